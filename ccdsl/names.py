@@ -1,0 +1,44 @@
+"""How names match, and what to suggest when one does not."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+
+@lru_cache(maxsize=65_536)
+def name_key(text: str) -> str:
+    """Return the form in which two spellings of one name are equal."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return "_".join(folded.replace("’", "'").split())
+
+
+def closest(text: str, candidates: Iterable[str]) -> str | None:
+    """Return the candidate that `text` is most likely a slip for."""
+    import difflib
+
+    by_key = {name_key(candidate): candidate for candidate in candidates}
+    key = name_key(text)
+    close = difflib.get_close_matches(key, by_key, n=1)
+    # `axe` is nothing like `iron_axe` by edit distance, yet it is what was meant.
+    close = close or [known for known in by_key if key in known.split("_")]
+    return by_key[close[0]] if close else None
+
+
+def suggest(text: str, candidates: Iterable[str], otherwise: str | None = None) -> str | None:
+    """Return a "Did you mean" hint, or `otherwise` if nothing is close."""
+    match = closest(text, candidates)
+    return f"Did you mean `{match}`?" if match else otherwise
+
+
+def listing(words: Iterable[str], joiner: str = "or", most: int = 12) -> str:
+    """Join words as a sentence would: "a, b or c"."""
+    items = list(words)
+    if len(items) > most:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}"
+
+
+def a_or_an(noun: str) -> str:
+    return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
