@@ -1,0 +1,36 @@
+"""What dice notation means. Exact odds are in `ccdsl.dice.odds`, which is imported on demand."""
+
+from ccdsl.dice.bounds import maximum, minimum
+from ccdsl.dice.data import from_data, to_data
+from ccdsl.dice.faces import Faces, RandomFaces, check_face
+from ccdsl.dice.formula import Formula, constant, labelled, larger, only_dice, pool, smaller
+from ccdsl.dice.modifiers import MODIFIER_PATTERN, Modifier, read_modifiers
+from ccdsl.dice.quick import quick_roller
+from ccdsl.dice.rolls import FacesNeeded, Roll, reroll, roll
+from ccdsl.dice.totals import stated
+
+__all__ = [
+    "MODIFIER_PATTERN",
+    "Faces",
+    "FacesNeeded",
+    "Formula",
+    "Modifier",
+    "RandomFaces",
+    "Roll",
+    "check_face",
+    "constant",
+    "from_data",
+    "labelled",
+    "larger",
+    "maximum",
+    "minimum",
+    "only_dice",
+    "pool",
+    "quick_roller",
+    "read_modifiers",
+    "reroll",
+    "roll",
+    "smaller",
+    "stated",
+    "to_data",
+]

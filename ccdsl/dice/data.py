@@ -1,0 +1,72 @@
+"""Formulas as JSON values, for saves."""
+
+from __future__ import annotations
+
+from ccdsl.dice.formula import (
+    Chain,
+    Constant,
+    Extreme,
+    Formula,
+    Labelled,
+    Negated,
+    Pool,
+    combine,
+    constant,
+    extreme,
+    labelled,
+    pool,
+)
+from ccdsl.dice.modifiers import read_modifiers, write_modifiers
+from ccdsl.errors import Error
+from ccdsl.limits import MAX_DEPTH
+
+
+def to_data(formula: Formula) -> object:
+    match formula:
+        case Constant():
+            return formula.value
+        case Pool():
+            sides = formula.sides and to_data(formula.sides)
+            return ["dice", to_data(formula.count), sides, write_modifiers(formula.modifiers)]
+        case Negated():
+            return ["negate", to_data(formula.operand)]
+        case Labelled():
+            return ["label", to_data(formula.operand), formula.label]
+        case Extreme():
+            return [formula.which, to_data(formula.left), to_data(formula.right)]
+    assert isinstance(formula, Chain)
+    return ["chain", formula.operators, *map(to_data, formula.operands)]
+
+
+def from_data(data: object) -> Formula:
+    """Rebuild a formula, or raise ValueError if `to_data` could not have given this."""
+    try:
+        return _read(data, MAX_DEPTH)
+    except Error as error:
+        raise ValueError(error.diagnostics[0].message) from error
+
+
+def _read(data: object, room: int) -> Formula:
+    if room < 0:
+        raise ValueError("a dice formula is nested too deeply")
+    room -= 1
+    match data:
+        case int() if not isinstance(data, bool):
+            return constant(data)
+        case ["dice", count, sides, str(tail)]:
+            die = None if sides is None else _read(sides, room)
+            return pool(_read(count, room), die, read_modifiers(tail, "", None))
+        case ["negate", operand]:
+            return -_read(operand, room)
+        case ["label", operand, str(label)]:
+            return labelled(_read(operand, room), label)
+        case ["max" | "min" as which, left, right]:
+            return extreme(
+                "max" if which == "max" else "min", _read(left, room), _read(right, room)
+            )
+        case ["chain", str(symbols), first, *rest] if set(symbols) <= set("+-*/"):
+            result = _read(first, room)
+            for symbol, operand in zip(symbols, rest, strict=True):
+                result = combine(result, symbol, _read(operand, room))
+            return result
+    raise ValueError("this is not a dice formula")

@@ -1,0 +1,65 @@
+"""Where faces come from."""
+
+from __future__ import annotations
+
+import functools
+import random
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Protocol
+
+from ccdsl.errors import refusal
+
+_FUDGE = range(-1, 2)
+
+
+class Faces(Protocol):
+    def draw(self, count: int, sides: int | None) -> Sequence[int]:
+        """Give `count` faces of a die. Fudge dice have no `sides`."""
+
+
+def faces_of(sides: int | None) -> range:
+    return _FUDGE if sides is None else range(1, sides + 1)
+
+
+def check_face(face: int, sides: int | None) -> None:
+    faces = faces_of(sides)
+    if not faces[0] <= face <= faces[-1]:
+        raise refusal(
+            f"a d{sides or 'F'} has no face {face}", f"Its faces are {faces[0]} to {faces[-1]}."
+        )
+
+
+@functools.cache
+def _byte_table(sides: int) -> tuple[bytes, bytes]:
+    """Map random bytes to faces, and list the bytes that would favour the low faces."""
+    faces = bytes(byte % sides + 1 for byte in range(256))
+    return faces, bytes(range(256 - 256 % sides, 256))
+
+
+class RandomFaces:
+    """Fair dice. The generator holds all the state, so restoring it restores the dice."""
+
+    def __init__(self, generator: random.Random) -> None:
+        self.generator = generator
+
+    def draw(self, count: int, sides: int | None) -> Sequence[int]:
+        if sides is None:
+            return [face - 2 for face in self.draw(count, 3)]
+        if sides > 255:
+            return [self.generator.randrange(sides) + 1 for _ in range(count)]
+        table, unfair = _byte_table(sides)
+        faces = self.generator.getrandbits(8 * count).to_bytes(count).translate(table, unfair)
+        while len(faces) < count:
+            faces += self.generator.randbytes(count - len(faces)).translate(table, unfair)
+        return faces
+
+
+class Replay:
+    """Faces that were drawn before, in the same order."""
+
+    def __init__(self, faces: Iterable[int]) -> None:
+        self._faces = iter(faces)
+
+    def draw(self, count: int, sides: int | None) -> Sequence[int]:
+        return list(islice(self._faces, count))

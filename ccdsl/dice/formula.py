@@ -1,0 +1,376 @@
+"""Unrolled dice arithmetic, and the builders that keep it within the limits."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Literal, SupportsIndex
+
+import attrs
+
+from ccdsl.dice.faces import faces_of
+from ccdsl.dice.modifiers import EXPLODING, SELECTING, Modifier, write_modifiers
+from ccdsl.errors import Refusal, refusal
+from ccdsl.limits import MAX_DEPTH, MAX_DICE, MAX_SIDES, NUMBER_BOUND, NUMBER_DIGITS
+
+MAX_PARTS = 20_000
+# A pool's count, its sides, the part of its sorted faces that is kept, and the number added.
+Plain = tuple[int, int | None, slice | None, int]
+
+
+@attrs.frozen(repr=False)
+class Formula:
+    """Dice and numbers joined by `+ - * //`. Its `str` is its notation."""
+
+    parts: int = attrs.field(eq=False)
+    depth: int = attrs.field(eq=False)
+    least_dice: int = attrs.field(eq=False)
+
+    @cached_property
+    def plain(self) -> Plain | None:
+        """Describe the commonest formulas, which roll by a short cut: one pool plus a number."""
+        dice, offset = split_offset(self)
+        if not isinstance(dice, Pool) or not dice.fixed or abs(offset) > NUMBER_BOUND // 2:
+            return None
+        count, sides = dice.fixed
+        if not dice.modifiers:
+            return count, sides, None, offset
+        if len(dice.modifiers) == 1 and dice.modifiers[0].kind in SELECTING:
+            return count, sides, dice.modifiers[0].kept(count), offset
+        return None
+
+    def __add__(self, other: Operand) -> Formula:
+        return combine(self, "+", other)
+
+    def __radd__(self, other: Operand) -> Formula:
+        return combine(other, "+", self)
+
+    def __sub__(self, other: Operand) -> Formula:
+        return combine(self, "-", other)
+
+    def __rsub__(self, other: Operand) -> Formula:
+        return combine(other, "-", self)
+
+    def __mul__(self, other: Operand) -> Formula:
+        return combine(self, "*", other)
+
+    def __rmul__(self, other: Operand) -> Formula:
+        return combine(other, "*", self)
+
+    def __floordiv__(self, other: Operand) -> Formula:
+        return combine(self, "/", other)
+
+    def __rfloordiv__(self, other: Operand) -> Formula:
+        return combine(other, "/", self)
+
+    def __neg__(self) -> Formula:
+        if isinstance(self, Constant):
+            return constant(-self.value)
+        return self.operand if isinstance(self, Negated) else Negated(*_measure(self), self)
+
+    def __pos__(self) -> Formula:
+        return self
+
+    def __str__(self) -> str:
+        return write(self, Pool.notation)
+
+    def __repr__(self) -> str:
+        return f"<Formula {self}>"
+
+
+Operand = Formula | SupportsIndex
+
+
+@attrs.frozen(repr=False)
+class Constant(Formula):
+    value: int
+
+
+@attrs.frozen(repr=False, cache_hash=True)
+class Pool(Formula):
+    count: Formula
+    sides: Formula | None
+    modifiers: tuple[Modifier, ...]
+
+    @property
+    def fixed(self) -> tuple[int, int | None] | None:
+        """The count and the sides, unless one of them has to be rolled."""
+        if isinstance(self.count, Constant):
+            if self.sides is None:
+                return self.count.value, None
+            if isinstance(self.sides, Constant):
+                return self.count.value, self.sides.value
+        return None
+
+    @property
+    def counts_matches(self) -> bool:
+        return bool(self.modifiers) and self.modifiers[-1].kind == "cs"
+
+    def notation(self, inner: Callable[[Formula], str] = str) -> str:
+        def size(part: Formula) -> str:
+            return str(part.value) if isinstance(part, Constant) else f"({inner(part)})"
+
+        count = size(self.count)
+        sides = "F" if self.sides is None else size(self.sides)
+        return f"{count}d{sides}{write_modifiers(self.modifiers)}"
+
+
+@attrs.frozen(repr=False, cache_hash=True)
+class Chain(Formula):
+    """Operators of one precedence, a character each, kept flat so that a long sum is shallow."""
+
+    operators: str
+    operands: tuple[Formula, ...]
+
+    @property
+    def is_sum(self) -> bool:
+        return self.operators[0] in "+-"
+
+    def links(self) -> Iterator[tuple[str, Formula]]:
+        return zip(self.operators, self.operands[1:], strict=True)
+
+
+@attrs.frozen(repr=False)
+class Negated(Formula):
+    operand: Formula
+
+
+@attrs.frozen(repr=False)
+class Labelled(Formula):
+    operand: Formula
+    label: str
+
+
+@attrs.frozen(repr=False)
+class Extreme(Formula):
+    which: Literal["max", "min"]
+    left: Formula
+    right: Formula
+
+
+OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    "max": max,
+    "min": min,
+}
+
+
+def calculate(left: int, symbol: str, right: int) -> int:
+    if symbol == "/" and not right:
+        raise zero_divisor()
+    return within_limit(OPERATIONS[symbol](left, right))
+
+
+def within_limit(number: int) -> int:
+    if -NUMBER_BOUND < number < NUMBER_BOUND:
+        return number
+    raise refusal(f"this number is too large: it can have at most {NUMBER_DIGITS} digits")
+
+
+def zero_divisor() -> Refusal:
+    return refusal("this divides by zero", "Use a divisor that cannot be 0.")
+
+
+def too_many_dice() -> Refusal:
+    return refusal(f"one roll can have at most {MAX_DICE:,} dice", "Roll fewer dice.")
+
+
+def check_count(count: int) -> None:
+    if count < 0:
+        raise refusal(f"there is no rolling {count} dice", "Use a count of 0 or more.")
+    if count > MAX_DICE:
+        raise too_many_dice()
+
+
+def check_die(sides: int | None, modifiers: Iterable[Modifier]) -> None:
+    if sides is not None and sides < 1:
+        raise refusal(f"a die needs at least one side, not {sides}", "Use sides of 1 or more.")
+    if sides is not None and sides > MAX_SIDES:
+        raise refusal(f"a die can have at most {MAX_SIDES:,} sides", "Use a smaller die.")
+    for modifier in modifiers:
+        if modifier.kind not in EXPLODING and modifier.kind != "rr":
+            continue
+        faces = faces_of(sides)
+        if all(modifier.matches(face, faces[-1]) for face in modifier.landmarks(faces, faces[-1])):
+            every = f"with `{modifier}`, every face of a d{sides or 'F'}"
+            if modifier.kind == "rr":
+                raise refusal(
+                    f"{every} rerolls, without end", "Use a narrower test, or `ro` to reroll once."
+                )
+            raise refusal(f"{every} explodes, without end", "Use a test that some face fails.")
+
+
+def _measure(*children: Formula, dice: int = 0) -> tuple[int, int, int]:
+    parts, depth = 1, 0
+    for child in children:
+        parts += child.parts
+        dice += child.least_dice
+        depth = child.depth if child.depth > depth else depth
+    return _checked(parts, depth + 1, dice)
+
+
+def _checked(parts: int, depth: int, dice: int) -> tuple[int, int, int]:
+    if parts > MAX_PARTS:
+        raise refusal(f"a dice formula can have at most {MAX_PARTS:,} parts", "Join like dice.")
+    if depth > MAX_DEPTH:
+        raise refusal(f"a dice formula can be nested at most {MAX_DEPTH} deep")
+    if dice > MAX_DICE:
+        raise too_many_dice()
+    return parts, depth, dice
+
+
+def constant(value: SupportsIndex) -> Formula:
+    return Constant(1, 0, 0, within_limit(operator.index(value)))
+
+
+def _formula(value: Operand) -> Formula:
+    return value if isinstance(value, Formula) else constant(value)
+
+
+def pool(count: Operand, sides: Operand | None, modifiers: Iterable[Modifier] = ()) -> Formula:
+    """Make `count` dice. With no `sides` they are Fudge dice."""
+    count, modifiers = _formula(count), tuple(modifiers)
+    sides = None if sides is None else _formula(sides)
+    dice = count.value if isinstance(count, Constant) else 0
+    check_count(dice)
+    if sides is None or isinstance(sides, Constant):
+        check_die(None if sides is None else sides.value, modifiers)
+    rolled = [part for part in (count, sides) if part and not isinstance(part, Constant)]
+    return Pool(*_measure(*rolled, dice=dice), count, sides, modifiers)
+
+
+def combine(first: Operand, symbol: str, second: Operand) -> Formula:
+    """Join two operands by `+ - * /`. Numbers beside dice stay apart, to be checked by eye."""
+    left, right = _formula(first), _formula(second)
+    adding = symbol in "+-"
+    if isinstance(right, Constant):
+        if isinstance(left, Constant):
+            return constant(calculate(left.value, symbol, right.value))
+        if right.value == 0 and symbol == "/":
+            raise zero_divisor()
+        if adding and right.value == 0:
+            return left
+        if adding and right.value < 0:
+            symbol, right = "-" if symbol == "+" else "+", -right
+    elif adding and isinstance(left, Constant) and left.value == 0:
+        return right if symbol == "+" else -right
+    symbols, operands, parts, depth = symbol, (left,), left.parts + 1, left.depth + 1
+    more: tuple[Formula, ...] = (right,)
+    extra, below = right.parts, right.depth + 1
+    if symbol == "+" and isinstance(right, Chain) and right.is_sum:
+        symbols, more, extra, below = symbol + right.operators, right.operands, extra - 1, below - 1
+    dice = left.least_dice + right.least_dice
+    if isinstance(left, Chain) and left.is_sum == adding:
+        sizes = _checked(left.parts + extra, max(left.depth, below), dice)
+        return Chain(*sizes, left.operators + symbols, left.operands + more)
+    return Chain(*_checked(parts + extra, max(depth, below), dice), symbols, operands + more)
+
+
+def labelled(formula: Operand, text: str) -> Formula:
+    formula = _formula(formula)
+    return Labelled(*_measure(formula), formula, text)
+
+
+def extreme(which: Literal["max", "min"], first: Operand, second: Operand) -> Formula:
+    left, right = _formula(first), _formula(second)
+    if isinstance(left, Constant) and isinstance(right, Constant):
+        return constant(calculate(left.value, which, right.value))
+    return Extreme(*_measure(left, right), which, left, right)
+
+
+def larger(first: Operand, second: Operand) -> Formula:
+    return extreme("max", first, second)
+
+
+def smaller(first: Operand, second: Operand) -> Formula:
+    return extreme("min", first, second)
+
+
+def pools_in(formula: Formula) -> list[Pool]:
+    """List the pools in rolling order, leaving out those that only give a count or sides."""
+    match formula:
+        case Pool():
+            return [formula]
+        case Chain():
+            return [dice for operand in formula.operands for dice in pools_in(operand)]
+        case Negated() | Labelled():
+            return pools_in(formula.operand)
+        case Extreme():
+            return pools_in(formula.left) + pools_in(formula.right)
+    return []
+
+
+def only_dice(formula: Formula) -> Formula:
+    """Leave out the numbers that are added or taken away. Multipliers and divisors stay."""
+    if not pools_in(formula):
+        return constant(0)
+    match formula:
+        case Chain() if formula.is_sum:
+            result = only_dice(formula.operands[0])
+            for symbol, operand in formula.links():
+                result = combine(result, symbol, only_dice(operand))
+            return result
+        case Chain():
+            first = formula.operands[0]
+            result = only_dice(first) if pools_in(first) else first
+            for symbol, operand in formula.links():
+                scaled = symbol == "*" and pools_in(operand)
+                result = combine(result, symbol, only_dice(operand) if scaled else operand)
+            return result
+        case Negated():
+            return -only_dice(formula.operand)
+        case Labelled():
+            return labelled(only_dice(formula.operand), formula.label)
+        case Extreme():
+            sides = [only_dice(side) for side in (formula.left, formula.right) if pools_in(side)]
+            return extreme(formula.which, *sides) if len(sides) == 2 else sides[0]
+    return formula
+
+
+def split_offset(formula: Formula) -> tuple[Formula, int]:
+    """Split `X + 3 - 1` into X and 2, without labels. Any other formula has an offset of 0."""
+    while isinstance(formula, Labelled):
+        formula = formula.operand
+    if not isinstance(formula, Chain) or not formula.is_sum:
+        return formula, 0
+    rest, offset = None, 0
+    for symbol, operand in zip("+" + formula.operators, formula.operands, strict=True):
+        while isinstance(operand, Labelled):
+            operand = operand.operand
+        if isinstance(operand, Constant):
+            offset += operand.value if symbol == "+" else -operand.value
+        elif rest is None and symbol == "+":
+            rest = operand
+        else:
+            return formula, 0
+    return rest or constant(0), offset
+
+
+def write(formula: Formula, write_pool: Callable[[Pool], str]) -> str:
+    """Write a formula from left to right, with the parentheses that it needs."""
+    match formula:
+        case Constant():
+            return str(formula.value)
+        case Pool():
+            return write_pool(formula)
+        case Extreme():
+            left, right = write(formula.left, write_pool), write(formula.right, write_pool)
+            return f"{formula.which}({left}, {right})"
+        case Negated():
+            text = write(formula.operand, write_pool)
+            return f"-({text})" if isinstance(formula.operand, Chain) else f"-{text}"
+        case Labelled():
+            text = write(formula.operand, write_pool)
+            bare = isinstance(formula.operand, Pool | Constant) and text[0] != "-"
+            return f"{text if bare else f'({text})'}[{formula.label}]"
+    assert isinstance(formula, Chain)
+    words = []
+    for symbol, operand in zip(" " + formula.operators, formula.operands, strict=True):
+        text = write(operand, write_pool)
+        bare = not isinstance(operand, Chain) or (formula.is_sum and not operand.is_sum)
+        words += [symbol, text if bare else f"({text})"]
+    return " ".join(words[1:])

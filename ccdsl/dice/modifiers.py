@@ -1,0 +1,148 @@
+"""What may follow a die's sides: keeping, dropping, exploding, rerolling, bounding, counting."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import attrs
+
+from ccdsl.errors import Span, mistake
+from ccdsl.limits import NUMBER_DIGITS
+
+MAX_MODIFIERS = 20
+SELECTING = frozenset({"kh", "kl", "dh", "dl"})
+EXPLODING = frozenset({"!", "!!"})
+REROLLING = frozenset({"ro", "rr"})
+BOUNDING = frozenset({"min", "max"})
+
+_SPELLINGS = {"k": "kh", "d": "dl", "pl": "dl", "ph": "dh", "e": "!", "mi": "min", "ma": "max"}
+_NUMBERED = "k[hl]?|d[hl]?|p[hl]|min?|max?"
+_TESTED = "!!|!(?!!)|e|ro|rr|r(?![ro])|cs"
+_COMPARISON = "[<>]=?|==?"
+MODIFIER_PATTERN = (
+    rf"(?:(?:(?:{_NUMBERED})[0-9]*|(?:{_TESTED})(?:(?:{_COMPARISON})-?[0-9]+|[0-9]*)"
+    r"|!=|[<>]=?-?[0-9]+)*(?!\w))"
+)
+_PIECE = re.compile(
+    rf"({_NUMBERED})()([0-9]*)"
+    rf"|({_TESTED}|(?=[<>]))({_COMPARISON}|(?<=cs)!=|)((?<=[<>=])-[0-9]+|[0-9]*)"
+)
+
+
+@attrs.frozen
+class Modifier:
+    """`kind` is its usual spelling. An explosion with no `number` is on the top face."""
+
+    kind: str
+    number: int | None = None
+    comparison: str = "="
+
+    def matches(self, value: int, top: int) -> bool:
+        number = top if self.number is None else self.number
+        if value == number:
+            return self.comparison in ("=", "<=", ">=")
+        return self.comparison[0] in ("<!" if value < number else ">!")
+
+    def landmarks(self, values: range, top: int) -> list[int]:
+        """Return a few of `values`, with the least and greatest that match and that do not."""
+        number = top if self.number is None else self.number
+        near = (values[0], number - 1, number, number + 1, values[-1])
+        return [value for value in near if value in values]
+
+    def kept(self, count: int) -> slice:
+        """Say which of `count` dice, sorted from low to high, a keep or a drop leaves."""
+        taken = min(self.number or 0, count)
+        cut = taken if self.kind[1] == "l" else count - taken
+        return slice(cut, count) if self.kind in ("kh", "dl") else slice(0, cut)
+
+    def bounded(self, value: int) -> int:
+        return (max if self.kind == "min" else min)(value, self.number or 0)
+
+    def __str__(self) -> str:
+        if self.number is None:
+            return self.kind
+        if self.comparison != "=":
+            return f"{self.kind}{self.comparison}{self.number}"
+        if self.number >= 0:
+            return f"{self.kind}{self.number}"
+        return f"{'e' if self.kind == '!' else self.kind}={self.number}"
+
+
+def write_modifiers(modifiers: Sequence[Modifier]) -> str:
+    words = [str(modifier) for modifier in modifiers]
+    for place, following in enumerate(words[1:]):
+        if words[place] == "!" and following[0] == "!":  # Side by side they would read as `!!`.
+            words[place] = "e"
+    return "".join(words)
+
+
+def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, ...]:
+    """Read the tail of a dice word. `head` is the dice before it, for the hints."""
+    text = text.lower()
+    modifiers: list[Modifier] = []
+    place = 0
+    while place < len(text):
+        piece = _PIECE.match(text, place)
+        if not piece:
+            raise mistake(
+                f"`{text[place : place + 20]}` is not a dice modifier",
+                "The modifiers are kh, kl, dh, dl, !, !!, ro, rr, min, max and cs.",
+                span,
+            )
+        word, comparison, digits = piece.group(1, 2, 3) if piece[1] else piece.group(4, 5, 6)
+        modifier = _read_one(word, comparison, digits, head + text[:place], span)
+        if modifiers and modifiers[-1].kind == "cs":
+            count = modifiers.pop()
+            better = head + write_modifiers([*modifiers, modifier]) + text[piece.end() :]
+            raise mistake(
+                f"`{count}` turns the dice into a count, so no modifier can follow it",
+                f"Put one count last: `{better}{'' if word == 'cs' else count}`.",
+                span,
+            )
+        modifiers.append(modifier)
+        if len(modifiers) > MAX_MODIFIERS:
+            raise mistake(f"dice can have at most {MAX_MODIFIERS} modifiers", None, span)
+        place = piece.end()
+    return tuple(modifiers)
+
+
+def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | None) -> Modifier:
+    if len(digits) > NUMBER_DIGITS:
+        raise mistake(f"a number can have at most {NUMBER_DIGITS} digits", None, span)
+    test = comparison + digits
+    kind = _SPELLINGS.get(word, word)
+    if not word:
+        raise mistake(
+            f"`{dice}{test}` could compare the total or count the dice",
+            f"Write `{dice} {comparison} {digits}` to compare, or `{dice}cs{test}` to count.",
+            span,
+        )
+    if word in EXPLODING and comparison.startswith("="):
+        face = digits or "1"
+        exploding = "e" if word == "!" else word
+        raise mistake(
+            f'`{dice}{word}{test}` could mean "is not {face}" or "explode on {face}"',
+            f"Write `{dice}{word[1:]} != {face}` to compare, "
+            f"or `{dice}{exploding}{face}` to explode.",
+            span,
+        )
+    if word == "r":
+        test = test or "1"
+        raise mistake(
+            "`r` could reroll once or again and again",
+            f"Write `{dice}ro{test}` to reroll once, "
+            f"or `{dice}rr{test}` to reroll until it no longer matches.",
+            span,
+        )
+    if digits:
+        return Modifier(kind, int(digits), "=" if comparison in ("", "==") else comparison)
+    if kind in SELECTING:
+        return Modifier(kind, 1)
+    if kind in EXPLODING and not comparison:
+        return Modifier(kind)
+    needed = "a number" if kind in BOUNDING else "a face or a comparison"
+    example = {"min": "2", "max": "5", "cs": ">=5"}.get(kind, "1")
+    raise mistake(
+        f"`{word}` needs {needed} after it", f"For example `{dice}{word}{example}`.", span
+    )

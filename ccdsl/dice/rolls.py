@@ -1,0 +1,101 @@
+"""Rolls: totals that remember their dice."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from ccdsl.dice.faces import Faces, Replay
+from ccdsl.dice.formula import Formula
+from ccdsl.dice.throw import Rethrow, Throw
+from ccdsl.errors import Diagnostic, Refusal
+
+Which = Literal["all", "lowest", "highest"]
+
+
+class FacesNeeded(Refusal):
+    """A rule looked at the dice of a roll for which only a total was given."""
+
+
+def faces_needed(formula: Formula) -> FacesNeeded:
+    message = f"a rule needs to see each die of {formula}, and only the total was given"
+    return FacesNeeded(Diagnostic(None, message, "Give the faces one by one."))
+
+
+class Roll(int):
+    """A total. Its text and faces are worked out on demand, by replaying its tape of faces."""
+
+    _formula: Formula
+    _tape: Sequence[int]
+    _fresh: Sequence[int] | None = None
+    _faces: tuple[int, ...] | None = None
+    _text: str | None = None
+
+    @property
+    def total(self) -> int:
+        return int(self)
+
+    @property
+    def formula(self) -> Formula:
+        return self._formula
+
+    @property
+    def drawn(self) -> tuple[int, ...]:
+        """Every face that was drawn for this roll, in order."""
+        return tuple(self._tape if self._fresh is None else self._fresh)
+
+    @property
+    def cost(self) -> int:
+        return len(self._tape if self._fresh is None else self._fresh)
+
+    @property
+    def faces(self) -> tuple[int, ...]:
+        """The values of the dice that were kept, in order."""
+        if self._faces is None:
+            throw = Throw(self._formula, self.replay())
+            self._faces = tuple([die.value for die in throw.kept])
+        return self._faces
+
+    @property
+    def natural(self) -> int:
+        plain = self._formula.plain
+        return self - plain[3] if plain else sum(self.faces)
+
+    @property
+    def text(self) -> str:
+        if self._text is None:
+            self._text = Throw(self._formula, self.replay()).text()
+        return self._text
+
+    def replay(self) -> Faces:
+        """Give the faces that throw this roll's formula to the same result."""
+        return Replay(self._tape)
+
+
+def roll(formula: Formula, faces: Faces) -> Roll:
+    plain = formula.plain
+    if plain and plain[0]:
+        count, sides, kept, offset = plain
+        tape = faces.draw(count, sides)
+        result = Roll(sum(sorted(tape)[kept] if kept else tape, offset))
+    else:
+        throw = Throw(formula, faces)
+        result, tape = Roll(throw.total), throw.tape
+    result._formula = formula
+    result._tape = tape
+    return result
+
+
+def reroll(old: Roll, which: Which, faces: Faces) -> Roll:
+    """Roll again all the dice, or the first of the lowest or highest that were kept."""
+    if which == "all":
+        return roll(old.formula, faces)
+    before = Rethrow(old.formula, old.replay(), {})
+    known = before.known
+    if before.kept:
+        chosen = (min if which == "lowest" else max)(before.kept, key=lambda die: die.value)
+        known = {key: face for key, face in known.items() if key[0] != chosen.name}
+    after = Rethrow(old.formula, faces, known)
+    result = Roll(after.total)
+    result._formula, result._tape, result._fresh = old.formula, after.tape, after.fresh
+    return result

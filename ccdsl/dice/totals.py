@@ -1,0 +1,91 @@
+"""Rolls made at the table, of which only the total is told."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ccdsl.dice.bounds import bounds, kept_dice
+from ccdsl.dice.faces import Faces, Replay, faces_of
+from ccdsl.dice.formula import Formula, Pool, pools_in, split_offset
+from ccdsl.dice.modifiers import EXPLODING
+from ccdsl.dice.rolls import Roll, faces_needed, roll
+from ccdsl.errors import Refusal, refusal
+
+_MOST_TRIED = 1000
+
+
+class _Stated(Roll):
+    """A total that does not tell every face."""
+
+    _natural: int | None = None
+
+    @property
+    def faces(self) -> tuple[int, ...]:
+        if self._faces is None:
+            raise faces_needed(self._formula)
+        return self._faces
+
+    @property
+    def natural(self) -> int:
+        return sum(self.faces) if self._natural is None else self._natural
+
+    def replay(self) -> Faces:
+        raise faces_needed(self._formula)
+
+
+def stated(formula: Formula, total: int) -> Roll:
+    """Take a player's word for a total, if the dice can give it."""
+    _check_possible(formula, total)
+    for tape in _forced_tapes(formula, total):
+        return roll(formula, Replay(tape))
+    result = _Stated(total)
+    result._formula, result._tape, result._text = formula, (), f"{formula} (total {total})"
+    dice, offset = split_offset(formula)
+    if isinstance(dice, Pool) and not dice.counts_matches:
+        result._natural = natural = total - offset
+        if dice.fixed and all(modifier.kind != "!" for modifier in dice.modifiers):
+            kept, (low, high) = kept_dice(dice, *dice.fixed)
+            if kept == 1 or (not _explodes(dice) and natural in (kept * low, kept * high)):
+                result._faces = (natural // kept,) * kept if kept else ()
+    return result
+
+
+def _explodes(formula: Formula) -> bool:
+    return any(
+        any(modifier.kind in EXPLODING for modifier in dice.modifiers)
+        or any(size and _explodes(size) for size in (dice.count, dice.sides))
+        for dice in pools_in(formula)
+    )
+
+
+def _check_possible(formula: Formula, total: int) -> None:
+    low, high = bounds(formula)
+    if not _explodes(formula) and not low <= total <= high:
+        raise refusal(f"{formula} cannot total {total}", f"Its totals are {low} to {high}.")
+
+
+def _forced_tapes(formula: Formula, total: int) -> list[Sequence[int]]:
+    """Find the one tape that gives the total, where there is one die or all the dice are alike."""
+    pools = pools_in(formula)
+    if not pools:
+        return [()]
+    [dice, *others] = pools
+    if others or not dice.fixed or dice.modifiers:
+        return []
+    count, sides = dice.fixed
+    faces = faces_of(sides)
+    if formula.plain:
+        natural = total - formula.plain[3]
+        alike = (natural,) if count == 1 else (faces[0], faces[-1])
+        return [[face] * count for face in alike if face * count == natural]
+    if count != 1 or len(faces) > _MOST_TRIED:
+        return []
+    tapes: list[Sequence[int]] = [[face] for face in faces if _gives(formula, face, total)]
+    return tapes if len(tapes) == 1 else []
+
+
+def _gives(formula: Formula, face: int, total: int) -> bool:
+    try:
+        return roll(formula, Replay([face])) == total
+    except Refusal:
+        return False
