@@ -7,7 +7,7 @@ from typing import Literal
 
 from ccdsl.dice.faces import Faces, Replay
 from ccdsl.dice.formula import Formula
-from ccdsl.dice.throw import Rethrow, Throw
+from ccdsl.dice.throw import Rethrow, Throw, faces_that_stay
 from ccdsl.errors import Diagnostic, Refusal
 
 Which = Literal["all", "lowest", "highest"]
@@ -90,12 +90,7 @@ def reroll(old: Roll, which: Which, faces: Faces) -> Roll:
     """Roll again all the dice, or the first of the lowest or highest that were kept."""
     if which == "all":
         return roll(old.formula, faces)
-    before = Rethrow(old.formula, old.replay(), {})
-    known = before.known
-    if before.kept:
-        chosen = (min if which == "lowest" else max)(before.kept, key=lambda die: die.value)
-        known = {key: face for key, face in known.items() if key[0] != chosen.name}
-    after = Rethrow(old.formula, faces, known)
+    after = Rethrow(old.formula, faces, faces_that_stay(old.formula, old.replay(), which))
     result = Roll(after.total)
     result._formula, result._tape, result._fresh = old.formula, after.tape, after.fresh
     return result

@@ -23,6 +23,8 @@ from ccdsl.dice.modifiers import BOUNDING, REROLLING, SELECTING, Modifier
 from ccdsl.limits import MAX_DICE
 
 _MOST_SHOWN = 100
+# Faces by the name of their die and which of its draws they were.
+Known = dict[tuple[Hashable, Hashable], int]
 
 
 class Die:
@@ -140,11 +142,11 @@ class Throw:
             for die in dice:
                 result.append(die)
                 if die.kept and modifier.matches(die.value, top):
-                    result += self._chain(die, modifier, stage, sides)
+                    result += self.chain(die, modifier, stage, sides)
             return result
         return dice
 
-    def _chain(self, die: Die, modifier: Modifier, stage: int, sides: int | None) -> list[Die]:
+    def chain(self, die: Die, modifier: Modifier, stage: int, sides: int | None) -> list[Die]:
         """Reroll or explode a die that matched until it stops, and return the dice added."""
         top, root = faces_of(sides)[-1], die.name
         added: list[Die] = []
@@ -168,9 +170,7 @@ class Throw:
 class Rethrow(Throw):
     """A throw that uses the `known` faces where it can, and adds those that it has to draw."""
 
-    def __init__(
-        self, formula: Formula, faces: Faces, known: dict[tuple[Hashable, Hashable], int]
-    ) -> None:
+    def __init__(self, formula: Formula, faces: Faces, known: Known) -> None:
         self.known = known
         self.fresh: list[int] = []
         super().__init__(formula, faces)
@@ -182,3 +182,12 @@ class Rethrow(Throw):
             self.fresh += faces
             self.known.update(zip(missing, faces, strict=True))
         return [self.known[name, draw] for name in names]
+
+
+def faces_that_stay(formula: Formula, faces: Faces, which: str) -> Known:
+    """Name every face of a throw but those of its first lowest or highest kept die."""
+    throw = Rethrow(formula, faces, {})
+    if not throw.kept:
+        return throw.known
+    chosen = (min if which == "lowest" else max)(throw.kept, key=lambda die: die.value)
+    return {key: face for key, face in throw.known.items() if key[0] != chosen.name}

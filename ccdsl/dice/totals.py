@@ -12,6 +12,7 @@ from ccdsl.dice.rolls import Roll, faces_needed, roll
 from ccdsl.errors import Refusal, refusal
 
 _MOST_TRIED = 1000
+_RARE = 1e-9
 
 
 class _Stated(Roll):
@@ -62,6 +63,23 @@ def _check_possible(formula: Formula, total: int) -> None:
     low, high = bounds(formula)
     if not _explodes(formula) and not low <= total <= high:
         raise refusal(f"{formula} cannot total {total}", f"Its totals are {low} to {high}.")
+    if formula.plain:
+        return
+    from ccdsl.dice.odds import TooLarge, distribution
+
+    try:
+        odds = distribution(formula)
+    except (TooLarge, Refusal):
+        return  # With no list of totals to go by, the player's word stands.
+    # Past the point where an endless tail is cut, the list is not complete.
+    onward = odds.at_least(total) if total > high else odds.at_most(total)
+    edge = odds.outcomes[-1 if total > high else 0]
+    endless = odds.unresolved and not low <= edge <= high and odds.chance(edge) + onward < _RARE
+    if not odds.chance(total) and not (endless and not low <= total <= high):
+        nearest = sorted(sorted(odds.outcomes, key=lambda other: abs(other - total))[:2])
+        raise refusal(
+            f"{formula} cannot total {total}", f"It can total {' or '.join(map(str, nearest))}."
+        )
 
 
 def _forced_tapes(formula: Formula, total: int) -> list[Sequence[int]]:

@@ -1,0 +1,114 @@
+"""The answer to a question of odds."""
+
+from __future__ import annotations
+
+import decimal
+import math
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+Outcome = int | bool | Fraction | str | None
+
+
+class Distribution:
+    """Outcomes and their chances, which with `unresolved` add up to 1.
+
+    `exact` is false when the weights are counts from a simulation.
+    """
+
+    def __init__(self, weights: Mapping[Any, int], total: int, *, exact: bool = True) -> None:
+        self._weights = weights
+        self._total = total
+        self.exact = exact
+
+    @classmethod
+    def from_chances(cls, chances: Mapping[Any, Fraction]) -> Distribution:
+        """Gather exact chances. Whatever they lack of 1 is unresolved."""
+        total = math.lcm(*(chance.denominator for chance in chances.values()))
+        return cls({key: int(chance * total) for key, chance in chances.items() if chance}, total)
+
+    @classmethod
+    def from_samples(cls, counts: Mapping[Any, int]) -> Distribution:
+        return cls(dict(counts), sum(counts.values()), exact=False)
+
+    @cached_property
+    def outcomes(self) -> tuple[Any, ...]:
+        """Every outcome that can happen: numbers from low to high, then the others by name."""
+        numbers = sorted(filter(_is_number, self._weights))
+        return (*numbers, *sorted(set(self._weights).difference(numbers), key=outcome_text))
+
+    def items(self) -> Iterator[tuple[Any, Fraction]]:
+        return ((outcome, self.chance(outcome)) for outcome in self.outcomes)
+
+    def chance(self, outcome: Outcome) -> Fraction:
+        return Fraction(self._weights.get(outcome, 0), self._total)
+
+    def at_least(self, number: int | Fraction) -> Fraction:
+        return self._chance_that(lambda outcome: _is_number(outcome) and outcome >= number)
+
+    def at_most(self, number: int | Fraction) -> Fraction:
+        return self._chance_that(lambda outcome: _is_number(outcome) and outcome <= number)
+
+    def _chance_that(self, holds: Callable[[Any], bool]) -> Fraction:
+        ways = sum(ways for outcome, ways in self._weights.items() if holds(outcome))
+        return Fraction(ways, self._total)
+
+    @cached_property
+    def unresolved(self) -> Fraction:
+        """The chance left in endless tails that were cut off."""
+        return 1 - Fraction(sum(self._weights.values()), self._total)
+
+    def _moment(self, power: int) -> Fraction | None:
+        if not self._weights or not all(map(_is_number, self._weights)):
+            return None
+        weighted = sum(outcome**power * ways for outcome, ways in self._weights.items())
+        return Fraction(weighted, sum(self._weights.values()))
+
+    @cached_property
+    def mean(self) -> Fraction | None:
+        """The mean of the resolved outcomes, with yes as 1 and no as 0. Texts have none."""
+        return self._moment(1)
+
+    @cached_property
+    def variance(self) -> Fraction | None:
+        squares = self._moment(2)
+        return None if squares is None or self.mean is None else squares - self.mean**2
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation."""
+        return None if self.variance is None else math.sqrt(self.variance)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "exact": self.exact,
+            "mean": None if self.mean is None else fraction_text(self.mean),
+            "distribution": {outcome_text(key): fraction_text(p) for key, p in self.items()},
+            "unresolved": fraction_text(self.unresolved),
+        }
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution):
+            return NotImplemented
+        return self.exact == other.exact and list(self.items()) == list(other.items())
+
+    def __repr__(self) -> str:
+        mean = "" if self.mean is None else f", mean {float(self.mean):.6g}"
+        estimate = "" if self.exact else ", estimated"
+        return f"<Distribution of {len(self._weights)} outcomes{mean}{estimate}>"
+
+
+def _is_number(outcome: object) -> bool:
+    return isinstance(outcome, int | Fraction)
+
+
+def outcome_text(outcome: object) -> str:
+    return str(outcome).lower() if outcome is None or isinstance(outcome, bool) else str(outcome)
+
+
+def fraction_text(fraction: Fraction) -> str:
+    """Write a fraction as `str` does, but through Decimal, which has no limit on digits."""
+    top, bottom = map(decimal.Decimal, fraction.as_integer_ratio())
+    return str(top) if bottom == 1 else f"{top}/{bottom}"
