@@ -1,0 +1,95 @@
+"""Builds the commands that only the table takes."""
+
+from typing import Any
+
+from ccdsl.errors import Span, mistake
+from ccdsl.syntax import nodes as n
+from ccdsl.syntax.builders import BUILDERS, builder, spelling
+from ccdsl.syntax.scanner import Token
+
+BUILDERS.update(
+    add=n.Add,
+    always=n.Always,
+    answer=n.Answer,
+    ask_again=n.AskAgain,
+    expect=n.Expect,
+    expect_refused=n.ExpectRefused,
+    note=n.Note,
+    print_value=n.Print,
+    roll=n.RollDice,
+    why=n.Why,
+)
+
+
+@builder
+def bare_dice(span: Span, value: n.Expr) -> n.RollDice:
+    if not _is_arithmetic(value):
+        hint = f"To see a value, put `print` before it: `print {span.text}`."
+        raise mistake(f"`{span.text}` is not a whole command.", hint, span)
+    return n.RollDice(span, value)
+
+
+def _is_arithmetic(value: n.Expr) -> bool:
+    match value:
+        case n.Chain():
+            operands = [value.first, *(link.operand for link in value.links)]
+            return any(map(_is_arithmetic, operands))
+        case n.Negate(operand=inner) | n.Labelled(operand=inner) | n.Power(base=inner):
+            return _is_arithmetic(inner)
+    return isinstance(value, n.Dice | n.Number | n.RollOn)
+
+
+@builder
+def advance(span: Span, word: Token) -> n.Advance:
+    return n.Advance(span, spelling(word))
+
+
+@builder
+def queue_dice(span: Span, *faces: int) -> n.QueueDice:
+    return n.QueueDice(span, faces)
+
+
+@builder
+def answer_yes(span: Span, name: n.Name) -> n.Answer:
+    return n.Answer(span, name, True)
+
+
+@builder
+def answer_no(span: Span, name: n.Name) -> n.Answer:
+    return n.Answer(span, name, False)
+
+
+@builder
+def directed(span: Span, command: n.Statement, *directions: tuple[Any, ...]) -> n.Directed:
+    """Each direction is a run of answers, a run of overrules, or empty for `anyway`."""
+    parts = [part for direction in directions for part in direction]
+    answers = tuple(part for part in parts if isinstance(part, n.Answer))
+    overrules = tuple(part for part in parts if isinstance(part, n.Assign))
+    return n.Directed(span, command, answers, overrules, () in directions)
+
+
+@builder
+def odds(span: Span, values: tuple[n.Expr, ...], *commands: n.Statement) -> n.Odds:
+    return n.Odds(span, values, commands)
+
+
+@builder
+def real_dice(span: Span, switch: Token | None, creatures: tuple[n.Expr, ...] | None) -> n.RealDice:
+    return n.RealDice(span, switch is None or spelling(switch) == "on", creatures or ())
+
+
+@builder
+def reorder(span: Span, creature: n.Expr, side: Token, other: n.Expr) -> n.Reorder:
+    return n.Reorder(span, creature, spelling(side) == "before", other)
+
+
+@builder
+def end_timer(span: Span, number: Token) -> n.EndTimer:
+    return n.EndTimer(span, int(number.text))
+
+
+@builder
+def housekeeping(span: Span, *parts: Token | n.Name) -> n.Housekeeping:
+    words = [part for part in parts if isinstance(part, Token)]
+    argument = parts[-1] if isinstance(parts[-1], n.Name) else None
+    return n.Housekeeping(span, spelling(*words), argument)

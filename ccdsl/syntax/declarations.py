@@ -1,0 +1,180 @@
+"""Builds declarations."""
+
+from typing import Any
+
+from ccdsl.errors import Span, mistake
+from ccdsl.syntax import nodes as n
+from ccdsl.syntax import texts
+from ccdsl.syntax.builders import BUILDERS, builder, span_of, spelling
+from ccdsl.syntax.scanner import Token
+
+BUILDERS.update(
+    kind=n.Kind,
+    list_type=n.ListType,
+    map_type=n.MapType,
+    on_change=n.OnChange,
+    option=n.Option,
+    optional_type=n.OptionalType,
+    parameter=n.Parameter,
+    remove=n.Remove,
+    table=n.Table,
+    tactics=n.Tactics,
+    thing=n.Thing,
+    turn_order=n.TurnOrder,
+    type_name=n.TypeName,
+)
+
+
+@builder
+def pack_header(span: Span, name: n.Name, title: Token | None) -> n.PackHeader:
+    return n.PackHeader(span, name, texts.name(span, title).text if title else None)
+
+
+@builder
+def use_path(span: Span, path: Token) -> n.Use:
+    return n.Use(span, texts.file(span, path), is_path=True)
+
+
+@builder
+def use_name(span: Span, name: Token) -> n.Use:
+    return n.Use(span, texts.name(span, name), is_path=False)
+
+
+@builder
+def example(span: Span, name: n.Name, body: Token) -> n.Example:
+    return n.Example(span, name, span_of(body, span))
+
+
+@builder
+def trial(span: Span, kind: n.Name, body: Token) -> n.Trial:
+    return n.Trial(span, kind, span_of(body, span))
+
+
+@builder
+def remove_turn_order(span: Span) -> n.Remove:
+    return n.Remove(span, n.Name(span, "turn order"), None, None)
+
+
+@builder
+def change(span: Span, verb: Token, declaration: n.Declaration) -> n.Change:
+    return n.Change(span, spelling(verb), declaration)
+
+
+@builder
+def enum(span: Span, name: n.Name, lines: tuple[tuple[n.Name, ...], ...]) -> n.Enum:
+    return n.Enum(span, name, tuple(value for line in lines for value in line))
+
+
+@builder
+def row(span: Span, low: int, high: int | None, value: n.Expr) -> n.Row:
+    return n.Row(span, low, low if high is None else high, value)
+
+
+@builder
+def sort_key(span: Span, extreme: Token, value: n.Expr) -> tuple[bool, n.Expr]:
+    return spelling(extreme) == "highest", value
+
+
+@builder
+def field(span: Span, name: n.Name, of_type: n.TypeRef, value: n.Expr | None) -> n.Field:
+    return n.Field(span, name, of_type, value)
+
+
+@builder
+def simply_typed_field(span: Span, name: n.Name, of_type: n.Expr, value: n.Expr) -> n.Field:
+    if not isinstance(of_type, n.Var):
+        hint = f"Write `{name.span.text}: number = {value.span.text}`, or leave out the `=`."
+        raise mistake(f"`{of_type.span.text}` is not a type.", hint, of_type.span)
+    return n.Field(span, name, n.TypeName(of_type.span, of_type.name), value)
+
+
+@builder
+def field_value(span: Span, name: n.Name, value: n.Expr) -> n.Field:
+    return n.Field(span, name, None, value)
+
+
+@builder
+def state(
+    span: Span,
+    shared: Token | None,
+    name: n.Name,
+    of_type: n.TypeRef | None,
+    value: n.Expr | None,
+    resets: n.Name | None,
+) -> n.State:
+    if of_type is None and value is None:
+        hint = f"Write `state {name.span.text} = 0`, or `state {name.span.text}: number`."
+        raise mistake("This state needs a starting value or a type.", hint, name.span)
+    return n.State(span, name, of_type, value, shared is not None, resets)
+
+
+@builder
+def define(
+    span: Span, name: n.Name, parameters: tuple[n.Parameter, ...] | None, value: n.Expr
+) -> n.Define:
+    return n.Define(span, name, parameters or (), value)
+
+
+@builder
+def yes_no(span: Span, word: Token) -> n.TypeName:
+    return n.TypeName(span, n.Name(span, word.text))
+
+
+@builder
+def rule(span: Span, name: n.Name, lines: tuple[Any, ...]) -> n.Rule:
+    members = tuple(line for line in lines if not isinstance(line, n.Text))
+    return n.Rule(span, name, _description(lines), members)
+
+
+@builder
+def event(
+    span: Span,
+    word: Token,
+    name: n.Name,
+    parameters: tuple[n.Parameter, ...] | None,
+    lines: tuple[Any, ...] = (),
+) -> n.Event:
+    members = tuple(line for line in lines if isinstance(line, n.State | n.Define))
+    body = tuple(line for line in lines if isinstance(line, n.Statement))
+    is_action = spelling(word) == "action"
+    return n.Event(span, is_action, name, parameters or (), _description(lines), members, body)
+
+
+def _description(lines: tuple[Any, ...]) -> n.Text | None:
+    found = [line for line in lines if isinstance(line, n.Text)]
+    if len(found) > 1:
+        raise mistake("There is already a `text` line here.", "Join the two.", found[1].span)
+    return found[0] if found else None
+
+
+@builder
+def on_event(
+    span: Span, stage: Any, events: tuple[n.Name, ...], roles: tuple[n.Role, ...]
+) -> n.OnEvent:
+    return n.OnEvent(span, stage, events, roles)
+
+
+@builder
+def qualifier(span: Span, word: Token, *rest: Any) -> tuple[Span, str, Any]:
+    key = spelling(word)
+    if key in ("first", "last"):
+        return span, "first` or `last", key
+    return span, "once per" if key == "once" else key, rest[-1] if rest else True
+
+
+@builder
+def handler(
+    span: Span,
+    trigger: n.OnEvent | n.OnChange | n.Moment,
+    qualifiers: tuple[tuple[Span, str, Any], ...],
+    outcome: n.Block | n.Text,
+) -> n.Handler:
+    given: dict[str, Any] = {}
+    for place, key, value in qualifiers:
+        if key in given:
+            hint = "Join the conditions with `and`." if key == "when" else "Keep one of them."
+            raise mistake(f"A rule can have only one `{key}`.", hint, place)
+        given[key] = value
+    body, reason = ((), outcome) if isinstance(outcome, n.Text) else (outcome, None)
+    when, once_per, position = map(given.get, ("when", "once per", "first` or `last"))
+    return n.Handler(span, trigger, when, once_per, position, "repeatable" in given, body, reason)

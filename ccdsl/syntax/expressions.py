@@ -1,0 +1,168 @@
+"""Builds expressions, dice among them."""
+
+from fractions import Fraction
+from typing import Any
+
+from ccdsl.dice import read_modifiers
+from ccdsl.errors import Span
+from ccdsl.syntax import nodes as n
+from ccdsl.syntax import texts
+from ccdsl.syntax.builders import BUILDERS, builder, spelling
+from ccdsl.syntax.lexemes import DICE_HEAD
+from ccdsl.syntax.scanner import Token
+
+BUILDERS.update(
+    argument=n.Argument,
+    attribute=n.Attr,
+    catalog=n.Catalog,
+    chose=n.Chose,
+    conditional=n.Conditional,
+    everyone=n.Everyone,
+    index=n.Index,
+    is_kind=n.Is,
+    method_call=n.Call,
+    negate=n.Negate,
+    negation=n.Not,
+    number_range=n.Range,
+    power=n.Power,
+    roll_on=n.RollOn,
+    unmodified=n.Unmodified,
+    where=n.Where,
+)
+
+
+@builder
+def variable(span: Span, token: Token) -> n.Var:
+    return n.Var(span, texts.name(span, token))
+
+
+@builder
+def number(span: Span, token: Token) -> n.Number:
+    return n.Number(span, int(token.text))
+
+
+@builder
+def decimal(span: Span, token: Token) -> n.Decimal:
+    return n.Decimal(span, Fraction(token.text))
+
+
+@builder
+def integer(span: Span, token: Token) -> int:
+    return int(token.text)
+
+
+@builder
+def negative_integer(span: Span, token: Token) -> int:
+    return -int(token.text)
+
+
+@builder
+def plus(span: Span, operand: n.Expr) -> n.Expr:
+    return operand
+
+
+@builder
+def call(span: Span, name: n.Name, arguments: tuple[n.Argument, ...]) -> n.Call:
+    return n.Call(span, None, name, arguments)
+
+
+@builder
+def list_of(span: Span, *items: n.Expr) -> n.ListOf:
+    return n.ListOf(span, items)
+
+
+@builder
+def map_of(span: Span, *pairs: tuple[n.Expr, n.Expr]) -> n.MapOf:
+    return n.MapOf(span, pairs)
+
+
+@builder
+def labelled(span: Span, operand: n.Expr, label: Token) -> n.Labelled:
+    return n.Labelled(span, operand, label.text[1:-1].strip())
+
+
+@builder
+def rounding(span: Span, rounded: Token, direction: Token | None = None) -> Any:
+    return spelling(direction) if direction else "nearest"
+
+
+@builder
+def link(span: Span, sign: Any, operand: n.Expr, rounds: Any = "down") -> n.Link:
+    return n.Link(span, sign.text, operand, rounds)
+
+
+@builder
+def chain(span: Span, first: n.Expr, *links: n.Link) -> n.Chain:
+    return n.Chain(span, first, links)
+
+
+@builder
+def conjunction(span: Span, *operands: n.Expr) -> n.Logic:
+    return n.Logic(span, "and", operands)
+
+
+@builder
+def disjunction(span: Span, *operands: n.Expr) -> n.Logic:
+    return n.Logic(span, "or", operands)
+
+
+@builder
+def compare(span: Span, left: n.Expr, sign: Token, right: n.Expr) -> n.Compare:
+    return n.Compare(span, spelling(sign), left, right)
+
+
+@builder
+def not_in(span: Span, left: n.Expr, right: n.Expr) -> n.Not:
+    return n.Not(span, n.Compare(span, "in", left, right))
+
+
+@builder
+def is_not_kind(span: Span, operand: n.Expr, kind: n.Name) -> n.Not:
+    return n.Not(span, n.Is(span, operand, kind))
+
+
+@builder
+def attempt(span: Span, subject: n.Expr, outcome: Token, event: n.Fire) -> n.Attempt:
+    return n.Attempt(span, subject, spelling(outcome) == "passes", event)
+
+
+@builder
+def summary(span: Span, word: Token, items: n.Expr, by: n.Expr | None = None) -> n.Summary:
+    return n.Summary(span, spelling(word), items, by)
+
+
+@builder
+def dice(span: Span, word: Token) -> n.Dice:
+    return counted_dice(span, None, word)
+
+
+@builder
+def counted_dice(span: Span, count: n.Expr | None, word: Token) -> n.Dice:
+    head = DICE_HEAD.match(span.source.text, word.start, word.end)
+    assert head
+    place = Span(span.source, *head.span("sides"))
+    sides = None
+    if head["sides"] not in "fF":
+        sides = n.Number(place, 100 if head["sides"] == "%" else int(head["sides"]))
+    count = count or _written_count(head["count"], span)
+    return _modified(span, count, sides, head.end())
+
+
+@builder
+def sided_dice(span: Span, opener: Token, sides: n.Expr, closer: Token) -> n.Dice:
+    return _modified(span, _written_count(opener.text[:-2], span), sides, closer.start + 1)
+
+
+@builder
+def computed_dice(span: Span, count: n.Expr, opener: Token, sides: n.Expr, closer: Token) -> n.Dice:
+    return _modified(span, count, sides, closer.start + 1)
+
+
+def _written_count(digits: str, span: Span) -> n.Number:
+    return n.Number(Span(span.source, span.start, span.start + len(digits)), int(digits or 1))
+
+
+def _modified(span: Span, count: n.Expr, sides: n.Expr | None, tail_start: int) -> n.Dice:
+    text = span.source.text
+    tail, head = text[tail_start : span.end], text[span.start : tail_start]
+    return n.Dice(span, count, sides, read_modifiers(tail, head, span) if tail else ())

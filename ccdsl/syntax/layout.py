@@ -1,0 +1,84 @@
+"""Cuts a file into its top-level declarations or commands, without parsing them."""
+
+import re
+from collections.abc import Iterator
+
+from ccdsl.errors import Source, Span
+from ccdsl.syntax.lexemes import BLANK, TEXT
+
+_LINE = re.compile(rf"^(?P<indent>{BLANK}*+)(?P<code>[^\n]*)", re.MULTILINE)
+_BLANKS = re.compile(f"{BLANK}*")
+_NOT_CODE = re.compile(rf"{TEXT}|[#\"“„”].*")
+_ELSE = re.compile(r"(?i:else|elif|elseif|otherwise)\b")
+_NOTE = re.compile(rf"(?:^|:){BLANK}*(?i:note){BLANK}+[^\s\"“„”=:].*")
+_CARRIES_ON = re.compile(r"[-+*/)\],]|(?:and|or|where)\b")
+_LEFT_HANGING = re.compile(r"(?:[-+*/(\[,]|\b(?:and|or|where))$")
+_CLOSES = re.compile(r"[^(\[]*[)\]]")
+
+
+def indentation(text: str, position: int) -> str:
+    """Return the indentation of the line that holds `position`, with any odd blank as a space."""
+    blanks = _BLANKS.match(text, text.rfind("\n", 0, position) + 1)
+    return re.sub(r"[^\t]", " ", blanks[0]) if blanks else ""
+
+
+def split_commands(span: Span) -> list[Span]:
+    """Return each top-level line together with its block and its `else` lines."""
+    text = span.source.text
+    bounds: list[list[int]] = []
+    margin = ""
+    for start, end, code, continues in _code_lines(span):
+        indent = indentation(text, start)
+        if bounds and (continues or not margin.startswith(indent) or _ELSE.match(code)):
+            bounds[-1][1] = end
+        else:
+            bounds.append([start, end])
+            margin = indent
+    return [Span(span.source, start, end) for start, end in bounds]
+
+
+def is_complete(text: str) -> bool:
+    """Tell whether typed text can run. A block stays open until an empty line follows it."""
+    depth = 0
+    opens_block = False
+    for line in text.splitlines():
+        code = _code(line)
+        depth = _depth_after(code, depth)
+        opens_block = opens_block or (code.endswith(":") and not depth)
+    if depth:
+        return False
+    return not opens_block or not text.rpartition("\n")[2].strip()
+
+
+def whole(source: Source) -> Span:
+    return Span(source, 0, len(source.text))
+
+
+def _code_lines(span: Span) -> Iterator[tuple[int, int, str, bool]]:
+    """Yield each line's bounds and code, and whether it plainly carries on an open bracket.
+
+    A bracket left open by mistake must not swallow the rest of the file.
+    """
+    depth = 0
+    previous = ""
+    for line in _LINE.finditer(span.text):
+        if code := _code(line["code"]):
+            continues = depth > 0 and bool(
+                _LEFT_HANGING.search(previous[-8:])
+                or _CARRIES_ON.match(code)
+                or _CLOSES.match(code)
+            )
+            if not continues and not line["indent"]:
+                depth = 0
+            yield span.start + line.start("code"), span.start + line.end(), code, continues
+            depth, previous = _depth_after(code, depth), code
+
+
+def _code(line: str) -> str:
+    """Return a line without its comment, and with its texts emptied."""
+    code = _NOT_CODE.sub(lambda match: "" if match[0][0] == "#" else '""', line)
+    return _NOTE.sub(" note", code).strip()
+
+
+def _depth_after(code: str, depth: int) -> int:
+    return max(0, depth + code.count("(") + code.count("[") - code.count(")") - code.count("]"))

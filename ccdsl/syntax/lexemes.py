@@ -1,0 +1,84 @@
+"""What the pieces of a line look like."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ccdsl.dice import MODIFIER_PATTERN
+
+BLANK = r"[ \t\u00a0\u2000-\u200b\u202f\u205f\u3000\ufeff]"
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+PLAIN_SIGNS = str.maketrans("–−—×÷", "---*/")
+PLAIN_SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "…": ".."}
+
+# A placeholder may hold quotes of its own. Text closes with its own style of quote if it can, so
+# that "she said “no”" keeps its inner pair.
+_INSIDE = r"(?:\\[^\n]|\{\{|\{[^{}\n]*+\}|[^%s\n])*+"
+TEXT = "|".join(
+    [
+        '"' + _INSIDE % '"' + '"',
+        '["“„”]' + _INSIDE % "”" + "”",
+        "[“„”]" + _INSIDE % '"“' + '["“]',
+    ]
+)
+DICE_HEAD = re.compile(r"(?P<count>[0-9]*)[dD](?P<sides>[0-9]+|%|[fF])")
+DICE_TAIL = re.compile(rf"(?i:{MODIFIER_PATTERN})?\w*")
+_PIECE = re.compile(
+    rf"""{BLANK}*+(?:
+      (?P<dice_open>[0-9]*+[dD]\()
+    | (?P<dice_word>[0-9]++[dD](?:[0-9]++|%|[fF]){DICE_TAIL.pattern}
+        | [dD](?:[0-9]++|%|[fF])(?i:{MODIFIER_PATTERN})?(?!\w))
+    | (?P<yes_no>yes/no\b)
+    | (?P<word>[^\W\d]\w*+)
+    | (?P<newline>\n)
+    | (?P<decimal>[0-9]++\.[0-9]++)
+    | (?P<number>[0-9]++)
+    | (?P<comment>\#[^\n]*+)
+    | (?P<text>{TEXT})
+    | (?P<possessive>(?<![\s(\[,:=])['’][sS]?(?!\w))
+    | (?P<operator>[-+*/=!<>–−—×÷]=|\.\.|[-+*/^=<>.,:;?()\[\]–−—×÷≤≥≠…])
+    | (?P<stray>.)
+    | (?P<end>\Z))""",
+    re.VERBOSE,
+)
+_WORD_REST = re.compile(r"\w*")
+
+
+class Lexeme(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+def lexeme_at(text: str, position: int, limit: int) -> Lexeme:
+    """Return the first piece at or after `position`. Past the last, its kind is `end`."""
+    match = _PIECE.match(text, position, limit)
+    assert match and match.lastgroup
+    kind = match.lastgroup
+    start, end = match.span(kind)
+    if kind == "word":
+        end = word_end(text, end, limit)
+    return Lexeme(kind, start, end)
+
+
+def lexemes(text: str, position: int, limit: int) -> Iterator[Lexeme]:
+    while (lexeme := lexeme_at(text, position, limit)).kind != "end":
+        yield lexeme
+        position = lexeme.end
+
+
+def word_end(text: str, end: int, limit: int) -> int:
+    """Carry a word on over the accents and joiners that `re` does not count as letters."""
+    while end < limit and text[end] > "\x7f" and _joins(text[end]):
+        end = end_of(_WORD_REST, text, end + 1, limit)
+    return end
+
+
+def end_of(pattern: re.Pattern[str], text: str, position: int, limit: int) -> int:
+    match = pattern.match(text, position, limit)
+    return match.end() if match else position
+
+
+def _joins(letter: str) -> bool:
+    return unicodedata.category(letter)[0] == "M" or letter in "\u200c\u200d"

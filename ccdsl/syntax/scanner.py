@@ -1,0 +1,254 @@
+"""Turns one declaration or command into tokens, each with the terminals that it may stand for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ccdsl.errors import Diagnostic, Span
+from ccdsl.limits import MAX_DEPTH, NUMBER_DIGITS
+from ccdsl.names import name_key
+from ccdsl.syntax import lexemes, words
+from ccdsl.syntax.layout import indentation
+from ccdsl.syntax.lexemes import BLANK, end_of, lexeme_at
+from ccdsl.syntax.tables import END, tables
+
+_NAME_PIECE = re.compile(rf'{BLANK}*+(?:\w++|[^\s"“”#])')
+_MOST_NAME_PIECES = 16
+_LONG_NUMBER = re.compile(rf"(?<![0-9])[0-9]{{{NUMBER_DIGITS + 1}}}")
+_LABEL = re.compile(r"\[[^\[\]\n]*\]")
+_PROSE = re.compile(rf"{BLANK}++(?![\"“„”=:]|[-+*/]=)(\S(?:[^\n]*\S)?)")
+_FILE = re.compile(
+    rf"{BLANK}++([^\s\"“„”#][^\n\"“”#]*?\.(?i:ccd|ccsave|play|md))(?={BLANK}*+(?:#|\n|\Z))"
+)
+_PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
+_COLON = re.compile(rf"{BLANK}*:")
+_REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
+_OPENS_STATEMENT = frozenset(["\n", ":", ";", "after", "refused"])
+
+
+class Token(NamedTuple):
+    terminals: tuple[str, ...]  # In order of preference. A token with none is a mistake.
+    text: str
+    start: int
+    end: int
+    problem: Diagnostic | None = None
+
+
+class _Bracket(NamedTuple):
+    opener: Token
+    position: int
+
+
+def scan(span: Span, names: Collection[str] | None = None) -> list[Token]:
+    """Return the span's tokens. `names` is given for a command, where they need no quotes."""
+    return _Scanner(span, names).run()
+
+
+class _Scanner:
+    def __init__(self, span: Span, names: Collection[str] | None) -> None:
+        self.source, self.text = span.source, span.source.text
+        self.position, self.limit = span.start, span.end
+        self.names = names
+        self.keywords = tables().keywords
+        self.tokens: list[Token] = []
+        self.last = Token((), "\n", span.start, span.start)
+        self.margins: list[str] = []
+        self.brackets: list[_Bracket] = []
+        self.closed = 0  # Where among the tokens the bracket last closed was opened.
+
+    def run(self) -> list[Token]:
+        while True:
+            kind, start, end = lexeme_at(self.text, self.position, self.limit)
+            if kind == "end":
+                return self.finish()
+            self.position = end
+            if kind == "newline":
+                if not self.brackets:
+                    self.end_line()
+            elif kind in ("comment", "text") and (
+                control := lexemes.CONTROL.search(self.text, start, end)
+            ):
+                self.emit((), *control.span())
+                self.position = end
+            elif kind != "comment":
+                if self.last.text == "\n":
+                    self.indent(start)
+                if not (self.names and self.declared_name(start, end)):
+                    self.piece(kind, start, end)
+
+    def emit(self, terminals: tuple[str, ...], start: int, end: int) -> None:
+        self.last = Token(terminals, self.text[start:end], start, end)
+        self.tokens.append(self.last)
+        self.position = end
+
+    def mark(self, terminal: str, position: int) -> None:
+        self.last = Token((terminal,), "\n", position, position)
+        self.tokens.append(self.last)
+
+    def refuse(self, start: int, end: int, message: str, hint: str | None = None) -> None:
+        problem = Diagnostic(Span(self.source, start, end), message, hint)
+        self.last = Token((), self.text[start:end], start, end, problem)
+        self.tokens.append(self.last)
+
+    def end_line(self) -> None:
+        if self.last.text != "\n" and self.last.terminals != ("BODY",):
+            self.mark("_NL", self.last.end)
+
+    def finish(self) -> list[Token]:
+        self.end_line()
+        for _ in self.margins[1:]:
+            self.mark("_DEDENT", self.last.end)
+        self.mark(END, self.last.end)
+        return self.tokens
+
+    def indent(self, start: int) -> None:
+        margin, margins = indentation(self.text, start), self.margins
+        if not margins:
+            margins.append(margin)
+        elif margin in margins:
+            while margins[-1] != margin:
+                margins.pop()
+                self.mark("_DEDENT", start)
+        elif margin.startswith(margins[-1]):
+            margins.append(margin)
+            self.mark("_INDENT", start)
+        elif margins[-1].startswith(margin):
+            message = "This line does not line up with any line above it."
+            self.refuse(start, start + 1, message, "Indent the lines of one block equally.")
+        else:
+            message = "This line mixes tabs and spaces differently from the line above."
+            self.refuse(start, start + 1, message, "Indent with spaces only, or with tabs only.")
+
+    def declared_name(self, start: int, first_end: int) -> bool:
+        """Take the longest declared name of several pieces that starts here."""
+        assert self.names
+        ends = [start]
+        while len(ends) <= _MOST_NAME_PIECES:
+            piece = _NAME_PIECE.match(self.text, ends[-1], self.limit)
+            if not piece:
+                break
+            ends.append(lexemes.word_end(self.text, piece.end(), self.limit))
+        for end in reversed(ends):
+            if end > first_end and name_key(self.text[start:end]) in self.names:
+                self.emit(("VERB", "NAME"), start, end)
+                return True
+        return False
+
+    def piece(self, kind: str, start: int, end: int) -> None:
+        if kind == "word":
+            self.word(start, end)
+        elif kind == "operator":
+            self.operator(start, end)
+        elif kind == "text":
+            self.emit(("STRING", "VERB"), start, end)
+        elif kind in _PLAIN_TERMINALS:
+            self.emit(_PLAIN_TERMINALS[kind], start, end)
+        elif _LONG_NUMBER.search(self.text, start, end):
+            self.refuse(start, end, f"A number can have at most {NUMBER_DIGITS} digits.")
+        else:
+            terminal = kind.upper()
+            follows_group = self.last.text == ")" and self.last.end == start
+            if follows_group and self.text[start] in "dD":
+                terminal = terminal.removesuffix("_WORD") + "_SUFFIX"
+            self.emit((terminal,), start, end)
+            if kind == "dice_open":
+                self.open()
+
+    def word(self, start: int, end: int) -> None:
+        word, previous = self.text[start:end], self.last.text.lower()
+        lower = word.lower()
+        if lower not in self.keywords or previous == ".":
+            self.emit(("VERB", "NAME"), start, end)
+            return
+        keyword = (f'"{lower}"',)
+        opens = previous in _OPENS_STATEMENT
+        others = self.other_readings(lower if opens else word, end, previous)
+        if not self.tokens and self.names is None and lower in words.DECLARATION_WORDS:
+            others = ()
+        self.emit(keyword + others if opens or word == lower else others + keyword, start, end)
+        if opens or previous == "save":
+            self.unquoted_argument(lower)
+
+    def other_readings(self, word: str, end: int, previous: str) -> tuple[str, ...]:
+        names = self.names
+        if word in words.RESERVED:
+            is_name = (names and word in names) or _COLON.match(self.text, end, self.limit)
+            return ("NAME",) if (is_name and word != "else") or previous == "help" else ()
+        if word in words.STATEMENT_WORDS and previous not in ("passes", "fails"):
+            return ("NAME",)
+        if word in words.COMMAND_WORDS and names and word not in names:
+            return ("NAME",)
+        return ("VERB", "NAME")
+
+    def unquoted_argument(self, word: str) -> None:
+        """Take the text of a note, or a file's or pack's name, which follow no other rule."""
+        forms = []
+        if word == "note" and self.names is not None:
+            forms = [(_PROSE, "PROSE")]
+        elif word in ("load", "export", "as") and self.names is not None:
+            forms = [(_FILE, "PATH")]
+        elif word in ("use", "pack") and len(self.tokens) == 1:
+            forms = [(_FILE, "PATH"), (_PACK_NAME, "NAME")]
+        for pattern, terminal in forms:
+            match = pattern.match(self.text, self.position, self.limit)
+            if match and not lexemes.CONTROL.search(match[1]):
+                self.emit((terminal,), *match.span(1))
+                return
+
+    def operator(self, start: int, end: int) -> None:
+        sign = self.text[start:end]
+        sign = lexemes.PLAIN_SPELLINGS.get(sign) or sign.translate(lexemes.PLAIN_SIGNS)
+        touches = self.last.end == start
+        if sign == "(":
+            self.emit(("_CALL", '"("') if touches else ('"("', "_CALL"), start, end)
+            self.open()
+        elif sign == "[":
+            label = self.follows_dice() and _LABEL.match(self.text, start, self.limit)
+            if label and not lexemes.CONTROL.search(label[0]):
+                self.emit(("LABEL",), start, label.end())
+            else:
+                self.emit(("_INDEX", '"["') if touches else ('"["',), start, end)
+                self.open()
+        elif sign in ")]":
+            self.close(sign, start, end)
+        else:
+            if sign == ":" and {"NAME", "STRING"}.intersection(self.last.terminals):
+                self.tokens[-1] = self.last._replace(terminals=(*self.last.terminals, "KEY"))
+            self.last = Token((f'"{sign}"',), sign, start, end)
+            self.tokens.append(self.last)
+            if sign == ":" and len(self.tokens) == 3:
+                self.unread_body()
+
+    def follows_dice(self) -> bool:
+        """Tell a label, as in `(1d6 + 2)[fire]`, from an index, as in `(a + b)[1]`."""
+        if self.last.text != ")":
+            return self.last.terminals[:1] in _LABELLED
+        inside = {token.terminals[-1] for token in self.tokens[self.closed :] if token.terminals}
+        return "NAME" not in inside or any(terminal.startswith("DICE") for terminal in inside)
+
+    def open(self) -> None:
+        opener = self.last
+        self.brackets.append(_Bracket(opener, len(self.tokens)))
+        if len(self.brackets) == MAX_DEPTH + 1:
+            message = f"Brackets can be nested at most {MAX_DEPTH} deep."
+            self.refuse(opener.start, opener.end, message, "Work out a part first, with `let`.")
+
+    def close(self, sign: str, start: int, end: int) -> None:
+        terminal = f'"{sign}"'
+        if self.brackets:
+            opener, self.closed = self.brackets.pop()
+            if sign == ")" and opener.terminals[0].startswith("DICE"):
+                terminal, end = "DICE_CLOSE", end_of(lexemes.DICE_TAIL, self.text, end, self.limit)
+        self.emit((terminal,), start, end)
+
+    def unread_body(self) -> None:
+        if self.tokens[0].terminals[:1] in (('"example"',), ('"trial"',)):
+            start = end_of(_REST_IS_BLANK, self.text, self.position, self.limit)
+            if self.text[start : self.limit].strip():
+                self.emit(("BODY",), start, self.limit)
+
+
+_PLAIN_TERMINALS = {"yes_no": ("YESNO",), "possessive": ("_POSSESSIVE",), "stray": ()}
+_LABELLED = {("DICE_WORD",), ("DICE_SUFFIX",), ("DICE_CLOSE",), ("NUMBER",)}
