@@ -3,8 +3,9 @@
 from ccdsl.dice.bounds import maximum, minimum
 from ccdsl.dice.data import from_data, to_data
 from ccdsl.dice.faces import Faces, RandomFaces, check_face
-from ccdsl.dice.formula import Formula, constant, labelled, larger, only_dice, pool, smaller
+from ccdsl.dice.formula import Formula, constant, labelled, larger, pool, smaller
 from ccdsl.dice.modifiers import MODIFIER_PATTERN, Modifier, read_modifiers
+from ccdsl.dice.parts import only_dice
 from ccdsl.dice.quick import quick_roller
 from ccdsl.dice.rolls import FacesNeeded, Roll, reroll, roll
 from ccdsl.dice.totals import stated

@@ -290,47 +290,6 @@ def smaller(first: Operand, second: Operand) -> Formula:
     return extreme("min", first, second)
 
 
-def pools_in(formula: Formula) -> list[Pool]:
-    """List the pools in rolling order, leaving out those that only give a count or sides."""
-    match formula:
-        case Pool():
-            return [formula]
-        case Chain():
-            return [dice for operand in formula.operands for dice in pools_in(operand)]
-        case Negated() | Labelled():
-            return pools_in(formula.operand)
-        case Extreme():
-            return pools_in(formula.left) + pools_in(formula.right)
-    return []
-
-
-def only_dice(formula: Formula) -> Formula:
-    """Leave out the numbers that are added or taken away. Multipliers and divisors stay."""
-    if not pools_in(formula):
-        return constant(0)
-    match formula:
-        case Chain() if formula.is_sum:
-            result = only_dice(formula.operands[0])
-            for symbol, operand in formula.links():
-                result = combine(result, symbol, only_dice(operand))
-            return result
-        case Chain():
-            first = formula.operands[0]
-            result = only_dice(first) if pools_in(first) else first
-            for symbol, operand in formula.links():
-                scaled = symbol == "*" and pools_in(operand)
-                result = combine(result, symbol, only_dice(operand) if scaled else operand)
-            return result
-        case Negated():
-            return -only_dice(formula.operand)
-        case Labelled():
-            return labelled(only_dice(formula.operand), formula.label)
-        case Extreme():
-            sides = [only_dice(side) for side in (formula.left, formula.right) if pools_in(side)]
-            return extreme(formula.which, *sides) if len(sides) == 2 else sides[0]
-    return formula
-
-
 def split_offset(formula: Formula) -> tuple[Formula, int]:
     """Split `X + 3 - 1` into X and 2, without labels. Any other formula has an offset of 0."""
     while isinstance(formula, Labelled):

@@ -96,6 +96,8 @@ class PoolOdds:
             matching, others = self._split(self._fresh, modifier)
             going, cases = self._yield(matching, later, join), [self._yield(others, later, join)]
             chance = again = float(matching.mass)
+            if again:
+                self._work.require(math.log(self._work.tolerance, again) ** 2 / 2)
             while chance >= self._work.tolerance:
                 cases.append(join(going, cases[-1]))
                 chance *= again

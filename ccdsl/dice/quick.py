@@ -7,8 +7,9 @@ import random
 from collections.abc import Callable, Sequence
 
 from ccdsl.dice.faces import RandomFaces, faces_of
-from ccdsl.dice.formula import Formula, pools_in
+from ccdsl.dice.formula import Formula
 from ccdsl.dice.modifiers import EXPLODING, REROLLING
+from ccdsl.dice.parts import pools_in
 from ccdsl.dice.rolls import Roll, roll
 
 _MOST_OUTCOMES = 2048

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from ccdsl.dice.bounds import bounds, kept_dice
 from ccdsl.dice.faces import Faces, Replay, faces_of
-from ccdsl.dice.formula import Formula, Pool, pools_in, split_offset
+from ccdsl.dice.formula import Formula, Pool, split_offset
 from ccdsl.dice.modifiers import EXPLODING
+from ccdsl.dice.parts import added_number, pools_in
 from ccdsl.dice.rolls import Roll, faces_needed, roll
 from ccdsl.errors import Refusal, refusal
 
@@ -37,13 +36,15 @@ class _Stated(Roll):
 def stated(formula: Formula, total: int) -> Roll:
     """Take a player's word for a total, if the dice can give it."""
     _check_possible(formula, total)
-    for tape in _forced_tapes(formula, total):
+    if (tape := _forced_tape(formula, total)) is not None:
         return roll(formula, Replay(tape))
     result = _Stated(total)
     result._formula, result._tape, result._text = formula, (), f"{formula} (total {total})"
+    if (added := added_number(formula)) is not None:
+        result._natural = total - added
     dice, offset = split_offset(formula)
     if isinstance(dice, Pool) and not dice.counts_matches:
-        result._natural = natural = total - offset
+        natural = total - offset
         if dice.fixed and all(modifier.kind != "!" for modifier in dice.modifiers):
             kept, (low, high) = kept_dice(dice, *dice.fixed)
             if kept == 1 or (not _explodes(dice) and natural in (kept * low, kept * high)):
@@ -72,34 +73,35 @@ def _check_possible(formula: Formula, total: int) -> None:
     except (TooLarge, Refusal):
         return  # With no list of totals to go by, the player's word stands.
     # Past the point where an endless tail is cut, the list is not complete.
-    onward = odds.at_least(total) if total > high else odds.at_most(total)
-    edge = odds.outcomes[-1 if total > high else 0]
-    endless = odds.unresolved and not low <= edge <= high and odds.chance(edge) + onward < _RARE
-    if not odds.chance(total) and not (endless and not low <= total <= high):
+    above = total > odds.outcomes[len(odds.outcomes) // 2]
+    edge = odds.outcomes[-1 if above else 0]
+    onward = odds.chance(edge) + (odds.at_least(total) if above else odds.at_most(total))
+    in_cut_tail = odds.unresolved and edge != (high if above else low) and onward < _RARE
+    if not odds.chance(total) and not in_cut_tail:
         nearest = sorted(sorted(odds.outcomes, key=lambda other: abs(other - total))[:2])
         raise refusal(
             f"{formula} cannot total {total}", f"It can total {' or '.join(map(str, nearest))}."
         )
 
 
-def _forced_tapes(formula: Formula, total: int) -> list[Sequence[int]]:
+def _forced_tape(formula: Formula, total: int) -> list[int] | None:
     """Find the one tape that gives the total, where there is one die or all the dice are alike."""
     pools = pools_in(formula)
     if not pools:
-        return [()]
+        return []
     [dice, *others] = pools
     if others or not dice.fixed or dice.modifiers:
-        return []
+        return None
     count, sides = dice.fixed
     faces = faces_of(sides)
     if formula.plain:
         natural = total - formula.plain[3]
         alike = (natural,) if count == 1 else (faces[0], faces[-1])
-        return [[face] * count for face in alike if face * count == natural]
+        return next(([face] * count for face in alike if face * count == natural), None)
     if count != 1 or len(faces) > _MOST_TRIED:
-        return []
-    tapes: list[Sequence[int]] = [[face] for face in faces if _gives(formula, face, total)]
-    return tapes if len(tapes) == 1 else []
+        return None
+    fitting = [face for face in faces if _gives(formula, face, total)]
+    return fitting if len(fitting) == 1 else None
 
 
 def _gives(formula: Formula, face: int, total: int) -> bool:

@@ -25,8 +25,12 @@ class Work:
         self.tolerance = tolerance
 
     def spend(self, cost: float) -> None:
+        self.require(cost)
         self.left -= cost
-        if self.left < 0:
+
+    def require(self, cost: float) -> None:
+        """Fail now if work that is sure to come cannot be paid for."""
+        if cost > self.left:
             message = "there are too many possibilities to work out exact odds"
             raise TooLarge(Diagnostic(None, message, "Ask about fewer or smaller dice."))
 
@@ -182,11 +186,10 @@ def _power(one: Weights, count: int, term_cost: float, work: Work) -> Weights:
     (low, first), *rest = sorted(one.ways.items())
     terms = [(value - low, weight) for value, weight in rest]
     mean = sum(step * weight for step, weight in terms) / one.total
-    work.spend(paid := int(mean * count) * len(terms) * term_cost / 2)
+    work.require(int(mean * count) * len(terms) * term_cost / 2)
     total, ways = one.total**count, [first**count]
     missing = sum(one.ways.values()) ** count - ways[0]
     negligible = 0 if one.mass == 1 else total * Fraction(work.tolerance) // 1
-    work.left += paid  # That was the least that it could cost, asked first so as to fail early.
     while missing > negligible:
         k = len(ways)
         products = [((count + 1) * j - k) * weight * ways[k - j] for j, weight in terms if j <= k]
