@@ -24,11 +24,13 @@ if TYPE_CHECKING:
 
 # Far below what is promised for a whole question, which may hold many rolls.
 _MOST_UNRESOLVED = Fraction(1, 10**15)
+# What is cached has a budget of its own, so that no answer depends on what was asked before.
+_ONE_ROLL = 500_000
 
 
 @functools.lru_cache(128)
 def _odds(formula: Formula) -> Weights:
-    return weigh(formula, _MOST_UNRESOLVED, Work(500_000))
+    return weigh(formula, _MOST_UNRESOLVED, Work(_ONE_ROLL))
 
 
 def _replayed(tape: Tape, formula: Formula) -> Roll:
@@ -105,10 +107,10 @@ class _Extreme(Unknown):
         assert total.formula.plain
         self._total = total
         self._count, sides, _, self._offset = total.formula.plain
+        faces = faces_of(sides)
+        self.low, self.high = faces[0], faces[-1]
         self.pick = min if which == "lowest" else max
-        self._faces = faces_of(sides)[:: -1 if which == "lowest" else 1]
-        self.low, self.high = faces_of(sides)[0], faces_of(sides)[-1]
-        self._given: dict[int, Weights] = {}
+        self._faces = faces[::-1] if which == "lowest" else faces
         total.extremes[which] = self
 
     def place(self, world: World) -> None:
@@ -116,22 +118,24 @@ class _Extreme(Unknown):
         if any(seen in world.tables for seen in (total.tape, *total.extremes.values())):
             world.derive(self, total.tape, self.pick)
         else:
-            self._given = self._given or self._by_total(world.work)
-            world.refine([total], [self], self._given.__getitem__)
+            given = _last_face_by_sum(self._count, self._faces)
+            world.refine([total], [self], lambda value: given[value - self._offset])
 
-    def _by_total(self, work: Work) -> dict[int, Weights]:
-        """Allow one more face at a time. The ways that it adds are those that it is last in."""
-        groups: dict[int, dict[tuple[int], int]] = {}
-        before: dict[int, int] = {}
-        for allowed, face in enumerate(self._faces, 1):
-            die = whole(dict.fromkeys(self._faces[:allowed], 1))
-            within = repeated(die, self._count, work).ways
-            work.spend(len(within) * 0.5)
-            for natural, ways in within.items():
-                if more := ways - before.get(natural, 0):
-                    groups.setdefault(natural + self._offset, {})[face,] = more
-            before = within
-        return {total: whole(group) for total, group in groups.items()}
+
+@functools.lru_cache(32)
+def _last_face_by_sum(count: int, faces: range) -> dict[int, Weights]:
+    """Allow one more face at a time. The ways that each adds are those in which it is last."""
+    work = Work(_ONE_ROLL)
+    groups: dict[int, dict[tuple[int], int]] = {}
+    before: dict[int, int] = {}
+    for allowed, face in enumerate(faces, 1):
+        within = repeated(whole(dict.fromkeys(faces[:allowed], 1)), count, work).ways
+        work.spend(len(within) * 0.5)
+        for natural, ways in within.items():
+            if more := ways - before.get(natural, 0):
+                groups.setdefault(natural, {})[face,] = more
+        before = within
+    return {natural: whole(group) for natural, group in groups.items()}
 
 
 @attrs.frozen

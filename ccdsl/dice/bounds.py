@@ -11,9 +11,8 @@ from ccdsl.dice.formula import (
     Labelled,
     Negated,
     Pool,
-    calculate,
-    zero_divisor,
 )
+from ccdsl.dice.guards import calculate, zero_divisor
 from ccdsl.dice.modifiers import BOUNDING, EXPLODING, REROLLING, SELECTING
 
 Bounds = tuple[int, int]

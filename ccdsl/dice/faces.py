@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import random
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -11,6 +10,7 @@ from typing import Protocol
 from ccdsl.errors import refusal
 
 _FUDGE = range(-1, 2)
+_BYTE_TABLES: dict[int | None, tuple[bytes, bytes]] = {}
 
 
 class Faces(Protocol):
@@ -30,7 +30,6 @@ def check_face(face: int, sides: int | None) -> None:
         )
 
 
-@functools.cache
 def _byte_table(sides: int) -> tuple[bytes, bytes]:
     """Map random bytes to faces, and list the bytes that would favour the low faces."""
     faces = bytes(byte % sides + 1 for byte in range(256))
@@ -44,11 +43,13 @@ class RandomFaces:
         self.generator = generator
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
-        if sides is None:
-            return [face - 2 for face in self.draw(count, 3)]
-        if sides > 255:
-            return [self.generator.randrange(sides) + 1 for _ in range(count)]
-        table, unfair = _byte_table(sides)
+        if sides not in _BYTE_TABLES:
+            if sides is None:
+                return [face - 2 for face in self.draw(count, 3)]
+            if sides > 255:
+                return [self.generator.randrange(sides) + 1 for _ in range(count)]
+            _BYTE_TABLES[sides] = _byte_table(sides)
+        table, unfair = _BYTE_TABLES[sides]
         faces = self.generator.getrandbits(8 * count).to_bytes(count).translate(table, unfair)
         while len(faces) < count:
             faces += self.generator.randbytes(count - len(faces)).translate(table, unfair)

@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, SupportsIndex
 
 import attrs
 
-from ccdsl.dice.faces import faces_of
-from ccdsl.dice.modifiers import EXPLODING, SELECTING, Modifier, write_modifiers
-from ccdsl.errors import Refusal, refusal
-from ccdsl.limits import MAX_DEPTH, MAX_DICE, MAX_SIDES, NUMBER_BOUND, NUMBER_DIGITS
+from ccdsl.dice.guards import (
+    calculate,
+    check_count,
+    check_die,
+    too_many_dice,
+    within_limit,
+    zero_divisor,
+)
+from ccdsl.dice.modifiers import SELECTING, Modifier, write_modifiers
+from ccdsl.errors import refusal
+from ccdsl.limits import MAX_DEPTH, MAX_DICE, NUMBER_BOUND
 
 MAX_PARTS = 20_000
+_SMALL = 16
+_MOST_REMEMBERED = 1024
 # A pool's count, its sides, the part of its sorted faces that is kept, and the number added.
 Plain = tuple[int, int | None, slice | None, int]
 
@@ -40,29 +49,44 @@ class Formula:
             return count, sides, dice.modifiers[0].kept(count), offset
         return None
 
+    @cached_property
+    def plain_terms(self) -> tuple[list[tuple[int, Plain]], int] | None:
+        """Describe the next commonest, sums of plain pools: each with its sign, then a number."""
+        if not isinstance(self, Chain) or not self.is_sum:
+            return None
+        terms, offset = [], 0
+        for sign, operand in self.signed():
+            if isinstance(operand, Constant) and abs(operand.value) < MAX_DICE:
+                offset += sign * operand.value
+            elif isinstance(operand, Pool | Labelled) and operand.plain and not operand.plain[3]:
+                terms.append((sign, operand.plain))
+            else:
+                return None
+        return terms, offset
+
     def __add__(self, other: Operand) -> Formula:
-        return combine(self, "+", other)
+        return _operate(self, "+", other)
 
     def __radd__(self, other: Operand) -> Formula:
-        return combine(other, "+", self)
+        return _operate(other, "+", self)
 
     def __sub__(self, other: Operand) -> Formula:
-        return combine(self, "-", other)
+        return _operate(self, "-", other)
 
     def __rsub__(self, other: Operand) -> Formula:
-        return combine(other, "-", self)
+        return _operate(other, "-", self)
 
     def __mul__(self, other: Operand) -> Formula:
-        return combine(self, "*", other)
+        return _operate(self, "*", other)
 
     def __rmul__(self, other: Operand) -> Formula:
-        return combine(other, "*", self)
+        return _operate(other, "*", self)
 
     def __floordiv__(self, other: Operand) -> Formula:
-        return combine(self, "/", other)
+        return _operate(self, "/", other)
 
     def __rfloordiv__(self, other: Operand) -> Formula:
-        return combine(other, "/", self)
+        return _operate(other, "/", self)
 
     def __neg__(self) -> Formula:
         if isinstance(self, Constant):
@@ -82,7 +106,7 @@ class Formula:
 Operand = Formula | SupportsIndex
 
 
-@attrs.frozen(repr=False)
+@attrs.frozen(repr=False, cache_hash=True)
 class Constant(Formula):
     value: int
 
@@ -130,6 +154,11 @@ class Chain(Formula):
     def links(self) -> Iterator[tuple[str, Formula]]:
         return zip(self.operators, self.operands[1:], strict=True)
 
+    def signed(self) -> Iterator[tuple[int, Formula]]:
+        """Give each term of a sum with its sign, 1 or -1."""
+        signs = [1] + [1 if symbol == "+" else -1 for symbol in self.operators]
+        return zip(signs, self.operands, strict=True)
+
 
 @attrs.frozen(repr=False)
 class Negated(Formula):
@@ -147,61 +176,6 @@ class Extreme(Formula):
     which: Literal["max", "min"]
     left: Formula
     right: Formula
-
-
-OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "max": max,
-    "min": min,
-}
-
-
-def calculate(left: int, symbol: str, right: int) -> int:
-    if symbol == "/" and not right:
-        raise zero_divisor()
-    return within_limit(OPERATIONS[symbol](left, right))
-
-
-def within_limit(number: int) -> int:
-    if -NUMBER_BOUND < number < NUMBER_BOUND:
-        return number
-    raise refusal(f"this number is too large: it can have at most {NUMBER_DIGITS} digits")
-
-
-def zero_divisor() -> Refusal:
-    return refusal("this divides by zero", "Use a divisor that cannot be 0.")
-
-
-def too_many_dice() -> Refusal:
-    return refusal(f"one roll can have at most {MAX_DICE:,} dice", "Roll fewer dice.")
-
-
-def check_count(count: int) -> None:
-    if count < 0:
-        raise refusal(f"there is no rolling {count} dice", "Use a count of 0 or more.")
-    if count > MAX_DICE:
-        raise too_many_dice()
-
-
-def check_die(sides: int | None, modifiers: Iterable[Modifier]) -> None:
-    if sides is not None and sides < 1:
-        raise refusal(f"a die needs at least one side, not {sides}", "Use sides of 1 or more.")
-    if sides is not None and sides > MAX_SIDES:
-        raise refusal(f"a die can have at most {MAX_SIDES:,} sides", "Use a smaller die.")
-    for modifier in modifiers:
-        if modifier.kind not in EXPLODING and modifier.kind != "rr":
-            continue
-        faces = faces_of(sides)
-        if all(modifier.matches(face, faces[-1]) for face in modifier.landmarks(faces, faces[-1])):
-            every = f"with `{modifier}`, every face of a d{sides or 'F'}"
-            if modifier.kind == "rr":
-                raise refusal(
-                    f"{every} rerolls, without end", "Use a narrower test, or `ro` to reroll once."
-                )
-            raise refusal(f"{every} explodes, without end", "Use a test that some face fails.")
 
 
 def _measure(*children: Formula, dice: int = 0) -> tuple[int, int, int]:
@@ -224,7 +198,12 @@ def _checked(parts: int, depth: int, dice: int) -> tuple[int, int, int]:
 
 
 def constant(value: SupportsIndex) -> Formula:
-    return Constant(1, 0, 0, within_limit(operator.index(value)))
+    return _constant(operator.index(value))
+
+
+@lru_cache(_MOST_REMEMBERED)
+def _constant(value: int) -> Formula:
+    return Constant(1, 0, 0, within_limit(value))
 
 
 def _formula(value: Operand) -> Formula:
@@ -233,8 +212,11 @@ def _formula(value: Operand) -> Formula:
 
 def pool(count: Operand, sides: Operand | None, modifiers: Iterable[Modifier] = ()) -> Formula:
     """Make `count` dice. With no `sides` they are Fudge dice."""
-    count, modifiers = _formula(count), tuple(modifiers)
-    sides = None if sides is None else _formula(sides)
+    return _pool(_formula(count), None if sides is None else _formula(sides), tuple(modifiers))
+
+
+@lru_cache(_MOST_REMEMBERED)
+def _pool(count: Formula, sides: Formula | None, modifiers: tuple[Modifier, ...]) -> Formula:
     dice = count.value if isinstance(count, Constant) else 0
     check_count(dice)
     if sides is None or isinstance(sides, Constant):
@@ -270,6 +252,17 @@ def combine(first: Operand, symbol: str, second: Operand) -> Formula:
     return Chain(*_checked(parts + extra, max(depth, below), dice), symbols, operands + more)
 
 
+_combine_again = lru_cache(_MOST_REMEMBERED)(combine)
+
+
+def _operate(left: Operand, symbol: str, right: Operand) -> Formula:
+    """Rules build the same small formulas over and over, so those are made once and shared."""
+    left = left if isinstance(left, Formula) else operator.index(left)
+    right = right if isinstance(right, Formula) else operator.index(right)
+    small = getattr(left, "parts", 1) + getattr(right, "parts", 1) < _SMALL
+    return (_combine_again if small else combine)(left, symbol, right)
+
+
 def labelled(formula: Operand, text: str) -> Formula:
     formula = _formula(formula)
     return Labelled(*_measure(formula), formula, text)
@@ -297,12 +290,12 @@ def split_offset(formula: Formula) -> tuple[Formula, int]:
     if not isinstance(formula, Chain) or not formula.is_sum:
         return formula, 0
     rest, offset = None, 0
-    for symbol, operand in zip("+" + formula.operators, formula.operands, strict=True):
+    for sign, operand in formula.signed():
         while isinstance(operand, Labelled):
             operand = operand.operand
         if isinstance(operand, Constant):
-            offset += operand.value if symbol == "+" else -operand.value
-        elif rest is None and symbol == "+":
+            offset += sign * operand.value
+        elif rest is None and sign > 0:
             rest = operand
         else:
             return formula, 0

@@ -15,11 +15,8 @@ from ccdsl.dice.formula import (
     Labelled,
     Negated,
     Pool,
-    calculate,
-    check_count,
-    check_die,
-    within_limit,
 )
+from ccdsl.dice.guards import calculate, check_count, check_die, within_limit
 from ccdsl.dice.outcomes import Distribution
 from ccdsl.dice.pool_odds import PoolOdds
 from ccdsl.dice.weights import (
@@ -86,10 +83,9 @@ def _joined(left: Weights, symbol: str, right: Weights, work: Work) -> Weights:
 
 def _sum(formula: Chain, work: Work) -> Weights:
     terms = []
-    alike = Counter(zip("+" + formula.operators, formula.operands, strict=True))
-    for (symbol, operand), count in alike.items():
+    for (sign, operand), count in Counter(formula.signed()).items():
         term = repeated(_weigh(operand, work), count, work)
-        terms.append(term if symbol == "+" else term.mapped(operator.neg))
+        terms.append(term if sign > 0 else term.mapped(operator.neg))
     terms.sort(key=lambda term: len(term.ways))
     result = functools.reduce(functools.partial(added, work=work), terms)
     within_limit(max(map(abs, result.ways)))

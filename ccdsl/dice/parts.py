@@ -69,10 +69,10 @@ def added_number(formula: Formula) -> int | None:
             return added_number(formula.operand)
         case Chain() if formula.is_sum:
             added = 0
-            for symbol, operand in zip("+" + formula.operators, formula.operands, strict=True):
+            for sign, operand in formula.signed():
                 more = added_number(operand)
-                if more is None or (symbol == "-" and pools_in(operand)):
+                if more is None or (sign < 0 and pools_in(operand)):
                     return None
-                added += more if symbol == "+" else -more
+                added += sign * more
             return added
     return None

@@ -33,7 +33,7 @@ class Roll(int):
 
     @property
     def total(self) -> int:
-        return int(self)
+        return self + 0
 
     @property
     def formula(self) -> Formula:
@@ -78,6 +78,14 @@ def roll(formula: Formula, faces: Faces) -> Roll:
         count, sides, kept, offset = plain
         tape = faces.draw(count, sides)
         result = Roll(sum(sorted(tape)[kept] if kept else tape, offset))
+    elif formula.plain_terms:
+        terms, total = formula.plain_terms
+        every: list[int] = []
+        for sign, (count, sides, kept, _) in terms:
+            drawn = faces.draw(count, sides) if count else ()
+            total += sign * sum(sorted(drawn)[kept] if kept else drawn)
+            every += drawn
+        result, tape = Roll(total), every
     else:
         throw = Throw(formula, faces)
         result, tape = Roll(throw.total), throw.tape

@@ -13,12 +13,9 @@ from ccdsl.dice.formula import (
     Labelled,
     Negated,
     Pool,
-    calculate,
-    check_count,
-    check_die,
-    too_many_dice,
     write,
 )
+from ccdsl.dice.guards import calculate, check_count, check_die, too_many_dice
 from ccdsl.dice.modifiers import BOUNDING, REROLLING, SELECTING, Modifier
 from ccdsl.limits import MAX_DICE
 
