@@ -1,10 +1,21 @@
-"""Text to syntax trees: one grammar for packs, commands and dice."""
+"""Text to syntax trees: one grammar for packs, commands and dice.
 
-from ccdsl.syntax.layout import is_complete, split_commands
-from ccdsl.syntax.parser import parse_command, parse_expression, parse_pack
-from ccdsl.syntax.sources import read_source, text_source
+Each part is imported when first asked for, since a roll from the shell needs very few of them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ccdsl.syntax.formatter import format_source
+    from ccdsl.syntax.highlight import KEYWORDS, tokens
+    from ccdsl.syntax.layout import is_complete, split_commands
+    from ccdsl.syntax.parser import parse_command, parse_expression, parse_pack
+    from ccdsl.syntax.sources import read_source, text_source
 
 __all__ = [
+    "KEYWORDS",
+    "format_source",
     "is_complete",
     "parse_command",
     "parse_expression",
@@ -12,4 +23,21 @@ __all__ = [
     "read_source",
     "split_commands",
     "text_source",
+    "tokens",
 ]
+
+_HOMES = {
+    "formatter": ["format_source"],
+    "highlight": ["KEYWORDS", "tokens"],
+    "layout": ["is_complete", "split_commands"],
+    "parser": ["parse_command", "parse_expression", "parse_pack"],
+    "sources": ["read_source", "text_source"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            globals()[name] = value = getattr(import_module(f"{__name__}.{module}"), name)
+            return value
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,6 +6,7 @@ from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders import BUILDERS, builder, spelling
 from ccdsl.syntax.scanner import Token
+from ccdsl.syntax.usage import usage_hint
 
 BUILDERS.update(
     add=n.Add,
@@ -25,6 +26,7 @@ BUILDERS.update(
 def bare_dice(span: Span, value: n.Expr) -> n.RollDice:
     if not _is_arithmetic(value):
         hint = f"To see a value, put `print` before it: `print {span.text}`."
+        hint = usage_hint(span.text.lower()) or hint
         raise mistake(f"`{span.text}` is not a whole command.", hint, span)
     return n.RollDice(span, value)
 

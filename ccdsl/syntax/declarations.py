@@ -7,6 +7,8 @@ from ccdsl.syntax import nodes as n
 from ccdsl.syntax import texts
 from ccdsl.syntax.builders import BUILDERS, builder, span_of, spelling
 from ccdsl.syntax.scanner import Token
+from ccdsl.syntax.usage import COMMAND_IN_PACK
+from ccdsl.syntax.words import COMMAND_WORDS, STATEMENT_WORDS
 
 BUILDERS.update(
     kind=n.Kind,
@@ -19,7 +21,6 @@ BUILDERS.update(
     remove=n.Remove,
     table=n.Table,
     tactics=n.Tactics,
-    thing=n.Thing,
     turn_order=n.TurnOrder,
     type_name=n.TypeName,
 )
@@ -53,6 +54,13 @@ def trial(span: Span, kind: n.Name, body: Token) -> n.Trial:
 @builder
 def remove_turn_order(span: Span) -> n.Remove:
     return n.Remove(span, n.Name(span, "turn order"), None, None)
+
+
+@builder
+def thing(span: Span, kind: n.Name, name: n.Name, like: n.Name | None, members: Any) -> n.Thing:
+    if not (members or like) and kind.span.text in COMMAND_WORDS | STATEMENT_WORDS:
+        raise mistake(*COMMAND_IN_PACK, span)
+    return n.Thing(span, kind, name, like, members)
 
 
 @builder

@@ -1,13 +1,86 @@
-"""Says why a line does not parse."""
+"""Says why a line does not parse, in a GM's words."""
 
-from ccdsl.errors import Diagnostic, Span
-from ccdsl.syntax.driver import Stuck
-from ccdsl.syntax.scanner import Token
+from ccdsl.errors import Diagnostic
+from ccdsl.names import listing
+from ccdsl.syntax import line_mistakes, sign_mistakes, word_mistakes
+from ccdsl.syntax.scene import Scene
+from ccdsl.syntax.usage import usage_hint
+
+# The first to recognise a mistake words it, so the surest come first.
+_DIAGNOSES = (
+    line_mistakes.indentation,
+    sign_mistakes.stray_letter,
+    word_mistakes.unquoted_text,
+    sign_mistakes.foreign_sign,
+    sign_mistakes.bracket,
+    line_mistakes.stray_else,
+    word_mistakes.misspelt_opening,
+    line_mistakes.misplaced_in_pack,
+    line_mistakes.misplaced_in_thing,
+    line_mistakes.misplaced_in_block,
+    word_mistakes.unquoted_title,
+    sign_mistakes.dice,
+    line_mistakes.idle_value,
+    sign_mistakes.equals,
+    word_mistakes.misspelt_word,
+    line_mistakes.unfinished,
+    word_mistakes.missing_word,
+    word_mistakes.unquoted_name,
+    word_mistakes.reserved_word,
+    sign_mistakes.comma,
+)
+_MOST_WORDS_LISTED = 6
 
 
-def explain(span: Span, tokens: list[Token], stuck: Stuck, start: str) -> Diagnostic:
-    token = tokens[stuck.position]
-    found = (
-        "The line cannot end here." if token.text == "\n" else f"`{token.text}` does not fit here."
-    )
-    return token.problem or Diagnostic(Span(span.source, token.start, token.end), found)
+def explain(scene: Scene) -> Diagnostic:
+    if scene.token.problem:
+        return scene.token.problem
+    for diagnose in _DIAGNOSES:
+        if diagnostic := diagnose(scene):
+            return diagnostic
+    return _last_resort(scene)
+
+
+def _last_resort(scene: Scene) -> Diagnostic:
+    token, wanted = scene.token, _wanted(scene)
+    hint = usage_hint(scene.statement[0].text.lower())
+    if token.is_layout and not scene.stuck.position:
+        return scene.blame("There is nothing here.", None)
+    if token.is_layout and wanted:
+        after = scene.text([scene.previous])
+        return scene.blame(f"This line needs {wanted} after `{after}`.", hint)
+    if token.is_layout:
+        return scene.blame("This line ends too soon.", hint)
+    found = scene.text([token])
+    if not scene.place:
+        if scene.stuck.could_open_with("NUMBER") and not scene.opens_with("("):
+            hint = 'A row is written like `1..3: "fog"`.'
+        return scene.blame(f"A line cannot start with `{found}` here.", hint)
+    if scene.stuck.expects("_NL") or not wanted:
+        hint = hint or "Remove it, or add the sign or word that is missing before it."
+        return scene.blame(f"`{found}` does not fit after `{scene.text([scene.previous])}`.", hint)
+    return scene.blame(f"This needs {wanted} before `{found}`.", hint)
+
+
+def _wanted(scene: Scene) -> str | None:
+    if scene.expects("let"):
+        return "something to do"
+    if scene.wants_value and not scene.expects("my") and not scene.expects("hour"):
+        return "a value"
+    if scene.expects("hours"):
+        return "a unit of time, such as `rounds` or `hours`,"
+    if scene.expects("my"):
+        return "`my turn`, `round` or `encounter`"
+    if scene.stuck.expects("NAME"):
+        return "a type" if scene.stuck.expects("YESNO") else "a name"
+    if scene.stuck.expects("STRING"):
+        return "text in quotes"
+    if scene.expects("times"):
+        return "`times`"
+    for sign, name in ((":", "a colon"), ("=", "`=`")):
+        if scene.expects(sign):
+            return name
+    words = scene.expected_words()
+    if 0 < len(words) <= _MOST_WORDS_LISTED:
+        return listing(f"`{word}`" for word in words)
+    return "a number" if scene.stuck.expects("NUMBER") else None

@@ -8,20 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
+from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.limits import MAX_DEPTH
 
 # Importing these registers their builders.
 from ccdsl.syntax import commands, declarations, expressions, nodes, statements  # noqa: F401
-from ccdsl.syntax.builders import BUILDERS
+from ccdsl.syntax.builders import BUILDERS, block
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.tables import END, tables
 
-_LOOKAHEAD = 12
+_REACH = 12
 _MOST_RETRIES = 200
-_MOST_MISTAKES = 50
+MOST_MISTAKES = 50
 
 # A state, its value, the value's start, end and depth, and the frame below. Frames are never
 # changed, so going back to an earlier one costs nothing.
@@ -29,13 +29,21 @@ Frame = tuple[int, Any, int, int, int, Any]
 
 
 class Stuck(NamedTuple):
-    """The token that nothing fits, and the parser's stacks as they stood before it."""
+    """The token that nothing fits, with the stacks before it and at the start of its line."""
 
     position: int
     frames: list[Frame]
+    opening: Frame
 
     def expects(self, terminal: str) -> bool:
         return any(_fits(frame, terminal) for frame in self.frames)
+
+    def could_open_with(self, terminal: str) -> bool:
+        return _fits(self.opening, terminal)
+
+
+class _Spoiled(list[Stuck | Diagnostic]):
+    """The value of a part with mistakes in it, and so of every part around it."""
 
 
 class _Run(list[Any]):
@@ -65,49 +73,46 @@ def _reductions() -> list[_Reduction]:
 
 
 class Parser:
-    """One parse. Afterwards `failures` lists what went wrong, with at most one for each line."""
+    """One parse, which leaves either a `node` or `failures`."""
 
-    def __init__(self, source: Source, tokens: list[Token]) -> None:
+    def __init__(self, source: Source, tokens: list[Token], start: str) -> None:
         self.source = source
         self.tokens = tokens
+        self.start = start
         self.actions = tables().actions
         self.reductions = _reductions()
-        self.failures: list[Stuck | Diagnostic] = []
-        self.reached = 0  # How far the parse got before its first failure.
+        value = self.parse()
+        self.failures: list[Stuck | Diagnostic] = value if isinstance(value, _Spoiled) else []
+        self.node: Any = None if self.failures else value
 
-    def parse(self, start: str) -> Any:
-        tokens = self.tokens
-        frame: Frame | None = (tables().starts[start], None, 0, 0, 0, None)
+    def parse(self) -> Any:
+        frame: Frame = (tables().starts[self.start], None, 0, 0, 0, None)
         position = 0
-        while frame and len(self.failures) < _MOST_MISTAKES:
-            try:
-                if tokens[position].terminals == (END,) and _fits(frame, END):
-                    return self.finish(frame, start)
-                frame, position = self.line(frame, position)
-            except _LineFailed as failed:
-                self.failures.append(failed.args[0])
-                frame, position = self.skip(frame, position)
-            except Error as error:
-                self.failures.append(error.diagnostics[0])
-                self.reached = self.reached or len(tokens)
-                frame, position = self.skip(frame, position)
-        return None
-
-    def finish(self, frame: Frame, start: str) -> Any:
+        stuck_lines = _Spoiled()
+        while not (self.tokens[position].terminals == (END,) and _fits(frame, END)):
+            outcome = self.line(frame, position)
+            if isinstance(outcome, Stuck):
+                stuck_lines.append(outcome)
+                if len(stuck_lines) == MOST_MISTAKES or not _fits(frame, "BROKEN"):
+                    return stuck_lines
+                state, _, *rest = self.shift(frame, "BROKEN", self.tokens[position])
+                frame = cast(Frame, (state, _Spoiled([outcome]), *rest))
+                position = self.after_line(position)
+            else:
+                frame, position = outcome
         while True:
             reduction = self.reductions[~self.actions[frame[0]][END]]
             frame = self.reduce(frame, reduction)
-            if reduction.symbol == start:
+            if reduction.symbol == self.start:
                 return frame[1]
 
-    def line(self, frame: Frame, position: int) -> tuple[Frame, int]:
+    def line(self, frame: Frame, position: int) -> tuple[Frame, int] | Stuck:
         """Shift tokens up to and including the next change of line or indentation."""
-        tokens = self.tokens
         reserve: list[tuple[Frame, int, int]] = []
-        stuck = Stuck(-1, [])
+        stuck = Stuck(-1, [], frame)
         reading = retries = 0
         while True:
-            token = tokens[position]
+            token = self.tokens[position]
             terminals = token.terminals
             while reading < len(terminals) and not _fits(frame, terminals[reading]):
                 reading += 1
@@ -116,22 +121,28 @@ class Parser:
                     reserve.append((frame, position, reading + 1))
                 frame = self.shift(frame, terminals[reading], token)
                 position, reading = position + 1, 0
-                if token.text == "\n" or terminals == ("BODY",):
+                if token.is_layout or terminals == ("BODY",):
                     return frame, position
                 continue
             if position > stuck.position:
-                stuck, retries = Stuck(position, []), 0
+                stuck, retries = Stuck(position, [], stuck.opening), 0
             if position == stuck.position:
                 stuck.frames.append(frame)
             retries += 1
-            if (
-                not reserve
-                or stuck.position - reserve[-1][1] > _LOOKAHEAD
-                or retries > _MOST_RETRIES
-            ):
-                self.reached = self.reached or stuck.position
-                raise _LineFailed(stuck)
+            if not reserve or stuck.position - reserve[-1][1] > _REACH or retries > _MOST_RETRIES:
+                return stuck
             frame, position, reading = reserve.pop()
+
+    def after_line(self, position: int) -> int:
+        """Pass over a faulty line with its block and `else` lines, to look for more mistakes."""
+        depth = 0
+        for after in range(position + 1, len(self.tokens)):
+            previous, token = self.tokens[after - 1], self.tokens[after]
+            depth += (previous.terminals == ("_INDENT",)) - (previous.terminals == ("_DEDENT",))
+            belongs = token.terminals == ("_INDENT",) or token.text in ("else", "elif")
+            if previous.is_layout and depth <= 0 and not belongs and not token.problem:
+                return after
+        return len(self.tokens) - 1
 
     def shift(self, frame: Frame, terminal: str, token: Token) -> Frame:
         actions, reductions = self.actions, self.reductions
@@ -142,53 +153,38 @@ class Parser:
                 frame = (actions[below[0]][reduction.symbol], value, start, end, depth, below)
             else:
                 frame = self.reduce(frame, reduction)
-        end = frame[3] if token.text == "\n" else token.end
-        return (action, token, token.start, end, 0, frame)
+        return (action, token, token.start, frame[3] if token.is_layout else token.end, 0, frame)
 
     def reduce(self, frame: Frame, reduction: _Reduction) -> Frame:
         start = end = frame[3]
         depth = 0
-        values = [None] * reduction.length
+        values: list[Any] = [None] * reduction.length
         for place in reversed(range(reduction.length)):
             _, values[place], start, _, child_depth, frame = frame
             depth = max(depth, child_depth)
         children = [None if place is None else values[place] for place in reduction.children]
         value: Any
-        if reduction.symbol[0] == "_":
+        if spoiled := [part for part in values if type(part) is _Spoiled]:
+            value = _Spoiled([failure for part in spoiled for failure in part][:MOST_MISTAKES])
+        elif reduction.symbol[0] == "_":
             value = _Run(children)
-        elif self.failures:
-            value = None  # Parts are missing, and only further mistakes are wanted.
         elif reduction.build:
-            span = Span(self.source, start, end)
-            value = reduction.build(span, *_spliced(children))
-            depth += isinstance(value, nodes.Expr) or reduction.build.__name__ == "block"
-            if depth > MAX_DEPTH + 1:
-                message = f"This is nested more than {MAX_DEPTH} deep."
-                raise mistake(message, "Work out a part first, with `let` or `define`.", span)
+            value, depth = _built(reduction.build, Span(self.source, start, end), children, depth)
         else:
             value = children[0]
         return (self.actions[frame[0]][reduction.symbol], value, start, end, depth, frame)
 
-    def skip(self, frame: Frame, position: int) -> tuple[Frame | None, int]:
-        """Pass over a faulty line with its block and `else` lines, to look for more mistakes."""
-        if not _fits(frame, "BROKEN"):
-            return None, position
-        try:
-            frame = self.shift(frame, "BROKEN", self.tokens[position])
-        except Error:
-            return None, position
-        depth = 0
-        for after in range(position + 1, len(self.tokens)):
-            previous, token = self.tokens[after - 1], self.tokens[after]
-            depth += (previous.terminals == ("_INDENT",)) - (previous.terminals == ("_DEDENT",))
-            belongs = token.terminals == ("_INDENT",) or token.text in ("else", "elif")
-            if previous.text == "\n" and depth <= 0 and not belongs and not token.problem:
-                return frame, after
-        return None, position
 
-
-class _LineFailed(Exception):
-    pass
+def _built(build: Callable[..., Any], span: Span, parts: list[Any], depth: int) -> tuple[Any, int]:
+    try:
+        value = build(span, *_spliced(parts))
+    except Error as error:
+        return _Spoiled(error.diagnostics), depth
+    depth += isinstance(value, nodes.Expr) or build is block
+    if depth > MAX_DEPTH + 1:  # A bare value is not nested at all.
+        message = f"This is nested more than {MAX_DEPTH} deep."
+        value = _Spoiled([Diagnostic(span, message, "Work out a part first, with `let`.")])
+    return value, depth
 
 
 def _fits(frame: Frame, terminal: str) -> bool:

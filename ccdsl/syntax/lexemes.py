@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ccdsl.dice import MODIFIER_PATTERN
 
 BLANK = r"[ \t\u00a0\u2000-\u200b\u202f\u205f\u3000\ufeff]"
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+QUOTES = frozenset('"“”„')
+REST_OF_LINE = re.compile(r"[^\n]*")
 PLAIN_SIGNS = str.maketrans("–−—×÷", "---*/")
 PLAIN_SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "…": ".."}
 
@@ -18,7 +19,7 @@ _INSIDE = r"(?:\\[^\n]|\{\{|\{[^{}\n]*+\}|[^%s\n])*+"
 TEXT = "|".join(
     [
         '"' + _INSIDE % '"' + '"',
-        '["“„”]' + _INSIDE % "”" + "”",
+        '["“„”]' + _INSIDE % "”“„" + "”",
         "[“„”]" + _INSIDE % '"“' + '["“]',
     ]
 )
@@ -60,12 +61,6 @@ def lexeme_at(text: str, position: int, limit: int) -> Lexeme:
     if kind == "word":
         end = word_end(text, end, limit)
     return Lexeme(kind, start, end)
-
-
-def lexemes(text: str, position: int, limit: int) -> Iterator[Lexeme]:
-    while (lexeme := lexeme_at(text, position, limit)).kind != "end":
-        yield lexeme
-        position = lexeme.end
 
 
 def word_end(text: str, end: int, limit: int) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Container
 from typing import NamedTuple
 
 from ccdsl.errors import Diagnostic, Span
@@ -35,27 +35,48 @@ class Token(NamedTuple):
     end: int
     problem: Diagnostic | None = None
 
+    @property
+    def is_layout(self) -> bool:
+        return self.text == "\n"
+
+    @property
+    def is_word(self) -> bool:
+        return (self.text[0].isalpha() and not self.is_dice) or "NAME" in self.terminals
+
+    @property
+    def is_dice(self) -> bool:
+        return any(terminal.startswith("DICE_") for terminal in self.terminals)
+
+    @property
+    def opens(self) -> bool:
+        return self.text in ("(", "[") or (self.is_dice and self.text.endswith("("))
+
+    @property
+    def closes(self) -> bool:
+        return self.text in (")", "]") or self.terminals == ("DICE_CLOSE",)
+
 
 class _Bracket(NamedTuple):
     opener: Token
     position: int
 
 
-def scan(span: Span, names: Collection[str] | None = None) -> list[Token]:
-    """Return the span's tokens. `names` is given for a command, where they need no quotes."""
-    return _Scanner(span, names).run()
+def scan(span: Span, names: Container[str] = (), *, is_command: bool) -> list[Token]:
+    """Return the span's tokens. `names` need no quotes in a command, or to say what is changed."""
+    return _Scanner(span, names, is_command).run()
 
 
 class _Scanner:
-    def __init__(self, span: Span, names: Collection[str] | None) -> None:
+    def __init__(self, span: Span, names: Container[str], is_command: bool) -> None:
         self.source, self.text = span.source, span.source.text
         self.position, self.limit = span.start, span.end
-        self.names = names
+        self.names, self.is_command = names, is_command
         self.keywords = tables().keywords
         self.tokens: list[Token] = []
         self.last = Token((), "\n", span.start, span.start)
         self.margins: list[str] = []
         self.brackets: list[_Bracket] = []
+        self.piece_ends: list[int] = []  # Where a name that starts nearby could end.
         self.closed = 0  # Where among the tokens the bracket last closed was opened.
 
     def run(self) -> list[Token]:
@@ -73,9 +94,9 @@ class _Scanner:
                 self.emit((), *control.span())
                 self.position = end
             elif kind != "comment":
-                if self.last.text == "\n":
+                if self.last.is_layout:
                     self.indent(start)
-                if not (self.names and self.declared_name(start, end)):
+                if not (self.names != () and self.declared_name(start, end)):
                     self.piece(kind, start, end)
 
     def emit(self, terminals: tuple[str, ...], start: int, end: int) -> None:
@@ -93,7 +114,9 @@ class _Scanner:
         self.tokens.append(self.last)
 
     def end_line(self) -> None:
-        if self.last.text != "\n" and self.last.terminals != ("BODY",):
+        if self.tokens and not self.is_command:
+            self.names = ()
+        if not self.last.is_layout and self.last.terminals != ("BODY",):
             self.mark("_NL", self.last.end)
 
     def finish(self) -> list[Token]:
@@ -123,10 +146,12 @@ class _Scanner:
 
     def declared_name(self, start: int, first_end: int) -> bool:
         """Take the longest declared name of several pieces that starts here."""
-        assert self.names
-        ends = [start]
-        while len(ends) <= _MOST_NAME_PIECES:
-            piece = _NAME_PIECE.match(self.text, ends[-1], self.limit)
+        amends = self.tokens and self.tokens[0].text.lower() in words.AMENDING_WORDS
+        if not (self.is_command or amends):
+            return False
+        ends = self.piece_ends = [end for end in self.piece_ends if end > start]
+        while len(ends) < _MOST_NAME_PIECES:
+            piece = _NAME_PIECE.match(self.text, ends[-1] if ends else start, self.limit)
             if not piece:
                 break
             ends.append(lexemes.word_end(self.text, piece.end(), self.limit))
@@ -145,6 +170,8 @@ class _Scanner:
             self.emit(("STRING", "VERB"), start, end)
         elif kind in _PLAIN_TERMINALS:
             self.emit(_PLAIN_TERMINALS[kind], start, end)
+            if self.last.text in lexemes.QUOTES:  # Text left open runs to the end of its line.
+                self.position = end_of(lexemes.REST_OF_LINE, self.text, end, self.limit)
         elif _LONG_NUMBER.search(self.text, start, end):
             self.refuse(start, end, f"A number can have at most {NUMBER_DIGITS} digits.")
         else:
@@ -165,7 +192,7 @@ class _Scanner:
         keyword = (f'"{lower}"',)
         opens = previous in _OPENS_STATEMENT
         others = self.other_readings(lower if opens else word, end, previous)
-        if not self.tokens and self.names is None and lower in words.DECLARATION_WORDS:
+        if not self.tokens and not self.is_command and lower in words.DECLARATION_WORDS:
             others = ()
         self.emit(keyword + others if opens or word == lower else others + keyword, start, end)
         if opens or previous == "save":
@@ -174,20 +201,20 @@ class _Scanner:
     def other_readings(self, word: str, end: int, previous: str) -> tuple[str, ...]:
         names = self.names
         if word in words.RESERVED:
-            is_name = (names and word in names) or _COLON.match(self.text, end, self.limit)
+            is_name = word in names or _COLON.match(self.text, end, self.limit)
             return ("NAME",) if (is_name and word != "else") or previous == "help" else ()
         if word in words.STATEMENT_WORDS and previous not in ("passes", "fails"):
             return ("NAME",)
-        if word in words.COMMAND_WORDS and names and word not in names:
+        if word in words.COMMAND_WORDS and names != () and word not in names:
             return ("NAME",)
         return ("VERB", "NAME")
 
     def unquoted_argument(self, word: str) -> None:
         """Take the text of a note, or a file's or pack's name, which follow no other rule."""
         forms = []
-        if word == "note" and self.names is not None:
+        if word == "note" and self.is_command:
             forms = [(_PROSE, "PROSE")]
-        elif word in ("load", "export", "as") and self.names is not None:
+        elif word in ("load", "export", "as") and self.is_command:
             forms = [(_FILE, "PATH")]
         elif word in ("use", "pack") and len(self.tokens) == 1:
             forms = [(_FILE, "PATH"), (_PACK_NAME, "NAME")]
@@ -225,8 +252,11 @@ class _Scanner:
         """Tell a label, as in `(1d6 + 2)[fire]`, from an index, as in `(a + b)[1]`."""
         if self.last.text != ")":
             return self.last.terminals[:1] in _LABELLED
-        inside = {token.terminals[-1] for token in self.tokens[self.closed :] if token.terminals}
-        return "NAME" not in inside or any(terminal.startswith("DICE") for terminal in inside)
+        inside = self.tokens[self.closed :]
+        is_call = self.closed > 1 and self.tokens[self.closed - 2].end == inside[0].start - 1
+        if is_call and self.tokens[self.closed - 2].is_word:
+            return False
+        return any(token.is_dice for token in inside) or not any(token.is_word for token in inside)
 
     def open(self) -> None:
         opener = self.last
@@ -234,6 +264,7 @@ class _Scanner:
         if len(self.brackets) == MAX_DEPTH + 1:
             message = f"Brackets can be nested at most {MAX_DEPTH} deep."
             self.refuse(opener.start, opener.end, message, "Work out a part first, with `let`.")
+            self.position = self.limit
 
     def close(self, sign: str, start: int, end: int) -> None:
         terminal = f'"{sign}"'

@@ -1,5 +1,6 @@
 """Builds statements and moments."""
 
+import re
 from typing import Any
 
 from ccdsl.errors import Span, mistake
@@ -7,6 +8,8 @@ from ccdsl.syntax import nodes as n
 from ccdsl.syntax import texts
 from ccdsl.syntax.builders import BUILDERS, builder, spelling
 from ccdsl.syntax.scanner import Token
+
+_LONE_SIGN = re.compile(r"\s*(\+|-\s)\s*(.+)")
 
 BUILDERS.update(
     at=n.At,
@@ -50,9 +53,17 @@ def lead(span: Span, value: n.Expr) -> n.Role:
 
 
 @builder
-def fire(span: Span, verb: Token, *parts: n.Role | n.Name | None) -> n.Fire:
-    roles = tuple(part for part in parts if isinstance(part, n.Role))
-    alias = parts[-1] if parts and isinstance(parts[-1], n.Name) else None
+def attempted(span: Span, verb: Token, *roles: n.Role) -> n.Fire:
+    return n.Fire(span, texts.name(span, verb), roles)
+
+
+@builder
+def fire(span: Span, verb: Token, *parts: Any) -> n.Fire:
+    roles, alias = parts[:-1], parts[-1]
+    slip = _LONE_SIGN.fullmatch(span.source.text, verb.end, span.end)
+    if slip and len(roles) == 1 and not roles[0].value.span.text.startswith("+"):
+        hint = f"To change it, write `{verb.text} {slip[1][0]}= {slip[2]}`."
+        raise mistake("This works out a value but does nothing with it.", hint, span)
     return n.Fire(span, texts.name(span, verb), roles, alias)
 
 

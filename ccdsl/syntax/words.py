@@ -27,4 +27,6 @@ DECLARATION_WORDS = _words(
     " turn use"
 )
 
+AMENDING_WORDS = _words("change option remove replace")
+
 HANDLER_WORDS = _words("at before forbid instead modify on")

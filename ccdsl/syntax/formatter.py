@@ -1,0 +1,175 @@
+"""Lays out packs and scripts in one style, keeping their comments and their meaning."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ccdsl.errors import Error, Source, Span, mistake
+from ccdsl.syntax import nodes as n
+from ccdsl.syntax.driver import Parser, Stuck
+from ccdsl.syntax.layout import indentation, split_commands, whole
+from ccdsl.syntax.parser import command_parser, declaration_parser, parse_command, parse_pack
+from ccdsl.syntax.scanner import Token
+from ccdsl.syntax.spacing import space_in_command, space_in_rule, spelt
+from ccdsl.syntax.words import AMENDING_WORDS
+
+_INDENT = "  "
+_DASHED_ROW = re.compile(r"^(-?[0-9]+) - (-?[0-9]+):")
+
+
+class _Line(NamedTuple):
+    start: int
+    end: int
+    depth: int
+    code: str
+    stands_apart: bool = False  # Whether an empty line comes before it and its comments.
+
+
+def format_source(source: Source) -> str:
+    """Return a pack, or a script if its name ends in `.play`, tidied. It has to parse."""
+    before = _meaning(source)
+    text = _assembled(source.text, list(_lines(whole(source), 0, _is_script(source))))
+    try:
+        is_same = _meaning(Source(source.name, text)) == before
+    except Error:
+        is_same = False
+    if not is_same:
+        raise mistake(f"Tidying `{source.name}` would change its meaning, so it is left as it is.")
+    return text
+
+
+def _is_script(source: Source) -> bool:
+    return source.name.lower().endswith(".play")
+
+
+def _meaning(source: Source) -> list[object]:
+    if _is_script(source):
+        return list(_commands_meaning(whole(source), must_parse=True))
+    declarations, mistakes = parse_pack(source)
+    if mistakes:
+        raise Error(*mistakes)
+    return [part for declaration in declarations for part in _with_body(declaration)]
+
+
+def _commands_meaning(body: Span, must_parse: bool) -> Iterator[object]:
+    for span in split_commands(body):
+        parser = command_parser(span, ())
+        if parser.node:
+            yield from _with_body(parser.node)
+            continue
+        if must_parse and not _may_hold_name(parser):
+            parse_command(span)
+        yield [token.terminals[0] if token.is_layout else spelt(token) for token in parser.tokens]
+
+
+def _with_body(node: n.Node) -> Iterator[object]:
+    yield node
+    if isinstance(node, n.Example | n.Trial):
+        body = node.commands if isinstance(node, n.Example) else node.lines
+        yield from _commands_meaning(body, must_parse=False)
+
+
+def _may_hold_name(parser: Parser) -> bool:
+    """Tell whether a command might parse once its unquoted names are known."""
+    failure = parser.failures[0]
+    if parser.start == "declaration":
+        return parser.tokens[0].text in AMENDING_WORDS
+    if not isinstance(failure, Stuck):
+        return False
+    token = parser.tokens[failure.position]
+    return not (token.is_layout or token.problem or token.text[0] in '"“”„=')
+
+
+def _lines(span: Span, depth: int, are_commands: bool) -> Iterator[_Line]:
+    was_block = False
+    for part in split_commands(span):
+        parser = command_parser(part, ()) if are_commands else declaration_parser(part)
+        is_block = not are_commands and "\n" in part.text
+        if any(token.problem for token in parser.tokens):
+            lines = _untouched(part, depth)
+        else:
+            lines = _tidied(part, parser, depth)
+        yield next(lines)._replace(stands_apart=is_block or was_block)
+        yield from lines
+        was_block = is_block
+
+
+def _untouched(span: Span, depth: int) -> Iterator[_Line]:
+    """Move a faulty command in an example as one piece."""
+    margin = indentation(span.source.text, span.start)
+    start = span.start
+    for line in span.text.split("\n"):
+        if line.strip():
+            yield _Line(start, start + len(line), depth, line.removeprefix(margin).rstrip())
+        start += len(line) + 1
+
+
+def _tidied(span: Span, parser: Parser, depth: int) -> Iterator[_Line]:
+    text = span.source.text
+    is_rule = parser.start == "declaration" and parser.node
+    space = space_in_rule if is_rule else space_in_command
+    brackets: list[int] = []  # The depth of the line on which each open bracket stands.
+    row: list[Token] = []
+    row_depth = depth
+    before = None
+    for token in parser.tokens:
+        is_body = token.terminals == ("BODY",)
+        if row and (token.is_layout or is_body or "\n" in text[row[-1].end : token.start]):
+            code = spelt(row[0])
+            for earlier, left, right in zip([before, *row], row, row[1:], strict=False):
+                code += space(earlier, left, right, text[left.end : right.start]) + spelt(right)
+            code = _DASHED_ROW.sub(r"\1..\2:", code) if is_rule and not before else code
+            yield _Line(row[0].start, row[-1].end, row_depth, code)
+            before, row = None if token.is_layout else row[-1], []
+        if is_body:
+            yield from _lines(Span(span.source, token.start, token.end), depth + 1, True)
+        elif token.is_layout:
+            depth += (token.terminals == ("_INDENT",)) - (token.terminals == ("_DEDENT",))
+        else:
+            if not row:
+                row_depth = brackets[-1] + (not token.closes) if brackets else depth
+            row.append(token)
+            if token.opens:
+                brackets.append(row_depth)
+            elif token.closes and brackets:
+                brackets.pop()
+
+
+def _assembled(text: str, lines: list[_Line]) -> str:
+    """Join lines of code, with the comments and empty lines that stood between them."""
+    output: list[str] = []
+    previous = None
+    for line in [*lines, _Line(len(text), len(text), 0, "")]:
+        gap = text[previous.end if previous else 0 : line.start].split("\n")
+        if previous and (comment := _comment(gap.pop(0))):
+            output[-1] += f"  {comment}"
+        between = _between(text, gap[:-1] if line.code else gap, previous, line)
+        output += [*between, _INDENT * line.depth + line.code]
+        previous = line
+    tidy = [line for place, line in enumerate(output) if line or (place and output[place - 1])]
+    joined = "\n".join(tidy).strip("\n")
+    return f"{joined}\n" if joined else ""
+
+
+def _between(text: str, gap: list[str], previous: _Line | None, following: _Line) -> list[str]:
+    """Indent comments like the code after them, or before them if they were typed deeper."""
+    margin = len(indentation(text, following.start)) if following.code else 0
+    closing: list[str] = []
+    leading: list[str] = []
+    for typed in gap:
+        comment = _comment(typed)
+        if comment and previous and previous.depth > following.depth and typed.find("#") > margin:
+            closing += [*leading, _INDENT * previous.depth + comment]
+            leading = []
+        else:
+            leading.append(comment and _INDENT * following.depth + comment)
+    if previous and previous.depth < following.depth:
+        while leading and not leading[0]:
+            del leading[0]
+    return closing + [""] * bool(previous and following.stands_apart) + leading
+
+
+def _comment(typed: str) -> str:
+    return typed[typed.index("#") :].rstrip() if "#" in typed else ""

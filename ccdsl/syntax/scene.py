@@ -1,0 +1,109 @@
+"""The line at which a parse got stuck, as the diagnoses look at it."""
+
+from functools import cached_property
+
+from ccdsl.errors import Diagnostic, Source, Span
+from ccdsl.syntax.driver import Stuck
+from ccdsl.syntax.scanner import Token
+from ccdsl.syntax.tables import tables
+from ccdsl.syntax.words import RESERVED
+
+_LONGEST_QUOTE = 60
+_ENDS_NAME = RESERVED | {"anyway", "as", "choosing", "default", "like", "once", "overruling"}
+
+
+class Scene:
+    def __init__(self, source: Source, tokens: list[Token], stuck: Stuck) -> None:
+        self.source, self.tokens, self.stuck = source, tokens, stuck
+        self.token = tokens[stuck.position]
+        self.previous = tokens[max(stuck.position - 1, 0)]
+        self.following = tokens[min(stuck.position + 1, len(tokens) - 1)]
+        start, end = self.line_bounds(stuck.position)
+        self.line_start = start
+        self.line = tokens[start:end] or [self.token]
+        self.place = stuck.position - start
+        self.words = [token.text.lower() for token in self.line]
+        self.first = self.words[0]
+
+    def line_bounds(self, position: int) -> tuple[int, int]:
+        start = end = position
+        while start and not self.tokens[start - 1].is_layout:
+            start -= 1
+        while not self.tokens[end].is_layout:
+            end += 1
+        return start, end
+
+    def expects(self, spelling: str) -> bool:
+        return self.stuck.expects(f'"{spelling}"')
+
+    def opens_with(self, spelling: str) -> bool:
+        return self.stuck.could_open_with(f'"{spelling}"')
+
+    def expected_words(self) -> list[str]:
+        return [word for word in sorted(tables().keywords) if self.expects(word)]
+
+    def opening_words(self) -> list[str]:
+        return [word for word in sorted(tables().keywords) if self.opens_with(word)]
+
+    @property
+    def wants_value(self) -> bool:
+        return self.stuck.expects("DECIMAL")
+
+    @cached_property
+    def statement(self) -> list[Token]:
+        """The innermost one-line statement around the stuck token, as far as the line's end."""
+        start = depth = 0
+        for place, token in enumerate(self.line[: self.place]):
+            depth += token.opens - token.closes
+            opens_block = self.first in tables().keywords and self.first not in ("add", "state")
+            if token.text == ":" and not depth and opens_block:
+                start = place + 1
+        return self.line[start:] or self.line
+
+    @cached_property
+    def open_bracket(self) -> Token | None:
+        brackets = open_brackets(self.line[: self.place])
+        return brackets[-1] if brackets else None
+
+    def name_run(self) -> list[Token]:
+        """Return the words around the stuck token that look like one unquoted name."""
+        if not self.place or not _in_name(self.token) or self.token.text == "-":
+            return []
+        start = end = self.place
+        while start and _in_name(self.line[start - 1]) and self._joins_name(start):
+            start -= 1
+        while end < len(self.line) and _in_name(self.line[end]):
+            if self.words[end] == "-" and self.line[end - 1].end != self.line[end].start:
+                break
+            end += 1
+        return self.line[start:end] if start < self.place and self.line[start].is_word else []
+
+    def _joins_name(self, place: int) -> bool:
+        before, after = self.line[place - 1], self.line[place]
+        return place == self.place or (before.end == after.start and before.text != ")")
+
+    def text(self, tokens: list[Token]) -> str:
+        """Return tokens as they were typed, shortened if they would swamp a message."""
+        text = self.source.text[tokens[0].start : tokens[-1].end] if tokens else ""
+        text = " ".join(text.split())
+        return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+
+    def blame(self, message: str, hint: str | None, at: list[Token] | None = None) -> Diagnostic:
+        at = at or [self.token]
+        return Diagnostic(Span(self.source, at[0].start, at[-1].end), message, hint)
+
+
+def open_brackets(tokens: list[Token]) -> list[Token]:
+    brackets = []
+    for token in tokens:
+        if token.opens:
+            brackets.append(token)
+        elif token.closes and brackets:
+            brackets.pop()
+    return brackets
+
+
+def _in_name(token: Token) -> bool:
+    if token.is_word:
+        return token.text not in _ENDS_NAME
+    return token.terminals in (("NUMBER",), ("_POSSESSIVE",)) or token.text in ("-", "'", "’")
