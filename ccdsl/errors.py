@@ -61,7 +61,9 @@ class Span:
         before, rest = before.replace("\t", "  "), rest.replace("\t", " ")
         carets = "^" * max(_width(rest[: self.end - self.start]), 1)
         number = str(self.line)
-        return f"  {number} | {before}{rest}\n  {' ' * len(number)} | {' ' * _width(before)}{carets}"
+        return (
+            f"  {number} | {before}{rest}\n  {' ' * len(number)} | {' ' * _width(before)}{carets}"
+        )
 
 
 def _width(text: str) -> int:

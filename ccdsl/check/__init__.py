@@ -1,0 +1,1 @@
+"""Loads packs, applies their changes, and resolves every name and type before play."""

@@ -1,0 +1,253 @@
+"""Checking what is typed at the table. A command becomes a function, just as a rule does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import attrs
+
+from ccdsl.check import (
+    access,
+    assignments,
+    choices,
+    comparisons,
+    expressions,
+    firing,
+    giving,
+    ir,
+    statements,
+)
+from ccdsl.check.conversions import rolled
+from ccdsl.check.scope import RESERVED, Scope, constant
+from ccdsl.check.types import CREATURE, NUMBER, UNKNOWN, YES_NO, list_of
+from ccdsl.errors import Span
+from ccdsl.syntax import nodes
+
+Code = list[ir.Statement]
+_READ_ONLY = ("show", "log", "help", "why not")
+
+
+def _do(span: Span, operation: str, *arguments: ir.Expr) -> ir.Statement:
+    return ir.Do(span, ir.Call(UNKNOWN, operation, arguments))
+
+
+def command(scope: Scope, node: nodes.Statement) -> Code:
+    """Check one command, followed by what has to happen between any two of them."""
+    if isinstance(node, nodes.Directed) and isinstance(node.command, nodes.ExpectRefused):
+        node = nodes.ExpectRefused(node.span, attrs.evolve(node, command=node.command.command))
+    if whole_side := _whole_side(scope, node):
+        return whole_side
+    if isinstance(node, nodes.Signal | nodes.Let) and not scope.in_command:
+        return statements.plain(scope, node)
+    return [*_unsettled(scope, node), _do(node.span, "settle")]
+
+
+def _unsettled(scope: Scope, node: nodes.Statement) -> Code:
+    if type(node) in _checkers() and (scope.in_command or isinstance(node, nodes.Directed)):
+        return _checkers()[type(node)](scope, node)
+    return statements.plain(scope, node)
+
+
+def _whole_side(scope: Scope, node: nodes.Statement) -> Code | None:
+    """Turn a command with `all SIDE` in it into a loop over that side."""
+    inner = node.command if isinstance(node, nodes.Directed) else node
+    places: list[nodes.Expr] = []
+    match inner:
+        case nodes.Fire():
+            places = [role.value for role in inner.roles]
+        case nodes.Give(receiver=place) | nodes.Take(holder=place) | nodes.End(thing=place):
+            places = [place]
+    everyone = next((place for place in places if isinstance(place, nodes.Everyone)), None)
+    if everyone is None:
+        return None
+    name = nodes.Name(everyone.span, scope.checker.unique("member"))
+    member = nodes.Var(everyone.span, name)
+    doing = False
+    match inner:
+        case nodes.Fire():
+            roles = (
+                attrs.evolve(r, value=member) if r.value is everyone else r for r in inner.roles
+            )
+            doing = any(
+                r.value is everyone and r.preposition and r.preposition.key == "by"
+                for r in inner.roles
+            )
+            inner = attrs.evolve(inner, roles=tuple(roles))
+        case nodes.Give():
+            inner = attrs.evolve(inner, receiver=member)
+        case nodes.Take():
+            inner = attrs.evolve(inner, holder=member)
+        case nodes.End():
+            inner = attrs.evolve(inner, thing=member)
+    side = constant(everyone.side.key), constant(doing)
+    members = scope.call(list_of(CREATURE), "side", *side, span=everyone.span)
+    with statements.loop(scope, node.span):
+        local = scope.declare(name, CREATURE)
+        assert isinstance(local, ir.Local)
+        each = attrs.evolve(node, command=inner) if isinstance(node, nodes.Directed) else inner
+        return [ir.For(node.span, local.name, members, tuple(command(scope, each)))]
+
+
+def _directed(scope: Scope, node: nodes.Directed) -> Code:
+    code = _unsettled(scope, node.command)
+    if not scope.in_command and (node.overrules or node.anyway):
+        scope.report(node.span, "Only the GM can overrule, and only at the table.", "Leave it out.")
+    overrules = ir.Items(UNKNOWN, tuple(_overrule(scope, each) for each in node.overrules))
+    answers = choices.answers(scope, node.answers)
+    return [_do(node.span, "direct", answers, overrules, constant(node.anyway)), *code]
+
+
+def _overrule(scope: Scope, node: nodes.Assign) -> ir.Expr:
+    target = node.target
+    if not (isinstance(target, nodes.Attr) and isinstance(target.owner, nodes.Var)):
+        hint = "Write `overruling EVENT.VALUE += 2`; `why` shows a command's events."
+        return scope.report(target.span, "Say which event's value to overrule.", hint)
+    event = firing.event_named(scope, target.owner.name)
+    if event is None:
+        return ir.MISTAKE
+    entry = event.slots.get(target.name.key) or event.defines.get(target.name.key)
+    if entry is None:
+        return access.no_such_slot(scope, event, target.name)
+    operator, value = assignments.contribution(scope, node, entry.type)
+    return ir.Items(UNKNOWN, (constant(event.key), constant(entry.key), constant(operator), value))
+
+
+def _add(scope: Scope, node: nodes.Add) -> Code:
+    count = expressions.check(scope, node.count, NUMBER) if node.count else constant(1, NUMBER)
+    model = giving.newcomer(scope, node.creature)
+    if node.name and node.name.key in RESERVED:
+        message = f"`{node.name.text}` already has a meaning of its own."
+        scope.report(node.name.span, message, "Pick another name.")
+    if model.type.tag == "thing":
+        shape = scope.ruleset.shapes[model.type.name]
+        stem = node.name.key if node.name else shape.key
+        scope.checker.expected.update({stem: shape, f"{stem}#": shape})
+    times = ir.Call(UNKNOWN, "room_for", (count,))
+    models = ir.Each(UNKNOWN, scope.checker.unique("time"), times, None, model)
+    return [_do(node.span, "add", models, constant(node.name and node.name.text))]
+
+
+def _advance(scope: Scope, node: nodes.Advance) -> Code:
+    return [_do(node.span, node.word)]
+
+
+def _queue(scope: Scope, node: nodes.QueueDice) -> Code:
+    return [_do(node.span, "queue_dice", constant(node.faces))]
+
+
+def _roll(scope: Scope, node: nodes.RollDice) -> Code:
+    return [_do(node.span, "show_roll", expressions.value(scope, node.value))]
+
+
+def _print(scope: Scope, node: nodes.Print) -> Code:
+    return [_do(node.span, "print", expressions.shown(scope, node.value))]
+
+
+def _expect(scope: Scope, node: nodes.Expect) -> Code:
+    test = node.condition
+    parts = test.operands if isinstance(test, nodes.Logic) and test.operator == "and" else (test,)
+    return [code for part in parts for code in _expect_one(scope, part)]
+
+
+def _expect_one(scope: Scope, test: nodes.Expr) -> Code:
+    if not isinstance(test, nodes.Compare) or test.operator in ("has", "in"):
+        return [_do(test.span, "expect", expressions.check(scope, test, YES_NO), constant(()))]
+    code: Code = []
+    held, seen = [], []
+    for value, side in zip(comparisons.sides(scope, test), (test.left, test.right), strict=True):
+        if not isinstance(value, ir.Const):
+            code.append(ir.Store(side.span, local := scope.temporary(value.type), value))
+            value = local
+            seen.append(ir.Items(UNKNOWN, (constant(side.span.text), value)))
+        held.append(value)
+    outcome = comparisons.relate(scope, test, *held)
+    return [*code, _do(test.span, "expect", outcome, ir.Items(UNKNOWN, tuple(seen)))]
+
+
+def _expect_refused(scope: Scope, node: nodes.ExpectRefused) -> Code:
+    return [ir.Refused(node.span, statements.block(scope, (node.command,)))]
+
+
+def _creature(scope: Scope, node: nodes.Expr | None) -> ir.Expr:
+    if node is None:
+        return constant(None)
+    return firing.seated(scope, expressions.check(scope, node, CREATURE), node.span)
+
+
+def _known_choices(scope: Scope, names: list[nodes.Name]) -> None:
+    for name in names:
+        if not choices.declared(scope.checker, name.key):
+            choices.report_unknown(scope.checker, name)
+
+
+def _always(scope: Scope, node: nodes.Always) -> Code:
+    _known_choices(scope, [answer.name for answer in node.answers])
+    answers = choices.answers(scope, node.answers)
+    return [_do(node.span, "always", answers, _creature(scope, node.creature))]
+
+
+def _ask_again(scope: Scope, node: nodes.AskAgain) -> Code:
+    _known_choices(scope, list(node.names))
+    names = constant(tuple(name.key for name in node.names))
+    return [_do(node.span, "ask_again", names, _creature(scope, node.creature))]
+
+
+def _real_dice(scope: Scope, node: nodes.RealDice) -> Code:
+    creatures = ir.Items(UNKNOWN, tuple(_creature(scope, each) for each in node.creatures))
+    return [_do(node.span, "real_dice", constant(node.on), creatures)]
+
+
+def _reorder(scope: Scope, node: nodes.Reorder) -> Code:
+    moved, other = _creature(scope, node.creature), _creature(scope, node.other)
+    return [_do(node.span, "reorder", moved, constant(node.before), other)]
+
+
+def _end_timer(scope: Scope, node: nodes.EndTimer) -> Code:
+    return [_do(node.span, "end_timer", constant(node.number))]
+
+
+def _note(scope: Scope, node: nodes.Note) -> Code:
+    return [_do(node.span, "note", expressions.spoken(scope, node.text).text)]
+
+
+def _ask_table(scope: Scope, node: nodes.Odds | nodes.Why | nodes.Housekeeping) -> Code:
+    """Hand a question asked inside a block to the table, with the block's names."""
+    if isinstance(node, nodes.Housekeeping) and node.word not in _READ_ONLY:
+        hint = "Put it on a line of its own, outside the block."
+        scope.report(node.span, f"`{node.word}` cannot be part of another command.", hint)
+    names = {key: value for frame in scope.frames for key, value in frame.items()}
+    types = constant(tuple((key, value.type) for key, value in names.items()))
+    return [
+        _do(node.span, "ask_table", constant(node), types, ir.Items(UNKNOWN, tuple(names.values())))
+    ]
+
+
+def observed(scope: Scope, node: nodes.Expr, roll: bool) -> ir.Expr:
+    """Check an expression whose value is wanted by the table or an analysis."""
+    found = expressions.shown(scope, node)
+    return rolled(scope, found, node.span) if roll else found
+
+
+@cache
+def _checkers() -> dict[type, Callable[[Scope, Any], Code]]:
+    return {
+        nodes.Directed: _directed,
+        nodes.Add: _add,
+        nodes.Advance: _advance,
+        nodes.QueueDice: _queue,
+        nodes.RollDice: _roll,
+        nodes.Print: _print,
+        nodes.Expect: _expect,
+        nodes.ExpectRefused: _expect_refused,
+        nodes.Always: _always,
+        nodes.AskAgain: _ask_again,
+        nodes.RealDice: _real_dice,
+        nodes.Reorder: _reorder,
+        nodes.EndTimer: _end_timer,
+        nodes.Note: _note,
+        nodes.Odds: _ask_table,
+        nodes.Why: _ask_table,
+        nodes.Housekeeping: _ask_table,
+    }

@@ -1,0 +1,76 @@
+"""Which pack may change which, and where two unrelated packs disagree."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import attrs
+
+from ccdsl.check.packs import PackFile
+from ccdsl.errors import Diagnostic, Span
+from ccdsl.syntax import nodes
+
+Key = tuple[str, str]
+
+
+@attrs.frozen
+class _Touch:
+    file: PackFile
+    member: Key | None  # None is the whole declaration.
+    node: nodes.Declaration
+
+    def overlaps(self, other: _Touch) -> bool:
+        return None in (self.member, other.member) or self.member == other.member
+
+
+class Ledger:
+    """Every alteration that packs have made, by what they altered."""
+
+    def __init__(self, files: tuple[PackFile, ...]) -> None:
+        self._touches: dict[Key, list[_Touch]] = {}
+        self._used: dict[str, set[str]] = {}
+        for file in files:
+            self._used[file.id] = {file.id}.union(*(self._used[used] for used in file.uses))
+
+    def sees(self, file: PackFile, other: PackFile) -> bool:
+        """Tell whether `file` builds on `other`. What the GM types builds on everything."""
+        together = file.folder is not None and file.folder == other.folder
+        return file.typed or together or other.id in self._used.get(file.id, (file.id,))
+
+    def touch(self, file: PackFile, key: Key, member: Key | None, node: nodes.Declaration) -> None:
+        self._touches.setdefault(key, []).append(_Touch(file, member, node))
+
+    def removal_of(self, key: Key) -> Span | None:
+        touches = self._touches.get(key, ())
+        removals = (t for t in touches if isinstance(t.node, nodes.Remove) and not t.member)
+        return next((touch.node.span for touch in removals), None)
+
+    def conflicts(self) -> list[Diagnostic]:
+        return [
+            _conflict(key, first, second)
+            for key, touches in self._touches.items()
+            if len({touch.file.folder or touch.file.id for touch in touches}) > 1
+            for first, second in combinations(touches, 2)
+            if self._disagree(first, second)
+            and not any(self._settles(third, first, second) for third in touches)
+        ]
+
+    def _disagree(self, first: _Touch, second: _Touch) -> bool:
+        related = self.sees(second.file, first.file) or self.sees(first.file, second.file)
+        return first.overlaps(second) and first.node != second.node and not related
+
+    def _settles(self, third: _Touch, first: _Touch, second: _Touch) -> bool:
+        return all(third.overlaps(t) and self.sees(third.file, t.file) for t in (first, second))
+
+
+def _conflict(key: Key, first: _Touch, second: _Touch) -> Diagnostic:
+    member = first.member or second.member
+    subject = f"`{key[1] or key[0]}`".replace("_", " ")
+    subject = f"`{member[1] or member[0]}` of {subject}" if member else subject
+    names = f"`{first.file.source.name}` and `{second.file.source.name}`"
+    return Diagnostic(
+        second.node.span,
+        f"{names} disagree about {subject}.",
+        "Leave one out, or write a pack that uses both and makes this change its own way.",
+        ((first.node.span, "The other pack changes it here."),),
+    )

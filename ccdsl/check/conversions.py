@@ -1,0 +1,193 @@
+"""Which types fit which, and the code that turns one into another."""
+
+from __future__ import annotations
+
+import attrs
+
+from ccdsl import dice
+from ccdsl.check import ir
+from ccdsl.check.model import Ruleset
+from ccdsl.check.scope import ROLLS, Scope, constant
+from ccdsl.check.types import (
+    DICE,
+    NUMBER,
+    SIDE,
+    TEXT,
+    UNKNOWN,
+    Type,
+    enum_of,
+    list_of,
+    optional,
+    thing_of,
+)
+from ccdsl.errors import Span
+from ccdsl.names import a_or_an, listing
+
+
+def describe(ruleset: Ruleset, of: Type) -> str:
+    """Word a type for a message: "a number", "a list of creature"."""
+    if of.tag == "enum" and not of.name:
+        return listing(f"`{value}`" for value in of.values)
+    words = {"text": "text", "dice": "dice", "none": "`none`", "yes/no": "a yes or no"}
+    return words.get(of.required.tag) or a_or_an(spell_out(ruleset, of.required))
+
+
+def spell_out(ruleset: Ruleset, of: Type) -> str:
+    """Write a type as a declaration would."""
+    match of.tag:
+        case "thing":
+            return ruleset.shapes[ruleset.shapes[of.name].kind].name
+        case "list":
+            return "list" if of.inner is UNKNOWN else f"list of {spell_out(ruleset, of.inner)}"
+        case "map":
+            return f"{spell_out(ruleset, of.inner)} per {spell_out(ruleset, of.key or TEXT)}"
+        case "optional":
+            return f"{spell_out(ruleset, of.inner)}?"
+        case "enum":
+            return of.name or "choice"
+    return of.tag
+
+
+def fits(ruleset: Ruleset, have: Type, want: Type) -> bool:
+    """Tell whether every value of one type is, as it stands, a value of the other."""
+    if "unknown" in (have.tag, want.tag):
+        return True
+    if want.tag == "optional":
+        return have.tag == "none" or fits(ruleset, have.required, want.inner)
+    if have.tag != want.tag:
+        return (have.tag, want.tag) == ("side", "text")
+    match want.tag:
+        case "thing":
+            return want.name in ruleset.shapes[have.name].ancestry
+        case "enum":
+            return set(have.values) <= set(want.values)
+        case "list" | "map":
+            keys_fit = fits(ruleset, have.key or UNKNOWN, want.key or UNKNOWN)
+            return keys_fit and fits(ruleset, have.inner, want.inner)
+    return have.name == want.name
+
+
+def may_fit(ruleset: Ruleset, have: Type, want: Type) -> bool:
+    """Tell whether some value of one type could serve as the other."""
+    have, want = have.required, want.required
+    if have.tag == want.tag == "enum":
+        return not set(have.values).isdisjoint(want.values)
+    if have.tag == want.tag == "list":
+        return may_fit(ruleset, have.inner, want.inner)
+    return fits(ruleset, have, want) or fits(ruleset, want, have)
+
+
+def widened(ruleset: Ruleset, of: Type) -> Type:
+    """Return the type for a variable that starts with such a value and may get others."""
+    if of.tag == "thing":
+        return thing_of(ruleset.shapes[of.name].kind)
+    if of.tag == "enum" and not of.name:
+        homes = [enum for enum in ruleset.enums.values() if set(of.values) <= set(enum.values)]
+        every = enum_of("", (value for enum in homes for value in enum.values))
+        return homes[0] if len(homes) == 1 else every if homes else of
+    return attrs.evolve(of, item=widened(ruleset, of.item)) if of.item else of
+
+
+def common(ruleset: Ruleset, one: Type, other: Type) -> Type | None:
+    """Return the narrowest type that holds both, if any does."""
+    if "unknown" in (one.tag, other.tag):
+        return other if one.tag == "unknown" else one
+    if "none" in (one.tag, other.tag):
+        return optional(other if one.tag == "none" else one)
+    if "optional" in (one.tag, other.tag):
+        inner = common(ruleset, one.required, other.required)
+        return inner and optional(inner)
+    if {one.tag, other.tag} == {"number", "dice"}:
+        return DICE
+    if one.tag == other.tag == "list":
+        item = common(ruleset, one.inner, other.inner)
+        return item and list_of(item)
+    if fits(ruleset, one, other) or fits(ruleset, other, one):
+        return other if fits(ruleset, one, other) else one
+    if one.tag == other.tag == "enum":
+        return enum_of("", one.values + other.values)
+    if one.tag == other.tag == "thing":
+        theirs = ruleset.shapes[other.name].ancestry
+        return thing_of(next(id for id in ruleset.shapes[one.name].ancestry if id in theirs))
+    return None
+
+
+def retyped(value: ir.Expr, of: Type) -> ir.Expr:
+    return value if value.type == of else attrs.evolve(value, type=of)
+
+
+def present(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
+    """Refuse the command, naming what is missing, if the value turns out to be `none`."""
+    if value.type.tag != "optional":
+        return value
+    what = constant(" ".join(span.text.split()))
+    if value.type.inner.tag in ("thing", "enum"):
+        missing = scope.call(UNKNOWN, "missing", what, span=span)
+        return ir.Logic(value.type.inner, "or", (value, missing))
+    return scope.call(value.type.inner, "need", value, what, span=span)
+
+
+def rolled(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
+    """Roll the value if it is dice."""
+    if value.type.required.tag != "dice":
+        return value
+    scope.does(ROLLS, span)
+    return scope.call(NUMBER, "roll", present(scope, value, span), scope.actor(), span=span)
+
+
+def convert(scope: Scope, value: ir.Expr, want: Type, span: Span) -> ir.Expr:
+    """Return code for the value as the wanted type, or report that it is not one."""
+    ruleset, have = scope.ruleset, value.type
+    if fits(ruleset, have, want):
+        return value
+    if want.tag == "optional":
+        if have.tag != "optional":
+            return convert(scope, value, want.inner, span)
+    elif have.tag == "optional" and (want.tag != "yes/no" or have.inner.tag == "yes/no"):
+        return convert(scope, present(scope, value, span), want, span)
+    match have.tag, want.tag:
+        case "dice", "number":
+            return rolled(scope, value, span)
+        case "number", "dice":
+            if isinstance(value, ir.Const):
+                return constant(dice.constant(value.value), DICE)
+            return ir.Call(DICE, "as_dice", (value,))
+        case "text", "side":
+            return ir.Call(SIDE, "name_key", (value,))
+    if have.element.tag in ("thing", "enum") and may_fit(ruleset, have, want):
+        wanted = want.element
+        among = constant(wanted.name if wanted.tag == "thing" else wanted.values)
+        noun = constant(describe(ruleset, wanted))
+        return scope.call(want, "narrow", value, among, noun, span=span)
+    message = f"`{_short(span)}` is {describe(ruleset, have)}, but {describe(ruleset, want)}"
+    verb = "are" if want.tag == "dice" else "is"
+    return scope.report(span, f"{message} {verb} needed here.", _hint(ruleset, have, want, span))
+
+
+def _short(span: Span) -> str:
+    text = " ".join(span.text.split())
+    return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def _hint(ruleset: Ruleset, have: Type, want: Type, span: Span) -> str | None:
+    text, want = _short(span), want.required
+    if want.tag == "list" and may_fit(ruleset, have, want.inner):
+        return f"Put it in brackets: `[{text}]`."
+    if have.tag == "list" and want.tag == "number":
+        return f"`count {text}` gives its length."
+    if have.tag == "list" and may_fit(ruleset, have.inner, want):
+        return f"Pick one, as in `{text}.first`, or go through them with `for each`."
+    if want.tag == "yes/no":
+        test = "!= none" if have.tag in ("optional", "thing") else "> 0"
+        return f"Write `yes`, `no`, or a comparison such as `{text} {test}`."
+    if want.tag == "text":
+        return "Put it in quotes." if have.tag == "number" else f'Write `"{{{text}}}"`.'
+    if want.tag == "enum":
+        return f"Write {listing(f'`{value}`' for value in want.values)}."
+    if have.tag == "text" and want.tag in ("number", "dice"):
+        return "Write it without quotes."
+    if want.tag == "thing":
+        names = [f"`{shape.name}`" for shape in ruleset.catalog(want.name)]
+        return f"Name one, such as {listing(names[:3])}." if names else None
+    examples = {"number": "Write a number, such as `3`.", "dice": "Write dice, such as `1d6 + 1`."}
+    return examples.get(want.tag)

@@ -1,0 +1,94 @@
+"""Checking lists and maps, and the ways to filter and sum them up."""
+
+from __future__ import annotations
+
+from ccdsl.check import access, expressions, ir
+from ccdsl.check.conversions import describe, present
+from ccdsl.check.scope import Scope, constant
+from ccdsl.check.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional, thing_of
+from ccdsl.names import suggest
+from ccdsl.syntax import nodes
+
+
+def items(scope: Scope, node: nodes.Expr, want: Type | None = None) -> ir.Expr:
+    """Check an expression that has to be a list."""
+    found = present(scope, expressions.infer(scope, node, want), node.span)
+    if found.type.tag in ("list", "unknown"):
+        return found
+    what = f"`{node.span.text}` is {describe(scope.ruleset, found.type)}"
+    hints = {"map": f"Write `{node.span.text}.keys`.", "number": f"Write `1..{node.span.text}`."}
+    hint = hints.get(found.type.tag, "A list is written in brackets, as in `[a, b]`.")
+    return scope.report(node.span, f"{what}, but a list is needed here.", hint)
+
+
+def _alike(scope: Scope, values: list[nodes.Expr], want: Type) -> tuple[Type, list[ir.Expr]]:
+    if want is not UNKNOWN:
+        return want, [expressions.check(scope, value, want) for value in values]
+    found = [expressions.infer(scope, value) for value in values]
+    return access.joined(scope, found, [value.span for value in values])
+
+
+def list_of_items(scope: Scope, node: nodes.ListOf, want: Type | None) -> ir.Expr:
+    wanted = want.required if want else UNKNOWN
+    if wanted.tag == "map" and not node.items:
+        return constant({}, wanted)
+    of, values = _alike(scope, list(node.items), wanted.inner if wanted.tag == "list" else UNKNOWN)
+    if all(isinstance(value, ir.Const) for value in values):
+        return constant(tuple(v.value for v in values if isinstance(v, ir.Const)), list_of(of))
+    return ir.Items(list_of(of), tuple(values))
+
+
+def map_of_pairs(scope: Scope, node: nodes.MapOf, want: Type | None) -> ir.Expr:
+    wanted = want.required if want and want.required.tag == "map" else map_of(UNKNOWN, UNKNOWN)
+    keys = [access.map_key(scope, key, wanted.key or UNKNOWN) for key, _ in node.pairs]
+    key_type, keys = access.joined(scope, keys, [key.span for key, _ in node.pairs])
+    of, values = _alike(scope, [value for _, value in node.pairs], wanted.inner)
+    parts = ir.Items(UNKNOWN, tuple(keys)), ir.Items(UNKNOWN, tuple(values))
+    return ir.Call(map_of(of, key_type), "map", parts)
+
+
+def number_range(scope: Scope, node: nodes.Range, want: Type | None) -> ir.Expr:
+    ends = (expressions.check(scope, end, NUMBER) for end in (node.low, node.high))
+    return scope.call(list_of(NUMBER), "range", *ends, span=node.span)
+
+
+def where(scope: Scope, node: nodes.Where, want: Type | None) -> ir.Expr:
+    source = items(scope, node.items, want)
+    item = scope.temporary(source.type.inner)
+    with scope.frame(it=item):
+        condition = expressions.check(scope, node.condition, YES_NO)
+    return ir.Each(source.type, item.name, source, condition, item)
+
+
+def summary(scope: Scope, node: nodes.Summary, want: Type | None) -> ir.Expr:
+    source = items(scope, node.items)
+    if source.type is UNKNOWN:
+        return ir.MISTAKE
+    if node.operator == "count":
+        return ir.Call(NUMBER, "count", (source,))
+    item = scope.temporary(source.type.inner)
+    if node.by is None and item.type.tag not in ("number", "unknown"):
+        hint = f"Add the field to go by: `{node.operator} (…) by FIELD`."
+        return scope.report(node.span, f"`{node.operator}` needs numbers to go by.", hint)
+    key: ir.Expr = item
+    if node.by:
+        scope.items.append(item)
+        with scope.frame(it=item):
+            key = expressions.check(scope, node.by, NUMBER)
+        scope.items.pop()
+    if node.operator == "sum":
+        numbers = ir.Each(list_of(NUMBER), item.name, source, None, key)
+        return ir.Call(NUMBER, "sum", (numbers,), node.span)
+    pairs = ir.Each(UNKNOWN, item.name, source, None, ir.Items(UNKNOWN, (key, item)))
+    return ir.Call(optional(item.type), node.operator, (pairs,))
+
+
+def catalog(scope: Scope, node: nodes.Catalog, want: Type | None) -> ir.Expr:
+    ruleset, name = scope.ruleset, node.name
+    if enum := ruleset.enums.get(name.key):
+        return constant(enum.values, list_of(enum))
+    if kind := ruleset.kind(name.key):
+        return ir.Call(list_of(thing_of(kind.id)), "catalog", (constant(kind.id),))
+    known = [*ruleset.enums, *(shape.name for shape in ruleset.shapes.values() if shape.is_kind)]
+    hint = suggest(name.text, known, "`catalog` lists the things of a kind, or an enum's values.")
+    return scope.report(name.span, f"There is no kind or enum called `{name.text}`.", hint)

@@ -1,0 +1,301 @@
+"""Applying each pack's declarations, `change`, `replace` and `remove` to those before it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import attrs
+
+from ccdsl.check.conflicts import Ledger
+from ccdsl.check.packs import PackFile, parsed
+from ccdsl.errors import Diagnostic, Source, Span
+from ccdsl.names import a_or_an, suggest
+from ccdsl.syntax import nodes
+
+Key = tuple[str, str]  # A namespace (for a thing, `thing KIND`) and a name's key.
+TURN_ORDER: Key = ("turn order", "")
+PRELUDE = "prelude"
+
+_NAMESPACES: dict[type, str] = {
+    nodes.Kind: "kind",
+    nodes.Enum: "enum",
+    nodes.Event: "event",
+    nodes.Define: "define",
+    nodes.Rule: "rule",
+    nodes.Table: "table",
+    nodes.Option: "option",
+    nodes.Field: "field",
+    nodes.State: "field",
+}
+_NESTED = ("rule", "event", "define")  # What may be changed by name from inside a thing.
+
+
+def key_of(node: nodes.Declaration) -> Key:
+    match node:
+        case nodes.Thing():
+            return (f"thing {node.kind.key}", node.name.key)
+        case nodes.TurnOrder():
+            return TURN_ORDER
+        case nodes.Trial():
+            return ("trial", node.kind.key)
+        case nodes.Tactics():
+            return ("tactics", "")
+        case nodes.Handler():
+            return ("handler", f"{node.span.source.name} {node.span.start}")
+    return (_NAMESPACES[type(node)], name_of(node).key)
+
+
+def name_of(node: nodes.Declaration) -> nodes.Name:
+    if isinstance(node, nodes.Trial):
+        return node.kind
+    name: nodes.Name = getattr(node, "name", nodes.Name(node.span, ""))
+    return name
+
+
+def _noun(key: Key) -> str:
+    return key[0].removeprefix("thing ").replace("event", "event or action")
+
+
+@attrs.frozen
+class Removal:
+    key: Key
+    name: nodes.Name
+
+
+@attrs.define
+class Declared:
+    """A declaration as it stands. A kind's or thing's `edits` apply after what it inherits."""
+
+    node: nodes.Declaration
+    file: PackFile
+    edits: list[nodes.Member | Removal] = attrs.Factory(list)
+    earlier: list[nodes.Declaration] = attrs.Factory(list)
+
+    def members(self) -> dict[Key, nodes.Member]:
+        members: dict[Key, nodes.Member] = {}
+        for edit in self.edits:
+            if isinstance(edit, Removal):
+                members.pop(edit.key, None)
+            else:
+                members[key_of(edit)] = edit
+        return members
+
+
+@attrs.define
+class Merged:
+    declared: dict[Key, Declared] = attrs.Factory(dict)
+    handlers: list[nodes.Handler] = attrs.Factory(list)
+    examples: list[tuple[PackFile, nodes.Example]] = attrs.Factory(list)
+    diagnostics: list[Diagnostic] = attrs.Factory(list)
+
+    def each(self, namespace: str) -> Iterator[Declared]:
+        return (d for key, d in self.declared.items() if key[0].split(" ")[0] == namespace)
+
+
+def prelude() -> PackFile:
+    text = Path(__file__).with_name("prelude.ccd").read_text("utf-8")
+    return PackFile(PRELUDE, Source("(built in)", text))
+
+
+def merge(files: tuple[PackFile, ...]) -> Merged:
+    merger = _Merger(Merged(), Ledger(files))
+    packs: dict[str, list[PackFile]] = {}
+    for file in (prelude(), *files):
+        packs.setdefault(file.folder or file.id, []).append(file)
+    waiting: list[tuple[PackFile, nodes.Change | nodes.Remove]] = []
+    for file in (prelude(), *files):
+        for node in parsed(file.source)[0]:
+            if isinstance(node, nodes.Change | nodes.Remove) and not merger.find(node):
+                waiting.append((file, node))  # Its target may come later in this pack.
+            else:
+                merger.apply(file, node)
+        if file.id == packs[file.folder or file.id][-1].id:
+            while waiting:
+                merger.apply(*waiting.pop(0))
+    merger.merged.diagnostics += merger.ledger.conflicts()
+    return merger.merged
+
+
+def _target(node: nodes.Change | nodes.Remove) -> tuple[Key, nodes.Name]:
+    if isinstance(node, nodes.Change):
+        return key_of(node.declaration), name_of(node.declaration)
+    if node.name is None:
+        return TURN_ORDER, node.what
+    what = "event" if node.what.key == "action" else node.what.key
+    known = what in (*_NAMESPACES.values(), "trial")
+    return (what if known else f"thing {what}", node.name.key), node.name
+
+
+@attrs.define
+class _Merger:
+    merged: Merged
+    ledger: Ledger
+
+    def report(self, span: Span, message: str, hint: str | None, *related: Span) -> None:
+        notes = tuple((place, "It is declared here.") for place in related)
+        self.merged.diagnostics.append(Diagnostic(span, message, hint, notes))
+
+    def apply(self, file: PackFile, node: nodes.Declaration) -> None:
+        match node:
+            case nodes.Use() | nodes.PackHeader():
+                pass
+            case nodes.Example():
+                self.merged.examples.append((file, node))
+            case nodes.Handler():
+                self.merged.handlers.append(node)
+            case nodes.Change() | nodes.Remove():
+                self.alter(file, node)
+            case _:
+                self.declare(file, node)
+
+    def declare(self, file: PackFile, node: nodes.Declaration) -> None:
+        key = key_of(node)
+        old = self.merged.declared.get(key)
+        if isinstance(node, nodes.Option):
+            self.ledger.touch(file, key, None, node)
+            earlier = [*old.earlier, old.node] if old else []
+            self.merged.declared[key] = Declared(node, old.file if old else file, earlier=earlier)
+        elif old is None or (file.typed and old.file.id != PRELUDE and key[0] != "kind"):
+            self.put(file, node)
+        elif isinstance(node, nodes.Kind) and (old.file.id == PRELUDE or file.typed):
+            self.change(file, old, node)
+        else:
+            name = name_of(node)
+            called = f" called `{name.text}`" if name.text else ""
+            hint = "Pick another name, or start this line with `change` or `replace`."
+            message = f"There is already {a_or_an(_noun(key))}{called}."
+            self.report(name.span, message, hint, name_of(old.node).span)
+
+    def put(self, file: PackFile, node: nodes.Declaration) -> None:
+        old = self.merged.declared.get(key_of(node))
+        edits = self.own_members(node) if isinstance(node, nodes.Kind | nodes.Thing) else []
+        self.merged.declared[key_of(node)] = Declared(node, old.file if old else file, [*edits])
+
+    def own_members(self, node: nodes.Kind | nodes.Thing) -> list[nodes.Member]:
+        members: dict[Key, nodes.Member] = {}
+        for member in node.members:
+            if first := members.get(key_of(member)):
+                name = name_of(member)
+                message = f"`{name.text or 'tactics'}` appears twice in `{node.name.text}`."
+                self.report(name.span, message, "Keep one of them.", name_of(first).span)
+            members[key_of(member)] = member
+        return list(members.values())
+
+    def find(self, node: nodes.Change | nodes.Remove) -> list[tuple[Key, Key | None]]:
+        """Return the declaration that is meant, and the member of it, if it is one."""
+        key, _ = _target(node)
+        declared = self.merged.declared
+        if isinstance(node, nodes.Remove) and node.owner:
+            owners = [k for k in self.owners() if k[1] == node.owner.key]
+            return [(owner, key) for owner in owners]
+        if key in declared:
+            return [(key, None)]
+        if key[0] in _NESTED:
+            return [(owner, key) for owner in self.owners() if key in declared[owner].members()]
+        return []
+
+    def owners(self) -> list[Key]:
+        return [key for key in self.merged.declared if key[0].startswith(("kind", "thing "))]
+
+    def alter(self, file: PackFile, node: nodes.Change | nodes.Remove) -> None:
+        key, name = _target(node)
+        found = self.find(node)
+        if not found and key == TURN_ORDER and isinstance(node, nodes.Change):
+            return self.put(file, node.declaration)
+        if len(found) != 1:
+            return self.not_found(node, found)
+        owner, member = found[0]
+        old = self.merged.declared[owner]
+        verb = node.verb if isinstance(node, nodes.Change) else "remove"
+        if old.file.id == PRELUDE and not member and (verb, owner[0]) != ("change", "kind"):
+            hint = "Write a rule about it instead."
+            return self.report(name.span, f"`{name.text}` is built in and has to stay.", hint)
+        if old.file.id != PRELUDE and not self.ledger.sees(file, old.file):
+            hint = "Add a `use` line for the pack that declares it."
+            message = f"This pack cannot {verb} `{name.text}`, since it does not use its pack."
+            return self.report(name.span, message, hint, name_of(old.node).span)
+        if isinstance(node, nodes.Remove):
+            self.ledger.touch(file, owner, member, node)
+            if member:
+                old.edits.append(Removal(key, name))
+            else:
+                del self.merged.declared[owner]
+        elif member:
+            new = node.declaration
+            new = new if verb == "replace" else self.combine(old.members()[key], new)
+            assert isinstance(new, nodes.Rule | nodes.Event | nodes.Define)
+            self.ledger.touch(file, owner, member, new)
+            old.edits.append(new)
+        elif verb == "replace":
+            self.ledger.touch(file, owner, None, node.declaration)
+            self.put(file, node.declaration)
+        else:
+            self.change(file, old, node.declaration)
+        return None
+
+    def not_found(
+        self, node: nodes.Change | nodes.Remove, found: list[tuple[Key, Key | None]]
+    ) -> None:
+        key, name = _target(node)
+        declared = self.merged.declared
+        if found:
+            places = [name_of(declared[owner].node).span for owner, _ in found]
+            hint = "Say whose: `change` that thing, or `remove` it `from` that thing."
+            return self.report(name.span, f"`{name.text}` could mean several.", hint, *places)
+        if isinstance(node, nodes.Remove) and node.owner:
+            owners = [name_of(declared[owner].node).text for owner in self.owners()]
+            message = f"There is nothing called `{node.owner.text}` to remove it from."
+            return self.report(node.owner.span, message, suggest(node.owner.text, owners))
+        if removed := self.ledger.removal_of(key):
+            message = f"`{name.text}` is gone: another pack removes it."
+            related = ((removed, "It is removed here."),)
+            hint = "Leave out one of the two."
+            return self.merged.diagnostics.append(Diagnostic(name.span, message, hint, related))
+        names = [name_of(d.node).text for k, d in declared.items() if k[0] == key[0]]
+        for owner in self.owners():
+            members = declared[owner].members()
+            names += [name_of(member).text for k, member in members.items() if k[0] == key[0]]
+        others = [k for k in declared if k[1] == key[1]]
+        hint = f"`{name.text}` is {a_or_an(_noun(others[0]))}." if others else ""
+        hint = hint or suggest(name.text, names) or "Is a `use` line missing?"
+        return self.report(name.span, f"There is no {_noun(key)} called `{name.text}`.", hint)
+
+    def change(self, file: PackFile, old: Declared, new: nodes.Declaration) -> None:
+        key = key_of(new)
+        if isinstance(new, nodes.Kind | nodes.Thing):
+            if base := new.parent if isinstance(new, nodes.Kind) else new.like:
+                hint = "Use `replace` for that."
+                self.report(base.span, "`change` cannot alter what something is based on.", hint)
+            for member in self.own_members(new):
+                self.ledger.touch(file, key, key_of(member), member)
+                old.edits.append(member)
+            return
+        if isinstance(new, nodes.Event | nodes.Rule):
+            for part in new.members:
+                self.ledger.touch(file, key, key_of(part), part)
+        elif not isinstance(new, nodes.Enum):
+            self.ledger.touch(file, key, None, new)
+        old.node = self.combine(old.node, new)
+
+    def combine(self, old: nodes.Declaration, new: nodes.Declaration) -> nodes.Declaration:
+        match old, new:
+            case nodes.Enum(), nodes.Enum():
+                return attrs.evolve(old, values=old.values + new.values)
+            case nodes.Rule(), nodes.Rule():
+                parts = {key_of(member): member for member in old.members + new.members}
+                return attrs.evolve(old, members=tuple(parts.values()), text=new.text or old.text)
+            case nodes.Event(), nodes.Event():
+                if new.body:
+                    hint = "Use `replace` for a new body, or add a `before` or `on` rule."
+                    message = "`change` can give an event roles, state and defines, but no steps."
+                    self.report(new.body[0].span, message, hint)
+                members = {key_of(member): member for member in old.members + new.members}
+                roles = {role.name.key: role for role in old.parameters + new.parameters}
+                return attrs.evolve(
+                    old,
+                    members=tuple(members.values()),
+                    parameters=tuple(roles.values()),
+                    text=new.text or old.text,
+                )
+        return new

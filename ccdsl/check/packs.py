@@ -1,0 +1,229 @@
+"""Finding packs and putting their files in load order."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import attrs
+
+from ccdsl import syntax
+from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
+from ccdsl.names import listing, name_key, suggest
+from ccdsl.syntax import nodes
+
+SUFFIX = ".ccd"
+
+
+@attrs.frozen
+class PackFile:
+    """One file's text. Files of one `folder` are one pack; `typed` ones came from a command."""
+
+    id: str
+    source: Source
+    uses: tuple[str, ...] = ()
+    folder: str | None = None
+    typed: bool = False
+
+
+@attrs.frozen
+class Request:
+    """A pack's name or path, and the folder that it is relative to."""
+
+    name: str
+    is_path: bool
+    base: str
+    span: Span | None = attrs.field(default=None, eq=False)
+
+    @classmethod
+    def from_argument(cls, argument: str | os.PathLike[str]) -> Request:
+        """Read a command-line argument, which may be a pack's name or a path."""
+        text = os.fspath(argument)
+        is_path = text.lower().endswith(SUFFIX) or Path(text).name != text or text == ".."
+        return cls(text, is_path, str(Path.cwd()))
+
+
+@attrs.frozen
+class Sources:
+    """All the text behind a ruleset, in load order, and what was asked for to get it."""
+
+    requests: tuple[Request | Source, ...] = ()
+    files: tuple[PackFile, ...] = ()
+
+    def plus(self, *requests: Request | Source) -> Sources:
+        """Add packs, or typed declarations. Files already here are not read again."""
+        gatherer = _Gatherer({file.id: file for file in self.files})
+        for request in requests:
+            gatherer.add(request)
+        fresh = [r for r in requests if isinstance(r, Source) or r not in self.requests]
+        return Sources((*self.requests, *fresh), tuple(gatherer.files.values()))
+
+    def reread(self) -> Sources:
+        return Sources().plus(*self.requests)
+
+
+def sources_with_text(path: Path, text: str) -> Sources:
+    """Gather a file as an editor has it, with the rest of its pack if it is part of one."""
+    source = syntax.text_source(str(path), text)
+    gatherer = _Gatherer({}, {path.resolve(): source})
+    whole = path.resolve().parent.parent in _library_folders()
+    gatherer.load(path.parent if whole else path, None, None)
+    return Sources((), tuple(gatherer.files.values()))
+
+
+@lru_cache(maxsize=256)
+def parsed(source: Source) -> tuple[tuple[nodes.Declaration, ...], list[Diagnostic]]:
+    return syntax.parse_pack(source)
+
+
+@cache
+def bundled_folder() -> Path:
+    """A wheel has the packs inside the package, and a checkout beside it.
+
+    `importlib.resources` would need an `__init__.py` among them to find the second.
+    """
+    package = Path(__file__).resolve().parents[1]
+    return package / "stdlib" if (package / "stdlib").is_dir() else package.parent / "stdlib"
+
+
+def user_folder() -> Path:
+    """Return where a user keeps packs that any table can `use` by name."""
+    import platformdirs
+
+    default = platformdirs.user_data_path("ccdsl", appauthor=False) / "packs"
+    return Path(os.environ.get("CCDSL_PACKS") or default).resolve()
+
+
+def pack_names(base: Path | None = None) -> list[str]:
+    """Return the packs that `use` can find by name."""
+    folders = [*_library_folders(), *([base] if base else [])]
+    return sorted({path.stem for folder in folders for path in _packs_in(folder)})
+
+
+def _library_folders() -> list[Path]:
+    return [bundled_folder(), user_folder()]
+
+
+def _files_in(folder: Path) -> list[Path]:
+    # Editors and macOS leave hidden twins beside the real files.
+    files = (path for path in folder.glob("[!.~]*") if path.suffix.lower() == SUFFIX)
+    return sorted(files, key=lambda path: path.name)
+
+
+def _packs_in(folder: Path) -> list[Path]:
+    return [*_files_in(folder), *(path for path in sorted(folder.glob("*/")) if _files_in(path))]
+
+
+def _named(folder: Path, parts: list[str]) -> Path | None:
+    for path in _packs_in(folder):
+        if name_key(path.name if os.path.isdir(path) else path.stem) == name_key(parts[0]):
+            found = _named(path, parts[1:]) if parts[1:] else path
+            if found:
+                return found
+    return None
+
+
+def locate(request: Request) -> Path:
+    """Return the file or folder that a request names."""
+    base, parts = Path(request.base), request.name.split(".")
+    if request.is_path:
+        path = base / os.path.expanduser(request.name.replace("\\", "/"))
+        if os.path.isdir(path) or path.suffix.lower() == SUFFIX:
+            return path
+        if os.path.isfile(f"{path}{SUFFIX}"):
+            return Path(f"{path}{SUFFIX}")
+        if path.suffix:
+            hint = f"A pack is a file whose name ends in `{SUFFIX}`, or a folder of them."
+            raise mistake(f"`{request.name}` is not a pack.", hint, request.span)
+    elif parts[1:] and name_key(parts[-1]) == SUFFIX[1:]:
+        return locate(attrs.evolve(request, is_path=True))
+    found = _named(bundled_folder(), parts) or _named(base, parts) or _named(user_folder(), parts)
+    if found:
+        return found
+    known = pack_names(base)
+    if parts[1:] and name_key(parts[0]) in map(name_key, known):
+        folder = locate(attrs.evolve(request, name=parts[0]))
+        known = [f"{parts[0]}.{path.stem}" for path in _files_in(folder)]
+    nearest = suggest(request.name, known, f"The packs here are {listing(known, 'and')}.")
+    raise mistake(f"There is no pack called `{request.name}`.", nearest, request.span)
+
+
+def _identify(path: Path) -> str:
+    """Name a bundled file the same on every machine, so that saves travel."""
+    bundled = path.is_relative_to(bundled_folder())
+    return path.relative_to(bundled_folder()).as_posix() if bundled else str(path)
+
+
+@attrs.define
+class _Gatherer:
+    files: dict[str, PackFile]
+    unsaved: dict[Path, Source] = attrs.Factory(dict)
+    loading: dict[str, Span | None] = attrs.Factory(dict)
+
+    def add(self, request: Request | Source) -> None:
+        if isinstance(request, Source):
+            id = f"typed {sum(file.typed for file in self.files.values()) + 1}"
+            self.files[id] = PackFile(id, request, typed=True)
+        else:
+            self.load(locate(request), request.span, None)
+
+    def load(self, path: Path, asked_at: Span | None, asking_folder: str | None) -> list[str]:
+        real = Path(os.path.realpath(path))
+        if not os.path.isdir(real):
+            in_pack = real.parent.parent == bundled_folder()
+            sibling = asking_folder == _identify(real.parent)
+            folder = _identify(real.parent) if in_pack or sibling else None
+            return [self.load_file(real, folder, asked_at)]
+        if _identify(real) == asking_folder:
+            return []
+        if not (files := _files_in(real)):
+            hint = f"A pack's files have names that end in `{SUFFIX}`."
+            raise mistake(f"The folder `{path.name}` has no pack in it.", hint, asked_at)
+        return [self.load_file(file, _identify(real), asked_at) for file in files]
+
+    def load_file(self, path: Path, folder: str | None, asked_at: Span | None) -> str:
+        id = _identify(path)
+        if id in self.loading:
+            raise self.cycle(id, asked_at)
+        if id not in self.files:
+            source = self.read(path, id, asked_at)
+            self.loading[id] = asked_at
+            uses = [
+                used
+                for request in _requests_in(source, path.parent)
+                for used in self.load(locate(request), request.span, folder)
+            ]
+            del self.loading[id]
+            self.files[id] = PackFile(id, source, tuple(uses), folder)
+        return id
+
+    def read(self, path: Path, id: str, asked_at: Span | None) -> Source:
+        if path in self.unsaved:
+            return self.unsaved[path]
+        here = Path.cwd().resolve()
+        shown = str(path.relative_to(here)) if id == str(path) and path.is_relative_to(here) else id
+        try:
+            if Path(os.path.realpath(path)).suffix.lower() != SUFFIX:
+                raise mistake(f"`{shown}` leads to a file that is not a pack.")
+            return syntax.read_source(path, shown)
+        except Error as error:
+            placed = (attrs.evolve(d, span=d.span or asked_at) for d in error.diagnostics)
+            raise Error(*placed) from None
+
+    def cycle(self, id: str, asked_at: Span | None) -> Error:
+        circle = list(self.loading)[list(self.loading).index(id) :]
+        path = " uses ".join(f"`{Path(file).stem}`" for file in [*circle, id])
+        places = (self.loading[file] for file in circle[1:])
+        related = tuple((span, "The circle passes through here.") for span in places if span)
+        hint = "Move what they share into a third pack that each of them uses."
+        return Error(Diagnostic(asked_at, f"Packs cannot use each other: {path}.", hint, related))
+
+
+def _requests_in(source: Source, base: Path) -> Iterable[Request]:
+    return [
+        Request(use.name.text, use.is_path, str(base), use.name.span)
+        for use in parsed(source)[0]
+        if isinstance(use, nodes.Use)
+    ]

@@ -1,0 +1,152 @@
+"""Checking a whole set of packs, from merged declarations to a ruleset and its functions."""
+
+from __future__ import annotations
+
+import attrs
+
+from ccdsl.check import choices, events, expressions, ir, rules, shapes, statements, values
+from ccdsl.check.merge import TURN_ORDER, Merged, merge
+from ccdsl.check.model import RuleDef, Ruleset, Shape
+from ccdsl.check.packs import Sources, parsed
+from ccdsl.check.scope import ROLLS, Checker, Scope
+from ccdsl.check.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
+from ccdsl.errors import Diagnostic, Error
+from ccdsl.syntax import nodes
+
+
+@attrs.frozen
+class Checked:
+    ruleset: Ruleset
+    functions: list[ir.AnyFunction]
+    merged: Merged
+    warnings: list[Diagnostic]
+
+
+def check_packs(sources: Sources) -> Checked:
+    """Check packs together, or raise an `Error` that lists every mistake in them."""
+    # A declaration that did not parse or merge would make its every use a second mistake.
+    raise_any([mistake for file in sources.files for mistake in parsed(file.source)[1]])
+    merged = merge(sources.files)
+    raise_any(merged.diagnostics)
+    checker = Checker(Ruleset())
+    outlines = _declare(checker, merged)
+    _finish_pending(checker)
+    _check_rules(checker, merged, outlines)
+    for outline in outlines:  # Tactics answer choices, so they wait until all are known.
+        _check_tactics(checker, outline)
+    for name in checker.chosen:
+        if name.key not in checker.choices:
+            choices.report_unknown(checker, name)
+    raise_any(checker.diagnostics)
+    _index(checker)
+    return Checked(checker.ruleset, checker.functions, merged, [])
+
+
+def raise_any(diagnostics: list[Diagnostic]) -> None:
+    """Raise the mistakes in reading order. A rule that is checked twice is reported once."""
+    files = {d.span.source.name if d.span else "": None for d in diagnostics}
+    order = {name: place for place, name in enumerate(files)}
+    unique = {
+        (order[d.span.source.name], d.span.start) if d.span else (0, 0): d
+        for d in diagnostics[::-1]
+    }
+    if unique:
+        raise Error(*(unique[place] for place in sorted(unique)))
+
+
+def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:
+    ruleset = checker.ruleset
+    outlines = shapes.outline_shapes(checker, merged)
+    for declared in merged.each("enum"):
+        enum = declared.node
+        assert isinstance(enum, nodes.Enum)
+        ruleset.enums[enum.name.key] = enum_of(enum.name.text, (value.key for value in enum.values))
+        ruleset.enum_values.update({value.key: value.text for value in enum.values})
+    for declared in merged.declared.values():
+        match declared.node:
+            case nodes.Event() as event:
+                events.declare_event(checker, event)
+            case nodes.Define() as define:
+                scope = Scope(checker, f"define {define.name.text}", stage="define")
+                ruleset.defines[define.name.key] = values.declare_define(scope, define, ())
+            case nodes.Table() as table:
+                values.declare_table(checker, table)
+            case nodes.Option():
+                values.declare_option(checker, declared)
+    for outline in outlines:
+        shapes.declare_members(checker, outline)
+    return outlines
+
+
+def _finish_pending(checker: Checker) -> None:
+    while checker.pending:
+        for entry in list(checker.pending):
+            checker.resolved(entry)
+
+
+def _check_rules(checker: Checker, merged: Merged, outlines: list[shapes.Outline]) -> None:
+    ruleset = checker.ruleset
+    for node in (*(declared.node for declared in merged.each("rule")), *merged.handlers):
+        ruleset.rules += _rules_of(checker, None, node)
+    for outline in outlines:
+        shape = outline.shape
+        shape.rules = list(outline.parent.rules) if outline.parent else []
+        for member in outline.members:
+            shape.rules += _rules_of(checker, shape, member)
+    if declared := merged.declared.get(TURN_ORDER):
+        assert isinstance(declared.node, nodes.TurnOrder)
+        _check_turn_order(checker, declared.node)
+    _finish_pending(checker)
+
+
+def _rules_of(checker: Checker, shape: Shape | None, node: nodes.Declaration) -> list[RuleDef]:
+    if isinstance(node, nodes.Handler):
+        return rules.check_handler(
+            Scope(checker, shape.name if shape else "a rule", shape), "", node
+        )
+    if not isinstance(node, nodes.Rule):
+        return []
+    scope = Scope(checker, f'rule "{node.name.text}"', shape)
+    for member in node.members:
+        if isinstance(member, nodes.State) and shape is None:
+            scope.rule_state[member.name.key] = values.declare_shared(checker, scope.label, member)
+    handlers = (member for member in node.members if isinstance(member, nodes.Handler))
+    return [rule for h in handlers for rule in rules.check_handler(scope, node.name.text, h)]
+
+
+def _check_turn_order(checker: Checker, node: nodes.TurnOrder) -> None:
+    scope = Scope(checker, "turn order", checker.ruleset.shapes[CREATURE_KIND], stage="define")
+    scope.frames[0]["it"] = scope.this()
+    keys = []
+    for highest_first, key in node.keys:
+        value = expressions.check(scope, key, NUMBER)
+        keys.append(ir.Call(NUMBER, "negate", (value,)) if highest_first else value)
+    scope.must_be_pure("The turn order", ROLLS)
+    body = (ir.Return(node.span, ir.Items(UNKNOWN, tuple(keys))),)
+    checker.ruleset.turn_order = scope.function("turn order", node.span, (ir.THIS,), body).name
+
+
+def _check_tactics(checker: Checker, outline: shapes.Outline) -> None:
+    shape = outline.shape
+    shape.tactics = outline.parent.tactics if outline.parent else None
+    for member in outline.members:
+        if isinstance(member, nodes.Tactics):
+            scope = Scope(checker, f"tactics of {shape.name}", shape, stage="tactics")
+            body = statements.block(scope, member.body)
+            scope.nests = False  # Its statements are commands, and so not within anything.
+            shape.tactics = scope.function(
+                checker.unique("tactics"), member.span, (ir.THIS,), body
+            ).name
+
+
+def _index(checker: Checker) -> None:
+    ruleset = checker.ruleset
+    ruleset.choices, ruleset.blocks = checker.choices, checker.blocks
+    ruleset.tracked_events = checker.tracked_events
+    for rule in ruleset.all_rules():
+        anchors = {*ruleset.stages.get(rule.stage, ()), *(rule.anchor[1:] if rule.anchor else ())}
+        ruleset.stages[rule.stage] = tuple(sorted(anchors))
+    for shape in ruleset.shapes.values():
+        for key, field in shape.fields.items():
+            if field.holds or field.resets or f"change {key}" in ruleset.stages:
+                ruleset.guarded_fields.add(key)

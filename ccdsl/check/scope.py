@@ -1,0 +1,196 @@
+"""What the checker knows: about the whole ruleset, and about one place in one rule."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Protocol, TypeVar
+
+import attrs
+
+from ccdsl.check import ir
+from ccdsl.check.model import BlockDef, ChoiceDef, Entry, EventDef, Ruleset, Shape, SharedDef
+from ccdsl.check.types import CREATURE, UNKNOWN, Type, thing_of
+from ccdsl.errors import Diagnostic, Span
+from ccdsl.syntax import nodes
+
+AnyEntry = TypeVar("AnyEntry", bound=Entry)
+
+ROLLS = "roll dice"
+ASKS = "ask a question"
+FIRES = "set off an event"
+WRITES = "change anything"
+SPEAKS = "narrate"
+
+
+class Present(Protocol):
+    """A creature at the table, as far as the checker cares."""
+
+    name: str
+    shape: Shape
+
+
+@attrs.define
+class Checker:
+    """Collects mistakes and checked functions, for a set of packs or for one command."""
+
+    ruleset: Ruleset
+    diagnostics: list[Diagnostic] = attrs.Factory(list)
+    functions: list[ir.AnyFunction] = attrs.Factory(list)
+    choices: dict[str, list[ChoiceDef]] = attrs.Factory(dict)
+    blocks: dict[BlockDef, str] = attrs.Factory(dict)
+    tracked_events: set[str] = attrs.Factory(set)
+    used: set[Entry] = attrs.Factory(set)
+    fired: set[str] = attrs.Factory(set)
+    chosen: list[nodes.Name] = attrs.Factory(
+        list
+    )  # Each `chose`, checked once all choices are known.
+    # Declarations may refer to each other in any order, so each is checked when first needed.
+    pending: dict[Entry, Callable[[], None]] = attrs.Factory(dict)
+    present: Mapping[str, Present] = attrs.Factory(dict)
+    expected: dict[str, Shape] = attrs.Factory(dict)  # Added earlier in this same command.
+    variables: dict[str, Type] = attrs.Factory(dict)
+    counter: int = 0
+
+    def report(self, span: Span, message: str, hint: str | None = None) -> ir.Expr:
+        self.diagnostics.append(Diagnostic(span, message, hint))
+        return ir.MISTAKE
+
+    def resolved(self, entry: AnyEntry) -> AnyEntry:
+        if finish := self.pending.pop(entry, None):
+            finish()
+        return entry
+
+    def unique(self, stem: str) -> str:
+        # No name in a pack or the engine has a `#`, so these cannot collide with one.
+        self.counter += 1
+        return f"{stem}#{self.counter}"
+
+
+@attrs.define
+class Once:
+    """A rule's `once per`, as the call that spends it."""
+
+    spend: ir.Expr
+
+
+@attrs.define
+class Scope:
+    """The names in reach within one function, and what that function has been seen to do."""
+
+    checker: Checker
+    label: str = ""
+    shape: Shape | None = None
+    event: EventDef | None = None
+    stage: str = ""  # A rule's stage, or `body`, `define`, `value`, `timer`, `tactics`, `command`.
+    position: int = 1
+    rule_state: dict[str, SharedDef] = attrs.Factory(dict)
+    roles: tuple[tuple[str, str], ...] = ()  # Name and preposition of those that pass down.
+    subject: ir.Expr | None = None  # Whose fields a field modifier changes.
+    subject_field: str | None = None  # The one field that this copy of the modifier is for.
+    modified_fields: dict[str, None] = attrs.Factory(dict)
+    once: Once | None = None
+    outer: Scope | None = None  # Where a timer's block takes its values from.
+    captured: dict[str, tuple[ir.Local, ir.Expr]] = attrs.Factory(dict)
+    frames: list[dict[str, ir.Expr]] = attrs.Factory(lambda: [{}])
+    items: list[ir.Expr] = attrs.Factory(list)  # Those whose fields a `by` key names bare.
+    loops: int = 0
+    effects: list[tuple[str, Span]] = attrs.Factory(list)
+    risks: int = 0  # How many operations so far could refuse the command.
+    nests: bool = False
+
+    @property
+    def ruleset(self) -> Ruleset:
+        return self.checker.ruleset
+
+    @property
+    def in_command(self) -> bool:
+        return self.stage == "command"
+
+    @property
+    def directs(self) -> bool:
+        """Whether an event fired here is somebody's own attempt, which `forbid` refuses."""
+        return self.stage in ("command", "tactics")
+
+    @property
+    def fires(self) -> bool:
+        return any(effect == FIRES for effect, _ in self.effects)
+
+    def report(self, span: Span, message: str, hint: str | None = None) -> ir.Expr:
+        return self.checker.report(span, message, hint)
+
+    def does(self, effect: str, span: Span) -> None:
+        self.effects.append((effect, span))
+
+    def call(self, of: Type, function: str, *arguments: ir.Expr, span: Span) -> ir.Call:
+        """Call something that may refuse the command, and then points at `span`."""
+        self.risks += 1
+        return ir.Call(of, function, arguments, span)
+
+    def this(self) -> ir.Expr:
+        return ir.Local(thing_of(self.shape.id), ir.THIS) if self.shape else constant(None)
+
+    def me(self) -> ir.Expr:
+        if self.shape is None or self.shape.is_creature:
+            return self.this()
+        return ir.Holder(CREATURE, self.this())
+
+    def own_event(self) -> ir.Expr:
+        assert self.event
+        return ir.Local(Type("event", self.event.key), ir.EVENT)
+
+    def actor(self) -> ir.Expr:
+        """Return who rolls the dice and makes the choices here, if anyone does."""
+        by = self.event and self.event.role("by")
+        if self.shape is None and self.event and by:
+            return ir.Slot(by.type, self.own_event(), self.event, by.index)
+        return self.me()
+
+    def temporary(self, of: Type) -> ir.Local:
+        return ir.Local(of, self.checker.unique("value"))
+
+    def declare(self, name: nodes.Name, of: Type) -> ir.Expr:
+        """Make a place for a new name. One made at the prompt outlives its command."""
+        if name.key in RESERVED:
+            hint = "Pick another name."
+            self.report(name.span, f"`{name.text}` already has a meaning of its own.", hint)
+        if self.in_command and len(self.frames) == 1 and self.outer is None:
+            self.checker.variables[name.key] = of
+            return table_variable(name, of)
+        place = ir.Local(of, self.checker.unique(name.key))
+        self.frames[-1][name.key] = place
+        return place
+
+    @contextmanager
+    def frame(self, **names: ir.Expr) -> Iterator[None]:
+        self.frames.append(names)
+        yield
+        self.frames.pop()
+
+    def function(
+        self, name: str, span: Span, parameters: tuple[str, ...], body: ir.Block
+    ) -> ir.Function:
+        function = ir.Function(name, self.label, span, parameters, body, self.nests)
+        self.checker.functions.append(function)
+        return function
+
+    def must_be_pure(self, what: str, *allowed: str) -> None:
+        """Report the first thing done here that `what` is not allowed to do."""
+        for effect, span in self.effects:
+            if effect not in allowed:
+                hint = (
+                    "Do that in a `before`, `on` or `at` rule, and keep the outcome in a `state`."
+                )
+                self.report(span, f"{what} cannot {effect}.", hint)
+                return
+
+
+RESERVED = frozenset({"yes", "no", "none", "me", "this", "it", "anyone"})
+
+
+def constant(value: object, of: Type = UNKNOWN) -> ir.Const:
+    return ir.Const(of, value)
+
+
+def table_variable(name: nodes.Name, of: Type) -> ir.Shared:
+    return ir.Shared(of, SharedDef(name.text, name.span, slot=f"let {name.key}", type=of))

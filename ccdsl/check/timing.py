@@ -1,0 +1,89 @@
+"""Checking what happens later: `at` inside a rule, and how long something given lasts."""
+
+from __future__ import annotations
+
+from ccdsl.check import expressions, ir, statements
+from ccdsl.check.firing import seated
+from ccdsl.check.model import MINUTES, BlockDef
+from ccdsl.check.scope import FIRES, WRITES, Scope, constant
+from ccdsl.check.types import CREATURE, NUMBER, UNKNOWN, YES_NO
+from ccdsl.syntax import nodes
+
+
+def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
+    """Return code for a moment as the engine takes it: (what is counted, how many or whose)."""
+    if isinstance(node, nodes.Duration):
+        amount = expressions.check(scope, node.amount, NUMBER)
+        if node.unit in MINUTES:
+            amount = ir.Operation(NUMBER, "*", amount, constant(MINUTES[node.unit]))
+        unit = "minutes" if node.unit in MINUTES else f"{node.unit}s"
+        return ir.Items(UNKNOWN, (constant(unit), amount))
+    whose: ir.Expr = constant(None)
+    if node.whose:
+        whose = seated(scope, expressions.check(scope, node.whose, CREATURE), node.whose.span)
+    elif node.next and node.period == "turn":
+        scope.report(
+            node.span, "Whose next turn is this?", "Write `my next turn` or `X's next turn`."
+        )
+    name = f"{node.edge} {'next ' * node.next}{node.period}"
+    return ir.Items(UNKNOWN, (constant(name), whose))
+
+
+def lasting(scope: Scope, node: nodes.Moment | nodes.Expr | None) -> ir.Expr:
+    if node is None:
+        return constant(None)
+    if isinstance(node, nodes.Expr):
+        return ir.Items(UNKNOWN, (constant("while"), _deferred(scope, node)))
+    return moment(scope, node)
+
+
+def at(scope: Scope, node: nodes.At) -> list[ir.Statement]:
+    when = moment(scope, node.moment)
+    scope.does(WRITES, node.span)
+    return [
+        ir.Do(node.span, scope.call(UNKNOWN, "later", when, _deferred(scope, node), span=node.span))
+    ]
+
+
+def wait(scope: Scope, node: nodes.Wait) -> list[ir.Statement]:
+    scope.does(FIRES, node.span)
+    return [
+        ir.Do(node.span, scope.call(UNKNOWN, "wait", moment(scope, node.duration), span=node.span))
+    ]
+
+
+def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
+    """Make a function of a block or test, and return code for (block, this, the values it saw)."""
+    inner = Scope(
+        scope.checker,
+        scope.label,
+        scope.shape,
+        stage="command" if scope.in_command else "timer",
+        rule_state=scope.rule_state,
+        roles=scope.roles,
+        outer=scope,
+    )
+    body = deferred_body(inner, node)
+    captured = tuple((key, local.type) for key, (local, _) in inner.captured.items())
+    block = BlockDef(
+        owner=scope.shape.id if scope.shape else None,
+        rule=scope.label,
+        text=node.span.text,
+        captured=captured,
+        roles=tuple(role for role in scope.roles if role[0] in inner.captured),
+        is_test=isinstance(node, nodes.Expr),
+        in_command=scope.in_command,
+    )
+    parameters = (ir.THIS, *(local.name for local, _ in inner.captured.values()))
+    function = inner.function(scope.checker.unique("timer"), node.span, parameters, body)
+    scope.checker.blocks[block] = function.name
+    values = ir.Items(UNKNOWN, tuple(seen for _, seen in inner.captured.values()))
+    return ir.Items(UNKNOWN, (constant(block), scope.this(), values))
+
+
+def deferred_body(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Block:
+    if isinstance(node, nodes.At):
+        return statements.block(scope, node.body)
+    test = expressions.check(scope, node, YES_NO)
+    scope.must_be_pure("The condition after `while`")
+    return (ir.Return(node.span, test),)

@@ -1,0 +1,110 @@
+"""Checking what arrives during play: a command, an expression, or a timer from a save."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import attrs
+
+from ccdsl import syntax
+from ccdsl.check import choices, commands, expressions, ir, statements, timing
+from ccdsl.check.model import BlockDef, Ruleset
+from ccdsl.check.ruleset import raise_any
+from ccdsl.check.scope import Checker, Present, Scope
+from ccdsl.check.types import UNKNOWN, Type
+from ccdsl.errors import Source, Span, mistake
+from ccdsl.names import suggest
+from ccdsl.syntax import nodes
+
+Names = Sequence[tuple[str, Type]]
+
+
+@attrs.frozen
+class Surroundings:
+    """What a command can name besides the rules: creatures, `let` names, and a block's locals."""
+
+    ruleset: Ruleset
+    present: Mapping[str, Present] = attrs.Factory(dict)
+    variables: Mapping[str, Type] = attrs.Factory(dict)
+    names: Names = ()
+
+
+@attrs.frozen
+class CheckedCommand:
+    """The last function is the command's; it takes the values of the surrounding `names`."""
+
+    functions: list[ir.AnyFunction]
+    blocks: dict[BlockDef, str]
+    type: Type = UNKNOWN
+
+
+def _open(around: Surroundings) -> tuple[Scope, tuple[str, ...]]:
+    checker = Checker(around.ruleset, present=around.present, variables=dict(around.variables))
+    scope = Scope(checker, stage="command")
+    if around.names:
+        scope.frames.append({key: ir.Local(of, f"{key}#") for key, of in around.names})
+    return scope, tuple(f"{key}#" for key, _ in around.names)
+
+
+def _close(scope: Scope, span: Span, parameters: tuple[str, ...], body: ir.Block) -> CheckedCommand:
+    checker = scope.checker
+    for name in checker.chosen:
+        if not choices.declared(checker, name.key):
+            choices.report_unknown(checker, name)
+    raise_any(checker.diagnostics)
+    scope.nests = False
+    scope.function("command", span, parameters, body)
+    last = body[-1] if body else None
+    return CheckedCommand(
+        checker.functions,
+        checker.blocks,
+        last.value.type if isinstance(last, ir.Return) else UNKNOWN,
+    )
+
+
+def check_command(node: nodes.Statement | nodes.Option, around: Surroundings) -> CheckedCommand:
+    scope, parameters = _open(around)
+    code = (
+        _option(scope, node)
+        if isinstance(node, nodes.Option)
+        else statements.statement(scope, node)
+    )
+    return _close(scope, node.span, parameters, tuple(code))
+
+
+def _option(scope: Scope, node: nodes.Option) -> list[ir.Statement]:
+    options = scope.ruleset.options
+    if node.name.key not in options:
+        hint = suggest(node.name.text, options, "`help options` lists them.")
+        raise mistake(f"There is no option called `{node.name.text}`.", hint, node.name.span)
+    option = options[node.name.key]
+    value = expressions.check(scope, node.value, option.type)
+    return [ir.Store(node.span, ir.Shared(option.type, option), value)]
+
+
+def check_expression(node: nodes.Expr, around: Surroundings, roll: bool = False) -> CheckedCommand:
+    """Check an expression. With `roll`, even a field's dice are rolled rather than shown."""
+    scope, parameters = _open(around)
+    value = commands.observed(scope, node, roll)
+    return _close(scope, node.span, parameters, (ir.Return(node.span, value),))
+
+
+def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:
+    """Check a timer's text against the present rules, which may not be those that set it."""
+    scope, parameters = _open(Surroundings(ruleset, names=block.captured))
+    if block.owner and block.owner not in ruleset.shapes:
+        raise mistake(f"The timer from {block.rule} belongs to something that no longer exists.")
+    scope.shape = ruleset.shapes[block.owner] if block.owner else None
+    scope.label, scope.roles = block.rule, block.roles
+    scope.stage = "command" if block.in_command else "timer"
+    prefix = f"state {block.rule} "
+    scope.rule_state = {s.key: s for slot, s in ruleset.shared.items() if slot.startswith(prefix)}
+    source = Source(f"(timer from {block.rule or 'a command'})", block.text)
+    span, names = Span(source, 0, len(block.text)), {*ruleset.things, *dict(block.captured)}
+    names = names if block.in_command else set()
+    node = (
+        syntax.parse_expression(span, names) if block.is_test else syntax.parse_command(span, names)
+    )
+    if not isinstance(node, nodes.At | nodes.Expr):
+        raise mistake("This timer is damaged.", "End it with `end timer`.", span)
+    return _close(scope, span, (ir.THIS, *parameters), timing.deferred_body(scope, node))

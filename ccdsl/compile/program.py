@@ -1,0 +1,121 @@
+"""A compiled ruleset, and a game that runs on one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from ccdsl.check.model import BlockDef, Ruleset
+from ccdsl.check.packs import Sources
+from ccdsl.compile.units import Unit, compile_unit, placed
+from ccdsl.engine import operations
+from ccdsl.engine.chance import Chance
+from ccdsl.engine.commands import VARIABLES
+from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.records import Codec, Record
+from ccdsl.engine.trace import Trace
+from ccdsl.errors import Error
+
+if TYPE_CHECKING:
+    from ccdsl.check.ruleset import Checked
+    from ccdsl.check.typed import CheckedCommand, Names, Surroundings
+    from ccdsl.syntax import nodes
+
+
+@attrs.frozen(eq=False)
+class Program:
+    sources: Sources
+    ruleset: Ruleset
+    unit: Unit
+    traced: bool
+
+
+@lru_cache(maxsize=16)
+def checked(sources: Sources) -> Checked:
+    from ccdsl.check.ruleset import check_packs
+
+    return check_packs(sources)
+
+
+@lru_cache(maxsize=16)
+def compile_packs(sources: Sources, traced: bool = True) -> Program:
+    """Check and compile. The plain variant plays the same, but narrates nothing and is faster."""
+    packs = checked(sources)
+    return Program(
+        sources, packs.ruleset, compile_unit(packs.functions, packs.ruleset, traced), traced
+    )
+
+
+class Session:
+    """A game linked to its program. It starts from `records`, which it does not change."""
+
+    def __init__(
+        self, program: Program, chance: Chance, records: dict[int, Record] | None = None
+    ) -> None:
+        self.program = program
+        self.game = game = Game(program.ruleset, chance)
+        game.trace = Trace() if program.traced else None
+        game.functions.update(operations.namespace(game))
+        game.functions.update(program.unit.load(game.functions))
+        self._blocks = {
+            block: game.functions[name] for block, name in program.ruleset.blocks.items()
+        }
+        game.compile_block = self._block
+        self.codec = Codec(game, {} if records is None else records)
+
+    def surroundings(self, names: Names = ()) -> Surroundings:
+        from ccdsl.check.typed import Surroundings
+
+        game = self.game
+        return Surroundings(game.ruleset, game.present, game.world.data.get(VARIABLES, {}), names)
+
+    def command(
+        self, node: nodes.Statement | nodes.Option, names: Names = ()
+    ) -> Callable[..., Any]:
+        """Compile a command. The function takes the values of `names`; run it in a `transaction`."""
+        from ccdsl.check.typed import check_command
+
+        return self._load(check_command(node, self.surroundings(names)))
+
+    def expression(
+        self, node: nodes.Expr, names: Names = (), roll: bool = False
+    ) -> Callable[..., Any]:
+        from ccdsl.check.typed import check_expression
+
+        return self._load(check_expression(node, self.surroundings(names), roll))
+
+    def _load(self, command: CheckedCommand) -> Callable[..., Any]:
+        unit = compile_unit(command.functions, self.game.ruleset, self.program.traced)
+        functions = unit.load(self.game.functions)
+        self._blocks.update({block: functions[name] for block, name in command.blocks.items()})
+        function: Callable[..., Any] = functions["command"]
+        return function
+
+    def _block(self, block: BlockDef) -> Callable[..., Any]:
+        if block not in self._blocks:
+            from ccdsl.check.typed import check_block
+
+            self._blocks[block] = self._load(check_block(block, self.game.ruleset))
+        function: Callable[..., Any] = self._blocks[block]
+        return function
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Run a command whole or not at all. What it wrote is left in the game's journal."""
+        game = self.game
+        mark, chance = game.begin(), game.chance.checkpoint()
+        try:
+            yield
+        except CancelAction:
+            pass  # No action was running, so it ends the command and keeps what has happened.
+        except BaseException as failure:
+            game.rollback(mark)
+            game.interrupted()
+            game.chance.restore(chance)
+            if isinstance(failure, Error):
+                raise placed(failure) from None
+            raise

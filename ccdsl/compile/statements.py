@@ -1,0 +1,157 @@
+"""Emitting statements."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from ccdsl.check import ir
+from ccdsl.check.model import EventDef, Ruleset
+from ccdsl.check.types import NUMBER
+from ccdsl.compile.building import Code
+from ccdsl.compile.expressions import ExpressionEmitter
+
+_LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursion.
+
+
+def size(block: ir.Block) -> int:
+    """Count the statements that one pass may run, leaving out loops, which count their own."""
+    return sum(
+        max(size(body) for body in (*(b for _, b in node.branches), node.otherwise)) or 1
+        if isinstance(node, ir.If)
+        else 1
+        for node in block
+    )
+
+
+def stops(block: ir.Block) -> bool:
+    return any(
+        any(map(stops, (*(body for _, body in node.branches), node.otherwise)))
+        if isinstance(node, ir.If)
+        else isinstance(node, ir.Stop)
+        for node in block
+    )
+
+
+class StatementEmitter(ExpressionEmitter):
+    def __init__(self, ruleset: Ruleset, traced: bool) -> None:
+        super().__init__(ruleset, traced)
+        self.stop: Callable[[], ast.stmt] = self.returning
+        self.slot_names: dict[int, str] = {}
+        self._flags = 0
+
+    def block(self, block: ir.Block) -> Code:
+        code: Code = []
+        for node in block:
+            with self.at(node.span):
+                code += self._statement(node)
+        return code
+
+    def breakable(self, block: ir.Block) -> Code:
+        outer, self.stop = self.stop, self.breaking
+        code = self.block(block)
+        self.stop = outer
+        return code
+
+    def spend(self, steps: int) -> Code:
+        spent = self.operation(self.attribute("game", "steps"), "<", self.constant(0))
+        stop = self.do(self.call(self.attribute("game", "exceeded")))
+        return [self.increase(self.attribute("game", "steps"), -steps), self.when(spent, [stop])]
+
+    def _statement(self, node: ir.Statement) -> Code:
+        emit = self.expression
+        match node:
+            case ir.Do():
+                return [self.do(emit(node.value))]
+            case ir.Store():
+                return [self._store(node.place, node.value)]
+            case ir.If():
+                return self._if(node)
+            case ir.Say() if self.traced:
+                return [self.do(self.trace("say", emit(node.text)))]
+            case ir.Say():
+                return [self.do(emit(part)) for part in node.text.needed]
+            case ir.Modify():
+                return self._modify(node)
+            case ir.Return():
+                return [self.returning(emit(node.value))]
+            case ir.Stop():
+                return [self.stop()]
+            case ir.For():
+                body = [*self.spend(size(node.body) or 1), *self.breakable(node.body)]
+                return [self.loop(node.name, emit(node.items), body)]
+            case ir.While():
+                body = [*self.spend(size(node.body) or 1), *self.breakable(node.body)]
+                return [self.loop_while(emit(node.condition), body)]
+            case ir.Refused():
+                mark = self._flag()
+                recover = [self.do(self.call("recover", mark, "caught"))]
+                failed = [self.do(self.call("not_refused"))]
+                attempt = self.attempt(self.block(node.body), None, ("Refusal", recover), failed)
+                return [self.assign(mark, self.call("checkpoint")), attempt]
+        raise TypeError(node)
+
+    def _flag(self) -> str:
+        self._flags += 1
+        return f"flag {self._flags}"
+
+    def _if(self, node: ir.If) -> Code:
+        if len(node.branches) <= _LONGEST_NESTED_IF:
+            code = self.block(node.otherwise)
+            for test, body in reversed(node.branches):
+                code = [self.when(self.expression(test), self.block(body), code)]
+            return code
+        undecided = self._flag()
+        code = [self.assign(undecided, self.constant(True))]
+        for test, body in node.branches:
+            applies = self.logic("and", self.name(undecided), self.expression(test))
+            code.append(
+                self.when(
+                    applies, [self.assign(undecided, self.constant(False)), *self.block(body)]
+                )
+            )
+        return [*code, self.when(self.name(undecided), self.block(node.otherwise))]
+
+    def _store(self, place: ir.Expr, node: ir.Expr) -> ast.stmt:
+        value = self.expression(node)
+        if (
+            isinstance(node, ir.Operation)
+            and node.type is NUMBER
+            and not isinstance(place, ir.Read)
+        ):
+            value = self.call("bounded", value)
+        match place:
+            case ir.Local():
+                return self.assign(place.name, value)
+            case ir.Slot():
+                event, index = self.expression(place.event), self.constant(place.index)
+                if place.maybe_absent:
+                    return self.do(self.call("set_slot", event, index, value))
+                return self.assign(self.item(event, index), value)
+            case ir.Read():
+                guarded = self.traced or not self.ruleset.guarded_fields.isdisjoint(
+                    self.keys(place)
+                )
+                key = self.expression(place.key)
+                return self.do(
+                    self.call("assign" if guarded else "store", self.owner(place), key, value)
+                )
+            case ir.Shared():
+                return self.do(self.call("assign_shared", self.constant(place.variable), value))
+        raise TypeError(place)
+
+    def _modify(self, node: ir.Modify) -> Code:
+        parts = [self.constant(part) for part in (node.target, node.position, node.operator)]
+        change = self.tuple_of([*parts, self.expression(node.value)])
+        code = [self.do(self.call(self.attribute("changes", "append"), change))]
+        if self.traced:
+            latest = self.item("changes", self.constant(-1))
+            code.append(
+                self.do(self.trace("modifier", latest, self.constant(self.slot_names[node.target])))
+            )
+        return code
+
+    def name_slots(self, event: EventDef | None, field: str) -> None:
+        self.slot_names = (
+            {slot.index: slot.name for slot in event.slots.values()} if event else {0: field}
+        )

@@ -1,0 +1,75 @@
+"""A batch of compiled functions, and the way from a failure in one back to its pack."""
+
+from __future__ import annotations
+
+import ast
+import os
+from collections.abc import Iterable
+from types import CodeType, TracebackType
+from typing import Any
+from weakref import WeakValueDictionary
+
+import attrs
+
+from ccdsl.check import ir
+from ccdsl.check.model import Ruleset
+from ccdsl.compile.building import CONSTANTS, Site
+from ccdsl.errors import Error, Span
+
+_LOADED: WeakValueDictionary[str, Unit] = WeakValueDictionary()
+
+
+@attrs.define(eq=False)
+class Unit:
+    code: CodeType
+    constants: list[Any]
+    sites: list[Site]
+
+    def load(self, namespace: dict[str, Any]) -> dict[str, Any]:
+        """Return the functions by name. They see `namespace`, but are not put into it."""
+        _LOADED[self.code.co_filename] = self
+        functions: dict[str, Any] = {CONSTANTS: self.constants}
+        exec(self.code, namespace, functions)
+        del functions[CONSTANTS]
+        for function in functions.values():
+            function.unit = self  # Keeps the sites for as long as the function can fail.
+        return functions
+
+
+def compile_unit(functions: Iterable[ir.AnyFunction], ruleset: Ruleset, traced: bool) -> Unit:
+    from ccdsl.compile.functions import FunctionEmitter
+
+    emitter = FunctionEmitter(ruleset, traced)
+    module = ast.Module([code for function in functions for code in emitter.emit(function)], [])
+    code = compile(module, f"<rules {os.urandom(8).hex()}>", "exec", dont_inherit=True)
+    return Unit(code, emitter.constants, emitter.sites)
+
+
+def _sites(traceback: TracebackType | None) -> list[Site]:
+    sites = []
+    while traceback:
+        unit = _LOADED.get(traceback.tb_frame.f_code.co_filename)
+        if unit and traceback.tb_lineno:
+            sites.append(unit.sites[traceback.tb_lineno - 1])
+        traceback = traceback.tb_next
+    return sites
+
+
+def placed(error: Error) -> Error:
+    """Point an error from running code at the command, and at the rule where it arose."""
+    sites = _sites(error.__traceback__)
+    if not sites:
+        return error
+    first, *rest = error.diagnostics
+    command = sites[0][0]
+    origin, label = (first.span, "") if first.span else sites[-1]
+    related = first.related
+    if not _within(origin, command) and (first.span or len(sites) > 1):
+        origin = attrs.evolve(origin, end=origin.start + len(origin.text.split("\n")[0]))
+        related = ((origin, f"This comes from {label or 'this rule'}."), *related)
+        origin = command
+    return type(error)(attrs.evolve(first, span=origin, related=related), *rest)
+
+
+def _within(inner: Span, outer: Span) -> bool:
+    return inner.source is outer.source and outer.start <= inner.start <= outer.end

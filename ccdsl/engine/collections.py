@@ -1,0 +1,229 @@
+"""Lists (tuples), maps (dicts that are never changed in place) and text."""
+
+from __future__ import annotations
+
+import operator
+import unicodedata
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ccdsl.engine.numbers import bounded
+from ccdsl.engine.registry import PURE, operation, pure
+from ccdsl.engine.things import Thing
+from ccdsl.errors import refusal
+from ccdsl.limits import MAX_LENGTH, MAX_STEPS
+from ccdsl.names import name_key
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+PURE.update(name_key=name_key, keys=tuple, tuple=tuple)
+_LETTERS_A_STEP = 100
+_KEY = operator.itemgetter(0)
+
+
+@pure
+def same(one: Any, other: Any) -> bool:
+    """Copies of one thing are the same, but a creature is only itself (or its original)."""
+    if one is other:
+        return True
+    if isinstance(one, Thing):
+        if not isinstance(other, Thing) or one.shape is not other.shape:
+            return False
+        return not (one.shape.is_creature and one.id and other.id)
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and all(map(same, one, other))
+    return bool(one == other)
+
+
+@pure
+def missing(what: str) -> NoReturn:
+    hint = f"Give one, or test `{what} != none` first."
+    raise refusal(f"`{what}` is needed here, but there is none.", hint)
+
+
+@pure
+def need(value: Any, what: str) -> Any:
+    return missing(what) if value is None else value
+
+
+@pure
+def refuse(reason: str) -> NoReturn:
+    raise refusal(reason)
+
+
+@pure
+def is_a(thing: Thing | None, shape: str) -> bool:
+    return thing is not None and shape in thing.shape.ancestry
+
+
+@pure
+def narrow(value: Any, among: str | tuple[str, ...], noun: str) -> Any:
+    """Check in play that a value is of a narrower kind or enum than could be known at load."""
+    if isinstance(value, tuple):
+        return tuple(narrow(item, among, noun) for item in value)
+    if value is None or (is_a(value, among) if isinstance(among, str) else value in among):
+        return value
+    raise refusal(f"{wording(value)} is not {noun}.")
+
+
+def _within_limit(length: int, noun: str) -> None:
+    if length > MAX_LENGTH:
+        hint = "Look for something that keeps doubling."
+        raise refusal(f"A {noun} can be at most {MAX_LENGTH:,} long.", hint)
+
+
+@operation
+def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
+    game.steps -= len(items)
+    if game.steps < 0:
+        game.exceeded()
+    return items
+
+
+@pure
+def times(count: Any) -> range:
+    return range(min(operator.index(count), MAX_STEPS + 1))
+
+
+@operation
+def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
+    low, high = operator.index(low), operator.index(high)
+    _within_limit(high - low + 1, "list")
+    return tuple(counted(game, range(low, high + 1)))
+
+
+@pure
+def first(items: tuple[Any, ...]) -> Any:
+    return items[0] if items else None
+
+
+@pure
+def last(items: tuple[Any, ...]) -> Any:
+    return items[-1] if items else None
+
+
+@pure
+def item(items: tuple[Any, ...], place: Any) -> Any:
+    if not 1 <= place <= len(items):
+        hint = "Places are counted from 1."
+        raise refusal(f"A list of {len(items)} has no place {wording(place)}.", hint)
+    return items[operator.index(place) - 1]
+
+
+def position(items: Sequence[Any], wanted: Any) -> int | None:
+    """Return where an item is, preferring that very copy to another of the same thing."""
+    if isinstance(wanted, Thing) and wanted in items:
+        return items.index(wanted)
+    return next((place for place, item in enumerate(items) if same(item, wanted)), None)
+
+
+@operation
+def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
+    return wanted in counted(game, items) or position(items, wanted) is not None
+
+
+@operation
+def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
+    _within_limit(len(items) + len(more), "list")
+    game.spend_steps(len(more) + len(items) // _LETTERS_A_STEP)
+    return items + more
+
+
+@operation
+def without(game: Game, items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...]:
+    kept = list(items)
+    for each in unwanted:
+        if (place := position(counted(game, kept), each)) is not None:
+            del kept[place]
+    return tuple(kept)
+
+
+@pure
+def sum_(numbers: tuple[Any, ...]) -> Any:
+    return bounded(sum(numbers))
+
+
+@pure
+def highest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
+    return max(pairs, key=_KEY)[1] if pairs else None
+
+
+@pure
+def lowest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
+    return min(pairs, key=_KEY)[1] if pairs else None
+
+
+@pure
+def text_key(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+
+
+def _own_key(entries: dict[Any, Any], key: Any) -> Any:
+    if isinstance(key, Thing) and key not in entries:
+        return next((known for known in entries if same(known, key)), key)
+    return key
+
+
+@pure
+def map_(keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any, Any]:
+    return dict(zip(keys, values, strict=True))
+
+
+@pure
+def entry(entries: dict[Any, Any], key: Any, absent: Any) -> Any:
+    return entries.get(_own_key(entries, key), absent)
+
+
+@operation
+def with_entry(game: Game, entries: dict[Any, Any], key: Any, value: Any) -> dict[Any, Any]:
+    game.spend_steps(len(entries) // 10)
+    return {**entries, _own_key(entries, key): bounded(value) if isinstance(value, int) else value}
+
+
+def wording(value: Any) -> str:
+    """Return a value as narration shows it."""
+    match value:
+        case str():
+            return value
+        case Thing():
+            return value.name
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return str(bounded(+value))
+        case None:
+            return "none"
+        case tuple() | dict():
+            return _wording_of_many(value)
+        case list():
+            return "an event"
+    return str(value)
+
+
+def _wording_of_many(values: tuple[Any, ...] | dict[Any, Any]) -> str:
+    parts, length = [], 0
+    for each in values:
+        parts.append(
+            f"{wording(each)}: {wording(values[each])}"
+            if isinstance(values, dict)
+            else wording(each)
+        )
+        length += len(parts[-1])
+        _within_limit(length // 10, "text")  # A list of long texts must not be spelled out whole.
+    return ", ".join(parts) or "nothing"
+
+
+@operation
+def text(game: Game, *values: Any) -> str:
+    parts = [wording(value) for value in values]
+    _within_limit(length := sum(map(len, parts)), "text")
+    game.spend_steps(length // _LETTERS_A_STEP)
+    return "".join(parts)
+
+
+@operation
+def text_of_roll(game: Game, roll: Any) -> str:
+    if game.trace:
+        game.trace.quote(roll)
+    return str(getattr(roll, "text", None) or wording(roll))

@@ -1,0 +1,123 @@
+"""What only a command does: directing the next action, showing, asserting, and settling up."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.check.types import Type
+from ccdsl.engine import choices, fields, timers, turns
+from ccdsl.engine.collections import wording
+from ccdsl.engine.registry import operation
+from ccdsl.engine.things import LIVE, WATCHES
+from ccdsl.errors import Diagnostic, Error, Refusal
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+VARIABLES = "@variables"
+
+
+class Unmet(Error):
+    """A failed `expect`."""
+
+
+@operation
+def direct(
+    game: Game,
+    answers: tuple[tuple[str, Any], ...],
+    overrules: tuple[tuple[str, str, str, Any], ...],
+    anyway: bool,
+) -> None:
+    choices.expect_answers(game, answers)
+    direction = choices.direction(game)
+    direction.anyway = anyway
+    for event, key, operator, value in overrules:
+        direction.overrules.setdefault(event, []).append((key, operator, value))
+
+
+@operation
+def settle(game: Game) -> None:
+    """Do what falls due between one command and the next."""
+    if game.depth:
+        return
+    world = game.world.data
+    if world[WATCHES]:
+        timers.review(game)
+    if not world["@round"]:
+        fields.reset(game, "turn", "round")
+    elif not world["@active"].data[LIVE] if world["@active"] else game.present:
+        turns.pass_turn(game)
+    if game.trace and game.direction:
+        _note_unused(game)
+    game.direction = None
+    game.settled = len(game.journal)
+
+
+def _note_unused(game: Game) -> None:
+    told = choices.direction(game)
+    for name, answers in told.answers.items():
+        is_offer = all(choice.form == "offer" for choice in game.ruleset.choices[name])
+        if is_offer and answers[0] and name not in told.answered:
+            game.record("unused", name=name)
+    for event in told.overrules.keys() - told.overruled:
+        game.record("unused", name=event)
+
+
+@operation
+def declare(game: Game, name: str, of: Type) -> None:
+    game.write(game.world, VARIABLES, {**game.world.data.get(VARIABLES, {}), name: of})
+
+
+@operation
+def print_(game: Game, value: Any) -> None:
+    game.record("print", value=value, text=wording(value))
+
+
+@operation
+def show_roll(game: Game, value: Any) -> None:
+    game.record("total", value=value, text=wording(value))
+
+
+@operation
+def note(game: Game, text: str) -> None:
+    game.record("note", text=text)
+
+
+@operation
+def ask_table(game: Game, question: Any, names: Any, values: tuple[Any, ...]) -> None:
+    game.ask_table(question, names, values)
+
+
+@operation
+def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
+    if not met:
+        facts = [f"`{text}` is {wording(value)}" for text, value in seen if text != wording(value)]
+        detail = f": {', and '.join(facts)}" if facts else ""
+        raise Unmet(Diagnostic(None, f"This is not as expected{detail}."))
+
+
+@operation
+def checkpoint(game: Game) -> tuple[Any, ...]:
+    trace = game.trace
+    place = (trace.current, len(trace.current.children)) if trace else None
+    return len(game.journal), game.chance.checkpoint(), place, game.phase
+
+
+@operation
+def recover(game: Game, checkpoint: tuple[Any, ...], refusal: Refusal) -> None:
+    """Take back a command that was refused, as it was expected to be."""
+    mark, chance, place, game.phase = checkpoint
+    game.rollback(mark)
+    game.chance.restore(chance)
+    game.direction = None
+    if game.steps < 0:
+        game.begin()
+    if game.trace:
+        game.trace.current = place[0]
+        del place[0].children[place[1] :]
+        game.trace.add("refused", reason=refusal.diagnostics[0].message)
+
+
+@operation
+def not_refused(game: Game) -> None:
+    raise Unmet(Diagnostic(None, "This was expected to be refused, but it went through."))

@@ -1,0 +1,88 @@
+"""The parts of running an event that are not compiled into it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ccdsl.check.model import EventDef
+from ccdsl.engine.game import CancelAction
+from ccdsl.engine.modifiers import fold
+from ccdsl.engine.registry import operation, pure
+from ccdsl.errors import Diagnostic, Refusal, refusal
+from ccdsl.names import listing
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+    from ccdsl.engine.stages import Hook
+
+
+@pure
+def slot_of(event: list[Any] | None, index: int, absent: Any) -> Any:
+    return absent if event is None else event[index]
+
+
+@pure
+def set_slot(event: Any, index: int, value: Any) -> None:
+    if isinstance(event, list):
+        event[index] = value
+
+
+@pure
+def cancel_action() -> NoReturn:
+    raise CancelAction
+
+
+@operation
+def forbidden(game: Game, hooks: tuple[Hook, ...], event: list[Any], asked: bool) -> bool:
+    """Run the `forbid` rules. Someone's own attempt is refused; any other just does not happen."""
+    for hook, this in hooks:
+        reason = hook(this, event)
+        if reason is None:
+            continue
+        if game.direction and game.direction.anyway and asked:
+            game.record("ignored", reason=reason)
+            continue
+        if asked:
+            rule = next(r for r in game.ruleset.all_rules() if game.functions[r.function] is hook)
+            hint = "To allow it this once, add `anyway` to the command."
+            raise Refusal(Diagnostic(rule.header, reason, hint))
+        game.record("forbidden", reason=reason)
+        return True
+    return False
+
+
+@operation
+def perform(game: Game, key: str, *arguments: Any) -> Any:
+    """Run an action that a thing grants, as the first such thing of the performer's has it."""
+    event, asked = game.ruleset.events[key], arguments[-1]
+    by = event.role("by")
+    performer = arguments[by.index - 1] if by else None
+    if performer is None or performer is ...:
+        raise refusal(f"Who is to `{event.name}`?", "Add `by NAME`.")
+    for thing in performer.family():
+        if function := thing.shape.actions.get(key):
+            return game.functions[function](thing, *arguments)
+    if asked:
+        owners = listing(game.ruleset.shapes[owner].name for owner in event.owners)
+        raise refusal(f"{performer.name} cannot `{event.name}`.", f"That takes {owners}.")
+    return None
+
+
+@operation
+def overrule(game: Game, event: EventDef, values: list[Any]) -> None:
+    """Apply the GM's word to an event's roles and state, and note it for its results."""
+    assert game.direction
+    for key, operator, operand in game.direction.overrules.get(event.key, ()):
+        game.direction.overruled.add(event.key)
+        game.record("overrule", event=event, name=key, operator=operator, value=operand)
+        change, slot = (0, 0, operator, operand), event.slots.get(key)
+        if slot and slot.form != "result":
+            values[slot.index] = fold(values[slot.index], [change])
+        else:
+            notes = values[0] = values[0] or {}
+            notes.setdefault(key, []).append(change)
+
+
+@pure
+def overruled(event: list[Any], key: str, value: Any) -> Any:
+    return fold(value, event[0][key]) if event[0] and key in event[0] else value

@@ -1,0 +1,184 @@
+"""Reading a field through its modifiers, and all that writing one entails."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.check.model import FieldDef, SharedDef
+from ccdsl.dice import Roll
+from ccdsl.engine import holdings
+from ccdsl.engine.game import ABSENT
+from ccdsl.engine.modifiers import Change, fold
+from ccdsl.engine.numbers import bounded
+from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.things import GIVER, Thing
+from ccdsl.errors import refusal
+from ccdsl.limits import MAX_DEPTH
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+
+@pure
+def having(thing: Thing, key: str) -> Thing:
+    if key not in thing.shape.fields:
+        hint = "Test what kind of thing it is first, with `is`."
+        raise refusal(f"{thing.name} has no `{key}`.", hint)
+    return thing
+
+
+@pure
+def stored(thing: Thing, key: str) -> Any:
+    return having(thing, key).data[key]
+
+
+@pure
+def name_of(thing: Thing) -> str:
+    return thing.name
+
+
+@pure
+def giver_of(thing: Thing) -> Any:
+    return thing.data.get(GIVER)
+
+
+@operation
+def read(game: Game, thing: Thing, key: str) -> Any:
+    value = thing.data[key]
+    stage = game.field_stages.get(key)
+    # Originals, and things still being made, have no modifiers.
+    if stage is None or not stage.armed or type(thing.data) is not dict:
+        return value
+    hooks = stage[thing,]
+    if not hooks or (mark := (thing, key)) in game.busy:
+        return value
+    changes: list[Change] = []
+    game.steps -= len(hooks) + 1
+    if game.steps < 0 or game.depth >= MAX_DEPTH:
+        game.exceeded()
+    game.busy.add(mark)
+    game.depth += 1
+    trace = game.trace
+    outer = trace and trace.enter("field", thing=thing, key=key, stored=value, value=value)
+    try:
+        for hook, this in hooks:
+            hook(this, thing, changes)
+        if changes:
+            value = fold(value, changes)
+        if trace:
+            trace.current.facts["value"] = value
+        return value
+    finally:
+        game.depth -= 1
+        game.busy.discard(mark)
+        if trace and outer:
+            trace.leave(outer)
+
+
+@operation
+def member(game: Game, thing: Thing, key: str, *arguments: Any) -> Any:
+    """Read a member whose meaning depends on which thing this turns out to be."""
+    shape = thing.shape
+    if define := shape.defines.get(key):
+        return game.functions[define.function](thing, *arguments)
+    if key in shape.shared:
+        return shared(game, shape.shared[key])
+    return read(game, having(thing, key), key)
+
+
+def shared(game: Game, variable: SharedDef) -> Any:
+    if variable.slot in game.world.data:
+        return game.world.data[variable.slot]
+    return game.functions[variable.function]() if variable.function else variable.constant
+
+
+def starting_value(game: Game, thing: Thing, field: FieldDef) -> Any:
+    return game.functions[field.function](thing) if field.function else field.constant
+
+
+def storable(value: Any) -> Any:
+    """Drop a roll's faces, which last only as long as its command."""
+    if isinstance(value, int):
+        return bounded(+value if isinstance(value, Roll) else value)
+    return value
+
+
+@operation
+def store(game: Game, thing: Thing, key: str, value: Any) -> None:
+    """Write a field that holds nothing, never resets and has no `on change` rule."""
+    data = thing.data
+    game.journal.append((thing, key, data[key]))
+    data[key] = storable(value)
+
+
+@operation
+def assign(game: Game, thing: Thing, key: str, value: Any) -> None:
+    field, old = thing.shape.fields[key], thing.data[key]
+    if field.holds:
+        holdings.refill(game, thing, key, value)
+    else:
+        game.write(thing, key, storable(value))
+    if field.resets:
+        reset_later(game, field.resets, thing, key)
+    if game.trace:
+        game.trace.add("change", thing=thing, key=key, old=old, new=thing.data[key])
+    if key in game.change_stages:
+        changed(game, thing, key, old)
+
+
+def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
+    stage, new = game.change_stages.get(key), thing.data[key]
+    if stage is not None and stage.armed and (hooks := stage[thing,]) and old != new:
+        for hook, this in hooks:
+            game.nested(hook, this, thing, old, new)
+
+
+@operation
+def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
+    is_let = variable.slot.startswith("let ")
+    game.write(
+        game.world, variable.slot, value if is_let and isinstance(value, Roll) else storable(value)
+    )
+    if variable.slot.startswith("option "):
+        game.originals.clear()
+        game.record("option", name=variable.name, value=value)
+    if variable.resets:
+        reset_later(game, variable.resets, game.world, variable.slot)
+
+
+def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
+    waiting = game.world.data.get(f"@resets {period}", ())
+    if (thing, key) not in waiting:
+        game.write(game.world, f"@resets {period}", (*waiting, (thing, key)))
+
+
+def reset(game: Game, *periods: str) -> None:
+    """Restore the state that `resets`, and hand back what was spent `once per`, these periods."""
+    for period in periods:
+        if waiting := game.world.data.get(f"@resets {period}"):
+            game.erase(game.world, f"@resets {period}")
+            for thing, key in waiting:
+                if field := thing.shape.fields.get(key):
+                    game.write(thing, key, storable(starting_value(game, thing, field)))
+                else:
+                    game.erase(thing, key)
+
+
+Within = str | list[Any] | None  # A period, or the running event, if it is running.
+
+
+@operation
+def is_spent(game: Game, this: Thing | None, rule: str, within: Within) -> bool:
+    if isinstance(within, str):
+        return f"@spent {rule}" in (this or game.world).data
+    return bool(within and within[0] and (this, rule) in within[0])
+
+
+@operation
+def spend(game: Game, this: Thing | None, rule: str, within: Within) -> None:
+    if isinstance(within, str):
+        if not is_spent(game, this, rule, within):
+            game.write(this or game.world, f"@spent {rule}", True)
+            reset_later(game, within, this or game.world, f"@spent {rule}")
+    elif within:
+        within[0] = {**(within[0] or {}), (this, rule): ABSENT}

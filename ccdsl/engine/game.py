@@ -1,0 +1,186 @@
+"""A game in progress: its state, the journal that can take any write back, and its budget."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import attrs
+
+from ccdsl.check.model import BlockDef, Ruleset, Shape
+from ccdsl.check.types import THING_KIND
+from ccdsl.engine.chance import Chance
+from ccdsl.engine.stages import Stage
+from ccdsl.engine.things import LIVE, Thing
+from ccdsl.engine.trace import Trace
+from ccdsl.errors import refusal
+from ccdsl.limits import MAX_DEPTH, MAX_STEPS
+from ccdsl.names import name_key
+
+ABSENT: Any = object()
+WORLD_ID = -1
+FRAMES_NEEDED = 40 * MAX_DEPTH  # Each nested event or bracket takes several Python frames.
+
+Write = tuple[Thing, str, Any]  # Where, and what was there before.
+
+
+@attrs.define
+class Direction:
+    """What the running command said about how to carry it out, and what has been chosen."""
+
+    answers: dict[str, list[Any]] = attrs.Factory(dict)
+    answered: set[str] = attrs.Factory(set)
+    chosen: set[str] = attrs.Factory(set)
+    overrules: dict[str, list[tuple[str, str, Any]]] = attrs.Factory(dict)
+    overruled: set[str] = attrs.Factory(set)
+    anyway: bool = False
+
+
+class CancelAction(Exception):
+    """Unwinds to the running action, which ends with what has happened kept."""
+
+
+class Game:
+    """`compile` links one to a program, by filling in `functions` and `compile_block`."""
+
+    def __init__(self, ruleset: Ruleset, chance: Chance) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_NEEDED))
+        self.ruleset = ruleset
+        self.chance = chance
+        self.trace: Trace | None = None
+        self.functions: dict[str, Any] = {}
+        self.compile_block: Callable[[BlockDef], Callable[..., Any]]
+        self.ask_table: Callable[..., None] = lambda *_: None
+        self.world = Thing(WORLD_ID, ruleset.shapes[THING_KIND], "")
+        self.world.data = {"@ids": 0, "@round": 0, "@rounds": 0, "@time": 0, "@active": None}
+        self.world.data.update({"@order": (), "@watches": ()})
+        self.journal: list[Write] = []
+
+        # Worked out from the state, and mended whenever it changes.
+        self.present: dict[str, Thing] = {}
+        self._creatures: tuple[Thing, ...] | None = ()
+        self.originals: dict[str, Thing] = {}
+        self.stages = {
+            name: Stage(name, slots, self.functions) for name, slots in ruleset.stages.items()
+        }
+        self.field_stages, self.change_stages = (
+            self._stages_of("field "),
+            self._stages_of("change "),
+        )
+        for rule in ruleset.rules:
+            self.stages[rule.stage].listeners[rule, None] = None
+            self.stages[rule.stage].armed = True
+
+        # These last no longer than a command.
+        self.running: dict[str, list[Any] | None] = dict.fromkeys(ruleset.events)
+        self.busy: set[Any] = set()
+        self.direction: Direction | None = None
+        self.steps, self.depth, self.settled = MAX_STEPS, 0, 0
+        self.phase, self.skipping = "", False
+
+    def _stages_of(self, prefix: str) -> dict[str, Stage]:
+        named = self.stages.items()
+        return {
+            name.removeprefix(prefix): stage for name, stage in named if name.startswith(prefix)
+        }
+
+    def begin(self) -> int:
+        """Get ready for a command, and return the mark to `rollback` to if it is refused."""
+        self.steps, self.depth, self.phase, self.direction = MAX_STEPS, 0, "", None
+        self.settled = len(self.journal)
+        return self.settled
+
+    def interrupted(self) -> None:
+        """Forget what was running. Needed after Ctrl-C, which can strike inside a `finally`."""
+        self.busy.clear()
+        self.running.update(dict.fromkeys(self.running))
+
+    def write(self, thing: Thing, key: str, value: Any) -> None:
+        self.journal.append((thing, key, thing.data.get(key, ABSENT)))
+        thing.data[key] = value
+
+    def erase(self, thing: Thing, key: str) -> None:
+        if key in thing.data:
+            self.journal.append((thing, key, thing.data[key]))
+            del thing.data[key]
+
+    def set_live(self, thing: Thing, live: bool) -> None:
+        self.write(thing, LIVE, live)
+        self.reindex(thing)
+
+    def rollback(self, mark: int) -> None:
+        self.put_back(self.journal[mark:][::-1])
+        del self.journal[mark:]
+
+    def put_back(self, writes: list[Write]) -> None:
+        """Store values without journalling them, then mend what is worked out from the state."""
+        moved: dict[Thing, None] = {}
+        world = self.world
+        for thing, key, value in writes:
+            if value is ABSENT:
+                thing.data.pop(key, None)
+            else:
+                thing.data[key] = value
+            if key == LIVE:
+                moved[thing] = None
+            elif thing is world and key[0] != "@":
+                self.originals.clear()  # They may have been made with another option.
+        for thing in moved:
+            self.reindex(thing)
+
+    def reindex(self, moved: Thing) -> None:
+        """Account for a thing having come into play or left it."""
+        if moved.me is moved:
+            key = name_key(moved.name)
+            if moved.data.get(LIVE):
+                self.present[key] = moved
+            elif self.present.get(key) is moved:
+                del self.present[key]
+            self._creatures = None
+        for thing in moved.family():
+            for rule in thing.shape.rules:
+                stage = self.stages[rule.stage]
+                stage.clear()
+                if rule.anchor is None and thing.in_play:
+                    stage.listeners[rule, thing] = None
+                else:
+                    stage.listeners.pop((rule, thing), None)
+
+    def arm(self, shape: Shape) -> None:
+        for rule in shape.rules:
+            self.stages[rule.stage].armed = True
+
+    def creatures(self) -> tuple[Thing, ...]:
+        if self._creatures is None:
+            self._creatures = tuple(sorted(self.present.values(), key=lambda thing: thing.id))
+        return self._creatures
+
+    def record(self, kind: str, /, **facts: Any) -> None:
+        if self.trace:
+            self.trace.add(kind, **facts)
+
+    def spend_steps(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            self.exceeded()
+
+    def exceeded(self) -> NoReturn:
+        if self.steps < 0:
+            hint = "Look for a loop that never ends, or rules that keep setting each other off."
+            raise refusal(f"A command can take at most {MAX_STEPS:,} steps.", hint)
+        hint = "Look for a rule, event or `define` that keeps setting itself off."
+        raise refusal(f"Events can be nested at most {MAX_DEPTH} deep.", hint)
+
+    def nested(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Run a hook or timer that no event surrounds, so that `cancel action` ends just it."""
+        self.depth += 1
+        self.steps -= 1
+        try:
+            if self.depth > MAX_DEPTH or self.steps < 0:
+                self.exceeded()
+            return function(*arguments)
+        except CancelAction:
+            return None
+        finally:
+            self.depth -= 1

@@ -1,0 +1,125 @@
+"""`give` and `take`, which are events that rules can see."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.check.types import CONDITION_KIND
+from ccdsl.engine import fields, holdings, roster, timers
+from ccdsl.engine.registry import operation
+from ccdsl.engine.things import GIVER, LIVE, SINCE, Thing, things_in
+from ccdsl.errors import refusal
+from ccdsl.names import a_or_an
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+
+@operation
+def give(
+    game: Game, model: Thing, receiver: Thing, giver: Thing | None, lasting: Any, asked: bool
+) -> None:
+    gift = holdings.with_giver(holdings.copy(game, model, receiver), giver)
+    event = game.functions["event give"](gift, receiver, lasting is not None, asked)
+    if event and lasting:
+        timers.expire_later(game, event[1], event[2], lasting)
+
+
+@operation
+def carry_out_give(game: Game, event: list[Any]) -> bool:
+    gift, receiver = event[1], event[2]
+    if gift.parent is not receiver or gift.data[LIVE]:  # A rule has redirected it.
+        gift = holdings.with_giver(holdings.copy(game, gift, receiver), gift.data.get(GIVER))
+    home = receiver.shape.home_for(gift.shape)
+    if home is None or not receiver.id:
+        kind = game.ruleset.shapes[gift.shape.kind].name
+        raise refusal(f"{receiver.name} has no place for {a_or_an(kind)}.")
+    held = things_in(receiver.data[home.key])
+    stacking = gift.data["stacking"] if CONDITION_KIND in gift.shape.ancestry else "separate"
+    earlier = next((thing for thing in held if thing.shape is gift.shape), None)
+    if earlier and stacking == "keep":
+        game.record("kept", thing=earlier, holder=receiver)
+        return False
+    if earlier and stacking == "refresh":
+        event[1] = _refreshed(game, earlier, gift)
+    elif home.type.required.tag == "list":
+        event[1] = _attached(game, gift, home.key, (*held, gift))
+    else:
+        if held and not take(game, held[0], receiver, False, replacing=True):
+            return False
+        event[1] = _attached(game, gift, home.key, gift)
+    game.record("give", thing=event[1], holder=receiver, again=event[1] is earlier)
+    return True
+
+
+def _attached(game: Game, gift: Thing, key: str, value: Any) -> Thing:
+    assert gift.parent
+    old = gift.parent.data[key]
+    game.write(gift.parent, key, value)
+    game.set_live(gift, True)
+    fields.changed(game, gift.parent, key, old)
+    return gift
+
+
+def _refreshed(game: Game, earlier: Thing, gift: Thing) -> Thing:
+    """Start the copy that is already there over again, keeping its place in the order."""
+    timers.keep_forever(game, earlier)
+    for key, field in gift.shape.fields.items():
+        if not field.holds and earlier.data[key] is not gift.data[key]:
+            game.write(earlier, key, gift.data[key])
+    for key in (GIVER, SINCE, holdings.STATED):
+        if earlier.data.get(key) is not gift.data.get(key):
+            game.write(earlier, key, gift.data.get(key, () if key == holdings.STATED else None))
+    return earlier
+
+
+@operation
+def take(game: Game, wanted: Thing, holder: Thing, asked: bool, replacing: bool = False) -> bool:
+    held = holdings.find_held(holder, wanted)
+    if held is None:
+        if asked:
+            raise refusal(
+                f"{holder.name} has no {wanted.name}.",
+                f"`show {holder.name}` lists what they have.",
+            )
+        return False
+    assert held.parent
+    if not replacing and held.parent.shape.fields[_field_of(held)].type.tag == "thing":
+        raise refusal(f"{holder.name} cannot do without {held.name}.", "Give another in its place.")
+    return game.functions["event take"](held, holder, asked) is not None
+
+
+def _field_of(held: Thing) -> str:
+    holder = held.parent
+    assert holder
+    return next(key for key in holder.shape.holdings if held in things_in(holder.data[key]))
+
+
+def _less(value: Any, thing: Thing) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_less(item, thing) for item in value if item is not thing)
+    return None if value is thing else value
+
+
+@operation
+def carry_out_take(game: Game, event: list[Any]) -> bool:
+    held = event[1]
+    if not (held.id and held.parent and held.data[LIVE]):
+        return False
+    holder, key = held.parent, _field_of(held)
+    old = holder.data[key]
+    if holder.shape.fields[key].type.tag != "thing":  # Otherwise its replacement is about to come.
+        game.write(holder, key, _less(old, held))
+    game.set_live(held, False)
+    timers.keep_forever(game, held)
+    game.record("take", thing=held, holder=held.me)
+    fields.changed(game, holder, key, old)
+    return True
+
+
+@operation
+def end(game: Game, thing: Thing, asked: bool) -> None:
+    if thing.shape.is_creature:
+        roster.remove(game, thing, asked)
+    elif thing.me and thing.data[LIVE]:
+        take(game, thing, thing.me, asked)

@@ -1,0 +1,212 @@
+"""Making copies of things, and putting them into and out of their holders' fields."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING, Any
+
+from ccdsl import dice
+from ccdsl.check.model import Shape, blank
+from ccdsl.engine import fields
+from ccdsl.engine.chance import Chance
+from ccdsl.engine.collections import same
+from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.things import GIVER, LIVE, SINCE, Original, Thing, things_in
+from ccdsl.errors import Refusal, refusal
+from ccdsl.limits import MAX_DEPTH
+from ccdsl.names import listing
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+STATED = "@stated"  # The fields that were given outright, rather than left to their defaults.
+_STEPS_A_COPY = 5
+
+
+class _Unfinished(dict[str, Any]):
+    """A new thing's data, in which defaults may depend on each other in any order."""
+
+    def __init__(self, game: Game, thing: Thing) -> None:
+        self.game, self.thing = game, thing
+        self.started: set[str] = set()
+
+    def __missing__(self, key: str) -> Any:
+        field = self.thing.shape.fields[key]
+        if key in self.started:
+            hint = "Give one of the fields in the circle a plain value."
+            raise refusal(
+                f"`{field.name}` of {self.thing.name} depends on itself.", hint, field.span
+            )
+        self.started.add(key)
+        try:
+            self.fill(key, fields.starting_value(self.game, self.thing, field))
+        except Refusal:
+            if self.thing.id or field.holds:
+                raise
+            self[key] = blank(field.type)  # An original has no holder for its defaults to ask.
+        return self[key]
+
+    def fill(self, key: str, value: Any) -> None:
+        holds = self.thing.shape.fields[key].holds
+        self[key] = _adopted(self.game, self.thing, value) if holds else fields.storable(value)
+
+
+def _adopted(game: Game, holder: Thing, value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_adopted(game, holder, item) for item in value)
+    if value is None:
+        return None
+    held = copy(game, value, holder)
+    dict.__setitem__(held.data, LIVE, True)
+    return held
+
+
+def _build(
+    game: Game,
+    shape: Shape,
+    name: str,
+    given: dict[str, Any],
+    parent: Thing | None,
+    is_original: bool,
+) -> Thing:
+    game.spend_steps(_STEPS_A_COPY)
+    if game.depth >= MAX_DEPTH:
+        raise refusal(f"{name} holds itself, without end.", "Use `state` to refer to a thing.")
+    if not is_original:
+        game.write(game.world, "@ids", game.world.data["@ids"] + 1)
+    thing = Thing(0 if is_original else game.world.data["@ids"], shape, name, parent)
+    data = thing.data = _Unfinished(game, thing)
+    game.arm(shape)
+    game.depth += 1
+    try:
+        for key, field in shape.fields.items():
+            if key in given and key not in data:
+                data.fill(key, given[key])
+            elif field.function is None and not field.holds:
+                data[key] = field.constant
+        for key in shape.fields:
+            data[key]
+    finally:
+        game.depth -= 1
+    thing.data = {LIVE: False, **data}
+    if any(rule.period for rule in shape.rules):
+        thing.data[SINCE] = game.world.data["@time"]
+    if is_original:
+        thing.data = Original(thing.data)
+        thing.data.name = name
+    return thing
+
+
+@operation
+def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[Any, ...]) -> Thing:
+    """Make a thing that nobody holds yet."""
+    shape, given = game.ruleset.shapes[shape_id], dict(zip(keys, values, strict=True))
+    name = shape.name if "name" in shape.fields else given.pop("name", shape.name)
+    thing = _build(game, shape, name, given, None, is_original=False)
+    if given:
+        thing.data[STATED] = tuple(given)
+    return thing
+
+
+def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None) -> Thing:
+    """Copy a thing as it is now. A copy of an original starts afresh, rolling its own dice."""
+    shape = model.shape
+    given = {key: model.data[key] for key in shape.fields} if model.id else {}
+    if needed := [f"`{f.name}`" for f in shape.fields.values() if f.required and not model.id]:
+        hint = f"Write `{shape.name}(…)` with a value for each."
+        raise refusal(f"{shape.name} needs {listing(needed, 'and')}.", hint)
+    thing = _build(game, shape, name or model.name, given, parent, bool(parent and not parent.id))
+    if thing.id and STATED in model.data:
+        thing.data[STATED] = model.data[STATED]
+    return thing
+
+
+class _Average(Chance):
+    """Looking at an original must not use up anyone's dice."""
+
+    def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
+        self.drawn = itertools.count()
+        return dice.roll(formula, self)
+
+    def draw(self, count: int, sides: int | None) -> list[int]:
+        # Middling faces, in a fixed sequence that varies enough to end any rerolling.
+        middle = [(sides + 1) // 2, sides // 2 + 1] if sides else [0, 0]
+        if count == 1 and (drawn := next(self.drawn)) > 1:
+            return [drawn % sides + 1 if sides else drawn % 3 - 1]
+        return [middle[die % 2] for die in range(count)]
+
+
+@operation
+def prototype(game: Game, shape_id: str) -> Thing:
+    if shape_id not in game.originals:
+        shape, chance, trace, mark = (
+            game.ruleset.shapes[shape_id],
+            game.chance,
+            game.trace,
+            len(game.journal),
+        )
+        game.chance, game.trace = _Average(), None
+        try:
+            original = _build(game, shape, shape.name, {}, None, is_original=True)
+        finally:
+            game.chance, game.trace = chance, trace
+            game.rollback(mark)
+        game.originals[shape_id] = original
+    return game.originals[shape_id]
+
+
+@operation
+def catalog(game: Game, kind: str) -> tuple[Thing, ...]:
+    game.spend_steps(len(game.ruleset.shapes) // 10)
+    return tuple(prototype(game, shape.id) for shape in game.ruleset.catalog(kind))
+
+
+def find_held(holder: Thing, wanted: Thing) -> Thing | None:
+    """Return this very copy if the holder has it, or else the first of the same thing."""
+    if wanted.parent is holder and wanted.data[LIVE]:
+        return wanted
+    family = list(holder.family())[1:]
+    return wanted if wanted in family else next((t for t in family if same(t, wanted)), None)
+
+
+@pure
+def holds(holder: Thing, wanted: Thing | None) -> bool:
+    return wanted is not None and find_held(holder, wanted) is not None
+
+
+@operation
+def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
+    """Turn a thing's bare name into the holder's copy, or into one lent for a single event."""
+    if holder is None or holder.me is None or thing.shape.is_creature:
+        return thing
+    own = None if thing.id else find_held(holder, thing)
+    if own is None and not thing.id and any(f.required for f in thing.shape.fields.values()):
+        return thing
+    return own or copy(game, thing, holder)
+
+
+def refill(game: Game, holder: Thing, key: str, value: Any) -> None:
+    """Set a field that holds things: keep the copies that stay, and copy the rest."""
+    leaving = dict.fromkeys(things_in(holder.data[key]))
+    arriving: list[Thing] = []
+
+    def placed(item: Any) -> Any:
+        if isinstance(item, tuple):
+            return tuple(map(placed, item))
+        if item in leaving:
+            del leaving[item]
+        elif item is not None:
+            arriving.append(item := copy(game, item, holder))
+        return item
+
+    game.write(holder, key, placed(value))
+    for thing in leaving:
+        game.set_live(thing, False)
+    for thing in arriving:
+        game.set_live(thing, True)
+
+
+def with_giver(thing: Thing, giver: Thing | None) -> Thing:
+    for each in thing.family() if giver else ():
+        each.data[GIVER] = giver
+    return thing

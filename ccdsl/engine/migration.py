@@ -1,0 +1,168 @@
+"""Fitting a game's state to rules that have changed. What has no meaning now is parked, not lost."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.check.model import FieldDef
+from ccdsl.check.types import Type
+from ccdsl.dice import Formula
+from ccdsl.engine import fields, holdings
+from ccdsl.engine.collections import same, wording
+from ccdsl.engine.commands import VARIABLES
+from ccdsl.engine.game import ABSENT
+from ccdsl.engine.things import Thing, things_in
+from ccdsl.errors import refusal
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+    from ccdsl.engine.records import Codec
+
+PARKED = "@parked "
+_PYTHON_TYPES: dict[str, type] = {"text": str, "side": str, "yes/no": bool, "dice": Formula}
+
+
+def conforms(game: Game, value: Any, of: Type) -> bool:
+    match of.tag:
+        case "optional":
+            return value is None or conforms(game, value, of.inner)
+        case "number":
+            return isinstance(value, int) and not isinstance(value, bool)
+        case "enum":
+            return value in of.values
+        case "thing":
+            is_known = isinstance(value, Thing) and value.shape.id in game.ruleset.shapes
+            return is_known and of.name in value.shape.ancestry
+        case "list":
+            return isinstance(value, tuple) and all(conforms(game, v, of.inner) for v in value)
+        case "map":
+            pairs = value.items() if isinstance(value, dict) else [(ABSENT, ABSENT)]
+            return all(
+                conforms(game, k, of.key or of) and conforms(game, v, of.inner) for k, v in pairs
+            )
+    return isinstance(value, _PYTHON_TYPES.get(of.tag, object))
+
+
+class _Lacking(dict[str, Any]):
+    """A thing's data while it gains new fields, whose defaults may depend on each other."""
+
+    def __init__(self, migration: Migration, thing: Thing) -> None:
+        super().__init__(thing.data)
+        self.migration, self.thing = migration, thing
+
+    def __missing__(self, key: str) -> Any:
+        self.migration.start(self.thing, self.thing.shape.fields[key])
+        return self[key]
+
+
+class Migration:
+    """Mends `codec`'s game by journalled writes, given the game as it was under the old rules."""
+
+    def __init__(self, codec: Codec, before: Codec) -> None:
+        self.codec, self.game, self.before = codec, codec.game, before
+        self.parked: list[str] = []
+        self._starting: set[tuple[Thing, str]] = set()
+
+    def run(self) -> list[str]:
+        """Return a line for each thing that was parked."""
+        self._mend_world()
+        things = [thing for thing in self.codec.things.values() if thing is not self.game.world]
+        known = [thing for thing in things if thing.shape.id in self.game.ruleset.shapes]
+        for thing in known:
+            self._mend(thing)
+        for thing in known:
+            thing.data = _Lacking(self, thing)
+        try:
+            for thing in known:
+                for key in thing.shape.fields:
+                    thing.data[key]
+        finally:
+            for thing in known:
+                thing.data = dict(thing.data)
+        for creature in self.game.creatures():
+            self.game.reindex(creature)
+        return self.parked
+
+    def _mend_world(self) -> None:
+        game, world = self.game, self.game.world
+        for slot, variable in game.ruleset.shared.items():
+            if slot in world.data and not conforms(game, world.data[slot], variable.type):
+                self._park(world, slot, world.data[slot], f"`{variable.name}`")
+        variables = world.data.get(VARIABLES, {})
+        kept = {
+            name: of
+            for name, of in variables.items()
+            if of.element.tag != "event"
+            and (of.element.tag != "thing" or of.element.name in game.ruleset.shapes)
+            and conforms(game, world.data.get(f"let {name}"), of)
+        }
+        if kept != variables:
+            self.parked += [f"`{name}`, made by `let`" for name in variables.keys() - kept.keys()]
+            game.write(world, VARIABLES, kept)
+
+    def _park(self, thing: Thing, key: str, value: Any, what: str) -> None:
+        self.game.write(thing, PARKED + key, value)
+        self.game.erase(thing, key)
+        self.parked.append(f"{what} ({wording(value)})")
+
+    def _mend(self, thing: Thing) -> None:
+        game, old = self.game, self.before.things.get(thing.id)
+        who = (
+            f"{thing.me.name}'s {thing.name}" if thing.me and thing.me is not thing else thing.name
+        )
+        if old and thing.in_play:
+            lost = [key for key in old.shape.fields if key not in thing.shape.fields]
+            self.parked += [f"`{key}` of {who} ({wording(thing.data.get(key))})" for key in lost]
+            if old.shape.id != thing.shape.id and not old.shape.is_kind:
+                self.parked.append(f"the rules of {old.shape.name}, for {who}")
+        for key, field in thing.shape.fields.items():
+            value, parked = thing.data.get(key, ABSENT), thing.data.get(PARKED + key, ABSENT)
+            if field.type.tag == "list" and isinstance(value, tuple):
+                self._sort_list(thing, field, who)
+            elif parked is not ABSENT and conforms(game, parked, field.type):
+                game.write(thing, key, parked)
+                game.erase(thing, PARKED + key)
+            elif value is not ABSENT and not conforms(game, value, field.type):
+                self._park(thing, key, value, f"`{key}` of {who}")
+            if old and key in thing.data and self._follows_its_pack(old, thing, key):
+                if field.holds:
+                    for held in things_in(thing.data[key]):
+                        game.set_live(held, False)
+                game.erase(thing, key)
+
+    def _sort_list(self, thing: Thing, field: FieldDef, who: str) -> None:
+        """Park the items that no longer fit, and bring back those that fit again."""
+        game, key = self.game, field.key
+        waiting = thing.data.get(PARKED + key, ())
+        items = thing.data[key] + (waiting if isinstance(waiting, tuple) else ())
+        fitting = tuple(item for item in items if conforms(game, item, field.type.inner))
+        rest = tuple(item for item in items if item not in fitting)
+        if fitting != thing.data[key]:
+            lost = [item for item in rest if item in thing.data[key]]
+            self.parked += [f"{wording(item)}, from `{key}` of {who}" for item in lost]
+            game.write(thing, key, fitting)
+            game.write(thing, PARKED + key, rest)
+
+    def _follows_its_pack(self, old: Thing, new: Thing, key: str) -> bool:
+        """Tell whether a field is still as its pack set it, and the pack now sets it otherwise."""
+        field, was = new.shape.fields[key], old.shape.fields.get(key)
+        if was is None or field.is_state or new.shape.is_creature or old.shape.id != new.shape.id:
+            return False
+        if key in new.data.get(holdings.STATED, ()):
+            return False
+        first = holdings.prototype(self.before.game, old.shape.id).data[key]
+        latest = holdings.prototype(self.game, new.shape.id).data[key]
+        return same(old.data.get(key), first) and wording(first) != wording(latest)
+
+    def start(self, thing: Thing, field: FieldDef) -> None:
+        game = self.game
+        if (thing, field.key) in self._starting:
+            raise refusal(f"`{field.name}` of {thing.name} depends on itself.", span=field.span)
+        self._starting.add((thing, field.key))
+        value = fields.starting_value(game, thing, field)
+        if value is None and field.type.tag != "optional":
+            hint = f"Give it a default, as in `{field.name}: TYPE = …`."
+            raise refusal(f"{thing.name} is in play, and has no `{field.name}`.", hint, field.span)
+        game.write(thing, field.key, None if field.holds else fields.storable(value))
+        if field.holds:
+            holdings.refill(game, thing, field.key, value)

@@ -1,0 +1,103 @@
+"""Arithmetic. It sticks to operators, so that formulas and lazy rolls pass through it too."""
+
+from __future__ import annotations
+
+import operator
+from functools import reduce
+from typing import Any
+
+from ccdsl import dice
+from ccdsl.engine.registry import PURE, pure
+from ccdsl.errors import refusal
+from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
+
+_LOWEST = -NUMBER_BOUND
+_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+
+PURE.update(
+    negate=operator.neg,
+    labelled=dice.labelled,
+    maximum_of_dice=dice.maximum,
+    minimum_of_dice=dice.minimum,
+    dice_of_dice=dice.only_dice,
+)
+
+
+def _too_large() -> Exception:
+    hint = "Look for something that keeps doubling."
+    return refusal(f"A number can have at most {NUMBER_DIGITS} digits.", hint)
+
+
+@pure
+def bounded(number: Any) -> Any:
+    if _LOWEST < number < NUMBER_BOUND:
+        return number
+    raise _too_large()
+
+
+@pure
+def divide(dividend: Any, divisor: Any, rounding: str) -> Any:
+    if not isinstance(divisor, dice.Formula) and divisor == 0:
+        raise refusal("This divides by zero.", "Use a divisor that cannot be 0.")
+    if rounding == "down":
+        return dividend // divisor
+    if rounding == "up":
+        return -(-dividend // divisor)
+    return (dividend * 2 + divisor) // (divisor * 2)
+
+
+@pure
+def power(base: Any, exponent: Any) -> Any:
+    exponent = operator.index(exponent)
+    if exponent < 0:
+        return divide(1, power(base, -exponent), "down")
+    if exponent > NUMBER_BOUND.bit_length():
+        if abs(base) > 1:
+            raise _too_large()
+        exponent = 2 + exponent % 2
+    return bounded(base**exponent)
+
+
+@pure
+def chain(value: Any, operators: tuple[tuple[str, str], ...], operands: tuple[Any, ...]) -> Any:
+    for (sign, rounding), operand in zip(operators, operands, strict=True):
+        value = (
+            divide(value, operand, rounding) if sign == "/" else _OPERATORS[sign](value, operand)
+        )
+        if not isinstance(value, dice.Formula):
+            bounded(value)
+    return value
+
+
+@pure
+def as_dice(value: Any) -> dice.Formula:
+    return value if isinstance(value, dice.Formula) else dice.constant(operator.index(value))
+
+
+@pure
+def pool(count: Any, sides: Any, modifiers: tuple[dice.Modifier, ...]) -> dice.Formula:
+    count, sides = (
+        part if part is None or isinstance(part, dice.Formula) else operator.index(part)
+        for part in (count, sides)
+    )
+    return dice.pool(count, sides, modifiers)
+
+
+@pure
+def max_dice(*formulas: dice.Formula) -> dice.Formula:
+    return reduce(dice.larger, formulas)
+
+
+@pure
+def min_dice(*formulas: dice.Formula) -> dice.Formula:
+    return reduce(dice.smaller, formulas)
+
+
+@pure
+def faces_of_roll(roll: Any) -> Any:
+    return getattr(roll, "faces", ())
+
+
+@pure
+def natural_of_roll(roll: Any) -> Any:
+    return getattr(roll, "natural", roll)

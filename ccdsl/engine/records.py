@@ -1,0 +1,201 @@
+"""The state as JSON data, for history, saves and other processes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+
+from ccdsl import dice
+from ccdsl.check.model import BlockDef, Shape
+from ccdsl.check.types import CREATURE_KIND, THING_KIND, Type
+from ccdsl.engine import holdings
+from ccdsl.engine.game import ABSENT, WORLD_ID, Game, Write
+from ccdsl.engine.things import LIVE, Original, Thing
+from ccdsl.engine.timers import Timer
+from ccdsl.errors import Source, Span
+
+Json = Any
+Record = dict[str, Json]  # A thing's `shape`, `kind`, `name`, `parent` and `data`.
+NOTHING: Json = {"absent": True}
+_STRUCTURES: dict[str, type[attrs.AttrsInstance]] = {
+    "timer": Timer,
+    "block": BlockDef,
+    "type": Type,
+}
+_TAGS = {structure: tag for tag, structure in _STRUCTURES.items()}
+
+
+@attrs.frozen
+class Delta:
+    """What one command did: the things first seen in it, and each (id, key, old, new)."""
+
+    born: dict[int, Record]
+    writes: list[tuple[int, str, Json, Json]]
+
+    def apply_to(self, records: dict[int, Record], forward: bool = True) -> None:
+        if forward:
+            records.update(
+                {id: {**born, "data": dict(born["data"])} for id, born in self.born.items()}
+            )
+        for id, key, old, new in self.writes:
+            value = new if forward else old
+            if value == NOTHING:
+                records[id]["data"].pop(key, None)
+            else:
+                records[id]["data"][key] = value
+
+
+class Codec:
+    """Turns one game's values into data and back. Things are loaded from `records` on demand.
+
+    The records hold no Python objects and need no ruleset, so the same records can be opened
+    under other rules; `migration` then mends whatever no longer fits.
+    """
+
+    def __init__(self, game: Game, records: dict[int, Record]) -> None:
+        self.game, self.records = game, records
+        self.things: dict[int, Thing] = {WORLD_ID: game.world}
+        self._born: dict[int, Thing] = {}
+        self._unfilled: list[Thing] = []
+        self._strays: dict[str, Shape] = {}
+        if WORLD_ID not in records:
+            records[WORLD_ID] = self._record(game.world)
+        # Options come first, since the originals that other values name may depend on them.
+        options = {k: v for k, v in records[WORLD_ID]["data"].items() if k.startswith("option ")}
+        game.world.data.update({key: self.decode(value) for key, value in options.items()})
+        self._unfilled.append(game.world)
+        present = [self._thing(id) for id, record in records.items() if _is_present(record)]
+        self._fill()
+        for creature in present:
+            game.reindex(creature)
+
+    def encode(self, value: Any) -> Json:
+        match value:
+            case None | bool() | str():
+                return value
+            case int():
+                return +value
+            case tuple():
+                return [self.encode(item) for item in value]
+            case Thing(id=0):
+                return {"original": value.shape.id, "kind": value.shape.kind, "name": value.name}
+            case Thing():
+                if self.things.get(value.id) is not value:
+                    self.things[value.id] = self._born[value.id] = value
+                return {"thing": value.id}
+            case dict():
+                return {"map": [[self.encode(k), self.encode(v)] for k, v in value.items()]}
+            case list():
+                return {"event": [None, *map(self.encode, value[1:])]}
+            case dice.Formula():
+                return {"dice": dice.to_data(value)}
+        if value is ABSENT:
+            return NOTHING
+        return {_TAGS[type(value)]: self.encode(attrs.astuple(value, recurse=False))}
+
+    def decode(self, data: Json) -> Any:
+        value = self._decode(data)
+        self._fill()
+        return value
+
+    def _decode(self, data: Json) -> Any:
+        match data:
+            case list():
+                return tuple(map(self._decode, data))
+            case {"thing": int(id)}:
+                return self._thing(id)
+            case {"original": str(shape)}:
+                return self._original(shape, data)
+            case {"map": list(pairs)}:
+                return {self._decode(key): self._decode(value) for key, value in pairs}
+            case {"event": list(values)}:
+                return list(map(self._decode, values))
+            case {"dice": formula}:
+                return dice.from_data(formula)
+            case {"absent": True}:
+                return ABSENT
+            case dict():
+                ((tag, parts),) = data.items()
+                return _STRUCTURES[tag](*self._decode(parts))
+        return data
+
+    def _original(self, shape: str, data: Json) -> Thing:
+        if shape in self.game.ruleset.shapes:
+            return holdings.prototype(self.game, shape)
+        stray = Thing(0, self._shape(shape, data["kind"], data["name"], False), data["name"])
+        stray.data = Original({LIVE: False})
+        return stray
+
+    def _shape(self, id: str, kind: str, name: str, is_creature: bool) -> Shape:
+        """Find a shape. One that the rules have lost gets a stand-in, with no rules of its own."""
+        shapes = self.game.ruleset.shapes
+        if id in shapes and shapes[id].is_creature == is_creature:
+            return shapes[id]
+        if is_creature:
+            return shapes[kind if kind in shapes and shapes[kind].is_creature else CREATURE_KIND]
+        nowhere = Span(Source("", ""), 0, 0)
+        stray = Shape(name, nowhere, id=id, kind=kind, ancestry=(id, THING_KIND))
+        return self._strays.setdefault(id, stray)
+
+    def _thing(self, id: int) -> Thing:
+        if id not in self.things:
+            record = self.records[id]
+            shape = self._shape(record["shape"], record["kind"], record["name"], record["creature"])
+            parent = None if record["parent"] is None else self._thing(record["parent"])
+            self.things[id] = Thing(id, shape, record["name"], parent)
+            self.game.arm(shape)
+            self._unfilled.append(self.things[id])
+        return self.things[id]
+
+    def _fill(self) -> None:
+        while self._unfilled:  # A loop, since things may refer to each other in long chains.
+            thing = self._unfilled.pop()
+            stored = self.records[thing.id]["data"]
+            thing.data.update({key: self._decode(value) for key, value in stored.items()})
+
+    def _record(self, thing: Thing) -> Record:
+        return {
+            "shape": thing.shape.id,
+            "kind": thing.shape.kind,
+            "creature": thing.shape.is_creature,
+            "name": thing.name,
+            "parent": self.encode(thing.parent)["thing"] if thing.parent else None,
+            "data": {key: self.encode(value) for key, value in thing.data.items()},
+        }
+
+    def delta(self, journal: Iterable[Write]) -> Delta:
+        """Sum up a command's writes. The records change only when the delta is applied."""
+        first: dict[tuple[Thing, str], Any] = {}
+        for thing, key, old in journal:
+            first.setdefault((thing, key), old)
+        writes = []
+        for (thing, key), old in first.items():
+            before, after = self.encode(old), self.encode(thing.data.get(key, ABSENT))
+            if before != after or type(before) is not type(after):
+                writes.append((self.encode(thing)["thing"], key, before, after))
+        born = {}
+        while self._born:
+            id, thing = self._born.popitem()
+            born[id] = self._record(thing)
+        return Delta(born, writes)
+
+    def forget(self, delta: Delta) -> None:
+        """Drop the things of a command that was undone, or that could not be committed."""
+        for id in delta.born:
+            self.things.pop(id, None)
+
+    def replay(self, delta: Delta, forward: bool) -> None:
+        """Redo or undo a command, in the records and in the game."""
+        delta.apply_to(self.records, forward)
+        writes = [(id, key, new if forward else old) for id, key, old, new in delta.writes]
+        decoded = [(self._thing(id), key, self._decode(value)) for id, key, value in writes]
+        self._fill()
+        self.game.put_back(decoded)
+        if not forward:
+            self.forget(delta)
+
+
+def _is_present(record: Record) -> bool:
+    return bool(record["creature"] and record["data"].get(LIVE))

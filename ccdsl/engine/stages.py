@@ -1,0 +1,64 @@
+"""The index from an event's roles to the rules that concern them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from ccdsl.check.model import RuleDef
+from ccdsl.engine.things import Thing
+
+Hook = tuple[Callable[..., Any], Thing | None]
+Held = tuple[RuleDef, Thing | None]
+_MOST_REMEMBERED = 50_000
+
+
+class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
+    """Maps the values of a stage's anchor slots to its hooks, in running order, as needed.
+
+    It is `armed` once anything with a rule for it has existed; until then it costs one test.
+    """
+
+    __slots__ = ("anchors", "armed", "functions", "listeners", "name")
+
+    def __init__(self, name: str, anchors: tuple[int, ...], functions: Mapping[str, Any]) -> None:
+        self.name = name
+        self.anchors = anchors
+        self.functions = functions
+        self.armed = False
+        self.listeners: dict[Held, None] = {}  # Rules in play that no role leads to.
+
+    def __missing__(self, subjects: tuple[Thing | None, ...]) -> tuple[Hook, ...]:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        hooks = tuple((self.functions[rule.function], this) for rule, this in self.rules(subjects))
+        self[subjects] = hooks
+        return hooks
+
+    def rules(self, subjects: tuple[Thing | None, ...]) -> list[Held]:
+        return sorted(self._concerned(subjects), key=_running_order)
+
+    def _concerned(self, subjects: tuple[Thing | None, ...]) -> Iterator[Held]:
+        about_a_field = self.name.startswith(("field ", "change "))
+        if not about_a_field or (subjects[0] and subjects[0].shape.is_creature):
+            yield from self.listeners
+        for slot, subject in zip(self.anchors, subjects, strict=False):
+            if subject is None or subject.me is None:
+                continue
+            yield from self._anchored(subject, ("this", slot))
+            if subject.me is subject:
+                for thing in subject.family():
+                    yield from self._anchored(thing, ("me", slot))
+
+    def _anchored(self, thing: Thing, anchor: tuple[str, int]) -> Iterator[Held]:
+        for rule in thing.shape.rules:
+            if rule.stage == self.name and rule.anchor == anchor:
+                yield rule, thing
+
+
+def _running_order(held: Held) -> tuple[int, int, int, int]:
+    """Game rules, then creatures as they were added, then each one's things as they were given."""
+    rule, this = held
+    if this is None:
+        return (rule.position, 0, 0, rule.sequence)
+    return (rule.position, this.me.id if this.me else 0, this.id, rule.sequence)

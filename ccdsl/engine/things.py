@@ -1,0 +1,65 @@
+"""Things in play. All that can change about one is in its `data`, and every value is immutable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ccdsl.check.model import Shape
+from ccdsl.errors import refusal
+
+# The engine's own keys start with `@`, which no field's can.
+LIVE = "@live"  # A creature is at the table; any other thing is in its holder's hands.
+GIVER = "@giver"
+SINCE = "@since"
+TIMERS = "@timers"
+WATCHES = "@watches"
+TURNS = "@turns"  # How many turns a creature has begun.
+DEPARTED = "@departed"  # Those who have left, but whose place in the order a timer still awaits.
+
+
+class Thing:
+    """A creature, a copy of a thing, or, with an id of 0, the unchanging original of either."""
+
+    __slots__ = ("data", "id", "me", "name", "parent", "shape")
+
+    def __init__(self, id: int, shape: Shape, name: str, parent: Thing | None = None) -> None:
+        self.id = id
+        self.shape = shape
+        self.name = name
+        self.parent = parent
+        self.me: Thing | None = parent.me if parent else self if shape.is_creature and id else None
+        self.data: dict[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+    def family(self) -> Iterator[Thing]:
+        """Yield this thing and all that it holds, however deep."""
+        yield self
+        for key in self.shape.holdings:
+            for held in things_in(self.data.get(key)):
+                yield from held.family()
+
+    @property
+    def in_play(self) -> bool:
+        if not self.data.get(LIVE):
+            return False
+        return self.parent.in_play if self.parent else self.shape.is_creature
+
+
+def things_in(value: Any) -> list[Thing]:
+    if isinstance(value, tuple):
+        return [thing for item in value for thing in things_in(item)]
+    return [value] if isinstance(value, Thing) else []
+
+
+class Original(dict[str, Any]):
+    """The data of a thing as its pack declares it."""
+
+    name = ""
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        if key not in self or value is not self[key]:  # Taking back a refused write is no change.
+            hint = "Change someone's copy of it, or use `change` to alter the rules."
+            raise refusal(f"`{self.name}` here is the original, which cannot be altered.", hint)

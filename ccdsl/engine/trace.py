@@ -1,0 +1,69 @@
+"""The tree of what a command did, from which narration and `why` are both drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+
+from ccdsl.check.model import EventDef, RuleDef
+from ccdsl.engine.things import Thing
+from ccdsl.errors import Span
+
+
+@attrs.define(eq=False)
+class Step:
+    kind: str
+    facts: dict[str, Any] = attrs.Factory(dict)
+    children: list[Step] = attrs.Factory(list)
+
+    def walk(self) -> Iterator[Step]:
+        """Yield this step and those within it, in the order in which they began."""
+        waiting = [self]
+        while waiting:
+            yield (step := waiting.pop())
+            waiting += reversed(step.children)
+
+
+class Trace:
+    def __init__(self) -> None:
+        self.root = Step("command")
+        self.current = self.root
+        self._quoted: list[int] = []
+
+    def add(self, kind: str, /, **facts: Any) -> Step:
+        step = Step(kind, facts)
+        self.current.children.append(step)
+        return step
+
+    def enter(self, kind: str, /, **facts: Any) -> Step:
+        """Begin a step that others go within, and return the step to `leave` for."""
+        outer, self.current = self.current, self.add(kind, **facts)
+        return outer
+
+    def leave(self, outer: Step) -> None:
+        self.current = outer
+
+    def enter_event(self, event: EventDef, values: list[Any]) -> Step:
+        return self.enter("event", event=event, values=values, happened=False)
+
+    def happened(self) -> None:
+        self.current.facts["happened"] = True
+
+    def enter_rule(self, rule: RuleDef, this: Thing | None) -> Step:
+        return self.enter("rule", rule=rule, this=this)
+
+    def passed_over(self, rule: RuleDef, this: Thing | None, span: Span, reason: str) -> None:
+        self.add("passed over", rule=rule, this=this, span=span, reason=reason)
+
+    def modifier(self, change: tuple[int, int, str, Any], name: str) -> None:
+        self.add("modifier", name=name, position=change[1], operator=change[2], value=change[3])
+
+    def quote(self, roll: int) -> None:
+        """Note that a rule is showing this roll's faces, so that they are not shown twice."""
+        self._quoted.append(roll)
+
+    def say(self, text: str) -> None:
+        self.add("say", text=text, quoted=self._quoted)
+        self._quoted = []
