@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import attrs
 
@@ -11,13 +11,31 @@ from ccdsl.dice import Modifier
 from ccdsl.errors import Span
 from ccdsl.names import name_key
 
+if TYPE_CHECKING:
+    from attrs import frozen as _node
+else:
+    # Generating these for each of a hundred classes would be a fifth of the program's start-up.
+    _node = attrs.frozen(eq=False, repr=False)
 
-@attrs.frozen
+
+@_node
 class Node:
     span: Span = attrs.field(eq=False, repr=False)
 
+    def _parts(self) -> tuple[object, ...]:
+        return tuple(getattr(self, field.name) for field in attrs.fields(type(self)) if field.eq)
 
-@attrs.frozen
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other._parts() == self._parts()
+
+    def __hash__(self) -> int:
+        return hash((type(self), self._parts()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(repr, self._parts()))})"
+
+
+@_node
 class Name(Node):
     """A word, or quoted text standing where only a name can."""
 
@@ -31,36 +49,36 @@ class Name(Node):
 # Expressions
 
 
-@attrs.frozen
+@_node
 class Expr(Node):
     pass
 
 
-@attrs.frozen
+@_node
 class Number(Expr):
     value: int
 
 
-@attrs.frozen
+@_node
 class Decimal(Expr):
     value: Fraction
 
 
-@attrs.frozen
+@_node
 class Text(Expr):
     """Quoted text, split at its `{placeholders}`. The checker may take it as a name."""
 
     parts: tuple[str | Expr, ...]
 
 
-@attrs.frozen
+@_node
 class Var(Expr):
     """Any bare name, `yes`, `no`, `none`, `me`, `this` and `it` among them."""
 
     name: Name
 
 
-@attrs.frozen
+@_node
 class Dice(Expr):
     """`d6` has a count of 1, `d%` 100 sides, and `dF` no `sides`."""
 
@@ -69,7 +87,7 @@ class Dice(Expr):
     modifiers: tuple[Modifier, ...]
 
 
-@attrs.frozen
+@_node
 class Labelled(Expr):
     """`1d6[fire]`"""
 
@@ -77,19 +95,19 @@ class Labelled(Expr):
     label: str
 
 
-@attrs.frozen
+@_node
 class ListOf(Expr):
     items: tuple[Expr, ...]
 
 
-@attrs.frozen
+@_node
 class MapOf(Expr):
     """`["climbing": 50, "lore": 5]`"""
 
     pairs: tuple[tuple[Expr, Expr], ...]
 
 
-@attrs.frozen
+@_node
 class Range(Expr):
     """`1..6`"""
 
@@ -97,41 +115,41 @@ class Range(Expr):
     high: Expr
 
 
-@attrs.frozen
+@_node
 class Attr(Expr):
     owner: Expr
     name: Name
 
 
-@attrs.frozen
+@_node
 class Index(Expr):
     owner: Expr
     key: Expr
 
 
-@attrs.frozen
+@_node
 class Argument(Node):
     name: Name | None
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Call(Expr):
-    """`max(a, b)`, `Bogling(hp: 4)`, or with an owner `Ana.rank("lore")`."""
+    """`max(a, b)`, `Owl(speed: 4)`, or with an owner `Ana.rank("lore")`."""
 
     owner: Expr | None
     name: Name
     arguments: tuple[Argument, ...]
 
 
-@attrs.frozen
+@_node
 class Link(Node):
     operator: Literal["+", "-", "*", "/"]
     operand: Expr
     rounding: Literal["down", "nearest", "up"] = "down"
 
 
-@attrs.frozen
+@_node
 class Chain(Expr):
     """Operators of one precedence, kept flat so that a long sum is not a deep tree."""
 
@@ -139,29 +157,29 @@ class Chain(Expr):
     links: tuple[Link, ...]
 
 
-@attrs.frozen
+@_node
 class Power(Expr):
     base: Expr
     exponent: Expr
 
 
-@attrs.frozen
+@_node
 class Negate(Expr):
     operand: Expr
 
 
-@attrs.frozen
+@_node
 class Not(Expr):
     operand: Expr
 
 
-@attrs.frozen
+@_node
 class Logic(Expr):
     operator: Literal["and", "or"]
     operands: tuple[Expr, ...]
 
 
-@attrs.frozen
+@_node
 class Compare(Expr):
     """`a not in b` is a `Not` around this."""
 
@@ -170,15 +188,15 @@ class Compare(Expr):
     right: Expr
 
 
-@attrs.frozen
+@_node
 class Is(Expr):
-    """`tool is weapon`; `tool is not weapon` is a `Not` around this."""
+    """`tool is lamp`; `tool is not lamp` is a `Not` around this."""
 
     operand: Expr
     kind: Name
 
 
-@attrs.frozen
+@_node
 class Attempt(Expr):
     """`X passes save 20`, `X fails (feat 20 with agility)`, `X fails check 18 on wisdom`"""
 
@@ -187,7 +205,7 @@ class Attempt(Expr):
     event: Fire
 
 
-@attrs.frozen
+@_node
 class Conditional(Expr):
     """`chosen if condition else otherwise`"""
 
@@ -196,42 +214,42 @@ class Conditional(Expr):
     otherwise: Expr
 
 
-@attrs.frozen
+@_node
 class Where(Expr):
     items: Expr
     condition: Expr
 
 
-@attrs.frozen
+@_node
 class Summary(Expr):
-    """`count X`, `sum X`, `sum X by hp`, `lowest X by hp`, `highest X`, `highest of X`"""
+    """`count X`, `sum X`, `sum X by speed`, `lowest X by speed`, `highest X`, `highest of X`"""
 
     operator: Literal["count", "sum", "highest", "lowest"]
     items: Expr
     by: Expr | None
 
 
-@attrs.frozen
+@_node
 class Unmodified(Expr):
     operand: Expr
 
 
-@attrs.frozen
+@_node
 class Chose(Expr):
     name: Name
 
 
-@attrs.frozen
+@_node
 class Catalog(Expr):
     name: Name
 
 
-@attrs.frozen
+@_node
 class RollOn(Expr):
     table: Name
 
 
-@attrs.frozen
+@_node
 class Everyone(Expr):
     """`all monsters`, which can stand only as a role or receiver in a command."""
 
@@ -241,7 +259,7 @@ class Everyone(Expr):
 # Time
 
 
-@attrs.frozen
+@_node
 class Duration(Node):
     """`3 rounds`. The unit is singular."""
 
@@ -249,7 +267,7 @@ class Duration(Node):
     unit: Literal["turn", "round", "minute", "hour", "day", "week"]
 
 
-@attrs.frozen
+@_node
 class Boundary(Node):
     """`end of target's next turn`. `my` is `Var(me)`; a bare `start of turn` has no `whose`."""
 
@@ -265,7 +283,7 @@ Moment = Boundary | Duration  # A duration is a moment as `every 4 hours` (or `e
 # Statements
 
 
-@attrs.frozen
+@_node
 class Statement(Node):
     pass
 
@@ -274,7 +292,7 @@ Block = tuple[Statement, ...]
 AssignOperator = Literal["=", "+=", "-=", "*=", "/=", "at least", "at most"]
 
 
-@attrs.frozen
+@_node
 class Assign(Statement):
     """With or without a leading `set`. The target is a `Var`, `Attr` or `Index`."""
 
@@ -283,19 +301,19 @@ class Assign(Statement):
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Let(Statement):
     name: Name
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Result(Statement):
     name: Name
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Role(Node):
     """`to target` in a statement or a rule's header. The leading role has no preposition."""
 
@@ -303,16 +321,16 @@ class Role(Node):
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Fire(Statement):
-    """`deal 1d6 to target as blow`"""
+    """`warm 1d6 to target as gift`"""
 
     event: Name
     roles: tuple[Role, ...]
     alias: Name | None = None
 
 
-@attrs.frozen
+@_node
 class Give(Statement):
     """`lasting` is `until` a boundary, `for` a duration, or `while` a condition."""
 
@@ -321,20 +339,20 @@ class Give(Statement):
     lasting: Boundary | Duration | Expr | None
 
 
-@attrs.frozen
+@_node
 class Take(Statement):
     thing: Expr
     holder: Expr
 
 
-@attrs.frozen
+@_node
 class End(Statement):
     """`end this`, and `remove Ana`."""
 
     thing: Expr
 
 
-@attrs.frozen
+@_node
 class Summon(Statement):
     """`summon Wolf for 3 rounds as wolf`"""
 
@@ -343,23 +361,23 @@ class Summon(Statement):
     alias: Name | None
 
 
-@attrs.frozen
+@_node
 class Say(Statement):
     text: Expr
 
 
-@attrs.frozen
+@_node
 class Signal(Statement):
     word: Literal["cancel", "cancel action", "stop", "skip"]
 
 
-@attrs.frozen
+@_node
 class Require(Statement):
     condition: Expr
     reason: Text
 
 
-@attrs.frozen
+@_node
 class Reroll(Statement):
     """`reroll roll`, `reroll lowest of roll`"""
 
@@ -367,7 +385,7 @@ class Reroll(Statement):
     which: Literal["all", "lowest", "highest"]
 
 
-@attrs.frozen
+@_node
 class Choose(Statement):
     """`choose [COUNT] NAME ["question"] from LIST`, `allot COUNT NAME ["question"] among LIST`"""
 
@@ -378,7 +396,7 @@ class Choose(Statement):
     options: Expr
 
 
-@attrs.frozen
+@_node
 class May(Statement):
     """The default may be any yes/no expression. The block may be left out."""
 
@@ -388,13 +406,13 @@ class May(Statement):
     body: Block
 
 
-@attrs.frozen
+@_node
 class Offer(Statement):
     name: Name
     body: Block
 
 
-@attrs.frozen
+@_node
 class If(Statement):
     """`if` and each `else if`, flat."""
 
@@ -402,32 +420,32 @@ class If(Statement):
     otherwise: Block
 
 
-@attrs.frozen
+@_node
 class ForEach(Statement):
     name: Name
     items: Expr
     body: Block
 
 
-@attrs.frozen
+@_node
 class Repeat(Statement):
     times: Expr
     body: Block
 
 
-@attrs.frozen
+@_node
 class While(Statement):
     condition: Expr
     body: Block
 
 
-@attrs.frozen
+@_node
 class At(Statement):
     moment: Moment
     body: Block
 
 
-@attrs.frozen
+@_node
 class Wait(Statement):
     duration: Duration
 
@@ -436,55 +454,55 @@ class Wait(Statement):
 # use their words as names.
 
 
-@attrs.frozen
+@_node
 class Command(Statement):
     pass
 
 
-@attrs.frozen
+@_node
 class Add(Command):
-    """`add 3 Bogling` and `add Bogling(hp: 4)` have no `name`; `add Grik: Bogling` has."""
+    """`add 3 Owl` and `add Owl(speed: 4)` have no `name`; `add Grik: Owl` has."""
 
     count: Expr | None
     name: Name | None
     creature: Expr
 
 
-@attrs.frozen
+@_node
 class Advance(Command):
     word: Literal["start", "next", "finish"]
 
 
-@attrs.frozen
+@_node
 class QueueDice(Command):
     """`dice 10 10 3`. Faces may be negative or zero, for Fudge dice."""
 
     faces: tuple[int, ...]
 
 
-@attrs.frozen
+@_node
 class RollDice(Command):
     """`roll EXPR`, `roll on TABLE`, or bare dice."""
 
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Print(Command):
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Expect(Command):
     condition: Expr
 
 
-@attrs.frozen
+@_node
 class ExpectRefused(Command):
     command: Statement
 
 
-@attrs.frozen
+@_node
 class Answer(Node):
     """`wild`, `not retry` or `second: Grik`. `value` is a bool for the first two."""
 
@@ -492,7 +510,7 @@ class Answer(Node):
     value: Expr | bool
 
 
-@attrs.frozen
+@_node
 class Directed(Command):
     """Any one-line command, then `choosing a, b`, `overruling aim.bonus += 2, …` or `anyway`."""
 
@@ -502,7 +520,7 @@ class Directed(Command):
     anyway: bool
 
 
-@attrs.frozen
+@_node
 class Always(Command):
     """`always retry, not dodge [for Ana]` sets standing answers."""
 
@@ -510,7 +528,7 @@ class Always(Command):
     creature: Expr | None
 
 
-@attrs.frozen
+@_node
 class AskAgain(Command):
     """`always ask retry, dodge [for Ana]` clears them."""
 
@@ -518,7 +536,7 @@ class AskAgain(Command):
     creature: Expr | None
 
 
-@attrs.frozen
+@_node
 class RealDice(Command):
     """`real dice [on|off] [for Ana, Bo]`"""
 
@@ -526,7 +544,7 @@ class RealDice(Command):
     creatures: tuple[Expr, ...]
 
 
-@attrs.frozen
+@_node
 class Reorder(Command):
     """`reorder Ana before Grik`, `reorder Ana after Grik`"""
 
@@ -535,21 +553,21 @@ class Reorder(Command):
     other: Expr
 
 
-@attrs.frozen
+@_node
 class EndTimer(Command):
     """`end timer 3`"""
 
     number: int
 
 
-@attrs.frozen
+@_node
 class Note(Command):
     """`note "The bridge is out"`"""
 
     text: Text
 
 
-@attrs.frozen
+@_node
 class Odds(Command):
     """`odds A, B [after COMMAND; COMMAND]`"""
 
@@ -557,14 +575,14 @@ class Odds(Command):
     commands: Block
 
 
-@attrs.frozen
+@_node
 class Why(Command):
     """`why`, `why Ana.endurance`"""
 
     value: Expr | None
 
 
-@attrs.frozen
+@_node
 class Housekeeping(Command):
     """A command about the table rather than the game, with its one name, path or count.
 
@@ -579,19 +597,19 @@ class Housekeeping(Command):
 # Declarations
 
 
-@attrs.frozen
+@_node
 class TypeName(Node):
-    """`number`, `yes/no`, `weapon`"""
+    """`number`, `yes/no`, `lamp`"""
 
     name: Name
 
 
-@attrs.frozen
+@_node
 class ListType(Node):
     item: TypeRef
 
 
-@attrs.frozen
+@_node
 class MapType(Node):
     """`number per text`"""
 
@@ -599,7 +617,7 @@ class MapType(Node):
     key: TypeRef
 
 
-@attrs.frozen
+@_node
 class OptionalType(Node):
     inner: TypeRef
 
@@ -607,16 +625,16 @@ class OptionalType(Node):
 TypeRef = TypeName | ListType | MapType | OptionalType
 
 
-@attrs.frozen
+@_node
 class Declaration(Node):
     pass
 
 
-@attrs.frozen
+@_node
 class Field(Declaration):
-    """`hp: number = 10`, `weapons: list of weapon`, `ds: 40`.
+    """`speed: number = 10`, `lamps: list of lamp`, `glow: 40`.
 
-    `ds: number` and `type: ranged` look alike, so both have a `Var` value and no type.
+    `glow: number` and `colour: red` look alike, so both have a `Var` value and no type.
     """
 
     name: Name
@@ -624,7 +642,7 @@ class Field(Declaration):
     value: Expr | None
 
 
-@attrs.frozen
+@_node
 class State(Declaration):
     name: Name
     type: TypeRef | None
@@ -633,7 +651,7 @@ class State(Declaration):
     resets: Name | None
 
 
-@attrs.frozen
+@_node
 class Parameter(Node):
     preposition: Name | None
     name: Name
@@ -641,30 +659,30 @@ class Parameter(Node):
     default: Expr | None
 
 
-@attrs.frozen
+@_node
 class Define(Declaration):
     name: Name
     parameters: tuple[Parameter, ...]
     value: Expr
 
 
-@attrs.frozen
+@_node
 class OnEvent(Node):
-    """`before attack, cast by me`; also `modify me`, whose one "event" is `me`."""
+    """`before wave, bow by me`; also `modify me`, whose one "event" is `me`."""
 
     stage: Literal["forbid", "modify", "before", "instead of", "on"]
     events: tuple[Name, ...]
     roles: tuple[Role, ...]
 
 
-@attrs.frozen
+@_node
 class OnChange(Node):
-    """`on change of me.hp`"""
+    """`on change of me.speed`"""
 
     field: Expr
 
 
-@attrs.frozen
+@_node
 class Handler(Declaration):
     """A header and its block. A `forbid` has a `reason` in place of the block."""
 
@@ -677,7 +695,7 @@ class Handler(Declaration):
     reason: Text | None = None
 
 
-@attrs.frozen
+@_node
 class Rule(Declaration):
     """`text` is an optional `text: "…"` line, for help and the handbook."""
 
@@ -686,7 +704,7 @@ class Rule(Declaration):
     members: tuple[Handler | State, ...]
 
 
-@attrs.frozen
+@_node
 class Event(Declaration):
     """An event or action. Its state, defines and `text:` line are lifted out of the body."""
 
@@ -698,9 +716,9 @@ class Event(Declaration):
     body: Block
 
 
-@attrs.frozen
+@_node
 class Tactics(Declaration):
-    """Its statements may be `Directed`, as in `attack foe choosing wild`."""
+    """Its statements may be `Directed`, as in `wave friend choosing wild`."""
 
     body: Block
 
@@ -708,7 +726,7 @@ class Tactics(Declaration):
 Member = Field | State | Define | Handler | Rule | Event | Tactics
 
 
-@attrs.frozen
+@_node
 class Kind(Declaration):
     """A kind or thing with nothing to add needs no colon or block."""
 
@@ -717,7 +735,7 @@ class Kind(Declaration):
     members: tuple[Member, ...]
 
 
-@attrs.frozen
+@_node
 class Thing(Declaration):
     kind: Name
     name: Name
@@ -725,54 +743,54 @@ class Thing(Declaration):
     members: tuple[Member, ...]
 
 
-@attrs.frozen
+@_node
 class Enum(Declaration):
     name: Name
     values: tuple[Name, ...]
 
 
-@attrs.frozen
+@_node
 class Row(Node):
     low: int
     high: int
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Table(Declaration):
     name: Name
     dice: Expr
     rows: tuple[Row, ...]
 
 
-@attrs.frozen
+@_node
 class TurnOrder(Declaration):
     """`turn order: lowest segment, highest agility`; each key is (highest first?, value)."""
 
     keys: tuple[tuple[bool, Expr], ...]
 
 
-@attrs.frozen
+@_node
 class Option(Declaration):
     name: Name
     value: Expr
 
 
-@attrs.frozen
+@_node
 class Use(Declaration):
-    """`use caverns`, `use darkenfold.criticals`, or with `is_path`, `use "marsh.ccd"`."""
+    """`use marsh`, `use marsh.nights`, or with `is_path`, `use "marsh.ccd"`."""
 
     name: Name
     is_path: bool
 
 
-@attrs.frozen
+@_node
 class PackHeader(Declaration):
     name: Name
     title: str | None
 
 
-@attrs.frozen
+@_node
 class Change(Declaration):
     """`change …` or `replace …` around any named declaration, or around `turn order`."""
 
@@ -780,9 +798,9 @@ class Change(Declaration):
     declaration: Declaration
 
 
-@attrs.frozen
+@_node
 class Remove(Declaration):
-    """`remove rule "Mercy" from Paladin`, `remove weapon "Wood Axe"`, `remove turn order`.
+    """`remove rule "Glow" from Owl`, `remove lamp "Old Lamp"`, `remove turn order`.
 
     `what` is `rule`, `event`, `action`, `define`, `table`, `turn order` (with no name) or a kind.
     """
@@ -792,7 +810,7 @@ class Remove(Declaration):
     owner: Name | None
 
 
-@attrs.frozen
+@_node
 class Example(Declaration):
     """The commands stay as text: their names are only known as the example runs."""
 
@@ -800,11 +818,11 @@ class Example(Declaration):
     commands: Span = attrs.field(eq=False, repr=False)
 
 
-@attrs.frozen
+@_node
 class Trial(Declaration):
     """How `balance` tries each thing of a kind. Like an example, its lines are read later.
 
-    trial weapon:
+    trial lamp:
       …
     """
 
