@@ -24,25 +24,35 @@ BUILDERS.update(
 
 @builder
 def bare_dice(span: Span, value: n.Expr) -> n.RollDice:
-    if not _is_arithmetic(value):
+    leaves = _leaves(value)
+    has_dice = any(isinstance(leaf, n.Dice | n.RollOn) for leaf in leaves)
+    is_sum = not isinstance(value, n.Call) and all(
+        isinstance(leaf, n.Number | n.Decimal) for leaf in leaves
+    )
+    if not has_dice and not is_sum:
         hint = f"To see a value, put `print` before it: `print {span.text}`."
+        if isinstance(value, n.Chain) and isinstance(value.first, n.Attr | n.Var):
+            hint += f" To change it, write `{value.links[0].operator}=`."
         hint = usage_hint(span.text.lower()) or hint
         raise mistake(f"`{span.text}` is not a whole command.", hint, span)
     return n.RollDice(span, value)
 
 
-def _is_arithmetic(value: n.Expr) -> bool:
+def _leaves(value: n.Expr) -> list[n.Expr]:
     match value:
         case n.Chain():
-            operands = [value.first, *(link.operand for link in value.links)]
-            return any(map(_is_arithmetic, operands))
+            parts = [value.first, *(link.operand for link in value.links)]
+        case n.Call(arguments=[_, *_]):
+            parts = [argument.value for argument in value.arguments]
         case n.Negate(operand=inner) | n.Labelled(operand=inner) | n.Power(base=inner):
-            return _is_arithmetic(inner)
-    return isinstance(value, n.Dice | n.Number | n.RollOn)
+            parts = [inner]
+        case _:
+            return [value]
+    return [leaf for part in parts for leaf in _leaves(part)]
 
 
 @builder
-def advance(span: Span, word: Token) -> n.Advance:
+def advance(span: Span, word: Token, *period: Token) -> n.Advance:
     return n.Advance(span, spelling(word))
 
 

@@ -57,6 +57,8 @@ def _last_resort(scene: Scene) -> Diagnostic:
             hint = 'A row is written like `1..3: "fog"`.'
         return scene.blame(f"A line cannot start with `{found}` here.", hint)
     if scene.stuck.expects("_NL") or not wanted:
+        if token.is_word and scene.expects("with"):
+            hint = hint or "Put a word such as `by`, `to`, `on` or `with` before it."
         hint = hint or "Remove it, or add the sign or word that is missing before it."
         return scene.blame(f"`{found}` does not fit after `{scene.text([scene.previous])}`.", hint)
     return scene.blame(f"This needs {wanted} before `{found}`.", hint)
@@ -71,6 +73,8 @@ def _wanted(scene: Scene) -> str | None:
         return "a unit of time, such as `rounds` or `hours`,"
     if scene.expects("my"):
         return "`my turn`, `round` or `encounter`"
+    if scene.expects("+="):
+        return "`=`, `+=` or `-=`"
     if scene.stuck.expects("NAME"):
         return "a type" if scene.stuck.expects("YESNO") else "a name"
     if scene.stuck.expects("STRING"):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.limits import MAX_DEPTH
@@ -93,10 +93,10 @@ class Parser:
             outcome = self.line(frame, position)
             if isinstance(outcome, Stuck):
                 stuck_lines.append(outcome)
-                if len(stuck_lines) == MOST_MISTAKES or not _fits(frame, "BROKEN"):
+                broken = self.shift(frame, "BROKEN", self.tokens[position])
+                if not broken or len(stuck_lines) == MOST_MISTAKES:
                     return stuck_lines
-                state, _, *rest = self.shift(frame, "BROKEN", self.tokens[position])
-                frame = cast(Frame, (state, _Spoiled([outcome]), *rest))
+                frame = (broken[0], _Spoiled([outcome]), *broken[2:])
                 position = self.after_line(position)
             else:
                 frame, position = outcome
@@ -114,13 +114,14 @@ class Parser:
         while True:
             token = self.tokens[position]
             terminals = token.terminals
-            while reading < len(terminals) and not _fits(frame, terminals[reading]):
+            shifted = None
+            while not shifted and reading < len(terminals):
+                shifted = self.shift(frame, terminals[reading], token)
                 reading += 1
-            if reading < len(terminals):
-                if reading + 1 < len(terminals):
-                    reserve.append((frame, position, reading + 1))
-                frame = self.shift(frame, terminals[reading], token)
-                position, reading = position + 1, 0
+            if shifted:
+                if reading < len(terminals):
+                    reserve.append((frame, position, reading))
+                frame, position, reading = shifted, position + 1, 0
                 if token.is_layout or terminals == ("BODY",):
                     return frame, position
                 continue
@@ -144,15 +145,18 @@ class Parser:
                 return after
         return len(self.tokens) - 1
 
-    def shift(self, frame: Frame, terminal: str, token: Token) -> Frame:
+    def shift(self, frame: Frame, terminal: str, token: Token) -> Frame | None:
+        """Make the reductions that `terminal` calls for and take it, if it fits."""
         actions, reductions = self.actions, self.reductions
-        while (action := actions[frame[0]][terminal]) < 0:
+        while (action := actions[frame[0]].get(terminal)) is not None and action < 0:
             reduction = reductions[~action]
             if reduction.passes_through:
                 _, value, start, end, depth, below = frame
                 frame = (actions[below[0]][reduction.symbol], value, start, end, depth, below)
             else:
                 frame = self.reduce(frame, reduction)
+        if action is None:
+            return None
         return (action, token, token.start, frame[3] if token.is_layout else token.end, 0, frame)
 
     def reduce(self, frame: Frame, reduction: _Reduction) -> Frame:
@@ -161,10 +165,12 @@ class Parser:
         values: list[Any] = [None] * reduction.length
         for place in reversed(range(reduction.length)):
             _, values[place], start, _, child_depth, frame = frame
-            depth = max(depth, child_depth)
+            if child_depth > depth:
+                depth = child_depth
         children = [None if place is None else values[place] for place in reduction.children]
         value: Any
-        if spoiled := [part for part in values if type(part) is _Spoiled]:
+        if _Spoiled in map(type, values):
+            spoiled = [part for part in values if type(part) is _Spoiled]
             value = _Spoiled([failure for part in spoiled for failure in part][:MOST_MISTAKES])
         elif reduction.symbol[0] == "_":
             value = _Run(children)
@@ -177,7 +183,7 @@ class Parser:
 
 def _built(build: Callable[..., Any], span: Span, parts: list[Any], depth: int) -> tuple[Any, int]:
     try:
-        value = build(span, *_spliced(parts))
+        value = build(span, *(_spliced(parts) if _Run in map(type, parts) else parts))
     except Error as error:
         return _Spoiled(error.diagnostics), depth
     depth += isinstance(value, nodes.Expr) or build is block

@@ -155,11 +155,18 @@ def idle_value(scene: Scene) -> Diagnostic | None:
     """Catch `+3` or `speed * 2` where something has to happen."""
     head = scene.statement[0]
     is_bare = head.text in _CHANGES | {"+", "-", "*", "/"} or head.text[0].isdigit()
-    if is_bare and scene.token is head and scene.expects("let"):
+    if is_bare and scene.token is head and scene.expects("let") and scene.stuck.position:
         sign = head.text[0] if head.text[0] in "+-*/" else "+"
         value = scene.text(scene.statement[not head.text[0].isdigit() :])
         hint = f"Name it first, as in `amount {sign}= {value}`."
         return scene.blame("This does not say what to change.", hint, scene.statement)
+    compares = scene.token.text in ("<", "<=", ">", ">=", "==", "!=")
+    if compares and scene.is_command and (head.is_dice or head.text.isdigit()):
+        hint = "Put `print` before it to try it once, or `odds` for its chance."
+        return scene.blame("A comparison is not a whole command.", hint, scene.statement)
+    if scene.first == "show" and scene.token.text == ".":
+        hint = f"To see one value, write `print {scene.text(scene.line[1:])}`."
+        return scene.blame("`show` takes only a name.", hint)
     if scene.token.text in ("*", "/", "+", "-") and scene.expects("+="):
         after = scene.text(scene.line[scene.place + 1 :]).lstrip("+-= ") or "1"
         before = scene.text([token for token in scene.statement if token.end <= scene.token.start])

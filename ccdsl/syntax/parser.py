@@ -119,7 +119,7 @@ def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Pa
     for _ in range(_MOST_UNKNOWN_NAMES):
         if not isinstance(stuck := parser.failures[0], Stuck):
             break
-        scene = Scene(span.source, parser.tokens, stuck)
+        scene = Scene(parser, stuck)
         run = scene.name_run()
         if not run or run[0] is scene.statement[0] or misspelt_word(scene):
             break
@@ -144,8 +144,6 @@ def _mistakes(parser: Parser) -> list[Diagnostic]:
     from ccdsl.syntax.scene import Scene
 
     return [
-        explain(Scene(parser.source, parser.tokens, failure))
-        if isinstance(failure, Stuck)
-        else failure
+        explain(Scene(parser, failure)) if isinstance(failure, Stuck) else failure
         for failure in parser.failures
     ]

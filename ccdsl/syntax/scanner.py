@@ -22,6 +22,7 @@ _PROSE = re.compile(rf"{BLANK}++(?![\"“„”=:]|[-+*/]=)(\S(?:[^\n]*\S)?)")
 _FILE = re.compile(
     rf"{BLANK}++([^\s\"“„”#][^\n\"“”#]*?\.(?i:ccd|ccsave|play|md))(?={BLANK}*+(?:#|\n|\Z))"
 )
+_ANY_FILE = re.compile(rf"{BLANK}++(?![-/]=)([^\s\"“„”#=+*:](?:[^\n#]*[^\s#])?)")
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
 _COLON = re.compile(rf"{BLANK}*:")
 _REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
@@ -71,6 +72,7 @@ class _Scanner:
         self.source, self.text = span.source, span.source.text
         self.position, self.limit = span.start, span.end
         self.names, self.is_command = names, is_command
+        self.has_names = bool(names)
         self.keywords = tables().keywords
         self.tokens: list[Token] = []
         self.last = Token((), "\n", span.start, span.start)
@@ -96,7 +98,7 @@ class _Scanner:
             elif kind != "comment":
                 if self.last.is_layout:
                     self.indent(start)
-                if not (self.names != () and self.declared_name(start, end)):
+                if not (self.has_names and self.declared_name(start, end)):
                     self.piece(kind, start, end)
 
     def emit(self, terminals: tuple[str, ...], start: int, end: int) -> None:
@@ -115,7 +117,7 @@ class _Scanner:
 
     def end_line(self) -> None:
         if self.tokens and not self.is_command:
-            self.names = ()
+            self.names, self.has_names = (), False
         if not self.last.is_layout and self.last.terminals != ("BODY",):
             self.mark("_NL", self.last.end)
 
@@ -127,6 +129,8 @@ class _Scanner:
         return self.tokens
 
     def indent(self, start: int) -> None:
+        if not self.margins and self.text.find("\n", start, self.limit) < 0:
+            return  # A text's many placeholders must not each search back for the line's start.
         margin, margins = indentation(self.text, start), self.margins
         if not margins:
             margins.append(margin)
@@ -195,7 +199,7 @@ class _Scanner:
         if not self.tokens and not self.is_command and lower in words.DECLARATION_WORDS:
             others = ()
         self.emit(keyword + others if opens or word == lower else others + keyword, start, end)
-        if opens or previous == "save":
+        if (opens and lower != "as") or (previous, lower) == ("save", "as"):
             self.unquoted_argument(lower)
 
     def other_readings(self, word: str, end: int, previous: str) -> tuple[str, ...]:
@@ -205,17 +209,21 @@ class _Scanner:
             return ("NAME",) if (is_name and word != "else") or previous == "help" else ()
         if word in words.STATEMENT_WORDS and previous not in ("passes", "fails"):
             return ("NAME",)
-        if word in words.COMMAND_WORDS and names != () and word not in names:
+        is_taken = word in words.COMMAND_WORDS or word in words.DECLARATION_WORDS
+        if is_taken and self.is_command and self.has_names and word not in names:
             return ("NAME",)
         return ("VERB", "NAME")
 
     def unquoted_argument(self, word: str) -> None:
         """Take the text of a note, or a file's or pack's name, which follow no other rule."""
+        if self.brackets:
+            return
         forms = []
         if word == "note" and self.is_command:
             forms = [(_PROSE, "PROSE")]
         elif word in ("load", "export", "as") and self.is_command:
-            forms = [(_FILE, "PATH")]
+            is_action = word != "as" and (word in self.names or not self.has_names)
+            forms = [(_FILE if is_action else _ANY_FILE, "PATH")]
         elif word in ("use", "pack") and len(self.tokens) == 1:
             forms = [(_FILE, "PATH"), (_PACK_NAME, "NAME")]
         for pattern, terminal in forms:

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from ccdsl.errors import Diagnostic, Source, Span
-from ccdsl.syntax.driver import Stuck
+from ccdsl.errors import Diagnostic, Span
+from ccdsl.syntax.driver import Parser, Stuck
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.tables import tables
 from ccdsl.syntax.words import RESERVED
@@ -13,8 +13,10 @@ _ENDS_NAME = RESERVED | {"anyway", "as", "choosing", "default", "like", "once", 
 
 
 class Scene:
-    def __init__(self, source: Source, tokens: list[Token], stuck: Stuck) -> None:
-        self.source, self.tokens, self.stuck = source, tokens, stuck
+    def __init__(self, parser: Parser, stuck: Stuck) -> None:
+        tokens = parser.tokens
+        self.source, self.tokens, self.stuck = parser.source, tokens, stuck
+        self.is_command = parser.start == "command_line"
         self.token = tokens[stuck.position]
         self.previous = tokens[max(stuck.position - 1, 0)]
         self.following = tokens[min(stuck.position + 1, len(tokens) - 1)]

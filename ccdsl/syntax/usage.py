@@ -26,7 +26,7 @@ EXAMPLES = {
     "export": ['export "night.md"'],
     "for": ["for each friend in allies:"],
     "forbid": ['forbid wave when speed < 1: "Too slow"'],
-    "give": ["give Lamp to target", "give Lamp to me for 3 rounds", "… until end of my next turn"],
+    "give": ["give Lamp to Ana for 3 rounds", "give Lamp to Ana until end of round"],
     "if": ["if speed > 3:"],
     "instead": ["instead of wave by me:"],
     "kind": ["kind lamp:", "kind lamp is tool:"],

@@ -61,7 +61,7 @@ def misspelt_word(scene: Scene) -> Diagnostic | None:
     for filler in (token, scene.previous):
         if filler.text in _FILLERS and scene.words[1:2] != [":"]:
             ending = " End the condition with a colon." if filler.text in ("do", "then") else ""
-            if ending or not scene.following.text[0].isupper():
+            if ending or filler is scene.previous or scene.following.is_word:
                 hint = f"Leave it out.{ending}"
                 return scene.blame(f"`{filler.text}` is not needed here.", hint, [filler])
     if token.text[0].isupper() or token.text in tables().keywords:
@@ -128,7 +128,7 @@ def unquoted_name(scene: Scene) -> Diagnostic | None:
     if token.terminals == ("_POSSESSIVE",) and scene.following.text.islower():
         hint = f"Write `{scene.previous.text}.{scene.following.text}`."
         return scene.blame("A field is read with a dot.", hint)
-    run = scene.name_run()
+    run = [] if scene.is_command else scene.name_run()  # There a name needs no quotes.
     opens = bool(run) and run[0] is scene.statement[0] and scene.opens_with("let")
     if not run or (opens and run[0].text in STATEMENT_WORDS | COMMAND_WORDS):
         return None

@@ -122,3 +122,11 @@ def test_any_edit_is_tidied_once_or_refused_with_its_place(edits, name):
         assert all(diagnostic.span for diagnostic in error.diagnostics)
     else:
         assert tidied(once, name) == once
+
+
+def test_the_deepest_nesting_is_tidied():
+    deep_sum = f"define a = {'(1 + ' * 100}1{')' * 100}\n"
+    blocks = "".join(f"{'  ' * level}if a:\n" for level in range(1, 100))
+    deep_blocks = f"event b:\n{blocks}{'  ' * 100}stop\n"
+    assert tidied(deep_sum) == deep_sum
+    assert tidied(deep_blocks) == deep_blocks
