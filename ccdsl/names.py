@@ -1,8 +1,11 @@
 """How names match, and what to suggest when one does not."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+
+_ALIKE = 0.7
 
 
 @lru_cache(maxsize=65_536)
@@ -12,16 +15,30 @@ def name_key(text: str) -> str:
     return "_".join(folded.replace("’", "'").split())
 
 
+def words_in(text: str) -> set[str]:
+    """Return the key of each word and each quoted phrase."""
+    return set(map(name_key, re.findall(r"\w+", text) + re.findall(r'["“]([^"”\n]*)', text)))
+
+
 def closest(text: str, candidates: Iterable[str]) -> str | None:
     """Return the candidate that `text` is most likely a slip for."""
     import difflib
 
     by_key = {name_key(candidate): candidate for candidate in candidates}
     key = name_key(text)
-    close = difflib.get_close_matches(key, by_key, n=1)
-    # `axe` is nothing like `iron_axe` by edit distance, yet it is what was meant.
-    close = close or [known for known in by_key if key in known.split("_")]
-    return by_key[close[0]] if close else None
+    matcher = difflib.SequenceMatcher(b=key[:100])
+
+    def likeness(known: str) -> float:
+        # Shared letters count as well as their order, since most slips are swaps.
+        matcher.set_seq1(known[:100])
+        letters = matcher.quick_ratio()
+        return (letters + matcher.ratio()) / 2 if letters >= _ALIKE else 0
+
+    best = max(by_key, key=likeness, default=None)
+    if best is None or likeness(best) < _ALIKE:
+        # `pot` is nothing like `iron_pot` letter by letter, yet it is what was meant.
+        best = next((known for known in by_key if key in known.split("_")), None)
+    return by_key[best] if best else None
 
 
 def suggest(text: str, candidates: Iterable[str], otherwise: str | None = None) -> str | None:

@@ -68,6 +68,7 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
             is_roll or found.type.required.tag in ("thing", "list", "map", "event")
         ):
             scope.checker.tracked_events.add(node.name.key)
+            scope.checker.refer(node.span, scope.ruleset.events[node.name.key])
             return ir.Running(Type("event", node.name.key), node.name.key)
     return present(scope, expressions.name_or_value(scope, node), node.span)
 
@@ -112,7 +113,7 @@ def _field_by_name(scope: Scope, owner: ir.Expr, node: nodes.Expr) -> ir.Expr:
         message = f"`{node.span.text}` does not name one sort of field of this {shape.name}."
         hint = "In the brackets goes a value of an enum whose values are fields' names."
         return scope.report(node.span, message, hint)
-    scope.checker.used.update(fields)
+    scope.checker.refer(node.span, *fields)
     certain = len(fields) == len(key.type.values)
     scope.risks += not certain
     return ir.Read(types.pop(), owner, key, certain)
@@ -125,10 +126,10 @@ def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
     if scope.event and key in scope.event.defines:
         define = scope.event.defines[key]
         arguments = (scope.own_event(), *_arguments(scope, node, define))
-        return lookup.call_define(scope, define, arguments, node.span)
+        return lookup.call_define(scope, define, arguments, node.name.span)
     if key in ruleset.defines:
         define = ruleset.defines[key]
-        return lookup.call_define(scope, define, _arguments(scope, node, define), node.span)
+        return lookup.call_define(scope, define, _arguments(scope, node, define), node.name.span)
     if key in FUNCTION_NAMES:
         return _built_in(scope, node, want)
     if shape := shape_named(scope, node.name, want):
@@ -145,7 +146,10 @@ def shape_named(scope: Scope, name: nodes.Name, want: Type | None) -> Shape | No
     ruleset = scope.ruleset
     things = ruleset.things.get(name.key, [])
     fitting = [shape for shape in things if want and want.required.name in shape.ancestry]
-    return next(iter(fitting or things), None) or ruleset.kind(name.key)
+    found = next(iter(fitting or things), None) or ruleset.kind(name.key)
+    if found:
+        scope.checker.refer(name.span, found)
+    return found
 
 
 def _method(scope: Scope, node: nodes.Call) -> ir.Expr:
@@ -204,6 +208,8 @@ def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span
         if name.key in given:
             return scope.report(name.span, f"`{name.text}` is given twice.", "Keep one of them.")
         if name.key in shape.fields:
+            scope.checker.refer(name.span, shape.fields[name.key])
+            scope.checker.written.add(name.span)
             of = scope.checker.resolved(shape.fields[name.key]).type
         elif name.key == "name":
             of = TEXT

@@ -9,8 +9,8 @@ from typing import Any
 
 import attrs
 
-from ccdsl import dice
-from ccdsl.check import expressions, ir
+from ccdsl import dice, syntax
+from ccdsl.check import access, expressions, ir
 from ccdsl.check.conversions import common, convert, present, rolled
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import DICE, NUMBER, TEXT, UNKNOWN, Type
@@ -54,7 +54,16 @@ def dice_term(scope: Scope, node: nodes.Dice, want: Type | None) -> ir.Expr:
 
 
 def labelled(scope: Scope, node: nodes.Labelled, want: Type | None) -> ir.Expr:
-    formula = expressions.check(scope, node.operand, DICE)
+    found = expressions.infer(scope, node.operand, DICE)
+    if found.type.required.tag in ("list", "map", "thing"):  # `(…)[key]` looks like a label.
+        opening = node.span.source.text.index("[", node.operand.span.end)
+        try:
+            key = syntax.parse_expression(Span(node.span.source, opening + 1, node.span.end - 1))
+        except Error as error:
+            scope.checker.diagnostics += error.diagnostics
+            return ir.MISTAKE
+        return access.index(scope, nodes.Index(node.span, node.operand, key), want)
+    formula = convert(scope, found, DICE, node.operand.span)
     return _build(scope, "labelled", dice.labelled, node.span, formula, constant(node.label))
 
 

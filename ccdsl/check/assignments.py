@@ -32,6 +32,9 @@ def assign(scope: Scope, node: nodes.Assign) -> Code:
 
 
 def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    scope.checker.written.add(
+        node.name.span if isinstance(node, nodes.Var | nodes.Attr) else node.span
+    )
     if isinstance(node, nodes.Var):
         is_local = any(node.name.key in frame for frame in scope.frames)
         place = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 
 from ccdsl.check import assignments, expressions, ir, lists, statements
-from ccdsl.check.conversions import convert, widened
+from ccdsl.check.conversions import widened
 from ccdsl.check.model import ChoiceDef
 from ccdsl.check.scope import ASKS, Checker, Scope, constant
 from ccdsl.check.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional
@@ -67,6 +67,12 @@ def report_unknown(checker: Checker, name: nodes.Name) -> None:
     checker.report(name.span, f"There is no choice called `{name.text}`.", hint)
 
 
+def check_chosen(checker: Checker) -> None:
+    for name in checker.chosen:
+        if not declared(checker, name.key):
+            report_unknown(checker, name)
+
+
 def answers(scope: Scope, written: tuple[nodes.Answer, ...]) -> ir.Expr:
     """Return code for each answer as (name, value). The engine refuses names not in play."""
     pairs = [(constant(answer.name.key), _answer(scope, answer)) for answer in written]
@@ -98,10 +104,4 @@ def _read_as(scope: Scope, answer: nodes.Answer, choice: ChoiceDef) -> ir.Expr:
         return expressions.check(scope, value, map_of(NUMBER, choice.type))
     if choice.form != "choose many":
         return expressions.check(scope, value, choice.type)
-    want = list_of(choice.type)
-    found = expressions.infer(
-        scope, value, want if isinstance(value, nodes.ListOf) else choice.type
-    )
-    if found.type.tag == "list":
-        return convert(scope, found, want, value.span)
-    return ir.Items(want, (convert(scope, found, choice.type, value.span),))
+    return lists.one_or_many(scope, value, list_of(choice.type))

@@ -62,7 +62,7 @@ def equal(scope: Scope, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     is_me = any(isinstance(side, ir.Holder) for side in (left, right))
     if NONE in (left.type, right.type) or ((is_this or is_me) and not is_named):
         return ir.Operation(YES_NO, "is", left, right)
-    if "thing" in (left.type.element.tag, right.type.element.tag):
+    if {"thing", "text"} & {left.type.element.tag, right.type.element.tag}:
         return ir.Call(YES_NO, "same", (left, right))
     return ir.Operation(YES_NO, "==", left, right)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ccdsl.check import arithmetic, expressions, ir, lookup
+from ccdsl.check import arithmetic, expressions, ir, lists, lookup
 from ccdsl.check.conversions import convert, fits, may_fit
 from ccdsl.check.model import EventDef, SlotDef
 from ccdsl.check.scope import FIRES, Scope, constant
@@ -36,7 +36,9 @@ def event_named(scope: Scope, name: nodes.Name, *others: str) -> EventDef | None
         if name.key in COMMAND_WORDS and not scope.in_command:
             hint = f"`{name.text}` is a command for the table, and has no place in a rule."
         scope.report(name.span, f"There is no {noun} called `{name.text}`.", hint)
-    return events.get(name.key)
+        return None
+    scope.checker.refer(name.span, events[name.key])
+    return events[name.key]
 
 
 def matched_roles(
@@ -77,7 +79,7 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
         given[slot] = convert(scope, by, slot.type, node.span)
     arguments = [given.get(slot) or _omitted(scope, event, slot, node.span) for slot in event.roles]
     scope.does(FIRES, node.span)
-    scope.checker.fired.add(event.key)
+    scope.checker.fired.setdefault(event.key, []).append([each.type for each in arguments])
     asked = constant(scope.directs and by is None)
     of = Type("event", event.key)
     if event.owners:
@@ -86,6 +88,8 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
 
 
 def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
+    if slot.type.tag == "list":
+        return lists.one_or_many(scope, node, slot.type)
     value = expressions.infer(scope, node, slot.type)
     if slot.type.required is NUMBER and value.type.required.tag == "dice":
         return arithmetic.numeric(scope, value, node.span)  # The event rolls them when it must.

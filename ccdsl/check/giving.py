@@ -23,6 +23,7 @@ def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
     if name and lookup.variable(scope, name) is None:
         named = [shape for shape in ruleset.things.get(name.key, ()) if not shape.is_creature]
         if len(named) == 1:
+            scope.checker.refer(name.span, *named)
             return lookup.prototype(named[0])
     return expressions.check(scope, node, THING)
 
@@ -42,7 +43,8 @@ def give(scope: Scope, node: nodes.Give) -> Code:
                 f"Give creatures a field for it: `change kind creature:` with a `list of {kind}`."
             )
             hint = "Bring it in with `summon` or `add`." if given.is_creature else hint
-            scope.report(node.thing.span, f"A creature has no place for {a_or_an(kind)}.", hint)
+            message = f"`{given.name}` is {a_or_an(kind)}, which nobody has a place for."
+            scope.report(node.thing.span, message, hint)
     scope.does(FIRES, node.span)
     giver = scope.actor()
     arguments = thing, receiver, giver, timing.lasting(scope, node.lasting), constant(scope.directs)
@@ -75,12 +77,13 @@ def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
     )
     if shape:
         return convert(scope, access.make(scope, shape, (), node.span), CREATURE, node.span)
-    if name and scope.in_command and not lookup.variable(scope, name):
-        if name.key not in scope.checker.present:
-            known = [shape.name for shape in scope.ruleset.catalog(CREATURE_KIND)]
-            hint = f"For someone new, write `add {node.span.text}: creature`."
-            hint = suggest(name.text, known, hint) or hint
-            return scope.report(node.span, f"There is no creature called `{name.text}`.", hint)
+    is_known = name and (lookup.variable(scope, name) or name.key in scope.checker.present)
+    if name and scope.in_command and not is_known:
+        known = [shape.name for shape in scope.ruleset.catalog(CREATURE_KIND)]
+        hint = suggest(
+            name.text, known, f"For someone new, write `add {node.span.text}: creature`."
+        )
+        return scope.report(node.span, f"There is no creature called `{name.text}`.", hint)
     return expressions.check(scope, node, CREATURE)
 
 

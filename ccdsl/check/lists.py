@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ccdsl.check import access, expressions, ir
-from ccdsl.check.conversions import describe, present
+from ccdsl.check.conversions import convert, describe, present
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional, thing_of
 from ccdsl.names import suggest
@@ -19,6 +19,14 @@ def items(scope: Scope, node: nodes.Expr, want: Type | None = None) -> ir.Expr:
     hints = {"map": f"Write `{node.span.text}.keys`.", "number": f"Write `1..{node.span.text}`."}
     hint = hints.get(found.type.tag, "A list is written in brackets, as in `[a, b]`.")
     return scope.report(node.span, f"{what}, but a list is needed here.", hint)
+
+
+def one_or_many(scope: Scope, node: nodes.Expr, want: Type) -> ir.Expr:
+    """Check a list, in a place where a lone item stands for a list of one."""
+    found = expressions.infer(scope, node, want if isinstance(node, nodes.ListOf) else want.inner)
+    if found.type.required.tag == "list":
+        return convert(scope, found, want, node.span)
+    return ir.Items(want, (convert(scope, found, want.inner, node.span),))
 
 
 def _alike(scope: Scope, values: list[nodes.Expr], want: Type) -> tuple[Type, list[ir.Expr]]:

@@ -68,13 +68,13 @@ def variable(scope: Scope, name: nodes.Name) -> ir.Expr | None:
     if found := _nearby(scope, name):
         return found
     if key in scope.rule_state:
-        return _shared(scope, scope.rule_state[key])
+        return _shared(scope, name, scope.rule_state[key])
     if scope.shape and scope.shape.member(key):
         return member(scope, scope.this(), name)
     if scope.subject and ruleset.shapes[scope.subject.type.name].member(key):
         return member(scope, scope.subject, name)
     if key in ruleset.options:
-        return _shared(scope, ruleset.options[key])
+        return _shared(scope, name, ruleset.options[key])
     if key in ruleset.defines and not ruleset.defines[key].parameters:
         return call_define(scope, ruleset.defines[key], (), name.span)
     if key in _TABLE_FACTS:
@@ -121,8 +121,8 @@ def _nearby(scope: Scope, name: nodes.Name) -> ir.Expr | None:
     return None
 
 
-def _shared(scope: Scope, shared: SharedDef) -> ir.Expr:
-    scope.checker.used.add(shared)
+def _shared(scope: Scope, name: nodes.Name, shared: SharedDef) -> ir.Expr:
+    scope.checker.refer(name.span, shared)
     return ir.Shared(scope.checker.resolved(shared).type, shared)
 
 
@@ -152,6 +152,7 @@ def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | 
     if len(things := fitting or things) > 1:
         kinds = listing(a_or_an(ruleset.shapes[shape.kind].name) for shape in things)
         return scope.report(name.span, f"`{name.text}` could be {kinds}.", "Rename one of them.")
+    scope.checker.refer(name.span, *things)
     return prototype(things[0]) if things else None
 
 
@@ -234,7 +235,7 @@ def member_names(shape: Shape) -> list[str]:
 def call_define(
     scope: Scope, define: DefineDef, arguments: tuple[ir.Expr, ...], span: Span
 ) -> ir.Call:
-    scope.checker.resolved(define)
+    scope.checker.refer(span, scope.checker.resolved(define))
     scope.nests = True
     if define.effect:
         scope.does(define.effect, span)
@@ -249,7 +250,7 @@ def event_member(scope: Scope, owner: ir.Expr, event: EventDef, name: nodes.Name
     if name.key not in event.slots:
         return None
     slot: SlotDef = scope.checker.resolved(event.slots[name.key])
-    scope.checker.used.add(slot)
+    scope.checker.refer(name.span, slot)
     own = isinstance(owner, ir.Local) and owner.name == ir.EVENT
     early = not own or scope.stage in ("forbid", "define", "value")
     pending = early and slot.form == "role" and slot.type.required is NUMBER
@@ -286,13 +287,13 @@ def member(
             name.span, f"`{name.text}` needs more.", f"Write `{name.text}({needs})`."
         )
     certain = shape.member(key) is not None
-    scope.checker.used.update(entries)
+    scope.checker.refer(name.span, *entries)
     of = _agreed_type(scope, name, [scope.checker.resolved(entry).type for entry in entries])
     if all(isinstance(entry, FieldDef) for entry in entries):
         scope.risks += not certain
         return ir.Read(of, owner, constant(key), certain)
     if certain and isinstance(first, SharedDef):
-        return _shared(scope, first)
+        return _shared(scope, name, first)
     calls = [
         call_define(scope, entry, (owner, *arguments), name.span)
         for entry in entries

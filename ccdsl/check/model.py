@@ -220,6 +220,9 @@ class Ruleset:
         """Return the named things of a kind (given by id), in the order declared."""
         return [s for s in self.shapes.values() if not s.is_kind and kind in s.ancestry]
 
+    def can_be_held(self, thing: Shape) -> bool:
+        return any(shape.home_for(thing) for shape in self.shapes.values() if shape.is_kind)
+
     def all_rules(self) -> Iterator[RuleDef]:
         yield from self.rules
         for shape in self.shapes.values():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -64,12 +64,10 @@ class Sources:
         return Sources().plus(*self.requests)
 
 
-def sources_with_text(path: Path, text: str) -> Sources:
-    """Gather a file as an editor has it, with the rest of its pack if it is part of one."""
-    source = syntax.text_source(str(path), text)
-    gatherer = _Gatherer({}, {path.resolve(): source})
-    whole = path.resolve().parent.parent in _library_folders()
-    gatherer.load(path.parent if whole else path, None, None)
+def gather(path: Path, unsaved: Mapping[Path, Source]) -> Sources:
+    """Gather a file or folder, taking an editor's text for the files that it has open."""
+    gatherer = _Gatherer({}, dict(unsaved))
+    gatherer.load(path, None, None)
     return Sources((), tuple(gatherer.files.values()))
 
 
@@ -98,22 +96,22 @@ def user_folder() -> Path:
 
 def pack_names(base: Path | None = None) -> list[str]:
     """Return the packs that `use` can find by name."""
-    folders = [*_library_folders(), *([base] if base else [])]
+    folders = [*library_folders(), *([base] if base else [])]
     return sorted({path.stem for folder in folders for path in _packs_in(folder)})
 
 
-def _library_folders() -> list[Path]:
+def library_folders() -> list[Path]:
     return [bundled_folder(), user_folder()]
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     # Editors and macOS leave hidden twins beside the real files.
     files = (path for path in folder.glob("[!.~]*") if path.suffix.lower() == SUFFIX)
     return sorted(files, key=lambda path: path.name)
 
 
 def _packs_in(folder: Path) -> list[Path]:
-    return [*_files_in(folder), *(path for path in sorted(folder.glob("*/")) if _files_in(path))]
+    return [*files_in(folder), *(path for path in sorted(folder.glob("*/")) if files_in(path))]
 
 
 def _named(folder: Path, parts: list[str]) -> Path | None:
@@ -145,7 +143,7 @@ def locate(request: Request) -> Path:
     known = pack_names(base)
     if parts[1:] and name_key(parts[0]) in map(name_key, known):
         folder = locate(attrs.evolve(request, name=parts[0]))
-        known = [f"{parts[0]}.{path.stem}" for path in _files_in(folder)]
+        known = [f"{parts[0]}.{path.stem}" for path in files_in(folder)]
     nearest = suggest(request.name, known, f"The packs here are {listing(known, 'and')}.")
     raise mistake(f"There is no pack called `{request.name}`.", nearest, request.span)
 
@@ -178,7 +176,7 @@ class _Gatherer:
             return [self.load_file(real, folder, asked_at)]
         if _identify(real) == asking_folder:
             return []
-        if not (files := _files_in(real)):
+        if not (files := files_in(real)):
             hint = f"A pack's files have names that end in `{SUFFIX}`."
             raise mistake(f"The folder `{path.name}` has no pack in it.", hint, asked_at)
         return [self.load_file(file, _identify(real), asked_at) for file in files]

@@ -60,11 +60,11 @@ def _word(node: nodes.Expr | None) -> str:
 
 
 def _event_header(scope: Scope, name: nodes.Name, trigger: nodes.OnEvent) -> Iterator[_Header]:
-    if trigger.stage == "modify" and name.key not in scope.ruleset.events:
-        if name.key in scope.ruleset.shapes[CREATURE_KIND].fields:
-            hint = f"To modify a field, write `modify me: {name.text} += 1`."
-            scope.report(name.span, f"`{name.text}` is a field, not an event.", hint)
-            return
+    is_field = name.key in scope.ruleset.shapes[CREATURE_KIND].fields
+    if trigger.stage == "modify" and is_field and name.key not in scope.ruleset.events:
+        hint = f"To modify a field, write `modify me: {name.text} += 1`."
+        scope.report(name.span, f"`{name.text}` is a field, not an event.", hint)
+        return
     event = firing.event_named(scope, name, *firing.BUILT_IN_EVENTS)
     matched = firing.matched_roles(scope, event, trigger.roles) if event else None
     if event is None or matched is None:

@@ -6,52 +6,51 @@ import attrs
 
 from ccdsl.check import choices, events, expressions, ir, rules, shapes, statements, values
 from ccdsl.check.merge import TURN_ORDER, Merged, merge
-from ccdsl.check.model import RuleDef, Ruleset, Shape
+from ccdsl.check.model import Entry, RuleDef, Ruleset, Shape
 from ccdsl.check.packs import Sources, parsed
+from ccdsl.check.reporting import in_order, not_caused_by
 from ccdsl.check.scope import ROLLS, Checker, Scope
 from ccdsl.check.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
-from ccdsl.errors import Diagnostic, Error
+from ccdsl.check.warnings import warnings
+from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.syntax import nodes
 
 
 @attrs.frozen
 class Checked:
+    """With any `diagnostics`, the rest is only as much as could be made out."""
+
     ruleset: Ruleset
     functions: list[ir.AnyFunction]
     merged: Merged
+    diagnostics: list[Diagnostic]
     warnings: list[Diagnostic]
+    references: list[tuple[Span, Entry]]
 
 
 def check_packs(sources: Sources) -> Checked:
     """Check packs together, or raise an `Error` that lists every mistake in them."""
-    # A declaration that did not parse or merge would make its every use a second mistake.
-    raise_any([mistake for file in sources.files for mistake in parsed(file.source)[1]])
+    checked = examine(sources)
+    if checked.diagnostics:
+        raise Error(*checked.diagnostics)
+    return checked
+
+
+def examine(sources: Sources) -> Checked:
     merged = merge(sources.files)
-    raise_any(merged.diagnostics)
     checker = Checker(Ruleset())
     outlines = _declare(checker, merged)
     _finish_pending(checker)
     _check_rules(checker, merged, outlines)
     for outline in outlines:  # Tactics answer choices, so they wait until all are known.
         _check_tactics(checker, outline)
-    for name in checker.chosen:
-        if name.key not in checker.choices:
-            choices.report_unknown(checker, name)
-    raise_any(checker.diagnostics)
+    choices.check_chosen(checker)
     _index(checker)
-    return Checked(checker.ruleset, checker.functions, merged, [])
-
-
-def raise_any(diagnostics: list[Diagnostic]) -> None:
-    """Raise the mistakes in reading order. A rule that is checked twice is reported once."""
-    files = {d.span.source.name if d.span else "": None for d in diagnostics}
-    order = {name: place for place, name in enumerate(files)}
-    unique = {
-        (order[d.span.source.name], d.span.start) if d.span else (0, 0): d
-        for d in diagnostics[::-1]
-    }
-    if unique:
-        raise Error(*(unique[place] for place in sorted(unique)))
+    unread = [mistake for file in sources.files for mistake in parsed(file.source)[1]]
+    later = not_caused_by([*unread, *merged.diagnostics], checker.diagnostics)
+    mistakes = in_order([*unread, *not_caused_by(unread, merged.diagnostics), *later])
+    doubts = [] if mistakes else in_order(warnings(checker, merged))
+    return Checked(checker.ruleset, checker.functions, merged, mistakes, doubts, checker.references)
 
 
 def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:

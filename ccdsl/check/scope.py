@@ -40,8 +40,9 @@ class Checker:
     choices: dict[str, list[ChoiceDef]] = attrs.Factory(dict)
     blocks: dict[BlockDef, str] = attrs.Factory(dict)
     tracked_events: set[str] = attrs.Factory(set)
-    used: set[Entry] = attrs.Factory(set)
-    fired: set[str] = attrs.Factory(set)
+    references: list[tuple[Span, Entry]] = attrs.Factory(list)
+    written: set[Span] = attrs.Factory(set)  # The references that are assigned to.
+    fired: dict[str, list[list[Type]]] = attrs.Factory(dict)  # The types that each event is given.
     chosen: list[nodes.Name] = attrs.Factory(
         list
     )  # Each `chose`, checked once all choices are known.
@@ -55,6 +56,9 @@ class Checker:
     def report(self, span: Span, message: str, hint: str | None = None) -> ir.Expr:
         self.diagnostics.append(Diagnostic(span, message, hint))
         return ir.MISTAKE
+
+    def refer(self, span: Span, *entries: Entry) -> None:
+        self.references += [(span, entry) for entry in entries]
 
     def resolved(self, entry: AnyEntry) -> AnyEntry:
         if finish := self.pending.pop(entry, None):

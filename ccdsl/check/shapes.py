@@ -57,7 +57,9 @@ class _Outliner:
         if key in self.started and key not in self.done:
             hint = "Base one of them on something else."
             self.checker.report(name.span, f"`{name.text}` ends up based on itself.", hint)
-        return self.outline(key)
+        if found := self.outline(key):
+            self.checker.refer(name.span, found.shape)
+        return found
 
     def build(self, declared: Declared) -> Outline | None:
         node, ruleset = declared.node, self.checker.ruleset
@@ -187,7 +189,8 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
     written = _written_type(checker, node, shape)
     value = None if written and not node.type else node.value
     if written is None and old is None and isinstance(node, nodes.Field):
-        hint = f"Write its type first, as in `{name.text}: number = {value.span.text if value else 0}`."
+        example = f"{name.text}: number = {value.span.text if value else 0}"
+        hint = f"Write its type first, as in `{example}`."
         written = checker.report(name.span, f"`{name.text}` needs a type.", hint).type
     if old is None:
         field = FieldDef(name.text, node.span, owner=shape.id, type=written or UNKNOWN)
@@ -202,6 +205,8 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
         if written and UNKNOWN not in (old.type, written) and written != old.type:
             hint = "Pick another name, or leave out the type to give it a new starting value."
             checker.report(name.span, f"`{name.text}` already has another type.", hint)
+        checker.refer(name.span, old)
+        checker.written.add(name.span)
         field = attrs.evolve(old, span=node.span, function=None, mirrors=None)
     if isinstance(node, nodes.State):
         field.resets = values.period(checker, node.resets) or field.resets

@@ -127,8 +127,8 @@ def _signal(scope: Scope, node: nodes.Signal) -> Code:
     scope.does(WRITES, span)
     if node.word == "cancel":
         if scope.stage not in ("before", "body"):
-            hint = "Use a `before` rule, or `stop` to leave this rule, or `cancel action`."
-            scope.report(span, "It is too early or too late to `cancel` here.", hint)
+            hint = "`stop` leaves this rule, and `cancel action` ends the running action."
+            scope.report(span, "Only a `before` rule or an event's body can `cancel` it.", hint)
         return [ir.Return(span, constant(True if scope.stage == "before" else None))]
     if node.word == "skip" and scope.stage not in ("start turn", "timer"):
         hint = "Put it in an `at start of my turn:` rule."

@@ -9,10 +9,10 @@ import attrs
 from ccdsl import syntax
 from ccdsl.check import choices, commands, expressions, ir, statements, timing
 from ccdsl.check.model import BlockDef, Ruleset
-from ccdsl.check.ruleset import raise_any
+from ccdsl.check.reporting import in_order
 from ccdsl.check.scope import Checker, Present, Scope
 from ccdsl.check.types import UNKNOWN, Type
-from ccdsl.errors import Source, Span, mistake
+from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
@@ -48,10 +48,9 @@ def _open(around: Surroundings) -> tuple[Scope, tuple[str, ...]]:
 
 def _close(scope: Scope, span: Span, parameters: tuple[str, ...], body: ir.Block) -> CheckedCommand:
     checker = scope.checker
-    for name in checker.chosen:
-        if not choices.declared(checker, name.key):
-            choices.report_unknown(checker, name)
-    raise_any(checker.diagnostics)
+    choices.check_chosen(checker)
+    if checker.diagnostics:
+        raise Error(*in_order(checker.diagnostics))
     scope.nests = False
     scope.function("command", span, parameters, body)
     last = body[-1] if body else None

@@ -45,6 +45,7 @@ def read_type(checker: Checker, node: nodes.TypeRef) -> Type:
     kinds = (shape.name for shape in ruleset.shapes.values() if shape.is_kind)
     known = [*SIMPLE_TYPES, *ruleset.enums, *kinds]
     if found := type_named(checker, name.key):
+        checker.refer(name.span, *filter(None, [ruleset.kind(name.key)]))
         return found
     hint = suggest(name.text, known, f"Write {listing((f'`{each}`' for each in known), most=20)}.")
     return checker.report(name.span, f"There is no type called `{name.text}`.", hint).type
@@ -64,7 +65,7 @@ def guess(node: nodes.Expr) -> Type:
 
 def period(checker: Checker, name: nodes.Name | None) -> str | None:
     if name and name.key not in PERIODS:
-        hint = f"Write `resets each` {listing(f'`{each}`' for each in PERIODS)}."
+        hint = f"After `resets each` goes {listing(f'`{each}`' for each in PERIODS)}."
         checker.report(name.span, f"`{name.text}` is not a period.", hint)
         return None
     return name.key if name else None

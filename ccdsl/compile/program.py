@@ -76,7 +76,7 @@ class Session:
     def command(
         self, node: nodes.Statement | nodes.Option, names: Names = ()
     ) -> Callable[..., Any]:
-        """Compile a command. The function takes the values of `names`; run it in a `transaction`."""
+        """Compile a command, to be called in a `transaction` with the values of `names`."""
         from ccdsl.check.typed import check_command
 
         return self._load(check_command(node, self.surroundings(names)))

@@ -26,7 +26,7 @@ def check_face(face: int, sides: int | None) -> None:
     faces = faces_of(sides)
     if not faces[0] <= face <= faces[-1]:
         raise refusal(
-            f"a d{sides or 'F'} has no face {face}", f"Its faces are {faces[0]} to {faces[-1]}."
+            f"A d{sides or 'F'} has no face {face}.", f"Its faces are {faces[0]} to {faces[-1]}."
         )
 
 

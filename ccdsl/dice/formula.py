@@ -189,9 +189,9 @@ def _measure(*children: Formula, dice: int = 0) -> tuple[int, int, int]:
 
 def _checked(parts: int, depth: int, dice: int) -> tuple[int, int, int]:
     if parts > MAX_PARTS:
-        raise refusal(f"a dice formula can have at most {MAX_PARTS:,} parts", "Join like dice.")
+        raise refusal(f"A dice formula can have at most {MAX_PARTS:,} parts.", "Join like dice.")
     if depth > MAX_DEPTH:
-        raise refusal(f"a dice formula can be nested at most {MAX_DEPTH} deep")
+        raise refusal(f"A dice formula can be nested at most {MAX_DEPTH} deep.")
     if dice > MAX_DICE:
         raise too_many_dice()
     return parts, depth, dice

@@ -29,37 +29,37 @@ def calculate(left: int, symbol: str, right: int) -> int:
 def within_limit(number: int) -> int:
     if -NUMBER_BOUND < number < NUMBER_BOUND:
         return number
-    raise refusal(f"this number is too large: it can have at most {NUMBER_DIGITS} digits")
+    raise refusal(f"This number is too large: it can have at most {NUMBER_DIGITS} digits.")
 
 
 def zero_divisor() -> Refusal:
-    return refusal("this divides by zero", "Use a divisor that cannot be 0.")
+    return refusal("This divides by zero.", "Use a divisor that cannot be 0.")
 
 
 def too_many_dice() -> Refusal:
-    return refusal(f"one roll can have at most {MAX_DICE:,} dice", "Roll fewer dice.")
+    return refusal(f"One roll can have at most {MAX_DICE:,} dice.", "Roll fewer dice.")
 
 
 def check_count(count: int) -> None:
     if count < 0:
-        raise refusal(f"there is no rolling {count} dice", "Use a count of 0 or more.")
+        raise refusal(f"There is no rolling {count} dice.", "Use a count of 0 or more.")
     if count > MAX_DICE:
         raise too_many_dice()
 
 
 def check_die(sides: int | None, modifiers: Iterable[Modifier]) -> None:
     if sides is not None and sides < 1:
-        raise refusal(f"a die needs at least one side, not {sides}", "Use sides of 1 or more.")
+        raise refusal(f"A die needs at least one side, not {sides}.", "Use sides of 1 or more.")
     if sides is not None and sides > MAX_SIDES:
-        raise refusal(f"a die can have at most {MAX_SIDES:,} sides", "Use a smaller die.")
+        raise refusal(f"A die can have at most {MAX_SIDES:,} sides.", "Use a smaller die.")
     for modifier in modifiers:
         if modifier.kind not in EXPLODING and modifier.kind != "rr":
             continue
         faces = faces_of(sides)
         if all(modifier.matches(face, faces[-1]) for face in modifier.landmarks(faces, faces[-1])):
-            every = f"with `{modifier}`, every face of a d{sides or 'F'}"
+            every = f"With `{modifier}`, every face of a d{sides or 'F'}"
             if modifier.kind == "rr":
                 raise refusal(
-                    f"{every} rerolls, without end", "Use a narrower test, or `ro` to reroll once."
+                    f"{every} rerolls, without end.", "Use a narrower test, or `ro` to reroll once."
                 )
-            raise refusal(f"{every} explodes, without end", "Use a test that some face fails.")
+            raise refusal(f"{every} explodes, without end.", "Use a test that some face fails.")

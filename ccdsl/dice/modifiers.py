@@ -86,7 +86,7 @@ def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, .
         piece = _PIECE.match(text, place)
         if not piece:
             raise mistake(
-                f"`{text[place : place + 20]}` is not a dice modifier",
+                f"`{text[place : place + 20]}` is not a dice modifier.",
                 "The modifiers are kh, kl, dh, dl, !, !!, ro, rr, min, max and cs.",
                 span,
             )
@@ -96,25 +96,25 @@ def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, .
             count = modifiers.pop()
             better = head + write_modifiers([*modifiers, modifier]) + text[piece.end() :]
             raise mistake(
-                f"`{count}` turns the dice into a count, so no modifier can follow it",
+                f"`{count}` turns the dice into a count, so no modifier can follow it.",
                 f"Put one count last: `{better}{'' if word == 'cs' else count}`.",
                 span,
             )
         modifiers.append(modifier)
         if len(modifiers) > MAX_MODIFIERS:
-            raise mistake(f"dice can have at most {MAX_MODIFIERS} modifiers", None, span)
+            raise mistake(f"Dice can have at most {MAX_MODIFIERS} modifiers.", None, span)
         place = piece.end()
     return tuple(modifiers)
 
 
 def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | None) -> Modifier:
     if len(digits) > NUMBER_DIGITS:
-        raise mistake(f"a number can have at most {NUMBER_DIGITS} digits", None, span)
+        raise mistake(f"A number can have at most {NUMBER_DIGITS} digits.", None, span)
     test = comparison + digits
     kind = _SPELLINGS.get(word, word)
     if not word:
         raise mistake(
-            f"`{dice}{test}` could compare the total or count the dice",
+            f"`{dice}{test}` could compare the total or count the dice.",
             f"Write `{dice} {comparison} {digits}` to compare, or `{dice}cs{test}` to count.",
             span,
         )
@@ -122,7 +122,7 @@ def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | N
         face = digits or "1"
         exploding = "e" if word == "!" else word
         raise mistake(
-            f'`{dice}{word}{test}` could mean "is not {face}" or "explode on {face}"',
+            f'`{dice}{word}{test}` could mean "is not {face}" or "explode on {face}".',
             f"Write `{dice}{word[1:]} != {face}` to compare, "
             f"or `{dice}{exploding}{face}` to explode.",
             span,
@@ -130,7 +130,7 @@ def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | N
     if word == "r":
         test = test or "1"
         raise mistake(
-            "`r` could reroll once or again and again",
+            "`r` could reroll once or again and again.",
             f"Write `{dice}ro{test}` to reroll once, "
             f"or `{dice}rr{test}` to reroll until it no longer matches.",
             span,
@@ -144,5 +144,5 @@ def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | N
     needed = "a number" if kind in BOUNDING else "a face or a comparison"
     example = {"min": "2", "max": "5", "cs": ">=5"}.get(kind, "1")
     raise mistake(
-        f"`{word}` needs {needed} after it", f"For example `{dice}{word}{example}`.", span
+        f"`{word}` needs {needed} after it.", f"For example `{dice}{word}{example}`.", span
     )

@@ -18,7 +18,7 @@ class FacesNeeded(Refusal):
 
 
 def faces_needed(formula: Formula) -> FacesNeeded:
-    message = f"a rule needs to see each die of {formula}, and only the total was given"
+    message = f"A rule needs to see each die of {formula}, and only the total was given."
     return FacesNeeded(Diagnostic(None, message, "Give the faces one by one."))
 
 

@@ -63,7 +63,7 @@ def _explodes(formula: Formula) -> bool:
 def _check_possible(formula: Formula, total: int) -> None:
     low, high = bounds(formula)
     if not _explodes(formula) and not low <= total <= high:
-        raise refusal(f"{formula} cannot total {total}", f"Its totals are {low} to {high}.")
+        raise refusal(f"{formula} cannot total {total}.", f"Its totals are {low} to {high}.")
     if formula.plain:
         return
     from ccdsl.dice.odds import TooLarge, distribution
@@ -80,7 +80,7 @@ def _check_possible(formula: Formula, total: int) -> None:
     if not odds.chance(total) and not in_cut_tail:
         nearest = sorted(sorted(odds.outcomes, key=lambda other: abs(other - total))[:2])
         raise refusal(
-            f"{formula} cannot total {total}", f"It can total {' or '.join(map(str, nearest))}."
+            f"{formula} cannot total {total}.", f"It can total {' or '.join(map(str, nearest))}."
         )
 
 

@@ -31,7 +31,7 @@ class Work:
     def require(self, cost: float) -> None:
         """Fail now if work that is sure to come cannot be paid for."""
         if cost > self.left:
-            message = "there are too many possibilities to work out exact odds"
+            message = "There are too many possibilities to work out exact odds."
             raise TooLarge(Diagnostic(None, message, "Ask about fewer or smaller dice."))
 
 

@@ -1,1 +1,1 @@
-"""What compiled rules call: state, stages, modifiers, the clock. It knows no game and does no I/O."""
+"""What compiled rules call: state, stages, modifiers, the clock. No game, and no I/O."""

@@ -24,13 +24,18 @@ _KEY = operator.itemgetter(0)
 
 @pure
 def same(one: Any, other: Any) -> bool:
-    """Copies of one thing are the same, but a creature is only itself (or its original)."""
+    """Copies of one thing are the same, but a creature is only itself (or its original).
+
+    Texts match as names do, so that a capital typed at the table does not lose a bonus.
+    """
     if one is other:
         return True
     if isinstance(one, Thing):
         if not isinstance(other, Thing) or one.shape is not other.shape:
             return False
         return not (one.shape.is_creature and one.id and other.id)
+    if isinstance(one, str) and isinstance(other, str):
+        return name_key(one) == name_key(other)
     if isinstance(one, tuple) and isinstance(other, tuple):
         return len(one) == len(other) and all(map(same, one, other))
     return bool(one == other)

@@ -1,4 +1,4 @@
-"""Fitting a game's state to rules that have changed. What has no meaning now is parked, not lost."""
+"""Fitting a game's state to rules that have changed. What no longer fits is parked, not lost."""
 
 from __future__ import annotations
 

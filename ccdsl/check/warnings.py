@@ -1,0 +1,86 @@
+"""What is allowed, but probably not meant: rules that can never fire, and unused state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ccdsl.check import ir
+from ccdsl.check.conversions import may_fit
+from ccdsl.check.firing import BUILT_IN_EVENTS
+from ccdsl.check.merge import Merged
+from ccdsl.check.model import Entry, FieldDef
+from ccdsl.check.scope import Checker
+from ccdsl.check.types import thing_of
+from ccdsl.errors import Diagnostic, Span
+from ccdsl.names import a_or_an, words_in
+
+
+def warnings(checker: Checker, merged: Merged) -> list[Diagnostic]:
+    return [*_idle_rules(checker), *_unused_state(checker, merged)]
+
+
+def _warning(span: Span, message: str, hint: str) -> Diagnostic:
+    return Diagnostic(span, message, hint, severity="warning")
+
+
+def _idle_rules(checker: Checker) -> Iterator[Diagnostic]:
+    for function in checker.functions:
+        if isinstance(function, ir.RuleFunction) and (reason := _why_idle(checker, function)):
+            message = f"This rule can never fire: {reason[0]}."
+            yield _warning(function.rule.header, message, reason[1])
+
+
+def _why_idle(checker: Checker, function: ir.RuleFunction) -> tuple[str, str] | None:
+    ruleset, rule = checker.ruleset, function.rule
+    for guard in function.guards:
+        if _always_no(guard.test):
+            return f"`{guard.span.text}` is never so", "Mend the condition, or remove the rule."
+    owner = ruleset.shapes[rule.owner] if rule.owner else None
+    is_own = rule.anchor is not None and rule.anchor[0] == "this"
+    if owner and not (owner.is_creature or owner.is_kind or is_own or ruleset.can_be_held(owner)):
+        kind = ruleset.shapes[owner.kind].name
+        return f"nobody can hold {a_or_an(kind)}", f"Give creatures a `list of {kind}` field."
+    stage, _, key = rule.stage.rpartition(" ")
+    event = None if stage in ("field", "change", "start", "end") else ruleset.events.get(key)
+    if event is None or event.is_action or key in BUILT_IN_EVENTS:
+        return None
+    hint = "Pick an event that does happen, or set this one off from a rule."
+    if key not in checker.fired:
+        return f"no rule sets off `{event.name}`", hint
+    if owner and rule.anchor and is_own:
+        passed = (arguments[rule.anchor[1] - 1] for arguments in checker.fired[key])
+        if not any(may_fit(ruleset, of, thing_of(owner.id)) for of in passed):
+            kind = ruleset.shapes[owner.kind].name
+            return f"no rule sets off `{event.name}` with {a_or_an(kind)}", hint
+    return None
+
+
+def _always_no(test: ir.Expr) -> bool:
+    match test:
+        case ir.Const():
+            return test.value is False
+        case ir.Not(operand=ir.Const(value=True)):
+            return True
+        case ir.Operation(left=ir.Const(value=int(left)), right=ir.Const(value=int(right))):
+            holding = {"<": left < right, ">": left > right, "=": left == right}
+            return not any(holding.get(sign) for sign in test.operator)
+    return False
+
+
+def _unused_state(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
+    ruleset = checker.ruleset
+    read = {_identity(entry) for span, entry in checker.references if span not in checker.written}
+    tested = {word for _, example in merged.examples for word in words_in(example.commands.text)}
+    states: list[Entry] = [v for v in ruleset.shared.values() if v.slot.startswith("state ")]
+    for shape in ruleset.shapes.values():
+        states += [f for f in shape.fields.values() if f.is_state and f.owner == shape.id]
+    for state in states:
+        if _identity(state) not in read and state.key not in tested:
+            hint = "Use it in a rule, or remove it."
+            yield _warning(state.span, f"Nothing reads the state `{state.name}`.", hint)
+
+
+def _identity(entry: Entry) -> object:
+    if isinstance(entry, FieldDef):
+        return (entry.owner, entry.key)
+    return entry
