@@ -1,6 +1,39 @@
-"""A rules language, interpreter and prompt for tabletop game masters."""
+"""A rules language, interpreter and prompt for tabletop game masters.
 
-from ccdsl.errors import Error, Refusal
-from ccdsl.table.table import Table
+Each name is imported when first used, so that a program that only rolls dice starts quickly.
+"""
 
-__all__ = ["Error", "Refusal", "Table"]
+TYPE_CHECKING = False  # Importing `typing` for this would be most of the cost of importing ccdsl.
+if TYPE_CHECKING:
+    from ccdsl.analysis.odds import expression_odds as odds
+    from ccdsl.errors import Error, Refusal
+    from ccdsl.table.rolling import roll
+    from ccdsl.table.simulation import simulate
+    from ccdsl.table.table import Table
+
+__all__ = ["Error", "Refusal", "Table", "odds", "roll", "simulate"]
+
+_HOMES = {
+    "Error": "errors.Error",
+    "Refusal": "errors.Refusal",
+    "Table": "table.table.Table",
+    "odds": "analysis.odds.expression_odds",
+    "roll": "table.rolling.roll",
+    "simulate": "table.simulation.simulate",
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        module, _, attribute = _HOMES[name].rpartition(".")
+        globals()[name] = value = getattr(import_module(f"{__name__}.{module}"), attribute)
+        return value

@@ -1,0 +1,113 @@
+"""The command line. Subcommand NAME is `command` in the module NAME, imported only when used."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+# Listed here so that `--help` need not import them all.
+_SUBCOMMANDS = {
+    "roll": "Roll dice.",
+    "odds": "Work out the exact odds of dice.",
+    "run": "Run a .play script.",
+    "check": "Find the mistakes in packs.",
+    "test": "Run the examples in packs.",
+    "sim": "Simulate a fight many times.",
+    "balance": "Compare the things of one kind.",
+    "diff": "List what house rules change.",
+    "book": "Write a players' handbook.",
+    "fmt": "Lay out packs in the standard way.",
+    "new": "Start a pack of your own.",
+    "lsp": "Serve an editor with diagnostics and completion.",
+}
+_PROMPT = "play"
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+class _Frame(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUBCOMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in (*_SUBCOMMANDS, _PROMPT):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_SUBCOMMANDS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        if first not in (*_SUBCOMMANDS, _PROMPT, "--version", *ctx.help_option_names):
+            _refuse_a_slip(ctx, first)
+            args = [_PROMPT, *args]
+        return super().parse_args(ctx, args)
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        # Click would expand the `*` in a roll into file names on Windows.
+        options.setdefault("windows_expand_args", sys.argv[1:2] not in (["roll"], ["odds"]))
+        return super().main(*args, **options)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            # Python flushes once more as it exits, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(_PIPE_CLOSED)
+        except Exception as failure:
+            from ccdsl.cli.output import report
+
+            report(failure)
+            ctx.exit(1)
+
+
+def _refuse_a_slip(ctx: click.Context, word: str) -> None:
+    """A word that is no pack or file, but is close to a subcommand, was meant to be that one."""
+    if not word.isalpha() or os.path.lexists(word):
+        return
+    from ccdsl.check.packs import Request, locate
+    from ccdsl.errors import Error
+    from ccdsl.names import closest
+
+    try:
+        locate(Request.from_argument(word))
+    except Error:
+        if meant := "--help" if word == "help" else closest(word, _SUBCOMMANDS):
+            ctx.fail(f"There is no command or pack `{word}`. Did you mean `ccdsl {meant}`?")
+
+
+@click.group(
+    "ccdsl",
+    cls=_Frame,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="[PACK... | COMMAND ...]",
+)
+@click.version_option(package_name="ccdsl", message="ccdsl %(version)s")
+def main() -> None:
+    """A rules language, interpreter and prompt for tabletop game masters.
+
+    With no command, this opens the prompt:
+
+    \b
+      ccdsl [PACK...] [SCRIPT.play] [--save FILE] [--seed N]
+    """

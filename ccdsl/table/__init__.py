@@ -1,0 +1,1 @@
+"""The public API: commands, history, narration, explanations and saves."""

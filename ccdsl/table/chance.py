@@ -1,18 +1,65 @@
-"""Chance at the table: queued faces first, then a seeded generator."""
+"""Chance at the table: queued faces first, then people's real dice or a seeded generator."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import attrs
 
 from ccdsl import dice
-from ccdsl.engine.chance import Chance, Which
+from ccdsl.engine.chance import Chance, Question, Which, rolls_real_dice
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
+from ccdsl.errors import Error
+from ccdsl.table.requests import (
+    AUTO,
+    ChoiceRequest,
+    DiceRequest,
+    Pending,
+    Short,
+    TypedFaces,
+    read_dice,
+)
 
 SEED = "@seed"
 DRAWS = "@draws"
 QUEUE = "@queued faces"
+
+
+class Paused(Exception):
+    """The running command cannot go on until `request` is answered, at `place` on its tape."""
+
+    def __init__(self, request: Pending, place: int) -> None:
+        self.request, self.place = request, place
+
+
+@attrs.define
+class Tape:
+    """The answers typed for one command, one for each question or real roll, in order.
+
+    `spare` has the dice typed for a command that was then refused, each with what it was for.
+    """
+
+    asks: bool = False
+    answers: list[str] = attrs.Factory(list)
+    spare: list[tuple[str, str]] = attrs.Factory(list)
+    used: int = 0
+    rolls: dict[int, DiceRequest] = attrs.Factory(dict)
+
+    def typed_dice(self) -> list[tuple[str, str]]:
+        typed = [(roll.prompt, self.answers[at]) for at, roll in self.rolls.items()]
+        return [(prompt, answer) for prompt, answer in typed if answer != AUTO]
+
+    def ask_for_faces(self, problem: dice.FacesNeeded) -> Paused | None:
+        """Go back to the total that a rule could not make do with."""
+        totals = [at for at in self.rolls if self.answers[at].startswith("total")]
+        for at in reversed(totals if self.asks else []):
+            if f" {self.rolls[at].formula}," in problem.diagnostics[0].message:
+                return Paused(attrs.evolve(self.rolls[at], takes_total=False), at)
+        return None
 
 
 class TableChance(Chance):
@@ -20,27 +67,107 @@ class TableChance(Chance):
 
     game: Game
 
+    def __init__(self) -> None:
+        self.tape = Tape()
+        self.aside = False  # Whether this is only a look, which must not reveal the coming dice.
+
     def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
-        return dice.roll(formula, self)
+        return self._throw(formula, partial(dice.roll, formula), roller, True)
 
     def reroll(self, roll: dice.Roll, which: Which, roller: Thing | None) -> dice.Roll:
-        return dice.reroll(roll, which, self)
+        return self._throw(roll.formula, partial(dice.reroll, roll, which), roller, which == "all")
+
+    def decide(self, question: Question) -> Any:
+        tape, request = self.tape, ChoiceRequest(question)
+        if tape.used == len(tape.answers):
+            if tape.asks:
+                raise Paused(request, tape.used)
+            return question.default
+        return self._next_answer(request, request.read)
 
     def queue(self, faces: Sequence[int]) -> None:
         world = self.game.world
-        self.game.write(world, QUEUE, (*world.data.get(QUEUE, ()), *faces))
+        self.game.spend_steps(len(faces) + len(queued := world.data.get(QUEUE, ())) // 100)
+        self.game.write(world, QUEUE, (*queued, *faces))
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
         game, world = self.game, self.game.world
-        queued = world.data.get(QUEUE, ())
+        queued = () if self.aside else world.data.get(QUEUE, ())
         faces = list(queued[:count])
         for face in faces:
             dice.check_face(face, sides)
-        if faces:
-            game.write(world, QUEUE, queued[count:])
+        self._keep_queued(len(faces))
         if len(faces) < count:
             draws = world.data.get(DRAWS, 0)
             game.write(world, DRAWS, draws + 1)
-            generator = random.Random(f"{world.data[SEED]} {draws}")
+            generator = random.Random(f"{world.data[SEED]} {draws}{' aside' * self.aside}")
             faces += dice.RandomFaces(generator).draw(count - len(faces), sides)
         return faces
+
+    def _keep_queued(self, used: int) -> None:
+        world = self.game.world
+        if used and (rest := world.data[QUEUE][used:]):
+            self.game.write(world, QUEUE, rest)
+        elif used:
+            self.game.erase(world, QUEUE)
+
+    def _next_answer(self, request: Pending, read: Callable[[str], Any]) -> Any:
+        tape = self.tape
+        tape.used += 1
+        try:
+            return read(tape.answers[tape.used - 1])
+        except Error:
+            if not tape.asks or isinstance(request, DiceRequest):
+                raise
+            # An earlier answer was changed, and the command has taken another course.
+            del tape.answers[tape.used - 1 :]
+            raise Paused(request, tape.used - 1) from None
+
+    def _throw(
+        self,
+        formula: dice.Formula,
+        throw: Callable[[dice.Faces], dice.Roll],
+        roller: Thing | None,
+        takes_total: bool,
+    ) -> dice.Roll:
+        tape = self.tape
+        answered = tape.used < len(tape.answers)
+        if not (tape.asks or answered) or not rolls_real_dice(self.game, roller):
+            return throw(self)
+        queued = self.game.world.data.get(QUEUE, ())
+        try:
+            throw(TypedFaces(queued))
+        except Short as short:
+            who, whole = roller.name if roller else None, takes_total and not queued
+            request = DiceRequest(who, formula, short.count, short.sides, whole, queued, throw)
+        else:
+            return throw(self)
+        if not answered:
+            self._reuse_spare(request)
+        tape.rolls[tape.used] = request
+        self._keep_queued(len(queued))
+        rolled: dice.Roll = self._next_answer(request, partial(self._typed_roll, request))
+        return rolled
+
+    def _reuse_spare(self, request: DiceRequest) -> None:
+        tape = self.tape
+        kept = next((pair for pair in tape.spare if pair[0] == request.prompt), None)
+        if kept is None:
+            raise Paused(request, tape.used)
+        tape.spare.remove(kept)
+        tape.answers.append(kept[1])
+
+    def _typed_roll(self, request: DiceRequest, answer: str) -> dice.Roll:
+        total, faces = read_dice(answer.removesuffix(AUTO))
+        if total is not None:
+            return dice.stated(request.formula, total)
+        if answer.endswith(AUTO):
+            self.queue(faces)
+            return request.throw(self)
+        try:
+            return request.throw(TypedFaces(faces))
+        except Short as short:
+            more = attrs.evolve(
+                request, count=short.count, sides=short.sides, takes_total=False, earlier=(*faces,)
+            )
+            raise Paused(more, self.tape.used - 1) from None

@@ -1,40 +1,204 @@
-"""The lines that tell a GM what a command did."""
+"""Turning a command's trace into the lines, values and events that tell what it did."""
 
 from __future__ import annotations
 
+from typing import Any
+
+from ccdsl import dice
+from ccdsl.dice.parts import pools_in
 from ccdsl.engine.collections import wording
-from ccdsl.engine.trace import Step
-from ccdsl.errors import printable
+from ccdsl.engine.game import Game
+from ccdsl.engine.trace import Step, Trace
+from ccdsl.names import listing
+from ccdsl.table import timing
+from ccdsl.table.outcome import Line, Outcome, plain
+
+Told = set[tuple[int, str]]  # A step's place in its command, and which part of it has been told.
+
+_REPORTED = {
+    *("say", "note", "roll", "add", "remove", "give", "take", "change", "choice", "forbidden"),
+    *("start", "finish", "round", "turn", "wait", "option", "event"),
+}
 
 
-def narrate(root: Step) -> list[str]:
-    steps = list(root.walk())
+class TableTrace(Trace):
+    """Puts each timer into words as it is set, since "next turn" means another one later."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__()
+        self.game = game
+
+    def add(self, kind: str, /, **facts: Any) -> Step:
+        if kind == "timer set":
+            facts["when"] = timing.when(self.game, facts["keeper"], facts["timer"])
+        return super().add(kind, **facts)
+
+
+def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> Outcome:
+    """Tell the steps that are not yet in `told`, and add them to it.
+
+    A rule says for itself what it changes; with `is_setting`, the GM's own changes are told too.
+    """
+    told = set() if told is None else told
+    steps, outcome = list(root.walk()), Outcome()
     quoted = {id(roll) for step in steps if step.kind == "say" for roll in step.facts["quoted"]}
-    lines = []
-    for step in steps:
-        facts = step.facts
-        match step.kind:
-            case "say" | "print" | "note":
-                lines.append(facts["text"])
-            case "roll" if facts["roll"].cost and id(facts["roll"]) not in quoted:
-                who = f"{facts['roller'].name} rolls " if facts["roller"] else ""
-                lines.append(f"{who}{facts['roll'].text} = {facts['roll'].total}")
-            case "total" if not hasattr(facts["value"], "formula"):
-                lines.append(facts["text"])
-            case "add":
-                lines.append(f"{facts['creature'].name} joins")
-            case "remove":
-                lines.append(f"{facts['creature'].name} leaves")
-            case "give":
-                lines.append(f"{facts['holder'].name} gains {facts['thing'].name}")
-            case "take":
-                lines.append(f"{facts['holder'].name} loses {facts['thing'].name}")
-            case "round":
-                lines.append(f"Round {facts['number']}")
-            case "turn":
-                lines.append(f"{facts['creature'].name}'s turn{' is skipped' * facts['skipped']}")
-            case "forbidden":
-                lines.append(facts["reason"])
-            case "choice":
-                lines.append(f"{facts['question'].name}: {wording(facts['answer'])}")
-    return [printable(line) for line in lines]
+    arrivals: dict[Any, int] = {}
+    for place, step in enumerate(steps):
+        facts, is_new = step.facts, (place, step.kind) not in told
+        told.add((place, step.kind))
+        if step.kind == "turn" and facts.get("skipped") and (place, "skipped") not in told:
+            told.add((place, "skipped"))
+            is_new = True
+        if step.kind == "event" and facts["happened"] and (place, "happened") not in told:
+            told.add((place, "happened"))
+            outcome.events.append(_event(step))
+        if not is_new:
+            continue
+        if step.kind in _REPORTED and step.kind != "event":
+            outcome.events.append(_event(step))
+        if step.kind == "told":
+            outcome.extend(facts["outcome"])
+        elif step.kind == "timer set" and (at := arrivals.get(facts["timer"].gift)) is not None:
+            outcome.lines[at] = Line(f"{outcome.lines[at]} {facts['when']}")
+        elif step.kind == "change":
+            outcome.lines += [Line(change_text(step))] * (is_setting and step in root.children)
+        elif not (step.kind == "roll" and id(facts["roll"]) in quoted) and (line := line_of(step)):
+            outcome.lines.append(line)
+        if step.kind in ("give", "add"):
+            arrivals[facts.get("thing") or facts["creature"]] = len(outcome.lines) - 1
+        elif step.kind == "print":
+            outcome.printed.append(plain(facts["value"]))
+    return outcome
+
+
+def has_dice(value: Any) -> bool:
+    return isinstance(value, dice.Roll) and bool(value.cost or pools_in(value.formula))
+
+
+def change_text(step: Step) -> str:
+    facts = step.facts
+    old, new = wording(facts["old"]), wording(facts["new"])
+    return f"{timing.held_name(facts['thing'])}: {facts['key']} {old} -> {new}"
+
+
+def line_of(step: Step) -> Line | None:
+    """Return the line for a step that a GM should see."""
+    facts = step.facts
+    match step.kind:
+        case "say":
+            return Line(facts["text"])
+        case "print":
+            return Line(facts["text"], "value")
+        case "total" if not has_dice(facts["value"]):
+            return Line(facts["text"], "value")
+        case "note":
+            return Line(f"Note: {facts['text']}", "note")
+        case "roll" if has_dice(facts["roll"]):
+            verb = "rerolls" if "again" in facts else "rolls"
+            who = f"{facts['roller'].name} {verb} " if facts["roller"] else ""
+            return Line(f"{who}{facts['roll'].text} = {facts['roll'].total}", "roll")
+        case "choice":
+            return _choice(facts["question"], facts["answer"])
+        case "start":
+            return Line("The encounter starts", "heading")
+        case "finish":
+            return Line("The encounter is over", "heading")
+        case "round":
+            return Line(f"Round {facts['number']}", "heading")
+        case "turn":
+            skipped = " is skipped" if facts.get("skipped") else ""
+            return Line(f"{facts['creature'].name}'s turn{skipped}", "heading")
+        case "forbidden":
+            return Line(facts["reason"], "warning")
+        case "unused":
+            return Line(f"`{facts['name']}` did not come up, so it changed nothing", "warning")
+    if text := _happening(step.kind, facts):
+        return Line(text)
+    return Line(text, "note") if (text := _ruling(step.kind, facts)) else None
+
+
+def _choice(question: Any, answer: Any) -> Line | None:
+    if question.form not in ("may", "offer") and not question.options:
+        return None
+    who, name = question.chooser.name if question.chooser else "The GM", question.name
+    if isinstance(answer, bool) and question.form in ("may", "offer"):
+        return Line(f"{who} {'chooses' if answer else 'declines'} {name}", "quiet")
+    return Line(f"{who} chooses {name}: {wording(answer)}", "quiet")
+
+
+def _happening(kind: str, facts: dict[str, Any]) -> str | None:
+    match kind:
+        case "add":
+            return f"{facts['creature'].name} joins"
+        case "remove":
+            return f"{facts['creature'].name} leaves"
+        case "give":
+            return f"{facts['holder'].name} gains {facts['thing'].name}{' anew' * facts['again']}"
+        case "take":
+            return f"{(facts['holder'] or facts['thing'].parent).name} loses {facts['thing'].name}"
+        case "kept":
+            return f"{facts['holder'].name} already has {facts['thing'].name}"
+        case "wait":
+            return f"Time passes: {timing.duration(facts['minutes'])}"
+        case "timer set":
+            verb = "lasts" if facts["timer"].gift else "is due"
+            return f"{timing.subject(facts['timer'])} {verb} {facts['when']}"
+    return None
+
+
+def _ruling(kind: str, facts: dict[str, Any]) -> str | None:
+    """Word what the GM does by hand."""
+    match kind:
+        case "option":
+            return f"Option {facts['name']} is now {wording(facts['value'])}"
+        case "overrule":
+            change = operation_text(facts["operator"], facts["value"])
+            return f"The GM overrules: {facts['event'].name}.{facts['name']} {change}"
+        case "ignored":
+            return f"The GM allows it anyway: {facts['reason']}"
+        case "refused":
+            return f"Refused, as expected: {facts['reason']}"
+        case "reorder":
+            side = "before" if facts["before"] else "after"
+            return f"{facts['creature'].name} now goes {side} {facts['other'].name}"
+        case "timer ended":
+            return f"Timer {facts['timer'].number} ({timing.subject(facts['timer'])}) is ended"
+        case "real dice":
+            who = listing((one.name for one in facts["creatures"]), "and") or "everyone"
+            return f"Real dice are {'on' if facts['on'] else 'off'} for {who}"
+        case "always":
+            answers = ", ".join(f"{name}: {wording(value)}" for name, value in facts["answers"])
+            return f"{_whoever(facts)} always answers {answers}"
+        case "ask again":
+            return f"{_whoever(facts)} will be asked about {listing(facts['names'], 'and')} again"
+    return None
+
+
+def _whoever(facts: dict[str, Any]) -> str:
+    return str(facts["creature"].name) if facts["creature"] else "Everyone"
+
+
+def operation_text(operator: str, value: Any) -> str:
+    if operator != "*=":
+        return f"{operator} {wording(value)}"
+    up, down, rounding = value
+    rounded = {"down": "", "nearest": " rounded", "up": " rounded up"}[rounding]
+    factor = f"*= {up}" if down == 1 else f"/= {down}" if up == 1 else f"*= {up}/{down}"
+    return factor + rounded
+
+
+def _event(step: Step) -> dict[str, Any]:
+    facts = step.facts
+    match step.kind:
+        case "event":
+            slots = facts["event"].slots.values()
+            values = {slot.name: plain(facts["values"][slot.index]) for slot in slots}
+            return {"kind": "event", "name": facts["event"].name, "values": values}
+        case "roll":
+            rolled, who = facts["roll"], plain(facts["roller"])
+            return {"kind": "roll", "roller": who, "text": rolled.text, "total": rolled.total}
+        case "choice":
+            question, answer = facts["question"], plain(facts["answer"])
+            who = plain(question.chooser)
+            return {"kind": "choice", "name": question.name, "chooser": who, "answer": answer}
+    return {"kind": step.kind} | {k: plain(v) for k, v in facts.items() if k != "quoted"}

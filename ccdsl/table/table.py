@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import random
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,104 +14,289 @@ import attrs
 
 from ccdsl import syntax
 from ccdsl.check.packs import Request, Sources
-from ccdsl.compile.program import Session, compile_packs
-from ccdsl.engine.migration import Migration
-from ccdsl.engine.records import Delta
-from ccdsl.engine.things import Thing
-from ccdsl.engine.trace import Trace
-from ccdsl.errors import Source, Span, mistake
+from ccdsl.engine import roster
+from ccdsl.engine.game import Game
+from ccdsl.engine.records import Record
+from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.syntax import nodes
-from ccdsl.table.chance import QUEUE, SEED, TableChance
-from ccdsl.table.narration import narrate
+from ccdsl.syntax.layout import whole
+from ccdsl.table import savefile, sheets
+from ccdsl.table.chance import QUEUE, SEED
+from ccdsl.table.commands import COMMANDS, Call, command_for
+from ccdsl.table.outcome import Line, Outcome, plain
+from ccdsl.table.play import Play
+from ccdsl.table.requests import Pending
+from ccdsl.table.runner import Attempt, Runner
 
-
-@attrs.frozen
-class _Entry:
-    delta: Delta
-    before: Sources
-    after: Sources
-
-
-class _Names:
-    def __init__(self, session: Session) -> None:
-        self.game = session.game
-
-    def __contains__(self, key: object) -> bool:
-        return key in self.game.present or key in self.game.ruleset.things
+PathLike = str | os.PathLike[str]
 
 
 class Table:
-    def __init__(self, *packs: str | os.PathLike[str], seed: int | None = None) -> None:
-        self.session = self._open(Sources().plus(*map(Request.from_argument, packs)), {})
-        game = self.session.game
-        game.write(game.world, SEED, random.getrandbits(62) if seed is None else seed)
-        self._commit(self.sources)
-        self._done: list[_Entry] = []
-        self._undone: list[_Entry] = []
+    """A game in progress. Every mistake raises `ccdsl.Error` and changes nothing.
+
+    `packs` are bundled names or paths. With `save`, that file is opened or created, and each
+    command is committed to it. With `asks`, a command that needs a choice or real dice waits for
+    `answer`; otherwise nobody is there, so choices take their defaults and the table rolls.
+    Without `files`, commands cannot save, load or export.
+
+    `notices` has what opening a save had to say. `last` is the outcome of the latest `run` or
+    `answer`; after an error, it has what the commands before the faulty one did.
+
+    >>> table = Table(seed=1)
+    >>> table.run("add Ana: creature").lines
+    ['Ana joins']
+    """
+
+    def __init__(
+        self,
+        *packs: PathLike | Sources,
+        seed: int | None = None,
+        save: PathLike | None = None,
+        asks: bool = False,
+        files: bool = True,
+    ) -> None:
+        self.asks, self.files = asks, files
+        self.runner, self.last = Runner(), Outcome()
+        self.notices: list[Line] = []
+        self._attempt: Attempt | None = None
+        self._waiting: deque[tuple[Span, Path]] = deque()
+        requests = [Request.from_argument(p) for p in packs if not isinstance(p, Sources)]
+        if save is None or savefile.is_vacant(Path(save)):
+            sources = next((pack for pack in packs if isinstance(pack, Sources)), Sources())
+            seed = random.getrandbits(48) if seed is None else seed
+            self.play = Play.new(sources.plus(*requests), seed)
+            if save is not None:
+                self.save_as(save)
+            return
+        self.play = Play.open(Path(save))
+        try:
+            self._resume(requests, seed)
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def copy_of(cls, save: PathLike) -> Table:
+        """Open a saved game in memory. The file is never changed, and may be in use."""
+        table = cls()
+        table.play = Play.open(Path(save), hold=False)
+        table._resume([], None)
+        return table
+
+    def __enter__(self) -> Table:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the save. Everything is in it already."""
+        self.play.store.database.close()
+
+    # Commands
+
+    def run(self, text: str) -> Outcome:
+        """Run one or more commands, each whole or not at all, as far as the first mistake."""
+        return self.run_span(whole(syntax.text_source("<command>", text)), Path.cwd())
+
+    def run_file(self, path: PathLike) -> Outcome:
+        """Run a script. Its paths are relative to it, and it must use all the dice it queues."""
+        self.last = Outcome()
+        span = whole(syntax.read_source(Path(path)))
+        outcome = self.run_span(span, Path(path).absolute().parent)
+        if not outcome.pending:
+            self.require_no_queued_faces(span)
+        return outcome
+
+    def run_span(self, span: Span, base: Path) -> Outcome:
+        """Run the commands in part of a source, with paths relative to `base`."""
+        self.last = Outcome(pending=self.pending)
+        commands = syntax.split_commands(span)
+        if self._attempt is None:
+            self._waiting = deque((command, base) for command in commands)
+            return self._go_on()
+        for command in commands:
+            self._start(command, base)
+        return self.last
+
+    @property
+    def pending(self) -> Pending | None:
+        """What the table is waiting to be told. Until then, it runs only commands that look."""
+        return self._attempt.paused.request if self._attempt and self._attempt.paused else None
+
+    def answer(self, answer: Any = None) -> Outcome:
+        """Answer what is `pending`, as typed text or as a value, and go on.
+
+        An answer that does not fit raises an error, and the request is still pending.
+        """
+        attempt, self.last = self._attempt, Outcome(pending=self.pending)
+        if attempt is None or attempt.paused is None:
+            raise mistake("Nothing is waiting for an answer.")
+        place = attempt.paused.place
+        attempt.tape.answers[place : place + 1] = [attempt.paused.request.recorded(answer)]
+        self._attempt = self.last.pending = None
+        self._try(attempt)
+        return self._go_on()
+
+    def cancel(self) -> None:
+        """Drop the command that is waiting for an answer, and any that were to follow it."""
+        self._attempt = None
+        self._waiting.clear()
+
+    def require_no_queued_faces(self, within: Span) -> None:
+        """Complain of any `dice` or `answer` that a script or example did not use."""
+        if left := self.game.world.data.get(QUEUE) or self.runner.answers:
+            word = "dice" if self.game.world.data.get(QUEUE) else "answer"
+            commands = syntax.split_commands(within)
+            last = next((c for c in reversed(commands) if c.text.lower().startswith(word)), None)
+            message = f"Nothing used `{word} {' '.join(map(str, left[:50]))}`."
+            raise mistake(message, "Left over at the end: remove it, or check what rolls.", last)
+
+    def _go_on(self) -> Outcome:
+        while self._waiting and self._attempt is None:
+            self._start(*self._waiting.popleft())
+        self.last.pending = self.pending
+        return self.last
+
+    def _start(self, span: Span, base: Path) -> None:
+        node = syntax.parse_command(span, self.play)
+        command = command_for(node)
+        if self._attempt and not (command and command.looks):
+            message = "The last command is still waiting for an answer."
+            raise mistake(message, "Answer it, or cancel it.", span)
+        try:
+            if command and command.handler:
+                self.last.extend(command.run(Call(self, node, base)))
+            else:
+                asks = self.asks and self._attempt is None
+                self._try(self.runner.attempt(node, span, base, asks))
+        except Error as error:
+            first, *rest = error.diagnostics
+            raise type(error)(attrs.evolve(first, span=first.span or span), *rest) from None
+
+    def _try(self, attempt: Attempt) -> None:
+        def ask_table(node: nodes.Node, names: Any, values: tuple[Any, ...]) -> None:
+            if command := command_for(node):
+                outcome = command.run(Call(self, node, attempt.base, names, values))
+                self.game.record("told", outcome=outcome)
+
+        self.last.extend(self.runner.run(self.play, attempt, ask_table))
+        if attempt.paused:
+            self._attempt = attempt
+
+    # Looking
+
+    @property
+    def game(self) -> Game:
+        return self.play.game
 
     @property
     def sources(self) -> Sources:
-        return self.session.program.sources
+        """The text of the rules in use."""
+        return self.play.sources
 
-    def _open(self, sources: Sources, records: dict[int, Any]) -> Session:
-        chance = TableChance()
-        session = Session(compile_packs(sources), chance, records)
-        chance.game = session.game
-        return session
+    @property
+    def records(self) -> dict[int, Record]:
+        """The whole state as JSON data, on which another session can open. Do not change it."""
+        return self.play.session.codec.records
 
-    def run(self, text: str) -> list[str]:
-        source = syntax.text_source("<command>", text)
-        return self.run_span(Span(source, 0, len(source.text)), Path.cwd())
+    def value(self, expression: str) -> Any:
+        """Return an expression's value as plain data. This changes nothing, not even the dice."""
+        return plain(self.play.evaluate(syntax.text_source("<value>", expression))[0])
 
-    def run_span(self, span: Span, base: Path) -> list[str]:
-        return [line for each in syntax.split_commands(span) for line in self._run(each, base)]
+    def state(self) -> dict[str, Any]:
+        """Return the clock, order, creatures, timers and options, ready for JSON."""
+        with self.play.aside():
+            return sheets.state(self.game)
 
-    def value(self, text: str) -> Any:
-        node = syntax.parse_expression(syntax.text_source("<value>", text), _Names(self.session))  # type: ignore[arg-type]
-        with self.session.transaction():
-            value = self.session.expression(node)()
-        self.session.game.rollback(0)
-        return _plain(value)
+    def status(self) -> sheets.Status:
+        """Return the round, and whose turn it is with the figures that the pack picks."""
+        with self.play.aside():
+            return sheets.status(self.game)
 
-    def require_no_queued_faces(self, span: Span) -> None:
-        if left := self.session.game.world.data.get(QUEUE):
-            raise mistake(f"Dice were left over: {' '.join(map(str, left))}.", None, span)
+    def sheet(self, name: str) -> sheets.Sheet:
+        """Return a creature's fields and all that it holds."""
+        with self.play.aside():
+            return sheets.sheet(self.game, roster.named(self.game, name))
 
-    def _run(self, span: Span, base: Path) -> list[str]:
-        node = syntax.parse_command(span, _Names(self.session))  # type: ignore[arg-type]
-        before, game = self.sources, self.session.game
-        trace = game.trace = Trace()
-        match node:
-            case nodes.Housekeeping(word="undo"):
-                self._undone.append(entry := self._done.pop())
-                self.session.codec.replay(entry.delta, forward=False)
-                return []
-            case nodes.Use():
-                request = Request(node.name.text, node.is_path, str(base), node.name.span)
-                self._change_rules(before.plus(request))
-            case nodes.Statement() | nodes.Option():
-                with self.session.transaction():
-                    self.session.command(node)()
-            case _:
-                self._change_rules(before.plus(Source("<typed>", span.text)))
-        self._done.append(self._commit(before))
-        return narrate(trace.root)
+    def names(self) -> dict[str, list[str]]:
+        """Return the names that a command could use now, by sort.
 
-    def _change_rules(self, sources: Sources) -> None:
-        session = self._open(sources, self.session.codec.records)
-        with session.transaction():
-            Migration(session.codec, self.session.codec).run()
-        self.session = session
+        The sorts are `command`, `creature` (at the table), `side`, `model` (what `add` takes),
+        `thing`, `kind`, `action`, `event`, `rule`, `option`, `table`, `choice` and `timer`.
+        """
+        return {"command": list(COMMANDS), **sheets.names(self.game)}
 
-    def _commit(self, before: Sources) -> _Entry:
-        codec, journal = self.session.codec, self.session.game.journal
-        delta = codec.delta(journal)
-        delta.apply_to(codec.records)
-        journal.clear()
-        return _Entry(delta, before, self.sources)
+    # Saves
 
+    @property
+    def save(self) -> Path | None:
+        """The file that each command is committed to."""
+        return self.play.store.path
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    return value.name if isinstance(value, Thing) else value
+    @property
+    def history_length(self) -> int:
+        """How many commands stand, and so can be undone."""
+        return self.play.store.position
+
+    def save_as(self, path: PathLike) -> None:
+        """Copy the game and its history to a new file, and go on there. Nothing is overwritten."""
+        store, path = self.play.store, Path(path).absolute()
+        if self._is_own(path):
+            return
+        if not savefile.is_vacant(path):
+            hint = "Pick another name; `load` opens a save that is already there."
+            raise mistake(f"`{path}` already exists.", hint)
+        old, store.database = store.database, savefile.copied(store.database, path)
+        store.path = path
+        old.close()
+
+    def load(self, path: PathLike) -> list[Line]:
+        """Leave this game as it stands in its own file, and go on with a saved one."""
+        path = Path(path).absolute()
+        if self._is_own(path):
+            return [Line(f"{path.name} is the game that is being played.", "quiet")]
+        other = Play.open(path)
+        lines = [Line(f"Loaded {path.name}", "note")]
+        if self.save and self.history_length:
+            lines.append(Line(f"The game before it is kept in {self.save}", "quiet"))
+        self.close()
+        self.play = other
+        self.forget_the_moment()
+        self._resume([], None)
+        return [*lines, *self.notices]
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Keep the commands that are run within this only if it ends without an error."""
+        with self.play.writing():
+            yield
+
+    def forget_the_moment(self) -> None:
+        """Drop what was kept for the next command, since the game is now at another point."""
+        self.runner = Runner()
+
+    def _is_own(self, path: Path) -> bool:
+        return bool(self.save and os.path.exists(path) and os.path.samefile(path, self.save))
+
+    def _resume(self, requests: list[Request], seed: int | None) -> None:
+        """Bring a save up to date with its packs, and with what it was opened with."""
+        self.notices = []
+        try:
+            self._silently(nodes.Housekeeping, "reload", "reload", None)
+        except Error as error:
+            news = "The packs cannot be read again, so the rules are those kept in the save."
+            self.notices += [Line(each, "warning") for each in (news, *str(error).split("\n"))]
+            self.forget_the_moment()
+        for request in requests:
+            name = nodes.Name(whole(Source("<command>", request.name)), request.name)
+            self._silently(nodes.Use, f'use "{request.name}"', name, request.is_path)
+        if seed is not None and seed != self.game.world.data[SEED]:
+            number = nodes.Name(whole(Source("<command>", str(seed))), str(seed))
+            self._silently(nodes.Housekeeping, f"seed {seed}", "seed", number)
+
+    def _silently(self, form: Any, text: str, *parts: Any) -> None:
+        span, before = whole(Source("<command>", text)), self.history_length
+        attempt = self.runner.attempt(form(span, *parts), span, Path.cwd(), asks=False)
+        lines = self.runner.run(self.play, attempt, None).lines
+        self.notices += lines if self.history_length > before else []

@@ -1,0 +1,46 @@
+"""`ccdsl check`"""
+
+from __future__ import annotations
+
+import click
+
+from ccdsl.cli.output import diagnostic_json, json_option, print_json
+from ccdsl.errors import Diagnostic, Error
+
+
+def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
+    from ccdsl.check.packs import Request, Sources
+    from ccdsl.compile.program import checked, compile_packs
+    from ccdsl.table.examples import examples_of, mistakes_in
+
+    try:
+        sources = Sources().plus(*map(Request.from_argument, packs))
+        warnings = checked(sources).warnings
+        compile_packs(sources)
+        examples = [example for pack in packs for example in examples_of(pack, sources)]
+    except Error as error:
+        return list(error.diagnostics)
+    return [*warnings, *dict.fromkeys(d for example in examples for d in mistakes_in(example))]
+
+
+@click.command("check")
+@click.argument("packs", nargs=-1, required=True)
+@json_option
+@click.pass_context
+def command(ctx: click.Context, packs: tuple[str, ...], as_json: bool) -> None:
+    """Find the mistakes in PACKS (bundled names, folders or files), loaded together."""
+    from ccdsl.table.outcome import counted
+
+    diagnostics = _diagnostics(packs)
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    for diagnostic in diagnostics:
+        click.echo(f"{diagnostic}\n", err=True)
+    if as_json:
+        print_json({"ok": not errors, "diagnostics": list(map(diagnostic_json, diagnostics))})
+    else:
+        warnings = len(diagnostics) - errors
+        found = counted(errors, "mistake") if errors else "No mistakes"
+        click.echo(
+            found + (f", {counted(warnings, 'warning')}." if warnings else "."), err=errors > 0
+        )
+    ctx.exit(1 if errors else 0)

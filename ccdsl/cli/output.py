@@ -1,0 +1,60 @@
+"""What the subcommands share: their usual options, and how they print."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from ccdsl.errors import Diagnostic, Error, mistake
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seed_option = click.option("--seed", type=int, help="Make the dice repeatable.")
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "heading": {"bold": True},
+    "roll": {"fg": "cyan"},
+    "note": {"fg": "green"},
+    "quiet": {"dim": True},
+    "warning": {"fg": "yellow"},
+}
+
+
+def print_json(value: Any) -> None:
+    import json
+
+    click.echo(json.dumps(value))
+
+
+def print_lines(lines: Iterable[str], err: bool = False) -> None:
+    """Print lines, in their styles if they have any and this is a terminal."""
+    for line in lines:
+        style = None if os.environ.get("NO_COLOR") else _STYLES.get(getattr(line, "style", ""))
+        click.echo(click.style(line, **style) if style else line, err=err)
+
+
+def diagnostic_json(diagnostic: Diagnostic) -> dict[str, Any]:
+    span = diagnostic.span
+    return {
+        "severity": diagnostic.severity,
+        "message": diagnostic.message,
+        "hint": diagnostic.hint,
+        "file": span and span.source.name,
+        "line": span and span.line,
+        "column": span and span.column,
+    }
+
+
+def report(failure: Exception) -> None:
+    """Put any failure on standard error, in words."""
+    if isinstance(failure, OSError):
+        name = f"`{failure.filename}`: " if failure.filename else ""
+        failure = mistake(f"{name}{failure.strerror or failure}.")
+    elif not isinstance(failure, Error):
+        if os.environ.get("CCDSL_DEBUG"):
+            raise failure
+        hint = "This is a fault in ccdsl. Set CCDSL_DEBUG=1 to see where, and please report it."
+        failure = mistake(f"{type(failure).__name__}: {failure}", hint)
+    click.echo(str(failure), err=True)

@@ -1,0 +1,50 @@
+"""`ccdsl run`"""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from ccdsl.cli.output import diagnostic_json, json_option, print_json, print_lines, seed_option
+from ccdsl.errors import Error
+
+
+@click.command("run")
+@click.argument("script", type=click.Path(path_type=Path))
+@seed_option
+@click.option(
+    "--save",
+    type=click.Path(path_type=Path),
+    help="Open or create this save, and commit the script to it whole or not at all.",
+)
+@json_option
+def command(script: Path, seed: int | None, save: Path | None, as_json: bool) -> None:
+    """Run the commands in SCRIPT, a .play file, and narrate them."""
+    from ccdsl.table import savefile
+    from ccdsl.table.table import Table
+
+    # A new save is written only once the script has succeeded.
+    resumes = save is not None and not savefile.is_vacant(save)
+    with Table(save=save) if resumes else Table(seed=seed) as table:
+        print_lines(table.notices, err=True)
+        failure = None
+        try:
+            with table.all_or_nothing() if save else nullcontext():
+                if resumes and seed is not None:
+                    table.run(f"seed {seed}")
+                table.run_file(script)
+            if save:
+                table.save_as(save)
+        except Error as error:
+            failure = error
+        outcome = table.last
+        if as_json:
+            result = {"printed": outcome.printed, "events": outcome.events, "state": table.state()}
+            errors = {"errors": list(map(diagnostic_json, failure.diagnostics))} if failure else {}
+            print_json(result | errors)
+        else:
+            print_lines(outcome.lines)
+    if failure:
+        raise failure

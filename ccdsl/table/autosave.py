@@ -1,0 +1,49 @@
+"""Where the prompt keeps games that have not been given a file of their own."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ccdsl.table import savefile
+
+_LATEST = "latest.txt"
+
+
+def folder() -> Path:
+    import platformdirs
+
+    home = os.environ.get("CCDSL_HOME") or platformdirs.user_data_path("ccdsl", appauthor=False)
+    return Path(home) / "autosaves"
+
+
+def new_autosave() -> Path:
+    """Reserve a file for a new game, to be passed to `Table(save=…)` or `save_as`."""
+    stamp = time.strftime("%Y-%m-%d-%H%M%S")
+    with savefile.explained(folder()):
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        for number in itertools.count(1):
+            path = folder() / f"{stamp}{f'-{number}' * (number > 1)}{savefile.SUFFIX}"
+            with suppress(FileExistsError):
+                path.touch(exist_ok=False)
+                break
+    return path
+
+
+def remember(save: Path) -> None:
+    """Note the save that is being played, so that `latest` finds it in any folder."""
+    with suppress(OSError):
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder() / _LATEST).write_bytes(os.fsencode(save.absolute()))
+
+
+def latest() -> Path | None:
+    """Return the game that was played last, of the autosaves and the one that was remembered."""
+    saves = list(folder().glob(f"*{savefile.SUFFIX}"))
+    with suppress(OSError):
+        saves.insert(0, Path(os.fsdecode((folder() / _LATEST).read_bytes())))
+    played = [path for path in saves if os.path.isfile(path) and os.path.getsize(path)]
+    return max(played, key=os.path.getmtime, default=None)

@@ -1,0 +1,151 @@
+"""The table's own commands. Dispatch, `help` and the prompt's completion all read this list."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from ccdsl.errors import Span, mistake
+from ccdsl.syntax import nodes
+from ccdsl.table.outcome import Outcome
+
+if TYPE_CHECKING:
+    from ccdsl.table.table import Table
+
+
+@attrs.frozen
+class Call:
+    """One use of a command. Inside a block, `names` and `values` are that block's locals."""
+
+    table: Table
+    node: Any
+    base: Path
+    names: Any = ()
+    values: tuple[Any, ...] = ()
+
+    @property
+    def argument(self) -> str:
+        return str(self.node.argument.text) if self.node.argument else ""
+
+    @property
+    def span(self) -> Span:
+        span: Span = (getattr(self.node, "argument", None) or self.node).span
+        return span
+
+    def count(self, default: int) -> int:
+        text = self.argument or str(default)
+        if not (text.isascii() and text.isdigit() and len(text) < 19 and int(text)):
+            hint = f"Give a number of commands, as in `{self.node.word} 3`."
+            raise mistake(f"`{text}` is not a count.", hint, self.span)
+        return int(text)
+
+
+@attrs.frozen
+class Command:
+    """`completes` maps the word before an argument ("" for the command's own) to what may follow.
+
+    Those are keys of `Table.names()`, or `value` (any expression), `pack` or `path`. A command
+    with no `handler` is compiled like a rule. One that `looks` changes nothing.
+    """
+
+    word: str
+    usage: str
+    summary: str
+    completes: dict[str, tuple[str, ...]]
+    group: str
+    handler: str | None = None
+    looks: bool = False
+
+    def run(self, call: Call) -> Outcome:
+        module, _, name = (self.handler or "").rpartition(".")
+        handler: Callable[[Call], Outcome] = getattr(import_module(f"ccdsl.table.{module}"), name)
+        return handler(call)
+
+
+COMMANDS: dict[str, Command] = {}
+DIRECTIONS: dict[str, Command] = {}  # What may follow a command, on the same line.
+
+_WHO, _VALUE, _PATH = ("creature",), ("value",), ("path",)
+_TOPICS = ("command", "action", "event", "thing", "model", "kind", "rule", "option", "table")
+
+
+def _group(
+    title: str, into: dict[str, Command] = COMMANDS, looks: bool = False
+) -> Callable[..., None]:
+    def add(
+        usage: str,
+        summary: str,
+        first: tuple[str, ...] = (),
+        handler: str | None = None,
+        **after: tuple[str, ...],
+    ) -> None:
+        words = usage.split()
+        word = " ".join(words[: 1 + (words[1:2] != [] and words[1][0].islower())])
+        completes = {"": first} | {key.rstrip("_"): sorts for key, sorts in after.items()}
+        into[word] = Command(word, usage, summary, completes, title, handler, looks)
+
+    return add
+
+
+_add = _group("Playing")
+_add("add [COUNT] [NAME:] CREATURE", "Bring creatures to the table", ("model",))
+_add("remove CREATURE", "Take a creature off the table", _WHO)
+_add("start", "Begin an encounter")
+_add("next", "Pass the turn")
+_add("finish", "End the encounter")
+_add("wait TIME", "Let game time pass, as in `wait 2 hours`")
+_add("roll DICE", "Roll dice, or `roll on` a table", _VALUE, on=("table",))
+_add("note TEXT", "Write in the log")
+
+_add = _group("Looking", looks=True)
+_add("show [NAME]", "See the table, a creature or a thing", (*_WHO, "thing", "model"), "show.show")
+_add("print VALUE", "Show a value", _VALUE)
+_add("odds VALUE [after COMMANDS]", "Work out exact odds", _VALUE, "questions.odds")
+_add("why [VALUE]", "Explain the last command, or a value", _VALUE, "why.why")
+_add("why not RULE", "Say why a rule did not fire", ("rule", "thing"), "why.why_not")
+_add("log [COUNT]", "List the latest commands and what they did", (), "questions.log")
+_add("help [NAME]", "Explain a command, or anything in the rules", _TOPICS, "help.help_")
+_add("expect CONDITION", "Fail unless it is so; also `expect refused`", _VALUE)
+
+_add = _group("The GM's hand")
+_add("set FIELD = VALUE", "Change a field", _VALUE)
+_add("give THING to CREATURE", "Give a thing, or a condition", ("thing",), to=_WHO)
+_add("take THING from CREATURE", "Take it away", ("thing",), from_=_WHO)
+_add("reorder A before B", "Move someone in the order; also `after`", _WHO, before=_WHO, after=_WHO)
+_add("end timer NUMBER", "Drop a timer that `show` lists", ("timer",))
+_add("let NAME = VALUE", "Keep a value under a name")
+_add("undo [COUNT]", "Take back commands", (), "housekeeping.undo")
+_add("redo [COUNT]", "Bring back what was undone", (), "housekeeping.redo")
+
+_add = _group("Dice and choices")
+_add("dice FACES", "Queue faces for the coming rolls")
+_add("real dice [on|off] [for NAMES]", "Ask for the faces of real dice", for_=_WHO)
+_add("always CHOICE [for NAME]", "Set a standing answer", ("choice",), for_=_WHO, not_=("choice",))
+_add("always ask CHOICE [for NAME]", "Clear a standing answer", ("choice",), for_=_WHO)
+_add('answer "TEXT"', "Answer the next command's question beforehand", (), "housekeeping.answer")
+_add("seed NUMBER", "Make the table's own dice repeatable")
+
+_add = _group("Rules and files")
+_add("use PACK", "Load a pack, by name or as a quoted path", ("pack",))
+_add("option NAME = VALUE", "Set a pack's option; `help options` lists them", ("option",))
+_add("reload", "Read the packs again after editing them")
+_add("save as PATH", "Keep this game in a new file from now on", _PATH, "housekeeping.save_as")
+_add("load PATH", "Go on with a saved game", _PATH, "housekeeping.load")
+_add("export PATH", "Write the log as .md, or as a .play script", _PATH, "export.export")
+
+_add = _group("After a command", DIRECTIONS)
+_add("choosing ANSWERS", "Answer its choices: `boldly, not retry, guest: Bo`", ("choice",))
+_add("overruling EVENT.VALUE += 2", "Adjust or force a value in it, once", ("event", "action"))
+_add("anyway", "Ignore the rule that forbids it")
+
+
+def command_for(node: nodes.Node) -> Command | None:
+    """Return the entry for a command that the table carries out or that only looks."""
+    if isinstance(node, nodes.Housekeeping):
+        return COMMANDS[node.word]
+    words = {nodes.Odds: "odds", nodes.Why: "why", nodes.Print: "print", nodes.Expect: "expect"}
+    return COMMANDS.get(words.get(type(node), ""))

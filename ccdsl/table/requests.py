@@ -1,0 +1,222 @@
+"""What a table can stop to ask for, and how the answers are read.
+
+An answer is kept as text, because a command that is run again makes its things afresh.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from ccdsl import dice
+from ccdsl.engine.chance import Question
+from ccdsl.engine.choices import accepted
+from ccdsl.engine.collections import position, wording
+from ccdsl.errors import printable, refusal
+from ccdsl.names import listing, name_key, suggest
+from ccdsl.table.outcome import counted, plain
+
+_WHOLE = r"[-+]?[0-9]{1,100}"
+_TOTAL = re.compile(rf"(?:total|=)\s*({_WHOLE})")
+_SHARE = re.compile(rf"(.+?)[\s:=]+({_WHOLE})")
+_PLACE = re.compile(r"#?([0-9]{1,9})")
+_WORDS = re.compile(r"\w+(?: \w+)*")
+_YES_NO = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
+
+
+@attrs.frozen
+class ChoiceRequest:
+    """A rule's question. Its `form` is `may`, `choose`, `choose many` or `allot`.
+
+    Answer with `yes` or `no`; an option's name or number; several of those with commas; or
+    shares, as in `north 2, south 1`. An empty answer takes the default.
+    """
+
+    question: Question = attrs.field(repr=False)
+    kind = "choice"
+
+    @property
+    def who(self) -> str | None:
+        return self.question.chooser.name if self.question.chooser else None
+
+    @property
+    def name(self) -> str:
+        return self.question.name
+
+    @property
+    def form(self) -> str:
+        return self.question.form
+
+    @property
+    def options(self) -> list[str]:
+        options = (True, False) if self.form == "may" else self.question.options
+        return [printable(wording(option)) for option in options]
+
+    @property
+    def default(self) -> str:
+        return printable(wording(self.question.default))
+
+    @property
+    def prompt(self) -> str:
+        """The question and who decides it, without its options."""
+        count = self.question.count
+        task = {"choose many": f" (pick {count})", "allot": f" (share out {count})"}
+        text = self.question.text or f"Choose {self.name.replace('_', ' ')}"
+        return printable(f"{f'{self.who}: ' if self.who else ''}{text}{task.get(self.form, '')}")
+
+    def to_json(self) -> dict[str, Any]:
+        told = ("kind", "who", "name", "form", "prompt", "options")
+        facts = {name: getattr(self, name) for name in told}
+        return facts | {"count": self.question.count, "default": plain(self.question.default)}
+
+    def recorded(self, answer: Any) -> str:
+        """Check an answer, and return it as text that `read` cannot mistake."""
+        value = self.read(answer)
+        if self.form == "may":
+            return wording(value)
+        if self.form == "allot":
+            return ", ".join(f"{self._label(option)} {share}" for option, share in value.items())
+        return ", ".join(map(self._label, value if self.form == "choose many" else [value]))
+
+    def read(self, answer: Any) -> Any:
+        if answer is None or (isinstance(answer, str) and not answer.strip()):
+            return self.question.default
+        if self.form == "may":
+            if (value := _YES_NO.get(name_key(str(answer)))) is None:
+                raise refusal(f"`{answer}` does not answer this.", "Type `yes` or `no`.")
+            return value
+        if self.form == "choose":
+            return self._option(answer)
+        parts = answer.split(",") if isinstance(answer, str) else answer
+        if isinstance(parts, Mapping):
+            parts = [f"{option} {share}" for option, share in parts.items()]
+        parts = parts if isinstance(parts, list | tuple) else [parts]
+        if self.form == "choose many":
+            return accepted(self.question, tuple(map(self._option, parts)))
+        shares: dict[Any, int] = {}
+        for part in parts:
+            if not (found := _SHARE.fullmatch(str(part).strip())):
+                hint = f"Write each with its share, as in `{self.options[0]} 1`, between commas."
+                raise refusal(f"`{str(part).strip()}` is not a share.", hint)
+            option = self._option(found[1])
+            shares[option] = shares.get(option, 0) + int(found[2])
+        return accepted(self.question, shares)
+
+    def _option(self, typed: Any) -> Any:
+        text, options = wording(typed).strip().strip('"“”'), self.question.options
+        key, keys = name_key(text), [name_key(option) for option in self.options]
+        if key in keys:
+            return options[keys.index(key)]
+        # Among numbers, a bare `2` that is not one of them must not become the second.
+        by_place = text.startswith("#") or not any(known.lstrip("-").isdigit() for known in keys)
+        if by_place and (place := _PLACE.fullmatch(text)) and 0 < int(place[1]) <= len(options):
+            return options[int(place[1]) - 1]
+        begun = {known for known in keys if key and known.startswith(key)}
+        if by_place and len(begun) == 1:
+            return options[keys.index(begun.pop())]
+        hint = suggest(text, self.options, f"Pick from {listing(self.options)}.")
+        raise refusal(f"`{text}` is not among the options.", hint)
+
+    def _label(self, option: Any) -> str:
+        text = wording(option)
+        if _WORDS.fullmatch(text) and self._option(text) is option:
+            return text
+        return f"#{(position(self.question.options, option) or 0) + 1}"
+
+
+class Short(Exception):
+    """A throw needs `count` more faces."""
+
+    def __init__(self, count: int, sides: int | None) -> None:
+        self.count, self.sides = count, sides
+
+
+class TypedFaces:
+    def __init__(self, faces: Sequence[int]) -> None:
+        self.left = list(faces)
+
+    def draw(self, count: int, sides: int | None) -> Sequence[int]:
+        faces, self.left = self.left[:count], self.left[count:]
+        for face in faces:
+            dice.check_face(face, sides)
+        if len(faces) < count:
+            raise Short(count - len(faces), sides)
+        return faces
+
+
+@attrs.frozen
+class DiceRequest:
+    """A roll that someone is to make with real dice: `count` dice of so many `sides`.
+
+    Answer with the faces, or if `takes_total` with `total 12`; one number for several dice is a
+    total too. `earlier` has the faces already typed for this roll. Fudge dice have no `sides`.
+    An empty answer has the table roll.
+    """
+
+    who: str | None
+    formula: dice.Formula
+    count: int
+    sides: int | None
+    takes_total: bool
+    earlier: tuple[int, ...]
+    throw: Callable[[dice.Faces], dice.Roll] = attrs.field(repr=False, eq=False)
+    kind = "dice"
+
+    @property
+    def prompt(self) -> str:
+        """Who rolls what, and what to type."""
+        roll = f"{self.who} rolls {self.formula}" if self.who else f"Roll {self.formula}"
+        die = f"d{self.sides or 'F'}"
+        if self.earlier:
+            return printable(f"{roll}: type {self.count} more {die}")
+        wanted = f"the {die}'s face" if self.count == 1 else f"{self.count} faces of {die}"
+        total = ", or the total" if self.takes_total and self.count > 1 else ""
+        added = self.formula.plain[3] if total and self.formula.plain else 0
+        return printable(f"{roll}: type {wanted}{total}{f' with the {added:+}' if added else ''}")
+
+    def to_json(self) -> dict[str, Any]:
+        told = ("kind", "who", "count", "sides", "takes_total", "prompt")
+        return {name: getattr(self, name) for name in told} | {"dice": str(self.formula)}
+
+    def recorded(self, answer: Any) -> str:
+        """Check an answer, and return all that has been typed for this roll."""
+        words = " ".join(map(str, answer)) if isinstance(answer, list | tuple) else str(answer)
+        if answer is None or words.strip().lower() in ("", AUTO):
+            return " ".join([*map(str, self.earlier), AUTO])
+        total, faces = read_dice(words)
+        if len(faces) == 1 < self.count and self.takes_total:
+            total = faces[0]
+        if total is not None:
+            if not self.takes_total:
+                raise refusal("A total will not do here.", "Type the faces one by one.")
+            dice.stated(self.formula, total)
+            return f"total {total}"
+        if len(faces) < self.count:
+            raise refusal(f"That takes {counted(self.count, 'face')}, not {len(faces)}.")
+        typed = TypedFaces((*self.earlier, *faces))
+        with contextlib.suppress(Short):  # The rest are asked for next.
+            self.throw(typed)
+        if typed.left:
+            wanted = counted(len(faces) - len(typed.left), "face")
+            raise refusal(f"That takes {wanted}, not {len(faces)}.")
+        return " ".join(map(str, (*self.earlier, *faces)))
+
+
+AUTO = "auto"  # Ends an answer whose other dice the table is to roll.
+Pending = ChoiceRequest | DiceRequest
+
+
+def read_dice(text: str) -> tuple[int | None, list[int]]:
+    """Return the total or the faces that were typed."""
+    text = text.strip().lower().replace("−", "-").replace("–", "-")
+    if total := _TOTAL.fullmatch(text):
+        return int(total[1]), []
+    words = re.sub(r"[,;+]", " ", text).split()
+    if not all(re.fullmatch(_WHOLE, word) for word in words):
+        hint = "Type the faces with spaces between them, or a total as `total 12`."
+        raise refusal(f"`{text}` is not a throw of the dice.", hint)
+    return None, [int(word) for word in words]

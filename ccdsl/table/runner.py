@@ -1,0 +1,169 @@
+"""Carrying out one command that may change the game, as often as its questions make that needed."""
+
+from __future__ import annotations
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ccdsl import dice
+from ccdsl.check.model import RuleDef
+from ccdsl.check.packs import Request, Sources
+from ccdsl.engine.migration import Migration
+from ccdsl.engine.trace import Step
+from ccdsl.errors import Error, Source, Span, mistake
+from ccdsl.names import listing
+from ccdsl.syntax import nodes
+from ccdsl.syntax.layout import indentation
+from ccdsl.table.chance import SEED, Paused, Tape
+from ccdsl.table.explanation import Explanation, explain
+from ccdsl.table.narration import TableTrace, Told, narrate
+from ccdsl.table.outcome import Line, Outcome
+from ccdsl.table.play import Play
+
+_WORTH_KEEPING = ("note", "say", "roll", "event")
+
+
+def command_text(span: Span) -> str:
+    return textwrap.dedent(indentation(span.source.text, span.start) + span.text).strip()
+
+
+@attrs.define
+class Attempt:
+    """A command, the answers that it has been given, and how much of it has been told."""
+
+    node: nodes.Node
+    span: Span
+    base: Path
+    tape: Tape
+    told: Told = attrs.Factory(set)
+    paused: Paused | None = None
+
+
+@attrs.define
+class Runner:
+    """Holds what lasts from one command to the next, but is no part of the game.
+
+    That is the `answers` given beforehand, the `spare` dice typed for a command that was refused,
+    and the explanation of the last command if it left no history.
+    """
+
+    answers: list[str] = attrs.Factory(list)
+    spare: list[tuple[str, str]] = attrs.Factory(list)
+    unrecorded: Explanation | None = None
+    root: Step | None = None
+
+    def attempt(self, node: nodes.Node, span: Span, base: Path, asks: bool) -> Attempt:
+        answers, self.answers = self.answers, []
+        return Attempt(node, span, base, Tape(asks, answers, list(self.spare)))
+
+    def fired(self) -> list[RuleDef]:
+        """Return the rules that fired in the last command that was run."""
+        steps = self.root.walk() if self.root else iter(())
+        return [step.facts["rule"] for step in steps if step.kind == "rule"]
+
+    def run(self, play: Play, attempt: Attempt, ask_table: Any) -> Outcome:
+        """Run a command from its start. If it has to ask, it changes nothing and is `paused`."""
+        before, tape, text = play.session, attempt.tape, command_text(attempt.span)
+        trace = TableTrace(play.game)
+        self.root, attempt.paused = trace.root, None
+        play.chance.tape, tape.used, tape.rolls = tape, 0, {}
+        try:
+            try:
+                play.game.trace, play.game.ask_table = trace, ask_table
+                self._carry_out(play, attempt, trace)
+            except dice.FacesNeeded as problem:
+                raise tape.ask_for_faces(problem) or problem from None
+            return self._conclude(play, attempt, text, trace.root)
+        except BaseException as failure:
+            play.take_back(before)
+            if isinstance(failure, Paused):
+                return self._pause(attempt, failure, trace.root)
+            if isinstance(failure, Error):
+                self._refused(tape, explain(text, trace.root, failure.diagnostics[0].message))
+            raise
+        finally:
+            play.chance.tape = Tape()
+
+    def _carry_out(self, play: Play, attempt: Attempt, trace: TableTrace) -> None:
+        node, sources = attempt.node, play.sources
+        match node:
+            case nodes.Housekeeping(word="reload"):
+                _change_rules(play, sources.reread(), trace, "The packs have not changed")
+            case nodes.Housekeeping(argument=nodes.Name(text=seed)):
+                play.game.write(play.game.world, SEED, int(seed))
+            case nodes.Use(name=name):
+                request = Request(name.text, node.is_path, str(attempt.base), name.span)
+                _change_rules(play, sources.plus(request), trace, f"{name.text} is already in use")
+            case nodes.Statement() | nodes.Option():
+                function = play.session.command(node)
+                with play.session.transaction():
+                    function()
+            case _:
+                number = sum(file.typed for file in sources.files) + 1
+                typed = Source(f"(typed {number})", command_text(attempt.span) + "\n")
+                _change_rules(play, sources.plus(typed), trace, "")
+        if left := attempt.tape.answers[attempt.tape.used :]:
+            if not attempt.tape.asks:
+                message = f"This command did not ask for {listing(map(repr, left), 'and')}."
+                raise mistake(message, "Remove that `answer`.", attempt.span)
+            del attempt.tape.answers[attempt.tape.used :]
+
+    def _pause(self, attempt: Attempt, paused: Paused, root: Step) -> Outcome:
+        if not attempt.tape.asks:
+            message = f"An `answer` is too short. {paused.request.prompt}."
+            raise mistake(message, None, attempt.span) from None
+        attempt.paused = paused
+        return narrate(root, attempt.told, _is_setting(attempt.node))
+
+    def _refused(self, tape: Tape, explanation: Explanation) -> None:
+        self.unrecorded = explanation
+        if tape.asks:
+            self.spare = [*tape.typed_dice(), *tape.spare]
+
+    def _conclude(self, play: Play, attempt: Attempt, text: str, root: Step) -> Outcome:
+        is_setting, tape = _is_setting(attempt.node), attempt.tape
+        kinds = {step.kind for step in root.walk()}
+        outcome = whole = narrate(root, None, is_setting)
+        if attempt.told:
+            outcome = narrate(root, attempt.told, is_setting)
+        is_look = isinstance(attempt.node, nodes.Print | nodes.Expect)
+        matters = not is_look and not kinds.isdisjoint(_WORTH_KEEPING)
+        if play.commit(text, tape.answers, whole.lines, explain(text, root), matters):
+            self.unrecorded = None
+        if len(tape.spare) < len(self.spare):
+            outcome.lines.insert(0, Line("Using the dice typed before the refusal", "quiet"))
+        if tape.rolls or "turn" in kinds:
+            self.spare = []
+        return outcome
+
+
+def _is_setting(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Assign | nodes.ForEach | nodes.If | nodes.Repeat | nodes.While)
+
+
+def _texts(sources: Sources) -> dict[str, str]:
+    return {file.id: file.source.text for file in sources.files}
+
+
+def _change_rules(play: Play, sources: Sources, trace: TableTrace, if_same: str) -> None:
+    old, new = _texts(play.sources), _texts(sources)
+    if old == new:
+        trace.add("told", outcome=Outcome([Line(if_same, "quiet")]))
+        return
+    before = play.session
+    play.adopt(play.session_on(sources, before.codec.records))
+    play.game.trace = trace
+    with play.session.transaction():
+        parked = Migration(play.session.codec, before.codec).run()
+    fresh = [file for file in sources.files if old.get(file.id) != new[file.id]]
+    packs = dict.fromkeys(Path(file.folder or file.id).stem for file in fresh if not file.typed)
+    verb = "Using" if old.items() <= new.items() else "Reloaded"
+    news = f"{verb} {listing(packs, 'and')}" if packs else "The rules are changed"
+    lines = [Line(news, "note")]
+    if parked:
+        lines.append(Line("Parked, until the rules have a place for them again:", "warning"))
+        lines += [Line(f"  {each}", "warning") for each in parked]
+    trace.add("told", outcome=Outcome(lines))

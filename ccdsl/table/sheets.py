@@ -1,0 +1,148 @@
+"""The state of play as data, with every modifier applied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+
+from ccdsl.check.model import DefineDef
+from ccdsl.engine import fields, timers, turns
+from ccdsl.engine.collections import wording
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import LIVE, Thing, things_in
+from ccdsl.errors import Error, printable
+from ccdsl.limits import MAX_STEPS
+from ccdsl.table import timing
+from ccdsl.table.outcome import plain
+
+
+@attrs.frozen
+class Standing:
+    """A creature at a glance. `figures`, `health` and `out` come from its pack's defines."""
+
+    name: str
+    side: str
+    figures: str
+    health: tuple[int, int] | None
+    conditions: tuple[str, ...]
+    out: bool
+
+
+@attrs.frozen
+class Status:
+    """What a status bar shows. `round` is 0 outside an encounter, and `clock` is in minutes."""
+
+    round: int
+    clock: int
+    active: Standing | None
+
+
+@attrs.frozen
+class Sheet:
+    """A creature or thing. `fields` are as they read; `stored` has those that modifiers change."""
+
+    name: str
+    kind: str
+    fields: dict[str, Any]
+    stored: dict[str, Any]
+    held: dict[str, list[Sheet]]
+
+
+def reading(game: Game, thing: Thing, key: str) -> Any:
+    """Read a member. One that is absent or fails is none, so that the rest can still be shown."""
+    game.steps = MAX_STEPS
+    member = thing.shape.member(key)
+    if member is None or (isinstance(member, DefineDef) and member.parameters):
+        return None
+    try:
+        return fields.member(game, thing, key)
+    except Error:
+        return None
+
+
+def standing(game: Game, creature: Thing) -> Standing:
+    figures, side, now, full, out = (
+        reading(game, creature, key) for key in ("status", "side", "health", "full_health", "out")
+    )
+    return Standing(
+        printable(creature.name),
+        printable(wording(side)),
+        "" if figures is None else printable(wording(figures)),
+        (+now, +full) if isinstance(now, int) and isinstance(full, int) else None,
+        tuple(printable(each.name) for each in things_in(creature.data["conditions"])),
+        bool(out),
+    )
+
+
+def status(game: Game) -> Status:
+    active, world = turns.active(game), game.world.data
+    return Status(world["@round"], world["@time"], standing(game, active) if active else None)
+
+
+def in_order(game: Game) -> list[Thing]:
+    """Return everyone at the table, in turn order if there is one."""
+    order = [creature for creature in game.world.data["@order"] if creature.data[LIVE]]
+    return list(dict.fromkeys([*order, *game.creatures()]))
+
+
+def sheet(game: Game, thing: Thing) -> Sheet:
+    result = Sheet(
+        thing.name, game.ruleset.shapes.get(thing.shape.kind, thing.shape).name, {}, {}, {}
+    )
+    for key, field in thing.shape.fields.items():
+        stored, value = thing.data[key], reading(game, thing, key)
+        result.fields[field.name] = plain(value)
+        if plain(stored) != plain(value):
+            result.stored[field.name] = plain(stored)
+        if field.holds:
+            result.held[field.name] = [sheet(game, held) for held in things_in(stored)]
+    return result
+
+
+def timer_rows(game: Game) -> Iterator[dict[str, Any]]:
+    for keeper, timer in timers.pending(game):
+        when = timing.when(game, keeper, timer)
+        yield {"number": timer.number, "what": timing.subject(timer), "when": when}
+
+
+def _held_state(each: Sheet) -> dict[str, Any]:
+    held = {name: list(map(_held_state, sheets)) for name, sheets in each.held.items()}
+    return {"name": each.name, "fields": each.fields, "held": held}
+
+
+def state(game: Game) -> dict[str, Any]:
+    world, options = game.world.data, game.ruleset.options.values()
+    sheets = [sheet(game, creature) for creature in game.creatures()]
+    return {
+        "round": world["@round"],
+        "clock": world["@time"],
+        "active": plain(turns.active(game)),
+        "order": [one.name for one in world["@order"] if one.data[LIVE]],
+        "creatures": {each.name: each.fields for each in sheets},
+        "holdings": {each.name: _held_state(each)["held"] for each in sheets},
+        "timers": list(timer_rows(game)),
+        "options": {option.name: plain(fields.shared(game, option)) for option in options},
+    }
+
+
+def names(game: Game) -> dict[str, list[str]]:
+    rules = game.ruleset
+    things = [shape for shape in rules.shapes.values() if not shape.is_kind]
+    events = list(rules.events.values())
+    found = {
+        "creature": [creature.name for creature in game.creatures()],
+        "side": [wording(creature.data["side"]) for creature in game.creatures()],
+        "model": [shape.name for shape in rules.shapes.values() if shape.is_creature],
+        "thing": [shape.name for shape in things if not shape.is_creature],
+        "kind": [shape.name for shape in rules.shapes.values() if shape.is_kind],
+        "action": [event.name for event in events if event.is_action],
+        "event": [event.name for event in events if not event.is_action],
+        "rule": [rule.name for rule in rules.all_rules() if rule.name],
+        "option": [option.name for option in rules.options.values()],
+        "table": [table.name for table in rules.tables.values()],
+        "choice": list(rules.choices),
+        "timer": [str(timer.number) for _, timer in timers.pending(game)],
+    }
+    return {sort: list(dict.fromkeys(map(printable, each))) for sort, each in found.items()}

@@ -1,0 +1,216 @@
+"""A game's state, history and pack text as rows. A table with no file keeps them in memory."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ccdsl.check.packs import PackFile, Request, Sources
+from ccdsl.engine.records import NOTHING, Delta, Record
+from ccdsl.errors import Source
+from ccdsl.table import savefile
+from ccdsl.table.explanation import Explanation
+from ccdsl.table.outcome import Line
+
+_ITSELF = ""  # The key of the row that says what a thing is.
+_LARGEST_ENTRY = 500_000_000
+_MODULUS = 2**62
+
+
+@attrs.frozen
+class Entry:
+    """One command in the history. `rules` has the ids of the rules before and after it."""
+
+    text: str
+    delta: Delta
+    rules: tuple[int, int]
+    answers: list[str]
+    lines: list[Line]
+    explanation: Explanation
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _packed(value: Any) -> bytes:
+    return zlib.compress(_json(value).encode(), 1)
+
+
+def _unpacked(data: bytes) -> Any:
+    stream = zlib.decompressobj()
+    text = stream.decompress(data, _LARGEST_ENTRY)
+    if not stream.eof:
+        raise ValueError("an entry is cut short")
+    return json.loads(text)
+
+
+def _checksum(thing: int, key: str, value: str) -> int:
+    return zlib.crc32(f"{thing} {key} {value}".encode())
+
+
+def _texts(values: Any) -> list[str]:
+    if not all(isinstance(value, str) for value in values):
+        raise ValueError("text was expected")
+    return list(values)
+
+
+class Store:
+    """`position` counts the commands that stand; those after it have been undone."""
+
+    def __init__(self, database: sqlite3.Connection, path: Path | None) -> None:
+        self.database, self.path = database, path
+        self.position = self.rules = self._sum = self.first_seed = 0
+        self._sources: dict[int, Sources] = {}
+
+    @classmethod
+    def new(cls, sources: Sources, records: dict[int, Record], seed: int) -> Store:
+        store = cls(savefile.in_memory(), None)
+        store.database.execute("INSERT INTO head VALUES (0, 0, ?, 0)", (str(seed),))
+        with store.writing():
+            store.first_seed, store.rules = seed, store.add_rules(sources)
+            store.apply(Delta(records, []), forward=True)
+        return store
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Take any surprise in what a save holds for damage, since a stranger may have made it."""
+        surprises = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
+        with savefile.explained(self.path):
+            try:
+                yield
+            except (*surprises, RecursionError, zlib.error):
+                raise savefile.damaged(self.path) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Write whole or not at all. After a failure, `load` brings this back in step."""
+        database, is_outermost = self.database, not self.database.in_transaction
+        with savefile.explained(self.path):
+            try:
+                database.execute("BEGIN" if is_outermost else "SAVEPOINT command")
+                yield
+                head = (self.position, self.rules, self._sum)
+                database.execute("UPDATE head SET position = ?, rules = ?, checksum = ?", head)
+                database.execute("COMMIT" if is_outermost else "RELEASE command")
+            except BaseException:
+                with suppress(sqlite3.Error):  # A full disk has rolled it back already.
+                    database.execute("ROLLBACK" if is_outermost else "ROLLBACK TO command")
+                raise
+
+    def load(self) -> dict[int, Record]:
+        """Read the state as it stands, and none of the history."""
+        [(position, rules, seed, expected)] = self.database.execute("SELECT * FROM head")
+        self.position, self.rules, self.first_seed = int(position), int(rules), int(seed)
+        self._sources.clear()
+        records: dict[int, Record] = {}
+        self._sum = 0
+        for thing, key, value in self.database.execute("SELECT * FROM state ORDER BY thing, key"):
+            self._sum = (self._sum + _checksum(thing, key, value)) % _MODULUS
+            if key == _ITSELF:
+                records[thing] = {**json.loads(value), "data": {}}
+            else:
+                records[thing]["data"][key] = json.loads(value)
+        if self._sum != expected or not 0 <= self.position <= self.length():
+            raise savefile.damaged(self.path)
+        return records
+
+    def _put(self, thing: int, key: str, value: Any) -> None:
+        place, execute = (thing, key), self.database.execute
+        for (old,) in execute("SELECT value FROM state WHERE thing = ? AND key = ?", place):
+            self._sum -= _checksum(thing, key, old)
+        if value == NOTHING:
+            execute("DELETE FROM state WHERE thing = ? AND key = ?", place)
+        else:
+            execute("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", (*place, text := _json(value)))
+            self._sum += _checksum(thing, key, text)
+        self._sum %= _MODULUS
+
+    def apply(self, delta: Delta, forward: bool) -> None:
+        for thing, key, old, new in delta.writes:
+            if thing not in delta.born:
+                self._put(thing, key, new if forward else old)
+        for thing, record in delta.born.items():
+            itself = {key: value for key, value in record.items() if key != "data"}
+            for key, value in {_ITSELF: itself, **record["data"]}.items():
+                self._put(thing, key, value if forward else NOTHING)
+
+    def length(self) -> int:
+        return int(self.database.execute("SELECT max(number) FROM history").fetchone()[0] or 0)
+
+    def append(self, entry: Entry) -> None:
+        """Add a command after those that stand, in place of any that were undone."""
+        data = {
+            "text": entry.text,
+            "born": list(entry.delta.born.items()),
+            "writes": entry.delta.writes,
+            "rules": entry.rules,
+            "answers": entry.answers,
+            "lines": [(line, line.style) for line in entry.lines],
+            "why": entry.explanation.to_data(),
+        }
+        self.database.execute("DELETE FROM history WHERE number > ?", (self.position,))
+        self.position, self.rules = self.position + 1, entry.rules[1]
+        self.database.execute("INSERT INTO history VALUES (?, ?)", (self.position, _packed(data)))
+        self.apply(entry.delta, forward=True)
+
+    def entry(self, number: int) -> Entry:
+        with self.reading():
+            query = "SELECT entry FROM history WHERE number = ?"
+            data = _unpacked(self.database.execute(query, (number,)).fetchone()[0])
+            text, *answers = _texts([data["text"], *data["answers"]])
+            delta = Delta(dict(data["born"]), [tuple(write) for write in data["writes"]])
+            lines = [Line.from_data(line) for line in data["lines"]]
+            before, after = map(int, data["rules"])
+            why = Explanation.from_data(data["why"])
+            return Entry(text, delta, (before, after), answers, lines, why)
+
+    def add_rules(self, sources: Sources) -> int:
+        files = [
+            (f.id, *self._add_text(f.source), f.uses, f.folder, f.typed) for f in sources.files
+        ]
+        requests = [
+            self._add_text(r) if isinstance(r, Source) else (r.name, r.is_path, r.base)
+            for r in sources.requests
+        ]
+        data = _packed({"requests": requests, "files": files})
+        id = self.database.execute("INSERT INTO rules (packs) VALUES (?)", (data,)).lastrowid or 0
+        self._sources[id] = sources
+        return id
+
+    def _add_text(self, source: Source) -> tuple[str, str]:
+        digest = hashlib.sha256(_json(source.text).encode()).hexdigest()
+        if not self.database.execute("SELECT 1 FROM texts WHERE digest = ?", (digest,)).fetchone():
+            self.database.execute("INSERT INTO texts VALUES (?, ?)", (digest, _packed(source.text)))
+        return source.name, digest
+
+    def sources(self, id: int) -> Sources:
+        if id not in self._sources:
+            with self.reading():
+                self._sources[id] = self._read_rules(id)
+        return self._sources[id]
+
+    def _read_rules(self, id: int) -> Sources:
+        query = "SELECT packs FROM rules WHERE id = ?"
+        data = _unpacked(self.database.execute(query, (id,)).fetchone()[0])
+        requests = [
+            self._source(*r) if len(r) == 2 else Request(str(r[0]), bool(r[1]), str(r[2]))
+            for r in data["requests"]
+        ]
+        files = [
+            PackFile(str(id), self._source(name, digest), (*_texts(uses),), folder, bool(typed))
+            for id, name, digest, uses, folder, typed in data["files"]
+        ]
+        return Sources(tuple(requests), tuple(files))
+
+    def _source(self, name: str, digest: str) -> Source:
+        row = self.database.execute("SELECT text FROM texts WHERE digest = ?", (digest,)).fetchone()
+        return Source(*_texts([name, _unpacked(row[0])]))

@@ -1,0 +1,55 @@
+"""Durations and timers, in words."""
+
+from __future__ import annotations
+
+from ccdsl.check.model import MINUTES
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import TURNS, Thing
+from ccdsl.engine.timers import Timer
+from ccdsl.table.outcome import counted
+
+
+def duration(minutes: int) -> str:
+    parts = []
+    for unit in ("day", "hour", "minute"):
+        count, minutes = divmod(minutes, MINUTES[unit])
+        parts += [counted(count, unit)] * bool(count)
+    return " ".join(parts) or "0 minutes"
+
+
+def _moment(game: Game, keeper: Thing, timer: Timer) -> str:
+    *_, edge, period = timer.moment.split()
+    if period == "encounter":
+        return f"the {edge} of the encounter"
+    if period == "round":
+        whose, ahead = "the", timer.due - game.world.data["@rounds"]
+    elif keeper is game.world:
+        whose, ahead = "the", 1
+    else:
+        whose, ahead = f"{keeper.name}'s", timer.due - keeper.data.get(TURNS, 0)
+    if ahead > 1:
+        return f"the {edge} of {whose} {period}, {counted(ahead, period)} from now"
+    return f"the {edge} of {whose} {'next ' * (ahead == 1)}{period}"
+
+
+def when(game: Game, keeper: Thing, timer: Timer) -> str:
+    """Say how long a timer's gift lasts, or when its block will run."""
+    if timer.moment == "while" and timer.deferred:
+        return f"while {timer.deferred[0].text}"
+    if timer.moment == "time":
+        return f"{'for' if timer.gift else 'in'} {duration(timer.due - game.world.data['@time'])}"
+    return f"{'until' if timer.gift else 'at'} {_moment(game, keeper, timer)}"
+
+
+def subject(timer: Timer) -> str:
+    """Say what a timer is about."""
+    if timer.gift or not timer.deferred:
+        return held_name(timer.gift) if timer.gift else "nothing"
+    block, this, _ = timer.deferred
+    if this:
+        return held_name(this)
+    return block.rule or " ".join(block.text.partition(":")[2].split())
+
+
+def held_name(thing: Thing) -> str:
+    return f"{thing.me.name}'s {thing.name}" if thing.me and thing.me is not thing else thing.name
