@@ -1,0 +1,80 @@
+"""The mistakes and warnings to show in one open file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import attrs
+
+from ccdsl import syntax
+from ccdsl.check import packs
+from ccdsl.check.model import Ruleset
+from ccdsl.errors import Diagnostic, Error, Span
+from ccdsl.lsp.documents import Document
+from ccdsl.lsp.place import bare_names
+from ccdsl.syntax import nodes
+from ccdsl.syntax.layout import whole
+
+
+def diagnose(document: Document) -> list[Diagnostic]:
+    """Return messages that all have a place in this file."""
+    try:
+        checked = document.check()
+        found = [*checked.diagnostics, *checked.warnings]
+    except Error as error:
+        unread = [] if document.is_script else packs.parsed(document.source)[1]
+        return [*_brought_here(document, list(error.diagnostics)), *unread]
+    if document.is_script:
+        # What a script declares may rest on a save, or on an earlier command.
+        found = [each for each in found if not (each.span and document.owns(each.span))]
+        bodies = [whole(document.source)]
+    else:
+        examples = (example.commands for _, example in checked.merged.examples)
+        bodies = [body for body in examples if document.owns(body)]
+    unread = [each for body in bodies for each in _unread_commands(body, checked.ruleset)]
+    return [*_brought_here(document, found), *unread]
+
+
+def _unread_commands(body: Span, ruleset: Ruleset) -> Iterator[Diagnostic]:
+    names = bare_names(ruleset)
+    for span in syntax.split_commands(body):
+        try:
+            node = syntax.parse_command(span, names)
+        except Error as error:
+            yield from error.diagnostics
+        else:
+            if isinstance(node, nodes.Add) and node.name:
+                names.add(node.name.key)
+
+
+def _brought_here(document: Document, found: list[Diagnostic]) -> Iterator[Diagnostic]:
+    """Keep this file's messages, and sum up each other file's mistakes where it is used."""
+    elsewhere: dict[str, list[tuple[Span, Diagnostic]]] = {}
+    for each in found:
+        if each.span is None or document.owns(each.span):
+            yield attrs.evolve(each, span=each.span or _first_line(document))
+        elif each.severity == "error":
+            elsewhere.setdefault(each.span.source.name, []).append((each.span, each))
+    for mistakes in elsewhere.values():
+        span, first = mistakes[0]
+        where = f"`{document.path_of(span.source).name}`, line {span.line}"
+        more = f" (and {len(mistakes) - 1:,} more)" if mistakes[1:] else ""
+        related = tuple((place, each.message) for place, each in mistakes)
+        yield Diagnostic(
+            _use_of(document, span), f"In {where}{more}: {first.message}", first.hint, related
+        )
+
+
+def _use_of(document: Document, mistake: Span) -> Span:
+    for use, request in document.uses():
+        try:
+            files = packs.gather(packs.locate(request), document.unsaved).files
+        except Error:
+            return use.name.span
+        if any(file.source.name == mistake.source.name for file in files):
+            return use.name.span
+    return _first_line(document)
+
+
+def _first_line(document: Document) -> Span:
+    return Span(document.source, 0, len(document.source.text.partition("\n")[0]))

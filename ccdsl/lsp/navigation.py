@@ -1,0 +1,145 @@
+"""What the name under a cursor stands for, and the outline of a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import attrs
+from lsprotocol.types import CompletionItemKind as Kind
+from lsprotocol.types import SymbolKind
+
+from ccdsl import syntax
+from ccdsl.check import packs
+from ccdsl.check.merge import name_of
+from ccdsl.check.ruleset import Checked
+from ccdsl.errors import Error, Span
+from ccdsl.lsp import terms
+from ccdsl.lsp.completion import offers
+from ccdsl.lsp.cursor import cursor_at
+from ccdsl.lsp.documents import Document
+from ccdsl.lsp.lines import Word, words_in
+from ccdsl.lsp.terms import Term
+from ccdsl.names import name_key
+from ccdsl.syntax import nodes
+
+_SYMBOLS: dict[type, SymbolKind] = {
+    nodes.Define: SymbolKind.Function,
+    nodes.Enum: SymbolKind.Enum,
+    nodes.Event: SymbolKind.Event,
+    nodes.Example: SymbolKind.String,
+    nodes.Field: SymbolKind.Field,
+    nodes.Handler: SymbolKind.Method,
+    nodes.Kind: SymbolKind.Class,
+    nodes.Option: SymbolKind.Constant,
+    nodes.Rule: SymbolKind.Namespace,
+    nodes.State: SymbolKind.Variable,
+    nodes.Table: SymbolKind.Array,
+    nodes.Tactics: SymbolKind.Method,
+    nodes.Thing: SymbolKind.Object,
+    nodes.Trial: SymbolKind.String,
+    nodes.TurnOrder: SymbolKind.Operator,
+}
+
+
+def meaning_at(document: Document, offset: int) -> tuple[Span, Term] | None:
+    for use, request in document.uses():
+        if use.name.span.start <= offset <= use.name.span.end:
+            pack = _pack(document, request)
+            return (use.name.span, pack) if pack else None
+    cursor = cursor_at(document.source, offset)
+    if cursor is None or not cursor.word.text:
+        return None
+    word, checked = cursor.word, document.understand(cursor.word)
+    key = Word("name", word).key
+    # References cover the rules that were checked. Commands and broken lines have only a context.
+    for candidates in (
+        _referred_to(checked, word),
+        offers(document, checked, cursor),
+        _declared_at(checked, word),
+    ):
+        for term in candidates:
+            if name_key(term.name) == key and (term.signature or term.text):
+                return word, term
+    return None
+
+
+def _referred_to(checked: Checked, word: Span) -> Iterator[Term]:
+    for span, entry in checked.references:
+        if span.start == word.start and span.source.name == word.source.name:
+            yield terms.describe(checked.ruleset, entry)
+
+
+def _declared_at(checked: Checked, word: Span) -> Iterator[Term]:
+    """Yield whatever is declared on the word's line, and then any event, as in `wave.target`."""
+    ruleset = checked.ruleset
+    entries = [*ruleset.shapes.values(), *ruleset.events.values(), *ruleset.tables.values()]
+    entries += [*ruleset.defines.values(), *ruleset.shared.values()]
+    for shape in ruleset.shapes.values():
+        if shape.span.source.name == word.source.name:
+            entries += [*shape.fields.values(), *shape.defines.values()]
+    for event in ruleset.events.values():
+        entries += [*event.slots.values(), *event.defines.values()]
+    found = [terms.describe(ruleset, entry) for entry in entries if _on_line(entry.span, word)]
+    found += [terms.choice(each) for choices in ruleset.choices.values() for each in choices]
+    found += [term for enum, values in terms.enums(checked.merged) for term in (enum, *values)]
+    found += terms.rules(checked.merged)
+    yield from (term for term in found if term.span and _on_line(term.span, word))
+    if word.source.text.startswith(".", word.end):
+        yield from (terms.describe(ruleset, event) for event in ruleset.events.values())
+
+
+def _on_line(span: Span, word: Span) -> bool:
+    return span.source.name == word.source.name and span.line == word.line
+
+
+def _pack(document: Document, request: packs.Request) -> Term | None:
+    try:
+        path = packs.locate(request).resolve()
+        files = packs.files_in(path) or [path]
+        sources = [document.unsaved.get(file) or syntax.read_source(file) for file in files]
+    except Error:
+        return None
+    for source in sources:
+        for node in packs.parsed(source)[0]:
+            if isinstance(node, nodes.PackHeader):
+                signature = f"pack {terms.quoted(node.name.text)}"
+                return Term(request.name, Kind.Module, signature, (), node.title or "", node.span)
+    return Term(request.name, Kind.Module, f"pack {path.stem}", span=Span(sources[0], 0, 0))
+
+
+def name_span(term: Term) -> Span | None:
+    """Narrow a declaration down to its name."""
+    if term.span is None:
+        return None
+    header = attrs.evolve(term.span, end=term.span.start + len(term.span.text.partition("\n")[0]))
+    named = (word.span for word in words_in(header) if word.key == name_key(term.name))
+    return next(named, header)
+
+
+@attrs.frozen
+class Symbol:
+    name: str
+    detail: str
+    kind: SymbolKind
+    span: Span
+    name_span: Span
+    children: list[Symbol]
+
+
+def outline(declarations: Iterable[nodes.Declaration]) -> list[Symbol]:
+    symbols = []
+    for written in declarations:
+        node = written.declaration if isinstance(written, nodes.Change) else written
+        if type(node) not in _SYMBOLS:
+            continue
+        name = name_of(node)
+        detail = " ".join(written.span.text[: name.span.start - written.span.start].split())
+        if not name.text:
+            header = node.span.text.partition("\n")[0].partition(":")[0]
+            span = attrs.evolve(node.span, end=node.span.start + len(header))
+            name = nodes.Name(span, header)
+        children = outline(getattr(node, "members", ()))
+        symbols.append(
+            Symbol(name.text, detail, _SYMBOLS[type(node)], written.span, name.span, children)
+        )
+    return symbols

@@ -1,0 +1,266 @@
+"""What surrounds a cursor: the sort of line that it is in, and the checker's scope there.
+
+The line being typed seldom parses, so the scope is rebuilt from the lines that lead up to it.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Literal
+
+import attrs
+
+from ccdsl import syntax
+from ccdsl.check import expressions, ir, lists, statements, values
+from ccdsl.check.model import Ruleset, Shape
+from ccdsl.check.scope import Checker, Scope
+from ccdsl.check.types import CREATURE, CREATURE_KIND, UNKNOWN, Type
+from ccdsl.errors import Error, Source, Span
+from ccdsl.lsp.lines import (
+    CLOSERS,
+    Word,
+    clauses,
+    lead_up,
+    lines_before,
+    open_brackets,
+    spanning,
+    trailing_value,
+    words_in,
+)
+from ccdsl.names import name_key
+from ccdsl.syntax import nodes
+from ccdsl.syntax.driver import Parser, Stuck
+from ccdsl.syntax.layout import whole
+from ccdsl.syntax.scanner import scan
+from ccdsl.syntax.words import DECLARATION_WORDS, HANDLER_WORDS
+
+Level = Literal["pack", "members", "rule", "steps", "commands", "rows"]
+
+_BLOCK_WORDS = ("if", "else", "for", "repeat", "while", "may", "offer", "at")
+_BINDERS = (nodes.Let, nodes.Fire, nodes.Choose, nodes.Summon, nodes.Add)
+_CURSOR = "§"  # No rule of the grammar takes this, so a parse stops at it.
+
+
+def bare_names(ruleset: Ruleset) -> set[str]:
+    """Return the keys of the names that need no quotes in a command."""
+    return {*ruleset.things, *ruleset.events, *ruleset.enum_values}
+
+
+@attrs.define
+class Place:
+    """`words` are those of the cursor's own statement or header, up to the cursor."""
+
+    scope: Scope
+    level: Level
+    names: set[str]
+    words: list[Word] = attrs.Factory(list)
+    locals: dict[str, nodes.Name] = attrs.Factory(dict)
+    given: set[str] = attrs.Factory(set)  # The fields that this block has already set.
+    in_kind: bool = False
+    outline: list[str] = attrs.Factory(list)  # The enclosing lines, then the cursor's.
+
+    @classmethod
+    def at(cls, source: Source, offset: int, ruleset: Ruleset, is_script: bool) -> Place:
+        place = cls(Scope(Checker(ruleset)), "pack", bare_names(ruleset))
+        if is_script:
+            place._start_commands()
+        lines = lines_before(source, offset)
+        for line, encloses in lead_up(lines):
+            if encloses:
+                place._read(line.words)
+            else:
+                place._pass(line.words)
+        place._read(lines[-1].words)
+        if place.is_header:
+            place._enter_header(place.words)
+        return place
+
+    @property
+    def ruleset(self) -> Ruleset:
+        return self.scope.ruleset
+
+    @property
+    def is_header(self) -> bool:
+        return self._is_header(self.words)
+
+    def type_of(self, words: list[Word]) -> Type:
+        """Return the type of the value that these words end with."""
+        if not (words := trailing_value(words)):
+            return UNKNOWN
+        try:
+            node = syntax.parse_expression(spanning(words), self.names)
+        except Error:
+            return UNKNOWN
+        return expressions.name_or_value(self.scope, node).type
+
+    def owner_type(self, words: list[Word]) -> Type:
+        """Return the type of what stands before a dot, which may be a running event's name."""
+        of, owner = self.type_of(words), trailing_value(words)
+        has_members = of.required.tag in ("thing", "list", "map", "event")
+        if len(owner) == 1 and owner[0].key in self.ruleset.events and not has_members:
+            return Type("event", owner[0].key)
+        return of
+
+    def expected(self) -> list[Stuck] | None:
+        """Ask the parser what may come next, unless it stops at an earlier mistake."""
+        closers = [CLOSERS[self.words[at].bare] for at in open_brackets(self.words)[::-1]]
+        text = "\n".join(" " * depth + line for depth, line in enumerate(self.outline))
+        span = whole(Source("", f"{text} {_CURSOR} {''.join(closers)}"))
+        found = []
+        starts = ["command_line"] if self.scope.in_command else []
+        if not starts or not (self.outline[1:] or (self.words and not self._declares(self.words))):
+            starts.append("declaration")
+        for start in starts:
+            is_command = start == "command_line"
+            tokens = scan(span, self.names if is_command else (), is_command=is_command)
+            failures = Parser(span.source, tokens, start).failures
+            stuck = [each for each in failures if isinstance(each, Stuck)]
+            found += [each for each in stuck if tokens[each.position].text == _CURSOR]
+        return found or None
+
+    def _is_header(self, words: list[Word]) -> bool:
+        has_headers = self.level in ("pack", "members", "rule")
+        is_field = [word.bare for word in words[1:2]] == [":"]
+        return has_headers and bool(words) and words[0].bare in HANDLER_WORDS and not is_field
+
+    def _start_commands(self) -> None:
+        self.level, self.scope.stage = "commands", "command"
+        self.outline.clear()
+
+    def _read(self, words: list[Word]) -> None:
+        """Step into each block that a line opens, and keep the words after the last."""
+        self.outline.append(spanning(words).text if words else "")
+        self.words = []
+        for clause in clauses(words):
+            self.words += clause
+            opens = clause and clause[-1].bare == ":" and not open_brackets(clause)
+            if opens and self._enter(self.words):
+                self.words = []
+        self._bind_parameters(self.words)
+        if any(word.bare == "where" for word in self.words):
+            last = max(at for at, word in enumerate(self.words) if word.bare == "where")
+            self._bind("it", self.type_of(self.words[:last]).element)
+
+    def _enter(self, words: list[Word]) -> bool:
+        first = words[0].bare
+        if self.level == "commands" and len(self.outline) == 1 and self._declares(words):
+            self.level, self.scope.stage = "pack", ""
+        if self._is_header(words):
+            self._enter_header(words)
+            self.level = "steps"
+        elif self.level in ("steps", "commands"):
+            if first == "for" and isinstance(node := self._parse(words, " stop"), nodes.ForEach):
+                self._bind(node.name.key, lists.items(self.scope, node.items).type.inner)
+                self._note(node.name, words)
+            return first in _BLOCK_WORDS
+        elif self.level == "members" and first == "tactics":
+            self.level, self.scope.stage = "steps", "tactics"
+        elif len(words) == 2 or first in ("state", "shared") or self.level in ("rule", "rows"):
+            return False
+        else:
+            self._enter_declaration(words[first in ("change", "replace") :])
+        return True
+
+    def _declares(self, words: list[Word]) -> bool:
+        first = words[0].bare
+        opens = first in DECLARATION_WORDS | HANDLER_WORDS - {"at"} or self.ruleset.kind(first)
+        return bool(opens) and first not in self.ruleset.events
+
+    def _enter_declaration(self, words: list[Word]) -> None:
+        what, name = words[0].bare, words[1].key
+        if what in ("event", "action"):
+            self.level, self.scope.stage = "steps", "body"
+            self.scope.event = self.ruleset.events.get(name)
+        elif what in ("example", "trial"):
+            self._start_commands()
+        elif what == "rule":
+            self.level = "rule"
+            for slot, shared in self.ruleset.shared.items():
+                if name_key(slot) == name_key(f'state rule "{name}" {shared.key}'):
+                    self.scope.rule_state[shared.key] = shared
+        elif what in ("enum", "table"):
+            self.level = "rows"
+        elif what == "turn":
+            self.level, self.scope.shape = "rows", self.ruleset.shapes[CREATURE_KIND]
+        else:
+            self.level, self.scope.shape = "members", self._shape(words)
+            self.in_kind = what == "kind"
+
+    def _shape(self, words: list[Word]) -> Shape | None:
+        """Find what is being declared or, if it cannot be read yet, what it is based on."""
+        what, shapes = words[0].key, self.ruleset.shapes
+        ids = [f"{what}:{word.key}" for word in words[1:4:2]]
+        return next((shapes[id] for id in (*ids, f"kind:{what}") if id in shapes), None)
+
+    def _enter_header(self, words: list[Word]) -> None:
+        scope, keys = self.scope, [word.bare for word in words]
+        subject = words[2:3] if keys[0] == "instead" else words[1:2]
+        scope.stage = keys[0]
+        if "anyone" in keys:
+            self._bind("it", CREATURE)
+        if keys[:3] == ["on", "change", "of"]:
+            path = words[3 : 6 if keys[4:5] == ["."] else 4]
+            for name in ("old", "new"):
+                self._bind(name, self.type_of(path))
+        elif keys[:2] in (["modify", "me"], ["modify", "anyone"]):
+            scope.subject = ir.Local(CREATURE, ir.SUBJECT)
+        elif subject and keys[0] != "at":
+            scope.event = self.ruleset.events.get(subject[0].key)
+
+    def _bind_parameters(self, words: list[Word]) -> None:
+        keys = [word.bare for word in words]
+        if "define" in keys[:2] and "=" in keys:
+            header = words[keys.index("define") : keys.index("=") + 1]
+            node = next(iter(syntax.parse_pack(Source("", f"{spanning(header).text} 0"))[0]), None)
+            for parameter in node.parameters if isinstance(node, nodes.Define) else ():
+                self._bind(parameter.name.key, values.read_type(self.scope.checker, parameter.type))
+                self._note(parameter.name, header)
+
+    def _pass(self, words: list[Word]) -> None:
+        """Take note of whatever an earlier line of an enclosing block has named."""
+        if self.level == "members":
+            self.given.add(words[0].key)
+        elif self.level in ("steps", "commands") and _may_bind(words):
+            node = self._parse(words)
+            if isinstance(node, nodes.Directed):
+                node = node.command
+            if isinstance(node, _BINDERS):
+                statements.statement(self.scope, node)
+                if name := _bound_by(node):
+                    self._note(name, words)
+
+    def _parse(self, words: list[Word], ending: str = "") -> nodes.Node | None:
+        with suppress(Error):
+            line = whole(Source("", spanning(words).text + ending))
+            return syntax.parse_command(line, self.names)
+        return None
+
+    def _note(self, name: nodes.Name, words: list[Word]) -> None:
+        """Keep a name that was parsed from a copy of these words, with its place in the file."""
+        line = words[0].span
+        span = Span(line.source, line.start + name.span.start, line.start + name.span.end)
+        self.locals[name.key] = nodes.Name(span, name.text)
+        self.names.add(name.key)
+
+    def _bind(self, key: str, of: Type) -> None:
+        self.scope.frames[-1][key] = ir.Local(of, key)
+
+
+def in_placeholder(place: Place, code: Span) -> Place:
+    """Move to the expression between a text's braces."""
+    words = words_in(code)
+    return attrs.evolve(place, level="rows", words=words, outline=[f"define x = {code.text}"])
+
+
+def _may_bind(words: list[Word]) -> bool:
+    keys = [word.bare for word in words]
+    return keys[0] in ("let", "choose", "allot", "add") or "as" in keys
+
+
+def _bound_by(node: nodes.Statement) -> nodes.Name | None:
+    match node:
+        case nodes.Add(name=None, creature=nodes.Call(name=name)):
+            return name
+        case nodes.Add(name=None):
+            return expressions.as_name(node.creature)
+    return getattr(node, "alias", None) or getattr(node, "name", None)

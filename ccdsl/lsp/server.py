@@ -1,0 +1,204 @@
+"""Answers an editor's requests."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from ccdsl import syntax
+from ccdsl.errors import Diagnostic, Error, Source, Span
+from ccdsl.lsp import navigation, terms
+from ccdsl.lsp.completion import offers
+from ccdsl.lsp.cursor import cursor_at
+from ccdsl.lsp.diagnostics import diagnose
+from ccdsl.lsp.documents import Document
+from ccdsl.lsp.positions import offset_of, range_of
+from ccdsl.syntax.layout import whole
+
+_PAUSE_SECONDS = 0.2  # Checking waits for a pause, so that fast typing builds no queue.
+_SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
+
+_AtCursor = types.CompletionParams | types.HoverParams | types.DefinitionParams
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("ccdsl", version("ccdsl"), types.TextDocumentSyncKind.Full)
+        self.documents: dict[str, Document] = {}
+        self.unsaved: dict[Path, Source] = {}
+        self.next_check: asyncio.TimerHandle | None = None
+
+    def take_in(self, uri: str) -> None:
+        """Note a file's new text. One that has never been saved counts as a pack in this folder."""
+        path = Path(to_fs_path(uri) or re.sub(r"\W", "-", uri) + ".ccd").resolve()
+        source = syntax.text_source(str(path), self.workspace.get_text_document(uri).source)
+        document = self.documents.setdefault(uri, Document(path, source, self.unsaved))
+        document.source = self.unsaved[document.path] = source
+        self.check_soon()
+
+    def check_soon(self) -> None:
+        if self.next_check:
+            self.next_check.cancel()
+        self.next_check = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self.check_all)
+
+    def check_all(self) -> None:
+        """Check every open file, since any of them may use the one that changed."""
+        for uri, document in self.documents.items():
+            found = [self.diagnostic(document, each) for each in diagnose(document)]
+            seen = self.workspace.get_text_document(uri).version
+            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, seen))
+
+    def diagnostic(self, document: Document, found: Diagnostic) -> types.Diagnostic:
+        related = [
+            types.DiagnosticRelatedInformation(self.location(document, span), note)
+            for span, note in found.related
+        ]
+        return types.Diagnostic(
+            range=self.range(found.span or Span(document.source, 0, 0)),
+            message="\n".join(filter(None, [found.message, found.hint])),
+            severity=_SEVERITIES[found.severity],
+            source="ccdsl",
+            related_information=related or None,
+        )
+
+    def range(self, span: Span) -> types.Range:
+        return range_of(self.workspace.position_codec, span)
+
+    def location(self, document: Document, span: Span) -> types.Location:
+        path = document.path_of(span.source)
+        uris = (uri for uri, other in self.documents.items() if other.path == path)
+        return types.Location(next(uris, path.as_uri()), self.range(span))
+
+    def cursor(self, params: _AtCursor) -> tuple[Document, int]:
+        document = self.documents[params.text_document.uri]
+        return document, offset_of(self.workspace.position_codec, document.source, params.position)
+
+
+server = Server()
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+def opened(params: types.DidOpenTextDocumentParams) -> None:
+    server.take_in(params.text_document.uri)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+def changed(params: types.DidChangeTextDocumentParams) -> None:
+    server.take_in(params.text_document.uri)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+def saved(params: types.DidSaveTextDocumentParams) -> None:
+    server.check_soon()
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+def changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
+    server.check_soon()
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def closed(params: types.DidCloseTextDocumentParams) -> None:
+    uri = params.text_document.uri
+    if document := server.documents.pop(uri, None):
+        server.unsaved.pop(document.path, None)
+    server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+    server.check_soon()
+
+
+@server.feature(
+    types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[".", '"'])
+)
+def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
+    document, offset = server.cursor(params)
+    if (cursor := cursor_at(document.source, offset)) is None:
+        return []
+    replaced = server.range(cursor.word)
+    has_colon = document.source.text.startswith(":", cursor.word.end)
+    items = []
+    for rank, term in enumerate(offers(document, document.understand(cursor.word), cursor)):
+        written = terms.in_quotes(term.name) if cursor.is_quoted else term.written
+        items.append(
+            types.CompletionItem(
+                label=term.name,
+                kind=term.kind,
+                detail=term.signature or None,
+                documentation=term.text or None,
+                sort_text=f"{rank:05}",
+                filter_text=f'{cursor.word.text[0]}{term.name}"' if cursor.is_quoted else None,
+                text_edit=types.TextEdit(replaced, written + ("" if has_colon else term.ending)),
+            )
+        )
+    return items
+
+
+@server.feature(types.TEXT_DOCUMENT_HOVER)
+def hover(params: types.HoverParams) -> types.Hover | None:
+    document, offset = server.cursor(params)
+    if (meaning := navigation.meaning_at(document, offset)) is None:
+        return None
+    word, term = meaning
+    parts = []
+    if term.signature:
+        code = "\n  ".join([term.signature, *term.details])
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
+        parts.append(f"{fence}ccdsl\n{code}\n{fence}")
+    if term.text:
+        parts.append(
+            term.text if term.kind == types.CompletionItemKind.Keyword else _escaped(term.text)
+        )
+    if term.span:
+        path = document.path_of(term.span.source)
+        file = path.name if path.parent == document.path.parent else "/".join(path.parts[-2:])
+        parts.append(f"Declared in {_escaped(file)}, line {term.span.line}.")
+    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts))
+    return types.Hover(content, server.range(word))
+
+
+def _escaped(text: str) -> str:
+    """Keep a pack's words from becoming links, images or HTML."""
+    return re.sub(r"[\\`*_\[\]<>#&|~]", r"\\\g<0>", text)
+
+
+@server.feature(types.TEXT_DOCUMENT_DEFINITION)
+def definition(params: types.DefinitionParams) -> types.Location | None:
+    document, offset = server.cursor(params)
+    meaning = navigation.meaning_at(document, offset)
+    span = navigation.name_span(meaning[1]) if meaning else None
+    return server.location(document, span) if span else None
+
+
+@server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+def symbols(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
+    def converted(symbol: navigation.Symbol) -> types.DocumentSymbol:
+        return types.DocumentSymbol(
+            name=symbol.name,
+            detail=symbol.detail or None,
+            kind=symbol.kind,
+            range=server.range(symbol.span),
+            selection_range=server.range(symbol.name_span),
+            children=[converted(child) for child in symbol.children],
+        )
+
+    declarations = server.documents[params.text_document.uri].declarations()
+    return [converted(symbol) for symbol in navigation.outline(declarations)]
+
+
+@server.feature(types.TEXT_DOCUMENT_FORMATTING)
+def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
+    uri = params.text_document.uri
+    source = server.documents[uri].source
+    try:
+        text = syntax.format_source(source)
+    except Error:
+        return []  # The mistake is on show already.
+    if text == source.text:
+        return []
+    ending = "\r\n" if "\r\n" in server.workspace.get_text_document(uri).source else "\n"
+    return [types.TextEdit(server.range(whole(source)), text.replace("\n", ending))]
