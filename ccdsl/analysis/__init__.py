@@ -1,0 +1,1 @@
+"""Exact odds, simulation and balance, all from the compiled rules that are played."""

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from ccdsl.analysis.lazy import Lazy
 from ccdsl.analysis.lazy_rolls import LazyRoll, Total, reroll_one
-from ccdsl.analysis.lazy_world import Negligible, Unknown, World
+from ccdsl.analysis.lazy_world import Negligible, Operation, Unknown, World
 from ccdsl.dice import Formula, Roll, pool, reroll, roll
 from ccdsl.dice.odds import Distribution, TooLarge
 from ccdsl.dice.rolls import Which
-from ccdsl.dice.weights import Work
+from ccdsl.dice.weights import Weights, Work, certain
 from ccdsl.errors import Refusal
 
 __all__ = ["Explorer", "Lazy", "LazyRoll", "TooLarge"]
@@ -108,16 +108,31 @@ class Explorer:
 
     def distribution_of(self, value: object) -> Distribution:
         """Give the odds of a value on the present path, without splitting it."""
+        return Distribution(*self.weights_of(value))
+
+    def weights_of(self, value: object) -> Weights:
         if not isinstance(value, Lazy):
-            return Distribution({int(value) if isinstance(value, Roll) else value: 1}, 1)
-        unknown = value.unknown
+            return certain(int(value) if isinstance(value, Roll) else value)
+        offset = value.offset
+        ways, total = self._weigh(value.unknown)
+        return Weights({each + offset: count for each, count in ways.items()}, total)
+
+    def joint_weights(self, values: Sequence[Lazy]) -> Weights:
+        """Give the odds of several numbers together, as tuples, without splitting the path."""
+        row: Unknown | tuple[int, ...] = ()
+        for value in values:
+            row = self.unknown(Operation, _appended, row, value.operand())
+        return self._weigh(row) if isinstance(row, Unknown) else certain(row)
+
+    def _weigh(self, unknown: Unknown) -> Weights:
         step = self._replayed(unknown)
         if step is None:
             world = self._world.copy()
-            step = _Step(unknown, world.table(unknown).odds_of(unknown).times(world.resolved))
+            odds = world.table(unknown).odds_of(unknown)
+            step = _Step(unknown, odds if world.resolved == 1 else odds.times(world.resolved))
             self._record(step)
-        ways, total = step.answer
-        return Distribution({each + value.offset: ways[each] for each in ways}, total)
+        weights: Weights = step.answer
+        return weights
 
     # The rest serves Lazy.
 
@@ -202,6 +217,10 @@ class Explorer:
             raise Negligible
         self._world = step.world.copy() if step.others else step.world
         self._world.narrow(step.unknown, rows)
+
+
+def _appended(row: tuple[int, ...], value: int) -> tuple[int, ...]:
+    return (*row, value)
 
 
 def _unrepeatable() -> RuntimeError:

@@ -1,0 +1,109 @@
+"""95% intervals, and numbers and bars as the reports show them."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from ccdsl.errors import printable
+
+WIDTH = 80
+Z = 1.959964  # A normal variable is within this many deviations of its mean 95 times in 100.
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+class Estimate(NamedTuple):
+    """A figure with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def margin(self) -> float:
+        return (self.high - self.low) / 2
+
+    def to_json(self) -> dict[str, float]:
+        return self._asdict()
+
+
+def share(count: int, runs: int) -> Estimate:
+    """Wilson's interval, which stays honest at 0% and 100%."""
+    rate, pull = count / runs, Z * Z / runs
+    middle = (rate + pull / 2) / (1 + pull)
+    margin = Z * math.sqrt(rate * (1 - rate) / runs + pull / runs / 4) / (1 + pull)
+    low, high = middle - margin if count else 0.0, middle + margin if count < runs else 1.0
+    return Estimate(rate, low, high)
+
+
+def average(total: int, squares: int, runs: int) -> Estimate:
+    mean = Fraction(total, runs)
+    return around(float(mean), math.sqrt(Fraction(squares, runs) - mean * mean), runs)
+
+
+def around(mean: float, spread: float, runs: int) -> Estimate:
+    margin = Z * spread / math.sqrt(max(runs - 1, 1))
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """Newcombe's interval for `second - first`, from independent runs."""
+    change = second.mean - first.mean
+    below = math.hypot(second.mean - second.low, first.high - first.mean)
+    above = math.hypot(second.high - second.mean, first.mean - first.low)
+    return Estimate(change, change - below, change + above)
+
+
+def percent(chance: Fraction | float, places: int = 2) -> str:
+    """Rounding never makes the possible look impossible, or the likely look certain."""
+    least = 10**-places
+    text = f"{float(chance * 100):.{places}f}"
+    if chance > 0 and float(text) == 0:
+        return f"<{least:.{places}f}%"
+    return f">{100 - least:.{places}f}%" if chance < 1 and float(text) == 100 else f"{text}%"
+
+
+def decimal(number: Fraction | float, places: int = 2) -> str:
+    size = abs(float(number))
+    if size >= 10**12 or 0 < size < 10**-places:
+        return f"{float(number):.{places}g}"
+    return f"{float(number):.{places}f}".rstrip("0").rstrip(".")
+
+
+def bar(fullness: Fraction | float, width: int) -> str:
+    whole, eighths = divmod(round(max(fullness, 0) * width * 8), 8)
+    return ("█" * whole + _EIGHTHS[eighths].strip()).ljust(width)
+
+
+def shortened(text: str, width: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def columns(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
+    """Lay rows out under each other. Each letter of `alignments` is a column's `<` or `>`."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layouts = [f"{side}{width}" for side, width in zip(alignments, widths, strict=False)]
+    return [printable("  ".join(map(format, row, layouts)).rstrip()) for row in rows]
+
+
+def wrapped(sentences: Iterable[str], indent: str = "") -> list[str]:
+    return [
+        line
+        for sentence in sentences
+        for line in textwrap.wrap(
+            printable(sentence), WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  "
+        )
+    ]
+
+
+def assumptions(assumed: Iterable[tuple[str, str]]) -> list[str]:
+    """Word the defaults that were taken, given as each choice's name and answer."""
+    answers: dict[str, list[str]] = {}
+    for name, answer in assumed:
+        answers.setdefault(name, []).append(answer)
+    parts = [f"{name}: {shortened(' or '.join(each), 60)}" for name, each in answers.items()]
+    return [f"Assumed {'; '.join(parts)}."] if parts else []

@@ -1,0 +1,196 @@
+"""The odds of values after commands: exact if that can be afforded, and otherwise sampled."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple
+
+import attrs
+
+from ccdsl.analysis.chances import Explored, Sampled, Unattended
+from ccdsl.analysis.explorer import Explorer
+from ccdsl.analysis.lazy import Lazy
+from ccdsl.analysis.situations import Ending, Situation, merged
+from ccdsl.analysis.snapshots import Origin, Snapshot
+from ccdsl.analysis.workbench import Runnable, Workbench, parts_of
+from ccdsl.dice import FacesNeeded
+from ccdsl.dice.odds import Distribution, TooLarge
+from ccdsl.dice.weights import Weights, mixed
+from ccdsl.engine.collections import wording
+from ccdsl.engine.commands import Unmet
+from ccdsl.errors import Error
+from ccdsl.limits import MAX_STEPS
+from ccdsl.syntax import nodes
+
+REFUSED = "refused"  # The outcome of a value that cannot be worked out.
+
+# In rough microseconds. Work is counted rather than timed, so that every machine answers alike.
+EXACT_BUDGET = 1_000_000
+SAMPLING_BUDGET = 600_000
+_LAZY_STEP_COST, _STEP_COST, _COMMAND_COST = 4, 2, 12
+_MOST_SAMPLES = 20_000
+
+
+class Stage(NamedTuple):
+    """A command, if any, and the values to read after it."""
+
+    command: Runnable | None
+    values: tuple[nodes.Expr, ...] = ()
+
+
+@attrs.define
+class Setback:
+    """How likely it is that a command or value is refused, with the first reason met."""
+
+    node: Runnable
+    error: Error
+    chance: Fraction = Fraction(0)
+    is_certain: bool = False
+
+
+@attrs.frozen
+class Findings:
+    """A distribution for each value, in order. `samples` is 0 if they are exact."""
+
+    distributions: list[Distribution]
+    setbacks: list[Setback]
+    assumed: list[tuple[str, str]]
+    samples: int = 0
+
+
+def find_odds(bench: Workbench, stages: Sequence[Stage], budget: float = EXACT_BUDGET) -> Findings:
+    """The bench is left as it was found."""
+    explorer = Explorer(budget)
+    try:
+        try:
+            return _Exact(bench, stages, explorer, keeps_faces=False).findings()
+        except FacesNeeded:
+            bench.game.rollback(0)
+            return _Exact(bench, stages, explorer, keeps_faces=True).findings()
+    except TooLarge:
+        bench.game.rollback(0)
+        return _Sampling(bench, stages).findings()
+    finally:
+        bench.game.rollback(0)
+
+
+class _Inquiry:
+    """Runs stages and keeps count of refusals. Each command and value has a number, its place."""
+
+    def __init__(self, bench: Workbench, stages: Sequence[Stage], chance: Unattended) -> None:
+        self.bench, self.game, self.stages = bench, bench.game, stages
+        self.game.chance = self.chance = chance
+        self.steps = 0
+        self._setbacks: dict[tuple[int, int], Setback] = {}
+        self._passed: set[tuple[int, int]] = set()
+
+    def play(self, number: int) -> tuple[list[Any], list[Setback]]:
+        """Run a stage. A refused command changes nothing, and neither does reading a value."""
+        stage = self.stages[number]
+        setbacks: list[Setback] = []
+        if stage.command:
+            self._attempt(stage.command, (number, 0), setbacks)
+        values = []
+        for place, node in enumerate(stage.values, 1):
+            mark = len(self.game.journal)
+            value = self._attempt(node, (number, place), setbacks)
+            is_plain = value is None or isinstance(value, int | Lazy)
+            values.append(value if is_plain else wording(value))
+            self.game.rollback(mark)
+        return values, setbacks
+
+    def _attempt(self, node: Runnable, place: tuple[int, int], setbacks: list[Setback]) -> Any:
+        try:
+            value = self.bench.run(node)
+        except (TooLarge, FacesNeeded, Unmet):
+            raise
+        except Error as error:
+            if self.game.steps < 0:
+                raise  # Running into the limit on every path would take far too long.
+            setbacks.append(self._setbacks.setdefault(place, Setback(node, error)))
+            return REFUSED
+        finally:
+            self.steps += abs(MAX_STEPS - self.game.steps)
+        self._passed.add(place)
+        return value
+
+    def conclude(self, distributions: list[Distribution], samples: int = 0) -> Findings:
+        for place, setback in self._setbacks.items():
+            setback.is_certain = place not in self._passed
+        setbacks = [self._setbacks[place] for place in sorted(self._setbacks)]
+        return Findings(distributions, setbacks, sorted(self.chance.assumed), samples)
+
+
+class _Exact(_Inquiry):
+    def __init__(
+        self, bench: Workbench, stages: Sequence[Stage], explorer: Explorer, keeps_faces: bool
+    ) -> None:
+        super().__init__(bench, stages, Explored(explorer))
+        self.explorer = explorer
+        names_timers = any(isinstance(part, nodes.EndTimer) for part in parts_of(stages[1:]))
+        self.origin = Origin.of(bench.game, keeps_faces, names_timers)
+
+    def findings(self) -> Findings:
+        explorer, game = self.explorer, self.game
+        situations, distributions = [Situation(Fraction(1), {})], []
+        for number, stage in enumerate(self.stages):
+            explorer.work.require(len(situations) * 100)
+            cases: list[list[Weights]] = [[] for _ in stage.values]
+            endings = []
+            for situation in situations:
+                situation.enter(game)
+                run = partial(self._run, number, len(game.journal))
+                for share, (values, setbacks, snapshot) in explorer.paths(run):
+                    chance = situation.chance * share
+                    for setback in setbacks:
+                        setback.chance += chance
+                    for case, value in zip(cases, values, strict=True):
+                        case.append(explorer.weights_of(value).times(chance))
+                    if snapshot:
+                        rows = explorer.joint_weights(list(snapshot.lazy.values()))
+                        endings.append(Ending(snapshot, rows.times(chance)))
+                game.rollback(0)
+            distributions += [Distribution(*mixed(case, explorer.work)) for case in cases]
+            situations = merged(endings, explorer)
+        return self.conclude(distributions)
+
+    def _run(self, number: int, mark: int) -> tuple[list[Any], list[Setback], Snapshot | None]:
+        self.game.rollback(mark)
+        self.steps = 0
+        values, setbacks = self.play(number)
+        self.explorer.work.spend(self.steps * _LAZY_STEP_COST + _COMMAND_COST * (1 + len(values)))
+        if number == len(self.stages) - 1:
+            return values, setbacks, None
+        self.explorer.work.spend(30 + len(self.game.journal) * 3)
+        return values, setbacks, Snapshot(self.game, self.origin)
+
+
+class _Sampling(_Inquiry):
+    def __init__(self, bench: Workbench, stages: Sequence[Stage]) -> None:
+        super().__init__(bench, stages, Sampled(0))
+
+    def findings(self) -> Findings:
+        counts: list[Counter[Any]] = [Counter() for stage in self.stages for _ in stage.values]
+        overhead = (len(self.stages) + len(counts)) * _COMMAND_COST
+        samples = 0
+        while (
+            samples < _MOST_SAMPLES
+            and samples * overhead + self.steps * _STEP_COST < SAMPLING_BUDGET
+        ):
+            samples += 1
+            seen = []
+            for number in range(len(self.stages)):
+                values, setbacks = self.play(number)
+                seen += values
+                for setback in setbacks:
+                    setback.chance += 1
+            for count, value in zip(counts, seen, strict=True):
+                count[getattr(value, "total", value)] += 1
+            self.game.rollback(0)
+        findings = self.conclude(list(map(Distribution.from_samples, counts)), samples)
+        for setback in findings.setbacks:
+            setback.chance /= samples
+        return findings

@@ -1,0 +1,108 @@
+"""A private copy of a game, on which commands are tried many times and taken back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any
+
+import attrs
+
+from ccdsl.check.packs import Sources
+from ccdsl.check.typed import Names, check_command, check_expression
+from ccdsl.compile.program import Session, compile_packs
+from ccdsl.compile.units import Unit, compile_unit
+from ccdsl.engine import holdings
+from ccdsl.engine.chance import Chance
+from ccdsl.engine.commands import VARIABLES
+from ccdsl.engine.records import Record
+from ccdsl.engine.things import Thing
+from ccdsl.engine.trace import Trace
+from ccdsl.syntax import nodes
+
+Runnable = nodes.Statement | nodes.Option | nodes.Expr
+
+_MOST_REMEMBERED = 512
+_units: dict[Hashable, Unit] = {}
+
+
+def parts_of(tree: object) -> Iterator[object]:
+    """Yield a syntax tree's nodes, however deep."""
+    if isinstance(tree, tuple | list):
+        for branch in tree:
+            yield from parts_of(branch)
+    elif isinstance(tree, nodes.Node):
+        yield tree
+        yield from parts_of(attrs.astuple(tree, recurse=False))
+
+
+class Workbench:
+    """`commands` are those to come: only the traced rules heed one that overrules."""
+
+    def __init__(
+        self, sources: Sources, records: dict[int, Record], commands: Iterable[object] = ()
+    ) -> None:
+        traced = any(
+            isinstance(part, nodes.Directed) and part.overrules for part in parts_of([*commands])
+        )
+        self.session = Session(compile_packs(sources, traced), Chance(), dict(records))
+        self.game = self.session.game
+        self._names: Names = ()
+        self._values: Sequence[Any] = ()
+        self._scene: Hashable = None
+        self._seen: tuple[object, object] = (None, None)
+        self._functions: dict[Hashable, Callable[..., Any]] = {}
+
+    def bind(self, names: Names, values: Sequence[Any]) -> None:
+        """Give commands some local names. The values may come from the game that was copied."""
+        self._names, self._values = tuple(names), [self._own(value) for value in values]
+        self._seen = (None, None)
+
+    def _own(self, value: Any) -> Any:
+        match value:
+            case Thing(id=0):
+                return holdings.prototype(self.game, value.shape.id)
+            case Thing():
+                return self.session.codec.decode({"thing": value.id})
+            case tuple() | list():
+                return type(value)(map(self._own, value))
+            case dict():
+                return {self._own(key): self._own(each) for key, each in value.items()}
+        return value
+
+    def run(self, node: Runnable) -> Any:
+        """Carry out a command, or work out an expression, whole or not at all."""
+        function = self._function(node)
+        if self.game.trace:
+            self.game.trace = Trace()
+        with self.session.transaction():
+            return function(*self._values)
+
+    def _function(self, node: Runnable) -> Callable[..., Any]:
+        """What a command means depends on who is there, so it is compiled once for each scene."""
+        game = self.game
+        creatures, variables = game.creatures(), game.world.data.get(VARIABLES)
+        if creatures is not self._seen[0] or variables is not self._seen[1]:
+            self._seen = (creatures, variables)
+            cast = tuple([(creature.name, creature.shape) for creature in creatures])
+            self._scene = (cast, tuple((variables or {}).items()), self._names)
+        key: Hashable = (node.span, type(node).__name__, self._scene)
+        if key not in self._functions:
+            if len(self._functions) >= _MOST_REMEMBERED:
+                self._functions.clear()
+            self._functions[key] = self._unit(node, key).load(game.functions)["command"]
+        return self._functions[key]
+
+    def _unit(self, node: Runnable, key: Hashable) -> Unit:
+        program = self.session.program
+        unit = _units.get((program, key))
+        if unit is None:
+            around = self.session.surroundings(self._names)
+            if isinstance(node, nodes.Expr):
+                checked = check_expression(node, around, roll=True)
+            else:
+                checked = check_command(node, around)
+            if len(_units) >= _MOST_REMEMBERED:
+                _units.clear()
+            unit = compile_unit(checked.functions, program.ruleset, program.traced)
+            _units[program, key] = unit
+        return unit
