@@ -49,12 +49,15 @@ def around(mean: float, spread: float, runs: int) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def difference(first: Estimate, second: Estimate) -> Estimate:
-    """Newcombe's interval for `second - first`, from independent runs."""
+def difference(first: Estimate, second: Estimate, tests: int) -> Estimate:
+    """Newcombe's interval for `second - first`, widened by Bonferroni's rule for many `tests`."""
+    from statistics import NormalDist
+
+    widening = NormalDist().inv_cdf(1 - 0.025 / tests) / Z
     change = second.mean - first.mean
     below = math.hypot(second.mean - second.low, first.high - first.mean)
     above = math.hypot(second.high - second.mean, first.mean - first.low)
-    return Estimate(change, change - below, change + above)
+    return Estimate(change, change - below * widening, change + above * widening)
 
 
 def percent(chance: Fraction | float, places: int = 2) -> str:
@@ -68,8 +71,10 @@ def percent(chance: Fraction | float, places: int = 2) -> str:
 
 def decimal(number: Fraction | float, places: int = 2) -> str:
     size = abs(float(number))
-    if size >= 10**12 or 0 < size < 10**-places:
-        return f"{float(number):.{places}g}"
+    if size >= 10**12:
+        return f"{float(number):.{places + 1}g}"
+    if 0 < size < 10**-places / 2:
+        return f"<{10**-places}" if number > 0 else f">-{10**-places}"
     return f"{float(number):.{places}f}".rstrip("0").rstrip(".")
 
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from ccdsl.analysis.chances import Explored, Sampled, Unattended
+from ccdsl.analysis.chances import DiceWanted, Diceless, Explored, Sampled, Unattended
 from ccdsl.analysis.explorer import Explorer
 from ccdsl.analysis.lazy import Lazy
 from ccdsl.analysis.situations import Ending, Situation, merged
 from ccdsl.analysis.snapshots import Origin, Snapshot
-from ccdsl.analysis.workbench import Runnable, Workbench, parts_of
+from ccdsl.analysis.workbench import Runnable, Workbench
 from ccdsl.dice import FacesNeeded
 from ccdsl.dice.odds import Distribution, TooLarge
 from ccdsl.dice.weights import Weights, mixed
@@ -130,13 +130,41 @@ class _Exact(_Inquiry):
     ) -> None:
         super().__init__(bench, stages, Explored(explorer))
         self.explorer = explorer
-        names_timers = any(isinstance(part, nodes.EndTimer) for part in parts_of(stages[1:]))
-        self.origin = Origin.of(bench.game, keeps_faces, names_timers)
+        commands = (getattr(stage.command, "command", stage.command) for stage in stages)
+        names_timers = any(isinstance(command, nodes.EndTimer) for command in commands)
+        self._origin_now = partial(Origin.of, bench.game, keeps_faces, names_timers)
 
     def findings(self) -> Findings:
+        """Commands that roll nothing move the origin, so that no path has to carry their work."""
+        game, first = self.game, 0
+        while (
+            first < len(self.stages) - 1 and not self.stages[first].values and self._is_sure(first)
+        ):
+            first += 1
+        fixed = game.journal[:]
+        game.journal.clear()
+        try:
+            self.origin = self._origin_now()
+            return self._explore(first)
+        finally:
+            game.journal[:0] = fixed
+
+    def _is_sure(self, number: int) -> bool:
+        """Run a command if it needs no dice."""
+        self.game.chance = Diceless(self.chance)
+        try:
+            for setback in self.play(number)[1]:
+                setback.chance = Fraction(1)
+        except DiceWanted:
+            return False
+        finally:
+            self.game.chance = self.chance
+        return True
+
+    def _explore(self, first: int) -> Findings:
         explorer, game = self.explorer, self.game
         situations, distributions = [Situation(Fraction(1), {})], []
-        for number, stage in enumerate(self.stages):
+        for number, stage in enumerate(self.stages[first:], first):
             explorer.work.require(len(situations) * 100)
             cases: list[list[Weights]] = [[] for _ in stage.values]
             endings = []

@@ -46,16 +46,16 @@ class Workbench:
         )
         self.session = Session(compile_packs(sources, traced), Chance(), dict(records))
         self.game = self.session.game
-        self._names: Names = ()
-        self._values: Sequence[Any] = ()
         self._scene: Hashable = None
         self._seen: tuple[object, object] = (None, None)
         self._functions: dict[Hashable, Callable[..., Any]] = {}
 
     def bind(self, names: Names, values: Sequence[Any]) -> None:
-        """Give commands some local names. The values may come from the game that was copied."""
-        self._names, self._values = tuple(names), [self._own(value) for value in values]
-        self._seen = (None, None)
+        """Name values for good, as `let` does. They may come from the game that was copied."""
+        world = self.game.world.data
+        for (key, of), value in zip(names, values, strict=True):
+            world[VARIABLES] = {**world.get(VARIABLES, {}), key: of}
+            world[f"let {key}"] = self._own(value)
 
     def _own(self, value: Any) -> Any:
         match value:
@@ -75,7 +75,7 @@ class Workbench:
         if self.game.trace:
             self.game.trace = Trace()
         with self.session.transaction():
-            return function(*self._values)
+            return function()
 
     def _function(self, node: Runnable) -> Callable[..., Any]:
         """What a command means depends on who is there, so it is compiled once for each scene."""
@@ -84,7 +84,7 @@ class Workbench:
         if creatures is not self._seen[0] or variables is not self._seen[1]:
             self._seen = (creatures, variables)
             cast = tuple([(creature.name, creature.shape) for creature in creatures])
-            self._scene = (cast, tuple((variables or {}).items()), self._names)
+            self._scene = (cast, tuple((variables or {}).items()))
         key: Hashable = (node.span, type(node).__name__, self._scene)
         if key not in self._functions:
             if len(self._functions) >= _MOST_REMEMBERED:
@@ -96,7 +96,7 @@ class Workbench:
         program = self.session.program
         unit = _units.get((program, key))
         if unit is None:
-            around = self.session.surroundings(self._names)
+            around = self.session.surroundings()
             if isinstance(node, nodes.Expr):
                 checked = check_expression(node, around, roll=True)
             else:

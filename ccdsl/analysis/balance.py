@@ -1,0 +1,104 @@
+"""Setting a pack's things among the game's own, by the trials that the game declares."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import attrs
+
+from ccdsl.analysis.measuring import Entrant, Laboratory
+from ccdsl.analysis.standings import Standings
+from ccdsl.analysis.trials import Trial, read_trial
+from ccdsl.check.model import Shape
+from ccdsl.check.packs import Request, Sources, bundled_folder, locate
+from ccdsl.check.ruleset import Checked
+from ccdsl.compile.program import checked
+from ccdsl.errors import Source, mistake
+from ccdsl.names import listing
+from ccdsl.syntax import nodes
+
+
+@attrs.frozen
+class Balance:
+    """`without_trial` has, by kind, the pack's things for which the game declares no trial."""
+
+    pack: str
+    standings: list[Standings]
+    without_trial: dict[str, list[str]]
+
+    def omissions(self) -> list[str]:
+        return [
+            f"Not tried, as there is no `trial {kind}`: {listing(names, 'and', len(names))}."
+            for kind, names in self.without_trial.items()
+        ]
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "pack": self.pack,
+            "trials": [each.to_json() for each in self.standings],
+            "without_trial": self.without_trial,
+        }
+
+
+def balance(
+    pack: str | os.PathLike[str], progress: Callable[[int, int], object] | None = None
+) -> Balance:
+    """Try what a pack adds or changes. For a bundled pack, or one with no things, try all."""
+    request = Request.from_argument(pack)
+    sources = Sources().plus(request)
+    packs = checked(sources)
+    trials = {trial.kind.id: trial for trial in read_trials(packs)}
+    if not trials:
+        hint = "`use` a game that has one, or write `trial KIND:` with some `measure` lines."
+        raise mistake(f"`{request.name}` has no trial to judge its things by.", hint)
+    things = [shape for shape in packs.ruleset.shapes.values() if not shape.is_kind]
+    home = locate(request).resolve()
+    is_bundled = home.is_relative_to(bundled_folder())
+    new, changed = _touched_by(packs, set() if is_bundled else _texts_at(home, sources))
+    studied = {shape.id for shape in things if (shape.key, shape.kind) in new | changed}
+    entered: dict[str, list[tuple[Shape, Entrant]]] = {kind: [] for kind in trials}
+    without_trial: dict[str, list[str]] = {}
+    for shape in things:
+        is_own = (shape.key, shape.kind) not in new
+        entrant = Entrant(shape.name, shape.id in studied or not studied, is_own)
+        if kind := next(filter(trials.__contains__, shape.ancestry), None):
+            entered[kind].append((shape, entrant))
+        elif entrant.is_studied:
+            without_trial.setdefault(packs.ruleset.shapes[shape.kind].name, []).append(shape.name)
+    entered = {kind: all_ for kind, all_ in entered.items() if any(e.is_studied for _, e in all_)}
+    standings, done, total = [], 0, sum(map(len, entered.values()))
+    for kind, pairs in entered.items():
+        laboratory = Laboratory(sources, trials[kind])
+        for shape, entrant in pairs:
+            laboratory.put_through(shape, entrant)
+            done += 1
+            if progress:
+                progress(done, total)
+        standings.append(Standings.of(laboratory, [entrant for _, entrant in pairs]))
+    return Balance(Path(request.name).name or request.name, standings, without_trial)
+
+
+def read_trials(packs: Checked) -> list[Trial]:
+    declared = (each.node for each in packs.merged.each("trial"))
+    return [read_trial(node, packs.ruleset) for node in declared if isinstance(node, nodes.Trial)]
+
+
+def _texts_at(home: Path, sources: Sources) -> set[Source]:
+    """Return the files of the pack itself, without those of the packs that it uses."""
+    return {file.source for file in sources.files if str(home) in (file.id, file.folder)}
+
+
+def _touched_by(packs: Checked, texts: set[Source]) -> tuple[set[tuple[str, str]], ...]:
+    """Return the things that these files declare, and those that they change, by key and kind."""
+    new, changed = set(), set()
+    for declared in packs.merged.each("thing"):
+        node = declared.node
+        if isinstance(node, nodes.Thing) and (kind := packs.ruleset.kind(node.kind.key)):
+            edits = (edit if isinstance(edit, nodes.Node) else edit.name for edit in declared.edits)
+            if node.span.source in texts:
+                new.add((node.name.key, kind.id))
+            elif any(edit.span.source in texts for edit in edits):
+                changed.add((node.name.key, kind.id))
+    return new, changed

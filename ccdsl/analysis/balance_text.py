@@ -1,0 +1,58 @@
+"""A balance report for the terminal."""
+
+from __future__ import annotations
+
+from ccdsl.analysis import figures
+from ccdsl.analysis.balance import Balance
+from ccdsl.analysis.standings import Standings
+from ccdsl.analysis.trials import Measure
+
+_NAME_WIDTH = 22
+_MOST_BAR = 30
+_MOST_COLUMNS = 5
+
+
+def balance_lines(report: Balance) -> list[str]:
+    """The plots come first, so that the verdicts are what is left on the screen."""
+    lines: list[str] = []
+    for standings in report.standings:
+        for measure in standings.trial.measures:
+            lines += _plot(standings, measure)
+    for standings in report.standings:
+        lines += figures.wrapped([f"Each {standings.kind}. {standings.method()}"])
+        lines += [*figures.wrapped([*standings.verdicts(), *standings.notes()], "  "), ""]
+    lines += figures.wrapped(report.omissions())
+    return lines if lines[-1:] != [""] else lines[:-1]
+
+
+def _plot(standings: Standings, measure: Measure) -> list[str]:
+    """Show the things on trial with their peers: figures at some levels, and the mean as a bar."""
+    scoring = standings.scoring(measure)
+    studied = [entrant for entrant, _ in scoring if entrant.is_studied]
+    if not studied:
+        return []
+    near = {peer.name for entrant in studied for peer in standings.peers(entrant, measure)}
+    near.update(entrant.name for entrant in studied)
+    averages = ((each, standings.average(each, measure)) for each in standings.entrants)
+    shown = [
+        (entrant, average) for entrant, average in averages if average and entrant.name in near
+    ]
+    last = len(standings.levels) - 1
+    spread = {round(last * step / (_MOST_COLUMNS - 1)) for step in range(_MOST_COLUMNS)}
+    places = sorted(spread) if standings.varied else []
+    rows = [["", "", *(str(standings.levels[place]) for place in places), "mean"]]
+    for entrant, average in shown:
+        mark = "*" if entrant.is_studied and standings.singles_out else " "
+        row = [entrant.figures[measure.name][place] for place in places]
+        rating = "" if entrant.rating is None else str(entrant.rating)
+        name = f"{mark} {figures.shortened(entrant.name, _NAME_WIDTH)}"
+        rows.append([name, rating, *(standings.text(each, measure) for each in (*row, average))])
+    table = figures.columns(rows, "<" + ">" * (len(rows[0]) - 1))
+    width = min(max(figures.WIDTH - len(table[0]) - 2, 1), _MOST_BAR)
+    longest = max(abs(average.value) for _, average in shown)
+    bars = ["", *(figures.bar(average.value / longest, width) for _, average in shown)]
+    title = f"{measure.name[:1].upper()}{measure.name[1:]}: each {standings.kind}"
+    title += f" with its {standings.compared}" * bool(standings.compared)
+    title += f", by {standings.varied}" * bool(standings.varied)
+    plotted = [f"{line}  {bar}".rstrip() for line, bar in zip(table, bars, strict=True)]
+    return [*figures.wrapped([title]), *plotted, ""]

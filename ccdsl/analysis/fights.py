@@ -1,0 +1,145 @@
+"""Playing a fight to its end by each creature's `tactics`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+
+from ccdsl.analysis.chances import Sampled
+from ccdsl.analysis.harm import Cause, Ledger
+from ccdsl.compile.units import placed
+from ccdsl.engine import commands, fields, turns
+from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.things import LIVE, TURNS, Thing
+from ccdsl.errors import Refusal, mistake
+
+MOST_ROUNDS = 100
+_MOST_REASONS = 100  # A reason may quote numbers, and so be different every time.
+_OTHER_REASONS = ("", "other reasons")
+
+
+@attrs.define
+class Tally:
+    """Whole-number sums over fights, which take no more room as fights are added."""
+
+    runs: int = 0
+    stalled: int = 0  # The draws in which more than one side was still standing.
+    wins: Counter[str] = attrs.Factory(Counter)
+    rounds: Counter[int] = attrs.Factory(Counter)
+    outs: Counter[str] = attrs.Factory(Counter)
+    deaths: Counter[str] = attrs.Factory(Counter)
+    harm: Counter[Cause] = attrs.Factory(Counter)
+    harm_squares: Counter[Cause] = attrs.Factory(Counter)
+    refused: Counter[tuple[str, str]] = attrs.Factory(Counter)
+    assumed: Counter[tuple[str, str]] = attrs.Factory(Counter)
+
+    def plus(self, other: Tally) -> Tally:
+        total = Tally(self.runs + other.runs, self.stalled + other.stalled)
+        for field in attrs.fields(Tally):
+            if isinstance(counts := getattr(total, field.name), Counter):
+                counts.update(getattr(self, field.name))
+                counts.update(getattr(other, field.name))
+        for reason in [each for each in total.refused if each != _OTHER_REASONS][_MOST_REASONS:]:
+            total.refused[_OTHER_REASONS] += total.refused.pop(reason)
+        return total
+
+
+class Arena:
+    def __init__(self, game: Game, health_fields: frozenset[str]) -> None:
+        self.game = game
+        self.chance = Sampled(0)
+        self._ledger = Ledger(game, health_fields)
+
+    def fight(self, tally: Tally) -> None:
+        """Play on from wherever the game stands, and add the result to the tally."""
+        game, world = self.game, self.game.world.data
+        game.chance = self.chance
+        game.erase(game.world, Ledger.KEY)
+        fighters = game.creatures()
+        try:
+            rounds = self._play(tally)
+        except Refusal as refusal:
+            game.interrupted()
+            raise placed(refusal) from None
+        standing = self._sides_standing()
+        tally.runs += 1
+        tally.stalled += len(standing) > 1
+        tally.rounds[min(world["@round"] - rounds, MOST_ROUNDS)] += 1
+        for side in self._sides(fighters):
+            tally.wins[side] += 0
+        if len(standing) == 1:
+            tally.wins[standing.pop()] += 1
+        for creature in dict.fromkeys((*fighters, *game.creatures())):
+            tally.outs[creature.name] += self._is(creature, "out") or not creature.data[LIVE]
+            if creature.shape.member("dead"):
+                tally.deaths[creature.name] += self._is(creature, "dead")
+        for cause, amount in self._ledger.totals().items():
+            tally.harm[cause] += amount
+            tally.harm_squares[cause] += amount * amount
+
+    def _play(self, tally: Tally) -> int:
+        """Return how many of the encounter's rounds had gone before."""
+        game, world = self.game, self.game.world.data
+        before: int = max(world["@round"] - 1, 0)
+        if not world["@round"]:
+            game.begin()
+            turns.start(game)
+            commands.settle(game)
+        while len(self._sides_standing()) > 1 and world["@round"] - before <= MOST_ROUNDS:
+            creature = world["@active"]
+            turn = creature.data[TURNS]
+            refusal = self._act(creature) if creature.shape.tactics else None
+            if len(self._sides_standing()) < 2:
+                break  # Tactics that have run out of foes are not at fault.
+            if refusal:
+                tally.refused[creature.name, refusal.diagnostics[0].message] += 1
+            if world["@active"] is creature and creature.data[TURNS] == turn:
+                game.begin()
+                try:
+                    turns.pass_turn(game)
+                    commands.settle(game)
+                except Refusal:
+                    if world["@round"] - before <= MOST_ROUNDS:
+                        raise  # Otherwise every turn was being skipped, which is a draw.
+        return before
+
+    def _act(self, creature: Thing) -> Refusal | None:
+        game = self.game
+        game.begin()
+        try:
+            if not self._is(creature, "out"):
+                game.functions[creature.shape.tactics or ""](creature)
+        except CancelAction:
+            commands.settle(game)
+        except Refusal as refusal:
+            if game.steps < 0:
+                raise  # Running into the limit on every turn would take for ever.
+            game.rollback(game.settled)
+            game.interrupted()
+            return refusal
+        return None
+
+    def _is(self, creature: Thing, key: str) -> bool:
+        shape = creature.shape
+        if define := shape.defines.get(key):
+            return bool(self.game.functions[define.function](creature))
+        return bool(shape.member(key) and fields.member(self.game, creature, key))
+
+    def _sides(self, creatures: Iterable[Thing]) -> list[Any]:
+        return [fields.read(self.game, creature, "side") for creature in creatures]
+
+    def _sides_standing(self) -> set[str]:
+        return set(self._sides([one for one in self.game.creatures() if not self._is(one, "out")]))
+
+    def require_a_fight(self) -> None:
+        """Say what is missing, rather than report a thousand fights in which nothing happens."""
+        creatures = self.game.creatures()
+        if len(set(self._sides(creatures))) < 2:
+            hint = "`add` creatures with different values of `side`."
+            raise mistake("A fight needs at least two sides.", hint)
+        if not any(creature.shape.tactics for creature in creatures):
+            hint = "Give a creature, or `kind creature`, a `tactics:` block."
+            raise mistake("Nobody here has any tactics, so nobody would act.", hint)

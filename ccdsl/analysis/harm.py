@@ -1,0 +1,120 @@
+"""Who or what caused each fall in a creature's `health`."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from types import FrameType
+from typing import Any
+
+import attrs
+
+from ccdsl.check import ir
+from ccdsl.check.ruleset import Checked
+from ccdsl.engine import fields
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing
+
+HEALTH = "health"
+Cause = tuple[str | None, str | None]  # The names of who did it, and with what.
+
+
+Write = Callable[[Thing, str, Any], None]
+
+
+def health_fields(packs: Checked) -> frozenset[str]:
+    """Return every name that `health` reads, through however many defines."""
+    functions = {each.name: each for each in packs.functions if isinstance(each, ir.Function)}
+    shapes = packs.ruleset.shapes.values()
+    names, waiting = set(), [HEALTH]
+    while waiting:
+        if (name := waiting.pop()) not in names:
+            names.add(name)
+            waiting += [shape.defines[name].function for shape in shapes if name in shape.defines]
+            waiting += _words_in(functions[name].body) if name in functions else ()
+    return frozenset(names)
+
+
+def _words_in(code: object) -> Iterator[str]:
+    if isinstance(code, str):
+        yield code
+    elif isinstance(code, tuple):
+        for part in code:
+            yield from _words_in(part)
+    elif isinstance(code, ir.Expr | ir.Statement):
+        yield from _words_in(attrs.astuple(code, recurse=False))
+
+
+class Ledger:
+    """Watches the writes to a few fields. Events pay nothing: their frames tell who is acting."""
+
+    KEY = "@harm"  # It is kept in the game's state, so that a refused command leaves no entry.
+
+    def __init__(self, game: Game, watched: frozenset[str]) -> None:
+        self._game = game
+        self._roles: dict[str, list[int]] = {}
+        for event in game.ruleset.events.values():
+            roles = [event.role("by"), event.role("with")]
+            if any(roles):
+                granted = (
+                    shape.actions[event.key]
+                    for shape in game.ruleset.shapes.values()
+                    if event.key in shape.actions
+                )
+                for function in filter(game.functions.__contains__, (event.function, *granted)):
+                    name = game.functions[function].__code__.co_name
+                    self._roles[name] = [role.index if role else 0 for role in roles]
+        for name in ("store", "assign"):
+            game.functions[name] = self._watching(game.functions[name], watched)
+
+    def _watching(self, write: Write, watched: frozenset[str]) -> Write:
+        game, world = self._game, self._game.world.data
+
+        def watch(thing: Thing, key: str, value: Any) -> None:
+            if key not in watched or not (victim := thing.me) or not victim.shape.member(HEALTH):
+                write(thing, key, value)
+                return
+            before, earlier = fields.member(game, victim, HEALTH), world.get(self.KEY)
+            write(thing, key, value)
+            fall = before - fields.member(game, victim, HEALTH)
+            entry: Any = (latest := world.get(self.KEY))
+            while entry is not earlier:  # What `on change` rules did has been counted already.
+                entry, other, _, amount = entry
+                fall -= amount if other is victim else 0
+            if fall:
+                cause = self._cause(sys._getframe(1)) if fall > 0 else None
+                game.write(game.world, self.KEY, (latest, victim, cause, fall))
+
+        return watch
+
+    def _cause(self, frame: FrameType | None) -> Cause:
+        """Read the innermost event's roles. With no `with`, the thing whose rule it was serves."""
+        doer: Thing | None = None
+        means: Thing | None = None
+        has_roles = False
+        while frame and not (has_roles and means):
+            if frame.f_globals is self._game.functions:
+                roles, found = self._roles.get(frame.f_code.co_name), frame.f_locals
+                this = found.get(ir.THIS)
+                if roles and not has_roles:
+                    has_roles = True
+                    doer, tool = (_thing(found[ir.EVENT][index]) for index in roles)
+                    means = tool or means
+                if means is None and this and this.me is not this:
+                    means = this
+            frame = frame.f_back
+        return doer.name if doer else None, means.name if means else None
+
+    def totals(self) -> Counter[Cause]:
+        totals: Counter[Cause] = Counter()
+        entry = self._game.world.data.get(self.KEY)
+        while entry:
+            entry, _, cause, amount = entry
+            if cause:
+                totals[cause] += amount
+        return totals
+
+
+def _thing(value: Any) -> Thing | None:
+    return value if isinstance(value, Thing) else None

@@ -1,0 +1,45 @@
+"""`ccdsl balance`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from ccdsl.cli.output import json_option, print_json, print_lines
+from ccdsl.cli.progress import progress_bar
+from ccdsl.errors import printable
+
+
+@click.command("balance")
+@click.argument("pack")
+@click.option(
+    "--html",
+    is_flag=False,
+    flag_value="balance.html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write a page with charts, to this file or else to balance.html.",
+)
+@json_option
+def command(pack: str, html: Path | None, as_json: bool) -> None:
+    """Set what PACK adds among its game's own things, and name whatever stands out.
+
+    For a whole game, or house rules that add nothing, this covers all the things.
+    """
+    from ccdsl.analysis.balance import balance
+    from ccdsl.analysis.balance_text import balance_lines
+
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        # Otherwise a slip in the order of arguments would overwrite a pack.
+        raise click.BadParameter(f"`{html}` does not end in `.html`.", param_hint="--html")
+    with progress_bar("Trying") as show:
+        report = balance(pack, show)
+    if as_json:
+        print_json(report.to_json())
+    else:
+        print_lines(balance_lines(report))
+    if html:
+        from ccdsl.analysis.balance_page import balance_page
+
+        html.write_text(balance_page(report), "utf-8")
+        click.echo(printable(f"Wrote {html}"), err=True)

@@ -1,0 +1,46 @@
+"""`ccdsl sim`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from ccdsl.cli.output import json_option, print_json, print_lines, seed_option
+from ccdsl.cli.progress import progress_bar
+
+_POSITIVE = click.IntRange(min=1)
+
+
+@click.command("sim")
+@click.argument("script", type=click.Path(path_type=Path))
+@click.option("--runs", type=_POSITIVE, default=1000, show_default=True, help="How many fights.")
+@seed_option
+@click.option("--jobs", type=_POSITIVE, help="How many processes.  [default: one for each core]")
+@click.option("--against", metavar="PACK", help="Fight with and without this pack, and compare.")
+@json_option
+def command(
+    script: Path, runs: int, seed: int | None, jobs: int | None, against: str | None, as_json: bool
+) -> None:
+    """Run SCRIPT, a .play file, as set-up, then fight to the end by tactics, many times.
+
+    Ctrl-C reports the fights that are finished.
+    """
+    from ccdsl.table.simulation import simulate
+
+    with progress_bar("Fighting") as show:
+        total = runs * (1 if against is None else 2)
+        report = simulate(
+            script,
+            runs,
+            seed=seed,
+            jobs=jobs,
+            against=against,
+            progress=lambda done: show(done, total),
+        )
+    if as_json:
+        print_json(report.to_json())
+    else:
+        print_lines(report.lines())
+    if report.interrupted:
+        raise KeyboardInterrupt

@@ -1,0 +1,137 @@
+"""A script as the set-up of a simulation: the part that never varies, and the part that rolls."""
+
+from __future__ import annotations
+
+import os
+import uuid
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ccdsl import syntax
+from ccdsl.analysis.fights import Arena, Tally
+from ccdsl.analysis.harm import health_fields
+from ccdsl.analysis.workbench import Workbench
+from ccdsl.check.packs import Request, Sources
+from ccdsl.compile.program import checked
+from ccdsl.engine.chance import Question
+from ccdsl.engine.records import Record
+from ccdsl.errors import Span, mistake
+from ccdsl.syntax import nodes
+from ccdsl.syntax.layout import whole
+from ccdsl.table.chance import DRAWS, SEED, TableChance
+from ccdsl.table.commands import command_for
+from ccdsl.table.table import Table
+
+Pack = str | os.PathLike[str]
+Command = tuple[Span, nodes.Node]
+
+_NO_PART_OF_A_FIGHT = ("save as", "export", "seed")
+
+
+@attrs.frozen
+class Scenario:
+    """A game, and the commands that each fight must run on it afresh because they roll dice."""
+
+    sources: Sources
+    records: dict[int, Record]
+    commands: tuple[nodes.Statement | nodes.Option, ...]
+    health_fields: frozenset[str]
+    id: str = attrs.Factory(lambda: uuid.uuid4().hex)
+
+
+def read_scenario(script: Path, packs: Sequence[Pack], seed: int) -> Scenario:
+    """Run a script, with `packs` in use from the start. No file is written."""
+    text, base = whole(syntax.read_source(script)), script.absolute().parent
+    table = Table(*packs, seed=seed, files=False)
+    fixed: list[Command] = []
+    rolling: list[nodes.Statement | nodes.Option] = []
+    for span in syntax.split_commands(text):
+        node = syntax.parse_command(span, table.play)
+        entry = command_for(node)
+        word = node.word if isinstance(node, nodes.Housekeeping) else None
+        if word in _NO_PART_OF_A_FIGHT or (entry and entry.looks and entry.handler):
+            continue
+        if word and rolling:
+            hint = "Leave it out, or move it before the first command that rolls."
+            raise mistake(f"A simulation cannot `{word}` once its set-up has rolled.", hint, span)
+        draws = table.game.world.data.get(DRAWS)
+        table = _carry_out(table, (span, node), base, packs)
+        if (
+            not word
+            and isinstance(node, nodes.Statement | nodes.Option)
+            and (rolling or draws != table.game.world.data.get(DRAWS))
+        ):
+            rolling.append(node)
+        else:
+            fixed.append((span, node))
+    table.require_no_queued_faces(text)
+    if rolling:
+        table = Table(*packs, seed=seed, files=False)
+        for command in fixed:
+            table = _carry_out(table, command, base, packs)
+    sources = table.sources
+    return Scenario(sources, table.records, tuple(rolling), health_fields(checked(sources)))
+
+
+def _carry_out(table: Table, command: Command, base: Path, packs: Sequence[Pack]) -> Table:
+    span, node = command
+    if isinstance(node, nodes.Housekeeping) and node.word == "load" and node.argument:
+        table = Table.copy_of(base / node.argument.text)  # `load` would go on writing to the save.
+        for request in map(Request.from_argument, packs):
+            name = Path(request.name).as_posix()
+            table.run(f'use "{name}"' if request.is_path else f"use {name}")
+    else:
+        table.run_span(span, base)
+    return table
+
+
+class _SetUpChance(TableChance):
+    """The set-up may queue dice, as at the table. Its choices are counted with the fight's."""
+
+    def __init__(self, arena: Arena) -> None:
+        super().__init__()
+        self.game, self._arena = arena.game, arena
+
+    def decide(self, question: Question) -> Any:
+        return self._arena.chance.decide(question)
+
+
+class Staging:
+    """A scenario that is ready to be fought, any number of times."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self._bench = Workbench(scenario.sources, scenario.records, scenario.commands)
+        self._arena = Arena(self._bench.game, scenario.health_fields)
+        self._set_up_chance = _SetUpChance(self._arena)
+
+    def require_a_fight(self) -> None:
+        try:
+            self._set_up()
+            self._arena.require_a_fight()
+        finally:
+            self._bench.game.rollback(0)
+
+    def fights(self, seed: str, count: int, goes_on: Callable[[], bool]) -> Tally:
+        """What these come to depends on the seed alone."""
+        game, chance, tally = self._bench.game, self._arena.chance, Tally()
+        chance.generator.seed(seed)
+        chance.assumed = tally.assumed
+        while tally.runs < count and goes_on():
+            try:
+                self._set_up()
+                self._arena.fight(tally)
+            finally:
+                game.rollback(0)
+        return tally
+
+    def _set_up(self) -> None:
+        game = self._bench.game
+        if self.scenario.commands:
+            game.chance = self._set_up_chance
+            game.write(game.world, SEED, self._arena.chance.generator.getrandbits(64))
+            for command in self.scenario.commands:
+                self._bench.run(command)

@@ -1,0 +1,174 @@
+"""Simulating a fight many times, in seeded chunks that any executor can share out."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import random
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, overload
+
+from ccdsl.analysis.fight_report import Comparison, FightReport
+from ccdsl.analysis.fights import Tally
+from ccdsl.errors import mistake
+from ccdsl.table.scenario import Pack, Scenario, Staging, read_scenario
+
+if TYPE_CHECKING:
+    from multiprocessing.synchronize import Event
+
+Progress = Callable[[int], object]
+Chunk = tuple[int, str, int]  # Which scenario, the seed, and how many fights.
+
+_CHUNK = 50  # Fixed, so that the result does not depend on how many workers there are.
+_WORTH_SHARING = 0.5  # Seconds of work below which starting processes would only slow it down.
+_MOST_ON_WINDOWS = 61
+_MOST_STAGINGS = 4
+_AHEAD = 4
+
+_worker = threading.local()  # A game cannot be shared between threads.
+
+
+@overload
+def simulate(
+    script: Pack,
+    runs: int = ...,
+    *,
+    seed: int | None = ...,
+    jobs: int | None = ...,
+    executor: Executor | None = ...,
+    packs: Sequence[Pack] = ...,
+    against: None = None,
+    progress: Progress | None = ...,
+) -> FightReport: ...
+@overload
+def simulate(
+    script: Pack,
+    runs: int = ...,
+    *,
+    seed: int | None = ...,
+    jobs: int | None = ...,
+    executor: Executor | None = ...,
+    packs: Sequence[Pack] = ...,
+    against: Pack,
+    progress: Progress | None = ...,
+) -> Comparison: ...
+def simulate(
+    script: Pack,
+    runs: int = 1000,
+    *,
+    seed: int | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    packs: Sequence[Pack] = (),
+    against: Pack | None = None,
+    progress: Progress | None = None,
+) -> FightReport | Comparison:
+    """Run a `.play` file as set-up, then fight to the end by `tactics`, `runs` times.
+
+    The work goes to `jobs` processes, one for each core by default, or to `executor`, which is
+    kept busy as if it had `jobs` workers and is left open. With `against`, the fight is also run
+    with that pack, and the two are compared. `progress` is called with the fights done so far.
+    After Ctrl-C the report has those that were finished, and is marked `interrupted`.
+    """
+    if runs < 1 or (jobs is not None and jobs < 1):
+        raise mistake("A simulation needs at least one run and one job.")
+    seed = random.getrandbits(32) if seed is None else seed
+    variants = [packs] if against is None else [packs, [*packs, against]]
+    scenarios = [read_scenario(Path(script), each, seed) for each in variants]
+    if against is not None and len({frozenset(s.sources.files) for s in scenarios}) == 1:
+        hint = "Take it out of the script, so that the fight can be run without it too."
+        raise mistake(f"`{against}` is already in use, so there is nothing to compare.", hint)
+    for scenario in scenarios:
+        _staging(scenario).require_a_fight()
+    tallies, interrupted = [Tally() for _ in scenarios], False
+    try:
+        with ExitStack() as stack:
+            for which, tally in _results(scenarios, runs, seed, jobs or _cores(), executor, stack):
+                tallies[which] = tallies[which].plus(tally)
+                if progress:
+                    progress(sum(each.runs for each in tallies))
+    except KeyboardInterrupt:
+        if not all(tally.runs for tally in tallies):
+            raise
+        interrupted = True
+    finally:
+        vars(_worker).pop("stagings", None)
+    reports = [FightReport(tally, seed, interrupted) for tally in tallies]
+    return reports[0] if against is None else Comparison(reports[0], reports[1], str(against))
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return min(os.cpu_count() or 1, _MOST_ON_WINDOWS)
+
+
+def _results(
+    scenarios: list[Scenario],
+    runs: int,
+    seed: int,
+    jobs: int,
+    executor: Executor | None,
+    stack: ExitStack,
+) -> Iterator[tuple[int, Tally]]:
+    """Yield each chunk's tally, in order, with only a few chunks under way at a time."""
+    chunks: Iterator[Chunk] = (
+        (which, f"{seed} {which} {first}", min(_CHUNK, runs - first))
+        for first in range(0, runs, _CHUNK)
+        for which in range(len(scenarios))
+    )
+    if executor is None:
+        for which, chunk_seed, count in chunks:
+            started = time.process_time()
+            yield which, fight_chunk(scenarios[which], chunk_seed, count)
+            ahead = (time.process_time() - started) / count * (runs * len(scenarios) - count)
+            if jobs > 1 and ahead > _WORTH_SHARING:
+                break
+        else:
+            return
+        executor = stack.enter_context(_processes(min(jobs, runs * len(scenarios) // _CHUNK + 1)))
+    waiting: deque[tuple[int, Future[Tally]]] = deque()
+    stack.callback(lambda: [future.cancel() for _, future in waiting])
+    for which, chunk_seed, count in chunks:
+        waiting.append((which, executor.submit(fight_chunk, scenarios[which], chunk_seed, count)))
+        if len(waiting) > jobs * _AHEAD:
+            which, future = waiting.popleft()
+            yield which, future.result()
+    for which, future in waiting:
+        yield which, future.result()
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Executor]:
+    stop = multiprocessing.Event()
+    with ProcessPoolExecutor(count, initializer=_start_worker, initargs=(stop,)) as pool:
+        try:
+            yield pool
+        finally:
+            stop.set()
+
+
+def _start_worker(stop: Event) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
+    _worker.stop = stop
+
+
+def _staging(scenario: Scenario) -> Staging:
+    stagings: dict[str, Staging] = vars(_worker).setdefault("stagings", {})
+    if scenario.id not in stagings:
+        if len(stagings) >= _MOST_STAGINGS:
+            stagings.clear()
+        stagings[scenario.id] = Staging(scenario)
+    return stagings[scenario.id]
+
+
+def fight_chunk(scenario: Scenario, seed: str, count: int) -> Tally:
+    stop = getattr(_worker, "stop", None)
+    return _staging(scenario).fights(seed, count, lambda: not (stop and stop.is_set()))
