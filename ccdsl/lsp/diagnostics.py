@@ -14,6 +14,7 @@ from ccdsl.lsp.documents import Document
 from ccdsl.lsp.place import bare_names
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import whole
+from ccdsl.table.examples import Example, mistakes_in
 
 
 def diagnose(document: Document) -> list[Diagnostic]:
@@ -27,12 +28,12 @@ def diagnose(document: Document) -> list[Diagnostic]:
     if document.is_script:
         # What a script declares may rest on a save, or on an earlier command.
         found = [each for each in found if not (each.span and document.owns(each.span))]
-        bodies = [whole(document.source)]
-    else:
-        examples = (example.commands for _, example in checked.merged.examples)
-        bodies = [body for body in examples if document.owns(body)]
-    unread = [each for body in bodies for each in _unread_commands(body, checked.ruleset)]
-    return [*_brought_here(document, found), *unread]
+        found += _unread_commands(whole(document.source), checked.ruleset)
+    elif not checked.diagnostics:
+        for file, example in checked.merged.examples:
+            if document.owns(example.span):
+                found += mistakes_in(Example(example, file, document.last_good))
+    return list(_brought_here(document, found))
 
 
 def _unread_commands(body: Span, ruleset: Ruleset) -> Iterator[Diagnostic]:

@@ -14,6 +14,7 @@ from pygls.uris import to_fs_path
 from ccdsl import syntax
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.lsp import navigation, terms
+from ccdsl.lsp.colours import LEGEND, colours
 from ccdsl.lsp.completion import offers
 from ccdsl.lsp.cursor import cursor_at
 from ccdsl.lsp.diagnostics import diagnose
@@ -188,6 +189,12 @@ def symbols(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
 
     declarations = server.documents[params.text_document.uri].declarations()
     return [converted(symbol) for symbol in navigation.outline(declarations)]
+
+
+@server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, LEGEND)
+def semantic_tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
+    source = server.documents[params.text_document.uri].source
+    return colours(server.workspace.position_codec, source)
 
 
 @server.feature(types.TEXT_DOCUMENT_FORMATTING)

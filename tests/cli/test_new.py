@@ -29,7 +29,7 @@ def test_every_games_starter_is_tidy_and_tests_all_its_rules(game):
     assert f"\npack frost\nuse {game}\n" in text
     assert "warning" not in ccdsl("check", "frost.ccd")
     ccdsl("fmt", "--check", "frost.ccd")
-    ccdsl("test", "--coverage", "frost.ccd")
+    assert "Every rule fires." in ccdsl("test", "--coverage", "frost.ccd")
     Path("frost.ccd").write_text(text.replace("expect ", "expect not "), "utf-8")
     ccdsl("test", "frost.ccd", status=1)
 

@@ -88,6 +88,7 @@ async def test_a_script_shows_every_command_that_cannot_be_read(editor):
     assert [each.range.start.line for each in found] == [3, 5]
 
 
-async def test_an_examples_commands_are_read_too(editor):
-    [found] = await editor.diagnostics('use harbour\nexample "x":\n  add Gull\n  expect 1 = 1\n')
-    assert found.range.start.line == 3
+async def test_an_examples_commands_are_checked_but_not_its_expectations(editor):
+    example = 'use harbour\nexample "x":\n  add Gull\n  expect 1 == 2\n  print Gull.sped\n'
+    [found] = await editor.diagnostics(example)
+    assert bounds(found) == (4, 13, 17)

@@ -111,3 +111,11 @@ async def test_a_script_is_formatted_as_one(editor):
 @pytest.mark.parametrize("text", ["kind boat\n", "kind boat:\n    size = = 1\n"])
 async def test_tidy_and_broken_files_are_left_alone(editor, text):
     assert await editor.format(text) == []
+
+
+async def test_colours_are_placed_relative_to_each_other(editor):
+    document = editor.type('# a\n\n  say "🎲" + 1d6')["text_document"]
+    params = types.SemanticTokensParams(document)
+    data = list((await editor.client.text_document_semantic_tokens_full_async(params)).data)
+    tokens = [tuple(data[at : at + 4]) for at in range(0, len(data), 5)]
+    assert tokens == [(0, 0, 3, 3), (2, 2, 3, 0), (0, 4, 4, 2), (0, 7, 3, 1)]
