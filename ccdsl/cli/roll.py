@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 import click
 
 from ccdsl.cli.output import json_option, print_json, seed_option
@@ -27,9 +29,14 @@ EXPRESSION_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--
 @json_option
 def command(expression: str, seed: int | None, as_json: bool) -> None:
     """Roll dice, as in `ccdsl roll 4d6kh3 + 1`."""
-    from ccdsl.table.rolling import roll
+    gc.disable()  # Starting up makes many objects and no garbage, and is all that a roll costs.
+    try:
+        from ccdsl.table.rolling import roll
 
-    rolled = roll(expression, seed)
+        rolled = roll(expression, seed)
+    finally:
+        gc.freeze()
+        gc.enable()
     if as_json:
         print_json({"total": rolled.total, "text": rolled.text})
     else:

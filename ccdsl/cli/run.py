@@ -7,8 +7,15 @@ from pathlib import Path
 
 import click
 
-from ccdsl.cli.output import diagnostic_json, json_option, print_json, print_lines, seed_option
-from ccdsl.errors import Error
+from ccdsl.cli.output import (
+    diagnostic_json,
+    json_option,
+    print_json,
+    print_lines,
+    report,
+    seed_option,
+)
+from ccdsl.errors import Error, printable
 
 
 @click.command("run")
@@ -47,4 +54,7 @@ def command(script: Path, seed: int | None, save: Path | None, as_json: bool) ->
         else:
             print_lines(outcome.lines)
     if failure:
-        raise failure
+        report(failure)
+        if save:
+            click.echo(printable(f"Nothing of the script was kept in {save}."), err=True)
+        raise click.exceptions.Exit(1)

@@ -46,6 +46,7 @@ class Tape:
     asks: bool = False
     answers: list[str] = attrs.Factory(list)
     spare: list[tuple[str, str]] = attrs.Factory(list)
+    reused: set[int] = attrs.Factory(set)
     used: int = 0
     rolls: dict[int, DiceRequest] = attrs.Factory(dict)
 
@@ -144,6 +145,8 @@ class TableChance(Chance):
             return throw(self)
         if not answered:
             self._reuse_spare(request)
+        if tape.used in tape.reused:
+            self.game.record("reused", answer=tape.answers[tape.used])
         tape.rolls[tape.used] = request
         self._keep_queued(len(queued))
         rolled: dice.Roll = self._next_answer(request, partial(self._typed_roll, request))
@@ -155,6 +158,7 @@ class TableChance(Chance):
         if kept is None:
             raise Paused(request, tape.used)
         tape.spare.remove(kept)
+        tape.reused.add(tape.used)
         tape.answers.append(kept[1])
 
     def _typed_roll(self, request: DiceRequest, answer: str) -> dice.Roll:

@@ -7,7 +7,8 @@ from typing import Any
 
 import attrs
 
-from ccdsl.check.model import RuleDef
+from ccdsl.check.model import EventDef, RuleDef
+from ccdsl.dice import Formula
 from ccdsl.engine.collections import wording
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step
@@ -16,6 +17,7 @@ from ccdsl.table import timing
 from ccdsl.table.narration import change_text, line_of, operation_text
 from ccdsl.table.outcome import Line
 
+BUILT_IN_EVENTS = ("add", "remove", "give", "take")
 _MOST_LINES = 1000
 _MOST_NOTES = 8
 _WIDEST = 400
@@ -54,6 +56,12 @@ def rule_key(rule: RuleDef) -> str:
     return f"{rule.owner} {rule.name} {rule.stage} {header(rule)}"
 
 
+def cited(span: Span) -> str:
+    """Quote the rest of the line from where a span starts, and say where that is."""
+    line = span.source.text[span.start : span.start + _WIDEST].split("\n")[0]
+    return f"{line.strip()}  [{place(span)}]"
+
+
 @lru_cache(maxsize=4096)
 def _cited(rule: RuleDef) -> str:
     return f"{header(rule)}  [{place(rule.header)}]"
@@ -73,6 +81,7 @@ def _event_text(step: Step) -> str:
     event, values = step.facts["event"], step.facts["values"]
     roles = [(role, values[role.index]) for role in event.roles]
     given = [(role, value) for role, value in roles if value is not None and value is not ...]
+    given = given[:2] if event.key == "give" else given  # Its last role reads badly: "for yes".
     words = [f"{role.preposition or ''} {wording(value)}".strip() for role, value in given]
     return " ".join([event.name, *words])
 
@@ -82,10 +91,12 @@ def _line(step: Step) -> Line | None:
     match step.kind:
         case "event":
             slots = [slot for slot in facts["event"].slots.values() if slot.form != "role"]
-            results = ", ".join(f"{s.name} {wording(facts['values'][s.index])}" for s in slots)
+            values = [(slot.name, facts["values"][slot.index]) for slot in slots]
+            shown = [(name, v) for name, v in values if isinstance(v, int | str | Thing | Formula)]
+            results = ", ".join(f"{name} {wording(value)}" for name, value in shown)
             ending = results if facts["happened"] else "did not finish"
             text = _event_text(step) + (f" ({ending})" if ending else "")
-            return Line(f"{text[:_WIDEST]}  [{_declared(facts['event'])}]", "heading")
+            return Line(f"{text[:_WIDEST]}{_declared(facts['event'])}", "heading")
         case "rule":
             return Line(_rule_text(facts["rule"], facts["this"]), "note")
         case "modifier":
@@ -105,16 +116,25 @@ def _line(step: Step) -> Line | None:
 
 
 @lru_cache(maxsize=4096)
-def _declared(event: Any) -> str:
-    return place(event.span)
+def _declared(event: EventDef) -> str:
+    return "" if event.key in BUILT_IN_EVENTS else f"  [{place(event.span)}]"
 
 
-def tree(root: Step) -> list[Line]:
+def tree(root: Step, passed_over: bool = False) -> list[Line]:
+    """Lay out a trace. A field that reads the same again and again is explained once."""
     lines: list[Line] = []
+    readings: set[Line] = set()
     waiting = [(step, 0) for step in reversed(root.children)]
     while waiting and len(lines) < _MOST_LINES:
         step, depth = waiting.pop()
-        if line := _line(step):
+        line = _line(step)
+        if step.kind == "passed over" and passed_over:
+            rule = _rule_text(step.facts["rule"], step.facts["this"])
+            line = Line(f"not {rule}, since {step.facts['reason']}", "quiet")
+        if line in readings:
+            continue
+        if line:
+            readings.update([line] * (step.kind == "field"))
             lines.append(Line("  " * depth + line, line.style))
         waiting += [(child, depth + bool(line)) for child in reversed(step.children)]
     if waiting:
@@ -132,6 +152,7 @@ def explain(command: str, root: Step, refusal: str | None = None) -> Explanation
     result = Explanation(command, tree(root))
     if refusal:
         result.tree.append(Line(f"Refused: {refusal}", "warning"))
+    active = root.facts["active"]
     for step in root.walk():
         facts = step.facts
         match step.kind:
@@ -139,16 +160,24 @@ def explain(command: str, root: Step, refusal: str | None = None) -> Explanation
                 whose = (
                     f" for {facts['this'].me.name}" if facts["this"] and facts["this"].me else ""
                 )
-                verdict = f"It did fire{whose}."
+                choices = (line_of(each) for each in step.children if each.kind == "choice")
+                verdict = "; ".join([f"It did fire{whose}", *filter(None, choices)]) + "."
                 if step.kind != "rule":
                     verdict = f"It did not fire{whose}, because {facts['reason']}."
                 _note(result.verdicts, rule_key(facts["rule"]), verdict)
             case "event" if len(result.stages.get(facts["event"].key, ())) < _MOST_NOTES:
                 stopped = "" if facts["happened"] else " (which did not finish)"
                 _note(result.stages, facts["event"].key, f"`{_event_text(step)}`{stopped}")
-            case "change" | "field":
+            case "change":
                 whose = f"{timing.held_name(facts['thing'])}'s `{facts['key']}`"
-                _note(result.stages, f"{step.kind} {facts['key']}", whose)
+                _note(result.stages, f"change {facts['key']}", f"a change of {whose}")
+            case "round":
+                _note(result.stages, "start round", "the start of a round")
+                if facts["number"] > 1:
+                    _note(result.stages, "end round", "the end of a round")
             case "turn":
                 _note(result.stages, "start turn", f"the start of {facts['creature'].name}'s turn")
+                if active:
+                    _note(result.stages, "end turn", f"the end of {active.name}'s turn")
+                active = facts["creature"]
     return result

@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ccdsl.errors import mistake, refusal
+from ccdsl.errors import Diagnostic, Error, mistake, refusal
 from ccdsl.table import savefile
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Line, Outcome, counted
 
 _MOST_LISTED = 10
+
+
+class FilesForbidden(Error):
+    """A command would touch a file, on a table that may not."""
 
 
 def _travel(call: Call, forward: bool, available: int) -> Outcome:
@@ -45,7 +49,7 @@ def path_of(call: Call) -> Path:
     """Return the file that a command names, relative to the script that it is in."""
     if not call.table.files:
         message = f"An example cannot use `{call.node.word}`, since a pack may not touch files."
-        raise mistake(message, "Put it in a .play script.", call.node.span)
+        raise FilesForbidden(Diagnostic(call.node.span, message, "Put it in a .play script."))
     if not Path(call.argument).name or "\0" in call.argument:
         raise mistake(f"`{call.node.word}` needs the name of a file.", None, call.span)
     return call.base / os.path.expanduser(call.argument.replace("\\", "/"))

@@ -27,6 +27,7 @@ class TableTrace(Trace):
     def __init__(self, game: Game) -> None:
         super().__init__()
         self.game = game
+        self.root.facts["active"] = game.world.data["@active"]
 
     def add(self, kind: str, /, **facts: Any) -> Step:
         if kind == "timer set":
@@ -110,6 +111,8 @@ def line_of(step: Step) -> Line | None:
             return Line(f"{facts['creature'].name}'s turn{skipped}", "heading")
         case "forbidden":
             return Line(facts["reason"], "warning")
+        case "reused":
+            return Line(f"Using the dice typed before the refusal: {facts['answer']}", "quiet")
         case "unused":
             return Line(f"`{facts['name']}` did not come up, so it changed nothing", "warning")
     if text := _happening(step.kind, facts):

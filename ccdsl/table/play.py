@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,14 @@ from typing import Any
 from ccdsl import syntax
 from ccdsl.check.packs import Sources
 from ccdsl.compile.program import Session, compile_packs
+from ccdsl.compile.units import placed
 from ccdsl.engine.game import WORLD_ID, Game
 from ccdsl.engine.records import Delta, Record
 from ccdsl.engine.trace import Step
-from ccdsl.errors import Error, Source
+from ccdsl.errors import Error, Source, mistake
+from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
 from ccdsl.syntax import nodes
-from ccdsl.table import savefile
+from ccdsl.table import savefile, soundness
 from ccdsl.table.chance import SEED, TableChance, Tape
 from ccdsl.table.explanation import Explanation
 from ccdsl.table.narration import TableTrace
@@ -30,11 +32,16 @@ class Play:
 
     def __init__(self, store: Store) -> None:
         self.store, self.chance = store, TableChance()
+        self._is_inherited = store.path is not None  # Then a stranger may have written it.
+        with store.reading():
+            self._unchecked = store.length()
         self._restore()
 
     @classmethod
     def new(cls, sources: Sources, seed: int) -> Play:
         records = Session(compile_packs(sources), TableChance()).codec.records
+        if abs(seed) >= NUMBER_BOUND:
+            raise mistake(f"A seed can have at most {NUMBER_DIGITS} digits.")
         records[WORLD_ID]["data"][SEED] = seed
         return cls(Store.new(sources, records, seed))
 
@@ -76,8 +83,15 @@ class Play:
 
     def _restore(self) -> None:
         with self.store.reading():
-            records = self.store.load()
-            self.adopt(self.session_on(self.store.sources(self.store.rules), records))
+            self._open_on(self.store.load())
+
+    def _open_on(self, records: dict[int, Record]) -> None:
+        program = compile_packs(self.store.sources(self.store.rules))
+        if self._is_inherited:
+            soundness.check_records(records, program.ruleset)
+        self.adopt(Session(program, self.chance, records))
+        if self._is_inherited:
+            soundness.check_game(self.session.codec)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -99,39 +113,43 @@ class Play:
             return False
         with self.writing():
             delta = codec.delta(journal)
-            journal.clear()
             if not (delta.writes or matters or new_rules):
                 codec.forget(delta)
+                journal.clear()
                 return False
             rules = (store.rules, store.add_rules(self.sources) if new_rules else store.rules)
+            self._unchecked = min(self._unchecked, store.position)
             store.append(Entry(text, delta, rules, answers, lines, why))
             delta.apply_to(codec.records)
+            journal.clear()
         return True
 
     def travel(self, count: int, forward: bool) -> list[str]:
         """Undo or redo commands, and return their texts."""
         store, texts = self.store, []
+        in_game = store.position - count * (not forward) >= self._unchecked
         with self.writing(), store.reading():
             for _ in range(count):
                 entry = store.entry(store.position + forward)
                 store.apply(entry.delta, forward)
                 store.position += 1 if forward else -1
                 store.rules = entry.rules[forward]
-                self._replay(entry, forward)
+                in_game = in_game and entry.rules[0] == entry.rules[1]
+                self._replay(entry, forward, in_game)
                 texts.append(entry.text)
+            if not in_game:
+                self._open_on(self.session.codec.records)
         return texts
 
-    def _replay(self, entry: Entry, forward: bool) -> None:
+    def _replay(self, entry: Entry, forward: bool, in_game: bool) -> None:
+        """Mend the records, and the game too unless it is to be opened on them afresh."""
         records = self.session.codec.records
-        same_rules = entry.rules[0] == entry.rules[1]
-        if same_rules:
+        if in_game:
             self.session.codec.replay(entry.delta, forward)
         else:
             entry.delta.apply_to(records, forward)
         for id in () if forward else entry.delta.born:
             del records[id]
-        if not same_rules:
-            self.adopt(self.session_on(self.store.sources(self.store.rules), records))
 
     def records_now(self) -> dict[int, Record]:
         """Return the state as data, with what the running command has done so far."""
@@ -162,15 +180,15 @@ class Play:
             game.trace, game.steps, game.settled, game.phase, game.direction, game.depth = before
             chance.tape, chance.aside = told
 
-    def evaluate(
-        self, text: Source | nodes.Expr, roll: bool = False, names: Any = (), values: Any = ()
-    ) -> tuple[Any, Step]:
-        from ccdsl.compile.units import placed
-
-        node = syntax.parse_expression(text, self) if isinstance(text, Source) else text
-        function = self.session.expression(node, names, roll)
+    def look(self, function: Callable[..., Any], *values: Any) -> tuple[Any, Step]:
         with self.aside() as root:
             try:
                 return function(*values), root
             except Error as error:
                 raise placed(error) from None
+
+    def evaluate(
+        self, text: Source | nodes.Expr, roll: bool = False, names: Any = (), values: Any = ()
+    ) -> tuple[Any, Step]:
+        node = syntax.parse_expression(text, self) if isinstance(text, Source) else text
+        return self.look(self.session.expression(node, names, roll), *values)

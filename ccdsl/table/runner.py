@@ -13,7 +13,7 @@ from ccdsl.check.model import RuleDef
 from ccdsl.check.packs import Request, Sources
 from ccdsl.engine.migration import Migration
 from ccdsl.engine.trace import Step
-from ccdsl.errors import Error, Source, Span, mistake
+from ccdsl.errors import Refusal, Source, Span, mistake
 from ccdsl.names import listing
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import indentation
@@ -81,7 +81,7 @@ class Runner:
             play.take_back(before)
             if isinstance(failure, Paused):
                 return self._pause(attempt, failure, trace.root)
-            if isinstance(failure, Error):
+            if isinstance(failure, Refusal):
                 self._refused(tape, explain(text, trace.root, failure.diagnostics[0].message))
             raise
         finally:
@@ -116,6 +116,7 @@ class Runner:
             message = f"An `answer` is too short. {paused.request.prompt}."
             raise mistake(message, None, attempt.span) from None
         attempt.paused = paused
+        self.unrecorded = explain(command_text(attempt.span), root)
         return narrate(root, attempt.told, _is_setting(attempt.node))
 
     def _refused(self, tape: Tape, explanation: Explanation) -> None:
@@ -133,8 +134,6 @@ class Runner:
         matters = not is_look and not kinds.isdisjoint(_WORTH_KEEPING)
         if play.commit(text, tape.answers, whole.lines, explain(text, root), matters):
             self.unrecorded = None
-        if len(tape.spare) < len(self.spare):
-            outcome.lines.insert(0, Line("Using the dice typed before the refusal", "quiet"))
         if tape.rolls or "turn" in kinds:
             self.spare = []
         return outcome

@@ -17,6 +17,8 @@ from ccdsl.limits import MAX_STEPS
 from ccdsl.table import timing
 from ccdsl.table.outcome import plain
 
+FIGURES = ("status", "side", "health", "full_health", "out")
+
 
 @attrs.frozen
 class Standing:
@@ -63,9 +65,7 @@ def reading(game: Game, thing: Thing, key: str) -> Any:
 
 
 def standing(game: Game, creature: Thing) -> Standing:
-    figures, side, now, full, out = (
-        reading(game, creature, key) for key in ("status", "side", "health", "full_health", "out")
-    )
+    figures, side, now, full, out = (reading(game, creature, key) for key in FIGURES)
     return Standing(
         printable(creature.name),
         printable(wording(side)),
@@ -101,8 +101,11 @@ def sheet(game: Game, thing: Thing) -> Sheet:
     return result
 
 
-def timer_rows(game: Game) -> Iterator[dict[str, Any]]:
+def timer_rows(game: Game, about: Thing | None = None) -> Iterator[dict[str, Any]]:
     for keeper, timer in timers.pending(game):
+        subject = timer.gift or (timer.deferred[1] if timer.deferred else None)
+        if about and not (subject and about in (subject, subject.me)):
+            continue
         when = timing.when(game, keeper, timer)
         yield {"number": timer.number, "what": timing.subject(timer), "when": when}
 

@@ -92,8 +92,9 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Write whole or not at all. After a failure, `load` brings this back in step."""
+        """Write whole or not at all."""
         database, is_outermost = self.database, not self.database.in_transaction
+        before = (self.position, self.rules, self._sum)
         with savefile.explained(self.path):
             try:
                 database.execute("BEGIN" if is_outermost else "SAVEPOINT command")
@@ -102,6 +103,7 @@ class Store:
                 database.execute("UPDATE head SET position = ?, rules = ?, checksum = ?", head)
                 database.execute("COMMIT" if is_outermost else "RELEASE command")
             except BaseException:
+                self.position, self.rules, self._sum = before
                 with suppress(sqlite3.Error):  # A full disk has rolled it back already.
                     database.execute("ROLLBACK" if is_outermost else "ROLLBACK TO command")
                 raise

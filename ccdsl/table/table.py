@@ -23,6 +23,7 @@ from ccdsl.syntax.layout import whole
 from ccdsl.table import savefile, sheets
 from ccdsl.table.chance import QUEUE, SEED
 from ccdsl.table.commands import COMMANDS, Call, command_for
+from ccdsl.table.narration import narrate
 from ccdsl.table.outcome import Line, Outcome, plain
 from ccdsl.table.play import Play
 from ccdsl.table.requests import Pending
@@ -79,6 +80,7 @@ class Table:
     def copy_of(cls, save: PathLike) -> Table:
         """Open a saved game in memory. The file is never changed, and may be in use."""
         table = cls()
+        table.close()
         table.play = Play.open(Path(save), hold=False)
         table._resume([], None)
         return table
@@ -140,7 +142,7 @@ class Table:
 
     def cancel(self) -> None:
         """Drop the command that is waiting for an answer, and any that were to follow it."""
-        self._attempt = None
+        self._attempt = self.runner.unrecorded = None
         self._waiting.clear()
 
     def require_no_queued_faces(self, within: Span) -> None:
@@ -167,9 +169,11 @@ class Table:
         try:
             if command and command.handler:
                 self.last.extend(command.run(Call(self, node, base)))
+            elif self._attempt and isinstance(node, nodes.Statement):
+                # Using any dice would change the course of the command that is waiting.
+                self.last.extend(narrate(self.play.look(self.play.session.command(node))[1]))
             else:
-                asks = self.asks and self._attempt is None
-                self._try(self.runner.attempt(node, span, base, asks))
+                self._try(self.runner.attempt(node, span, base, self.asks))
         except Error as error:
             first, *rest = error.diagnostics
             raise type(error)(attrs.evolve(first, span=first.span or span), *rest) from None
@@ -256,6 +260,8 @@ class Table:
         path = Path(path).absolute()
         if self._is_own(path):
             return [Line(f"{path.name} is the game that is being played.", "quiet")]
+        if self.asks and self.save is None and self.game.present:
+            raise mistake("This game is not saved, and would be lost.", "Use `save as` first.")
         other = Play.open(path)
         lines = [Line(f"Loaded {path.name}", "note")]
         if self.save and self.history_length:
@@ -284,7 +290,7 @@ class Table:
         self.notices = []
         try:
             self._silently(nodes.Housekeeping, "reload", "reload", None)
-        except Error as error:
+        except (Error, OSError, ValueError) as error:  # A save may name any path at all.
             news = "The packs cannot be read again, so the rules are those kept in the save."
             self.notices += [Line(each, "warning") for each in (news, *str(error).split("\n"))]
             self.forget_the_moment()

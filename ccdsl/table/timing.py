@@ -27,6 +27,8 @@ def _moment(game: Game, keeper: Thing, timer: Timer) -> str:
         whose, ahead = "the", 1
     else:
         whose, ahead = f"{keeper.name}'s", timer.due - keeper.data.get(TURNS, 0)
+    if ahead > 1 and timer.moment == "after start turn":
+        return f"{whose} turn in {counted(ahead, 'round')}"
     if ahead > 1:
         return f"the {edge} of {whose} {period}, {counted(ahead, period)} from now"
     return f"the {edge} of {whose} {'next ' * (ahead == 1)}{period}"

@@ -1,0 +1,158 @@
+"""`show`: the table at a glance, a creature's sheet, or a thing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rich.cells import cell_len
+
+from ccdsl.engine import holdings, turns
+from ccdsl.engine.chance import REAL_DICE
+from ccdsl.engine.choices import ALWAYS
+from ccdsl.engine.collections import wording
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing, things_in
+from ccdsl.errors import mistake
+from ccdsl.names import listing, name_key, suggest
+from ccdsl.table import sheets, timing
+from ccdsl.table.chance import QUEUE
+from ccdsl.table.commands import Call
+from ccdsl.table.explanation import rule_title
+from ccdsl.table.layout import grid, padded, two_columns, wrapped
+from ccdsl.table.outcome import Line, Outcome, Style
+
+_BAR = 10
+_WIDEST_NAME = 22
+_TOLD_ELSEWHERE = ("text", "side", "stacking")
+_EMPTY: tuple[Any, ...] = (None, "", (), {})
+
+
+def show(call: Call) -> Outcome:
+    game = call.table.game
+    with call.table.play.aside():
+        if not call.argument:
+            return Outcome([*_roster(game), *_timers(game), *_arrangements(game)])
+        return Outcome([line for thing in _named(call) for line in _sheet(game, thing)])
+
+
+def _named(call: Call) -> list[Thing]:
+    game, key = call.table.game, name_key(call.argument)
+    local = {name: value for (name, _), value in zip(call.names, call.values, strict=True)}
+    known = (local.get(key), game.world.data.get(f"let {key}"), game.present.get(key))
+    if things := next(filter(None, map(things_in, known)), None):
+        return things
+    if shapes := game.ruleset.things.get(key):
+        return [holdings.prototype(game, shape.id) for shape in shapes]
+    names = call.table.names()
+    otherwise = "`print` shows a value, and `help` explains the rules."
+    hint = suggest(call.argument, [*names["creature"], *names["thing"], *names["model"]], otherwise)
+    raise mistake(f"There is no creature or thing called `{call.argument}`.", hint, call.span)
+
+
+def health_bar(health: tuple[int, int]) -> str:
+    """Only the unhurt fill the bar, and only those with nothing left empty it."""
+    now, full = health
+    filled = 0 if now <= 0 else _BAR if now >= full else min(max(now * _BAR // full, 1), _BAR - 1)
+    return f"[{'#' * filled}{'-' * (_BAR - filled)}]"
+
+
+def _condition(each: sheets.Standing) -> str:
+    figures = each.figures or ("{}/{}".format(*each.health) if each.health else "")
+    return "; ".join(filter(None, [figures, ", ".join(each.conditions), "out" * each.out]))
+
+
+def _roster(game: Game) -> list[Line]:
+    world, active = game.world.data, turns.active(game)
+    title = f"Round {world['@round']}" if world["@round"] else "No encounter is running"
+    title += f", {active.name}'s turn" if active else ""
+    title += f" ({timing.duration(world['@time'])} on the clock)" if world["@time"] else ""
+    lines, creatures = wrapped(title, style="heading"), sheets.in_order(game)
+    rows = [sheets.standing(game, creature) for creature in creatures]
+    if not rows:
+        return [*lines, Line("Nobody is at the table. `add` brings someone in.", "quiet")]
+    names = min(max(cell_len(row.name) for row in rows), _WIDEST_NAME)
+    sides = min(max(cell_len(row.side) for row in rows), _WIDEST_NAME)
+    for creature, row in zip(creatures, rows, strict=True):
+        mark = ">" if creature is active else " "
+        bar = f"{health_bar(row.health)} " if row.health else ""
+        lead = f"{mark} {padded(row.name, names)}  {padded(row.side, sides)}  {bar}"
+        hang = names + sides + 6 + len(bar)
+        style: Style = "heading" if creature is active else "quiet" if row.out else "plain"
+        lines += wrapped(_condition(row), lead, style, hang)
+    return lines
+
+
+def _timers(game: Game, about: Thing | None = None) -> list[Line]:
+    rows = list(sheets.timer_rows(game, about))
+    lines = [wrapped(f"{row['what']}, {row['when']}", f"  {row['number']}. ") for row in rows]
+    return [Line("Timers", "heading"), *(line for each in lines for line in each)] if rows else []
+
+
+def _arrangements(game: Game) -> list[Line]:
+    """List what the GM has set up and might forget."""
+    world, notes = game.world, []
+    for_all = world.data.get(REAL_DICE, False)
+    others = [one.name for one in game.creatures() if one.data.get(REAL_DICE, for_all) != for_all]
+    if for_all or others:
+        who = ["everyone"] * for_all + [listing(others, "and")] * bool(others)
+        notes.append(f"Real dice for {' but '.join(who)}")
+    for holder in (world, *game.creatures()):
+        if answers := holder.data.get(ALWAYS):
+            notes.append(f"{holder.name or 'Everyone'} always answers {wording(answers)}")
+    if queued := world.data.get(QUEUE):
+        notes.append(f"Queued faces: {listing(map(str, queued), 'and', most=30)}")
+    return [line for note in notes for line in wrapped(note, style="quiet", hang=2)]
+
+
+def _figures(game: Game, thing: Thing) -> list[str]:
+    cells = []
+    for key, field in thing.shape.fields.items():
+        value, stored = sheets.reading(game, thing, key), thing.data[key]
+        if field.holds or key in _TOLD_ELSEWHERE or value in _EMPTY:
+            continue
+        is_idle = field.is_state and value == stored == 0
+        if not is_idle and (thing.id or not field.required):
+            base = f" (base {wording(stored)})" if wording(stored) != wording(value) else ""
+            cells.append(f"{field.name} {wording(value)}{base}")
+    return cells
+
+
+def _worked_out(game: Game, thing: Thing) -> list[Line]:
+    """Show the defines that are numbers. The others are mostly a pack's inner workings."""
+    defines = thing.shape.defines.items()
+    pure = [(key, each) for key, each in defines if key not in sheets.FIGURES and not each.effect]
+    values = [(each.name, sheets.reading(game, thing, key)) for key, each in pure]
+    cells = [f"{name} {value}" for name, value in values if type(value) is int]
+    return [Line("Worked out", "heading"), *grid(cells)] if cells else []
+
+
+def _held(game: Game, thing: Thing, depth: int) -> list[Line]:
+    lines, indent = [], "  " * depth
+    for key in thing.shape.holdings:
+        held = things_in(thing.data[key])
+        if held and depth == 1:
+            lines.append(Line(thing.shape.fields[key].name.capitalize(), "heading"))
+        for each in held:
+            cells = [cell for cell in _figures(game, each) if not cell.endswith((" 0", " no"))]
+            text = f"{each.name}: {', '.join(cells)}" if cells else each.name
+            lines += wrapped(text, indent, hang=len(indent) + 4) + _held(game, each, depth + 1)
+    return lines
+
+
+def _sheet(game: Game, thing: Thing) -> list[Line]:
+    shape = thing.shape
+    about = [shape.name if shape.name != thing.name else game.ruleset.shapes[shape.kind].name]
+    about += [wording(sheets.reading(game, thing, "side"))] * shape.is_creature
+    lines = wrapped(f"{timing.held_name(thing)} ({', '.join(about)})", style="heading")
+    if isinstance(text := thing.data.get("text"), str) and text:
+        lines += wrapped(text, "  ")
+    if shape.is_creature and thing.id:
+        row = sheets.standing(game, thing)
+        if summary := _condition(row):
+            lines += wrapped(summary, f"  {health_bar(row.health)} " if row.health else "  ")
+    lines += grid(_figures(game, thing)) + (_worked_out(game, thing) if thing.id else [])
+    lines += _held(game, thing, 1)
+    if own := [rule_title(rule) for rule in shape.rules if rule.owner == shape.id != shape.kind]:
+        lines.append(Line(f"Rules (`help {shape.name}` has them in full)", "heading"))
+        lines += two_columns([(title, "") for title in dict.fromkeys(own)])
+    return lines + (_timers(game, thing) if thing.id else [])

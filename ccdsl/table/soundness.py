@@ -1,0 +1,115 @@
+"""Checking that what a save holds is a game, before any rule runs on it."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from ccdsl.check.model import BlockDef, Ruleset
+from ccdsl.check.types import Type
+from ccdsl.dice import Formula
+from ccdsl.engine.game import WORLD_ID
+from ccdsl.engine.records import Codec, Record
+from ccdsl.engine.things import Thing
+from ccdsl.engine.timers import Timer
+from ccdsl.limits import MAX_CREATURES, NUMBER_BOUND
+
+_NONE = type(None)
+# The form of each of the engine's own values, by the first word of its key. A list is a tuple of.
+_FORMS: dict[str, Any] = {
+    **dict.fromkeys(("ids", "round", "rounds", "time", "turns", "acted", "numbered"), int),
+    **dict.fromkeys(("seed", "draws", "timer"), int),
+    **dict.fromkeys(("order", "departed"), (Thing,)),
+    **dict.fromkeys(("timers", "watches"), (Timer,)),
+    **dict.fromkeys(("queued", "rank"), (int,)),
+    **dict.fromkeys(("active", "giver", "timed"), Thing | None),
+    **dict.fromkeys(("always", "variables"), dict),
+    "since": int | None,
+    "stated": (str,),
+    "resets": (tuple,),
+}
+_FIELD_FORMS: dict[str, Any] = {
+    **dict.fromkeys(("text", "side", "enum"), str),
+    **{"number": int | Formula, "yes/no": int, "dice": Formula | int, "thing": Thing, "map": dict},
+}
+_WORLD_KEYS = {"@ids", "@round", "@rounds", "@time", "@active", "@order", "@watches", "@seed"}
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("this is not the state of a game")
+
+
+def _has_form(value: Any, form: Any) -> bool:
+    if isinstance(form, tuple):
+        return isinstance(value, tuple) and all(isinstance(item, form) for item in value)
+    return isinstance(value, form)
+
+
+def _fits(value: Any, of: Type) -> bool:
+    if of.required.tag == "list" and value is not None:
+        return isinstance(value, tuple) and all(_fits(item, of.required.inner) for item in value)
+    return value is None or isinstance(value, _FIELD_FORMS.get(of.required.tag, object))
+
+
+def _check_data(data: Any) -> None:
+    _require(isinstance(data, _NONE | str | int | list | dict))
+    if isinstance(data, int):
+        _require(abs(data) < NUMBER_BOUND**2)  # A timer's moment can pass the bound.
+    elif isinstance(data, list | dict):
+        for item in data.values() if isinstance(data, dict) else data:
+            _check_data(item)
+
+
+def _held_ids(data: Any) -> list[int]:
+    if isinstance(data, list):
+        return [id for item in data for id in _held_ids(item)]
+    return [data["thing"]] if isinstance(data, dict) and "thing" in data else []
+
+
+def check_records(records: dict[int, Record], ruleset: Ruleset) -> None:
+    """Raise `ValueError` unless the records are plain data, and holdings come to an end."""
+
+    @cache
+    def family_size(id: int) -> int:
+        record = records[id]
+        shape = ruleset.shapes.get(record["shape"]) or ruleset.shapes.get(record["kind"])
+        held = _held_ids([record["data"].get(key) for key in shape.holdings] if shape else [])
+        return 1 + sum(map(family_size, held))
+
+    _require(records[WORLD_ID]["data"].keys() >= _WORLD_KEYS)
+    for id, record in records.items():
+        _require(type(id) is int and id)
+        _require(all(isinstance(record[key], str) for key in ("shape", "kind", "name")))
+        _check_data(record["data"])
+        _require(family_size(id) <= 2 * len(records))
+
+
+def check_game(codec: Codec) -> None:
+    """Raise `ValueError` unless each value has the form that the engine and the rules expect."""
+    game = codec.game
+    _require(len(game.present) <= MAX_CREATURES)
+    for thing in codec.things.values():
+        for key, value in thing.data.items():
+            if key.startswith("@"):
+                _require(_has_form(value, _FORMS.get(key[1:].split(" ")[0], object)))
+        for timer in (*thing.data.get("@timers", ()), *thing.data.get("@watches", ())):
+            _check_timer(timer)
+        if thing.in_play:
+            fields = thing.shape.fields.items()
+            _require(all(_fits(thing.data[key], field.type) for key, field in fields))
+    for slot, variable in game.ruleset.shared.items():
+        _require(_fits(game.world.data.get(slot), variable.type))
+    _require(all(isinstance(of, Type) for of in game.world.data.get("@variables", {}).values()))
+
+
+def _check_timer(timer: Timer) -> None:
+    _require(_has_form((timer.number, timer.due), (int,)) and isinstance(timer.gift, Thing | None))
+    _require(timer.moment in ("time", "while") or len(timer.moment.split()) > 1)
+    _require(timer.gift or timer.deferred)
+    if timer.deferred:
+        block, this, values = timer.deferred
+        _require(isinstance(block, BlockDef) and isinstance(this, Thing | None))
+        _require(_has_form((block.rule, block.text), (str,)))
+        pairs = zip(block.captured, values, strict=True)
+        _require(all(isinstance(name, str) and _fits(value, of) for (name, of), value in pairs))

@@ -1,0 +1,140 @@
+"""`why`, `why VALUE` and `why not RULE`."""
+
+from __future__ import annotations
+
+from ccdsl.check.model import RuleDef
+from ccdsl.engine.collections import wording
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing
+from ccdsl.errors import mistake
+from ccdsl.names import listing, name_key, suggest
+from ccdsl.syntax import nodes
+from ccdsl.table import sheets
+from ccdsl.table.commands import Call
+from ccdsl.table.explanation import Explanation, cited, explain, header, place, rule_key, tree
+from ccdsl.table.layout import wrapped
+from ccdsl.table.outcome import Line, Outcome
+
+_COMMANDS_SEARCHED = 200
+_EVENT_STAGES = ("forbid", "modify", "before", "instead of", "on")
+
+
+def _last(call: Call) -> Explanation | None:
+    """Return the account of a command just refused or now waiting, or else of the last to stand."""
+    store = call.table.play.store
+    standing = store.entry(store.position).explanation if store.position else None
+    return call.table.runner.unrecorded or standing
+
+
+def why(call: Call) -> Outcome:
+    if call.node.value is not None:
+        return Outcome(_why_value(call, call.node.value))
+    if (last := _last(call)) is None:
+        return Outcome([Line("Nothing has happened yet.", "quiet")])
+    steps = [Line(f"  {line}", line.style) for line in last.tree]
+    return Outcome([*(Line(line, "heading") for line in last.command.split("\n")), *steps])
+
+
+def _why_value(call: Call, node: nodes.Expr) -> list[Line]:
+    value, root = call.table.play.evaluate(node, False, call.names, call.values)
+    steps = tree(root, passed_over=True) or [Line("Nothing modifies it.", "quiet")]
+    steps += _origin(call, node) if isinstance(node, nodes.Attr) else []
+    title = Line(f"{node.span.text} is {wording(value)}", "heading")
+    return [title, *(Line(f"  {line}", line.style) for line in steps)]
+
+
+def _origin(call: Call, node: nodes.Attr) -> list[Line]:
+    """Say where a member is worked out, or which command last wrote it."""
+    play, key = call.table.play, node.name.key
+    owner = play.evaluate(node.owner, False, call.names, call.values)[0]
+    if not isinstance(owner, Thing):
+        return []
+    if define := owner.shape.defines.get(key):
+        return [Line(cited(define.span), "quiet")]
+    for number in range(play.store.position, 0, -1)[: _COMMANDS_SEARCHED * bool(owner.id)]:
+        entry = play.store.entry(number)
+        is_new = owner.id in entry.delta.born
+        if is_new or any(write[:2] == (owner.id, key) for write in entry.delta.writes):
+            verb = "set" if is_new else "last changed"
+            return [Line(f"It was {verb} by command {number}: {entry.text.splitlines()[0]}")]
+    return []
+
+
+def why_not(call: Call) -> Outcome:
+    rules = _rules_named(call)
+    last = _last(call) or Explanation("")
+    lines = [Line(f"In `{last.command.splitlines()[0]}`:", "heading")] if last.command else []
+    for rule in rules:
+        lines.append(Line(f"  {header(rule)}  [{place(rule.header)}]", "note"))
+        for verdict in last.verdicts.get(rule_key(rule)) or _absence(call, rule, last):
+            lines += wrapped(verdict, "    ")
+    return Outcome(lines)
+
+
+def _rules_named(call: Call) -> list[RuleDef]:
+    ruleset, key = call.table.game.ruleset, name_key(call.argument)
+    rules = [rule for rule in ruleset.all_rules() if name_key(rule.name) == key]
+    for shape in ruleset.things.get(key, ()):
+        rules += [rule for rule in shape.rules if rule.owner == shape.id]
+    owners = {choice.span for choice in ruleset.choices.get(key, ())}
+    rules = rules or [
+        rule
+        for rule in ruleset.all_rules()
+        if any(
+            s.source == rule.span.source and rule.span.start <= s.start < rule.span.end
+            for s in owners
+        )
+    ]
+    if rules:
+        return list(dict.fromkeys(rules))
+    if key in ruleset.things:
+        raise mistake(f"`{call.argument}` has no rules of its own.", None, call.span)
+    names = call.table.names()
+    hint = suggest(call.argument, [*names["rule"], *names["thing"]], "`help rules` lists them.")
+    raise mistake(f"There is no rule called `{call.argument}`.", hint, call.span)
+
+
+def _holders(game: Game, rule: RuleDef) -> list[Thing]:
+    everyone = game.creatures()
+    return [one for one in everyone if any(rule in each.shape.rules for each in one.family())]
+
+
+def _absence(call: Call, rule: RuleDef, last: Explanation) -> list[str]:
+    """Say why a rule was not even tried."""
+    game = call.table.game
+    holders = _holders(game, rule)
+    owner = game.ruleset.shapes[rule.owner].name if rule.owner else ""
+    if owner and not holders:
+        return [f"Nobody at the table is or has {owner}."]
+    stage, _, subject = rule.stage.rpartition(" ")
+    if stage == "field":
+        with call.table.play.aside() as root:
+            for creature in game.creatures():
+                for thing in creature.family():
+                    sheets.reading(game, thing, subject)
+        now = explain("", root).verdicts.get(rule_key(rule), [])
+        return [f"Nothing read a `{subject}` that it modifies.", *(f"Now: {each}" for each in now)]
+    happened = last.stages.get(subject if stage in _EVENT_STAGES else rule.stage)
+    if not happened:
+        return [_never(stage, subject)]
+    seen = f"There was {listing(happened, 'and')}"
+    if rule.anchor is None or any(each.endswith("finish)") for each in happened):
+        return [f"{seen}, but this rule's moment in it never came."]
+    whose = listing(one.name + f"'s {owner}" * (rule.anchor[0] == "this") for one in holders)
+    return [f"{seen}, but this rule concerns only {whose}{_role(game, rule)}."]
+
+
+def _never(stage: str, subject: str) -> str:
+    if stage in _EVENT_STAGES:
+        return f"There was no `{subject}`."
+    if stage == "change":
+        return f"No `{subject}` changed."
+    return f"No {subject} {stage}ed." if stage else "Not enough time passed."
+
+
+def _role(game: Game, rule: RuleDef) -> str:
+    stage, _, subject = rule.stage.rpartition(" ")
+    if stage not in _EVENT_STAGES or rule.anchor is None:
+        return ""
+    slots = game.ruleset.events[subject].slots.values()
+    return "".join(f", as its `{slot.name}`" for slot in slots if slot.index == rule.anchor[1])
