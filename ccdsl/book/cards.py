@@ -1,0 +1,154 @@
+"""Laying out one entry as a card, and the things of one kind as a table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count
+
+import attrs
+
+from ccdsl.book.changes import Change, Pack
+from ccdsl.book.layout import Card, Cell, Grid
+from ccdsl.book.phrases import series
+from ccdsl.book.sentences import Step
+from ccdsl.errors import Source
+from ccdsl.syntax import nodes
+
+USUAL = Cell("–")
+_VALUES = ("field", "state", "formula")
+_MOST_COLUMNS = 8
+_WIDEST_CELL = 24
+
+
+def capitalised(name: str) -> str:
+    return name[:1].upper() + name[1:]
+
+
+def cell(change: Change) -> Cell:
+    entry = change.entry
+    words = entry.value or entry.about
+    if change.after is None:
+        return Cell("", was=words, marked=True)
+    was = change.before.value if change.before and change.differs("value") else ""
+    return Cell(words, was, marked=change.status != "same")
+
+
+@attrs.define
+class Cards:
+    """Makes cards. If `brief`, a rule's own text stands in for its steps."""
+
+    house: list[Pack]
+    brief: bool
+    anchors: dict[Change, str] = attrs.Factory(dict)
+    _numbers: Iterator[int] = attrs.Factory(lambda: count(1))
+
+    def anchor(self, change: Change) -> str:
+        return self.anchors.setdefault(change, f"entry-{next(self._numbers)}")
+
+    def mark(self, change: Change) -> str:
+        if change.status == "same":
+            return ""
+        sources = set(_sources(change))
+        titles = [p.title for p in self.house if any(file.source in sources for file in p.files)]
+        whose = f" by {series(titles)}" if titles and len(self.house) > 1 else ""
+        return f"House rule: {change.status}{whose}"
+
+    def card(self, change: Change, tag: str = "", shown: frozenset[str] = frozenset()) -> Card:
+        """Make an entry's card, without the fields that a table has `shown` already."""
+        return attrs.evolve(self._card(change, tag, shown, True), anchor=self.anchor(change))
+
+    def _card(self, change: Change, tag: str, shown: frozenset[str], marks: bool) -> Card:
+        entry = change.entry
+        marks_parts = marks and change.status == "changed"
+        parts = [part for part in change.parts if not part.entry.inherited or part.status != "same"]
+        values = [part for part in parts if part.entry.form in _VALUES]
+        facts = [
+            (part.entry.name, attrs.evolve(cell(part), marked=marks_parts and cell(part).marked))
+            for part in values
+            if part.entry.name not in shown
+        ]
+        inner = (part for part in parts if part.entry.form not in _VALUES)
+        was = ""
+        was_steps: tuple[Step, ...] = ()
+        if change.before and change.status == "changed":
+            was = change.before.text if change.differs("text") else ""
+            was_steps = () if was else tuple(change.steps_apart()[0])
+        removed = change.after is None
+        return Card(
+            title=capitalised(entry.name or ("tactics" if entry.form == "tactics" else "")),
+            tag=tag,
+            mark=self.mark(change) if marks else "",
+            removed=removed,
+            text=entry.text,
+            usage=entry.usage if entry.form == "action" and not removed else "",
+            facts=facts,
+            steps=() if entry.text and (self.brief or removed) else entry.steps,
+            was=was,
+            was_steps=was_steps,
+            grid=_rolls(change) if entry.rows else None,
+            cards=[self._card(part, "", frozenset(), marks_parts) for part in inner],
+        )
+
+    def catalog(self, things: list[Change]) -> tuple[Grid | None, list[Card]]:
+        """Put what the things have in common in a table, and give a card to each with more."""
+        columns = _columns(things) if len(things) > 1 else []
+        shown = frozenset(columns)
+        rows, cards = [], []
+        for thing in things:
+            card = self.card(thing, shown=shown)
+            has_more = card.text or card.facts or card.cards or card.was or not columns
+            cards += [card] if has_more else []
+            fields = _fields(thing)
+            values = [_in_column(fields[name]) if name in fields else USUAL for name in columns]
+            if thing.status == "added":
+                values = [Cell(value.words) for value in values]
+            link = card.anchor if has_more else ""
+            rows.append([Cell(card.title, marked=bool(card.mark), link=link), *values])
+            if not has_more:
+                del self.anchors[thing]
+        return Grid(["Name", *map(capitalised, columns)], rows) if columns else None, cards
+
+
+def _sources(change: Change) -> Iterator[Source]:
+    if change.after:
+        yield change.after.source
+    for part in change.altered_parts:
+        yield from _sources(part)
+
+
+def _fields(thing: Change) -> dict[str, Change]:
+    return {part.entry.name: part for part in thing.parts if part.entry.form == "field"}
+
+
+def _in_column(field: Change) -> Cell:
+    """A usual value that is missing or takes working out is left to the kind's own entry."""
+    entry = field.entry
+    is_plain = isinstance(entry.written, nodes.Number | nodes.Text | nodes.Var | nodes.Dice)
+    return USUAL if entry.inherited and not (entry.value and is_plain) else cell(field)
+
+
+def _columns(things: list[Change]) -> list[str]:
+    """Choose the fields that many of the things set, and that are short in all of them."""
+    counts: Counter[str] = Counter()
+    short = {"stacking": False}  # Alone, it would give every game a dull table of conditions.
+    for thing in things:
+        for name, field in _fields(thing).items():
+            counts[name] += not field.entry.inherited
+            short[name] = short.get(name, True) and len(_in_column(field).words) <= _WIDEST_CELL
+    common = [name for name in short if short[name] and counts[name] * 3 >= len(things)]
+    best = sorted(common, key=lambda name: -counts[name])[:_MOST_COLUMNS]
+    return [name for name in common if name in best]
+
+
+def _rolls(change: Change) -> Grid:
+    entry = change.entry
+    if not change.before or change.status != "changed":
+        rows = [[Cell(row.rolls), Cell(row.result)] for row in entry.rows]
+        return Grid([entry.value, "Result"], rows)
+    rows = [
+        [Cell(rolls), Cell(new, old if old != new else "", old != new)]
+        for rolls, old, new in change.rows_side_by_side()
+    ]
+    was = f" (was {change.before.value})" if change.differs("value") else ""
+    return Grid([entry.value + was, "Result"], rows)

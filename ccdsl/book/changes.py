@@ -1,0 +1,136 @@
+"""Comparing two rulesets, entry by entry."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from difflib import SequenceMatcher
+from itertools import pairwise
+from pathlib import PurePath
+from typing import Literal
+
+import attrs
+
+from ccdsl.book.entries import Entries, Entry, Row, entries_of
+from ccdsl.book.sentences import Step
+from ccdsl.check.packs import PackFile, Sources, bundled_folder, files_in, parsed
+from ccdsl.check.ruleset import examine
+from ccdsl.compile.program import checked
+from ccdsl.syntax import nodes
+
+Status = Literal["added", "changed", "removed", "same"]
+
+
+@attrs.frozen(eq=False)
+class Change:
+    """An entry before and after. At least one of the two exists."""
+
+    before: Entry | None
+    after: Entry | None
+    status: Status
+    parts: tuple[Change, ...] = ()
+
+    @property
+    def entry(self) -> Entry:
+        entry = self.after or self.before
+        assert entry
+        return entry
+
+    @property
+    def altered_parts(self) -> list[Change]:
+        return [part for part in self.parts if part.status != "same"]
+
+    def differs(self, aspect: str) -> bool:
+        """Tell whether a changed entry has another `text`, `value`, `usage`, `steps` or `rows`."""
+        changed = self.status == "changed"
+        return changed and getattr(self.before, aspect) != getattr(self.after, aspect)
+
+    def steps_apart(self) -> tuple[list[Step], list[Step]]:
+        """Return the old steps and the new, without those that they share where that is safe."""
+        assert self.before and self.after
+        old, new = list(self.before.steps), list(self.after.steps)
+        matcher = SequenceMatcher(None, old, new, autojunk=False)
+        edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
+        lost = [step for _, start, end, _, _ in edits for step in old[start:end]]
+        gained = [step for _, _, _, start, end in edits for step in new[start:end]]
+        # A step that has moved, or a branch without its neighbours, would mislead.
+        near = [s for _, a, b, c, d in edits for s in old[a : b + 1] + new[c : d + 1]]
+        branches = any(step.words.startswith("otherwise") for step in near)
+        return (old, new) if branches or set(lost) & set(gained) else (lost, gained)
+
+    def rows_side_by_side(self) -> list[tuple[str, str, str]]:
+        """Return each run of rolls with its old and its new result."""
+        sides = [entry.rows if entry else () for entry in (self.before, self.after)]
+        edges = sorted({edge for rows in sides for row in rows for edge in (row.low, row.high + 1)})
+        runs = (Row(low, end - 1, "") for low, end in pairwise(edges))
+        return [(run.rolls, _result(sides[0], run), _result(sides[1], run)) for run in runs]
+
+
+def _result(rows: Iterable[Row], run: Row) -> str:
+    return next((row.result for row in rows if row.low <= run.low <= row.high), "")
+
+
+@attrs.frozen
+class Pack:
+    name: str
+    title: str
+    files: tuple[PackFile, ...]
+
+
+@attrs.frozen
+class Comparison:
+    """The `changes` that the `house` packs make to the `base` ones, with all that they leave."""
+
+    base: list[Pack]
+    house: list[Pack]
+    changes: dict[Hashable, Change]
+
+    def having(self, status: Status) -> list[Change]:
+        return [change for change in self.changes.values() if change.status == status]
+
+
+def packs_in(sources: Sources) -> list[Pack]:
+    """Return the packs in the order in which they finish loading."""
+    grouped: dict[str, list[PackFile]] = {}
+    for file in sources.files:
+        id = "Table rules" if file.typed else file.folder or file.id
+        grouped[id] = [*grouped.pop(id, []), file]
+    packs = []
+    for id, files in grouped.items():
+        declarations = (node for file in files for node in parsed(file.source)[0])
+        header = next((node for node in declarations if isinstance(node, nodes.PackHeader)), None)
+        last = files[-1]
+        is_part = last.folder and len(files) < len(files_in(bundled_folder() / last.folder))
+        name = header.name.text if header else PurePath(id).stem
+        if is_part:
+            name, header = f"{name}.{PurePath(last.id).stem}", None
+        packs.append(Pack(name, (header and header.title) or name, tuple(files)))
+    return packs
+
+
+def compare(sources: Sources, base: list[Pack]) -> Comparison:
+    """Compare all the packs with some of them."""
+    after = entries_of(checked(sources))
+    kept = {file.id for pack in base for file in pack.files}
+    # Examined rather than checked, since the base may be packs whose quarrel a later one settles.
+    files = tuple(file for file in sources.files if file.id in kept)
+    before = entries_of(examine(Sources((), files))) if files else {}
+    house = [pack for pack in packs_in(sources) if pack not in base]
+    return Comparison(base, house, _paired(before, after))
+
+
+def _paired(before: Entries, after: Entries) -> dict[Hashable, Change]:
+    return {key: pair(before.get(key), after.get(key)) for key in after | before}
+
+
+def pair(before: Entry | None, after: Entry | None) -> Change:
+    parts = tuple(_paired(before.parts if before else {}, after.parts if after else {}).values())
+    status: Status
+    if before and after:
+        alike = before.written == after.written and all(part.status == "same" for part in parts)
+        alike = alike or (before.inherited and after.inherited)
+        status = "same" if alike else "changed"
+    elif (before and before.inherited) or (after and after.inherited):
+        status = "same"  # It is told once, under the kind.
+    else:
+        status = "added" if after else "removed"
+    return Change(before, after, status, parts)

@@ -1,0 +1,237 @@
+"""A whole ruleset as entries in plain words, which can be compared and printed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+
+import attrs
+
+from ccdsl.book.narration import within
+from ccdsl.book.phrases import Phrases, is_option, series, spaced
+from ccdsl.book.sentences import Sentences, Step
+from ccdsl.check import shapes
+from ccdsl.check.conversions import describe, spell_out
+from ccdsl.check.merge import key_of, prelude
+from ccdsl.check.model import Ruleset, Shape
+from ccdsl.check.ruleset import Checked
+from ccdsl.check.scope import Checker
+from ccdsl.errors import Source
+from ccdsl.syntax import nodes
+
+Entries = dict[Hashable, "Entry"]
+DESCRIPTION = "text"  # A field of this name describes its thing.
+
+
+@attrs.frozen
+class Row:
+    low: int
+    high: int
+    result: str
+
+    @property
+    def rolls(self) -> str:
+        return str(self.low) if self.low == self.high else f"{self.low} to {self.high}"
+
+
+@attrs.frozen(kw_only=True)
+class Entry:
+    """A declaration, or one of the `parts` of a kind or thing.
+
+    `form` is the word that declares it, or `thing`. Two entries mean the same if their `written`
+    forms are equal. `source` is where it last took its form, and `about` is a remark on its value.
+    What is `inherited` comes from a more general kind, or from the language itself.
+    """
+
+    form: str
+    name: str
+    written: object
+    source: Source
+    kind: str = ""
+    text: str = ""
+    value: str = ""
+    about: str = ""
+    usage: str = ""
+    steps: tuple[Step, ...] = ()
+    rows: tuple[Row, ...] = ()
+    parts: Entries = attrs.Factory(dict)
+    inherited: bool = False
+    options: frozenset[str] = frozenset()  # The keys of those that it reads.
+
+    @property
+    def noun(self) -> str:
+        return self.kind if self.form == "thing" else self.form
+
+
+def entries_of(packs: Checked) -> Entries:
+    """Word all that the packs declare, in the order declared."""
+    ruleset, merged = packs.ruleset, packs.merged
+    hooks = {(rule.span, rule.stage): rule for rule in ruleset.all_rules()}
+    writer = _Writer(Sentences(Phrases(dict(packs.references)), ruleset, hooks))
+    outlines = shapes.outline_shapes(Checker(Ruleset()), merged)
+    described: dict[str, Entry] = {}
+    for outline in outlines:
+        parent = described[outline.parent.id] if outline.parent else None
+        described[outline.shape.id] = writer.shape(outline, parent)
+    by_span = {outline.shape.span: described[outline.shape.id] for outline in outlines}
+    entries: Entries = {}
+    for key, declared in merged.declared.items():
+        node = declared.node
+        if node.span in by_span:
+            entries[key] = by_span[node.span]
+        elif node.span.source != prelude().source and not isinstance(node, nodes.Trial):
+            entries[key] = writer.entry(node)
+    return entries
+
+
+@attrs.frozen
+class _Writer:
+    sentences: Sentences
+    owner: Shape | None = None
+
+    @property
+    def phrases(self) -> Phrases:
+        return self.sentences.phrases
+
+    def shape(self, outline: shapes.Outline, parent: Entry | None) -> Entry:
+        shape = self.sentences.ruleset.shapes[outline.shape.id]
+        kind = parent.name if parent else ""
+        this = (
+            "you" if shape.is_creature else f"this {spaced(shape.name) if shape.is_kind else kind}"
+        )
+        phrases = attrs.evolve(self.phrases, this=this)
+        writer = _Writer(attrs.evolve(self.sentences, phrases=phrases), shape)
+        parts = {
+            key: attrs.evolve(part, inherited=True)
+            for key, part in (parent.parts if parent else {}).items()
+            if part.form in ("field", "state")
+        }
+        parts |= writer.parts(outline.members)
+        description = parts.pop(("field", DESCRIPTION), None)
+        text = description.value if description and not shape.is_kind else ""
+        return Entry(
+            form="kind" if shape.is_kind else "thing",
+            name=spaced(shape.name) if shape.is_kind else shape.name,
+            written=(text, kind),
+            source=shape.span.source,
+            kind=kind,
+            text=text,
+            parts=parts,
+            inherited=shape.span.source == prelude().source
+            and all(part.inherited for part in parts.values()),
+        )
+
+    def parts(self, members: Iterable[nodes.Declaration]) -> Entries:
+        parts: Entries = {}
+        seen: Counter[nodes.Handler] = Counter()
+        for member in members:
+            if isinstance(member, nodes.Handler):
+                seen[member] += 1  # With no name, it is known by what it says.
+                parts[member, seen[member]] = self.entry(member)
+            else:
+                parts[key_of(member)] = self.entry(member)
+        return parts
+
+    def entry(self, node: nodes.Declaration) -> Entry:
+        name = node.name.text if hasattr(node, "name") else ""
+        phrases, sentences = self.phrases, self.sentences
+        names = (part.name for part in within(node) if isinstance(part, nodes.Var))
+        options = frozenset(n.key for n in names if is_option(phrases.meanings.get(n.span)))
+        entry = Entry(
+            form="rule", name=spaced(name), written=node, source=node.span.source, options=options
+        )
+        match node:
+            case nodes.Handler():
+                return attrs.evolve(entry, steps=(sentences.handler(node),))
+            case nodes.Rule():
+                steps = tuple(map(self.member, node.members))
+                return attrs.evolve(entry, name=name, text=self.text(node.text), steps=steps)
+            case nodes.Event():
+                return self.event(entry, node)
+            case nodes.Field():
+                return self.field(entry, node)
+            case nodes.State():
+                return attrs.evolve(
+                    entry, form="state", value=sentences.state(node), about=self.type_of(node)
+                )
+            case nodes.Define():
+                name, value = _signature(node), phrases.value(node.value)
+                return attrs.evolve(entry, form="formula", name=name, value=value)
+            case nodes.Option():
+                of = sentences.ruleset.options[node.name.key].type
+                about = series(map(spaced, of.values), "or") or describe(
+                    sentences.ruleset, of
+                ).replace("a yes", "yes")
+                value = phrases.words(node.value)
+                return attrs.evolve(entry, form="option", name=name, value=value, about=about)
+            case nodes.Enum():
+                listed = dict.fromkeys(spaced(value.text) for value in node.values)
+                source = node.values[-1].span.source
+                return attrs.evolve(entry, form="list", value=", ".join(listed), source=source)
+            case nodes.Table():
+                rows = tuple(Row(row.low, row.high, phrases.words(row.value)) for row in node.rows)
+                return attrs.evolve(entry, form="table", value=phrases.value(node.dice), rows=rows)
+            case nodes.TurnOrder():
+                keys = (
+                    f"{'highest' if high else 'lowest'} {phrases.operand(key)}"
+                    for high, key in node.keys
+                )
+                steps = (Step(f"turns go by {', then '.join(keys)}"),)
+                return attrs.evolve(entry, name="Turn order", steps=steps)
+        assert isinstance(node, nodes.Tactics)
+        return attrs.evolve(entry, form="tactics", steps=sentences.body(node.body))
+
+    def text(self, node: nodes.Text | None) -> str:
+        return self.phrases.words(node) if node else ""
+
+    def member(self, node: nodes.Handler | nodes.State | nodes.Define) -> Step:
+        if isinstance(node, nodes.Handler):
+            return self.sentences.handler(node)
+        if isinstance(node, nodes.State):
+            name, notes = spaced(node.name.text), self.sentences.state(node)
+            return Step(f"{name} {notes}" if notes else f"keep track of {name}")
+        return Step(f"{_signature(node)} means {self.phrases.value(node.value)}")
+
+    def event(self, entry: Entry, node: nodes.Event) -> Entry:
+        defaults = [
+            f"the {spaced(role.name.text)} is {self.phrases.value(role.default)}"
+            for role in node.parameters
+            if role.default and self.phrases.words(role.default) not in ("", "0", "nothing", "none")
+        ]
+        steps = [Step(f"unless stated, {series(defaults)}")] if defaults else []
+        steps += [self.member(m) for m in node.members if isinstance(m, nodes.State)]
+        steps += self.sentences.body(node.body, reports_itself=True)
+        steps += [self.member(m) for m in node.members if isinstance(m, nodes.Define)]
+        event = self.sentences.ruleset.events.get(node.name.key)
+        return attrs.evolve(
+            entry,
+            form="action" if node.is_action else "event",
+            text=self.text(node.text),
+            usage=event.usage() if event else "",
+            steps=tuple(steps),
+        )
+
+    def field(self, entry: Entry, node: nodes.Field) -> Entry:
+        assert self.owner
+        # In a kind, `glow: number` gives a type and no value.
+        known = self.owner.fields.get(node.name.key)
+        is_type = self.owner.is_kind and known and known.required and known.span == node.span
+        value = self.phrases.words(node.value) if node.value and not is_type else ""
+        return attrs.evolve(
+            entry,
+            form="field",
+            value=value,
+            about=self.type_of(node),
+            written=node.value,
+            inherited=entry.source == prelude().source,
+        )
+
+    def type_of(self, node: nodes.Field | nodes.State) -> str:
+        known = self.owner.member(node.name.key) if self.owner else None
+        spelt = spell_out(self.sentences.ruleset, known.type) if known else ""
+        return spaced(spelt).replace("?", " or none")
+
+
+def _signature(node: nodes.Define) -> str:
+    names = ", ".join(spaced(parameter.name.text) for parameter in node.parameters)
+    return spaced(node.name.text) + (f" ({names})" if names else "")

@@ -1,0 +1,41 @@
+"""Printing a handbook as HTML or Markdown, in which whatever a pack says stays plain text."""
+
+from __future__ import annotations
+
+import re
+
+import jinja2
+from markupsafe import Markup
+
+from ccdsl.book.layout import Handbook
+from ccdsl.errors import printable
+
+TEMPLATES = {".html": "book.html.jinja", ".htm": "book.html.jinja", ".md": "book.md.jinja"}
+
+_MARKDOWN = re.compile(
+    r"[\\`*_\[\]<>&|#~$@{}]"  # These mean something anywhere,
+    r"|^[-+=:]"  # these start a list or underline a heading,
+    r"|:(?=//)|(?<=www)\.",  # and these make a link of an address.
+    re.IGNORECASE,
+)
+
+
+def render(book: Handbook, suffix: str) -> str:
+    """Return the book in the format of a file with this suffix, one of those in `TEMPLATES`."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("ccdsl.book"),
+        autoescape=True,
+        finalize=_as_markdown if suffix == ".md" else None,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template(TEMPLATES[suffix]).render(book=book)
+    return printable(re.sub(r"\n{3,}", "\n\n", page)).strip() + "\n"
+
+
+def _as_markdown(value: object) -> Markup:
+    if isinstance(value, Markup):  # What a macro made is escaped already.
+        return value
+    escaped = _MARKDOWN.sub(r"\\\g<0>", " ".join(str(value).split()))
+    return Markup(re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped))  # `1.` would start a list too.

@@ -1,0 +1,60 @@
+"""Telling a rule's narration from its substance, so that a reader is spared the first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import attrs
+
+from ccdsl.errors import Span
+from ccdsl.syntax import nodes
+
+
+def lines_of(body: nodes.Block, reports_itself: bool) -> set[Span]:
+    """Return the places of the statements that only report the others.
+
+    A branch that does nothing but speak may be how a rule hands a result to the GM, so it stays,
+    unless the body `reports_itself` throughout, as an event does.
+    """
+    everything = list(within(body))
+    blocks = [body, *(block for node in everything for block in _blocks(node))]
+    dropped = [
+        node
+        for block in blocks
+        if not all(map(_only_speaks, block))
+        or (reports_itself and not all(map(_only_speaks, body)))
+        for node in block
+        if _only_speaks(node) and (reports_itself or isinstance(node, nodes.Say))
+    ]
+    unsaid = {id(part) for node in dropped for part in within(node)}
+    needed = {n.name.key for n in everything if isinstance(n, nodes.Var) and id(n) not in unsaid}
+    for node in everything:
+        if isinstance(node, nodes.Let) and node.name.key not in needed and _is_wording(node.value):
+            dropped.append(node)
+    return {node.span for node in dropped}
+
+
+def within(value: object) -> Iterator[nodes.Node]:
+    """Yield every node in a node or a block."""
+    if isinstance(value, nodes.Node):
+        yield value
+        value = tuple(getattr(value, field.name) for field in attrs.fields(type(value)))
+    if isinstance(value, tuple):
+        for item in value:
+            yield from within(item)
+
+
+def _blocks(node: nodes.Node) -> list[nodes.Block]:
+    if isinstance(node, nodes.If):
+        return [*(body for _, body in node.branches), node.otherwise]
+    return [getattr(node, "body", ())]
+
+
+def _only_speaks(node: nodes.Node) -> bool:
+    parts = (part for part in within(node) if not isinstance(part, nodes.Say | nodes.If))
+    return not any(isinstance(part, nodes.Dice | nodes.RollOn | nodes.Statement) for part in parts)
+
+
+def _is_wording(value: nodes.Expr) -> bool:
+    text = value.chosen if isinstance(value, nodes.Conditional) else value
+    return isinstance(text, nodes.Text) and _only_speaks(value)

@@ -1,0 +1,294 @@
+"""Expressions as English phrases. Arithmetic keeps its signs, which read better than words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+import attrs
+
+from ccdsl.check.model import DefineDef, Entry, EventDef, Shape, SharedDef, SlotDef
+from ccdsl.errors import Span
+from ccdsl.names import a_or_an, name_key
+from ccdsl.syntax import nodes
+
+# How tightly a phrase binds. One that is looser than its place allows is put in brackets.
+_OPEN, _OR, _AND, _TEST, _SUM, _PRODUCT, _WORD = range(7)
+
+_COMPARISONS = {
+    "==": ("", "not "),
+    "!=": ("not ", ""),
+    "<": ("less than ", "at least "),
+    "<=": ("at most ", "more than "),
+    ">": ("more than ", "at most "),
+    ">=": ("at least ", "less than "),
+    "in": ("among ", "not among "),
+}
+_ROUNDINGS = {"down": "", "nearest": " rounded to the nearest", "up": " rounded up"}
+_OWNERS = {"you": "your", "it": "its"}
+_SECOND_PERSON = {"is": "are", "has": "have", "passes": "pass", "fails": "fail", "does": "do"}
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def series(words: Iterable[str], joiner: str = "and") -> str:
+    *most, last = [*words] or [""]
+    return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def possessive(owner: str) -> str:
+    return _OWNERS.get(
+        owner, f"{owner}'" if owner.endswith("s") and owner[-2:] != "ss" else f"{owner}'s"
+    )
+
+
+def clause(subject: str, verb: str, rest: str) -> str:
+    return f"{subject} {_SECOND_PERSON[verb] if subject == 'you' else verb} {rest}"
+
+
+@attrs.frozen
+class Phrases:
+    """`meanings` is what the checker took each name for, and `this` what to call their owner."""
+
+    meanings: Mapping[Span, Entry]
+    this: str = "this"
+
+    def value(self, node: nodes.Expr, tightest: int = _OPEN) -> str:
+        return _bracketed(*self._phrase(node), tightest)
+
+    def test(self, node: nodes.Expr, tightest: int = _OPEN) -> str:
+        """Word a yes/no expression as a clause that can follow "if"."""
+        return _bracketed(*self._clause(node, True), tightest)
+
+    def operand(self, node: nodes.Expr) -> str:
+        """Word a value that has other words on both sides of it."""
+        return self.value(node, _SUM)
+
+    def fired(self, node: nodes.Fire) -> str:
+        return " ".join([spaced(node.event.text), *map(self.role, node.roles)])
+
+    def role(self, role: nodes.Role) -> str:
+        value = self.operand(role.value)
+        return f"{role.preposition.text} {value}" if role.preposition else value
+
+    def duration(self, node: nodes.Duration) -> str:
+        amount = self.value(node.amount, _WORD)
+        return f"{amount} {node.unit}{'' if amount == '1' else 's'}"
+
+    def _phrase(self, node: nodes.Expr) -> tuple[str, int]:
+        match node:
+            case nodes.Number():
+                return str(node.value), _WORD
+            case nodes.Var():
+                return self._name(node.name), _WORD
+            case nodes.Text():
+                return self._text(node), _WORD
+            case nodes.Dice():
+                return self._dice(node), _WORD
+            case nodes.Labelled():
+                return f"{self.value(node.operand, _WORD)} {node.label}", _PRODUCT
+            case nodes.ListOf(items=()) | nodes.MapOf(pairs=()):
+                return "nothing", _WORD
+            case nodes.ListOf(items=(only,)):
+                return self._phrase(only)
+            case nodes.ListOf():
+                return ", ".join(self.value(item, _SUM) for item in node.items), _OPEN
+            case nodes.MapOf():
+                pairs = (f"{self.words(key)} = {self.value(v, _SUM)}" for key, v in node.pairs)
+                return ", ".join(pairs), _OPEN
+            case nodes.Range():
+                return f"{self.value(node.low, _SUM)} to {self.value(node.high, _SUM)}", _OPEN
+            case nodes.Attr() if node.name.key in ("first", "last"):
+                return f"the {node.name.key} of {self.value(node.owner, _WORD)}", _PRODUCT
+            case nodes.Attr():
+                return self._member(node.owner, spaced(node.name.text)), _WORD
+            case nodes.Index():
+                owner, key = self.value(node.owner, _WORD), self.value(node.key, _WORD)
+                owner = (
+                    owner if isinstance(node.owner, nodes.Attr) else f"{possessive(owner)} value"
+                )
+                return f"{owner} for {key}", _PRODUCT
+            case nodes.Call():
+                return self._call(node)
+            case nodes.Chain():
+                return self._chain(node)
+            case nodes.Power():
+                base, exponent = self.value(node.base, _WORD), self.value(node.exponent, _WORD)
+                return f"{base} to the power of {exponent}", _TEST
+            case nodes.Negate():
+                return f"-{self.value(node.operand, _WORD)}", _WORD
+            case nodes.Conditional():
+                chosen, test = self.value(node.chosen, _TEST), self.test(node.condition)
+                return f"{chosen} if {test}, otherwise {self.value(node.otherwise)}", _OPEN
+            case nodes.Where():
+                return f"{self.value(node.items, _WORD)} where {self.test(node.condition)}", _OPEN
+            case nodes.Summary():
+                return self._summary(node), _TEST if node.by else _PRODUCT
+            case nodes.Unmodified():
+                return f"{self.value(node.operand, _WORD)} before modifiers", _PRODUCT
+            case nodes.Catalog():
+                return f"every {spaced(node.name.text)} in the game", _WORD
+            case nodes.RollOn():
+                return f"a roll on the table {node.table.text}", _WORD
+            case nodes.Not() | nodes.Logic() | nodes.Compare() | nodes.Is() | nodes.Attempt():
+                return f"whether {self.test(node)}", _OPEN
+            case nodes.Chose():
+                return f"whether {self.test(node)}", _OPEN
+        return _as_written(node), _WORD
+
+    def words(self, node: nodes.Expr) -> str:
+        """Word a value that stands alone, where text needs no quotes."""
+        if not isinstance(node, nodes.Text):
+            return self.value(node)
+        return "".join(part if isinstance(part, str) else self._blank(part) for part in node.parts)
+
+    def _blank(self, node: nodes.Expr) -> str:
+        words = self.value(node)
+        return f"[{'your name' if words == 'you' else words}]"
+
+    def _text(self, node: nodes.Text) -> str:
+        named, words = self.meanings.get(node.span), self.words(node)
+        return _spelling(named) if named and named.key == name_key(words) else f'"{words}"'
+
+    def _name(self, name: nodes.Name) -> str:
+        meaning = self.meanings.get(name.span)
+        meaning = meaning if meaning and meaning.key == name.key else None
+        if own := {"me": "you", "this": self.this, "giver": "the giver"}.get(name.key):
+            return own
+        if name.key == "active":
+            return "whoever has the turn"
+        if isinstance(meaning, EventDef) or (
+            isinstance(meaning, SlotDef) and meaning.type.tag != "yes/no"
+        ):
+            return f"the {spaced(name.text)}"
+        return _spelling(meaning) if meaning else spaced(name.text)
+
+    def _member(self, owner: nodes.Expr, name: str) -> str:
+        return f"{possessive(self.value(owner, _WORD))} {name}"
+
+    def _dice(self, node: nodes.Dice) -> str:
+        parts = (part for part in (node.count, node.sides) if part)
+        if node.modifiers or not node.sides or all(isinstance(p, nodes.Number) for p in parts):
+            return _as_written(node)
+        count, sides = (
+            self.value(part) if isinstance(part, nodes.Number) else f"({self.value(part)})"
+            for part in (node.count, node.sides)
+        )
+        return f"{count}d{sides}"
+
+    def _call(self, node: nodes.Call) -> tuple[str, int]:
+        name = spaced(node.name.text)
+        values = [self.value(argument.value, _SUM) for argument in node.arguments]
+        if not node.owner and not isinstance(self.meanings.get(node.name.span), DefineDef):
+            match node.name.key, values:
+                case "max" | "min" as which, [_, *_]:
+                    word = "highest" if which == "max" else "lowest"
+                    word = word.replace("st", "r") if len(values) == 2 else word
+                    return f"the {word} of {series(values)}", _TEST
+                case "abs", [only]:
+                    return f"{only} without its sign", _TEST
+                case "maximum" | "minimum" as which, [only]:
+                    return f"the {which} roll of {only}", _TEST
+                case "dice", [only]:
+                    return f"just the dice of {only}", _TEST
+        if len(values) == 1:
+            values = [self.value(node.arguments[0].value)]
+        arguments = (
+            f"{spaced(argument.name.text)}: {value}" if argument.name else value
+            for argument, value in zip(node.arguments, values, strict=True)
+        )
+        called = self._member(node.owner, name) if node.owner else name
+        return f"{called} ({', '.join(arguments)})", _WORD
+
+    def _chain(self, node: nodes.Chain) -> tuple[str, int]:
+        level = _SUM if node.links[0].operator in "+-" else _PRODUCT
+        words = self.value(node.first, level)
+        for link in node.links:
+            sign, operand = link.operator.replace("*", "×"), self.value(link.operand, level + 1)
+            words += f" {sign} {operand}{_ROUNDINGS[link.rounding]}"
+        rounds = any(link.rounding != "down" for link in node.links)
+        return words, _TEST if rounds else level
+
+    def _summary(self, node: nodes.Summary) -> str:
+        items = self.value(node.items, _WORD)
+        if node.operator == "count":
+            return f"the number of {items}"
+        if node.by is None:
+            return f"the {node.operator} of {items}"
+        by = self.value(node.by, _WORD)
+        if node.operator == "sum":
+            return f"the sum of {by} over {items}"
+        return f"whichever of {items} has the {node.operator} {by}"
+
+    def _sort(self, name: nodes.Name) -> str:
+        meaning = self.meanings.get(name.span)
+        is_thing = isinstance(meaning, Shape) and not meaning.is_kind
+        return spaced(name.text) if is_thing else a_or_an(spaced(name.text))
+
+    def _clause(self, node: nodes.Expr, holds: bool) -> tuple[str, int]:
+        negation = "" if holds else "not "
+        match node:
+            case nodes.Not():
+                return self._clause(node.operand, not holds)
+            case nodes.Logic() if holds:
+                # Bracketing `and` inside `or` too spares the reader from knowing which is first.
+                clauses = (self.test(operand, _TEST) for operand in node.operands)
+                return f" {node.operator} ".join(clauses), _OR if node.operator == "or" else _AND
+            case nodes.Compare():
+                left, right = self.value(node.left, _TEST), self.value(node.right, _TEST)
+                if node.operator != "has":
+                    return clause(left, "is", _COMPARISONS[node.operator][not holds] + right), _TEST
+                verb, rest = ("has", right) if holds else ("does", f"not have {right}")
+                return clause(left, verb, rest), _TEST
+            case nodes.Is():
+                kind = negation + self._sort(node.kind)
+                return clause(self.value(node.operand, _WORD), "is", kind), _TEST
+            case nodes.Attempt() if holds:
+                subject, verb = (
+                    self.value(node.subject, _WORD),
+                    "passes" if node.passes else "fails",
+                )
+                return clause(subject, verb, self.fired(node.event)), _TEST
+            case nodes.Chose():
+                return f"{spaced(node.name.text)} was {negation}chosen", _TEST
+            case nodes.Attr():
+                return _flag(self.value(node.owner, _WORD), spaced(node.name.text), holds), _TEST
+            case nodes.Var() if is_option(self.meanings.get(node.name.span)):
+                return f"the option {node.name.text} is {'on' if holds else 'off'}", _TEST
+            case nodes.Logic() | nodes.Attempt():
+                return f"not ({self.test(node)})", _TEST
+            case nodes.Conditional() if holds:
+                return self._phrase(node)
+        return negation + self.value(node, _PRODUCT), _TEST
+
+
+def _flag(owner: str, name: str, holds: bool) -> str:
+    """Word a yes/no field, whose name may start with a verb of its own."""
+    verb, _, rest = name.partition(" ")
+    if verb == "can" and rest:
+        return f"{owner} {'can' if holds else 'cannot'} {rest}"
+    if verb == "has" and rest:
+        return clause(owner, "has", rest if holds else f"no {rest}")
+    if rest and verb != "is":
+        return f"{possessive(owner)} {name} is {'yes' if holds else 'no'}"
+    name = rest or name
+    if name in ("passed", "failed", "succeeded"):
+        return f"{owner} {name}" if holds else clause(owner, "has", f"not {name}")
+    return clause(owner, "is", name if holds else f"not {name}")
+
+
+def is_option(meaning: Entry | None) -> bool:
+    return isinstance(meaning, SharedDef) and meaning.slot.startswith("option ")
+
+
+def _spelling(meaning: Entry) -> str:
+    return meaning.name if isinstance(meaning, Shape) else spaced(meaning.name)
+
+
+def _as_written(node: nodes.Expr) -> str:
+    return " ".join(node.span.text.split())
+
+
+def _bracketed(words: str, binds: int, tightest: int) -> str:
+    return f"({words})" if binds < tightest else words

@@ -1,0 +1,117 @@
+"""What a saved game adds to the handbook: its characters, and the options set at the table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+
+from ccdsl.book.cards import Cards
+from ccdsl.book.changes import Comparison, pair
+from ccdsl.book.entries import DESCRIPTION
+from ccdsl.book.layout import Card, Cell
+from ccdsl.book.phrases import spaced
+from ccdsl.check.model import FieldDef, Ruleset
+from ccdsl.check.types import CREATURE_KIND
+from ccdsl.engine.collections import wording
+from ccdsl.names import name_key
+from ccdsl.table.sheets import Sheet
+from ccdsl.table.table import Table
+
+_UNPRINTED = (DESCRIPTION, "side", "stacking")
+
+
+def sheets_by_side(table: Table, comparison: Comparison) -> dict[str, list[Card]]:
+    printer = _Printer(table.game.ruleset, comparison)
+    sides: dict[str, list[Card]] = {}
+    for name in table.names()["creature"]:
+        sheet = table.sheet(name)
+        sides.setdefault(name_key(sheet.fields["side"]), []).append(printer.creature(sheet))
+    return sides
+
+
+def usual_side(table: Table) -> str:
+    """Return the side that a creature is on unless told otherwise, taken to be the players'."""
+    return str(table.game.ruleset.shapes[CREATURE_KIND].fields["side"].constant)
+
+
+def with_options_of(table: Table, comparison: Comparison) -> Comparison:
+    """Put the values that `option` commands have set in place of the packs' own."""
+    with Table(table.sources) as fresh:
+        usual = fresh.state()["options"]
+    changes = dict(comparison.changes)
+    for name, value in table.state()["options"].items():
+        change = changes.get(("option", name_key(name)))
+        if change and change.after and value != usual[name]:
+            words = _words(table.game.ruleset, value)
+            restored = change.before and change.before.value == words
+            after = attrs.evolve(change.entry, value=words, written=value)
+            changes["option", name_key(name)] = pair(
+                change.before, change.before if restored else after
+            )
+    return attrs.evolve(comparison, changes=changes)
+
+
+@attrs.frozen
+class _Printer:
+    ruleset: Ruleset
+    comparison: Comparison
+
+    def creature(self, sheet: Sheet) -> Card:
+        fields = self.kind_fields(sheet)
+        unprinted = {name for name, field in fields.items() if field.is_state}
+        card = self.card(sheet, unprinted, list(self.held(sheet, sheet)))
+        return attrs.evolve(card, tag=spaced(sheet.fields["side"]))
+
+    def held(self, holder: Sheet, creature: Sheet) -> Iterator[Card]:
+        """Give each thing its rules, and the values that are its own and not its holder's too."""
+        for sheet in (each for sheets in holder.held.values() for each in sheets):
+            fields = self.kind_fields(sheet)
+            usual = {
+                name
+                for name, field in fields.items()
+                if field.is_state or name in creature.fields or self.is_usual(sheet, field)
+            }
+            change = self.comparison.changes.get(
+                (f"thing {name_key(sheet.kind)}", name_key(sheet.name))
+            )
+            rules = Cards([], brief=True).card(change).cards if change else []
+            is_described = bool(sheet.fields.get(DESCRIPTION))
+            rules = [
+                rule for rule in rules if not rule.removed and (rule.title or not is_described)
+            ]
+            yield self.card(sheet, usual, rules)
+            yield from self.held(sheet, creature)
+
+    def is_usual(self, sheet: Sheet, field: FieldDef) -> bool:
+        return not field.required and sheet.fields[field.name] == field.constant
+
+    def kind_fields(self, sheet: Sheet) -> dict[str, FieldDef]:
+        kind = self.ruleset.kind(name_key(sheet.kind))
+        return {field.name: field for field in kind.fields.values()} if kind else {}
+
+    def card(self, sheet: Sheet, unprinted: set[str], cards: list[Card]) -> Card:
+        facts = []
+        for name, value in sheet.fields.items():
+            if value not in (None, "", [], {}) and name not in (
+                *_UNPRINTED,
+                *unprinted,
+                *sheet.held,
+            ):
+                base = (
+                    f" (base {_words(self.ruleset, sheet.stored[name])})"
+                    if name in sheet.stored
+                    else ""
+                )
+                facts.append((spaced(name), Cell(_words(self.ruleset, value) + base)))
+        text = str(sheet.fields.get(DESCRIPTION) or "")
+        return Card(title=sheet.name, tag=spaced(sheet.kind), text=text, facts=facts, cards=cards)
+
+
+def _words(ruleset: Ruleset, value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(_words(ruleset, each) for each in value)
+    if isinstance(value, dict):
+        return ", ".join(f"{_words(ruleset, key)} = {_words(ruleset, value[key])}" for key in value)
+    return spaced(value) if value in ruleset.enum_values else wording(value)

@@ -1,0 +1,243 @@
+"""Rules and their statements as English steps, addressed to whoever holds the rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+import attrs
+
+from ccdsl.book import narration
+from ccdsl.book.phrases import Phrases, possessive, series, spaced
+from ccdsl.check.model import RuleDef, Ruleset
+from ccdsl.errors import Span
+from ccdsl.names import a_or_an
+from ccdsl.syntax import nodes
+
+_ASSIGNMENTS = {
+    "=": "set {0} to {1}",
+    "+=": "add {1} to {0}",
+    "-=": "subtract {1} from {0}",
+    "*=": "multiply {0} by {1}",
+    "/=": "divide {0} by {1}",
+    "at least": "make {0} at least {1}",
+    "at most": "make {0} at most {1}",
+}
+_SIGNALS = {
+    "cancel": "it does not happen",
+    "cancel action": "the action ends there",
+    "stop": "stop",
+    "skip": "the turn is skipped",
+}
+_STAGES = {
+    "forbid": "no",
+    "modify": "for any",
+    "before": "before any",
+    "instead of": "instead of any",
+    "on": "after any",
+}
+
+
+@attrs.frozen
+class Step:
+    """A sentence, or the opening of one that the steps `under` it finish."""
+
+    words: str
+    under: tuple[Step, ...] = ()
+
+    def __str__(self) -> str:
+        ended = self.words.rstrip('"').endswith((".", "?", "!"))
+        return self.words[:1].upper() + self.words[1:] + (":" if self.under else "." * (not ended))
+
+
+def _opening(words: str, under: tuple[Step, ...], joiner: str = ", ") -> Step:
+    # Two conditions in one sentence would leave it unclear which an "otherwise" answers.
+    if len(under) == 1 and not under[0].under and not under[0].words.startswith("if "):
+        return Step(words + joiner + under[0].words)
+    return Step(words, under)
+
+
+@attrs.frozen
+class Sentences:
+    """`hooks` has each checked header, by its place and stage."""
+
+    phrases: Phrases
+    ruleset: Ruleset
+    hooks: Mapping[tuple[Span, str], RuleDef]
+
+    def handler(self, node: nodes.Handler) -> Step:
+        words = self._trigger(node)
+        if node.reason:
+            words += " is allowed"
+        if node.when:
+            words += f"{' ' if node.reason else ', '}if {self.phrases.test(node.when)}"
+        notes = [
+            f"once per {spaced(node.once_per.text)}" if node.once_per else "",
+            f"{'before' if node.position == 'first' else 'after'} other rules"
+            * bool(node.position),
+            "even when it sets itself off" * node.repeatable,
+        ]
+        if any(notes):
+            words += f" ({', '.join(filter(None, notes))})"
+        return Step(words) if node.reason else _opening(words, self.body(node.body), ": ")
+
+    def body(self, body: nodes.Block, reports_itself: bool = False) -> tuple[Step, ...]:
+        """Word a rule, leaving out the narration that only reports its other steps."""
+        return self._block(body, narration.lines_of(body, reports_itself))
+
+    def _block(self, body: nodes.Block, unsaid: set[Span]) -> tuple[Step, ...]:
+        steps: list[Step] = []
+        kept = (node for node in body if node.span not in unsaid)
+        for are_requirements, run in groupby(kept, lambda node: isinstance(node, nodes.Require)):
+            found = tuple(step for node in run for step in self._steps(node, unsaid))
+            steps += (
+                [_opening("this is allowed only if", found, " ")] if are_requirements else found
+            )
+        return tuple(steps)
+
+    def state(self, node: nodes.State) -> str:
+        notes = [
+            f"starts as {self.phrases.value(node.value)}" if node.value else "",
+            "is shared by all copies" * node.shared,
+            f"resets each {node.resets.text}" if node.resets else "",
+        ]
+        return series(filter(None, notes))
+
+    def _trigger(self, node: nodes.Handler) -> str:
+        trigger = node.trigger
+        if isinstance(trigger, nodes.OnChange):
+            return f"when {self.phrases.value(trigger.field)} changes from old to new"
+        if not isinstance(trigger, nodes.OnEvent):
+            return self._moment(trigger, "each")
+        whose = {"me": "you", "this": self.phrases.this, "anyone": "anyone"}
+        if trigger.stage == "modify" and trigger.events[0].key in whose:
+            return f"for {whose[trigger.events[0].key]}"
+        roles = [self._filter(role) for role in trigger.roles]
+        events = [(spaced(name.text), self._implied(node, name)) for name in trigger.events]
+        if len({implied for _, implied in events}) == 1:
+            names = series((name for name, _ in events), "or") + events[0][1]
+        else:
+            names = series((name + implied for name, implied in events), "or")
+        return " ".join([_STAGES[trigger.stage], names, *roles])
+
+    def _filter(self, role: nodes.Role) -> str:
+        words = self.phrases.role(role)
+        if isinstance(role.value, nodes.Var) and self.ruleset.kind(role.value.name.key):
+            kind = a_or_an(spaced(role.value.name.text))
+            words = f"{role.preposition.text} {kind}" if role.preposition else kind
+        return words if role.preposition else f"of {words}"
+
+    def _implied(self, node: nodes.Handler, name: nodes.Name) -> str:
+        """Say whose event a rule is about, where its header leaves that to be understood."""
+        trigger = node.trigger
+        assert isinstance(trigger, nodes.OnEvent)
+        hook = self.hooks.get((node.span, f"{trigger.stage} {name.key}"))
+        written = {
+            role.value.name.key for role in trigger.roles if isinstance(role.value, nodes.Var)
+        }
+        if not hook or not hook.anchor or hook.anchor[0] in written:
+            return ""
+        whose, index = hook.anchor
+        role = next(role for role in self.ruleset.events[name.key].roles if role.index == index)
+        return f" {role.preposition or 'of'} {'you' if whose == 'me' else self.phrases.this}"
+
+    def _moment(self, node: nodes.Moment, which: str) -> str:
+        if isinstance(node, nodes.Duration):
+            return f"every {self.phrases.duration(node).removeprefix('1 ')}"
+        return f"at {self._boundary(node, which)}"
+
+    def _boundary(self, node: nodes.Boundary, which: str = "the") -> str:
+        whose = possessive(self.phrases.value(node.whose)) if node.whose else which
+        return f"the {node.edge} of {whose} {'next ' * node.next}{node.period}"
+
+    def _lasting(self, node: nodes.Boundary | nodes.Duration | nodes.Expr | None) -> str:
+        match node:
+            case nodes.Boundary():
+                return f" until {self._boundary(node)}"
+            case nodes.Duration():
+                return f" for {self.phrases.duration(node)}"
+            case nodes.Expr():
+                return f" for as long as {self.phrases.test(node)}"
+        return ""
+
+    def _steps(self, node: nodes.Statement, unsaid: set[Span]) -> Iterator[Step]:
+        value, test = self.phrases.value, self.phrases.test
+
+        def opening(words: str, body: nodes.Block) -> Step:
+            return _opening(words, self._block(body, unsaid) or (Step("nothing happens"),))
+
+        match node:
+            case nodes.If():
+                for place, (condition, body) in enumerate(node.branches):
+                    yield opening(f"{'otherwise, ' * bool(place)}if {test(condition)}", body)
+                if self._block(node.otherwise, unsaid):
+                    yield opening("otherwise", node.otherwise)
+            case nodes.ForEach():
+                yield opening(
+                    f"for each {spaced(node.name.text)} in {value(node.items)}", node.body
+                )
+            case nodes.Repeat():
+                yield opening(f"{value(node.times)} times over", node.body)
+            case nodes.While():
+                yield opening(f"for as long as {test(node.condition)}", node.body)
+            case nodes.At():
+                yield opening(self._moment(node.moment, "the"), node.body)
+            case nodes.May():
+                words = f"you may choose {node.name.text} ({value(node.question)})"
+                yield opening(f"{words}; if you do", node.body) if node.body else Step(words)
+            case nodes.Offer():
+                words = f"you may declare {node.name.text}"
+                yield opening(f"{words}; if you do", node.body) if node.body else Step(words)
+            case _:
+                yield Step(self._sentence(node))
+
+    def _sentence(self, node: nodes.Statement) -> str:
+        value = self.phrases.value
+        match node:
+            case nodes.Assign():
+                return self._assignment(node)
+            case nodes.Let():
+                return f"let {spaced(node.name.text)} be {value(node.value)}"
+            case nodes.Result():
+                return f"the result {spaced(node.name.text)} is {value(node.value)}"
+            case nodes.Fire():
+                return self.phrases.fired(node) + _called(node.alias)
+            case nodes.Give():
+                given = f"give {value(node.thing)} to {value(node.receiver)}"
+                return given + self._lasting(node.lasting)
+            case nodes.Take():
+                return f"take {value(node.thing)} from {value(node.holder)}"
+            case nodes.End():
+                return f"remove {value(node.thing)}"
+            case nodes.Summon():
+                lasting = self._lasting(node.lasting)
+                return f"summon {value(node.creature)}{lasting}{_called(node.alias)}"
+            case nodes.Say():
+                return f"announce {value(node.text)}"
+            case nodes.Signal():
+                return _SIGNALS[node.word]
+            case nodes.Require():
+                return self.phrases.test(node.condition)
+            case nodes.Reroll():
+                which = "" if node.which == "all" else f"the {node.which} die of "
+                return f"reroll {which}{value(node.target)}"
+            case nodes.Choose():
+                count = f"{value(node.count)} " if node.count else ""
+                where = "among" if node.verb == "allot" else "from"
+                return f"{node.verb} {count}{node.name.text} {where} {value(node.options)}"
+            case nodes.Wait():
+                return f"let {self.phrases.duration(node.duration)} pass"
+            case nodes.Directed():
+                directions = node.span.source.text[node.command.span.end : node.span.end]
+                return f"{self._sentence(node.command)}, {directions.strip()}"
+        return node.span.text
+
+    def _assignment(self, node: nodes.Assign) -> str:
+        value = self.phrases.value(node.value)
+        if isinstance(node.value, nodes.Chain) and node.value.first.span == node.value.span:
+            value = value.removeprefix("1 × ")  # The parser's way to hold `/= 2 rounded up`.
+        return _ASSIGNMENTS[node.operator].format(self.phrases.value(node.target), value)
+
+
+def _called(alias: nodes.Name | None) -> str:
+    return f" (call this {spaced(alias.text)})" if alias else ""

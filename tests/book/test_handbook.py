@@ -1,0 +1,177 @@
+import os
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from book.village import ccdsl, write
+from markdown_it import MarkdownIt
+
+from ccdsl import Table
+
+
+class Page(HTMLParser):
+    """A book as a browser would take it."""
+
+    def __init__(self, *arguments, name="book.html"):
+        super().__init__()
+        self.said = ccdsl("book", *arguments, "-o", name)
+        self.html = Path(name).read_text("utf-8")
+        if name.endswith(".md"):
+            self.html = MarkdownIt("js-default", {"html": True}).render(self.html)
+        self.tags, self.attributes, self.words = set(), [], []
+        self.feed(self.html)
+        self.text = " ".join(" ".join(self.words).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        if self.lasttag != "style":
+            self.words.append(data)
+
+    def values(self, attribute):
+        return [value for name, value in self.attributes if name == attribute]
+
+
+both_formats = pytest.mark.parametrize("name", ["book.html", "book.md"])
+
+
+def saved(*commands):
+    with Table("winter", save="night.ccsave") as table:
+        table.run("\n".join(commands))
+    return "night.ccsave"
+
+
+@both_formats
+def test_a_game_has_its_actions_rules_things_and_tables(name):
+    page = Page("village", name=name)
+    assert "Keeps some balls in the air." in page.text
+    assert "juggle BALLS [by JUGGLER] [with TOOL]" in page.text
+    assert "Name Glow Candle 1 Lantern 4 Beacon 4 Ember 0" in page.text
+    assert "Flicker After any juggle with this lamp: subtract 1 from your luck." in page.text
+    assert "1d6 Result 1 to 4 sun 5 to 6 rain" in page.text
+    assert "prize 3 a number Juggle" in page.text
+    assert "house rule" not in page.text.lower()
+
+
+def test_house_rules_are_applied_and_marked():
+    page = Page("winter")
+    assert "<td><del>4</del> <ins>6</ins></td>" in page.html
+    assert "Beginner's luck House rule: changed The penniless juggle much better." in page.text
+    assert "Before: The penniless juggle better." in page.text
+    assert "Brazier House rule: added" in page.text
+    assert "Flicker House rule: removed" in page.text
+    assert page.text.count("Ember") == 1 and "Removed lamps Ember" in page.text
+
+
+def test_marks_name_their_pack_when_there_are_several(folder):
+    write(
+        folder, spring='pack spring "Spring"\nuse village\nlamp Torch:\n  glow: 2\n  text: "Hot."'
+    )
+    text = Page("winter", "spring").text
+    assert "Torch House rule: added by Spring" in text
+    assert "Brazier House rule: added by Winter Fair" in text
+
+
+def test_brief_keeps_the_steps_only_of_rules_with_no_text():
+    text = Page("village", "--brief").text
+    assert "add 1 to the bonus" not in text and "subtract 1 from your luck" in text
+
+
+@both_formats
+@pytest.mark.parametrize("pack", ["winter", "caverns", "darkenfold", "caves"])
+def test_every_link_leads_to_one_place_in_the_file(pack, name):
+    page = Page(pack, name=name)
+    ids, links = page.values("id"), page.values("href")
+    assert len(set(ids)) == len(ids)
+    assert links and set(links) <= {f"#{id}" for id in ids}
+    assert not page.tags & {"script", "link", "img"} and "url(" not in page.html
+
+
+@both_formats
+@pytest.mark.parametrize(
+    "words",
+    [
+        "<script>alert(1)</script> &amp; <b>bold</b>",
+        "*stars* __bars__ `code` ~~gone~~ a | b",
+        "[link](x.html) ![picture](x.png) <http://example.test>",
+        "# heading",
+        "1. first",
+        "- item",
+        "> quote",
+    ],
+)
+def test_what_a_pack_says_stays_text(folder, words, name):
+    def book(words):
+        lines = [
+            f'pack odd "{words}"\nuse village',
+            f'lamp "{words}":\n  glow: 1\n  text: "{words}"',
+            f'table Odd on 1d2:\n  1..2: "{words}"',
+        ]
+        write(folder, odd="\n".join(lines))
+        return Page("odd", name=name)
+
+    plain, page = book("Plain"), book(words)
+    assert page.tags == plain.tags and page.values("href") == plain.values("href")
+    assert page.text.replace(words, "Plain") == plain.text
+
+
+@both_formats
+def test_sheets_show_the_players_as_they_stand(name):
+    save = saved(
+        "add Ana: creature(lamps: [Brazier], coins: 7)",
+        "add Lurker: creature(side: rivals)",
+        "option prize = 8",
+    )
+    before = Path(save).read_bytes()
+    page = Page("winter", "--save", save, name=name)
+    sheets = page.text.rpartition("Character sheets")[2].replace(":", "")
+    assert "luck 3 (base 2) coins 7" in sheets and "Warms cold hands." in sheets
+    assert "prize 3 8" in page.text
+    assert "Lurker" not in page.text and "Left out: rivals" in page.said
+    assert Path(save).read_bytes() == before
+
+
+def test_a_save_brings_its_packs_and_other_sides_can_be_asked_for():
+    save = saved("add Ana: creature", "add Lurker: creature(side: rivals)")
+    text = Page("--save", save, "--side", "Rivals").text
+    assert "Winter Fair" in text and "Lurker" in text and "Ana" not in text
+    message = ccdsl("book", "--save", save, "--side", "rival", "-o", "b.md", status=1)
+    assert "Did you mean `rivals`?" in message
+
+
+def test_a_save_that_is_being_played_can_be_printed():
+    with Table("winter", save="night.ccsave") as table:
+        table.run("add Ana: creature")
+        assert "Ana" in Page("--save", "night.ccsave").text
+
+
+def test_a_missing_save_is_not_created(folder):
+    assert "none.ccsave" in ccdsl("book", "winter", "--save", "none.ccsave", "-o", "b.md", status=1)
+    assert sorted(path.suffix for path in folder.iterdir()) == [".ccd", ".ccd"]
+
+
+@pytest.mark.parametrize("link", [None, os.symlink, os.link], ids=["name", "symlink", "hard link"])
+@pytest.mark.parametrize("precious", ["village.ccd", "night.ccsave"])
+def test_a_pack_or_save_is_never_overwritten(precious, link):
+    saved("add Ana: creature")
+    before = Path(precious).read_bytes()
+    if link:
+        link(precious, "book.html")
+    ccdsl("book", "winter", "-o", "book.html" if link else precious, status=1)
+    assert Path(precious).read_bytes() == before
+
+
+def test_a_broken_pack_leaves_the_old_book(folder):
+    old = Page("winter").html
+    write(folder, winter="use village\nremove lamp Lantren")
+    assert "Did you mean `Lantern`?" in ccdsl("book", "winter", "-o", "book.html", status=1)
+    assert Path("book.html").read_text("utf-8") == old
+
+
+@pytest.mark.parametrize(
+    ("output", "words"), [("book.pdf", "ends in `.html` or `.md`"), ("no/book.md", "no/book.md")]
+)
+def test_an_output_that_cannot_be_written(output, words):
+    assert words in ccdsl("book", "winter", "-o", output, status=1)

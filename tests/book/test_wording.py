@@ -1,0 +1,153 @@
+"""Each construct of the language, and the English that it is given."""
+
+import pytest
+
+from ccdsl.book.entries import entries_of
+from ccdsl.check.packs import Request, Sources, pack_names
+from ccdsl.compile.program import checked
+from ccdsl.errors import Source
+
+
+def flattened(steps, depth=0):
+    for step in steps:
+        yield "  " * depth + str(step)
+        yield from flattened(step.under, depth + 1)
+
+
+def worded(*lines):
+    text = "condition Dizzy\ncreature Owl\nlamp Test:\n  glow: 1\n"
+    text += "".join(f"  {line}\n" for line in lines)
+    sources = Sources().plus(Request.from_argument("village"), Source("test", text))
+    rules = entries_of(checked(sources))["thing lamp", "test"].parts.values()
+    return [line for rule in rules for line in flattened(rule.steps)]
+
+
+@pytest.mark.parametrize(
+    ("header", "words"),
+    [
+        ("on juggle", "After any juggle with this lamp"),
+        ("before juggle by me", "Before any juggle by you"),
+        ("instead of juggle by anyone", "Instead of any juggle by anyone"),
+        ("on juggle by me with lamp", "After any juggle by you with a lamp"),
+        ("on juggle by me with Candle", "After any juggle by you with Candle"),
+        ("on give Dizzy to me", "After any give of Dizzy to you"),
+        (
+            "on juggle when balls > 2",
+            "After any juggle with this lamp, if the balls is more than 2",
+        ),
+        (
+            "on juggle once per round last",
+            "After any juggle with this lamp (once per round, after other rules)",
+        ),
+        ("on change of me.luck", "When your luck changes from old to new"),
+        ("at start of my turn", "At the start of your turn"),
+        ("at end of round", "At the end of each round"),
+        ("at every 2 hours", "Every 2 hours"),
+        ("at every day", "Every day"),
+    ],
+)
+def test_headers(header, words):
+    assert worded(f"{header}: me.coins += 1") == [f"{words}: add 1 to your coins."]
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("me.luck -= 1d4 + 1", "subtract 1d4 + 1 from your luck"),
+        ("me.luck /= 2 rounded up", "divide your luck by 2 rounded up"),
+        ("me.luck *= 1 * 3", "multiply your luck by 1 × 3"),
+        ("me.luck = (glow + 1) * 2", "set your luck to (glow + 1) × 2"),
+        ("me.luck = glow - (2 - 1)", "set your luck to glow - (2 - 1)"),
+        ("me.luck = max(glow, 2) + 1", "set your luck to (the higher of glow and 2) + 1"),
+        ("me.luck = (glow)d6", "set your luck to (glow)d6"),
+        ("me.luck = 4d6kh3", "set your luck to 4d6kh3"),
+        ("me.luck = 1 if me.asleep else 2", "set your luck to 1 if you are asleep, otherwise 2"),
+        (
+            "me.luck = count (allies where it.coins > 0)",
+            "set your luck to the number of (allies where its coins is more than 0)",
+        ),
+        ("me.luck = sum me.lamps by glow", "set your luck to the sum of glow over your lamps"),
+        ("give Dizzy to me for 2 rounds", "give Dizzy to you for 2 rounds"),
+        (
+            "give Dizzy to juggler until end of juggler's next turn",
+            "give Dizzy to the juggler until the end of the juggler's next turn",
+        ),
+        ("give Dizzy to me while me.asleep", "give Dizzy to you for as long as you are asleep"),
+        ("take Candle from me", "take Candle from you"),
+        ("end this", "remove this lamp"),
+        ("summon Owl for 1 hour", "summon Owl for 1 hour"),
+        ("reroll lowest of roll", "reroll the lowest die of the roll"),
+        ("choose friend from allies", "choose friend from allies"),
+        ("offer flourish: me.luck += 1", "you may declare flourish; if you do, add 1 to your luck"),
+        ('require me has Candle else "No"', "this is allowed only if you have Candle"),
+        ('say "{me} bows"', 'announce "[your name] bows"'),
+    ],
+)
+def test_statements(statement, words):
+    assert worded(f"on juggle: {statement}") == [f"After any juggle with this lamp: {words}."]
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        ("not glow < 2", "glow is at least 2"),
+        ("not me.asleep", "you are not asleep"),
+        ("not me has Candle", "you do not have Candle"),
+        ("juggler not in allies", "the juggler is not among allies"),
+        ("me.asleep or glow > 1 and glow < 5", "you are asleep or (glow is more than 1 and glow"),
+        ("not (me.asleep or glow == 1)", "not (you are asleep or glow is 1)"),
+        ("tint != green", "tint is not green"),
+    ],
+)
+def test_conditions(condition, words):
+    [line] = worded(f'forbid juggle when {condition}: "No"')
+    assert line.startswith(f"No juggle with this lamp is allowed if {words}")
+
+
+def test_each_otherwise_stays_with_its_own_condition():
+    assert worded(
+        "on juggle:",
+        "  if glow > 1:",
+        "    if me.asleep: me.luck += 1",
+        "  else: me.luck -= 1",
+    ) == [
+        "After any juggle with this lamp:",
+        "  If glow is more than 1:",
+        "    If you are asleep, add 1 to your luck.",
+        "  Otherwise, subtract 1 from your luck.",
+    ]
+
+
+def test_narration_is_left_out_unless_it_is_the_result():
+    assert worded(
+        "on juggle:",
+        "  me.luck += 1",
+        '  say "Lucky!"',
+        '  say "Found {1d6} pins"',
+        '  if roll == 1: say "The lamp cracks"',
+    ) == [
+        "After any juggle with this lamp:",
+        "  Add 1 to your luck.",
+        '  Announce "Found [1d6] pins".',
+        '  If the roll is 1, announce "The lamp cracks".',
+    ]
+
+
+def test_a_field_picked_in_play_is_not_given_the_name_of_one_it_might_be():
+    text = """
+enum knack: luck, coins
+rule "Pick":
+  on juggle:
+    choose best from catalog knack
+    juggler[best] += 1
+"""
+    sources = Sources().plus(Request.from_argument("village"), Source("test", text))
+    steps = entries_of(checked(sources))["rule", "pick"].steps
+    assert list(flattened(steps))[-1] == "  Add 1 to the juggler's value for best."
+
+
+def test_every_bundled_rule_has_words():
+    for pack in pack_names():
+        entries = entries_of(checked(Sources().plus(Request.from_argument(pack)))).values()
+        rules = [e for top in entries for e in (top, *top.parts.values()) if e.form == "rule"]
+        assert rules and all(rule.steps for rule in rules), pack
