@@ -182,7 +182,7 @@ def test_the_ambush_is_fought_to_its_end(seed):
     assert len(sides) == 1
 
 
-def test_the_opening_encounter_is_an_even_fight():
+def test_the_opening_encounter_is_a_fair_fight():
     report = ccdsl.simulate(EXAMPLES / "encounter.play", runs=200, seed=1, jobs=1).to_json()
     assert report["draws"] == 0
     assert 80 <= report["wins"]["heroes"] <= 150
