@@ -19,6 +19,7 @@ USUAL = Cell("–")
 _VALUES = ("field", "state", "formula")
 _MOST_COLUMNS = 8
 _WIDEST_CELL = 24
+_WIDEST_NOTES = 40
 
 
 def capitalised(name: str) -> str:
@@ -93,21 +94,27 @@ class Cards:
     def catalog(self, things: list[Change]) -> tuple[Grid | None, list[Card]]:
         """Put what the things have in common in a table, and give a card to each with more."""
         columns = _columns(things) if len(things) > 1 else []
-        shown = frozenset(columns)
-        rows, cards = [], []
-        for thing in things:
-            card = self.card(thing, shown=shown)
-            has_more = card.text or card.facts or card.cards or card.was or not columns
-            cards += [card] if has_more else []
+        cards = {thing: self.card(thing, shown=frozenset(columns)) for thing in things}
+        if not columns:
+            return None, list(cards.values())
+        rows, kept = [], []
+        for thing, card in cards.items():
             fields = _fields(thing)
             values = [_in_column(fields[name]) if name in fields else USUAL for name in columns]
             if thing.status == "added":
                 values = [Cell(value.words) for value in values]
-            link = card.anchor if has_more else ""
-            rows.append([Cell(card.title, marked=bool(card.mark), link=link), *values])
-            if not has_more:
+            notes = "; ".join(f"{name}: {value.words}" for name, value in card.facts)
+            is_plain = len(notes) <= _WIDEST_NOTES and not any(v.marked for _, v in card.facts)
+            if is_plain and not (card.text or card.cards or card.was):
                 del self.anchors[thing]
-        return Grid(["Name", *map(capitalised, columns)], rows) if columns else None, cards
+            else:
+                kept.append(card)
+                notes = "see below"
+            name = Cell(card.title, marked=bool(card.mark), link=self.anchors.get(thing, ""))
+            rows.append([name, *values, Cell(notes)])
+        headings = ["Name", *map(capitalised, columns), "Notes"]
+        width = len(headings) - (len(kept) == len(rows) or not any(row[-1].words for row in rows))
+        return Grid(headings[:width], [row[:width] for row in rows]), kept
 
 
 def _sources(change: Change) -> Iterator[Source]:

@@ -48,7 +48,6 @@ def test_a_game_has_its_actions_rules_things_and_tables(name):
     page = Page("village", name=name)
     assert "Keeps some balls in the air." in page.text
     assert "juggle BALLS [by JUGGLER] [with TOOL]" in page.text
-    assert "Name Glow Candle 1 Lantern 4 Beacon 4 Ember 0" in page.text
     assert "Flicker After any juggle with this lamp: subtract 1 from your luck." in page.text
     assert "1d6 Result 1 to 4 sun 5 to 6 rain" in page.text
     assert "prize 3 a number Juggle" in page.text
@@ -175,3 +174,15 @@ def test_a_broken_pack_leaves_the_old_book(folder):
 )
 def test_an_output_that_cannot_be_written(output, words):
     assert words in ccdsl("book", "winter", "-o", output, status=1)
+
+
+def test_a_rare_field_is_a_note_in_the_table():
+    assert (
+        "Name Glow Notes Candle 1 see below Lantern 4 Beacon 4 tint: green Ember 0"
+        in Page("village").text
+    )
+
+
+def test_rules_typed_at_the_prompt_are_house_rules():
+    save = saved('lamp Torch:\n  glow: 2\n  text: "Hot."')
+    assert "Torch House rule: added by Table rules Hot." in Page("--save", save).text
