@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 import attrs
 
@@ -88,11 +87,11 @@ class Arena:
             game.begin()
             turns.start(game)
             commands.settle(game)
-        while len(self._sides_standing()) > 1 and world["@round"] - before <= MOST_ROUNDS:
+        while self._is_contested() and world["@round"] - before <= MOST_ROUNDS:
             creature = world["@active"]
             turn = creature.data[TURNS]
             refusal = self._act(creature) if creature.shape.tactics else None
-            if len(self._sides_standing()) < 2:
+            if not self._is_contested():
                 break  # Tactics that have run out of foes are not at fault.
             if refusal:
                 tally.refused[creature.name, refusal.diagnostics[0].message] += 1
@@ -128,11 +127,22 @@ class Arena:
             return bool(self.game.functions[define.function](creature))
         return bool(shape.member(key) and fields.member(self.game, creature, key))
 
-    def _sides(self, creatures: Iterable[Thing]) -> list[Any]:
+    def _sides(self, creatures: Iterable[Thing]) -> list[str]:
         return [fields.read(self.game, creature, "side") for creature in creatures]
 
     def _sides_standing(self) -> set[str]:
         return set(self._sides([one for one in self.game.creatures() if not self._is(one, "out")]))
+
+    def _is_contested(self) -> bool:
+        """Asked twice a turn, so it looks no further than the first two sides still standing."""
+        game, standing = self.game, None
+        for creature in game.creatures():
+            side = fields.read(game, creature, "side")
+            if side != standing and not self._is(creature, "out"):
+                if standing is not None:
+                    return True
+                standing = side
+        return False
 
     def require_a_fight(self) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""

@@ -12,6 +12,7 @@ from ccdsl.errors import printable
 
 WIDTH = 80
 Z = 1.959964  # A normal variable is within this many deviations of its mean 95 times in 100.
+_STUDENT = {1: 12.706, 2: 4.303, 3: 3.182}
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -45,7 +46,10 @@ def average(total: int, squares: int, runs: int) -> Estimate:
 
 
 def around(mean: float, spread: float, runs: int) -> Estimate:
-    margin = Z * spread / math.sqrt(max(runs - 1, 1))
+    """Student's interval. Its factor is tabled for the fewest runs, and otherwise a series."""
+    freedom = max(runs - 1, 1)
+    factor = _STUDENT.get(freedom, Z + 2.372 / freedom + 2.82 / freedom**2 + 3.3 / freedom**3)
+    margin = factor * spread / math.sqrt(freedom)
     return Estimate(mean, mean - margin, mean + margin)
 
 

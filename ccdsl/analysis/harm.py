@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 
 from ccdsl.check import ir
+from ccdsl.check.model import Shape
 from ccdsl.check.ruleset import Checked
 from ccdsl.engine import fields
 from ccdsl.engine.game import Game
@@ -65,19 +66,25 @@ class Ledger:
                 for function in filter(game.functions.__contains__, (event.function, *granted)):
                     name = game.functions[function].__code__.co_name
                     self._roles[name] = [role.index if role else 0 for role in roles]
-        for name in ("store", "assign"):
-            game.functions[name] = self._watching(game.functions[name], watched)
+        self._gauges = {shape: _gauge(game, shape) for shape in game.ruleset.shapes.values()}
+        stored = watched.intersection(
+            key for shape in game.ruleset.shapes.values() for key in shape.fields
+        )
+        game.functions["assign"] = self._watching(game.functions["assign"], stored)
+        if not stored <= game.ruleset.guarded_fields:  # Those are never written by `store`.
+            game.functions["store"] = self._watching(game.functions["store"], stored)
 
     def _watching(self, write: Write, watched: frozenset[str]) -> Write:
-        game, world = self._game, self._game.world.data
+        game, world, gauges = self._game, self._game.world.data, self._gauges
 
         def watch(thing: Thing, key: str, value: Any) -> None:
-            if key not in watched or not (victim := thing.me) or not victim.shape.member(HEALTH):
+            victim = thing.me
+            if key not in watched or not victim or not (health := gauges[victim.shape]):
                 write(thing, key, value)
                 return
-            before, earlier = fields.member(game, victim, HEALTH), world.get(self.KEY)
+            before, earlier = health(victim), world.get(self.KEY)
             write(thing, key, value)
-            fall = before - fields.member(game, victim, HEALTH)
+            fall = before - health(victim)
             entry: Any = (latest := world.get(self.KEY))
             while entry is not earlier:  # What `on change` rules did has been counted already.
                 entry, other, _, amount = entry
@@ -99,8 +106,8 @@ class Ledger:
                 this = found.get(ir.THIS)
                 if roles and not has_roles:
                     has_roles = True
-                    doer, tool = (_thing(found[ir.EVENT][index]) for index in roles)
-                    means = tool or means
+                    event = found[ir.EVENT]
+                    doer, means = _thing(event[roles[0]]), _thing(event[roles[1]]) or means
                 if means is None and this and this.me is not this:
                     means = this
             frame = frame.f_back
@@ -114,6 +121,14 @@ class Ledger:
             if cause:
                 totals[cause] += amount
         return totals
+
+
+def _gauge(game: Game, shape: Shape) -> Callable[[Thing], Any] | None:
+    define = shape.defines.get(HEALTH)
+    if define:
+        function: Callable[[Thing], Any] = game.functions[define.function]
+        return function
+    return (lambda thing: fields.member(game, thing, HEALTH)) if shape.member(HEALTH) else None
 
 
 def _thing(value: Any) -> Thing | None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ccdsl import dice
+from ccdsl.analysis import budgets
 from ccdsl.analysis.odds_report import OddsReport, Refused
 from ccdsl.dice.odds import Distribution, TooLarge, distribution
 from ccdsl.errors import Error, Source
@@ -18,9 +19,6 @@ if TYPE_CHECKING:
     from ccdsl.check.typed import Names
     from ccdsl.engine.records import Record
     from ccdsl.syntax import nodes
-
-_MOST_SAMPLES = 20_000
-_MOST_SAMPLED_DICE = 600_000
 
 
 def expression_odds(text: str) -> Distribution:
@@ -70,11 +68,11 @@ def _dice_report(label: str, formula: dice.Formula) -> OddsReport:
     except TooLarge:
         faces = dice.RandomFaces(random.Random(0))
         counts: Counter[int] = Counter()
-        samples = drawn = 0
-        while samples < _MOST_SAMPLES and drawn < _MOST_SAMPLED_DICE:
+        samples, spent = 0, 0.0
+        while budgets.affords_a_sample(samples, spent):
             roll = dice.roll(formula, faces)
             counts[roll.total] += 1
-            samples, drawn = samples + 1, drawn + roll.cost
+            samples, spent = samples + 1, spent + budgets.cost_of(roll)
         return OddsReport(label, Distribution.from_samples(counts), samples)
 
 

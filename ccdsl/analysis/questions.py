@@ -10,28 +10,26 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from ccdsl.analysis.chances import DiceWanted, Diceless, Explored, Sampled, Unattended
+from ccdsl.analysis import budgets
+from ccdsl.analysis.chances import Diceless, DiceWanted, Explored, Sampled, Unattended
 from ccdsl.analysis.explorer import Explorer
 from ccdsl.analysis.lazy import Lazy
 from ccdsl.analysis.situations import Ending, Situation, merged
 from ccdsl.analysis.snapshots import Origin, Snapshot
 from ccdsl.analysis.workbench import Runnable, Workbench
-from ccdsl.dice import FacesNeeded
+from ccdsl.dice import FacesNeeded, Formula, Roll
 from ccdsl.dice.odds import Distribution, TooLarge
 from ccdsl.dice.weights import Weights, mixed
 from ccdsl.engine.collections import wording
 from ccdsl.engine.commands import Unmet
+from ccdsl.engine.things import Thing
 from ccdsl.errors import Error
 from ccdsl.limits import MAX_STEPS
 from ccdsl.syntax import nodes
 
 REFUSED = "refused"  # The outcome of a value that cannot be worked out.
 
-# In rough microseconds. Work is counted rather than timed, so that every machine answers alike.
-EXACT_BUDGET = 1_000_000
-SAMPLING_BUDGET = 600_000
 _LAZY_STEP_COST, _STEP_COST, _COMMAND_COST = 4, 2, 12
-_MOST_SAMPLES = 20_000
 
 
 class Stage(NamedTuple):
@@ -61,20 +59,32 @@ class Findings:
     samples: int = 0
 
 
-def find_odds(bench: Workbench, stages: Sequence[Stage], budget: float = EXACT_BUDGET) -> Findings:
+def find_odds(bench: Workbench, stages: Sequence[Stage]) -> Findings:
     """The bench is left as it was found."""
-    explorer = Explorer(budget)
-    try:
+    explorer = Explorer(budgets.EXACT)
+    for keeps_faces in (False, True):
         try:
-            return _Exact(bench, stages, explorer, keeps_faces=False).findings()
+            return _Exact(bench, stages, explorer, keeps_faces).findings()
         except FacesNeeded:
+            if keeps_faces:
+                raise
+        except TooLarge:
+            break
+        finally:
             bench.game.rollback(0)
-            return _Exact(bench, stages, explorer, keeps_faces=True).findings()
-    except TooLarge:
-        bench.game.rollback(0)
+    try:
         return _Sampling(bench, stages).findings()
     finally:
         bench.game.rollback(0)
+
+
+def _raise_unless_refused(error: Error) -> None:
+    """Look behind the error as well, since a timer turns whatever it meets into a refusal."""
+    cause: BaseException | None = error
+    while isinstance(cause, Error):
+        if isinstance(cause, TooLarge | FacesNeeded | Unmet):
+            raise cause
+        cause = cause.__context__
 
 
 class _Inquiry:
@@ -105,9 +115,8 @@ class _Inquiry:
     def _attempt(self, node: Runnable, place: tuple[int, int], setbacks: list[Setback]) -> Any:
         try:
             value = self.bench.run(node)
-        except (TooLarge, FacesNeeded, Unmet):
-            raise
         except Error as error:
+            _raise_unless_refused(error)
             if self.game.steps < 0:
                 raise  # Running into the limit on every path would take far too long.
             setbacks.append(self._setbacks.setdefault(place, Setback(node, error)))
@@ -196,17 +205,28 @@ class _Exact(_Inquiry):
         return values, setbacks, Snapshot(self.game, self.origin)
 
 
+class _Metered(Sampled):
+    """Each die counts as a step, but costs far less than one."""
+
+    adjustment = 0.0
+
+    def roll(self, formula: Formula, roller: Thing | None) -> Roll:
+        rolled = super().roll(formula, roller)
+        self.adjustment += budgets.cost_of(rolled) + (1 - rolled.cost) * _STEP_COST
+        return rolled
+
+
 class _Sampling(_Inquiry):
     def __init__(self, bench: Workbench, stages: Sequence[Stage]) -> None:
-        super().__init__(bench, stages, Sampled(0))
+        self._meter = _Metered(0)
+        super().__init__(bench, stages, self._meter)
 
     def findings(self) -> Findings:
         counts: list[Counter[Any]] = [Counter() for stage in self.stages for _ in stage.values]
         overhead = (len(self.stages) + len(counts)) * _COMMAND_COST
         samples = 0
-        while (
-            samples < _MOST_SAMPLES
-            and samples * overhead + self.steps * _STEP_COST < SAMPLING_BUDGET
+        while budgets.affords_a_sample(
+            samples, samples * overhead + self.steps * _STEP_COST + self._meter.adjustment
         ):
             samples += 1
             seen = []
