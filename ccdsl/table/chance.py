@@ -27,6 +27,7 @@ from ccdsl.table.requests import (
 SEED = "@seed"
 DRAWS = "@draws"
 QUEUE = "@queued faces"
+_DRAWS_SEEDED = 1000  # Seeding is slow, so the rest of a huge command share one generator.
 
 
 class Paused(Exception):
@@ -48,6 +49,8 @@ class Tape:
     spare: list[tuple[str, str]] = attrs.Factory(list)
     reused: set[int] = attrs.Factory(set)
     used: int = 0
+    draws: int = 0
+    faces: dice.RandomFaces = attrs.field(init=False)
     rolls: dict[int, DiceRequest] = attrs.Factory(dict)
 
     def typed_dice(self) -> list[tuple[str, str]]:
@@ -88,7 +91,7 @@ class TableChance(Chance):
 
     def queue(self, faces: Sequence[int]) -> None:
         world = self.game.world
-        self.game.spend_steps(len(faces) + len(queued := world.data.get(QUEUE, ())) // 100)
+        self.game.spend_steps(len(faces) + len(queued := world.data.get(QUEUE, ())) // 10)
         self.game.write(world, QUEUE, (*queued, *faces))
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
@@ -101,8 +104,11 @@ class TableChance(Chance):
         if len(faces) < count:
             draws = world.data.get(DRAWS, 0)
             game.write(world, DRAWS, draws + 1)
-            generator = random.Random(f"{world.data[SEED]} {draws}{' aside' * self.aside}")
-            faces += dice.RandomFaces(generator).draw(count - len(faces), sides)
+            self.tape.draws += 1
+            if self.tape.draws <= _DRAWS_SEEDED:
+                seed = f"{world.data[SEED]} {draws}{' aside' * self.aside}"
+                self.tape.faces = dice.RandomFaces(random.Random(seed))
+            faces += self.tape.faces.draw(count - len(faces), sides)
         return faces
 
     def _keep_queued(self, used: int) -> None:

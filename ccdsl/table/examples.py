@@ -68,7 +68,7 @@ def run_example(example: Example, seed: int) -> Result:
                 lines = command_text(command).split("\n")
                 result.transcript += [Line(f"> {line}", "heading") for line in lines]
                 result.transcript += table.run_span(command, _path(example.file).parent).lines
-                result.fired.update(map(rule_place, table.runner.fired()))
+                result.fired.update(map(rule_place, table.runner.fired))
             table.require_no_queued_faces(commands)
         except Error as error:
             result.error = error

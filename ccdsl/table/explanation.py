@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import attrs
@@ -19,6 +20,7 @@ from ccdsl.table.outcome import Line
 
 BUILT_IN_EVENTS = ("add", "remove", "give", "take")
 _MOST_LINES = 1000
+_MOST_STEPS = 20_000
 _MOST_NOTES = 8
 _WIDEST = 400
 
@@ -124,8 +126,10 @@ def tree(root: Step, passed_over: bool = False) -> list[Line]:
     """Lay out a trace. A field that reads the same again and again is explained once."""
     lines: list[Line] = []
     readings: set[Line] = set()
-    waiting = [(step, 0) for step in reversed(root.children)]
-    while waiting and len(lines) < _MOST_LINES:
+    waiting = [(step, 0) for step in reversed(root.children[: _MOST_STEPS + 1])]
+    for _ in range(_MOST_STEPS):
+        if not waiting or len(lines) >= _MOST_LINES:
+            break
         step, depth = waiting.pop()
         line = _line(step)
         if step.kind == "passed over" and passed_over:
@@ -138,7 +142,7 @@ def tree(root: Step, passed_over: bool = False) -> list[Line]:
             lines.append(Line("  " * depth + line, line.style))
         waiting += [(child, depth + bool(line)) for child in reversed(step.children)]
     if waiting:
-        lines.append(Line(f"(Only the first {_MOST_LINES:,} steps are kept.)", "quiet"))
+        lines.append(Line("(The rest is too long to keep.)", "quiet"))
     return lines
 
 
@@ -153,7 +157,7 @@ def explain(command: str, root: Step, refusal: str | None = None) -> Explanation
     if refusal:
         result.tree.append(Line(f"Refused: {refusal}", "warning"))
     active = root.facts["active"]
-    for step in root.walk():
+    for step in islice(root.walk(), _MOST_STEPS):
         facts = step.facts
         match step.kind:
             case "rule" | "passed over":

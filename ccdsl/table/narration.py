@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ccdsl import dice
+from ccdsl.check.model import RuleDef
 from ccdsl.dice.parts import pools_in
 from ccdsl.engine.collections import wording
 from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step, Trace
 from ccdsl.names import listing
 from ccdsl.table import timing
@@ -19,6 +21,9 @@ _REPORTED = {
     *("say", "note", "roll", "add", "remove", "give", "take", "change", "choice", "forbidden"),
     *("start", "finish", "round", "turn", "wait", "option", "event"),
 }
+# Telling these takes far longer than a step, so an endless loop of them would hold up the table.
+_COSTLY = {"say", "roll", "event", "rule", "passed over", "field"}
+_TOLD_FREELY, _STEPS_TO_TELL = 100_000, 100
 
 
 class TableTrace(Trace):
@@ -26,13 +31,22 @@ class TableTrace(Trace):
 
     def __init__(self, game: Game) -> None:
         super().__init__()
-        self.game = game
+        self.game, self._costly = game, 0
         self.root.facts["active"] = game.world.data["@active"]
+        self.fired: set[RuleDef] = set()  # Even those whose steps `expect refused` takes back.
+
+    def enter_rule(self, rule: RuleDef, this: Thing | None) -> Step:
+        self.fired.add(rule)
+        return super().enter_rule(rule, this)
 
     def add(self, kind: str, /, **facts: Any) -> Step:
         if kind == "timer set":
             facts["when"] = timing.when(self.game, facts["keeper"], facts["timer"])
-        return super().add(kind, **facts)
+        if kind in _COSTLY:
+            self._costly += 1
+            self.game.steps -= _STEPS_TO_TELL * (self._costly > _TOLD_FREELY)
+        self.current.children.append(step := Step(kind, facts, []))
+        return step
 
 
 def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> Outcome:
@@ -43,6 +57,7 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
     told = set() if told is None else told
     steps, outcome = list(root.walk()), Outcome()
     quoted = {id(roll) for step in steps if step.kind == "say" for roll in step.facts["quoted"]}
+    by_hand = set(root.children if is_setting else ())
     arrivals: dict[Any, int] = {}
     for place, step in enumerate(steps):
         facts, is_new = step.facts, (place, step.kind) not in told
@@ -62,7 +77,7 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
         elif step.kind == "timer set" and (at := arrivals.get(facts["timer"].gift)) is not None:
             outcome.lines[at] = Line(f"{outcome.lines[at]} {facts['when']}")
         elif step.kind == "change":
-            outcome.lines += [Line(change_text(step))] * (is_setting and step in root.children)
+            outcome.lines += [Line(change_text(step))] * (step in by_hand)
         elif not (step.kind == "roll" and id(facts["roll"]) in quoted) and (line := line_of(step)):
             outcome.lines.append(line)
         if step.kind in ("give", "add"):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +33,18 @@ def command_text(span: Span) -> str:
     return textwrap.dedent(indentation(span.source.text, span.start) + span.text).strip()
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A trace only grows, and searching it for garbage would double the time of a long command."""
+    was_on = gc.isenabled()
+    try:
+        gc.disable()
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 @attrs.define
 class Attempt:
     """A command, the answers that it has been given, and how much of it has been told."""
@@ -47,29 +62,24 @@ class Runner:
     """Holds what lasts from one command to the next, but is no part of the game.
 
     That is the `answers` given beforehand, the `spare` dice typed for a command that was refused,
-    and the explanation of the last command if it left no history.
+    the explanation of the last command if it left no history, and the rules that it `fired`.
     """
 
     answers: list[str] = attrs.Factory(list)
     spare: list[tuple[str, str]] = attrs.Factory(list)
     unrecorded: Explanation | None = None
-    root: Step | None = None
+    fired: set[RuleDef] = attrs.Factory(set)
 
     def attempt(self, node: nodes.Node, span: Span, base: Path, asks: bool) -> Attempt:
         answers, self.answers = self.answers, []
         return Attempt(node, span, base, Tape(asks, answers, list(self.spare)))
 
-    def fired(self) -> list[RuleDef]:
-        """Return the rules that fired in the last command that was run."""
-        steps = self.root.walk() if self.root else iter(())
-        return [step.facts["rule"] for step in steps if step.kind == "rule"]
-
     def run(self, play: Play, attempt: Attempt, ask_table: Any) -> Outcome:
         """Run a command from its start. If it has to ask, it changes nothing and is `paused`."""
         before, tape, text = play.session, attempt.tape, command_text(attempt.span)
         trace = TableTrace(play.game)
-        self.root, attempt.paused = trace.root, None
-        play.chance.tape, tape.used, tape.rolls = tape, 0, {}
+        self.fired, attempt.paused = trace.fired, None
+        play.chance.tape, tape.used, tape.draws, tape.rolls = tape, 0, 0, {}
         try:
             try:
                 play.game.trace, play.game.ask_table = trace, ask_table
@@ -99,7 +109,7 @@ class Runner:
                 _change_rules(play, sources.plus(request), trace, f"{name.text} is already in use")
             case nodes.Statement() | nodes.Option():
                 function = play.session.command(node)
-                with play.session.transaction():
+                with play.session.transaction(), _without_collection():
                     function()
             case _:
                 number = sum(file.typed for file in sources.files) + 1

@@ -110,7 +110,7 @@ def _figures(game: Game, thing: Thing) -> list[str]:
         value, stored = sheets.reading(game, thing, key), thing.data[key]
         if field.holds or key in _TOLD_ELSEWHERE or value in _EMPTY:
             continue
-        is_idle = field.is_state and value == stored == 0
+        is_idle = field.is_state and value == stored and stored in (field.constant, 0)
         if not is_idle and (thing.id or not field.required):
             base = f" (base {wording(stored)})" if wording(stored) != wording(value) else ""
             cells.append(f"{field.name} {wording(value)}{base}")
@@ -122,7 +122,7 @@ def _worked_out(game: Game, thing: Thing) -> list[Line]:
     defines = thing.shape.defines.items()
     pure = [(key, each) for key, each in defines if key not in sheets.FIGURES and not each.effect]
     values = [(each.name, sheets.reading(game, thing, key)) for key, each in pure]
-    cells = [f"{name} {value}" for name, value in values if type(value) is int]
+    cells = [f"{name} {value}" for name, value in values if type(value) is int and value]
     return [Line("Worked out", "heading"), *grid(cells)] if cells else []
 
 

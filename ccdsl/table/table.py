@@ -30,6 +30,7 @@ from ccdsl.table.requests import Pending
 from ccdsl.table.runner import Attempt, Runner
 
 PathLike = str | os.PathLike[str]
+_STEPS_A_LOOK, _STEPS_A_LINE = 2000, 50  # So that a loop of `show` or `odds` meets the limit too.
 
 
 class Table:
@@ -182,6 +183,7 @@ class Table:
         def ask_table(node: nodes.Node, names: Any, values: tuple[Any, ...]) -> None:
             if command := command_for(node):
                 outcome = command.run(Call(self, node, attempt.base, names, values))
+                self.game.spend_steps(_STEPS_A_LOOK + _STEPS_A_LINE * len(outcome.lines))
                 self.game.record("told", outcome=outcome)
 
         self.last.extend(self.runner.run(self.play, attempt, ask_table))

@@ -63,7 +63,8 @@ def test_a_failure_shows_both_values_and_the_narration():
 def test_coverage_lists_the_rules_that_never_fire():
     mine = (
         'rule "Used":\n  on add: say "hello"\nrule "Idle":\n  on add when no: say "never"\n'
-        'example "E":\n  add Gnome'
+        'rule "Stern":\n  forbid remove: "Stay"\n'
+        'example "E":\n  add Gnome\n  expect refused remove Gnome'
     )
     report = json.loads(ccdsl("test", "mine", "--coverage", "--json", mine=mine).stdout)
     assert report["unfired"] == [{"rule": 'rule "Idle": on add when no', "place": "mine.ccd:5"}]

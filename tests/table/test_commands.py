@@ -147,6 +147,15 @@ def test_a_script_finds_packs_beside_it_and_must_use_its_dice(tmp_path):
         ccdsl.Table().run_file(script)
 
 
+@pytest.mark.parametrize("command", ["swat B by A", "show", "dice 1"])
+def test_an_endless_loop_is_refused(command):
+    table = orchard()
+    with pytest.raises(ccdsl.Refusal, match="1,000,000 steps"):
+        table.run(f"while yes: {command}")
+    assert table.value("B.vim") == 20
+    assert table.run("why").lines[-1].startswith("  Refused: A command can take at most")
+
+
 def test_control_codes_never_reach_a_line():
     table = orchard()
     table.game.present["a"].name = "A\x1b[2J"
