@@ -144,12 +144,15 @@ class Arena:
                 standing = side
         return False
 
-    def require_a_fight(self) -> None:
+    def require_a_fight(self, always_begins_so: bool) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""
         creatures = self.game.creatures()
         if len(set(self._sides(creatures))) < 2:
             hint = "`add` creatures with different values of `side`."
             raise mistake("A fight needs at least two sides.", hint)
+        if always_begins_so and not self._is_contested():
+            hint = "End the script while two sides are still standing."
+            raise mistake("This fight is over before it begins.", hint)
         if not any(creature.shape.tactics for creature in creatures):
             hint = "Give a creature, or `kind creature`, a `tactics:` block."
             raise mistake("Nobody here has any tactics, so nobody would act.", hint)

@@ -111,7 +111,7 @@ class Staging:
     def require_a_fight(self) -> None:
         try:
             self._set_up()
-            self._arena.require_a_fight()
+            self._arena.require_a_fight(always_begins_so=not self.scenario.commands)
         finally:
             self._bench.game.rollback(0)
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING
 
 from ccdsl.analysis.fight_report import Comparison, FightReport
 from ccdsl.analysis.fights import Tally
@@ -35,30 +35,6 @@ _AHEAD = 4
 _worker = threading.local()  # A game cannot be shared between threads.
 
 
-@overload
-def simulate(
-    script: Pack,
-    runs: int = ...,
-    *,
-    seed: int | None = ...,
-    jobs: int | None = ...,
-    executor: Executor | None = ...,
-    packs: Sequence[Pack] = ...,
-    against: None = None,
-    progress: Progress | None = ...,
-) -> FightReport: ...
-@overload
-def simulate(
-    script: Pack,
-    runs: int = ...,
-    *,
-    seed: int | None = ...,
-    jobs: int | None = ...,
-    executor: Executor | None = ...,
-    packs: Sequence[Pack] = ...,
-    against: Pack,
-    progress: Progress | None = ...,
-) -> Comparison: ...
 def simulate(
     script: Pack,
     runs: int = 1000,

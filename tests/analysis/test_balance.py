@@ -173,3 +173,13 @@ def test_each_game_tries_all_its_things_exactly(game):
     lines = balance_lines(report)
     assert max(map(len, lines)) <= 80
     assert "~" not in "".join(lines)
+
+
+def test_harm_that_lingers_counts_in_caverns(tmp_path):
+    (tmp_path / "mine.ccd").write_text(
+        "use caverns\n"
+        "condition Burning:\n  at start of my turn: damage 4 to me\n"
+        'weapon Torch like "Iron Dagger":\n  on hit: give Burning to target\n'
+    )
+    [torch] = balance(tmp_path / "mine.ccd").standings[0].studied
+    assert torch.figures["damage per action point"][-1].value == Fraction(5, 2) + 4

@@ -158,6 +158,8 @@ def test_endless_tactics_are_refused_at_their_line(script):
 def test_one_side_is_no_fight(script):
     with pytest.raises(ccdsl.Error, match="two sides"):
         ccdsl.simulate(script("add Ana: creature\nadd Bo: creature\n"))
+    with pytest.raises(ccdsl.Error, match="over before it begins"):
+        ccdsl.simulate(script(DUEL + "set Bo.life = 0\n"))
 
 
 def test_an_interruption_reports_what_is_done(script):
