@@ -156,7 +156,7 @@ def combine_lists(scope: Scope, left: ir.Expr, op: str, node: nodes.Expr) -> ir.
     """Add to or take from a list, given another list or one item; or join two texts."""
     left = present(scope, left, node.span)
     if left.type is TEXT and op == "+":
-        return scope.call(TEXT, "text", left, expressions.check(scope, node, TEXT), span=node.span)
+        return ir.Call(TEXT, "text", (left, expressions.check(scope, node, TEXT)), node.span)
     if left.type.tag != "list" or op not in "+-":
         return scope.report(node.span, f"`{op}` works on numbers.", "Use `+` to join two of these.")
     hint = left.type if isinstance(node, nodes.ListOf) else left.type.inner

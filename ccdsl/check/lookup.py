@@ -239,7 +239,8 @@ def call_define(
     scope.nests = True
     if define.effect:
         scope.does(define.effect, span)
-    return scope.call(define.type, define.function, *arguments, span=span)
+    scope.risks += define.can_refuse
+    return ir.Call(define.type, define.function, arguments, span)
 
 
 def event_member(scope: Scope, owner: ir.Expr, event: EventDef, name: nodes.Name) -> ir.Expr | None:
@@ -301,7 +302,9 @@ def member(
     ]
     if certain and len(entries) == 1:
         return calls[0]
-    return scope.call(of, "member", owner, constant(key), *arguments, span=name.span)
+    heirs = (heir for heir in scope.ruleset.shapes.values() if shape.id in heir.ancestry)
+    scope.risks += not certain and not all(heir.member(key) or heir.is_kind for heir in heirs)
+    return ir.Call(of, "member", (owner, constant(key), *arguments), name.span)
 
 
 def _agreed_type(scope: Scope, name: nodes.Name, types: list[Type]) -> Type:

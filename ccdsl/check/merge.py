@@ -85,7 +85,6 @@ class Declared:
 @attrs.define
 class Merged:
     declared: dict[Key, Declared] = attrs.Factory(dict)
-    handlers: list[nodes.Handler] = attrs.Factory(list)
     examples: list[tuple[PackFile, nodes.Example]] = attrs.Factory(list)
     diagnostics: list[Diagnostic] = attrs.Factory(list)
 
@@ -142,8 +141,6 @@ class _Merger:
                 pass
             case nodes.Example():
                 self.merged.examples.append((file, node))
-            case nodes.Handler():
-                self.merged.handlers.append(node)
             case nodes.Change() | nodes.Remove():
                 self.alter(file, node)
             case _:

@@ -67,6 +67,7 @@ class DefineDef(Entry):
     function: str
     parameters: tuple[tuple[str, Type], ...] = ()
     type: Type = UNKNOWN
+    can_refuse: bool = True
     effect: str | None = None  # What it does besides giving a value, as in "rolls dice".
 
 

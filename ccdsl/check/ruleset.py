@@ -85,8 +85,8 @@ def _finish_pending(checker: Checker) -> None:
 
 def _check_rules(checker: Checker, merged: Merged, outlines: list[shapes.Outline]) -> None:
     ruleset = checker.ruleset
-    for node in (*(declared.node for declared in merged.each("rule")), *merged.handlers):
-        ruleset.rules += _rules_of(checker, None, node)
+    for rule in merged.each("rule"):
+        ruleset.rules += _rules_of(checker, None, rule.node)
     for outline in outlines:
         shape = outline.shape
         shape.rules = list(outline.parent.rules) if outline.parent else []

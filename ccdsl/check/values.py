@@ -175,7 +175,7 @@ def declare_define(
         value = expressions.infer(scope, node.value, want)
         if want and want.required.tag not in ("enum", "thing"):
             value = convert(scope, value, want, node.value.span)
-        define.type = value.type
+        define.type, define.can_refuse = value.type, bool(scope.risks)
         effects = [effect for effect, _ in scope.effects]
         define.effect = FIRES if FIRES in effects else next(iter(effects), None)
         locals_ = (name.name for name in names if isinstance(name, ir.Local))

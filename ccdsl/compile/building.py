@@ -48,6 +48,8 @@ class Builder:
         self.label = ""
         self._at: dict[str, Any] = {"lineno": 1, "col_offset": 0}
         self._borrowed: dict[int, str] = {}
+        self._held = 0
+        self.can_hold = True  # Python allows no `:=` in what a comprehension goes through.
 
     @contextmanager
     def at(self, span: Span | None) -> Iterator[None]:
@@ -68,6 +70,14 @@ class Builder:
         self.constants.append(value)
         name = self._borrowed[len(self.constants) - 1] = f"constant {len(self.constants)}"
         return self.name(name)
+
+    def held(self, value: ast.expr) -> tuple[ast.expr, ast.expr]:
+        """Return code that works a value out, and code that reads it again afterwards."""
+        if isinstance(value, ast.Name | ast.Constant):
+            return value, value
+        self._held += 1
+        name = f"held {self._held}"
+        return ast.NamedExpr(self._target(name), value, **self._at), self.name(name)
 
     def attribute(self, owner: ast.expr | str, name: str) -> ast.expr:
         return ast.Attribute(self._expr(owner), name, _LOAD, **self._at)
@@ -144,7 +154,7 @@ class Builder:
 
     def function(self, name: str, parameters: Sequence[str], body: Code) -> Code:
         """Define a global function, which takes in every constant used since the last one."""
-        borrowed, self._borrowed = self._borrowed, {}
+        borrowed, self._borrowed, self._held = self._borrowed, {}, 0
         names = [ast.arg(each, **self._at) for each in (*parameters, *borrowed.values())]
         defaults = [self.item(CONSTANTS, self.constant(index)) for index in borrowed]
         arguments = ast.arguments([], names, None, [], [], None, defaults)

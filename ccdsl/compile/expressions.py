@@ -10,11 +10,15 @@ from ccdsl.compile.building import Builder
 
 
 class ExpressionEmitter(Builder):
-    """The traced variant also feeds `game.trace` and heeds overrules; the plain one does not."""
+    """The traced variant also feeds `game.trace`; the plain one plays the same in silence."""
 
     def __init__(self, ruleset: Ruleset, traced: bool) -> None:
         super().__init__()
         self.ruleset, self.traced = ruleset, traced
+        self.renamed: dict[str, ast.expr] = {}  # The arguments of a define emitted in place.
+
+    def emit_call(self, node: ir.Call) -> ast.expr:
+        return self.call(node.function, *map(self.expression, node.arguments))
 
     def trace(self, method: str, *arguments: ast.expr | str) -> ast.expr:
         return self.call(self.attribute(self.attribute("game", "trace"), method), *arguments)
@@ -25,14 +29,14 @@ class ExpressionEmitter(Builder):
             case ir.Const():
                 return self.constant(node.value)
             case ir.Local():
-                return self.name(node.name)
+                return self.renamed.get(node.name) or self.name(node.name)
             case ir.Slot():
                 return self._slot(node)
             case ir.Read():
                 return self._read(node)
             case ir.Call():
                 with self.at(node.span):
-                    return self.call(node.function, *map(emit, node.arguments))
+                    return self.emit_call(node)
             case ir.Operation():
                 return self.operation(emit(node.left), node.operator, emit(node.right))
             case ir.Logic():
@@ -51,27 +55,40 @@ class ExpressionEmitter(Builder):
                 return self.tuple_of([emit(item) for item in node.items])
             case ir.Each():
                 tests = [emit(node.condition)] if node.condition else []
+                could_hold, self.can_hold = self.can_hold, False
                 items = self.call("counted", emit(node.items))
+                self.can_hold = could_hold
                 return self.each(emit(node.value), node.name, items, *tests)
             case ir.Spoken():
                 return self._spoken(node)
-            case ir.Overruled() if self.traced:
-                return self.call(
-                    "overruled", emit(node.event), self.constant(node.key), emit(node.value)
-                )
             case ir.Overruled():
-                return emit(node.value)
+                event, key = emit(node.event), self.constant(node.key)
+                heeded = self.call("overruled", event, key, emit(node.value))
+                return self.either(self.item(event, self.constant(0)), heeded, emit(node.value))
         raise TypeError(node)
 
     def _slot(self, node: ir.Slot) -> ast.expr:
         event, index = self.expression(node.event), self.constant(node.index)
+        if not (node.pending or node.maybe_absent):
+            return self.item(event, index)
+        absent = self.constant(blank(node.type))
         if node.pending:
             by = node.of.role("by")
-            roller = self.constant(by.index if by else 0)
-            return self.call("pending", event, index, roller, self.constant(blank(node.type)))
-        if node.maybe_absent:
-            return self.call("slot_of", event, index, self.constant(blank(node.type)))
-        return self.item(event, index)
+            rolled = self.call(
+                "pending", event, index, self.constant(by.index if by else 0), absent
+            )
+            if node.maybe_absent:
+                return rolled
+            return self.either(
+                self.is_int(self.item(event, index)), self.item(event, index), rolled
+            )
+        if not self.can_hold:
+            return self.call("slot_of", event, index, absent)
+        event, again = self.held(event)
+        return self.either(event, self.item(again, index), absent)
+
+    def is_int(self, value: ast.expr) -> ast.expr:
+        return self.operation(self.call("type", value), "is", "int")
 
     def owner(self, node: ir.Read) -> ast.expr:
         owner = self.expression(node.owner)
@@ -81,18 +98,21 @@ class ExpressionEmitter(Builder):
         return (node.key.value,) if isinstance(node.key, ir.Const) else node.key.type.values
 
     def _read(self, node: ir.Read) -> ast.expr:
-        modified = node.modified and any(
-            f"field {k}" in self.ruleset.stages for k in self.keys(node)
-        )
-        if node.certain or isinstance(node.key, ir.Const):
-            owner, key = self.owner(node), self.expression(node.key)
-            return (
-                self.call("read", owner, key)
-                if modified
-                else self.item(self.attribute(owner, "data"), key)
-            )
-        owner, key = self.expression(node.owner), self.expression(node.key)
-        return self.call("member" if modified else "stored", owner, key)
+        stages = [
+            f"field {key}" for key in self.keys(node) if f"field {key}" in self.ruleset.stages
+        ]
+        modified = node.modified and bool(stages)
+        if not (node.certain or isinstance(node.key, ir.Const)):
+            owner, key = self.expression(node.owner), self.expression(node.key)
+            return self.call("member" if modified else "stored", owner, key)
+        owner, key = self.owner(node), self.expression(node.key)
+        stored = self.item(self.attribute(owner, "data"), key)
+        if not modified:
+            return stored
+        if stages[1:] or not all(map(_is_brief, (node.owner, node.key))):
+            return self.call("read", owner, key)
+        armed = self.attribute(f"stage {stages[0]}", "armed")
+        return self.either(armed, self.call("read", owner, key), stored)
 
     def _shared(self, node: ir.Shared) -> ast.expr:
         variable = node.variable
@@ -109,3 +129,8 @@ class ExpressionEmitter(Builder):
             return self.constant("")
         parts = [*map(self.expression, node.needed), self.constant("")]
         return self.item(self.tuple_of(parts), self.constant(-1))
+
+
+def _is_brief(node: ir.Expr) -> bool:
+    """Tell whether code is so short that it may stand in both branches of a test."""
+    return isinstance(node, ir.Local | ir.Const | ir.Holder | ir.Slot)

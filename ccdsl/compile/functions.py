@@ -27,10 +27,10 @@ class FunctionEmitter(StatementEmitter):
             with self.at(node.rule.header):
                 return self._rule(node)
         with self.at(node.span):
+            self.calls_out = False
             body = self.block(node.body)
-            return self.function(
-                node.name, node.parameters, self._nested(body, 1) if node.nests else body
-            )
+            body = self._nested(body, 1) if node.nests and self.calls_out else body
+            return self.function(node.name, node.parameters, body)
 
     def _nested(
         self, body: Code, steps: int, cleanup: Code | None = None, is_action: bool = False
@@ -186,16 +186,13 @@ class FunctionEmitter(StatementEmitter):
                     ir.Slot(NUMBER, ir.Local(NUMBER, ir.EVENT), event, role.index, True)
                 )
                 code.append(
-                    self.when(
-                        self.call("isinstance", self._value(role), "Formula"), [self.do(roll)]
-                    )
+                    self.when(self.negation(self.is_int(self._value(role))), [self.do(roll)])
                 )
         code += self._if_hooked(
             f"modify {event.key}", [self.do(self.call("modify", "hooks", ir.EVENT))]
         )
-        if self.traced:
-            overrule = self.do(self.call("overrule", self.constant(event), ir.EVENT))
-            code.append(self.when(self.attribute("game", "direction"), [overrule]))
+        overrule = self.do(self.call("overrule", self.constant(event.key), ir.EVENT))
+        code.append(self.when(self.attribute("game", "direction"), [overrule]))
         return code + self._if_hooked(f"before {event.key}", [self._each_hook([self.returning()])])
 
     def _body(self, node: ir.EventFunction) -> Code:

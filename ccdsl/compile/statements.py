@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from ccdsl.check import ir
 from ccdsl.check.model import EventDef, Ruleset
 from ccdsl.check.types import NUMBER
 from ccdsl.compile.building import Code
-from ccdsl.compile.expressions import ExpressionEmitter
+from ccdsl.compile.shortcuts import ShortcutEmitter
 
 _LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursion.
 
@@ -33,9 +33,9 @@ def stops(block: ir.Block) -> bool:
     )
 
 
-class StatementEmitter(ExpressionEmitter):
-    def __init__(self, ruleset: Ruleset, traced: bool) -> None:
-        super().__init__(ruleset, traced)
+class StatementEmitter(ShortcutEmitter):
+    def __init__(self, ruleset: Ruleset, traced: bool, known: Mapping[str, ir.Function]) -> None:
+        super().__init__(ruleset, traced, known)
         self.stop: Callable[[], ast.stmt] = self.returning
         self.slot_names: dict[int, str] = {}
         self._flags = 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from types import CodeType, TracebackType
 from typing import Any
 from weakref import WeakValueDictionary
@@ -36,10 +36,12 @@ class Unit:
         return functions
 
 
-def compile_unit(functions: Iterable[ir.AnyFunction], ruleset: Ruleset, traced: bool) -> Unit:
+def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, traced: bool) -> Unit:
     from ccdsl.compile.functions import FunctionEmitter
 
-    emitter = FunctionEmitter(ruleset, traced)
+    emitter = FunctionEmitter(
+        ruleset, traced, {f.name: f for f in functions if isinstance(f, ir.Function)}
+    )
     module = ast.Module([code for function in functions for code in emitter.emit(function)], [])
     code = compile(module, f"<rules {os.urandom(8).hex()}>", "exec", dont_inherit=True)
     return Unit(code, emitter.constants, emitter.sites)

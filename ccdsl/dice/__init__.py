@@ -1,7 +1,7 @@
 """What dice notation means. Exact odds are in `ccdsl.dice.odds`, which is imported on demand."""
 
 from ccdsl.dice.bounds import maximum, minimum
-from ccdsl.dice.data import from_data, to_data
+from ccdsl.dice.data import from_data, roll_from_data, roll_to_data, to_data
 from ccdsl.dice.faces import Faces, RandomFaces, check_face
 from ccdsl.dice.formula import Formula, constant, labelled, larger, pool, smaller
 from ccdsl.dice.modifiers import MODIFIER_PATTERN, Modifier, read_modifiers
@@ -31,6 +31,8 @@ __all__ = [
     "read_modifiers",
     "reroll",
     "roll",
+    "roll_from_data",
+    "roll_to_data",
     "smaller",
     "stated",
     "to_data",

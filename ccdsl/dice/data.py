@@ -1,7 +1,8 @@
-"""Formulas as JSON values, for saves."""
+"""Formulas and rolls as JSON values, for saves."""
 
 from __future__ import annotations
 
+from ccdsl.dice.faces import Replay
 from ccdsl.dice.formula import (
     Chain,
     Constant,
@@ -17,6 +18,9 @@ from ccdsl.dice.formula import (
     pool,
 )
 from ccdsl.dice.modifiers import read_modifiers, write_modifiers
+from ccdsl.dice.rolls import FacesNeeded, Roll, roll
+from ccdsl.dice.throw import Throw
+from ccdsl.dice.totals import stated
 from ccdsl.errors import Error
 from ccdsl.limits import MAX_DEPTH
 
@@ -70,3 +74,23 @@ def _read(data: object, room: int) -> Formula:
                 result = combine(result, symbol, _read(operand, room))
             return result
     raise ValueError("this is not a dice formula")
+
+
+def roll_to_data(rolled: Roll) -> list[object]:
+    """Keep a roll's formula and faces, or its total where a player gave only that."""
+    try:
+        return [to_data(rolled.formula), list(Throw(rolled.formula, rolled.replay()).tape)]
+    except FacesNeeded:
+        return [to_data(rolled.formula), rolled.total]
+
+
+def roll_from_data(data: object) -> Roll:
+    try:
+        match data:
+            case [formula, int(total)]:
+                return stated(from_data(formula), total)
+            case [formula, list(faces)] if all(type(face) is int for face in faces):
+                return roll(from_data(formula), Replay(faces))
+    except Error as error:
+        raise ValueError(error.diagnostics[0].message) from error
+    raise ValueError("this is not a roll")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ccdsl.check.model import EventDef
 from ccdsl.engine.game import CancelAction
 from ccdsl.engine.modifiers import fold
 from ccdsl.engine.registry import operation, pure
@@ -39,8 +38,12 @@ def forbidden(game: Game, hooks: tuple[Hook, ...], event: list[Any], asked: bool
         reason = hook(this, event)
         if reason is None:
             continue
-        if game.direction and game.direction.anyway and asked:
-            game.record("ignored", reason=reason)
+        told = game.direction
+        # An action's own steps may be forbidden for the very reason that the GM has just waived.
+        if told and told.anyway and (asked or reason in told.waived):
+            if reason not in told.waived:
+                game.record("ignored", reason=reason)
+            told.waived.add(reason)
             continue
         if asked:
             rule = next(r for r in game.ruleset.all_rules() if game.functions[r.function] is hook)
@@ -69,9 +72,10 @@ def perform(game: Game, key: str, *arguments: Any) -> Any:
 
 
 @operation
-def overrule(game: Game, event: EventDef, values: list[Any]) -> None:
+def overrule(game: Game, name: str, values: list[Any]) -> None:
     """Apply the GM's word to an event's roles and state, and note it for its results."""
     assert game.direction
+    event = game.ruleset.events[name]
     for key, operator, operand in game.direction.overrules.get(event.key, ()):
         game.direction.overruled.add(event.key)
         game.record("overrule", event=event, name=key, operator=operator, value=operand)

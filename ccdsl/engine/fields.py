@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.model import FieldDef, SharedDef
-from ccdsl.dice import Roll
 from ccdsl.engine import holdings
 from ccdsl.engine.game import ABSENT
 from ccdsl.engine.modifiers import Change, fold
@@ -17,6 +16,8 @@ from ccdsl.limits import MAX_DEPTH
 
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
+
+_SMALL = 2**29  # Comparing with a number of one machine word is far quicker than with the limit.
 
 
 @pure
@@ -98,9 +99,7 @@ def starting_value(game: Game, thing: Thing, field: FieldDef) -> Any:
 
 def storable(value: Any) -> Any:
     """Drop a roll's faces, which last only as long as its command."""
-    if isinstance(value, int):
-        return bounded(+value if isinstance(value, Roll) else value)
-    return value
+    return bounded(+value) if hasattr(value, "__index__") and type(value) is not bool else value
 
 
 @operation
@@ -108,7 +107,7 @@ def store(game: Game, thing: Thing, key: str, value: Any) -> None:
     """Write a field that holds nothing, never resets and has no `on change` rule."""
     data = thing.data
     game.journal.append((thing, key, data[key]))
-    data[key] = storable(value)
+    data[key] = value if type(value) is int and -_SMALL < value < _SMALL else storable(value)
 
 
 @operation
@@ -137,7 +136,9 @@ def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
 def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
     is_let = variable.slot.startswith("let ")
     game.write(
-        game.world, variable.slot, value if is_let and isinstance(value, Roll) else storable(value)
+        game.world,
+        variable.slot,
+        value if is_let and hasattr(value, "formula") else storable(value),
     )
     if variable.slot.startswith("option "):
         game.originals.clear()

@@ -35,6 +35,7 @@ class Direction:
     overrules: dict[str, list[tuple[str, str, Any]]] = attrs.Factory(dict)
     overruled: set[str] = attrs.Factory(set)
     anyway: bool = False
+    waived: set[str] = attrs.Factory(set)
 
 
 class CancelAction(Exception):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from types import MethodType
 from typing import Any
 
-from ccdsl.dice import Formula
 from ccdsl.engine import calendar, commands, events, giving, registry
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.stages import Stage
@@ -26,8 +25,8 @@ def namespace(game: Game) -> dict[str, Any]:
         "world": game.world.data,
         "running": game.running,
         "busy": game.busy,
-        "isinstance": isinstance,
-        "Formula": Formula,
+        "type": type,
+        "int": int,
         "CancelAction": CancelAction,
         "Refusal": Refusal,
     }

@@ -75,6 +75,8 @@ class Codec:
         match value:
             case None | bool() | str():
                 return value
+            case dice.Roll():
+                return {"roll": dice.roll_to_data(value)}
             case int():
                 return +value
             case tuple():
@@ -114,6 +116,8 @@ class Codec:
                 return list(map(self._decode, values))
             case {"dice": formula}:
                 return dice.from_data(formula)
+            case {"roll": roll}:
+                return dice.roll_from_data(roll)
             case {"absent": True}:
                 return ABSENT
             case dict():

@@ -141,9 +141,13 @@ def pending(game: Game) -> list[tuple[Thing, Timer]]:
 def _run(game: Game, timer: Timer) -> Any:
     assert timer.deferred
     block, this, values = timer.deferred
+    function = None
     try:
-        return game.nested(game.compile_block(block), this, *values)
+        function = game.compile_block(block)
+        return game.nested(function, this, *values)
     except Error as error:
+        if function and not isinstance(error, Refusal):
+            raise
         hint = f"This comes from timer {timer.number}; `end timer {timer.number}` drops it."
         first, *rest = error.diagnostics
         hints = (
@@ -171,16 +175,21 @@ def ring(game: Game, keeper: Thing, timer: Timer) -> None:
 
 
 def ring_due(game: Game, keeper: Thing, moment: str, count: int) -> None:
-    for timer in keeper.data.get(TIMERS, ()):
-        if timer.moment == moment and timer.due <= count:
-            ring(game, keeper, timer)
+    due = [t for t in keeper.data.get(TIMERS, ()) if t.moment == moment and t.due <= count]
+    for timer in sorted(due, key=_ringing_order):
+        ring(game, keeper, timer)
+
+
+def _ringing_order(timer: Timer) -> tuple[bool, int]:
+    """What lasts until an end is there for all that happens then; until a start, for none of it."""
+    return (timer.gift is None) == timer.moment.startswith("start"), timer.number
 
 
 def run_out(game: Game) -> None:
     """Ring every turn and round timer, since there will be no more turns to wait for."""
     while due := [pair for pair in pending(game) if pair[1].moment.endswith(("turn", "round"))]:
         game.spend_steps(len(game.present))
-        for keeper, timer in due:
+        for keeper, timer in sorted(due, key=lambda pair: pair[1].gift is not None):
             ring(game, keeper, timer)
     game.erase(game.world, DEPARTED)
 

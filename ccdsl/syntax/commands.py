@@ -101,6 +101,11 @@ def end_timer(span: Span, number: Token) -> n.EndTimer:
 
 
 @builder
+def number_name(span: Span, number: int) -> n.Name:
+    return n.Name(span, str(number))
+
+
+@builder
 def housekeeping(span: Span, *parts: Token | n.Name) -> n.Housekeeping:
     words = [part for part in parts if isinstance(part, Token)]
     argument = parts[-1] if isinstance(parts[-1], n.Name) else None

@@ -587,7 +587,7 @@ class Housekeeping(Command):
     """A command about the table rather than the game, with its one name, path or count.
 
     `undo [N]`, `redo [N]`, `log [N]`, `why not NAME`, `show [NAME]`, `help [NAME]`,
-    `save as PATH`, `load PATH`, `export PATH`, `reload`
+    `save as PATH`, `load PATH`, `export PATH`, `reload`, `seed N`, `answer TEXT`
     """
 
     word: str

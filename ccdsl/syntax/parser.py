@@ -84,6 +84,8 @@ def _readings(tokens: list[Token], names: Container[str]) -> list[str]:
     line = next(tokens[:end] for end, token in enumerate(tokens) if token.is_layout)
     if first == "remove":
         return ["command_line", "declaration"]
+    if first == "define":
+        return ["declaration"]
     if first in _NEVER_A_KIND or not line or not line[0].is_word:
         return ["command_line"]
     # A pack may have an action called `use` or `change`.

@@ -253,7 +253,7 @@ class _Scanner:
                 self.tokens[-1] = self.last._replace(terminals=(*self.last.terminals, "KEY"))
             self.last = Token((f'"{sign}"',), sign, start, end)
             self.tokens.append(self.last)
-            if sign == ":" and len(self.tokens) == 3:
+            if sign == ":" and len(self.tokens) in (3, 4):
                 self.unread_body()
 
     def follows_dice(self) -> bool:
@@ -283,11 +283,13 @@ class _Scanner:
         self.emit((terminal,), start, end)
 
     def unread_body(self) -> None:
-        if self.tokens[0].terminals[:1] in (('"example"',), ('"trial"',)):
+        opening = tuple(token.terminals[:1] for token in self.tokens[:-2])
+        if opening in _UNREAD_OPENINGS:
             start = end_of(_REST_IS_BLANK, self.text, self.position, self.limit)
             if self.text[start : self.limit].strip():
                 self.emit(("BODY",), start, self.limit)
 
 
+_UNREAD_OPENINGS = {(('"example"',),), (('"trial"',),), (('"replace"',), ('"trial"',))}
 _PLAIN_TERMINALS = {"yes_no": ("YESNO",), "possessive": ("_POSSESSIVE",), "stray": ()}
 _LABELLED = {("DICE_WORD",), ("DICE_SUFFIX",), ("DICE_CLOSE",), ("NUMBER",)}

@@ -23,6 +23,8 @@ EXAMPLES = {
     "event": ["event wave(target: creature, by waver: creature):"],
     "example": ['example "What it shows":'],
     "expect": ["expect Ana.speed == 3", "expect refused wave Bo"],
+    "seed": ["seed 7"],
+    "answer": ['answer "6 1 4"'],
     "export": ['export "night.md"'],
     "for": ["for each friend in allies:"],
     "forbid": ['forbid wave when speed < 1: "Too slow"'],

@@ -18,8 +18,8 @@ STATEMENT_WORDS = _words(
 
 # These open a command, and yield to a pack's action of the same name where the rest fits only that.
 COMMAND_WORDS = _words(
-    "add always dice expect export finish help load log next note odds print real redo reload"
-    " remove reorder roll show start undo wait why"
+    "add always answer dice expect export finish help load log next note odds print real redo"
+    " reload remove reorder roll seed show start undo wait why"
 )
 
 DECLARATION_WORDS = _words(

@@ -1,0 +1,97 @@
+"""Emitting small operations and defines in place, since a Python call costs more than they do."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping
+
+import attrs
+
+from ccdsl.check import ir
+from ccdsl.check.model import Ruleset
+from ccdsl.compile.expressions import ExpressionEmitter
+
+_LARGEST_INLINED = 40  # Nodes, counting those of the defines that it uses in turn.
+
+
+def parts_of(node: ir.Expr) -> Iterator[ir.Expr]:
+    yield node
+    for value in () if isinstance(node, ir.Const) else attrs.astuple(node, recurse=False):
+        for part in value if isinstance(value, tuple) else (value,):
+            if isinstance(part, ir.Expr):
+                yield from parts_of(part)
+
+
+class ShortcutEmitter(ExpressionEmitter):
+    """Each shortcut gives just what the engine's operation of that name would."""
+
+    def __init__(self, ruleset: Ruleset, traced: bool, known: Mapping[str, ir.Function]) -> None:
+        super().__init__(ruleset, traced)
+        self._known = known
+        self._sizes: dict[str, int] = {}
+        self.calls_out = False  # Whether the function being emitted still calls a define.
+
+    def emit_call(self, node: ir.Call) -> ast.expr:
+        if self.can_hold and (shortcut := self._shortcut(node)):
+            return shortcut
+        self.calls_out |= "#" in node.function or node.function in ("member", "prototype", "make")
+        return super().emit_call(node)
+
+    def _shortcut(self, node: ir.Call) -> ast.expr | None:
+        name, none = node.function, self.constant(None)
+        match name, node.arguments:
+            case "first" | "last", [items]:
+                first, again = self.held(self.expression(items))
+                return self.either(first, self.item(again, self.constant(-(name == "last"))), none)
+            case "max" | "min", [left, right]:
+                (one, one_again), (other, other_again) = (
+                    self.held(self.expression(side)) for side in (left, right)
+                )
+                beaten = self.operation(one, "<" if name == "max" else ">", other)
+                return self.either(beaten, other_again, one_again)
+            case "round", []:
+                return self.item("world", self.constant("@round"))
+            case "is_a", [thing, shape]:
+                first, again = self.held(self.expression(thing))
+                ancestry = self.attribute(self.attribute(again, "shape"), "ancestry")
+                is_one = self.operation(self.expression(shape), "in", ancestry)
+                return self.logic("and", self.operation(first, "is not", none), is_one)
+            case "same", [left, right] if left.type.required.tag == "thing":
+                (one, one_again), (other, other_again) = (
+                    self.held(self.expression(side)) for side in (left, right)
+                )
+                slow = self.call(name, one_again, other_again)
+                return self.logic("or", self.operation(one, "is", other), slow)
+        return (
+            self._inlined(self._known[name], node) if self._size(name) <= _LARGEST_INLINED else None
+        )
+
+    def _size(self, name: str) -> int:
+        if name not in self._sizes:
+            self._sizes[name] = _LARGEST_INLINED + 1  # Stays so if it leads back to itself.
+            function = self._known.get(name)
+            match function.body if function and len(self._sizes) < 5000 else ():
+                case [ir.Return(value=value)]:
+                    self._sizes[name] = sum(map(self._weight, parts_of(value)))
+        return self._sizes[name]
+
+    def _weight(self, node: ir.Expr) -> int:
+        if isinstance(node, ir.Call) and node.function in self._known:
+            return self._size(node.function)
+        return _LARGEST_INLINED if isinstance(node, ir.Each) else 1
+
+    def _inlined(self, function: ir.Function, call: ir.Call) -> ast.expr:
+        arguments = [self.held(self.expression(argument)) for argument in call.arguments]
+        outer = self.renamed, self.label
+        self.renamed = {
+            name: again for name, (_, again) in zip(function.parameters, arguments, strict=True)
+        }
+        self.label = function.label
+        (returned,) = function.body
+        assert isinstance(returned, ir.Return)
+        value = self.expression(returned.value)
+        self.renamed, self.label = outer
+        for first, again in reversed(arguments):
+            if first is not again:  # `x is x` runs the argument once, before the body.
+                value = self.either(self.operation(first, "is", again), value, self.constant(None))
+        return value
