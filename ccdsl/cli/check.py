@@ -9,6 +9,7 @@ from ccdsl.errors import Diagnostic, Error
 
 
 def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
+    from ccdsl.analysis.balance import read_trials
     from ccdsl.check.packs import Request, Sources
     from ccdsl.compile.program import checked, compile_packs
     from ccdsl.table.examples import examples_of, mistakes_in
@@ -17,6 +18,7 @@ def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
         sources = Sources().plus(*map(Request.from_argument, packs))
         warnings = checked(sources).warnings
         compile_packs(sources)
+        read_trials(checked(sources))
         examples = [example for pack in packs for example in examples_of(pack, sources)]
     except Error as error:
         return list(error.diagnostics)

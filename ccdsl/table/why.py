@@ -87,6 +87,9 @@ def _rules_named(call: Call) -> list[RuleDef]:
     ]
     if rules:
         return list(dict.fromkeys(rules))
+    if owners:
+        message = f"`{call.argument}` is a choice within an event, not within a rule."
+        raise mistake(message, f"`help {call.argument}` finds it, and `why` the events.", call.span)
     if key in ruleset.things:
         raise mistake(f"`{call.argument}` has no rules of its own.", None, call.span)
     names = call.table.names()
