@@ -1,0 +1,107 @@
+"""Simulated fights, and a single attack, on the bundled Caverns pack."""
+
+import math
+import os
+import random
+import statistics
+import time
+
+import plain_fight
+from measuring import HERE, Disagreement, Row, Worker, benchmark, best_of, peer_python, timed
+
+import ccdsl
+
+REPEATS = 5
+MOST_STANDARD_ERRORS = 4
+
+
+def simulate(line_up, runs, jobs=1):
+    script = HERE / "fights" / f"{line_up}.play"
+    return ccdsl.simulate(script, runs, seed=random.getrandbits(32), jobs=jobs)
+
+
+class Side:
+    """One way of playing the fight, with every result that it has given."""
+
+    def __init__(self, name, runs, play):
+        self.name, self.runs, self.play = name, runs, play
+        self.samples = {"win rate": [], "rounds": []}
+
+    def __call__(self):
+        seconds, totals = self.play(self.runs)
+        self.samples["win rate"] += [1] * totals["wins"] + [0] * (self.runs - totals["wins"])
+        self.samples["rounds"] += [rounds for rounds, n in totals["rounds"] for _ in range(n)]
+        return seconds / self.runs
+
+    def summary(self):
+        wins, rounds = map(statistics.fmean, self.samples.values())
+        return f"{wins:.1%} won in {rounds:.2f} rounds"
+
+    def require_agreement(self, other):
+        for figure, mine in self.samples.items():
+            theirs = other.samples[figure]
+            error = math.sqrt(sum(statistics.variance(each) / len(each) for each in (mine, theirs)))
+            if (
+                abs(statistics.fmean(mine) - statistics.fmean(theirs))
+                > MOST_STANDARD_ERRORS * error
+            ):
+                raise Disagreement(
+                    f"{self.name}: {self.summary()}; {other.name}: {other.summary()}"
+                )
+
+
+def our_fights(line_up, runs):
+    """The set-up's time is taken off: it is paid once, however many fights follow."""
+    set_up = timed(simulate, line_up, 1)
+    started = time.process_time()
+    report = simulate(line_up, runs)
+    return time.process_time() - started - set_up, plain_fight.totals(report.tally)
+
+
+@benchmark("sim: a party fight", "party", 300)
+@benchmark("sim: a duel", "duel", 400)
+def simulated_fight(line_up, runs):
+    simulate(line_up, 1)
+    with Worker() as python, Worker(peer_python()) as peer:
+        sides = [
+            Side("ccdsl", runs, lambda n: our_fights(line_up, n)),
+            Side("d20", runs, lambda n: peer.call("d20_fight.simulate", line_up, n)),
+            Side("Python", runs * 4, lambda n: python.call("plain_fight.simulate", line_up, n)),
+        ]
+        ours, on_d20, direct = best_of(REPEATS, *sides)
+    for other in sides[1:]:
+        sides[0].require_agreement(other)
+    notes = [f"{sides[0].summary()}; peer {other.summary()}" for other in sides[1:]]
+    yield Row("d20 + simpleeval", ours, on_d20, faster=5, note=notes[0])
+    yield Row("plain Python", ours, direct, within=6, note=notes[1])
+
+
+@benchmark("cores: a simulation on two")
+def two_cores():
+    """Wall time, with the set-up and the starting of workers, for about 5 seconds of work."""
+    simulate("party", 1)
+    runs = round(5 * 300 / our_fights("party", 300)[0])
+    load = os.getloadavg()[0]
+    two, one = best_of(
+        2,
+        lambda: timed(simulate, "party", runs, 2, clock=time.perf_counter),
+        lambda: timed(simulate, "party", runs, 1, clock=time.perf_counter),
+    )
+    yield Row("one core", two, one, faster=1.7, note=f"{runs:,} fights; load before: {load:.1f}")
+
+
+@benchmark("attack: through Table.run")
+def attack():
+    """The table also parses, narrates and keeps history, so this row has no target."""
+    count, plenty = 300, 10**6
+    table = ccdsl.Table("caverns", seed=1)
+    table.run(f"add Hildreth: Hildreth(max_ap: {plenty})\nadd Ulgar: Ulgar(max_hp: {plenty})")
+    attacker, target = creatures = plain_fight.duel()
+    attacker.ap = target.hp = target.max_hp = plenty
+    fight = plain_fight.Fight(creatures, plain_fight.Dice(), plain_fight.Tally())
+    ours, direct = best_of(
+        REPEATS,
+        lambda: timed(lambda: [table.run("attack Ulgar by Hildreth") for _ in range(count)]),
+        lambda: timed(lambda: [attacker.attack(target, fight) for _ in range(count)]),
+    )
+    yield Row("plain Python", ours / count, direct / count)
