@@ -1,0 +1,31 @@
+"""`ccdsl` with no command: the prompt."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from ccdsl.cli.output import print_lines, report, seed_option
+
+
+@click.command("play")
+@click.argument("files", nargs=-1, metavar="[PACK...] [SCRIPT.play]")
+@click.option("--save", type=click.Path(path_type=Path), help="Open or create this save.")
+@seed_option
+def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None:
+    """Open the prompt with these packs, after running the script if there is one."""
+    from ccdsl.repl.opening import Arguments, play
+    from ccdsl.repl.screen import Screen
+    from ccdsl.table import savefile
+
+    scripts = [Path(file) for file in files if file.lower().endswith(".play")]
+    saves = [Path(file) for file in files if file.lower().endswith(savefile.SUFFIX)]
+    packs = [file for file in files if Path(file) not in (*scripts, *saves)]
+    for named in saves:
+        savefile.opened(named).close()  # A slip in its name must not begin a new game.
+    saves += [save] if save else []
+    if scripts[1:] or saves[1:]:
+        raise click.UsageError(f"Name one {'script' if scripts[1:] else 'save'} at a time.")
+    arguments = Arguments(packs, next(iter(scripts), None), next(iter(saves), None), seed)
+    raise click.exceptions.Exit(play(arguments, Screen(print_lines, report)))

@@ -1,0 +1,164 @@
+"""The line editor: colours, history, the completion menu and the status bar."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.application import get_app
+from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.history import DummyHistory, FileHistory
+from prompt_toolkit.lexers import Lexer
+from prompt_toolkit.styles import Style
+from prompt_toolkit.utils import get_cwidth
+
+from ccdsl import syntax
+from ccdsl.errors import Span
+from ccdsl.names import name_key
+from ccdsl.repl.keys import bindings
+from ccdsl.repl.reading import CARRY_ON, PROMPT, commands_in
+from ccdsl.table import autosave, timing
+from ccdsl.table.outcome import counted
+from ccdsl.table.table import Table
+
+# The terminal's own sixteen colours suit its background, whether light or dark.
+_STYLE = Style.from_dict(
+    {
+        "prompt": "bold",
+        "keyword": "ansiblue bold",
+        "number": "ansicyan",
+        "dice": "ansicyan",
+        "text": "ansigreen",
+        "comment": "ansibrightblack",
+    }
+)
+_MENU_ROWS = 6
+_WIDEST_META = 48
+
+
+class _Colours(Lexer):
+    def __init__(self, table: Table) -> None:
+        self.events = table.game.ruleset.events
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        def fragments(number: int) -> StyleAndTextTuples:
+            line, end = document.lines[number], 0
+            found: StyleAndTextTuples = []
+            for piece in syntax.tokens(line):
+                text = line[piece.start : piece.end]
+                kind = "keyword" if not end and name_key(text) in self.events else piece.kind
+                found += [("", line[end : piece.start]), (f"class:{kind}", text)]
+                end = piece.end
+            return [*found, ("", line[end:])]
+
+        return fragments
+
+
+class _History(FileHistory):
+    """A history that cannot be kept is no reason to stop a game."""
+
+    def load_history_strings(self) -> Iterable[str]:
+        with suppress(OSError):
+            return super().load_history_strings()
+        return []
+
+    def store_string(self, string: str) -> None:
+        with suppress(OSError, UnicodeError):
+            autosave.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            super().store_string(string)
+
+
+class _Commands(Completer):
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
+        from ccdsl.repl.completion import completions
+
+        if document.current_line_before_cursor.strip() or event.completion_requested:
+            for each in completions(self.table, document.text_before_cursor):
+                meta = _cut(each.meta, _WIDEST_META)
+                yield Completion(each.text, -each.replaces, each.name, meta)
+
+
+class _Options(Completer):
+    def __init__(self, options: list[str]) -> None:
+        self.options = options
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
+        typed = document.text_before_cursor.rpartition(",")[2].lstrip()
+        for option in self.options:
+            if name_key(option).startswith(name_key(typed)):
+                yield Completion(option, -len(typed))
+
+
+def _cut(text: str, width: int) -> str:
+    text = text.replace("\n", " ").replace("\t", " ")
+    if get_cwidth(text) <= width:
+        return text
+    text = text[:width]
+    while text and get_cwidth(text) > width - 3:
+        text = text[:-1]
+    return f"{text}..."
+
+
+def status_line(table: Table, is_unsaved: bool) -> str:
+    status = table.status()
+    parts = ["NOT SAVED" * is_unsaved, f"Round {status.round}" if status.round else "No encounter"]
+    if active := status.active:
+        health = "{}/{}".format(*active.health) if active.health else ""
+        parts += [f"{active.name}'s turn", active.figures or health, ", ".join(active.conditions)]
+    else:
+        parts.append(f"{counted(len(table.game.present), 'creature')} at the table")
+        parts.append(f"{timing.duration(status.clock)} on the clock" * bool(status.clock))
+    return " " + " | ".join(filter(None, parts))
+
+
+class Editor:
+    """A person at a full terminal."""
+
+    _status: Callable[[], str] | None = None
+
+    @cached_property
+    def _commands(self) -> PromptSession[str]:
+        return PromptSession(
+            PROMPT,
+            multiline=True,
+            prompt_continuation=CARRY_ON,
+            key_bindings=bindings(),
+            history=_History(autosave.folder() / "typed.txt"),
+            auto_suggest=AutoSuggestFromHistory(),
+            reserve_space_for_menu=_MENU_ROWS,
+            style=_STYLE,
+            include_default_pygments_style=False,
+        )
+
+    @cached_property
+    def _answers(self) -> PromptSession[str]:
+        return PromptSession(
+            history=DummyHistory(),
+            complete_while_typing=False,
+            style=_STYLE,
+            include_default_pygments_style=False,
+        )
+
+    def commands(self, table: Table, is_unsaved: bool) -> list[Span]:
+        status = status_line(table, is_unsaved)
+        self._status = lambda: _cut(status, get_app().output.get_size().columns)
+        text = self._commands.prompt(
+            lexer=_Colours(table), completer=_Commands(table), bottom_toolbar=self._status
+        )
+        return commands_in(text)
+
+    def answer(self, label: str, options: list[str]) -> str:
+        return self._answers.prompt(
+            label,
+            completer=_Options(options),
+            bottom_toolbar=self._status,
+            reserve_space_for_menu=min(len(options), _MENU_ROWS),
+        )

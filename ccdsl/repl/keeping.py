@@ -1,0 +1,126 @@
+"""Seeing that a game is saved, and finding it again on another evening."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+
+import attrs
+
+from ccdsl.check.packs import Request, Sources, locate
+from ccdsl.engine.game import WORLD_ID
+from ccdsl.errors import Error
+from ccdsl.names import listing
+from ccdsl.repl.screen import Screen, short_path
+from ccdsl.table import autosave, savefile
+from ccdsl.table.outcome import counted
+from ccdsl.table.store import Store
+from ccdsl.table.table import Table
+
+
+def _bookmark(files: Iterable[Path]) -> Path:
+    """Return the file that names the last game begun from this script or played by these packs."""
+    key = b"\0".join(sorted({os.fsencode(os.path.realpath(file)) for file in files}))
+    return autosave.folder() / "bookmarks" / hashlib.sha256(key).hexdigest()[:24]
+
+
+def _requests(sources: Sources) -> list[Request]:
+    return [request for request in sources.requests if isinstance(request, Request)]
+
+
+def pack_titles(sources: Sources) -> str:
+    names = (Path(each.name).stem if each.is_path else each.name for each in _requests(sources))
+    return listing(dict.fromkeys(names), "and")
+
+
+def last_game(packs: list[str], script: Path | None) -> Path | None:
+    """Return the latest game that was opened in the same way; with nothing named, any."""
+    if not packs and not script:
+        return autosave.latest()
+    with suppress(OSError):
+        files = [locate(Request.from_argument(pack)) for pack in packs]
+        bookmark = _bookmark([*files, script] if script else files)
+        path = Path(os.fsdecode(bookmark.read_bytes()))
+        return None if savefile.is_vacant(path) else path
+    return None
+
+
+def describe(save: Path) -> str:
+    """Say what a game is, without compiling its rules. One that is in use raises an error."""
+    with closing(savefile.opened(save)) as database:
+        store = Store(database, save)
+        with store.reading():
+            round_ = store.load()[WORLD_ID]["data"].get("@round")
+            facts = [pack_titles(store.sources(store.rules)), round_ and f"round {round_}"]
+            facts.append(counted(store.position, "command"))
+            latest = store.entry(store.position).text.split("\n")[0] if store.position else ""
+    when = time.strftime("%a %d %b at %H:%M", time.localtime(save.stat().st_mtime))
+    ending = f", ending with `{latest[:60]}`" if latest else ""
+    return f"Your last game, from {when}: {', '.join(filter(None, facts))}{ending}."
+
+
+@attrs.define
+class Keeper:
+    """A game gets its autosave at its first change, so that an empty session leaves nothing."""
+
+    table: Table
+    screen: Screen
+    opened_with: list[Path]  # The script that set it up, and any packs that were named beside it.
+    has_failed: bool = False
+    _untouched_at: int | None = attrs.field(init=False)
+    _marked: tuple[Path, list[Request]] | None = None
+
+    def __attrs_post_init__(self) -> None:
+        self._untouched_at = self.table.history_length
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.has_failed and self.table.save is None
+
+    @property
+    def would_lose(self) -> bool:
+        return self.table.save is None and self._untouched_at is None
+
+    def check_folder(self) -> None:
+        """Find out now, rather than in mid-game, if there is nowhere to save."""
+        if self.table.save is None:
+            try:
+                autosave.new_autosave().unlink()
+            except Error as error:
+                self._give_up(error)
+
+    def keep(self, even_untouched: bool = False) -> None:
+        table = self.table
+        if table.history_length != self._untouched_at or (even_untouched and table.history_length):
+            self._untouched_at = None
+        if self.would_lose and not self.has_failed:
+            try:
+                table.save_as(autosave.new_autosave())
+            except Error as error:
+                self._give_up(error)
+        if table.save and self._marked != (now := (table.save, _requests(table.sources))):
+            self._marked = now
+            self._mark(*now)
+
+    def whereabouts(self) -> str | None:
+        if self.table.save is None:
+            return "This game was not saved." if self.would_lose else None
+        path = short_path(self.table.save)
+        return f"The game is saved in {path}\nStart ccdsl the same way to go on with it."
+
+    def _mark(self, save: Path, requests: list[Request]) -> None:
+        autosave.remember(save)
+        with suppress(OSError, Error):  # The game itself is safe, and `load` still finds it.
+            for files in filter(None, (self.opened_with, list(map(locate, requests)))):
+                _bookmark(files).parent.mkdir(exist_ok=True)
+                _bookmark(files).write_bytes(os.fsencode(save))
+
+    def _give_up(self, error: Error) -> None:
+        self.has_failed = True
+        reason = error.diagnostics[0].message
+        remedy = "To keep this game, type `save as` and a path in a folder that you can write to."
+        self.screen.tell(f"Nothing is being saved. {reason}\n{remedy}", "warning")

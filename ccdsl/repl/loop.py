@@ -1,0 +1,144 @@
+"""Read a command, run it, ask what it needs, save, show; and carry on whatever goes wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import attrs
+
+from ccdsl.errors import Error, Span
+from ccdsl.repl.keeping import Keeper
+from ccdsl.repl.reading import Reader, commands_in
+from ccdsl.repl.screen import Screen
+from ccdsl.table.commands import COMMANDS
+from ccdsl.table.outcome import Outcome, counted
+from ccdsl.table.requests import ChoiceRequest, Pending
+from ccdsl.table.table import Table
+
+LEAVING = ("quit", "exit")
+_GIVING_UP = ("cancel", "undo", *LEAVING)
+
+
+def _first_word(text: str) -> str:
+    return next(iter(text.lower().split()), "")
+
+
+@attrs.define
+class Loop:
+    """Someone is there to answer if the table `asks`."""
+
+    table: Table
+    reader: Reader
+    screen: Screen
+    keeper: Keeper
+    had_mistake: bool = False
+    _was_warned: bool = False
+
+    def run(self) -> int:
+        """Play until the input ends, and return the exit status."""
+        while True:
+            try:
+                self._run_all(self.reader.commands(self.table, self.keeper.is_unsaved))
+            except KeyboardInterrupt:
+                if not self.table.asks:
+                    raise
+            except EOFError:
+                if self._may_leave():
+                    break
+        if whereabouts := self.keeper.whereabouts():
+            self.screen.tell(whereabouts, "plain")
+        return int(self.had_mistake and not self.table.asks)
+
+    def _may_leave(self) -> bool:
+        if self._was_warned or not (self.table.asks and self.keeper.would_lose):
+            return True
+        self._was_warned = True
+        self.screen.tell("This game is not saved. `save as` keeps it; `quit` drops it.", "warning")
+        return False
+
+    def _run_all(self, commands: list[Span]) -> None:
+        for done, command in enumerate(commands, 1):
+            if command.text.partition("#")[0].strip().lower().removesuffix("()") in LEAVING:
+                raise EOFError
+            self._was_warned = False
+            if not self._run(command):
+                self.had_mistake = True
+                if left := len(commands) - done:
+                    skipped = counted(left, "command")
+                    self.screen.tell(f"{skipped} after that did not run. Up brings it all back.")
+                return
+
+    def _run(self, command: Span) -> bool:
+        """Carry out one command, and tell whether it went through."""
+        table = self.table
+        before = (table.play, table.history_length)
+        try:
+            self.keeper.keep(even_untouched=_first_word(command.text) == "load")
+            self._tell(partial(table.run_span, command, Path.cwd()))
+            while request := table.pending:
+                if not self._ask(request):
+                    self.screen.tell("Cancelled. Nothing has changed.")
+                    return False
+        except KeyboardInterrupt:
+            if not table.asks:
+                raise
+            self.keeper.keep()
+            is_done = before != (table.play, table.history_length)
+            result = "The command had finished, and stands" if is_done else "Nothing has changed"
+            self.screen.tell(f"\nStopped. {result}.")
+            return False
+        except (BrokenPipeError, EOFError):
+            raise
+        except Exception as failure:
+            self.screen.complain(failure)
+            return False
+        finally:
+            if table.pending:
+                table.cancel()
+        return True
+
+    def _tell(self, step: Callable[[], Outcome]) -> None:
+        outcome = step()
+        self.keeper.keep()
+        self.screen.show(outcome.lines)
+
+    def _ask(self, request: Pending) -> bool:
+        """Get one answer that fits, unless the command is given up."""
+        label, options = "dice: ", []
+        if isinstance(request, ChoiceRequest):
+            options = request.options
+            label = f"yes or no [{request.default}]: " if request.form == "may" else "choice: "
+        self.screen.pose(request)
+        while True:
+            try:
+                text = self.reader.answer(label, options)
+            except (KeyboardInterrupt, EOFError):
+                return False
+            try:
+                request.recorded(text)
+            except Error as misfit:
+                if _first_word(text) in LEAVING:
+                    raise EOFError from None
+                if _first_word(text) in _GIVING_UP:
+                    return False
+                self._instead(text, misfit, request)
+            else:
+                self._tell(partial(self.table.answer, text))
+                return True
+
+    def _instead(self, text: str, misfit: Error, request: Pending) -> None:
+        """Text that is no answer may be a look at the table before deciding."""
+        word = _first_word(text)
+        command = COMMANDS.get(word)
+        if not (command and command.looks):
+            self.screen.complain(misfit)
+            if command or word in self.table.game.ruleset.events:
+                self.screen.tell("The question comes first. Ctrl-C cancels its command.")
+            return
+        try:
+            self._tell(partial(self.table.run_span, commands_in(text)[0], Path.cwd()))
+        except Error as error:
+            self.screen.complain(error)
+        self.screen.pose(request)

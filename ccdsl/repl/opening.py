@@ -1,0 +1,120 @@
+"""From the command line's arguments to a table: resumed, or new and set up by its script."""
+
+from __future__ import annotations
+
+import io
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import attrs
+
+from ccdsl.check.packs import Request, locate, pack_names
+from ccdsl.errors import Error
+from ccdsl.names import listing
+from ccdsl.repl import keeping
+from ccdsl.repl.loop import Loop
+from ccdsl.repl.reading import BareTerminal, Pipe, Reader
+from ccdsl.repl.screen import Screen, is_dumb, short_path
+from ccdsl.table import savefile
+from ccdsl.table.outcome import Line
+from ccdsl.table.table import Table
+
+
+@attrs.frozen
+class Arguments:
+    packs: list[str]
+    script: Path | None
+    save: Path | None
+    seed: int | None
+
+
+def play(arguments: Arguments, screen: Screen) -> int:
+    """Run a whole session, and return its exit status."""
+    reader = _reader()
+    is_attended = not isinstance(reader, Pipe)
+    packs = [locate(Request.from_argument(pack)) for pack in arguments.packs]
+    opened_with = [*packs, arguments.script] if arguments.script else packs
+    try:
+        arguments = _settled(arguments, reader, screen) if is_attended else arguments
+    except EOFError:
+        return 0
+    resumes = arguments.save is not None and not savefile.is_vacant(arguments.save)
+    save = arguments.save if resumes else None
+    with Table(*arguments.packs, seed=arguments.seed, save=save) as table:
+        screen.show(table.notices, err=True)
+        if arguments.script:
+            try:
+                with table.all_or_nothing() if resumes else nullcontext():
+                    table.run_file(arguments.script)
+            finally:
+                screen.show(table.last.lines)
+        if arguments.save:
+            table.save_as(arguments.save)
+        table.asks = is_attended
+        keeper = keeping.Keeper(table, screen, opened_with)
+        if is_attended:
+            if resumes:
+                screen.show(table.run("show").lines)
+            screen.show(_welcome(table), err=True)
+            keeper.check_folder()
+        keeper.keep()
+        return Loop(table, reader, screen, keeper).run()
+
+
+def _reader() -> Reader:
+    if not sys.stdin.isatty():
+        if isinstance(sys.stdin, io.TextIOWrapper):  # The scanner points out any stray byte.
+            sys.stdin.reconfigure(encoding="utf-8", errors="surrogateescape", newline=None)
+        return Pipe()
+    if is_dumb() or not sys.stdout.isatty():
+        return BareTerminal()
+    from ccdsl.repl.editor import Editor
+
+    return Editor()
+
+
+def _settled(arguments: Arguments, reader: Reader, screen: Screen) -> Arguments:
+    """Ask whether to go on with an earlier game, where there is one that fits."""
+    save, script = arguments.save, arguments.script
+    if save:
+        if script and not savefile.is_vacant(save):
+            screen.tell(keeping.describe(save), "plain")
+            if not _agrees(reader, f"Run {script.name} in it as well?", default=False):
+                return attrs.evolve(arguments, script=None)
+        return arguments
+    # A seed asks for a game that can be repeated, which a resumed one is not.
+    if arguments.seed is not None or not (last := keeping.last_game(arguments.packs, script)):
+        return arguments
+    try:
+        screen.tell(keeping.describe(last), "plain")
+    except Error as error:
+        screen.tell(f"This is a new game, since {error.diagnostics[0].message}", "warning")
+        return arguments
+    if _agrees(reader, "Resume it?", default=True):
+        return Arguments([], None, last, None)
+    screen.tell(f"It stays in {short_path(last)}, which `load` opens.")
+    return arguments
+
+
+def _agrees(reader: Reader, question: str, default: bool) -> bool:
+    label = f"{question} yes or no [{'yes' if default else 'no'}]: "
+    answers = {"": default, "y": True, "yes": True, "n": False, "no": False}
+    while (typed := reader.answer(label, ["yes", "no"]).strip().lower()) not in answers:
+        if typed in ("quit", "exit"):
+            raise EOFError
+    return answers[typed]
+
+
+def _welcome(table: Table) -> list[Line]:
+    game, packs = table.game, keeping.pack_titles(table.sources)
+    if game.world.data["@round"]:
+        first = "Type an action (`help actions` lists them), then `next` to pass the turn."
+    elif game.present:
+        first = "Type `start` to begin an encounter, or `show` to see the table."
+    elif packs:
+        first = "Type `add` and a space to see who can join, then `start` an encounter."
+    else:
+        first = f"Type `use` and a game ({listing(pack_names())}), or dice such as `2d6`."
+    rest = "Tab completes. Try `show`, `why`, `undo` and `help`; `quit` leaves."
+    return [Line(f"ccdsl{f': {packs}' * bool(packs)}", "heading"), Line(first), Line(rest)]

@@ -1,0 +1,86 @@
+"""Where commands and answers come from when there is no line editor: a pipe or a bare terminal."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from typing import Protocol
+
+from ccdsl import syntax
+from ccdsl.errors import Span
+from ccdsl.repl.screen import TYPED
+from ccdsl.syntax.layout import whole
+from ccdsl.table.table import Table
+
+PROMPT, CARRY_ON = "> ", ". "
+
+
+class Reader(Protocol):
+    """Each method raises `EOFError` at the end of input, and `KeyboardInterrupt` on Ctrl-C."""
+
+    def commands(self, table: Table, is_unsaved: bool) -> list[Span]: ...
+
+    def answer(self, label: str, options: list[str]) -> str: ...
+
+
+def commands_in(text: str, name: str = TYPED) -> list[Span]:
+    return syntax.split_commands(whole(syntax.text_source(name, text)))
+
+
+def can_run(text: str) -> bool:
+    """Tell whether the last of the commands in a text is finished."""
+    commands = commands_in(text)
+    return not commands or syntax.is_complete(commands[-1].source.text[commands[-1].start :])
+
+
+class BareTerminal:
+    """A person at a terminal that cannot be drawn on."""
+
+    def commands(self, table: Table, is_unsaved: bool) -> list[Span]:
+        text = self.answer(PROMPT, [])
+        while not can_run(text):
+            text += "\n" + self.answer(CARRY_ON, [])
+        return commands_in(text)
+
+    def answer(self, label: str, options: list[str]) -> str:
+        try:
+            print(label, end="", file=sys.stderr, flush=True)
+            return input()
+        except (EOFError, KeyboardInterrupt):
+            print(file=sys.stderr)
+            raise
+
+
+class Pipe:
+    """Nobody is there. Each command is handed over as soon as no more of it can follow."""
+
+    def __init__(self) -> None:
+        self._commands = self._read()
+
+    def commands(self, table: Table, is_unsaved: bool) -> list[Span]:
+        if (command := next(self._commands, None)) is None:
+            raise EOFError
+        return [command]
+
+    def answer(self, label: str, options: list[str]) -> str:
+        raise EOFError
+
+    def _read(self) -> Iterator[Span]:
+        held: list[str] = []
+        done = 0
+
+        def placed(lines: list[str]) -> list[Span]:
+            # Blank lines stand in for what has run, so that a mistake has its true line number.
+            source = syntax.text_source("<stdin>", "\n" * done + "".join(lines))
+            return syntax.split_commands(Span(source, done, len(source.text)))
+
+        for line in sys.stdin:
+            if held and not line[0].isspace() and len(placed([*held, line])) > len(placed(held)):
+                yield from placed(held)
+                done, held = done + len(held), []
+            held.append(line)
+            may_have_else = line.lstrip().lower().startswith("if ")
+            if len(held) == 1 and not may_have_else and syntax.is_complete(line.rstrip()):
+                yield from placed(held)
+                done, held = done + 1, []
+        yield from placed(held)

@@ -1,0 +1,106 @@
+"""Showing narration, questions and mistakes."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import attrs
+
+from ccdsl.errors import Diagnostic, Error, Refusal
+from ccdsl.table.outcome import Line, Style
+from ccdsl.table.requests import ChoiceRequest, Pending
+
+TYPED = "<typed>"  # The source name of a command that is still on the screen.
+_MOST_OPTIONS = 40
+_HOW_TO_ANSWER = {
+    "choose": "Type a name or a number.",
+    "choose many": "Type names or numbers, with commas between.",
+    "allot": "Type each with its share, with commas between.",
+}
+
+
+def is_dumb() -> bool:
+    return os.environ.get("TERM") in ("dumb", "unknown")
+
+
+def short_path(path: Path) -> str:
+    """Write a path as briefly as `load` and the shell will take it."""
+    for base, lead in ((Path.cwd(), ""), (Path(os.path.expanduser("~")), "~")):
+        if base != base.parent and path.is_relative_to(base):
+            return str(lead / path.relative_to(base))
+    return str(path)
+
+
+@attrs.frozen
+class Screen:
+    """`write` prints styled lines, on standard error if told to; `report` words any failure."""
+
+    write: Callable[[Iterable[str], bool], None]
+    report: Callable[[Exception], None]
+
+    def show(self, lines: Iterable[Line], err: bool = False) -> None:
+        if (sys.stderr if err else sys.stdout).isatty():
+            width = max(shutil.get_terminal_size().columns, 20)
+            lines = [part for line in lines for part in _wrapped(line, width)]
+        self.write(map(str, lines) if is_dumb() else lines, err)
+
+    def tell(self, text: str, style: Style = "quiet") -> None:
+        """Say something about the session, which is no part of the game's own output."""
+        self.show([Line(line, style) for line in text.split("\n")], err=True)
+
+    def complain(self, failure: Exception) -> None:
+        if not isinstance(failure, Error):
+            self.report(failure)
+            return
+        for diagnostic in failure.diagnostics:
+            self.show(_mistake(diagnostic, isinstance(failure, Refusal)), err=True)
+
+    def pose(self, request: Pending) -> None:
+        lines = [Line(request.prompt, "heading")]
+        if not isinstance(request, ChoiceRequest):
+            lines.append(Line("Enter alone has the table roll. Ctrl-C cancels.", "quiet"))
+        elif request.form != "may":
+            lines += _numbered(request.options)
+            how = f"{_HOW_TO_ANSWER[request.form]} Enter alone takes {request.default}."
+            lines.append(Line(how, "quiet"))
+        self.show(lines, err=True)
+
+
+def _numbered(options: list[str]) -> list[Line]:
+    # Where the options are numbers, a bare number is the option and not its place.
+    mark = "#{}  " if any(each.lstrip("-").isdigit() for each in options) else "{}. "
+    listed = enumerate(options[:_MOST_OPTIONS], 1)
+    lines = [Line(f"  {mark.format(number)}{option}") for number, option in listed]
+    if (more := len(options) - _MOST_OPTIONS) > 0:
+        lines.append(Line(f"  and {more:,} more, which Tab completes", "quiet"))
+    return lines
+
+
+def _mistake(diagnostic: Diagnostic, is_refusal: bool) -> list[Line]:
+    """Put the message first, and give a place only where it is not the line just typed."""
+    span = diagnostic.span
+    if not sys.stdin.isatty() or diagnostic.related:
+        return [Line(line, "warning") for line in str(diagnostic).split("\n")]
+    lines = [Line(f"{'Refused' if is_refusal else 'Error'}: {diagnostic.message}", "warning")]
+    if span and span.source.name != TYPED:
+        lines.append(Line(f"  [{span}]", "quiet"))
+    is_all = span and span.text.strip() == span.source.text.strip()
+    if span and not is_refusal and not is_all:
+        lines += map(Line, span.excerpt().split("\n"))
+    return [*lines, *[Line(f"  {diagnostic.hint}")] * bool(diagnostic.hint)]
+
+
+def _wrapped(line: Line, width: int) -> list[Line]:
+    """Break a long line between words, which the terminal itself would not."""
+    if len(line) <= width or "\n" in line:
+        return [line]
+    indent = " " * min(len(line) - len(line.lstrip()) + 2, width // 2)
+    parts = textwrap.wrap(
+        line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    return [Line(part, line.style) for part in parts]

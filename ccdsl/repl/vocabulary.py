@@ -1,0 +1,162 @@
+"""The groups of names that the prompt can offer, read from the table as it stands."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import attrs
+
+from ccdsl.check.conversions import spell_out
+from ccdsl.check.model import EventDef, Ruleset, Shape
+from ccdsl.check.packs import pack_names
+from ccdsl.check.types import CREATURE_KIND, Type
+from ccdsl.engine import timers, turns
+from ccdsl.engine.things import Thing
+from ccdsl.names import name_key
+from ccdsl.repl.loop import LEAVING
+from ccdsl.table import sheets, timing
+from ccdsl.table.commands import COMMANDS, Command
+from ccdsl.table.explanation import BUILT_IN_EVENTS
+from ccdsl.table.table import Table
+
+
+class Term(NamedTuple):
+    """`about` is shown beside it. A name may need quotes; the language's own words never do."""
+
+    name: str
+    about: str | Thing = ""
+    ending: str = ""
+    is_name: bool = True
+
+
+Terms = Iterable[Term]
+
+
+def words(*texts: str, about: str = "") -> Terms:
+    return [Term(text, about, is_name=False) for text in texts]
+
+
+def commands(entries: Iterable[Command]) -> Terms:
+    return [Term(each.word, each.summary, is_name=False) for each in entries]
+
+
+def paths(typed: str, suffixes: tuple[str, ...]) -> Terms:
+    """List what is in the folder that has been typed so far."""
+    folder = typed[: max(typed.rfind("/"), typed.rfind(os.sep)) + 1]
+    found = []
+    with suppress(OSError, ValueError), os.scandir(os.path.expanduser(folder) or ".") as entries:
+        for entry in entries:
+            if entry.name[0] != "." and (entry.is_dir() or entry.name.lower().endswith(suffixes)):
+                found.append(f"{folder}{entry.name}{'/' * entry.is_dir()}")
+    return words(*sorted(found))
+
+
+@attrs.frozen
+class Vocabulary:
+    table: Table
+
+    @property
+    def rules(self) -> Ruleset:
+        return self.table.game.ruleset
+
+    @property
+    def active(self) -> Thing | None:
+        return turns.active(self.table.game)
+
+    def explain(self, about: str | Thing) -> str:
+        """A creature's figures are worked out only once it is known to be on the menu."""
+        if isinstance(about, str):
+            return about
+        with self.table.play.aside():
+            standing = sheets.standing(self.table.game, about)
+        return ", ".join(filter(None, [standing.side, standing.figures]))
+
+    def of_sort(self, sort: str) -> Terms:
+        """Return the names of one of the sorts that the list of commands speaks of."""
+        game, rules = self.table.game, self.rules
+        groups: dict[str, Callable[[], Terms]] = {
+            "command": lambda: commands(COMMANDS.values()),
+            "creature": self.creatures,
+            "value": self.values,
+            "model": lambda: self.shapes(s for s in rules.shapes.values() if s.is_creature),
+            "thing": self.things,
+            "action": lambda: self.events(actions=True),
+            "event": lambda: self.events(actions=False),
+            "choice": lambda: [Term(each[0].name, each[0].form) for each in rules.choices.values()],
+            "option": lambda: [self._typed(o.name, o.type, " = ") for o in rules.options.values()],
+            "pack": lambda: words(*pack_names(), about="pack"),
+            "timer": lambda: [
+                Term(str(timer.number), timing.subject(timer), is_name=False)
+                for _, timer in timers.pending(game)
+            ],
+        }
+        if sort in groups:
+            return groups[sort]()
+        return [Term(name, sort) for name in self.table.names().get(sort, ())]
+
+    def openers(self) -> Terms:
+        """Return what a command can begin with."""
+        yield from self.events(actions=True)
+        yield from commands(COMMANDS.values())
+        yield from words(*LEAVING, about="Leave; the game is saved")
+        for shape in self.rules.shapes.values():
+            if shape.is_kind:
+                yield Term(shape.name, f"Declare a new {shape.name}")
+        yield from self.events(actions=False)
+
+    def creatures(self) -> Iterator[Term]:
+        return (Term(one.name, one) for one in self.table.game.present.values())
+
+    def things(self) -> Terms:
+        shapes = self.rules.shapes.values()
+        return self.shapes(s for s in shapes if not s.is_kind and not s.is_creature)
+
+    def values(self) -> Terms:
+        yield from self.creatures()
+        for entry in (*self.rules.options.values(), *self.rules.defines.values()):
+            yield self._typed(entry.name, entry.type)
+        yield from self.things()
+
+    def events(self, actions: bool) -> Terms:
+        events = (e for e in self.rules.events.values() if e.is_action == actions)
+        return (Term(e.name, e.usage()) for e in events if e.key not in BUILT_IN_EVENTS)
+
+    def shapes(self, shapes: Iterable[Shape]) -> Terms:
+        for shape in shapes:
+            field = shape.fields.get("text")
+            text = field.constant if field and isinstance(field.constant, str) else ""
+            yield Term(shape.name, text or self.rules.shapes[shape.kind].name)
+
+    def fields(self, shape: Shape, given: Iterable[str] = ()) -> Terms:
+        """Return the fields that are left to set, the required ones first."""
+        taken = set(map(name_key, given))
+        left = [f for key, f in shape.fields.items() if key not in taken and not f.is_state]
+        left.sort(key=lambda field: not field.required)
+        return [self._typed(field.name, field.type, ": ") for field in left]
+
+    def members(self, owner: Shape | EventDef) -> Terms:
+        stored = owner.slots if isinstance(owner, EventDef) else owner.fields
+        return [self._typed(e.name, e.type) for e in (*stored.values(), *owner.defines.values())]
+
+    def of_type(self, want: Type, holder: Thing | None = None) -> Terms:
+        """Return the values of a type. Of things, a `holder` who has any gets only their own."""
+        want = want.element
+        if want.tag == "enum":
+            return [Term(self.rules.enum_values.get(key, key), want.name) for key in want.values]
+        if want.tag == "yes/no":
+            return words("yes", "no")
+        if want.tag == "side":
+            return self.of_sort("side")
+        if want.tag != "thing":
+            return []
+        if CREATURE_KIND in self.rules.shapes[want.name].ancestry:
+            return self.creatures()
+        held = [each.shape for each in holder.family() if each is not holder] if holder else []
+        own = [shape for shape in held if want.name in shape.ancestry]
+        return self.shapes(own or self.rules.catalog(want.name))
+
+    def _typed(self, name: str, of: Type, ending: str = "") -> Term:
+        return Term(name, "" if of.tag == "unknown" else spell_out(self.rules, of), ending, False)
