@@ -31,7 +31,7 @@ def program_version() -> str:
     for parent, folders, files in os.walk(os.path.dirname(__file__)):
         folders[:] = sorted(name for name in folders if name != "__pycache__")
         for name in sorted(files):
-            if name.endswith(".py"):
+            if name.endswith((".py", ".lark", ".ccd")):
                 status = os.stat(os.path.join(parent, name))
                 stamps.append(f"{name} {status.st_size} {status.st_mtime_ns}")
     return "\n".join(stamps)

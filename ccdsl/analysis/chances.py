@@ -65,10 +65,12 @@ class Sampled(Unattended):
         super().__init__()
         self.generator = random.Random(seed)
         self.faces = dice.RandomFaces(self.generator)
-        self._roll = dice.quick_roller(self.generator)
-
-    def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
-        return self._roll(formula)
+        # A method around it would cost as much as the roll itself.
+        self.roll = dice.quick_roller(self.generator)  # type: ignore[method-assign]
 
     def reroll(self, roll: dice.Roll, which: Which, roller: Thing | None) -> dice.Roll:
-        return self._roll(roll.formula) if which == "all" else dice.reroll(roll, which, self.faces)
+        return (
+            self.roll(roll.formula, roller)
+            if which == "all"
+            else dice.reroll(roll, which, self.faces)
+        )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import attrs
 
@@ -18,6 +18,7 @@ from ccdsl.errors import Refusal, mistake
 MOST_ROUNDS = 100
 _MOST_REASONS = 100  # A reason may quote numbers, and so be different every time.
 _OTHER_REASONS = ("", "other reasons")
+Test = Callable[[Thing], bool]
 
 
 @attrs.define
@@ -51,11 +52,12 @@ class Arena:
         self.game = game
         self.chance = Sampled(0)
         self._ledger = Ledger(game, health_fields)
+        self._opponents: tuple[Thing, Thing, Test, Test] | None = None
 
     def fight(self, tally: Tally) -> None:
         """Play on from wherever the game stands, and add the result to the tally."""
         game, world = self.game, self.game.world.data
-        game.chance = self.chance
+        game.chance, self._opponents = self.chance, None
         game.erase(game.world, Ledger.KEY)
         fighters = game.creatures()
         try:
@@ -89,9 +91,9 @@ class Arena:
             commands.settle(game)
         while self._is_contested() and world["@round"] - before <= MOST_ROUNDS:
             creature = world["@active"]
-            turn = creature.data[TURNS]
+            turn, written = creature.data[TURNS], len(game.journal)
             refusal = self._act(creature) if creature.shape.tactics else None
-            if not self._is_contested():
+            if len(game.journal) > written and not self._is_contested():
                 break  # Tactics that have run out of foes are not at fault.
             if refusal:
                 tally.refused[creature.name, refusal.diagnostics[0].message] += 1
@@ -134,15 +136,28 @@ class Arena:
         return set(self._sides([one for one in self.game.creatures() if not self._is(one, "out")]))
 
     def _is_contested(self) -> bool:
-        """Asked twice a turn, so it looks no further than the first two sides still standing."""
-        game, standing = self.game, None
+        """Asked twice a turn, so it first tries the two opponents who showed it last time."""
+        game = self.game
+        if self._opponents:
+            one, other, is_out, other_is_out = self._opponents
+            opposed = one.data[LIVE] and other.data[LIVE] and one.data["side"] != other.data["side"]
+            if opposed and not (is_out(one) or other_is_out(other)):
+                return True
+        self._opponents, standing = None, None
         for creature in game.creatures():
             side = fields.read(game, creature, "side")
-            if side != standing and not self._is(creature, "out"):
-                if standing is not None:
+            if not (standing and side == standing[1]) and not self._is(creature, "out"):
+                if standing:
+                    self._remember(standing[0], creature)
                     return True
-                standing = side
+                standing = creature, side
         return False
+
+    def _remember(self, one: Thing, other: Thing) -> None:
+        tests = [each.shape.defines.get("out") for each in (one, other)]
+        if tests[0] and tests[1] and "side" not in self.game.field_stages:
+            functions = self.game.functions
+            self._opponents = one, other, functions[tests[0].function], functions[tests[1].function]
 
     def require_a_fight(self, always_begins_so: bool) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""

@@ -36,15 +36,17 @@ def parts_of(tree: object) -> Iterator[object]:
 
 
 class Workbench:
-    """`commands` are those to come: only the traced rules heed one that overrules."""
+    """`commands` are those to come: the plainest rules do not heed one that overrules."""
 
     def __init__(
         self, sources: Sources, records: dict[int, Record], commands: Iterable[object] = ()
     ) -> None:
-        traced = any(
+        overrules = any(
             isinstance(part, nodes.Directed) and part.overrules for part in parts_of([*commands])
         )
-        self.session = Session(compile_packs(sources, traced), Chance(), dict(records))
+        self.session = Session(
+            compile_packs(sources, "silent" if overrules else "plain"), Chance(), dict(records)
+        )
         self.game = self.session.game
         self._scene: Hashable = None
         self._seen: tuple[object, object] = (None, None)
@@ -103,6 +105,6 @@ class Workbench:
                 checked = check_command(node, around)
             if len(_units) >= _MOST_REMEMBERED:
                 _units.clear()
-            unit = compile_unit(checked.functions, program.ruleset, program.traced)
+            unit = compile_unit(checked.functions, program.ruleset, program.variant)
             _units[program, key] = unit
         return unit

@@ -63,7 +63,7 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
         found = lookup.variable(scope, node.name)
         if found is None and node.name.key in scope.checker.present:
             found = lookup.named_value(scope, node.name, None)
-        is_roll = found and found.type is NUMBER and isinstance(found, ir.Local | ir.Slot)
+        is_roll = found and found.type == NUMBER and isinstance(found, ir.Local | ir.Slot)
         if not found or not (
             is_roll or found.type.required.tag in ("thing", "list", "map", "event")
         ):
@@ -96,16 +96,19 @@ def entry(whole: ir.Expr, key: ir.Expr) -> ir.Expr:
 
 
 def map_key(scope: Scope, node: nodes.Expr, of: Type) -> ir.Expr:
-    key = expressions.check(scope, node, of)
+    return as_key(expressions.check(scope, node, of))
+
+
+def as_key(key: ir.Expr) -> ir.Expr:
     # Capitals must not make a second entry beside the one that was meant.
-    return ir.Call(TEXT, "text_key", (key,)) if key.type is TEXT else key
+    return ir.Call(TEXT, "text_key", (key,)) if key.type == TEXT else key
 
 
 def _field_by_name(scope: Scope, owner: ir.Expr, node: nodes.Expr) -> ir.Expr:
     ruleset, shape = scope.ruleset, scope.ruleset.shapes[owner.type.name]
     any_value = Type("enum", values=tuple(ruleset.enum_values))
     key = present(scope, expressions.infer(scope, node, any_value), node.span)
-    if key.type is UNKNOWN:
+    if key.type == UNKNOWN:
         return ir.MISTAKE
     fields = [shape.fields[value] for value in key.type.values if value in shape.fields]
     types = {scope.checker.resolved(field).type for field in fields}
@@ -115,7 +118,6 @@ def _field_by_name(scope: Scope, owner: ir.Expr, node: nodes.Expr) -> ir.Expr:
         return scope.report(node.span, message, hint)
     scope.checker.refer(node.span, *fields)
     certain = len(fields) == len(key.type.values)
-    scope.risks += not certain
     return ir.Read(types.pop(), owner, key, certain)
 
 
@@ -154,7 +156,7 @@ def shape_named(scope: Scope, name: nodes.Name, want: Type | None) -> Shape | No
 
 def _method(scope: Scope, node: nodes.Call) -> ir.Expr:
     owner = _owner(scope, node.owner) if node.owner else scope.this()
-    if owner.type is UNKNOWN:
+    if owner.type == UNKNOWN:
         return ir.MISTAKE
     if owner.type.tag == "thing":
         shape = scope.ruleset.shapes[owner.type.name]
@@ -186,7 +188,7 @@ def _built_in(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
         if len(values) < 2:
             hint = f"For a list, write `{'highest' if key == 'max' else 'lowest'} LIST`."
             return scope.report(node.span, f"`{key}` needs two or more numbers.", hint)
-        if want and want.required is DICE:
+        if want and want.required == DICE:
             formulas = tuple(expressions.check(scope, value, DICE) for value in values)
             return ir.Call(DICE, f"{key}_dice", formulas)
         return ir.Call(NUMBER, key, tuple(expressions.check(scope, v, NUMBER) for v in values))

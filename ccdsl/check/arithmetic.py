@@ -29,14 +29,14 @@ def operand(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 def numeric(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
     value = present(scope, value, span)
-    return value if value.type is DICE else convert(scope, value, NUMBER, span)
+    return value if value.type == DICE else convert(scope, value, NUMBER, span)
 
 
 def _build(
     scope: Scope, name: str, build: Callable[..., Any], span: Span, *parts: ir.Expr
 ) -> ir.Expr:
     """Build a formula now if its parts are known, so that a bad one is a mistake at load."""
-    if any(part.type is UNKNOWN and part is ir.MISTAKE for part in parts):
+    if any(part.type == UNKNOWN and part is ir.MISTAKE for part in parts):
         return ir.MISTAKE
     if not all(isinstance(part, ir.Const) for part in parts):
         return scope.call(DICE, name, *parts, span=span)
@@ -137,25 +137,25 @@ def combine(
     if UNKNOWN in (left.type, right.type):
         return ir.MISTAKE
     of = DICE if DICE in (left.type, right.type) else NUMBER
-    if op == "/" and isinstance(right, ir.Const) and right.type is NUMBER and right.value == 0:
+    if op == "/" and isinstance(right, ir.Const) and right.type == NUMBER and right.value == 0:
         if scope.directs:  # Typed at the table, it is refused like any other zero divisor.
             return scope.call(of, "divide", left, right, constant(rounding), span=span)
         return scope.report(span, "This divides by zero.", "Use a divisor that cannot be 0.")
     if isinstance(left, ir.Const) and isinstance(right, ir.Const) and rounding == "down":
-        if of is DICE:
+        if of == DICE:
             return _build(scope, "", _PYTHON[op], span, left, right)
         if abs(value := _PYTHON[op](left.value, right.value)) < NUMBER_BOUND:
             return constant(value, NUMBER)
     if op == "/" and (rounding != "down" or not isinstance(right, ir.Const)):
         return scope.call(of, "divide", left, right, constant(rounding), span=span)
     result = ir.Operation(of, "//" if op == "/" else op, left, right)
-    return ir.Call(of, "bounded", (result,), span) if op == "*" and of is NUMBER else result
+    return ir.Call(of, "bounded", (result,), span) if op == "*" and of == NUMBER else result
 
 
 def combine_lists(scope: Scope, left: ir.Expr, op: str, node: nodes.Expr) -> ir.Expr:
     """Add to or take from a list, given another list or one item; or join two texts."""
     left = present(scope, left, node.span)
-    if left.type is TEXT and op == "+":
+    if left.type == TEXT and op == "+":
         return ir.Call(TEXT, "text", (left, expressions.check(scope, node, TEXT)), node.span)
     if left.type.tag != "list" or op not in "+-":
         return scope.report(node.span, f"`{op}` works on numbers.", "Use `+` to join two of these.")

@@ -113,7 +113,7 @@ def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: Code) -> 
         value = held
     if op in ("at least", "at most"):
         function = "max" if op == "at least" else "min"
-        return ir.Call(of, function + "_dice" * (current.type is DICE), (current, value))
+        return ir.Call(of, function + "_dice" * (current.type == DICE), (current, value))
     return arithmetic.combine(scope, current, op[0], value, span, rounding)
 
 
@@ -231,10 +231,10 @@ def result(scope: Scope, node: nodes.Result) -> Code:
     slot = scope.event.slots[node.name.key]
     if scope.stage != "body":
         scope.checker.resolved(slot)
-    if slot.type is UNKNOWN:
+    if slot.type == UNKNOWN:
         scope.checker.pending.pop(slot, None)
         value = expressions.value(scope, node.value)
-        if slot.type is UNKNOWN:
+        if slot.type == UNKNOWN:
             slot.type = widened(scope.ruleset, value.type)
     else:
         value = expressions.check(scope, node.value, slot.type)
@@ -246,7 +246,7 @@ def reroll(scope: Scope, node: nodes.Reroll) -> Code:
     place = _place(scope, node.target)
     if place is ir.MISTAKE:
         return []
-    if place.type is not NUMBER or isinstance(place, ir.Read):
+    if place.type != NUMBER or isinstance(place, ir.Read):
         hint = "Name a roll that was kept by `let` or `result`."
         scope.report(node.target.span, f"`{node.target.span.text}` is not a roll.", hint)
         return []

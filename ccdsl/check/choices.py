@@ -97,7 +97,7 @@ def _answer(scope: Scope, answer: nodes.Answer) -> ir.Expr:
 def _read_as(scope: Scope, answer: nodes.Answer, choice: ChoiceDef) -> ir.Expr:
     value, name = answer.value, answer.name.text
     if isinstance(value, bool):
-        if choice.type is YES_NO:
+        if choice.type == YES_NO:
             return constant(value)
         return scope.report(answer.span, f"`{name}` needs an answer.", f"Write `{name}: …`.")
     if choice.form == "allot":

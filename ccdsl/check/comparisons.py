@@ -84,12 +84,14 @@ def _membership(scope: Scope, whole: nodes.Expr, part: nodes.Expr) -> ir.Expr:
             return ir.Call(YES_NO, "holds", (container, held))
         case "map":
             key = access.map_key(scope, part, container.type.key or UNKNOWN)
-            return ir.Call(YES_NO, "contains", (ir.Call(UNKNOWN, "keys", (container,)), key))
+            return ir.Call(YES_NO, "has_key", (container, key))
         case "list":
             wanted = widened(scope.ruleset, container.type.inner)
             item = item or rolled(scope, expressions.infer(scope, part, wanted), part.span)
             if not may_fit(scope.ruleset, widened(scope.ruleset, item.type), wanted):
                 return convert(scope, item, wanted, part.span)
+            if isinstance(container, ir.Call) and container.function == "keys":
+                return ir.Call(YES_NO, "has_key", (*container.arguments, access.as_key(item)))
             return ir.Call(YES_NO, "contains", (container, item))
     what = f"`{whole.span.text}` is {describe(scope.ruleset, container.type)}"
     return scope.report(whole.span, f"{what}, so nothing is in it.", "Compare with `==`.")
@@ -104,7 +106,7 @@ def kind_test(scope: Scope, value: ir.Expr, node: nodes.Is) -> ir.Expr:
     ruleset, name = scope.ruleset, node.kind
     if name.key == "none":
         return ir.Operation(YES_NO, "is", value, constant(None))
-    if value.type is UNKNOWN:
+    if value.type == UNKNOWN:
         return ir.MISTAKE
     shape = ruleset.kind(name.key) or access.shape_named(scope, name, widened(ruleset, value.type))
     subject = node.operand.span.text

@@ -38,7 +38,7 @@ def spell_out(ruleset: Ruleset, of: Type) -> str:
         case "thing":
             return ruleset.shapes[ruleset.shapes[of.name].kind].name
         case "list":
-            return "list" if of.inner is UNKNOWN else f"list of {spell_out(ruleset, of.inner)}"
+            return "list" if of.inner == UNKNOWN else f"list of {spell_out(ruleset, of.inner)}"
         case "map":
             return f"{spell_out(ruleset, of.inner)} per {spell_out(ruleset, of.key or TEXT)}"
         case "optional":

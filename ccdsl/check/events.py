@@ -165,7 +165,7 @@ class _EventChecker:
 
     def type_result(self, slot: SlotDef, node: nodes.Result) -> None:
         self.resolve(self.body)
-        if slot.type is UNKNOWN:
+        if slot.type == UNKNOWN:
             slot.type = values.guess(node.value)
 
     def check_body(self) -> None:

@@ -56,22 +56,15 @@ def _text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
         captured = lookup.variable(scope, name) if scope.outer else None
         found = captured or lookup.named_value(scope, name, want)
         return found or lookup.unknown_name(scope, name, want)
-    return constant(name_key(name.text), SIDE) if wanted is SIDE else constant(name.text, TEXT)
+    return constant(name_key(name.text), SIDE) if wanted == SIDE else constant(name.text, TEXT)
 
 
 def spoken(scope: Scope, node: nodes.Expr) -> ir.Spoken:
-    """Check text meant for people, noting which placeholders could affect play."""
-    parts: list[ir.Expr] = []
-    needed: list[ir.Expr] = []
-    for part in node.parts if isinstance(node, nodes.Text) else (node,):
-        if isinstance(part, str):
-            parts.append(constant(part, TEXT))
-            continue
-        before = len(scope.effects), scope.risks
-        parts.append(shown(scope, part))
-        if (len(scope.effects), scope.risks) != before:
-            needed.append(parts[-1])
-    return ir.Spoken(TEXT, ir.Call(TEXT, "text", tuple(parts), node.span), tuple(needed))
+    parts = tuple(
+        constant(part, TEXT) if isinstance(part, str) else shown(scope, part)
+        for part in (node.parts if isinstance(node, nodes.Text) else (node,))
+    )
+    return ir.Spoken(TEXT, ir.Call(TEXT, "text", parts, node.span))
 
 
 def _number(scope: Scope, node: nodes.Number, want: Type | None) -> ir.Expr:

@@ -91,7 +91,7 @@ def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
     if slot.type.tag == "list":
         return lists.one_or_many(scope, node, slot.type)
     value = expressions.infer(scope, node, slot.type)
-    if slot.type.required is NUMBER and value.type.required.tag == "dice":
+    if slot.type.required == NUMBER and value.type.required.tag == "dice":
         return arithmetic.numeric(scope, value, node.span)  # The event rolls them when it must.
     return convert(scope, seated(scope, value, node.span), slot.type, node.span)
 

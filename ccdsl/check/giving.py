@@ -91,7 +91,7 @@ def summon(scope: Scope, node: nodes.Summon) -> Code:
     model = newcomer(scope, node.creature)
     scope.does(FIRES, node.span)
     arguments = model, scope.actor(), timing.lasting(scope, node.lasting), constant(scope.directs)
-    of = Type("optional", item=model.type) if model.type is not UNKNOWN else UNKNOWN
+    of = Type("optional", item=model.type) if model.type != UNKNOWN else UNKNOWN
     summoned = scope.call(of, "summon", *arguments, span=node.span)
     if node.alias:
         return assignments.bind(scope, node.alias, summoned, node.span)

@@ -123,7 +123,6 @@ class Spoken(Expr):
     """Text for people. With nobody listening, only the parts that can affect play are run."""
 
     text: Expr
-    needed: tuple[Expr, ...]
 
 
 @attrs.frozen(eq=False)

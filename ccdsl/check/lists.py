@@ -30,7 +30,7 @@ def one_or_many(scope: Scope, node: nodes.Expr, want: Type) -> ir.Expr:
 
 
 def _alike(scope: Scope, values: list[nodes.Expr], want: Type) -> tuple[Type, list[ir.Expr]]:
-    if want is not UNKNOWN:
+    if want != UNKNOWN:
         return want, [expressions.check(scope, value, want) for value in values]
     found = [expressions.infer(scope, value) for value in values]
     return access.joined(scope, found, [value.span for value in values])
@@ -70,11 +70,13 @@ def where(scope: Scope, node: nodes.Where, want: Type | None) -> ir.Expr:
 
 def summary(scope: Scope, node: nodes.Summary, want: Type | None) -> ir.Expr:
     source = items(scope, node.items)
-    if source.type is UNKNOWN:
+    if source.type == UNKNOWN:
         return ir.MISTAKE
     if node.operator == "count":
         return ir.Call(NUMBER, "count", (source,))
     item = scope.temporary(source.type.inner)
+    item = ir.Local(item.type, source.name) if isinstance(source, ir.Each) else item
+    effects = len(scope.effects)
     if node.by is None and item.type.tag not in ("number", "unknown"):
         hint = f"Add the field to go by: `{node.operator} (…) by FIELD`."
         return scope.report(node.span, f"`{node.operator}` needs numbers to go by.", hint)
@@ -84,10 +86,13 @@ def summary(scope: Scope, node: nodes.Summary, want: Type | None) -> ir.Expr:
         with scope.frame(it=item):
             key = expressions.check(scope, node.by, NUMBER)
         scope.items.pop()
+    condition = None
+    if isinstance(source, ir.Each) and len(scope.effects) == effects:  # One pass does for both.
+        condition, source = source.condition, source.items
     if node.operator == "sum":
-        numbers = ir.Each(list_of(NUMBER), item.name, source, None, key)
+        numbers = ir.Each(list_of(NUMBER), item.name, source, condition, key)
         return ir.Call(NUMBER, "sum", (numbers,), node.span)
-    pairs = ir.Each(UNKNOWN, item.name, source, None, ir.Items(UNKNOWN, (key, item)))
+    pairs = ir.Each(UNKNOWN, item.name, source, condition, ir.Items(UNKNOWN, (key, item)))
     return ir.Call(optional(item.type), node.operator, (pairs,))
 
 

@@ -47,9 +47,9 @@ BUILT_IN_NAMES = (*_LITERALS, *_TABLE_FACTS, "me", "this", "it", "giver", "allie
 def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
     """Resolve a name. Where it has several meanings, the wanted type may pick a later one."""
     found = variable(scope, name)
-    if found and (want is None or found.type is NONE or may_fit(scope.ruleset, found.type, want)):
+    if found and (want is None or found.type == NONE or may_fit(scope.ruleset, found.type, want)):
         return found
-    if want and want.required is SIDE and not (found and found.type.tag == "thing"):
+    if want and want.required == SIDE and not (found and found.type.tag == "thing"):
         return constant(name.key, SIDE)
     if found and want and want.required.tag not in ("enum", "thing"):
         return found
@@ -186,7 +186,7 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
     else:
         near += [shapes[0].name for shapes in ruleset.things.values()]
         near += ruleset.enum_values.values()
-        hint = "Put it in quotes if it is text." if wanted is TEXT else None
+        hint = "Put it in quotes if it is text." if wanted == TEXT else None
     if key in _OTHER_LANGUAGES:
         return scope.report(name.span, message, f"Write `{_OTHER_LANGUAGES[key]}`.")
     if key == "it":
@@ -239,7 +239,6 @@ def call_define(
     scope.nests = True
     if define.effect:
         scope.does(define.effect, span)
-    scope.risks += define.can_refuse
     return ir.Call(define.type, define.function, arguments, span)
 
 
@@ -254,7 +253,7 @@ def event_member(scope: Scope, owner: ir.Expr, event: EventDef, name: nodes.Name
     scope.checker.refer(name.span, slot)
     own = isinstance(owner, ir.Local) and owner.name == ir.EVENT
     early = not own or scope.stage in ("forbid", "define", "value")
-    pending = early and slot.form == "role" and slot.type.required is NUMBER
+    pending = early and slot.form == "role" and slot.type.required == NUMBER
     may_be_blank = (not own or slot.form == "result") and blank(slot.type) is None
     of = optional(slot.type) if may_be_blank else slot.type
     return ir.Slot(of, owner, event, slot.index, pending, maybe_absent=not own)
@@ -291,7 +290,6 @@ def member(
     scope.checker.refer(name.span, *entries)
     of = _agreed_type(scope, name, [scope.checker.resolved(entry).type for entry in entries])
     if all(isinstance(entry, FieldDef) for entry in entries):
-        scope.risks += not certain
         return ir.Read(of, owner, constant(key), certain)
     if certain and isinstance(first, SharedDef):
         return _shared(scope, name, first)
@@ -302,8 +300,9 @@ def member(
     ]
     if certain and len(entries) == 1:
         return calls[0]
-    heirs = (heir for heir in scope.ruleset.shapes.values() if shape.id in heir.ancestry)
-    scope.risks += not certain and not all(heir.member(key) or heir.is_kind for heir in heirs)
+    things = scope.ruleset.catalog(shape.id)
+    if not certain and not (things and all(thing.member(key) for thing in things)):
+        owner = ir.Call(owner.type, "having", (owner, constant(key)), name.span)
     return ir.Call(of, "member", (owner, constant(key), *arguments), name.span)
 
 

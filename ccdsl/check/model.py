@@ -67,7 +67,6 @@ class DefineDef(Entry):
     function: str
     parameters: tuple[tuple[str, Type], ...] = ()
     type: Type = UNKNOWN
-    can_refuse: bool = True
     effect: str | None = None  # What it does besides giving a value, as in "rolls dice".
 
 

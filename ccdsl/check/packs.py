@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
 
 SUFFIX = ".ccd"
+_MAY_USE = re.compile(r"^[^\w\n#]*use\b", re.IGNORECASE | re.MULTILINE)
 
 
 @attrs.frozen
@@ -219,9 +221,14 @@ class _Gatherer:
         return Error(Diagnostic(asked_at, f"Packs cannot use each other: {path}.", hint, related))
 
 
-def _requests_in(source: Source, base: Path) -> Iterable[Request]:
-    return [
-        Request(use.name.text, use.is_path, str(base), use.name.span)
-        for use in parsed(source)[0]
-        if isinstance(use, nodes.Use)
-    ]
+def _requests_in(source: Source, base: Path) -> Iterator[Request]:
+    """Read just the `use` lines, so that a pack that is compiled already is never parsed."""
+    if not _MAY_USE.search(source.text):
+        return
+    from ccdsl.syntax.layout import whole
+    from ccdsl.syntax.parser import declaration_parser
+
+    for span in syntax.split_commands(whole(source)):
+        use = declaration_parser(span).node if _MAY_USE.match(span.text) else None
+        if isinstance(use, nodes.Use):
+            yield Request(use.name.text, use.is_path, str(base), use.name.span)

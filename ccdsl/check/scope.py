@@ -100,7 +100,6 @@ class Scope:
     items: list[ir.Expr] = attrs.Factory(list)  # Those whose fields a `by` key names bare.
     loops: int = 0
     effects: list[tuple[str, Span]] = attrs.Factory(list)
-    risks: int = 0  # How many operations so far could refuse the command.
     nests: bool = False
 
     @property
@@ -128,7 +127,6 @@ class Scope:
 
     def call(self, of: Type, function: str, *arguments: ir.Expr, span: Span) -> ir.Call:
         """Call something that may refuse the command, and then points at `span`."""
-        self.risks += 1
         return ir.Call(of, function, arguments, span)
 
     def this(self) -> ir.Expr:

@@ -215,7 +215,7 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
         field.required = False
     shape.fields[name.key] = field
     values.start_with(scope, field, value)
-    if old and old.type is UNKNOWN and field in checker.pending:
+    if old and old.type == UNKNOWN and field in checker.pending:
         finish = checker.pending[field]
 
         def typed_as_before() -> None:

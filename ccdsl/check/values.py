@@ -75,13 +75,13 @@ def starting_value(
     scope: Scope, entry: FieldDef | SharedDef | SlotDef, node: nodes.Expr
 ) -> ir.Expr:
     """Check the value that something starts with, and take its type from that if it has none."""
-    if entry.type is not UNKNOWN:
+    if entry.type != UNKNOWN:
         return expressions.check(scope, node, entry.type)
     entry.type = guess(node)
     is_option = isinstance(entry, SharedDef) and entry.slot.startswith("option ")
     value = expressions.infer(scope, node) if is_option else expressions.value(scope, node)
     entry.type = widened(scope.ruleset, value.type)
-    if value.type.tag == "none" or (value.type.tag == "list" and value.type.inner is UNKNOWN):
+    if value.type.tag == "none" or (value.type.tag == "list" and value.type.inner == UNKNOWN):
         of = "creature?" if value.type.tag == "none" else "list of creature"
         message = f"`{node.span.text}` does not say what `{entry.name}` will hold."
         entry.type = scope.report(node.span, message, f"Give a type: `{entry.name}: {of}`.").type
@@ -106,7 +106,7 @@ def start_with(scope: Scope, entry: FieldDef | SharedDef, node: nodes.Expr | Non
             and isinstance(value, ir.Read)
             and isinstance(node, nodes.Var)
         ):
-            entry.mirrors = node.name.key if value.type is NUMBER else None
+            entry.mirrors = node.name.key if value.type == NUMBER else None
         entry.function = scope.checker.unique("default")
         scope.nests = True
         body = (ir.Return(node.span, value),)
@@ -175,7 +175,7 @@ def declare_define(
         value = expressions.infer(scope, node.value, want)
         if want and want.required.tag not in ("enum", "thing"):
             value = convert(scope, value, want, node.value.span)
-        define.type, define.can_refuse = value.type, bool(scope.risks)
+        define.type = value.type
         effects = [effect for effect, _ in scope.effects]
         define.effect = FIRES if FIRES in effects else next(iter(effects), None)
         locals_ = (name.name for name in names if isinstance(name, ir.Local))

@@ -5,11 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
+from ccdsl.engine.numbers import SMALL
 from ccdsl.errors import Span
 
 Code = list[ast.stmt]
+# All three play alike. `traced` feeds `game.trace`; `plain` also has no ear for the GM's overrules.
+Variant = Literal["traced", "silent", "plain"]
 Site = tuple[Span, str]  # A place, and the rule that it is in.
 
 _LOAD, _STORE = ast.Load(), ast.Store()
@@ -93,6 +96,10 @@ class Builder:
         if operator in _BINARY:
             return ast.BinOp(left, _BINARY[operator], right, **self._at)
         return ast.Compare(left, [_COMPARISONS[operator]], [right], **self._at)
+
+    def is_small(self, number: ast.expr) -> ast.expr:
+        low, high = self.constant(-SMALL), self.constant(SMALL)
+        return ast.Compare(low, [ast.Lt(), ast.Lt()], [number, high], **self._at)
 
     def logic(self, operator: str, *operands: ast.expr) -> ast.expr:
         return ast.BoolOp(ast.And() if operator == "and" else ast.Or(), list(operands), **self._at)

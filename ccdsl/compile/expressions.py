@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Mapping
 
 from ccdsl.check import ir
-from ccdsl.check.model import Ruleset, blank
-from ccdsl.compile.building import Builder
+from ccdsl.check.model import EventDef, Ruleset, blank
+from ccdsl.compile.building import Builder, Variant
+from ccdsl.compile.silence import Silence
 
 
 class ExpressionEmitter(Builder):
-    """The traced variant also feeds `game.trace`; the plain one plays the same in silence."""
-
-    def __init__(self, ruleset: Ruleset, traced: bool) -> None:
+    def __init__(
+        self, ruleset: Ruleset, variant: Variant, known: Mapping[str, ir.Function]
+    ) -> None:
         super().__init__()
-        self.ruleset, self.traced = ruleset, traced
+        self.ruleset, self.known, self.silence = ruleset, known, Silence(known)
+        self.traced, self.heeds_overrules = variant == "traced", variant != "plain"
         self.renamed: dict[str, ast.expr] = {}  # The arguments of a define emitted in place.
 
     def emit_call(self, node: ir.Call) -> ast.expr:
@@ -61,10 +64,12 @@ class ExpressionEmitter(Builder):
                 return self.each(emit(node.value), node.name, items, *tests)
             case ir.Spoken():
                 return self._spoken(node)
+            case ir.Overruled() if self.heeds_overrules:
+                return self.call(
+                    "overruled", emit(node.event), self.constant(node.key), emit(node.value)
+                )
             case ir.Overruled():
-                event, key = emit(node.event), self.constant(node.key)
-                heeded = self.call("overruled", event, key, emit(node.value))
-                return self.either(self.item(event, self.constant(0)), heeded, emit(node.value))
+                return emit(node.value)
         raise TypeError(node)
 
     def _slot(self, node: ir.Slot) -> ast.expr:
@@ -73,10 +78,7 @@ class ExpressionEmitter(Builder):
             return self.item(event, index)
         absent = self.constant(blank(node.type))
         if node.pending:
-            by = node.of.role("by")
-            rolled = self.call(
-                "pending", event, index, self.constant(by.index if by else 0), absent
-            )
+            rolled = self.pending(event, node.of, node.index, blank(node.type))
             if node.maybe_absent:
                 return rolled
             return self.either(
@@ -86,6 +88,12 @@ class ExpressionEmitter(Builder):
             return self.call("slot_of", event, index, absent)
         event, again = self.held(event)
         return self.either(event, self.item(again, index), absent)
+
+    def pending(self, event: ast.expr, of: EventDef, index: int, absent: object = None) -> ast.expr:
+        by = of.role("by")
+        return self.call(
+            "pending", event, *map(self.constant, (index, by.index if by else 0, absent))
+        )
 
     def is_int(self, value: ast.expr) -> ast.expr:
         return self.operation(self.call("type", value), "is", "int")
@@ -125,10 +133,8 @@ class ExpressionEmitter(Builder):
     def _spoken(self, node: ir.Spoken) -> ast.expr:
         if self.traced:
             return self.expression(node.text)
-        if not node.needed:
-            return self.constant("")
-        parts = [*map(self.expression, node.needed), self.constant("")]
-        return self.item(self.tuple_of(parts), self.constant(-1))
+        parts = [*map(self.expression, self.silence.needed(node.text)), self.constant("")]
+        return self.item(self.tuple_of(parts), self.constant(-1)) if parts[1:] else parts[0]
 
 
 def _is_brief(node: ir.Expr) -> bool:

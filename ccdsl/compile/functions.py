@@ -181,18 +181,22 @@ class FunctionEmitter(StatementEmitter):
         forbidden = self.call("forbidden", "hooks", ir.EVENT, "asked")
         code = self._if_hooked(f"forbid {event.key}", [self.when(forbidden, [self.returning()])])
         for role in event.roles:
-            if role.type.required is NUMBER:
-                roll = self.expression(
-                    ir.Slot(NUMBER, ir.Local(NUMBER, ir.EVENT), event, role.index, True)
+            if role.type.required == NUMBER:
+                is_dice = self.negation(self.is_int(self._value(role)))
+                is_dice = self.logic(
+                    "and", is_dice, self.operation(self._value(role), "is not", self.constant(None))
                 )
                 code.append(
-                    self.when(self.negation(self.is_int(self._value(role))), [self.do(roll)])
+                    self.when(
+                        is_dice, [self.do(self.pending(self.name(ir.EVENT), event, role.index))]
+                    )
                 )
         code += self._if_hooked(
             f"modify {event.key}", [self.do(self.call("modify", "hooks", ir.EVENT))]
         )
-        overrule = self.do(self.call("overrule", self.constant(event.key), ir.EVENT))
-        code.append(self.when(self.attribute("game", "direction"), [overrule]))
+        if self.heeds_overrules:
+            overrule = self.do(self.call("overrule", self.constant(event.key), ir.EVENT))
+            code.append(self.when(self.attribute("game", "direction"), [overrule]))
         return code + self._if_hooked(f"before {event.key}", [self._each_hook([self.returning()])])
 
     def _body(self, node: ir.EventFunction) -> Code:

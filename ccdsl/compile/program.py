@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -9,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from ccdsl import cache
 from ccdsl.check.model import BlockDef, Ruleset
 from ccdsl.check.packs import Sources
+from ccdsl.compile.building import Variant
 from ccdsl.compile.units import Unit, compile_unit, placed
 from ccdsl.engine import operations
 from ccdsl.engine.chance import Chance
@@ -31,7 +34,7 @@ class Program:
     sources: Sources
     ruleset: Ruleset
     unit: Unit
-    traced: bool
+    variant: Variant
 
 
 @lru_cache(maxsize=16)
@@ -42,12 +45,19 @@ def checked(sources: Sources) -> Checked:
 
 
 @lru_cache(maxsize=16)
-def compile_packs(sources: Sources, traced: bool = True) -> Program:
-    """Check and compile. The plain variant plays the same, but narrates nothing and is faster."""
-    packs = checked(sources)
-    return Program(
-        sources, packs.ruleset, compile_unit(packs.functions, packs.ruleset, traced), traced
-    )
+def compile_packs(sources: Sources, variant: Variant = "traced") -> Program:
+    """Check and compile packs, or find them compiled in the cache, which goes by their text."""
+
+    def build() -> tuple[Ruleset, Unit]:
+        packs = checked(sources)
+        return packs.ruleset, compile_unit(packs.functions, packs.ruleset, variant)
+
+    if any(file.typed for file in sources.files):  # These seldom come twice.
+        return Program(sources, *build(), variant)
+    parts = [(f.id, f.source.name, f.source.text, f.uses, f.folder) for f in sources.files]
+    stored = cache.cached("packs", repr((variant, parts)), lambda: pickle.dumps(build()))
+    ruleset, unit = pickle.loads(stored)
+    return Program(sources, ruleset, unit, variant)
 
 
 class Session:
@@ -58,7 +68,7 @@ class Session:
     ) -> None:
         self.program = program
         self.game = game = Game(program.ruleset, chance)
-        game.trace = Trace() if program.traced else None
+        game.trace = Trace() if program.variant == "traced" else None
         game.functions.update(operations.namespace(game))
         game.functions.update(program.unit.load(game.functions))
         self._blocks = {
@@ -89,7 +99,7 @@ class Session:
         return self._load(check_expression(node, self.surroundings(names), roll))
 
     def _load(self, command: CheckedCommand) -> Callable[..., Any]:
-        unit = compile_unit(command.functions, self.game.ruleset, self.program.traced)
+        unit = compile_unit(command.functions, self.game.ruleset, self.program.variant)
         functions = unit.load(self.game.functions)
         self._blocks.update({block: functions[name] for block, name in command.blocks.items()})
         function: Callable[..., Any] = functions["command"]

@@ -3,31 +3,25 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping
-
-import attrs
+from collections.abc import Mapping
 
 from ccdsl.check import ir
 from ccdsl.check.model import Ruleset
+from ccdsl.compile.building import Variant
 from ccdsl.compile.expressions import ExpressionEmitter
+from ccdsl.compile.silence import parts_of, returned_by
+from ccdsl.engine.choices import STANDING
 
 _LARGEST_INLINED = 40  # Nodes, counting those of the defines that it uses in turn.
-
-
-def parts_of(node: ir.Expr) -> Iterator[ir.Expr]:
-    yield node
-    for value in () if isinstance(node, ir.Const) else attrs.astuple(node, recurse=False):
-        for part in value if isinstance(value, tuple) else (value,):
-            if isinstance(part, ir.Expr):
-                yield from parts_of(part)
 
 
 class ShortcutEmitter(ExpressionEmitter):
     """Each shortcut gives just what the engine's operation of that name would."""
 
-    def __init__(self, ruleset: Ruleset, traced: bool, known: Mapping[str, ir.Function]) -> None:
-        super().__init__(ruleset, traced)
-        self._known = known
+    def __init__(
+        self, ruleset: Ruleset, variant: Variant, known: Mapping[str, ir.Function]
+    ) -> None:
+        super().__init__(ruleset, variant, known)
         self._sizes: dict[str, int] = {}
         self.calls_out = False  # Whether the function being emitted still calls a define.
 
@@ -49,6 +43,17 @@ class ShortcutEmitter(ExpressionEmitter):
                 )
                 beaten = self.operation(one, "<" if name == "max" else ">", other)
                 return self.either(beaten, other_again, one_again)
+            case "chose" | "offer", _:
+                told = self.operation(self.attribute("game", "direction"), "is not", none)
+                told = self.logic(
+                    "or", told, self.operation(self.constant(STANDING), "in", "world")
+                )
+                return self.logic(
+                    "and", told, self.call(name, *map(self.expression, node.arguments))
+                )
+            case "bounded", [number]:
+                first, again = self.held(self.expression(number))
+                return self.either(self.is_small(first), again, self.call(name, again))
             case "round", []:
                 return self.item("world", self.constant("@round"))
             case "is_a", [thing, shape]:
@@ -63,20 +68,18 @@ class ShortcutEmitter(ExpressionEmitter):
                 slow = self.call(name, one_again, other_again)
                 return self.logic("or", self.operation(one, "is", other), slow)
         return (
-            self._inlined(self._known[name], node) if self._size(name) <= _LARGEST_INLINED else None
+            self._inlined(self.known[name], node) if self._size(name) <= _LARGEST_INLINED else None
         )
 
     def _size(self, name: str) -> int:
         if name not in self._sizes:
             self._sizes[name] = _LARGEST_INLINED + 1  # Stays so if it leads back to itself.
-            function = self._known.get(name)
-            match function.body if function and len(self._sizes) < 5000 else ():
-                case [ir.Return(value=value)]:
-                    self._sizes[name] = sum(map(self._weight, parts_of(value)))
+            if value := returned_by(self.known.get(name)):
+                self._sizes[name] = sum(map(self._weight, parts_of(value)))
         return self._sizes[name]
 
     def _weight(self, node: ir.Expr) -> int:
-        if isinstance(node, ir.Call) and node.function in self._known:
+        if isinstance(node, ir.Call) and node.function in self.known:
             return self._size(node.function)
         return _LARGEST_INLINED if isinstance(node, ir.Each) else 1
 
@@ -87,9 +90,7 @@ class ShortcutEmitter(ExpressionEmitter):
             name: again for name, (_, again) in zip(function.parameters, arguments, strict=True)
         }
         self.label = function.label
-        (returned,) = function.body
-        assert isinstance(returned, ir.Return)
-        value = self.expression(returned.value)
+        value = self.expression(returned_by(function) or ir.MISTAKE)
         self.renamed, self.label = outer
         for first, again in reversed(arguments):
             if first is not again:  # `x is x` runs the argument once, before the body.

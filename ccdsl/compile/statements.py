@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from ccdsl.check import ir
 from ccdsl.check.model import EventDef, Ruleset
 from ccdsl.check.types import NUMBER
-from ccdsl.compile.building import Code
+from ccdsl.compile.building import Code, Variant
 from ccdsl.compile.shortcuts import ShortcutEmitter
 
 _LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursion.
@@ -34,8 +34,10 @@ def stops(block: ir.Block) -> bool:
 
 
 class StatementEmitter(ShortcutEmitter):
-    def __init__(self, ruleset: Ruleset, traced: bool, known: Mapping[str, ir.Function]) -> None:
-        super().__init__(ruleset, traced, known)
+    def __init__(
+        self, ruleset: Ruleset, variant: Variant, known: Mapping[str, ir.Function]
+    ) -> None:
+        super().__init__(ruleset, variant, known)
         self.stop: Callable[[], ast.stmt] = self.returning
         self.slot_names: dict[int, str] = {}
         self._flags = 0
@@ -70,7 +72,7 @@ class StatementEmitter(ShortcutEmitter):
             case ir.Say() if self.traced:
                 return [self.do(self.trace("say", emit(node.text)))]
             case ir.Say():
-                return [self.do(emit(part)) for part in node.text.needed]
+                return [self.do(emit(part)) for part in self.silence.needed(node.text.text)]
             case ir.Modify():
                 return self._modify(node)
             case ir.Return():
@@ -113,13 +115,13 @@ class StatementEmitter(ShortcutEmitter):
         return [*code, self.when(self.name(undecided), self.block(node.otherwise))]
 
     def _store(self, place: ir.Expr, node: ir.Expr) -> ast.stmt:
-        value = self.expression(node)
         if (
             isinstance(node, ir.Operation)
-            and node.type is NUMBER
+            and node.type == NUMBER
             and not isinstance(place, ir.Read)
         ):
-            value = self.call("bounded", value)
+            node = ir.Call(NUMBER, "bounded", (node,))
+        value = self.expression(node)
         match place:
             case ir.Local():
                 return self.assign(place.name, value)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-import os
+import itertools
+import marshal
 from collections.abc import Sequence
 from types import CodeType, TracebackType
 from typing import Any
@@ -13,9 +14,10 @@ import attrs
 
 from ccdsl.check import ir
 from ccdsl.check.model import Ruleset
-from ccdsl.compile.building import CONSTANTS, Site
+from ccdsl.compile.building import CONSTANTS, Site, Variant
 from ccdsl.errors import Error, Span
 
+_NUMBERS = itertools.count()
 _LOADED: WeakValueDictionary[str, Unit] = WeakValueDictionary()
 
 
@@ -24,6 +26,9 @@ class Unit:
     code: CodeType
     constants: list[Any]
     sites: list[Site]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _revived, (marshal.dumps(self.code), self.constants, self.sites)
 
     def load(self, namespace: dict[str, Any]) -> dict[str, Any]:
         """Return the functions by name. They see `namespace`, but are not put into it."""
@@ -36,14 +41,30 @@ class Unit:
         return functions
 
 
-def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, traced: bool) -> Unit:
+def _revived(code: bytes, constants: list[Any], sites: list[Site]) -> Unit:
+    # Each living unit needs a file name of its own, by which its failures are traced to it.
+    return Unit(_renamed(marshal.loads(code), _fresh_name()), constants, sites)
+
+
+def _fresh_name() -> str:
+    return f"<rules {next(_NUMBERS)}>"
+
+
+def _renamed(code: CodeType, name: str) -> CodeType:
+    parts = (
+        _renamed(part, name) if isinstance(part, CodeType) else part for part in code.co_consts
+    )
+    return code.replace(co_filename=name, co_consts=tuple(parts))
+
+
+def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:
     from ccdsl.compile.functions import FunctionEmitter
 
     emitter = FunctionEmitter(
-        ruleset, traced, {f.name: f for f in functions if isinstance(f, ir.Function)}
+        ruleset, variant, {f.name: f for f in functions if isinstance(f, ir.Function)}
     )
     module = ast.Module([code for function in functions for code in emitter.emit(function)], [])
-    code = compile(module, f"<rules {os.urandom(8).hex()}>", "exec", dont_inherit=True)
+    code = compile(module, _fresh_name(), "exec", dont_inherit=True)
     return Unit(code, emitter.constants, emitter.sites)
 
 

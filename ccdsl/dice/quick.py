@@ -44,13 +44,13 @@ def _table(formula: Formula) -> list[Roll | None]:
     return [None] * outcomes
 
 
-def quick_roller(generator: random.Random) -> Callable[[Formula], Roll]:
+def quick_roller(generator: random.Random) -> Callable[..., Roll]:
     """Make a roller that shares its Rolls. What it rolls depends on the generator alone."""
     faces, uniform = RandomFaces(generator), generator.random
     # Keyed by identity, which is quicker than a hash. Holding the formula keeps its id its own.
     tables: dict[int, tuple[list[Roll | None], int, Formula]] = {}
 
-    def roll_quickly(formula: Formula) -> Roll:
+    def roll_quickly(formula: Formula, roller: object = None) -> Roll:
         entry = tables.get(id(formula))
         if entry is None:
             if len(tables) >= _MOST_FORMULAS:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 from ccdsl.dice.faces import Faces, Replay
@@ -44,7 +45,7 @@ class Roll(int):
         """Every face that was drawn for this roll, in order."""
         return tuple(self._tape if self._fresh is None else self._fresh)
 
-    @property
+    @cached_property
     def cost(self) -> int:
         return len(self._tape if self._fresh is None else self._fresh)
 

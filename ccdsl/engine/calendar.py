@@ -46,7 +46,7 @@ def wait(game: Game, duration: tuple[str, Any]) -> None:
             fields.reset(game, "day")
         for due, (rule, this) in repeating:
             if due == now:
-                game.nested(game.functions[rule.function], this, None)
+                game.run_hooks([(game.functions[rule.function], this)], None)
                 timers.review(game)
         timers.ring_due(game, world, "time", now)
         timers.review(game)

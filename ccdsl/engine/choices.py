@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
 ALWAYS = "@always"
+STANDING = "@standing"  # On the world, once anyone has had a standing answer.
 
 
 def direction(game: Game) -> Direction:
@@ -173,6 +174,7 @@ def accepted(question: Question, answer: Any) -> Any:
 @operation
 def always(game: Game, answers: tuple[tuple[str, Any], ...], creature: Thing | None) -> None:
     holder = creature or game.world
+    game.write(game.world, STANDING, True)
     game.write(holder, ALWAYS, {**holder.data.get(ALWAYS, {}), **dict(answers)})
     game.record("always", answers=answers, creature=creature)
 

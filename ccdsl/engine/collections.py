@@ -88,7 +88,7 @@ def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
 
 @pure
 def times(count: Any) -> range:
-    return range(min(operator.index(count), MAX_STEPS + 1))
+    return range(count if count <= MAX_STEPS else MAX_STEPS + 1)
 
 
 @operation
@@ -125,7 +125,7 @@ def position(items: Sequence[Any], wanted: Any) -> int | None:
 
 @operation
 def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
-    return wanted in counted(game, items) or position(items, wanted) is not None
+    return bool(items) and (wanted in counted(game, items) or position(items, wanted) is not None)
 
 
 @operation
@@ -165,9 +165,14 @@ def text_key(text: str) -> str:
 
 
 def _own_key(entries: dict[Any, Any], key: Any) -> Any:
-    if isinstance(key, Thing) and key not in entries:
+    if entries and key not in entries and isinstance(key, Thing):
         return next((known for known in entries if same(known, key)), key)
     return key
+
+
+@pure
+def has_key(entries: dict[Any, Any], key: Any) -> bool:
+    return bool(entries) and _own_key(entries, key) in entries
 
 
 @pure
@@ -177,13 +182,18 @@ def map_(keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any, Any]:
 
 @pure
 def entry(entries: dict[Any, Any], key: Any, absent: Any) -> Any:
-    return entries.get(_own_key(entries, key), absent)
+    return entries[key] if key in entries else entries.get(_own_key(entries, key), absent)
 
 
 @operation
 def with_entry(game: Game, entries: dict[Any, Any], key: Any, value: Any) -> dict[Any, Any]:
-    game.spend_steps(len(entries) // 10)
-    return {**entries, _own_key(entries, key): bounded(value) if isinstance(value, int) else value}
+    if entries:
+        game.spend_steps(len(entries) // 10)
+        key = _own_key(entries, key)
+    return {
+        **entries,
+        key: value if type(value) is bool or not isinstance(value, int) else bounded(value),
+    }
 
 
 def wording(value: Any) -> str:

@@ -8,7 +8,7 @@ from ccdsl.check.model import FieldDef, SharedDef
 from ccdsl.engine import holdings
 from ccdsl.engine.game import ABSENT
 from ccdsl.engine.modifiers import Change, fold
-from ccdsl.engine.numbers import bounded
+from ccdsl.engine.numbers import SMALL, bounded
 from ccdsl.engine.registry import operation, pure
 from ccdsl.engine.things import GIVER, Thing
 from ccdsl.errors import refusal
@@ -17,12 +17,10 @@ from ccdsl.limits import MAX_DEPTH
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
-_SMALL = 2**29  # Comparing with a number of one machine word is far quicker than with the limit.
-
 
 @pure
 def having(thing: Thing, key: str) -> Thing:
-    if key not in thing.shape.fields:
+    if key not in thing.shape.fields and not thing.shape.member(key):
         hint = "Test what kind of thing it is first, with `is`."
         raise refusal(f"{thing.name} has no `{key}`.", hint)
     return thing
@@ -99,6 +97,8 @@ def starting_value(game: Game, thing: Thing, field: FieldDef) -> Any:
 
 def storable(value: Any) -> Any:
     """Drop a roll's faces, which last only as long as its command."""
+    if type(value) is int and -SMALL < value < SMALL:
+        return value
     return bounded(+value) if hasattr(value, "__index__") and type(value) is not bool else value
 
 
@@ -107,7 +107,7 @@ def store(game: Game, thing: Thing, key: str, value: Any) -> None:
     """Write a field that holds nothing, never resets and has no `on change` rule."""
     data = thing.data
     game.journal.append((thing, key, data[key]))
-    data[key] = value if type(value) is int and -_SMALL < value < _SMALL else storable(value)
+    data[key] = value if type(value) is int and -SMALL < value < SMALL else storable(value)
 
 
 @operation
@@ -128,8 +128,7 @@ def assign(game: Game, thing: Thing, key: str, value: Any) -> None:
 def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
     stage, new = game.change_stages.get(key), thing.data[key]
     if stage is not None and stage.armed and (hooks := stage[thing,]) and old != new:
-        for hook, this in hooks:
-            game.nested(hook, this, thing, old, new)
+        game.run_hooks(hooks, thing, old, new)
 
 
 @operation

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 import attrs
@@ -11,7 +11,7 @@ import attrs
 from ccdsl.check.model import BlockDef, Ruleset, Shape
 from ccdsl.check.types import THING_KIND
 from ccdsl.engine.chance import Chance
-from ccdsl.engine.stages import Stage
+from ccdsl.engine.stages import Hook, Stage
 from ccdsl.engine.things import LIVE, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import refusal
@@ -173,15 +173,19 @@ class Game:
         hint = "Look for a rule, event or `define` that keeps setting itself off."
         raise refusal(f"Events can be nested at most {MAX_DEPTH} deep.", hint)
 
-    def nested(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Run a hook or timer that no event surrounds, so that `cancel action` ends just it."""
+    def run_hooks(self, hooks: Iterable[Hook], *arguments: Any) -> Any:
+        """Run hooks or a timer that no event surrounds, so that `cancel action` ends just one."""
         self.depth += 1
         self.steps -= 1
+        value = None
         try:
             if self.depth > MAX_DEPTH or self.steps < 0:
                 self.exceeded()
-            return function(*arguments)
-        except CancelAction:
-            return None
+            for hook, this in hooks:
+                try:
+                    value = hook(this, *arguments)
+                except CancelAction:
+                    value = None
         finally:
             self.depth -= 1
+        return value

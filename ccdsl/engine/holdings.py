@@ -9,7 +9,6 @@ from ccdsl import dice
 from ccdsl.check.model import Shape, blank
 from ccdsl.engine import fields
 from ccdsl.engine.chance import Chance
-from ccdsl.engine.collections import same
 from ccdsl.engine.registry import operation, pure
 from ccdsl.engine.things import GIVER, LIVE, SINCE, Original, Thing, things_in
 from ccdsl.errors import Refusal, refusal
@@ -163,15 +162,15 @@ def catalog(game: Game, kind: str) -> tuple[Thing, ...]:
 
 def find_held(holder: Thing, wanted: Thing) -> Thing | None:
     """Return this very copy if the holder has it, or else the first of the same thing."""
-    if wanted.parent is holder and wanted.data[LIVE]:
-        return wanted
-    family = list(holder.family())[1:]
-    return wanted if wanted in family else next((t for t in family if same(t, wanted)), None)
+    alike = [t for t in holder.family() if t.shape is wanted.shape and t is not holder]
+    return wanted if wanted in alike else next(iter(alike), None)
 
 
 @pure
 def holds(holder: Thing, wanted: Thing | None) -> bool:
-    return wanted is not None and find_held(holder, wanted) is not None
+    if wanted is None:
+        return False
+    return (wanted.parent is holder and wanted.data[LIVE]) or find_held(holder, wanted) is not None
 
 
 @operation

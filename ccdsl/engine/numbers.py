@@ -11,6 +11,7 @@ from ccdsl.engine.registry import PURE, pure
 from ccdsl.errors import refusal
 from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
 
+SMALL = 2**29  # Comparing with a number of one machine word is far quicker than with the limit.
 _LOWEST = -NUMBER_BOUND
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 

@@ -39,6 +39,8 @@ def allies(game: Game, me: Thing) -> tuple[Thing, ...]:
 @operation
 def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
     mine, everyone = _side_of(game, me), counted(game, game.creatures())
+    if "side" not in game.field_stages:  # Tactics ask this before every blow.
+        return tuple([one for one in everyone if one.data["side"] != mine])
     return tuple([one for one in everyone if _side_of(game, one) != mine])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -112,6 +113,8 @@ def _drop(game: Game, keeper: Thing, unwanted: Callable[[Timer], bool]) -> bool:
         if len(rest) < len(kept):
             game.spend_steps(len(kept) // 10)
             game.write(keeper, key, rest)
+            if key == TIMERS and not rest:
+                game.erase(keeper, key)
             return True
     return False
 
@@ -144,7 +147,7 @@ def _run(game: Game, timer: Timer) -> Any:
     function = None
     try:
         function = game.compile_block(block)
-        return game.nested(function, this, *values)
+        return game.run_hooks([(function, this)], *values)
     except Error as error:
         if function and not isinstance(error, Refusal):
             raise
@@ -167,7 +170,7 @@ def ring(game: Game, keeper: Thing, timer: Timer) -> None:
     outer = trace and trace.enter("timer", timer=timer)
     if timer.gift:
         game.erase(timer.gift, KEEPER)
-        game.nested(giving.end, game, timer.gift, False)
+        game.run_hooks([(partial(giving.end, game), timer.gift)], False)
     else:
         _run(game, timer)
     if trace and outer:
@@ -175,6 +178,8 @@ def ring(game: Game, keeper: Thing, timer: Timer) -> None:
 
 
 def ring_due(game: Game, keeper: Thing, moment: str, count: int) -> None:
+    if TIMERS not in keeper.data:
+        return
     due = [t for t in keeper.data.get(TIMERS, ()) if t.moment == moment and t.due <= count]
     for timer in sorted(due, key=_ringing_order):
         ring(game, keeper, timer)

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine import fields, roster, timers
+from ccdsl.engine.game import ABSENT
 from ccdsl.engine.registry import operation
 from ccdsl.engine.things import DEPARTED, LIVE, TIMERS, TURNS, WATCHES, Thing
 from ccdsl.errors import refusal
@@ -52,9 +53,8 @@ def skipped(game: Game) -> bool:
 
 def run_moment(game: Game, moment: str, creature: Thing | None = None) -> None:
     stage = game.stages.get(moment)
-    if stage is not None and stage.armed:
-        for hook, this in stage[creature,]:
-            game.nested(hook, this, creature)
+    if stage is not None and stage.armed and (hooks := stage[creature,]):
+        game.run_hooks(hooks, creature)
     if game.world.data[WATCHES]:
         timers.review(game)
 
@@ -146,35 +146,44 @@ def _has_place(creature: Thing) -> bool:
 
 
 def _ring(game: Game, creature: Thing, moment: str) -> None:
-    if creature.data.get(TIMERS):
-        timers.ring_due(game, creature, moment, creature.data[TURNS])
-    if game.world.data.get(TIMERS):
-        timers.ring_due(game, game.world, moment, 0)
+    timers.ring_due(game, creature, moment, creature.data[TURNS])
+    timers.ring_due(game, game.world, moment, 0)
 
 
 def _begin_turn(game: Game, creature: Thing) -> None:
-    data = creature.data
-    game.write(game.world, "@active", creature)
-    game.write(creature, ACTED, game.world.data["@rounds"])
-    game.write(creature, TURNS, data.get(TURNS, 0) + 1)
+    data, world = creature.data, game.world.data
+    acted, turns = data.get(ACTED, ABSENT), data.get(TURNS, ABSENT)
+    # Three writes in one, since a simulation spends a tenth of its time here.
+    game.journal += (
+        (game.world, "@active", world["@active"]),
+        (creature, ACTED, acted),
+        (creature, TURNS, turns),
+    )
+    world["@active"], data[ACTED] = creature, world["@rounds"]
+    data[TURNS] = 1 if turns is ABSENT else turns + 1
     game.phase, game.skipping = "start turn", False
     step = game.trace.add("turn", creature=creature) if game.trace and data[LIVE] else None
-    _ring(game, creature, "start turn")
+    if TIMERS in data or TIMERS in world:
+        _ring(game, creature, "start turn")
     if data[LIVE]:
         run_moment(game, "start turn", creature)
-    _ring(game, creature, "after start turn")
+    if TIMERS in data:
+        _ring(game, creature, "after start turn")
     if step:
         step.facts["skipped"] = game.skipping
     game.phase = "skipped turn" if game.skipping else ""
 
 
 def _end_turn(game: Game, creature: Thing) -> None:
+    data, world = creature.data, game.world.data
     game.skipping = game.phase == "skipped turn"
     game.phase = "end turn"
-    if creature.data[LIVE]:
+    if data[LIVE]:
         run_moment(game, "end turn", creature)
-    _ring(game, creature, "end turn")
-    fields.reset(game, "turn")
+    if TIMERS in data or TIMERS in world:
+        _ring(game, creature, "end turn")
+    if "@resets turn" in world:
+        fields.reset(game, "turn")
 
 
 def _end_round(game: Game) -> None:

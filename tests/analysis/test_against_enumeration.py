@@ -107,7 +107,7 @@ class Odometer(Chance):
 
 def enumerated(table, question):
     odometer = Odometer()
-    session = Session(compile_packs(table.sources, False), odometer, table.records)
+    session = Session(compile_packs(table.sources, "plain"), odometer, table.records)
     commands = [session.command(command) for command in question.commands]
     values = [session.expression(value) for value in question.values]
     odds, refused = [Counter() for _ in values], [Counter() for _ in commands]

@@ -1,0 +1,40 @@
+"""A cache never changes a result. Each play is a new process, with only the disk to go by."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def play(tmp_path):
+    (tmp_path / "game.ccd").write_text("define base = 1\n")
+    (tmp_path / "house.ccd").write_text('use "game.ccd"\ndefine total = base + 10\n')
+    (tmp_path / "go.play").write_text('use "house.ccd"\nprint total\nprint 1 / (total - total)\n')
+
+    def run():
+        done = subprocess.run(
+            [sys.executable, "-m", "ccdsl", "run", "go.play"],
+            cwd=tmp_path,
+            env=os.environ | {"CCDSL_CACHE": str(tmp_path / "cache")},
+            capture_output=True,
+            text=True,
+        )
+        assert "go.play:3:" in done.stderr
+        return done.stdout.split()[-1]
+
+    return run
+
+
+def test_edits_and_damage_are_noticed(play, tmp_path):
+    assert [play(), play()] == ["11", "11"]
+    (tmp_path / "house.ccd").write_text('use "game.ccd"\ndefine total = base + 20\n')
+    assert play() == "21"
+    (tmp_path / "game.ccd").write_text("define base = 2\n")
+    assert play() == "22"
+    entries = list((tmp_path / "cache").glob("packs-*"))
+    assert entries
+    for entry in entries:
+        entry.write_bytes(entry.read_bytes().replace(b"total", b"tota1"))
+    assert play() == "22"
