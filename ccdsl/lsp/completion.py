@@ -249,7 +249,7 @@ class _Completer:
         place, keys, shape = self.place, self.keys, self.place.scope.shape
         if self.last in _COMPARES and keys[0] not in ("let", "result", "state", "define"):
             of = place.type_of(self.words[:-1])
-            if of is not UNKNOWN:
+            if of != UNKNOWN:
                 return of
         if place.level == "members" and keys[1:2] == [":"] and shape:
             field = shape.fields.get(self.words[0].key)

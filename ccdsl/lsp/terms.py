@@ -114,7 +114,7 @@ def describe(ruleset: Ruleset, entry: Entry) -> Term:
 def _typed(ruleset: Ruleset, name: str, of: Type) -> str:
     if of.tag == "event":
         return f"{name}: event {ruleset.events[of.name].name}"
-    return name if of is UNKNOWN else f"{name}: {spell_out(ruleset, of)}"
+    return name if of == UNKNOWN else f"{name}: {spell_out(ruleset, of)}"
 
 
 def _shape(ruleset: Ruleset, shape: Shape) -> Term:

@@ -97,7 +97,7 @@ class Vocabulary:
             built_in = {"first": of.inner, "last": of.inner}
         elif of.tag == "map":
             built_in = {"keys": list_of(of.key or TEXT)}
-        elif of is NUMBER:
+        elif of == NUMBER:
             built_in = ROLL_PARTS
         return [*found, *(terms.value(ruleset, name, each) for name, each in built_in.items())]
 
@@ -111,7 +111,7 @@ class Vocabulary:
             # A role takes a creature at the table, never the name of a sort of creature.
             kind = ruleset.shapes[want.name]
             named = [] if kind.is_creature else self.things(kind)
-        elif want is UNKNOWN:
+        elif want == UNKNOWN:
             named = [*enums, *self.held_things()]
         else:
             named = []
@@ -143,7 +143,7 @@ class Vocabulary:
                 of = thing_of(checker.expected[name.key].id)
             elif isinstance(entry, DefineDef) and entry.parameters:
                 of = entry.type
-            elif (code := lookup.variable(scope, name)) and (local or code.type is not UNKNOWN):
+            elif (code := lookup.variable(scope, name)) and (local or code.type != UNKNOWN):
                 of = code.type
             else:
                 continue
