@@ -40,6 +40,7 @@ class Row:
     within: float | None = None
     note: str = ""
     unit: str = "s"
+    step: str = ""
 
     @property
     def ratio(self):

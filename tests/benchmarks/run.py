@@ -17,8 +17,8 @@ from pathlib import Path
 
 from measuring import BENCHMARKS, PEERS, ROOT
 
-SUBJECTS = ["fights"]
-LINE = "{:<44} {:>9}  {:<17} {:>9}  {:>13}  {:<9} {:<5}  {}"
+SUBJECTS = ["dice", "odds", "fights", "start", "growth"]
+LINE = "{:<50} {:>9}  {:<17} {:>9}  {:>13}  {:<9} {:<5}  {}"
 
 
 def machine():
@@ -56,7 +56,7 @@ def measure(names):
         try:
             for row in BENCHMARKS[name]():
                 rows.append(row)
-                print(line(name, row), flush=True)
+                print(line(f"{name}{row.step and ': '}{row.step}", row), flush=True)
         except Exception:
             failed += 1
             print(f"{name}: not measured\n{traceback.format_exc()}", flush=True)
