@@ -73,10 +73,9 @@ def main(words):
     if not names:
         sys.exit("No benchmark matches. They are:\n  " + "\n  ".join(BENCHMARKS))
     with tempfile.TemporaryDirectory() as scratch:
-        # The user's own cache and saves are neither used nor touched.
-        os.environ["CCDSL_CACHE"] = f"{scratch}/cache"
-        for kind in ("DATA", "STATE", "CONFIG"):
-            os.environ[f"XDG_{kind}_HOME"] = f"{scratch}/{kind.lower()}"
+        # The user's own cache, saves and packs are neither used nor touched.
+        for folder in ("CACHE", "HOME", "PACKS"):
+            os.environ[f"CCDSL_{folder}"] = f"{scratch}/{folder.lower()}"
         tempfile.tempdir = scratch
         return 1 if measure(names) else 0
 
