@@ -48,10 +48,10 @@ class Tally:
 
 
 class Arena:
-    def __init__(self, game: Game, health_fields: frozenset[str]) -> None:
+    def __init__(self, game: Game) -> None:
         self.game = game
         self.chance = Sampled(0)
-        self._ledger = Ledger(game, health_fields)
+        self._ledger = Ledger(game)
         self._opponents: tuple[Thing, Thing, Test, Test] | None = None
 
     def fight(self, tally: Tally) -> None:

@@ -4,47 +4,20 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-import attrs
-
 from ccdsl.check import ir
-from ccdsl.check.model import Shape
-from ccdsl.check.ruleset import Checked
+from ccdsl.check.model import HEALTH, Shape
 from ccdsl.engine import fields
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 
-HEALTH = "health"
 Cause = tuple[str | None, str | None]  # The names of who did it, and with what.
 
 
 Write = Callable[[Thing, str, Any], None]
-
-
-def health_fields(packs: Checked) -> frozenset[str]:
-    """Return every name that `health` reads, through however many defines."""
-    functions = {each.name: each for each in packs.functions if isinstance(each, ir.Function)}
-    shapes = packs.ruleset.shapes.values()
-    names, waiting = set(), [HEALTH]
-    while waiting:
-        if (name := waiting.pop()) not in names:
-            names.add(name)
-            waiting += [shape.defines[name].function for shape in shapes if name in shape.defines]
-            waiting += _words_in(functions[name].body) if name in functions else ()
-    return frozenset(names)
-
-
-def _words_in(code: object) -> Iterator[str]:
-    if isinstance(code, str):
-        yield code
-    elif isinstance(code, tuple):
-        for part in code:
-            yield from _words_in(part)
-    elif isinstance(code, ir.Expr | ir.Statement):
-        yield from _words_in(attrs.astuple(code, recurse=False))
 
 
 class Ledger:
@@ -52,7 +25,7 @@ class Ledger:
 
     KEY = "@harm"  # It is kept in the game's state, so that a refused command leaves no entry.
 
-    def __init__(self, game: Game, watched: frozenset[str]) -> None:
+    def __init__(self, game: Game) -> None:
         self._game = game
         self._roles: dict[str, list[int]] = {}
         for event in game.ruleset.events.values():
@@ -67,12 +40,9 @@ class Ledger:
                     name = game.functions[function].__code__.co_name
                     self._roles[name] = [role.index if role else 0 for role in roles]
         self._gauges = {shape: _gauge(game, shape) for shape in game.ruleset.shapes.values()}
-        stored = watched.intersection(
-            key for shape in game.ruleset.shapes.values() for key in shape.fields
+        game.functions["assign"] = self._watching(
+            game.functions["assign"], game.ruleset.health_fields
         )
-        game.functions["assign"] = self._watching(game.functions["assign"], stored)
-        if not stored <= game.ruleset.guarded_fields:  # Those are never written by `store`.
-            game.functions["store"] = self._watching(game.functions["store"], stored)
 
     def _watching(self, write: Write, watched: frozenset[str]) -> Write:
         game, world, gauges = self._game, self._game.world.data, self._gauges

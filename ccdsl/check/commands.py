@@ -167,6 +167,10 @@ def _expect_one(scope: Scope, test: nodes.Expr) -> Code:
 
 
 def _expect_refused(scope: Scope, node: nodes.ExpectRefused) -> Code:
+    if scope.expects_refusal:
+        scope.report(node.span, "This is already expected to be refused.", "Say so only once.")
+        return []
+    scope = attrs.evolve(scope, expects_refusal=True)
     return [ir.Refused(node.span, statements.block(scope, (node.command,)))]
 
 

@@ -62,7 +62,9 @@ def equal(scope: Scope, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     is_me = any(isinstance(side, ir.Holder) for side in (left, right))
     if NONE in (left.type, right.type) or ((is_this or is_me) and not is_named):
         return ir.Operation(YES_NO, "is", left, right)
-    if {"thing", "text"} & {left.type.element.tag, right.type.element.tag}:
+    if {"list", "map", "text"} & {left.type.required.tag, right.type.required.tag}:
+        return ir.Call(YES_NO, "same_contents", (left, right))
+    if "thing" in (left.type.required.tag, right.type.required.tag):
         return ir.Call(YES_NO, "same", (left, right))
     return ir.Operation(YES_NO, "==", left, right)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -254,3 +255,19 @@ class EventFunction:
 
 
 AnyFunction = Function | RuleFunction | EventFunction
+
+
+def parts_of(node: Expr) -> Iterator[Expr]:
+    yield node
+    for value in () if isinstance(node, Const) else attrs.astuple(node, recurse=False):
+        for part in value if isinstance(value, tuple) else (value,):
+            if isinstance(part, Expr):
+                yield from parts_of(part)
+
+
+def returned_by(function: Function | None) -> Expr | None:
+    """Return a function's value, if it does nothing but give one."""
+    match function.body if function else ():
+        case [Return(value=value)]:
+            return value
+    return None

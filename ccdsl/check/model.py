@@ -12,6 +12,7 @@ from ccdsl.dice import constant
 from ccdsl.errors import Span
 from ccdsl.names import name_key
 
+HEALTH = "health"
 PERIODS = ("turn", "round", "encounter", "day")
 MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
 PASSES = {"first": 0, None: 1, "last": 2}
@@ -211,6 +212,7 @@ class Ruleset:
     blocks: dict[BlockDef, str] = attrs.Factory(dict)
     stages: dict[str, tuple[int, ...]] = attrs.Factory(dict)  # Each one's anchor slots.
     tracked_events: set[str] = attrs.Factory(set)  # Those read from outside, as in `greet.guest`.
+    health_fields: frozenset[str] = frozenset()  # Those that `health` is worked out from.
     guarded_fields: set[str] = attrs.Factory(set)  # Those for which a write is more than a store.
 
     def kind(self, key: str) -> Shape | None:

@@ -6,13 +6,15 @@ import attrs
 
 from ccdsl.check import choices, events, expressions, ir, rules, shapes, statements, values
 from ccdsl.check.merge import TURN_ORDER, Merged, merge
-from ccdsl.check.model import Entry, RuleDef, Ruleset, Shape
+from ccdsl.check.model import HEALTH, Entry, RuleDef, Ruleset, Shape
 from ccdsl.check.packs import Sources, parsed
+from ccdsl.check.reads import fields_behind
 from ccdsl.check.reporting import in_order, not_caused_by
 from ccdsl.check.scope import ROLLS, Checker, Scope
 from ccdsl.check.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
 from ccdsl.check.warnings import warnings
 from ccdsl.errors import Diagnostic, Error, Span
+from ccdsl.headroom import building_up
 from ccdsl.syntax import nodes
 
 
@@ -36,9 +38,22 @@ def check_packs(sources: Sources) -> Checked:
     return checked
 
 
+@building_up()
 def examine(sources: Sources) -> Checked:
-    merged = merge(sources.files)
-    checker = Checker(Ruleset())
+    """Check packs together, and make out as much as their mistakes allow."""
+    merged, checker = merge(sources.files), Checker(Ruleset())
+    try:
+        _check(checker, merged)
+    except Error as error:
+        checker.diagnostics += error.diagnostics
+    unread = [mistake for file in sources.files for mistake in parsed(file.source)[1]]
+    later = not_caused_by([*unread, *merged.diagnostics], checker.diagnostics)
+    mistakes = in_order([*unread, *not_caused_by(unread, merged.diagnostics), *later])
+    doubts = [] if mistakes else in_order(warnings(checker, merged))
+    return Checked(checker.ruleset, checker.functions, merged, mistakes, doubts, checker.references)
+
+
+def _check(checker: Checker, merged: Merged) -> None:
     outlines = _declare(checker, merged)
     _finish_pending(checker)
     _check_rules(checker, merged, outlines)
@@ -46,11 +61,6 @@ def examine(sources: Sources) -> Checked:
         _check_tactics(checker, outline)
     choices.check_chosen(checker)
     _index(checker)
-    unread = [mistake for file in sources.files for mistake in parsed(file.source)[1]]
-    later = not_caused_by([*unread, *merged.diagnostics], checker.diagnostics)
-    mistakes = in_order([*unread, *not_caused_by(unread, merged.diagnostics), *later])
-    doubts = [] if mistakes else in_order(warnings(checker, merged))
-    return Checked(checker.ruleset, checker.functions, merged, mistakes, doubts, checker.references)
 
 
 def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:
@@ -80,7 +90,8 @@ def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:
 def _finish_pending(checker: Checker) -> None:
     while checker.pending:
         for entry in list(checker.pending):
-            checker.resolved(entry)
+            with checker.within_depth(entry.span):
+                checker.resolved(entry)
 
 
 def _check_rules(checker: Checker, merged: Merged, outlines: list[shapes.Outline]) -> None:
@@ -142,6 +153,8 @@ def _index(checker: Checker) -> None:
     ruleset = checker.ruleset
     ruleset.choices, ruleset.blocks = checker.choices, checker.blocks
     ruleset.tracked_events = checker.tracked_events
+    ruleset.health_fields = fields_behind(HEALTH, ruleset, checker.functions)
+    ruleset.guarded_fields |= ruleset.health_fields  # A simulation watches them.
     for rule in ruleset.all_rules():
         anchors = {*ruleset.stages.get(rule.stage, ()), *(rule.anchor[1:] if rule.anchor else ())}
         ruleset.stages[rule.stage] = tuple(sorted(anchors))

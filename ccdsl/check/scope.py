@@ -11,7 +11,8 @@ import attrs
 from ccdsl.check import ir
 from ccdsl.check.model import BlockDef, ChoiceDef, Entry, EventDef, Ruleset, Shape, SharedDef
 from ccdsl.check.types import CREATURE, UNKNOWN, Type, thing_of
-from ccdsl.errors import Diagnostic, Span
+from ccdsl.errors import Diagnostic, Span, mistake
+from ccdsl.limits import MAX_DEPTH
 from ccdsl.syntax import nodes
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -65,6 +66,14 @@ class Checker:
             finish()
         return entry
 
+    @contextmanager
+    def within_depth(self, span: Span) -> Iterator[None]:
+        try:
+            yield
+        except RecursionError:
+            message = f"Declarations can build on each other at most {MAX_DEPTH} deep."
+            raise mistake(message, "Shorten the chain that starts here.", span) from None
+
     def unique(self, stem: str) -> str:
         # No name in a pack or the engine has a `#`, so these cannot collide with one.
         self.counter += 1
@@ -99,6 +108,7 @@ class Scope:
     frames: list[dict[str, ir.Expr]] = attrs.Factory(lambda: [{}])
     items: list[ir.Expr] = attrs.Factory(list)  # Those whose fields a `by` key names bare.
     loops: int = 0
+    expects_refusal: bool = False
     effects: list[tuple[str, Span]] = attrs.Factory(list)
     nests: bool = False
 

@@ -27,7 +27,8 @@ def outline_shapes(checker: Checker, merged: Merged) -> list[Outline]:
     builder = _Outliner(checker, merged)
     for key in merged.declared:
         if key[0].startswith(("kind", "thing ")):
-            builder.outline(key)
+            with checker.within_depth(merged.declared[key].node.span):
+                builder.outline(key)
     return [outline for outline in builder.done.values() if outline]
 
 

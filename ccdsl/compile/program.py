@@ -22,6 +22,7 @@ from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.records import Codec, Record
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import Error
+from ccdsl.headroom import building_up
 
 if TYPE_CHECKING:
     from ccdsl.check.ruleset import Checked
@@ -45,6 +46,7 @@ def checked(sources: Sources) -> Checked:
 
 
 @lru_cache(maxsize=16)
+@building_up()
 def compile_packs(sources: Sources, variant: Variant = "traced") -> Program:
     """Check and compile packs, or find them compiled in the cache, which goes by their text."""
 

@@ -9,7 +9,6 @@ from ccdsl.check import ir
 from ccdsl.check.model import Ruleset
 from ccdsl.compile.building import Variant
 from ccdsl.compile.expressions import ExpressionEmitter
-from ccdsl.compile.silence import parts_of, returned_by
 from ccdsl.engine.choices import STANDING
 
 _LARGEST_INLINED = 40  # Nodes, counting those of the defines that it uses in turn.
@@ -74,8 +73,8 @@ class ShortcutEmitter(ExpressionEmitter):
     def _size(self, name: str) -> int:
         if name not in self._sizes:
             self._sizes[name] = _LARGEST_INLINED + 1  # Stays so if it leads back to itself.
-            if value := returned_by(self.known.get(name)):
-                self._sizes[name] = sum(map(self._weight, parts_of(value)))
+            if value := ir.returned_by(self.known.get(name)):
+                self._sizes[name] = sum(map(self._weight, ir.parts_of(value)))
         return self._sizes[name]
 
     def _weight(self, node: ir.Expr) -> int:
@@ -90,7 +89,7 @@ class ShortcutEmitter(ExpressionEmitter):
             name: again for name, (_, again) in zip(function.parameters, arguments, strict=True)
         }
         self.label = function.label
-        value = self.expression(returned_by(function) or ir.MISTAKE)
+        value = self.expression(ir.returned_by(function) or ir.MISTAKE)
         self.renamed, self.label = outer
         for first, again in reversed(arguments):
             if first is not again:  # `x is x` runs the argument once, before the body.

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-
-import attrs
+from collections.abc import Mapping
 
 from ccdsl.check import ir
 
@@ -12,31 +10,28 @@ from ccdsl.check import ir
 _HARMLESS = frozenset(
     {"abs", "active", "allies", "bounded", "chose", "clock", "contains", "count", "creatures"}
     | {"enemies", "entry", "first", "giver_of", "has_key", "highest", "holds", "is_a", "keys"}
-    | {"last", "lowest", "max", "min", "name_of", "negate", "prototype", "round", "same"}
+    | {
+        "last",
+        "lowest",
+        "max",
+        "min",
+        "name_of",
+        "negate",
+        "prototype",
+        "round",
+        "same",
+        "same_contents",
+    }
     | {"skipped", "sum", "text", "text_key", "text_of_roll", "faces_of_roll", "natural_of_roll"}
 )
-
-
-def parts_of(node: ir.Expr) -> Iterator[ir.Expr]:
-    yield node
-    for value in () if isinstance(node, ir.Const) else attrs.astuple(node, recurse=False):
-        for part in value if isinstance(value, tuple) else (value,):
-            if isinstance(part, ir.Expr):
-                yield from parts_of(part)
-
-
-def returned_by(function: ir.Function | None) -> ir.Expr | None:
-    """Return a function's value, if it does nothing but give one."""
-    match function.body if function else ():
-        case [ir.Return(value=value)]:
-            return value
-    return None
+_DEEPEST = 8  # Defines that lead further than this are simply run.
 
 
 class Silence:
     def __init__(self, known: Mapping[str, ir.Function]) -> None:
         self._known = known
         self._verdicts: dict[str, bool] = {}
+        self._depth = 0
 
     def needed(self, text: ir.Expr) -> list[ir.Expr]:
         is_joined = isinstance(text, ir.Call) and text.function == "text"
@@ -44,7 +39,7 @@ class Silence:
         return [part for part in parts if self._matters(part)]
 
     def _matters(self, node: ir.Expr) -> bool:
-        return any(map(self._matters_itself, parts_of(node)))
+        return any(map(self._matters_itself, ir.parts_of(node)))
 
     def _matters_itself(self, node: ir.Expr) -> bool:
         match node:
@@ -60,6 +55,8 @@ class Silence:
     def _function_matters(self, name: str) -> bool:
         if name not in self._verdicts:
             self._verdicts[name] = True  # Stays so if it leads back to itself.
-            value = returned_by(self._known.get(name))
+            value = ir.returned_by(self._known.get(name)) if self._depth < _DEEPEST else None
+            self._depth += 1
             self._verdicts[name] = value is None or self._matters(value)
+            self._depth -= 1
         return self._verdicts[name]

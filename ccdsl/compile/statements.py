@@ -15,12 +15,13 @@ _LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursio
 
 
 def size(block: ir.Block) -> int:
-    """Count the statements that one pass may run, leaving out loops, which count their own."""
+    """Count the written statements that one pass may run. Loops count their own."""
+    by_place = {node.span.start: node for node in block[::-1]}
     return sum(
         max(size(body) for body in (*(b for _, b in node.branches), node.otherwise)) or 1
         if isinstance(node, ir.If)
         else 1
-        for node in block
+        for node in by_place.values()
     )
 
 
@@ -66,7 +67,7 @@ class StatementEmitter(ShortcutEmitter):
             case ir.Do():
                 return [self.do(emit(node.value))]
             case ir.Store():
-                return [self._store(node.place, node.value)]
+                return self._store(node.place, node.value)
             case ir.If():
                 return self._if(node)
             case ir.Say() if self.traced:
@@ -114,7 +115,7 @@ class StatementEmitter(ShortcutEmitter):
             )
         return [*code, self.when(self.name(undecided), self.block(node.otherwise))]
 
-    def _store(self, place: ir.Expr, node: ir.Expr) -> ast.stmt:
+    def _store(self, place: ir.Expr, node: ir.Expr) -> Code:
         if (
             isinstance(node, ir.Operation)
             and node.type == NUMBER
@@ -124,23 +125,35 @@ class StatementEmitter(ShortcutEmitter):
         value = self.expression(node)
         match place:
             case ir.Local():
-                return self.assign(place.name, value)
+                return [self.assign(place.name, value)]
             case ir.Slot():
                 event, index = self.expression(place.event), self.constant(place.index)
                 if place.maybe_absent:
-                    return self.do(self.call("set_slot", event, index, value))
-                return self.assign(self.item(event, index), value)
+                    return [self.do(self.call("set_slot", event, index, value))]
+                return [self.assign(self.item(event, index), value)]
             case ir.Read():
-                guarded = self.traced or not self.ruleset.guarded_fields.isdisjoint(
-                    self.keys(place)
-                )
-                key = self.expression(place.key)
-                return self.do(
-                    self.call("assign" if guarded else "store", self.owner(place), key, value)
-                )
+                return self._write(place, value)
             case ir.Shared():
-                return self.do(self.call("assign_shared", self.constant(place.variable), value))
+                return [self.do(self.call("assign_shared", self.constant(place.variable), value))]
         raise TypeError(place)
+
+    def _write(self, place: ir.Read, value: ast.expr) -> Code:
+        owner, key = self.owner(place), self.expression(place.key)
+        is_guarded = self.traced or not self.ruleset.guarded_fields.isdisjoint(self.keys(place))
+        if is_guarded or not isinstance(place.key, ir.Const):
+            return [self.do(self.call("assign", owner, key, value))]
+        is_plain = self.logic(
+            "and", self.is_int(self.name("value")), self.is_small(self.name("value"))
+        )
+        stored = self.either(is_plain, self.name("value"), self.call("storable", "value"))
+        entry = self.tuple_of(["thing", key, self.item(self.attribute("thing", "data"), key)])
+        return [
+            self.assign("thing", owner),
+            self.assign("value", value),
+            self.assign("value", stored),
+            self.do(self.call("journal", entry)),
+            self.assign(self.item(self.attribute("thing", "data"), key), "value"),
+        ]
 
     def _modify(self, node: ir.Modify) -> Code:
         parts = [self.constant(part) for part in (node.target, node.position, node.operator)]

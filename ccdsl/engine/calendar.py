@@ -41,7 +41,7 @@ def wait(game: Game, duration: tuple[str, Any]) -> None:
         midnight = now - now % MINUTES["day"] + MINUTES["day"]
         moments += [midnight] * bool(world.data.get("@resets day"))
         game.spend_steps(len(moments))
-        game.write(world, "@time", fields.storable(now := max(min(moments), now + 1)))
+        game.write(world, "@time", fields.storable(game, now := max(min(moments), now + 1)))
         if now >= midnight:
             fields.reset(game, "day")
         for due, (rule, this) in repeating:

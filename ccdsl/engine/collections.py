@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from ccdsl.dice import Formula
 from ccdsl.engine.numbers import bounded
 from ccdsl.engine.registry import PURE, operation, pure
 from ccdsl.engine.things import Thing
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
 PURE.update(name_key=name_key, keys=tuple, tuple=tuple)
-_LETTERS_A_STEP = 100
+_LETTERS_A_STEP, _LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 100, 10, 4
 _KEY = operator.itemgetter(0)
 
 
@@ -37,7 +38,7 @@ def same(one: Any, other: Any) -> bool:
     if isinstance(one, str) and isinstance(other, str):
         return name_key(one) == name_key(other)
     if isinstance(one, tuple) and isinstance(other, tuple):
-        return len(one) == len(other) and all(map(same, one, other))
+        return len(one) == len(other) and (one == other or all(map(same, one, other)))
     return bool(one == other)
 
 
@@ -78,6 +79,38 @@ def _within_limit(length: int, noun: str) -> None:
         raise refusal(f"A {noun} can be at most {MAX_LENGTH:,} long.", hint)
 
 
+def _weight(value: Any, room: int = MAX_LENGTH) -> int:
+    """Count all that is inside a value, since a short list may hold long ones many times over."""
+    if isinstance(value, str):
+        return 1 + len(value) // _LETTERS_A_WEIGHT
+    if isinstance(value, Formula):
+        return value.parts
+    if isinstance(value, dict):
+        return _weight(tuple(value), room) + _weight(tuple(value.values()), room)
+    if not isinstance(value, tuple) or not value:
+        return 1
+    if isinstance(value[0], int | Thing):
+        return len(value)
+    total = 0
+    for item in value:
+        total += _weight(item, room - total)
+        if total > room:
+            break
+    return total
+
+
+def weighed(game: Game, value: Any) -> Any:
+    """Pay for copying or comparing a value."""
+    _within_limit(weight := _weight(value), "list")
+    game.spend_steps(weight // _WEIGHT_A_STEP)
+    return value
+
+
+@operation
+def same_contents(game: Game, one: Any, other: Any) -> bool:
+    return same(weighed(game, one), other)
+
+
 @operation
 def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
     game.steps -= len(items)
@@ -95,7 +128,8 @@ def times(count: Any) -> range:
 def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
     low, high = operator.index(low), operator.index(high)
     _within_limit(high - low + 1, "list")
-    return tuple(counted(game, range(low, high + 1)))
+    game.spend_steps(max(high - low, 0) // _WEIGHT_A_STEP)
+    return tuple(range(low, high + 1))
 
 
 @pure
@@ -125,13 +159,15 @@ def position(items: Sequence[Any], wanted: Any) -> int | None:
 
 @operation
 def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
-    return bool(items) and (wanted in counted(game, items) or position(items, wanted) is not None)
+    if not items:
+        return False
+    return wanted in counted(game, weighed(game, items)) or position(items, wanted) is not None
 
 
 @operation
 def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
     _within_limit(len(items) + len(more), "list")
-    game.spend_steps(len(more) + len(items) // _LETTERS_A_STEP)
+    game.spend_steps(len(more) + len(items) // 10)
     return items + more
 
 
@@ -139,7 +175,7 @@ def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[A
 def without(game: Game, items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...]:
     kept = list(items)
     for each in unwanted:
-        if (place := position(counted(game, kept), each)) is not None:
+        if (place := position(counted(game, kept), weighed(game, each))) is not None:
             del kept[place]
     return tuple(kept)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from ccdsl.engine import holdings
 from ccdsl.engine.game import CancelAction
 from ccdsl.engine.modifiers import fold
 from ccdsl.engine.registry import operation, pure
@@ -62,7 +63,7 @@ def perform(game: Game, key: str, *arguments: Any) -> Any:
     performer = arguments[by.index - 1] if by else None
     if performer is None or performer is ...:
         raise refusal(f"Who is to `{event.name}`?", "Add `by NAME`.")
-    for thing in performer.family():
+    for thing in holdings.family_of(game, performer):
         if function := thing.shape.actions.get(key):
             return game.functions[function](thing, *arguments)
     if asked:

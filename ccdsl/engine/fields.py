@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.model import FieldDef, SharedDef
 from ccdsl.engine import holdings
+from ccdsl.engine.collections import weighed
 from ccdsl.engine.game import ABSENT
 from ccdsl.engine.modifiers import Change, fold
 from ccdsl.engine.numbers import SMALL, bounded
@@ -95,19 +96,14 @@ def starting_value(game: Game, thing: Thing, field: FieldDef) -> Any:
     return game.functions[field.function](thing) if field.function else field.constant
 
 
-def storable(value: Any) -> Any:
-    """Drop a roll's faces, which last only as long as its command."""
+@operation
+def storable(game: Game, value: Any) -> Any:
+    """Check a value against the limits, and drop a roll's faces, which a field does not keep."""
     if type(value) is int and -SMALL < value < SMALL:
         return value
-    return bounded(+value) if hasattr(value, "__index__") and type(value) is not bool else value
-
-
-@operation
-def store(game: Game, thing: Thing, key: str, value: Any) -> None:
-    """Write a field that holds nothing, never resets and has no `on change` rule."""
-    data = thing.data
-    game.journal.append((thing, key, data[key]))
-    data[key] = value if type(value) is int and -SMALL < value < SMALL else storable(value)
+    if type(value) is bool:
+        return value
+    return bounded(+value) if hasattr(value, "__index__") else weighed(game, value)
 
 
 @operation
@@ -116,13 +112,12 @@ def assign(game: Game, thing: Thing, key: str, value: Any) -> None:
     if field.holds:
         holdings.refill(game, thing, key, value)
     else:
-        game.write(thing, key, storable(value))
+        game.write(thing, key, storable(game, value))
     if field.resets:
         reset_later(game, field.resets, thing, key)
     if game.trace:
         game.trace.add("change", thing=thing, key=key, old=old, new=thing.data[key])
-    if key in game.change_stages:
-        changed(game, thing, key, old)
+    changed(game, thing, key, old)
 
 
 def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
@@ -137,7 +132,7 @@ def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
     game.write(
         game.world,
         variable.slot,
-        value if is_let and hasattr(value, "formula") else storable(value),
+        value if is_let and hasattr(value, "formula") else storable(game, value),
     )
     if variable.slot.startswith("option "):
         game.originals.clear()
@@ -159,7 +154,7 @@ def reset(game: Game, *periods: str) -> None:
             game.erase(game.world, f"@resets {period}")
             for thing, key in waiting:
                 if field := thing.shape.fields.get(key):
-                    game.write(thing, key, storable(starting_value(game, thing, field)))
+                    game.write(thing, key, storable(game, starting_value(game, thing, field)))
                 else:
                     game.erase(thing, key)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
@@ -15,12 +14,12 @@ from ccdsl.engine.stages import Hook, Stage
 from ccdsl.engine.things import LIVE, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import refusal
+from ccdsl.headroom import allow_deep_nesting
 from ccdsl.limits import MAX_DEPTH, MAX_STEPS
 from ccdsl.names import name_key
 
 ABSENT: Any = object()
 WORLD_ID = -1
-FRAMES_NEEDED = 40 * MAX_DEPTH  # Each nested event or bracket takes several Python frames.
 
 Write = tuple[Thing, str, Any]  # Where, and what was there before.
 
@@ -46,7 +45,7 @@ class Game:
     """`compile` links one to a program, by filling in `functions` and `compile_block`."""
 
     def __init__(self, ruleset: Ruleset, chance: Chance) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_NEEDED))
+        allow_deep_nesting()
         self.ruleset = ruleset
         self.chance = chance
         self.trace: Trace | None = None

@@ -34,7 +34,7 @@ def carry_out_give(game: Game, event: list[Any]) -> bool:
     if home is None or not receiver.id:
         kind = game.ruleset.shapes[gift.shape.kind].name
         raise refusal(f"{receiver.name} has no place for {a_or_an(kind)}.")
-    held = things_in(receiver.data[home.key])
+    game.spend_steps(len(held := things_in(receiver.data[home.key])))
     stacking = gift.data["stacking"] if CONDITION_KIND in gift.shape.ancestry else "separate"
     earlier = next((thing for thing in held if thing.shape is gift.shape), None)
     if earlier and stacking == "keep":
@@ -75,7 +75,7 @@ def _refreshed(game: Game, earlier: Thing, gift: Thing) -> Thing:
 
 @operation
 def take(game: Game, wanted: Thing, holder: Thing, asked: bool, replacing: bool = False) -> bool:
-    held = holdings.find_held(holder, wanted)
+    held = holdings.find_held(game, holder, wanted)
     if held is None:
         if asked:
             raise refusal(

@@ -9,7 +9,7 @@ from ccdsl import dice
 from ccdsl.check.model import Shape, blank
 from ccdsl.engine import fields
 from ccdsl.engine.chance import Chance
-from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.registry import operation
 from ccdsl.engine.things import GIVER, LIVE, SINCE, Original, Thing, things_in
 from ccdsl.errors import Refusal, refusal
 from ccdsl.limits import MAX_DEPTH
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
 STATED = "@stated"  # The fields that were given outright, rather than left to their defaults.
-_STEPS_A_COPY = 5
+_STEPS_A_COPY = 8
 
 
 class _Unfinished(dict[str, Any]):
@@ -47,7 +47,9 @@ class _Unfinished(dict[str, Any]):
 
     def fill(self, key: str, value: Any) -> None:
         holds = self.thing.shape.fields[key].holds
-        self[key] = _adopted(self.game, self.thing, value) if holds else fields.storable(value)
+        self[key] = (
+            _adopted(self.game, self.thing, value) if holds else fields.storable(self.game, value)
+        )
 
 
 def _adopted(game: Game, holder: Thing, value: Any) -> Any:
@@ -68,7 +70,7 @@ def _build(
     parent: Thing | None,
     is_original: bool,
 ) -> Thing:
-    game.spend_steps(_STEPS_A_COPY)
+    game.spend_steps(_STEPS_A_COPY + len(shape.fields) // 2)
     if game.depth >= MAX_DEPTH:
         raise refusal(f"{name} holds itself, without end.", "Use `state` to refer to a thing.")
     if not is_original:
@@ -160,17 +162,24 @@ def catalog(game: Game, kind: str) -> tuple[Thing, ...]:
     return tuple(prototype(game, shape.id) for shape in game.ruleset.catalog(kind))
 
 
-def find_held(holder: Thing, wanted: Thing) -> Thing | None:
+def family_of(game: Game, holder: Thing) -> list[Thing]:
+    game.spend_steps(len(family := list(holder.family())))
+    return family
+
+
+def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
     """Return this very copy if the holder has it, or else the first of the same thing."""
-    alike = [t for t in holder.family() if t.shape is wanted.shape and t is not holder]
+    alike = [t for t in family_of(game, holder) if t.shape is wanted.shape and t is not holder]
     return wanted if wanted in alike else next(iter(alike), None)
 
 
-@pure
-def holds(holder: Thing, wanted: Thing | None) -> bool:
+@operation
+def holds(game: Game, holder: Thing, wanted: Thing | None) -> bool:
     if wanted is None:
         return False
-    return (wanted.parent is holder and wanted.data[LIVE]) or find_held(holder, wanted) is not None
+    return (wanted.parent is holder and wanted.data[LIVE]) or find_held(
+        game, holder, wanted
+    ) is not None
 
 
 @operation
@@ -178,7 +187,7 @@ def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
     """Turn a thing's bare name into the holder's copy, or into one lent for a single event."""
     if holder is None or holder.me is None or thing.shape.is_creature:
         return thing
-    own = None if thing.id else find_held(holder, thing)
+    own = None if thing.id else find_held(game, holder, thing)
     if own is None and not thing.id and any(f.required for f in thing.shape.fields.values()):
         return thing
     return own or copy(game, thing, holder)
@@ -187,6 +196,7 @@ def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
 def refill(game: Game, holder: Thing, key: str, value: Any) -> None:
     """Set a field that holds things: keep the copies that stay, and copy the rest."""
     leaving = dict.fromkeys(things_in(holder.data[key]))
+    game.spend_steps(len(leaving))
     arriving: list[Thing] = []
 
     def placed(item: Any) -> Any:

@@ -163,6 +163,6 @@ class Migration:
         if value is None and field.type.tag != "optional":
             hint = f"Give it a default, as in `{field.name}: TYPE = …`."
             raise refusal(f"{thing.name} is in play, and has no `{field.name}`.", hint, field.span)
-        game.write(thing, field.key, None if field.holds else fields.storable(value))
+        game.write(thing, field.key, None if field.holds else fields.storable(game, value))
         if field.holds:
             holdings.refill(game, thing, field.key, value)

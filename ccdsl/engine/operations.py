@@ -25,6 +25,7 @@ def namespace(game: Game) -> dict[str, Any]:
         "world": game.world.data,
         "running": game.running,
         "busy": game.busy,
+        "journal": game.journal.append,
         "type": type,
         "int": int,
         "CancelAction": CancelAction,

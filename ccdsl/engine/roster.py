@@ -16,6 +16,8 @@ from ccdsl.names import listing, name_key, suggest
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
+_STEPS_A_NEWCOMER = 500
+
 
 @operation
 def creatures(game: Game) -> tuple[Thing, ...]:
@@ -80,8 +82,8 @@ def room_for(game: Game, count: Any) -> range:
         raise refusal(
             f"A table can have at most {MAX_CREATURES:,} creatures.", "`remove` some first."
         )
-    if not game.depth:  # Each newcomer has steps of its own, or a full table could not be added.
-        game.steps += min(count * 100, MAX_STEPS)
+    if game.steps == MAX_STEPS:  # One command can fill the table, however much each of them holds.
+        game.steps += count * _STEPS_A_NEWCOMER
     return range(count)
 
 

@@ -206,7 +206,7 @@ def _begin_round(game: Game, number: int) -> None:
     if departed != world.data.get(DEPARTED, ()):
         game.write(world, DEPARTED, departed)
     seated = (*game.creatures(), *departed)
-    game.spend_steps(len(seated))
+    game.spend_steps(len(seated) * (2 + len(seated) // 100))  # Each turn looks down the order.
     reranked = [_rank(game, creature) for creature in seated]
     # While no rank changes the order stands, and with it any move that the GM has made.
     order = tuple(filter(_has_place, world.data["@order"]))
@@ -228,7 +228,7 @@ def _rank(game: Game, creature: Thing) -> bool:
     rank = game.functions[game.ruleset.turn_order](creature) if game.ruleset.turn_order else ()
     if rank == old:
         return False
-    game.write(creature, RANK, tuple(map(fields.storable, rank)))
+    game.write(creature, RANK, tuple(fields.storable(game, key) for key in rank))
     return True
 
 

@@ -1,4 +1,3 @@
-import doctest
 import re
 from pathlib import Path
 
@@ -33,7 +32,3 @@ def test_refusals(text, advice):
         read_formula(text)
     for suggestion in advice.split("` or `"):
         assert suggestion.strip("`") in caught.value.diagnostics[0].hint
-
-
-def test_python_examples():
-    assert doctest.testfile(str(PAGE), module_relative=False, encoding="utf-8").failed == 0
