@@ -12,10 +12,8 @@ import attrs
 
 from ccdsl import syntax
 from ccdsl.analysis.fights import Arena, Tally
-from ccdsl.analysis.harm import health_fields
 from ccdsl.analysis.workbench import Workbench
 from ccdsl.check.packs import Request, Sources
-from ccdsl.compile.program import checked
 from ccdsl.engine.chance import Question
 from ccdsl.engine.records import Record
 from ccdsl.errors import Span, mistake
@@ -38,7 +36,6 @@ class Scenario:
     sources: Sources
     records: dict[int, Record]
     commands: tuple[nodes.Statement | nodes.Option, ...]
-    health_fields: frozenset[str]
     id: str = attrs.Factory(lambda: uuid.uuid4().hex)
 
 
@@ -73,7 +70,7 @@ def read_scenario(script: Path, packs: Sequence[Pack], seed: int) -> Scenario:
         for command in fixed:
             table = _carry_out(table, command, base, packs)
     sources = table.sources
-    return Scenario(sources, table.records, tuple(rolling), health_fields(checked(sources)))
+    return Scenario(sources, table.records, tuple(rolling))
 
 
 def _carry_out(table: Table, command: Command, base: Path, packs: Sequence[Pack]) -> Table:
@@ -105,7 +102,7 @@ class Staging:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self._bench = Workbench(scenario.sources, scenario.records, scenario.commands)
-        self._arena = Arena(self._bench.game, scenario.health_fields)
+        self._arena = Arena(self._bench.game)
         self._set_up_chance = _SetUpChance(self._arena)
 
     def require_a_fight(self) -> None:
