@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ccdsl import syntax
@@ -11,7 +11,7 @@ from ccdsl.errors import printable
 from ccdsl.names import name_key
 from ccdsl.repl.context import LONGEST_NAME, Context
 from ccdsl.repl.reading import commands_in
-from ccdsl.repl.vocabulary import Term, Terms, Vocabulary, paths
+from ccdsl.repl.vocabulary import Term, Terms, Vocabulary, autosaves, paths
 from ccdsl.syntax.highlight import Piece
 from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.lexemes import QUOTES, TEXT
@@ -50,7 +50,8 @@ def _candidates(known: Vocabulary, text: str) -> Iterator[tuple[Term, str]]:
     if file := _FILE.fullmatch(text.rpartition("\n")[2]):
         word, quote, typed = file[1].lower(), file[2], file[3]
         packs = known.of_sort("pack") if word == "use" and not quote else []
-        for term in (*packs, *paths(typed, _SUFFIXES.get(word, (".ccsave",)))):
+        kept = autosaves() if word == "load" else []
+        for term in (*packs, *paths(typed, _SUFFIXES.get(word, (".ccsave",))), *kept):
             if term.name.lower().startswith(typed.lower()):
                 yield term._replace(ending=quote * (not term.name.endswith("/"))), typed
         return
@@ -88,37 +89,38 @@ def _statement(text: str) -> tuple[str, list[list[str]]]:
     return line, above
 
 
-def _starts(line: str, pieces: list[Piece]) -> range:
+def _starts(line: str, pieces: list[Piece]) -> Sequence[int]:
     """Return each piece at which the name being typed could begin, the earliest first."""
     count = len(pieces)
     if not pieces:
         return range(1)
     last = pieces[-1]
     is_touching = last.end == len(line)
-    if last.kind == "comment" or (last.kind in ("dice", "number") and is_touching):
+    if last.kind == "comment" or (is_touching and line[-1] in ":,="):
         return range(0)
     if last.kind == "text" and is_touching:
         return range(0) if re.fullmatch(TEXT, line[last.start :]) else range(count - 1, count)
-    first = count
-    while first > max(count - LONGEST_NAME, 0) and pieces[first - 1].kind in ("name", "keyword"):
-        first -= 1
-    if is_touching and line[-1] in ":,=":
-        return range(0)
-    return range(first, count + (not is_touching or last.kind == "operator"))
+    # A name can hold signs and numbers too, as `Two-Way Ladle` does.
+    recent = range(max(count - LONGEST_NAME, 0), count)
+    starts = [at for at in recent if pieces[at].kind in ("name", "keyword")]
+    return [*starts, *[count] * (not is_touching or last.kind == "operator")]
 
 
 def _matching(terms: Terms, typed: str) -> Iterator[Term]:
     """Yield the terms that begin with what was typed, then those with a later word that does."""
     key = name_key(typed.lstrip(_QUOTES))
     begun = key + "_" * (bool(key) and typed[-1].isspace())
-    later = []
+    later, spares, is_found = [], [], False
     for term in terms:
         known = name_key(term.name)
-        if known.startswith(begun):
+        if term.is_spare:
+            spares += [term] * known.startswith(begun)
+        elif known.startswith(begun):
+            is_found = True
             yield term
         elif term.is_name and len(key) > 1 and key == begun and f"_{key}" in known:
             later.append(term)
-    yield from later
+    yield from later if later or is_found else spares
 
 
 def _written(term: Term, typed: str) -> str:

@@ -139,7 +139,8 @@ class Context:
         if word is None:
             return None
         if keys[-1] in (word, ",", "not") and not _unclosed(keys):
-            return self._of_sorts(DIRECTIONS[word].completes[""])
+            sorts = DIRECTIONS[word].completes[""]
+            return known.choices(self._actor()) if "choice" in sorts else self._of_sorts(sorts)
         if word == "choosing" and keys[-1] in ":[,":
             asked = next((key for colon, key in pairwise(keys[::-1]) if colon == ":"), "")
             choices = known.rules.choices.get(asked, ())

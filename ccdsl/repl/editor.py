@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app
@@ -37,6 +37,7 @@ _STYLE = Style.from_dict(
         "comment": "ansibrightblack",
     }
 )
+_BLOCK_KEYS = " Enter on an empty last line runs this. So does Esc then Enter, anywhere."
 _MENU_ROWS = 6
 _WIDEST_META = 48
 
@@ -80,7 +81,9 @@ class _Commands(Completer):
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
         from ccdsl.repl.completion import completions
 
-        if document.current_line_before_cursor.strip() or event.completion_requested:
+        if not (document.current_line_before_cursor.strip() or event.completion_requested):
+            return
+        with suppress(Exception):  # No menu is better than a traceback across the line.
             for each in completions(self.table, document.text_before_cursor):
                 meta = _cut(each.meta, _WIDEST_META)
                 yield Completion(each.text, -each.replaces, each.name, meta)
@@ -119,6 +122,12 @@ def status_line(table: Table, is_unsaved: bool) -> str:
     return " " + " | ".join(filter(None, parts))
 
 
+def _bar(status: str) -> str:
+    app = get_app()
+    is_in_block = "\n" in app.current_buffer.text
+    return _cut(_BLOCK_KEYS if is_in_block else status, app.output.get_size().columns)
+
+
 class Editor:
     """A person at a full terminal."""
 
@@ -149,7 +158,7 @@ class Editor:
 
     def commands(self, table: Table, is_unsaved: bool) -> list[Span]:
         status = status_line(table, is_unsaved)
-        self._status = lambda: _cut(status, get_app().output.get_size().columns)
+        self._status = partial(_bar, status)
         text = self._commands.prompt(
             lexer=_Colours(table), completer=_Commands(table), bottom_toolbar=self._status
         )

@@ -60,7 +60,7 @@ def describe(save: Path) -> str:
             latest = store.entry(store.position).text.split("\n")[0] if store.position else ""
     when = time.strftime("%a %d %b at %H:%M", time.localtime(save.stat().st_mtime))
     ending = f", ending with `{latest[:60]}`" if latest else ""
-    return f"Your last game, from {when}: {', '.join(filter(None, facts))}{ending}."
+    return f"a game from {when}: {', '.join(filter(None, facts))}{ending}."
 
 
 @attrs.define

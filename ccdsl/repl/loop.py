@@ -35,15 +35,20 @@ class Loop:
     keeper: Keeper
     had_mistake: bool = False
     _was_warned: bool = False
+    _has_given_tip: bool = False
 
     def run(self) -> int:
         """Play until the input ends, and return the exit status."""
+        interruptions = 0
         while True:
             try:
                 self._run_all(self.reader.commands(self.table, self.keeper.is_unsaved))
+                interruptions = 0
             except KeyboardInterrupt:
                 if not self.table.asks:
                     raise
+                if (interruptions := interruptions + 1) == 2:
+                    self.screen.tell("Ctrl-C clears the line. To leave, type `quit`.")
             except EOFError:
                 if self._may_leave():
                     break
@@ -81,6 +86,8 @@ class Loop:
                 if not self._ask(request):
                     self.screen.tell("Cancelled. Nothing has changed.")
                     return False
+                if not table.pending:
+                    self._tip(request)
         except KeyboardInterrupt:
             if not table.asks:
                 raise
@@ -127,6 +134,14 @@ class Loop:
             else:
                 self._tell(partial(self.table.answer, text))
                 return True
+
+    def _tip(self, request: Pending) -> None:
+        """Once in an evening, say how to stop a question from coming back."""
+        if isinstance(request, ChoiceRequest) and request.form == "may" and not self._has_given_tip:
+            self._has_given_tip, name = True, request.name
+            self.screen.tell(
+                f"Tip: the command `always {name}`, or `always not {name}`, saves asking."
+            )
 
     def _instead(self, text: str, misfit: Error, request: Pending) -> None:
         """Text that is no answer may be a look at the table before deciding."""

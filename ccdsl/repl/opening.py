@@ -79,7 +79,7 @@ def _settled(arguments: Arguments, reader: Reader, screen: Screen) -> Arguments:
     save, script = arguments.save, arguments.script
     if save:
         if script and not savefile.is_vacant(save):
-            screen.tell(keeping.describe(save), "plain")
+            screen.tell(f"{save.name} holds {keeping.describe(save)}", "plain")
             if not _agrees(reader, f"Run {script.name} in it as well?", default=False):
                 return attrs.evolve(arguments, script=None)
         return arguments
@@ -87,11 +87,14 @@ def _settled(arguments: Arguments, reader: Reader, screen: Screen) -> Arguments:
     if arguments.seed is not None or not (last := keeping.last_game(arguments.packs, script)):
         return arguments
     try:
-        screen.tell(keeping.describe(last), "plain")
+        screen.tell(f"There is {keeping.describe(last)}", "plain")
     except Error as error:
         screen.tell(f"This is a new game, since {error.diagnostics[0].message}", "warning")
         return arguments
-    if _agrees(reader, "Resume it?", default=True):
+    is_outdated = script is not None and script.stat().st_mtime > last.stat().st_mtime
+    if is_outdated:
+        screen.tell(f"{script} has been edited since. Only a new game runs it again.", "warning")
+    if _agrees(reader, "Resume it?", default=not is_outdated):
         return Arguments([], None, last, None)
     screen.tell(f"It stays in {short_path(last)}, which `load` opens.")
     return arguments

@@ -24,6 +24,10 @@ _HOW_TO_ANSWER = {
 }
 
 
+class _Code(Line):
+    """A quoted line, or the carets under it, which would part company if they were wrapped."""
+
+
 def is_dumb() -> bool:
     return os.environ.get("TERM") in ("dumb", "unknown")
 
@@ -84,20 +88,21 @@ def _numbered(options: list[str]) -> list[Line]:
 def _mistake(diagnostic: Diagnostic, is_refusal: bool) -> list[Line]:
     """Put the message first, and give a place only where it is not the line just typed."""
     span = diagnostic.span
-    if not sys.stdin.isatty() or diagnostic.related:
+    if not sys.stdin.isatty():
         return [Line(line, "warning") for line in str(diagnostic).split("\n")]
     lines = [Line(f"{'Refused' if is_refusal else 'Error'}: {diagnostic.message}", "warning")]
     if span and span.source.name != TYPED:
         lines.append(Line(f"  [{span}]", "quiet"))
     is_all = span and span.text.strip() == span.source.text.strip()
     if span and not is_refusal and not is_all:
-        lines += map(Line, span.excerpt().split("\n"))
-    return [*lines, *[Line(f"  {diagnostic.hint}")] * bool(diagnostic.hint)]
+        lines += [_Code(line) for line in span.excerpt().split("\n")]
+    lines += [Line(f"  {diagnostic.hint}")] * bool(diagnostic.hint)
+    return lines + [Line(f"  {label} [{place}]", "quiet") for place, label in diagnostic.related]
 
 
 def _wrapped(line: Line, width: int) -> list[Line]:
     """Break a long line between words, which the terminal itself would not."""
-    if len(line) <= width or "\n" in line:
+    if len(line) <= width or "\n" in line or isinstance(line, _Code):
         return [line]
     indent = " " * min(len(line) - len(line.lstrip()) + 2, width // 2)
     parts = textwrap.wrap(

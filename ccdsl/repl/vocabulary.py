@@ -17,19 +17,24 @@ from ccdsl.engine import timers, turns
 from ccdsl.engine.things import Thing
 from ccdsl.names import name_key
 from ccdsl.repl.loop import LEAVING
-from ccdsl.table import sheets, timing
+from ccdsl.repl.screen import short_path
+from ccdsl.table import autosave, savefile, sheets, timing
 from ccdsl.table.commands import COMMANDS, Command
 from ccdsl.table.explanation import BUILT_IN_EVENTS
 from ccdsl.table.table import Table
 
 
 class Term(NamedTuple):
-    """`about` is shown beside it. A name may need quotes; the language's own words never do."""
+    """`about` is shown beside it. A name may need quotes; the language's own words never do.
+
+    A spare is offered only if nothing else fits what has been typed.
+    """
 
     name: str
     about: str | Thing = ""
     ending: str = ""
     is_name: bool = True
+    is_spare: bool = False
 
 
 Terms = Iterable[Term]
@@ -52,6 +57,12 @@ def paths(typed: str, suffixes: tuple[str, ...]) -> Terms:
             if entry.name[0] != "." and (entry.is_dir() or entry.name.lower().endswith(suffixes)):
                 found.append(f"{folder}{entry.name}{'/' * entry.is_dir()}")
     return words(*sorted(found))
+
+
+def autosaves() -> Terms:
+    """List the games that the prompt has kept. Their names are dates, so the newest come first."""
+    saves = sorted(autosave.folder().glob(f"*{savefile.SUFFIX}"), reverse=True)
+    return words(*map(short_path, saves), about="autosave")
 
 
 @attrs.frozen
@@ -85,7 +96,7 @@ class Vocabulary:
             "thing": self.things,
             "action": lambda: self.events(actions=True),
             "event": lambda: self.events(actions=False),
-            "choice": lambda: [Term(each[0].name, each[0].form) for each in rules.choices.values()],
+            "choice": lambda: [term._replace(ending="") for term in self.choices(self.active)],
             "option": lambda: [self._typed(o.name, o.type, " = ") for o in rules.options.values()],
             "pack": lambda: words(*pack_names(), about="pack"),
             "timer": lambda: [
@@ -116,8 +127,8 @@ class Vocabulary:
 
     def values(self) -> Terms:
         yield from self.creatures()
-        for entry in (*self.rules.options.values(), *self.rules.defines.values()):
-            yield self._typed(entry.name, entry.type)
+        yield from (self._typed(each.name, each.type) for each in self.rules.defines.values())
+        yield from (self._typed(each.name, each.type) for each in self.rules.options.values())
         yield from self.things()
 
     def events(self, actions: bool) -> Terms:
@@ -139,10 +150,11 @@ class Vocabulary:
 
     def members(self, owner: Shape | EventDef) -> Terms:
         stored = owner.slots if isinstance(owner, EventDef) else owner.fields
-        return [self._typed(e.name, e.type) for e in (*stored.values(), *owner.defines.values())]
+        for group in (stored, owner.defines):
+            yield from (self._typed(each.name, each.type) for each in group.values())
 
     def of_type(self, want: Type, holder: Thing | None = None) -> Terms:
-        """Return the values of a type. Of things, a `holder` who has any gets only their own."""
+        """Return the values of a type. If a `holder` has such things, the others are spares."""
         want = want.element
         if want.tag == "enum":
             return [Term(self.rules.enum_values.get(key, key), want.name) for key in want.values]
@@ -156,7 +168,18 @@ class Vocabulary:
             return self.creatures()
         held = [each.shape for each in holder.family() if each is not holder] if holder else []
         own = [shape for shape in held if want.name in shape.ancestry]
-        return self.shapes(own or self.rules.catalog(want.name))
+        others = self.shapes(self.rules.catalog(want.name))
+        return [*self.shapes(own), *(term._replace(is_spare=bool(own)) for term in others)]
+
+    def choices(self, chooser: Thing | None = None) -> Terms:
+        """Return every choice, first those that the `chooser`'s own things put to them."""
+        own = {id for each in chooser.family() for id in each.shape.ancestry} if chooser else ()
+        shapes = self.rules.shapes
+        choices = [choice for each in self.rules.choices.values() for choice in each]
+        for choice in sorted(choices, key=lambda choice: choice.owner not in own):
+            owner = shapes.get(choice.owner or "")
+            about = f"{choice.form}, of {owner.name}" if owner else choice.form
+            yield Term(choice.name, about, ": " * (choice.form not in ("may", "offer")))
 
     def _typed(self, name: str, of: Type, ending: str = "") -> Term:
         return Term(name, "" if of.tag == "unknown" else spell_out(self.rules, of), ending, False)
