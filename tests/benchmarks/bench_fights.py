@@ -1,10 +1,10 @@
 """Simulated fights, and a single attack, on the bundled Caverns pack."""
 
 import math
-import os
 import random
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import plain_fight
 from measuring import HERE, Disagreement, Row, Worker, benchmark, best_of, peer_python, timed
@@ -81,13 +81,21 @@ def two_cores():
     """Wall time, with the set-up and the starting of workers, for about 5 seconds of work."""
     simulate("party", 1)
     runs = round(5 * 300 / our_fights("party", 300)[0])
-    load = os.getloadavg()[0]
-    two, one = best_of(
-        2,
-        lambda: timed(simulate, "party", runs, 2, clock=time.perf_counter),
-        lambda: timed(simulate, "party", runs, 1, clock=time.perf_counter),
-    )
-    yield Row("one core", two, one, faster=1.7, note=f"{runs:,} fights; load before: {load:.1f}")
+    with Worker() as first, Worker() as second, ThreadPoolExecutor() as threads:
+
+        def plain(*workers):
+            list(threads.map(lambda w: w.call("plain_fight.simulate", "party", 3000), workers))
+
+        two, one, together, alone = best_of(
+            2,
+            lambda: timed(simulate, "party", runs, 2, clock=time.perf_counter),
+            lambda: timed(simulate, "party", runs, 1, clock=time.perf_counter),
+            lambda: timed(plain, first, second, clock=time.perf_counter),
+            lambda: timed(plain, first, clock=time.perf_counter),
+        )
+    # A busy machine has no second core to give, and this shows it.
+    note = f"{runs:,} fights; two plain Python processes gain {2 * alone / together:.2f}×"
+    yield Row("one core", two, one, faster=1.7, note=note)
 
 
 @benchmark("attack: through Table.run")
