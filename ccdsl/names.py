@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _ALIKE = 0.7
+# What a word processor or a web page puts into a name without anyone seeing it.
+_LOOK_ALIKES = str.maketrans("’‘´ʼ‐‑–—−", "''''-----", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 
 
 @lru_cache(maxsize=65_536)
 def name_key(text: str) -> str:
     """Return the form in which two spellings of one name are equal."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    return "_".join(folded.replace("’", "'").split())
+    folded = unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES)).casefold()
+    return "_".join(folded.split())
 
 
 def words_in(text: str) -> set[str]:

@@ -12,7 +12,7 @@ from ccdsl.analysis.harm import Cause, Ledger
 from ccdsl.compile.units import placed
 from ccdsl.engine import commands, fields, turns
 from ccdsl.engine.game import CancelAction, Game
-from ccdsl.engine.things import LIVE, TURNS, Thing
+from ccdsl.engine.things import LIVE, TURNS, WATCHES, Thing
 from ccdsl.errors import Refusal, mistake
 
 MOST_ROUNDS = 100
@@ -101,7 +101,8 @@ class Arena:
                 game.begin()
                 try:
                     turns.pass_turn(game)
-                    commands.settle(game)
+                    if world[WATCHES]:
+                        commands.settle(game)
                 except Refusal:
                     if world["@round"] - before <= MOST_ROUNDS:
                         raise  # Otherwise every turn was being skipped, which is a draw.

@@ -73,12 +73,11 @@ class Ledger:
         while frame and not (has_roles and means):
             if frame.f_globals is self._game.functions:
                 roles, found = self._roles.get(frame.f_code.co_name), frame.f_locals
-                this = found.get(ir.THIS)
                 if roles and not has_roles:
                     has_roles = True
                     event = found[ir.EVENT]
                     doer, means = _thing(event[roles[0]]), _thing(event[roles[1]]) or means
-                if means is None and this and this.me is not this:
+                if means is None and (this := found.get(ir.THIS)) and this.me is not this:
                     means = this
             frame = frame.f_back
         return doer.name if doer else None, means.name if means else None

@@ -146,7 +146,7 @@ def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
 def shape_named(scope: Scope, name: nodes.Name, want: Type | None) -> Shape | None:
     """Find a thing, or else a kind, by name."""
     ruleset = scope.ruleset
-    things = ruleset.things.get(name.key, [])
+    things = scope.checker.things_named(name)
     fitting = [shape for shape in things if want and want.required.name in shape.ancestry]
     found = next(iter(fitting or things), None) or ruleset.kind(name.key)
     if found:

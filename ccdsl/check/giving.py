@@ -19,9 +19,9 @@ def _creature(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
     """Check something that a creature can hold."""
-    ruleset, name = scope.ruleset, expressions.as_name(node)
+    name = expressions.as_name(node)
     if name and lookup.variable(scope, name) is None:
-        named = [shape for shape in ruleset.things.get(name.key, ()) if not shape.is_creature]
+        named = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
         if len(named) == 1:
             scope.checker.refer(name.span, *named)
             return lookup.prototype(named[0])

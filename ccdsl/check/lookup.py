@@ -144,7 +144,7 @@ def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | 
         candidates.append(creature)
     if name.key in ruleset.enum_values:
         candidates.append(constant(name.key, enum_of("", [name.key])))
-    things = ruleset.things.get(name.key, [])
+    things = scope.checker.things_named(name)
     fitting = [s for s in things if want and may_fit(ruleset, thing_of(s.id), want)]
     wanted = next((c for c in candidates if want and may_fit(ruleset, c.type, want)), None)
     if wanted or (candidates and not fitting):

@@ -10,7 +10,7 @@ import attrs
 from ccdsl.check.conflicts import Ledger
 from ccdsl.check.packs import PackFile, parsed
 from ccdsl.errors import Diagnostic, Source, Span
-from ccdsl.names import a_or_an, suggest
+from ccdsl.names import a_or_an, suggest, words_in
 from ccdsl.syntax import nodes
 
 Key = tuple[str, str]  # A namespace (for a thing, `thing KIND`) and a name's key.
@@ -85,6 +85,8 @@ class Declared:
 @attrs.define
 class Merged:
     declared: dict[Key, Declared] = attrs.Factory(dict)
+    # Removed things that earlier packs still mention, with the files that may go on naming them.
+    retired: dict[Key, tuple[Declared, frozenset[str]]] = attrs.Factory(dict)
     examples: list[tuple[PackFile, nodes.Example]] = attrs.Factory(list)
     diagnostics: list[Diagnostic] = attrs.Factory(list)
 
@@ -217,7 +219,7 @@ class _Merger:
             if member:
                 old.edits.append(Removal(key, name))
             else:
-                del self.merged.declared[owner]
+                self.remove(file, owner)
         elif member:
             new = node.declaration
             new = new if verb == "replace" else self.combine(old.members()[key], new)
@@ -230,6 +232,15 @@ class _Merger:
         else:
             self.change(file, old, node.declaration)
         return None
+
+    def remove(self, file: PackFile, key: Key) -> None:
+        """Banning a thing must not break the ready-made creature of a used pack that has it."""
+        old = self.merged.declared.pop(key)
+        if key[0].startswith("thing "):
+            earlier = [d for d in self.merged.declared.values() if d.file is not file]
+            users = {d.file.source.name for d in earlier if key[1] in words_in(d.node.span.text)}
+            if users:
+                self.merged.retired[key] = (old, frozenset(users))
 
     def not_found(
         self, node: nodes.Change | nodes.Remove, found: list[tuple[Key, Key | None]]

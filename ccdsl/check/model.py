@@ -146,6 +146,7 @@ class Shape(Entry):
     actions: dict[str, str] = attrs.Factory(dict)
     tactics: str | None = None
     holdings: tuple[str, ...] = ()
+    is_retired: bool = False  # Removed by a house rule, and kept for earlier packs that name it.
     is_creature: bool = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
@@ -220,7 +221,8 @@ class Ruleset:
 
     def catalog(self, kind: str) -> list[Shape]:
         """Return the named things of a kind (given by id), in the order declared."""
-        return [s for s in self.shapes.values() if not s.is_kind and kind in s.ancestry]
+        things = (s for s in self.shapes.values() if not (s.is_kind or s.is_retired))
+        return [thing for thing in things if kind in thing.ancestry]
 
     def can_be_held(self, thing: Shape) -> bool:
         return any(shape.home_for(thing) for shape in self.shapes.values() if shape.is_kind)

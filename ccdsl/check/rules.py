@@ -13,7 +13,7 @@ from ccdsl.check.model import MINUTES, PASSES, PERIODS, EventDef, RuleDef, SlotD
 from ccdsl.check.scope import Once, Scope, constant
 from ccdsl.check.types import CREATURE, CREATURE_KIND, NUMBER, THING_KIND, UNKNOWN, YES_NO, optional
 from ccdsl.errors import Span
-from ccdsl.names import listing, suggest
+from ccdsl.names import a_or_an, listing, suggest
 from ccdsl.syntax import nodes
 
 Anchor = tuple[Literal["me", "this"], int]
@@ -106,6 +106,12 @@ def _implied_anchor(
             f"`{event.name} {role.preposition or ''} me`".replace("  ", " ") for role in creatures
         ]
         hint = f"Write {listing(ways)}, or `anyone` in place of `me`."
+        if (tool := event.role("with")) and tool.type.required.tag == "thing":
+            shapes = scope.ruleset.shapes
+            theirs, mine = shapes[tool.type.required.name], shapes[scope.shape.kind]
+            if not kinds.isdisjoint(theirs.ancestry):
+                never = f"happens with {a_or_an(theirs.name)}, never with {a_or_an(mine.name)}"
+                hint = f"`{event.name}` {never}. For its holder's: {hint}"
         scope.report(span, f"Whose `{event.name}` is this rule about?", hint)
     return None
 

@@ -52,11 +52,16 @@ class Checker:
     present: Mapping[str, Present] = attrs.Factory(dict)
     expected: dict[str, Shape] = attrs.Factory(dict)  # Added earlier in this same command.
     variables: dict[str, Type] = attrs.Factory(dict)
+    retired: dict[tuple[str, str], list[Shape]] = attrs.Factory(dict)  # By file and name.
     counter: int = 0
 
     def report(self, span: Span, message: str, hint: str | None = None) -> ir.Expr:
         self.diagnostics.append(Diagnostic(span, message, hint))
         return ir.MISTAKE
+
+    def things_named(self, name: nodes.Name) -> list[Shape]:
+        retired = self.retired.get((name.span.source.name, name.key), [])
+        return self.ruleset.things.get(name.key, []) + retired
 
     def refer(self, span: Span, *entries: Entry) -> None:
         self.references += [(span, entry) for entry in entries]

@@ -24,10 +24,11 @@ class Outline:
 
 def outline_shapes(checker: Checker, merged: Merged) -> list[Outline]:
     """Name every kind and thing. Parents come before their heirs."""
-    builder = _Outliner(checker, merged)
-    for key in merged.declared:
+    retired = {key: old for key, (old, _) in merged.retired.items() if key not in merged.declared}
+    builder = _Outliner(checker, merged, merged.declared | retired)
+    for key, declared in builder.declared.items():
         if key[0].startswith(("kind", "thing ")):
-            with checker.within_depth(merged.declared[key].node.span):
+            with checker.within_depth(declared.node.span):
                 builder.outline(key)
     return [outline for outline in builder.done.values() if outline]
 
@@ -36,18 +37,18 @@ def outline_shapes(checker: Checker, merged: Merged) -> list[Outline]:
 class _Outliner:
     checker: Checker
     merged: Merged
+    declared: dict[Key, Declared]
     done: dict[Key, Outline | None] = attrs.Factory(dict)
     started: set[Key] = attrs.Factory(set)
 
     def outline(self, key: Key) -> Outline | None:
         if key not in self.started:
             self.started.add(key)
-            declared = self.merged.declared[key]
-            self.done[key] = self.build(declared)
+            self.done[key] = self.build(self.declared[key])
         return self.done.get(key)
 
     def base(self, key: Key, name: nodes.Name, noun: str) -> Outline | None:
-        declared = self.merged.declared
+        declared = self.declared
         if key not in declared:
             known = [name_of(d.node).text for k, d in declared.items() if k[0] == key[0]]
             hint = f"Declare it with `kind {name.text}:`, or `use` a game that has it."
@@ -86,7 +87,11 @@ class _Outliner:
             members = self.edited(members, edit, node.name)
         shape = Shape(node.name.text, node.span, id=id, kind=kind, ancestry=(id, *ancestry))
         ruleset.shapes[id] = shape
-        if not shape.is_kind:
+        if key_of(node) not in self.merged.declared:
+            shape.is_retired = True
+            for file in self.merged.retired[key_of(node)][1]:
+                self.checker.retired.setdefault((file, shape.key), []).append(shape)
+        elif not shape.is_kind:
             ruleset.things.setdefault(shape.key, []).append(shape)
         return Outline(shape, parent.shape if parent else None, members)
 

@@ -16,7 +16,7 @@ class ExpressionEmitter(Builder):
         self, ruleset: Ruleset, variant: Variant, known: Mapping[str, ir.Function]
     ) -> None:
         super().__init__()
-        self.ruleset, self.known, self.silence = ruleset, known, Silence(known)
+        self.ruleset, self.known, self.silence = ruleset, known, Silence(ruleset, known)
         self.traced, self.heeds_overrules = variant == "traced", variant != "plain"
         self.renamed: dict[str, ast.expr] = {}  # The arguments of a define emitted in place.
 
@@ -117,7 +117,7 @@ class ExpressionEmitter(Builder):
         stored = self.item(self.attribute(owner, "data"), key)
         if not modified:
             return stored
-        if stages[1:] or not all(map(_is_brief, (node.owner, node.key))):
+        if stages[1:] or not all(map(is_brief, (node.owner, node.key))):
             return self.call("read", owner, key)
         armed = self.attribute(f"stage {stages[0]}", "armed")
         return self.either(armed, self.call("read", owner, key), stored)
@@ -137,6 +137,6 @@ class ExpressionEmitter(Builder):
         return self.item(self.tuple_of(parts), self.constant(-1)) if parts[1:] else parts[0]
 
 
-def _is_brief(node: ir.Expr) -> bool:
+def is_brief(node: ir.Expr) -> bool:
     """Tell whether code is so short that it may stand in both branches of a test."""
     return isinstance(node, ir.Local | ir.Const | ir.Holder | ir.Slot)

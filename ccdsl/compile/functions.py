@@ -153,10 +153,10 @@ class FunctionEmitter(StatementEmitter):
         found = [self.assign("hooks", self._hooks(stage)), self.when(self.name("hooks"), body)]
         return [self.when(self.attribute(f"stage {stage}", "armed"), found)]
 
-    def _each_hook(self, answered: Code, otherwise: Code | None = None) -> ast.stmt:
+    def _each_hook(self, answered: Code) -> ast.stmt:
         call = self.call("hook", "owner", ir.EVENT)
         run = self.when(call, answered) if answered else self.do(call)
-        return self.loop(self.tuple_of(["hook", "owner"]), self.name("hooks"), [run], otherwise)
+        return self.loop(self.tuple_of(["hook", "owner"]), self.name("hooks"), [run])
 
     def _begin(self, node: ir.EventFunction) -> Code:
         """Fill in omitted roles, turn bare names into someone's copies, and set the state."""
@@ -178,8 +178,12 @@ class FunctionEmitter(StatementEmitter):
 
     def _prepare(self, event: EventDef) -> Code:
         """Run `forbid`, roll any dice given for numbers, then run `modify` and `before`."""
-        forbidden = self.call("forbidden", "hooks", ir.EVENT, "asked")
-        code = self._if_hooked(f"forbid {event.key}", [self.when(forbidden, [self.returning()])])
+        gives_reason = self.operation("reason", "is not", self.constant(None))
+        forbids = self.logic("and", gives_reason, self.call("forbidden", "hook", "reason", "asked"))
+        ask = [self.assign("reason", self.call("hook", "owner", ir.EVENT))]
+        ask.append(self.when(forbids, [self.returning()]))
+        each = self.loop(self.tuple_of(["hook", "owner"]), self.name("hooks"), ask)
+        code = self._if_hooked(f"forbid {event.key}", [each])
         for role in event.roles:
             if role.type.required == NUMBER:
                 is_dice = self.negation(self.is_int(self._value(role)))

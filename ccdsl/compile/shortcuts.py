@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from ccdsl.check import ir
 from ccdsl.check.model import Ruleset
 from ccdsl.compile.building import Variant
-from ccdsl.compile.expressions import ExpressionEmitter
+from ccdsl.compile.expressions import ExpressionEmitter, is_brief
 from ccdsl.engine.choices import STANDING
+from ccdsl.engine.things import LIVE
 
 _LARGEST_INLINED = 40  # Nodes, counting those of the defines that it uses in turn.
 
@@ -53,6 +54,23 @@ class ShortcutEmitter(ExpressionEmitter):
             case "bounded", [number]:
                 first, again = self.held(self.expression(number))
                 return self.either(self.is_small(first), again, self.call(name, again))
+            case "has_key", [entries, key] if is_brief(key):
+                first, again = self.held(self.expression(entries))
+                found = self.call(name, again, self.expression(key))
+                return self.either(first, found, self.constant(False))
+            case "holds", [holder, thing] if is_brief(holder) and thing.type.tag == "thing":
+                first, again = self.held(self.expression(thing))
+                whose = self.expression(holder)
+                is_own = self.operation(self.attribute(first, "parent"), "is", whose)
+                live = self.item(self.attribute(again, "data"), self.constant(LIVE))
+                return self.logic(
+                    "or", self.logic("and", is_own, live), self.call(name, whose, again)
+                )
+            case "member", [owner, ir.Const(value=key), *rest] if self._is_always_a_define(key):
+                first, again = self.held(self.expression(owner))
+                version = self.item(f"versions of {key}", self.attribute(first, "shape"))
+                self.calls_out = True
+                return self.call(version, again, *map(self.expression, rest))
             case "round", []:
                 return self.item("world", self.constant("@round"))
             case "is_a", [thing, shape]:
@@ -69,6 +87,9 @@ class ShortcutEmitter(ExpressionEmitter):
         return (
             self._inlined(self.known[name], node) if self._size(name) <= _LARGEST_INLINED else None
         )
+
+    def _is_always_a_define(self, key: str) -> bool:
+        return all(key in shape.defines for shape in self.ruleset.members[key])
 
     def _size(self, name: str) -> int:
         if name not in self._sizes:

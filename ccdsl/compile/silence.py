@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ccdsl.check import ir
+from ccdsl.check.model import Ruleset
 
 # These operations change nothing, draw no dice, and cannot refuse a command.
 _HARMLESS = frozenset(
@@ -28,8 +29,8 @@ _DEEPEST = 8  # Defines that lead further than this are simply run.
 
 
 class Silence:
-    def __init__(self, known: Mapping[str, ir.Function]) -> None:
-        self._known = known
+    def __init__(self, ruleset: Ruleset, known: Mapping[str, ir.Function]) -> None:
+        self._members, self._known = ruleset.members, known
         self._verdicts: dict[str, bool] = {}
         self._depth = 0
 
@@ -46,8 +47,8 @@ class Silence:
             case ir.Read():
                 return not node.certain
             case ir.Call(function="member", arguments=[_, ir.Const(value=key), *_]):
-                versions = [name for name in self._known if name.startswith(f"{key}#")]
-                return not self._known or any(map(self._function_matters, versions))
+                versions = (s.defines[key] for s in self._members[key] if key in s.defines)
+                return any(self._function_matters(version.function) for version in versions)
             case ir.Call():
                 return node.function not in _HARMLESS and self._function_matters(node.function)
         return False

@@ -129,7 +129,9 @@ class StatementEmitter(ShortcutEmitter):
             case ir.Slot():
                 event, index = self.expression(place.event), self.constant(place.index)
                 if place.maybe_absent:
-                    return [self.do(self.call("set_slot", event, index, value))]
+                    store = self.assign(self.item("running event", index), "value")
+                    held = [self.assign("value", value), self.assign("running event", event)]
+                    return [*held, self.when(self.name("running event"), [store])]
                 return [self.assign(self.item(event, index), value)]
             case ir.Read():
                 return self._write(place, value)

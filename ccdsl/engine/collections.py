@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -12,13 +11,13 @@ from ccdsl.engine.numbers import bounded
 from ccdsl.engine.registry import PURE, operation, pure
 from ccdsl.engine.things import Thing
 from ccdsl.errors import refusal
-from ccdsl.limits import MAX_LENGTH, MAX_STEPS
+from ccdsl.limits import MAX_LENGTH
 from ccdsl.names import name_key
 
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
-PURE.update(name_key=name_key, keys=tuple, tuple=tuple)
+PURE.update(name_key=name_key, keys=tuple, times=range, tuple=tuple)
 _LETTERS_A_STEP, _LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 100, 10, 4
 _KEY = operator.itemgetter(0)
 
@@ -119,11 +118,6 @@ def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
     return items
 
 
-@pure
-def times(count: Any) -> range:
-    return range(count if count <= MAX_STEPS else MAX_STEPS + 1)
-
-
 @operation
 def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
     low, high = operator.index(low), operator.index(high)
@@ -197,7 +191,7 @@ def lowest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
 
 @pure
 def text_key(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+    return name_key(text).replace("_", " ")
 
 
 def _own_key(entries: dict[Any, Any], key: Any) -> Any:

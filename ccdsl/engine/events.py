@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ccdsl.engine import holdings
@@ -13,7 +14,6 @@ from ccdsl.names import listing
 
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
-    from ccdsl.engine.stages import Hook
 
 
 @pure
@@ -22,37 +22,26 @@ def slot_of(event: list[Any] | None, index: int, absent: Any) -> Any:
 
 
 @pure
-def set_slot(event: Any, index: int, value: Any) -> None:
-    if isinstance(event, list):
-        event[index] = value
-
-
-@pure
 def cancel_action() -> NoReturn:
     raise CancelAction
 
 
 @operation
-def forbidden(game: Game, hooks: tuple[Hook, ...], event: list[Any], asked: bool) -> bool:
-    """Run the `forbid` rules. Someone's own attempt is refused; any other just does not happen."""
-    for hook, this in hooks:
-        reason = hook(this, event)
-        if reason is None:
-            continue
-        told = game.direction
-        # An action's own steps may be forbidden for the very reason that the GM has just waived.
-        if told and told.anyway and (asked or reason in told.waived):
-            if reason not in told.waived:
-                game.record("ignored", reason=reason)
-            told.waived.add(reason)
-            continue
-        if asked:
-            rule = next(r for r in game.ruleset.all_rules() if game.functions[r.function] is hook)
-            hint = "To allow it this once, add `anyway` to the command."
-            raise Refusal(Diagnostic(rule.header, reason, hint))
-        game.record("forbidden", reason=reason)
-        return True
-    return False
+def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) -> bool:
+    """Heed a `forbid` rule. Someone's own attempt is refused; any other just does not happen."""
+    told = game.direction
+    # An action's own steps may be forbidden for the very reason that the GM has just waived.
+    if told and told.anyway and (asked or reason in told.waived):
+        if reason not in told.waived:
+            game.record("ignored", reason=reason)
+        told.waived.add(reason)
+        return False
+    if asked:
+        rule = next(r for r in game.ruleset.all_rules() if game.functions[r.function] is hook)
+        hint = "To allow it this once, add `anyway` to the command."
+        raise Refusal(Diagnostic(rule.header, reason, hint))
+    game.record("forbidden", reason=reason)
+    return True
 
 
 @operation

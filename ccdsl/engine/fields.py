@@ -99,8 +99,6 @@ def starting_value(game: Game, thing: Thing, field: FieldDef) -> Any:
 @operation
 def storable(game: Game, value: Any) -> Any:
     """Check a value against the limits, and drop a roll's faces, which a field does not keep."""
-    if type(value) is int and -SMALL < value < SMALL:
-        return value
     if type(value) is bool:
         return value
     return bounded(+value) if hasattr(value, "__index__") else weighed(game, value)
@@ -112,12 +110,15 @@ def assign(game: Game, thing: Thing, key: str, value: Any) -> None:
     if field.holds:
         holdings.refill(game, thing, key, value)
     else:
-        game.write(thing, key, storable(game, value))
+        value = value if type(value) is int and -SMALL < value < SMALL else storable(game, value)
+        game.journal.append((thing, key, old))
+        thing.data[key] = value
     if field.resets:
         reset_later(game, field.resets, thing, key)
     if game.trace:
         game.trace.add("change", thing=thing, key=key, old=old, new=thing.data[key])
-    changed(game, thing, key, old)
+    if key in game.change_stages:
+        changed(game, thing, key, old)
 
 
 def changed(game: Game, thing: Thing, key: str, old: Any) -> None:

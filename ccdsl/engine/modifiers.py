@@ -80,4 +80,7 @@ def modify(game: Game, hooks: tuple[Hook, ...], event: list[Any]) -> None:
         hook(this, event, changes)
     if changes:
         for slot in sorted({change[0] for change in changes}):
-            event[slot] = fold(event[slot], [change for change in changes if change[0] == slot])
+            old = event[slot]
+            event[slot] = fold(old, [change for change in changes if change[0] == slot])
+            if game.trace:
+                game.trace.modified(slot, old, event[slot])

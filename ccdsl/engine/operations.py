@@ -5,7 +5,8 @@ from __future__ import annotations
 from types import MethodType
 from typing import Any
 
-from ccdsl.engine import calendar, commands, events, giving, registry
+from ccdsl.check.model import Shape
+from ccdsl.engine import calendar, commands, events, fields, giving, registry
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.stages import Stage
 from ccdsl.errors import Refusal
@@ -21,6 +22,7 @@ def namespace(game: Game) -> dict[str, Any]:
         **registry.PURE,
         **{name: MethodType(function, game) for name, function in registry.WITH_GAME.items()},
         **stages,
+        **{f"versions of {key}": _Versions(game, key) for key in game.ruleset.members},
         "game": game,
         "world": game.world.data,
         "running": game.running,
@@ -31,3 +33,16 @@ def namespace(game: Game) -> dict[str, Any]:
         "CancelAction": CancelAction,
         "Refusal": Refusal,
     }
+
+
+class _Versions(dict[Shape, Any]):
+    """Each shape's own function for a define that heirs redefine, found when first needed."""
+
+    def __init__(self, game: Game, key: str) -> None:
+        self.game, self.key = game, key
+
+    def __missing__(self, shape: Shape) -> Any:
+        define = shape.defines.get(self.key)
+        if define is None:
+            return lambda thing, *_: fields.having(thing, self.key)
+        return self.setdefault(shape, self.game.functions[define.function])

@@ -74,7 +74,7 @@ def _set(
     game.write(game.world, "@timer count", number)
     if deferred:
         values = tuple(
-            (None, *v[1:]) if isinstance(v, list) else fields.storable(game, v) for v in deferred[2]
+            [None, *v[1:]] if isinstance(v, list) else fields.storable(game, v) for v in deferred[2]
         )
         deferred = (deferred[0], deferred[1], values)
     timer = Timer(number, moment, due, gift, deferred)

@@ -60,6 +60,19 @@ class Trace:
     def modifier(self, change: tuple[int, int, str, Any], name: str) -> None:
         self.add("modifier", name=name, position=change[1], operator=change[2], value=change[3])
 
+    def modified(self, index: int, old: Any, new: Any) -> None:
+        """Tell how modifiers changed a role, since the event's own rules see only the outcome."""
+        event = self.current.facts["event"]
+        role = next((role for role in event.roles if role.index == index), None)
+        if role and old != new:
+            rules = [
+                step.facts
+                for step in self.current.children
+                if any(c.kind == "modifier" and c.facts["name"] == role.name for c in step.children)
+            ]
+            names = [facts["rule"].name or facts["this"].name for facts in rules]
+            self.add("modified", event=event, name=role.name, old=old, new=new, by=names)
+
     def quote(self, roll: int) -> None:
         """Note that a rule is showing this roll's faces, so that they are not shown twice."""
         self._quoted.append(roll)

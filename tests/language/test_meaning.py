@@ -19,7 +19,8 @@ def examined(path):
 EXAMPLES = [
     pytest.param(path, example, id=f"{path.stem}: {example.name.text}")
     for path in sorted(HERE.glob("meaning/*.ccd"))
-    for _, example in examined(path).merged.examples
+    for file, example in examined(path).merged.examples
+    if Path(file.id) == path.resolve()
 ]
 
 
