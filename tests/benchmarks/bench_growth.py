@@ -52,24 +52,22 @@ def tenfold(name, workload, size, unit, *steps, memory=IN_PROPORTION):
     benchmark(f"{name}, {size * 10:,}{unit}", *arguments)(growth)
 
 
-@functools.cache
-def saves():
-    """Return one campaign's save as it stood after 10, 10,000 and 100,000 commands."""
+def saves(lengths):
+    """Return one campaign's save as it stood after each of these numbers of commands."""
     folder, found = Path(tempfile.mkdtemp()), {}
     with ccdsl.Table("caverns", seed=1, save=folder / "campaign.ccsave") as table:
         table.run(DUELLISTS)
-        for length in (10, 10_000, 100_000):
+        for length in sorted(lengths):
             with table.all_or_nothing():
                 while table.history_length < length:
                     turn = table.history_length
                     table.run(f"set Ana.xp = {turn}" if turn % 10 else ATTACK)
             found[length] = shutil.copy(table.save, folder / f"{length}.ccsave")
-    return found
+    return [str(found[length]) for length in lengths]
 
 
 def history(lengths, steps):
-    paths = [str(saves()[length]) for length in lengths]
-    yield from growth("Campaign", f"{lengths[1]:,} commands", paths, steps)
+    yield from growth("Campaign", f"{lengths[1]:,} commands", saves(lengths), steps)
 
 
 for game in ("Caverns", "Caves", "Darkenfold"):
