@@ -1,5 +1,6 @@
 """What the pack's own examples cannot show: its narration, homebrew on top, and whole fights."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from ccdsl.table.examples import examples_of, run_example, unfired
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MARSH = EXAMPLES / "marsh.ccd"
+CLASSES = ["Warrior", "Paladin", "Mage", "Warlock", "Ranger", "Berserker"]
 GRIM = """
 use caverns
 option slow_healing = yes
@@ -75,6 +77,84 @@ dice 10 10  1 1    10 10  1 1
 attack Grik by Ana
 cast Hail on Grik by Ana
 expect Grik.hp == 20 - 5 - 3
+""")
+
+
+def test_a_doubled_hit_that_is_stopped_is_stopped_whole():
+    play("""
+item Buckler:
+  before hit me once per turn: cancel
+weapon Lash like "Wood Axe":
+  instead of hit: damage 1 to target
+add Ana: creature(class: Warlock, one_handed: 40, weapons: [Lash])
+add Grik: "Straw Dummy"
+attack Grik by Ana choosing twice
+expect Grik.hp == 18
+give Buckler to Grik
+attack Grik by Ana choosing twice
+expect Grik.hp == 18
+""")
+
+
+def test_mercy_covers_what_homebrew_adds_to_a_blow_but_not_thorns():
+    play("""
+item Smite:
+  on hit by me: damage 5 to target
+  on effect by me: damage 5 to target
+item Thorns:
+  on damage to me: damage 5 to source
+add Ana: creature(class: Paladin, weapons: ["Iron Dagger"], spells: ["Cast Light"])
+add Grik: "Straw Dummy"(hp: 3)
+give Smite to Ana
+give Thorns to Ana
+dice 10 10  1    10 10
+attack Grik by Ana choosing spare
+cast "Cast Light" on Grik by Ana choosing spare
+expect Grik.hp == 1
+damage 1 to Ana by Grik choosing spare
+expect Grik.hp == -4
+""")
+
+
+def test_a_spell_inside_an_attack_or_a_weapon_inside_a_spell_shares_its_save():
+    play("""
+weapon Sparker like "Wood Axe":
+  on hit: effect on target with Firebolt
+spell "Dancing Axe" like "Cast Light":
+  on effect:
+    repeat 2 times: hit target with "Wood Axe"
+add Ana: creature(weapons: [Sparker], spells: ["Dancing Axe"])
+add Grik: "Straw Dummy"
+dice 10 10  1 1  2  3    10 10  1 1  2  3
+attack Grik by Ana
+cast "Dancing Axe" on Grik by Ana
+expect Grik.hp == 20 - 2 - (3 + 3) - 2 - 3
+""")
+
+
+def test_a_countered_release_is_spent():
+    play("""
+item Counter:
+  before cast on me: cancel
+add Ana: creature(conjuration: 85, destruction: 30, spells: ["Spell Stasis", Firebolt])
+add Grik: "Straw Dummy"(items: [Counter])
+cast "Spell Stasis" by Ana
+release Firebolt on Grik by Ana
+expect Grik.hp == 20 and count Ana.spells_in_stasis == 0 and Ana.ap == 30 - 9 - 2 - 1
+""")
+
+
+def test_a_feat_that_a_condition_calls_for_never_holds_up_the_turn():
+    play("""
+condition Dizzy:
+  at end of my turn when me passes (feat 2 with endurance): end this
+add Ana: creature(conditions: [Dizzy])
+start
+pay 3
+next
+expect round == 2 and Ana has Dizzy
+next
+expect not (Ana has Dizzy)
 """)
 
 
@@ -146,9 +226,40 @@ expect refused attack Grik by Ana
     play(script, pack)
 
 
-@pytest.mark.parametrize(
-    "calling", ["Warrior", "Paladin", "Mage", "Warlock", "Ranger", "Berserker"]
-)
+def chance_of(table, question):
+    [odds] = table.run(f"odds {question}").printed
+    assert (odds["exact"], odds["unresolved"]) == (True, "0")
+    return Fraction(odds["distribution"]["true"])
+
+
+def reaching(total):
+    """The chance that 2d20 comes to this much or more."""
+    return Fraction(sum(a + b >= total for a in range(1, 21) for b in range(1, 21)), 400)
+
+
+@pytest.mark.parametrize("calling", CLASSES)
+def test_mortal_trade_has_exact_odds(calling):
+    table = play(f"""
+add Ana: creature(restoration: 5, actions_per_turn: 5, spells: ["Mortal Trade"])
+add Bo: creature(class: {calling}, hp: -3)
+start
+""")
+    traded = 'Bo.hp == Bo.max_hp and Ana.hp == 0 after cast "Mortal Trade" on Bo'
+    assert chance_of(table, traded) == reaching(20 - 5)
+
+
+@pytest.mark.parametrize("calling", CLASSES)
+def test_spell_stasis_has_exact_odds(calling):
+    table = play(f"""
+add Ana: creature(conjuration: 55, destruction: 10, spells: ["Spell Stasis", Fireball])
+add Bo: creature(class: {calling}, side: monsters, endurance: 20)
+""")
+    hurt = 'Bo.hp < Bo.max_hp after cast "Spell Stasis" by Ana; release Fireball on Bo by Ana'
+    stored, saved = reaching(85 - 55) * reaching(40 - 10), reaching(40 + 10 - 20)
+    assert chance_of(table, hurt) == stored * (1 - saved)
+
+
+@pytest.mark.parametrize("calling", CLASSES)
 def test_a_character_made_on_the_defaults_can_fight(calling):
     table = play(f"""
 make_character "Ana" choosing calling: {calling}

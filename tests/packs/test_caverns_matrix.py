@@ -24,6 +24,7 @@ SKILLS = (
     "one_handed two_handed polearms mounted ranged augmentation restoration destruction conjuration"
 )
 MASTERY = ", ".join(f"{skill}: 500" for skill in SKILLS.split())
+RING = 'cast "Ring of Protection" by Grik choosing threat: Ana'
 HARMFUL_SPELLS = [
     *("Firebolt", "Fireball", "Irradiate", "Thunder", "Ricochet", "Freeze", "Riftbolt"),
     *("Chain Lightning", "Leech Bolt", "Slow Thunder"),
@@ -94,12 +95,19 @@ def test_a_paladin_spares_with_anything(rules, catalog):
 def test_a_ring_stops_anything(rules, catalog):
     for tool in [*catalog[0], *HARMFUL_SPELLS]:
         duel = Duel(rules, tool)
-        ring = 'cast "Ring of Protection" by Grik choosing threat: Ana'
-        # Damage that comes late is met by a ring that is raised after the spell.
-        order = (duel.deed, ring) if tool in ("Thunder", "Slow Thunder") else (ring, duel.deed)
-        duel.run("\n".join(("start", *order)))
-        duel.run("while round < 3: next")
+        duel.run("\n".join(("start", RING, duel.deed, "while round < 3: next")))
         assert (duel.value("Ana.resolved"), duel.lost()) == (1, 0), tool
+
+
+@pytest.mark.parametrize("spell", ["Thunder", "Slow Thunder"])
+def test_a_ring_stops_late_damage_while_it_lasts(rules, spell):
+    """Raised on the turn of the spell, the ring ends at the very moment that the damage lands."""
+    deed = f'cast "{spell}" on Grik by Ana'
+    a_round_earlier = (RING, "while round < 2: next", deed)
+    for order, lost in (((RING, deed), 0), ((deed, RING), 0), (a_round_earlier, 3)):
+        duel = Duel(rules, spell)
+        duel.run("\n".join(("start", *order, "while round < 4: next")))
+        assert duel.lost() == lost, order
 
 
 def test_stasis_holds_any_spell(rules, catalog):
