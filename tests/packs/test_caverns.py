@@ -226,6 +226,17 @@ expect refused attack Grik by Ana
     play(script, pack)
 
 
+def test_a_house_rule_can_ban_what_the_ready_party_uses(tmp_path):
+    pack = tmp_path / "bans.ccd"
+    bans = 'remove class Warlock\nremove spell Fireball\nremove weapon "Training Rapier"'
+    pack.write_text(f"use caverns\n{bans}", "utf-8")
+    table = ccdsl.Table(pack)
+    assert table.value("catalog class") == [name for name in CLASSES if name != "Warlock"]
+    assert table.value("[count (catalog weapon), count (catalog spell)]") == [34, 25]
+    with pytest.raises(ccdsl.Error, match="Warlock"):
+        table.run("add Ana: creature(class: Warlock)")
+
+
 def chance_of(table, question):
     [odds] = table.run(f"odds {question}").printed
     assert (odds["exact"], odds["unresolved"]) == (True, "0")
