@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 from pathlib import Path
 
 import click
 
 from ccdsl.cli.output import print_lines, report, seed_option
+
+_OBJECTS_A_SWEEP = 200_000  # Starting up makes many objects and next to no garbage.
 
 
 @click.command("play")
@@ -15,6 +18,7 @@ from ccdsl.cli.output import print_lines, report, seed_option
 @seed_option
 def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None:
     """Open the prompt with these packs, after running the script if there is one."""
+    gc.set_threshold(_OBJECTS_A_SWEEP)
     from ccdsl.repl.opening import Arguments, play
     from ccdsl.repl.screen import Screen
     from ccdsl.table import savefile

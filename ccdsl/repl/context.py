@@ -166,8 +166,9 @@ class Context:
         if keys[-1] == "all":
             yield from known.of_sort("side")
             return
-        is_due = len(keys) == 1 or keys[-1] in PREPOSITIONS
-        role = event.role(keys[-1] if keys[1:] else None) if is_due else None
+        due = keys[: opened[0]] if (opened := _unclosed(keys)) and keys[-1] in "[," else keys
+        is_due = len(due) == 1 or due[-1] in PREPOSITIONS
+        role = event.role(due[-1] if due[1:] else None) if is_due else None
         if role:
             yield from known.of_type(role.type, self._actor())
             if role.preposition in ("by", "to"):

@@ -110,7 +110,7 @@ class Keeper:
         if self.table.save is None:
             return "This game was not saved." if self.would_lose else None
         path = short_path(self.table.save)
-        return f"The game is saved in {path}\nStart ccdsl the same way to go on with it."
+        return f"The game is saved in {path}\nNext time, `ccdsl` offers to resume it."
 
     def _mark(self, save: Path, requests: list[Request]) -> None:
         autosave.remember(save)

@@ -63,6 +63,7 @@ def play(arguments: Arguments, screen: Screen) -> int:
 
 
 def _reader() -> Reader:
+    sys.stdin = sys.stdin or io.StringIO()  # A closed input is an empty one.
     if not sys.stdin.isatty():
         if isinstance(sys.stdin, io.TextIOWrapper):  # The scanner points out any stray byte.
             sys.stdin.reconfigure(encoding="utf-8", errors="surrogateescape", newline=None)

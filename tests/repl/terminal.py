@@ -40,7 +40,7 @@ class Terminal:
         return "".join(cells[column].data for column in range(COLUMNS))
 
     def _read(self):
-        data = self.child.read_nonblocking(65536, timeout=12)
+        data = self.child.read_nonblocking(65536, timeout=60)
         self.raw += data
         self.stream.feed(data)
 

@@ -33,6 +33,8 @@ def completed(table, text):
         ("pelt bo with ", ["Iron Pot"]),
         ("pelt ana by bo with ", ["Iron Pan"]),
         ("pelt bo with tw", ['"Two-Way Ladle"']),
+        ("pelt bo with [iron pot, iron pa", ["Iron Pan"]),
+        ("pelt bo with two-w", ['"Two-Way Ladle"']),
         ("pelt bo by all ", ["neutral"]),
         ("dare choosing ", ["boldly", "guest: "]),
         ("dare choosing not b", ["boldly"]),

@@ -53,7 +53,7 @@ def test_an_edited_script_starts_afresh_unless_told_otherwise(yard, terminal, ho
     yard.enter("next").press(CTRL_D).ended()
     os.utime(saves(home)[0], (0, 0))
     again = terminal("yard.play").at("Resume it? yes or no [no]: ").enter("")
-    again.sees("Round 1 | Ana's turn").press("load ").sees("autosave ")
+    again.sees("Round 1 | Ana's turn").press("load ").sees(".ccsave  autosave")
 
 
 def test_a_session_that_only_looks_leaves_no_save(yard, home):
