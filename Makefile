@@ -1,6 +1,9 @@
-PYTHON ?= python3
+# The first Python that is new enough: the `python3` of macOS is not.
+NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+  $$each -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$each && break; done)
 VENV ?= .venv
-BIN = $(VENV)/bin
+BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: play test lint bench
 
@@ -20,7 +23,7 @@ bench: $(VENV)/.dev
 	$(BIN)/python tests/benchmarks/run.py
 
 $(VENV)/.play: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+	$(or $(PYTHON),$(error ccdsl needs Python 3.11 or later)) -m venv $(VENV)
 	$(BIN)/pip install -q -e .
 	touch $@
 

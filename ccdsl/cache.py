@@ -16,12 +16,18 @@ _DIGEST_BYTES = 32
 _ENTRIES_KEPT = 200
 
 
-def folder() -> Path:
-    if chosen := os.environ.get("CCDSL_CACHE"):
-        return Path(chosen)
+def own_folder(sort: str) -> Path:
+    """Return the user's `cache` or `data` folder for this program."""
     import platformdirs
 
-    return platformdirs.user_cache_path("ccdsl", appauthor=False)
+    try:
+        return Path(getattr(platformdirs, f"user_{sort}_dir")("ccdsl", appauthor=False))
+    except RuntimeError:  # A user with no home, as in a container, can keep nothing.
+        return Path(os.devnull)
+
+
+def folder() -> Path:
+    return Path(os.environ.get("CCDSL_CACHE") or own_folder("cache"))
 
 
 @cache

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import ntpath
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache, lru_cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import attrs
 
 from ccdsl import syntax
+from ccdsl.cache import own_folder
 from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
+from ccdsl.syntax.paths import as_on_disk, names_in, typed_path
+from ccdsl.syntax.sources import misnamed, without_added_ending
 
 SUFFIX = ".ccd"
+_DEEPEST = 20
 _MAY_USE = re.compile(r"^[^\w\n#]*use\b", re.IGNORECASE | re.MULTILINE)
 
 
@@ -43,8 +49,31 @@ class Request:
     def from_argument(cls, argument: str | os.PathLike[str]) -> Request:
         """Read a command-line argument, which may be a pack's name or a path."""
         text = os.fspath(argument)
-        is_path = text.lower().endswith(SUFFIX) or Path(text).name != text or text == ".."
-        return cls(text, is_path, str(Path.cwd()))
+        is_path = (
+            text.lower().endswith(SUFFIX) or ntpath.basename(text) != text or not text.strip(".")
+        )
+        return cls(text, is_path and bool(text), str(Path.cwd()))
+
+    def moved_to(self, folder: Path) -> Request | None:
+        """Find this pack in a folder that it was copied to, by as much of its old path as fits."""
+        old = PureWindowsPath(ntpath.normpath(ntpath.join(self.base, self.name)))
+        parts = old.parts[bool(old.anchor) :][-_DEEPEST:]
+        for start in range(len(parts)):
+            if self.is_path:
+                request = Request("/".join(parts[start:]), True, str(folder))
+            else:
+                request = Request(self.name, False, str(folder.joinpath(*parts[start:-1])))
+            with suppress(Error):
+                found = Path(os.path.normpath(locate(request)))
+                if os.path.exists(found) and found.is_relative_to(os.path.normpath(folder)):
+                    return request
+        return None
+
+    def is_there(self) -> bool:
+        try:
+            return os.path.exists(locate(self))
+        except Error:
+            return False
 
 
 @attrs.frozen
@@ -62,8 +91,32 @@ class Sources:
         fresh = [r for r in requests if isinstance(r, Source) or r not in self.requests]
         return Sources((*self.requests, *fresh), tuple(gatherer.files.values()))
 
-    def reread(self) -> Sources:
-        return Sources().plus(*self.requests)
+    @property
+    def texts(self) -> dict[str, str]:
+        return {file.id: file.source.text for file in self.files}
+
+    def has_text_of(self, other: Sources) -> bool:
+        return self.texts == other.texts
+
+    def reread(self, near: Path | None = None) -> Sources:
+        """Read every pack afresh. One that has left its place is looked for `near` this folder."""
+        return Sources().plus(
+            *(
+                (each.moved_to(near) or each)
+                if near and isinstance(each, Request) and not each.is_there()
+                else each
+                for each in self.requests
+            )
+        )
+
+    def reread_from(self, folder: Path) -> Sources:
+        """Read every pack afresh, and from this folder if it has a copy."""
+        moved = [
+            each.moved_to(folder) if isinstance(each, Request) else None for each in self.requests
+        ]
+        if not any(moved):
+            raise mistake(f"None of the packs in use is in `{folder}`.")
+        return Sources().plus(*(new or old for new, old in zip(moved, self.requests, strict=True)))
 
 
 def gather(path: Path, unsaved: Mapping[Path, Source]) -> Sources:
@@ -90,10 +143,7 @@ def bundled_folder() -> Path:
 
 def user_folder() -> Path:
     """Return where a user keeps packs that any table can `use` by name."""
-    import platformdirs
-
-    default = platformdirs.user_data_path("ccdsl", appauthor=False) / "packs"
-    return Path(os.environ.get("CCDSL_PACKS") or default).resolve()
+    return Path(os.environ.get("CCDSL_PACKS") or own_folder("data") / "packs").resolve()
 
 
 def pack_names(base: Path | None = None) -> list[str]:
@@ -107,13 +157,13 @@ def library_folders() -> list[Path]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    # Editors and macOS leave hidden twins beside the real files.
-    files = (path for path in folder.glob("[!.~]*") if path.suffix.lower() == SUFFIX)
-    return sorted(files, key=lambda path: path.name)
+    """Return a folder's packs, in an order that is the same on every system."""
+    names = (name for name in names_in(folder) if name.lower().endswith(SUFFIX))
+    return [folder / name for name in sorted(names, key=name_key)]
 
 
 def _packs_in(folder: Path) -> list[Path]:
-    return [*files_in(folder), *(path for path in sorted(folder.glob("*/")) if files_in(path))]
+    return [*files_in(folder), *filter(files_in, (folder / name for name in names_in(folder)))]
 
 
 def _named(folder: Path, parts: list[str]) -> Path | None:
@@ -129,25 +179,45 @@ def locate(request: Request) -> Path:
     """Return the file or folder that a request names."""
     base, parts = Path(request.base), request.name.split(".")
     if request.is_path:
-        path = base / os.path.expanduser(request.name.replace("\\", "/"))
+        path = typed_path(base, request.name)
+        if request.span and share_of(request.name):
+            hint = "Copy it to this computer, or name it by a relative path or a drive letter."
+            raise mistake("`use` does not reach other computers.", hint, request.span)
+        path = as_on_disk(path)
         if os.path.isdir(path) or path.suffix.lower() == SUFFIX:
             return path
-        if os.path.isfile(f"{path}{SUFFIX}"):
-            return Path(f"{path}{SUFFIX}")
+        if os.path.isfile(file := as_on_disk(Path(f"{path}{SUFFIX}"))):
+            return file
         if path.suffix:
-            hint = f"A pack is a file whose name ends in `{SUFFIX}`, or a folder of them."
-            raise mistake(f"`{request.name}` is not a pack.", hint, request.span)
+            raise _no_such_pack(request)
     elif parts[1:] and name_key(parts[-1]) == SUFFIX[1:]:
         return locate(attrs.evolve(request, is_path=True))
     found = _named(bundled_folder(), parts) or _named(base, parts) or _named(user_folder(), parts)
-    if found:
+    if found := found or _named(base, [request.name]):  # A file's own name may have a dot in it.
         return found
+    raise _no_such_pack(request)
+
+
+def share_of(path: str) -> str | None:
+    """Return the network share that a path is on. Windows signs in to any that it is given."""
+    drive = ntpath.splitdrive(path)[0]
+    return ntpath.normcase(drive) if len(drive) > len("C:") else None
+
+
+def _no_such_pack(request: Request) -> Error:
+    base, parts = Path(request.base), request.name.split(".")
+    stem = without_added_ending(request.name).removesuffix(SUFFIX)
+    if not share_of(stem) and (error := misnamed(typed_path(base, stem + SUFFIX), request.span)):
+        return error
+    if request.is_path and Path(request.name).suffix:
+        hint = f"A pack is a file whose name ends in `{SUFFIX}`, or a folder of them."
+        return mistake(f"`{request.name}` is not a pack.", hint, request.span)
     known = pack_names(base)
-    if parts[1:] and name_key(parts[0]) in map(name_key, known):
-        folder = locate(attrs.evolve(request, name=parts[0]))
+    folder = _named(bundled_folder(), parts[:1]) or _named(base, parts[:1])
+    if parts[1:] and (folder := folder or _named(user_folder(), parts[:1])) and files_in(folder):
         known = [f"{parts[0]}.{path.stem}" for path in files_in(folder)]
     nearest = suggest(request.name, known, f"The packs here are {listing(known, 'and')}.")
-    raise mistake(f"There is no pack called `{request.name}`.", nearest, request.span)
+    return mistake(f"There is no pack called `{request.name}`.", nearest, request.span)
 
 
 def _identify(path: Path) -> str:
@@ -178,6 +248,9 @@ class _Gatherer:
             return [self.load_file(real, folder, asked_at)]
         if _identify(real) == asking_folder:
             return []
+        for name in map(without_added_ending, names_in(real)):  # Or its rules would go unheeded.
+            if name.lower().endswith(SUFFIX) and (error := misnamed(real / name, asked_at)):
+                raise error
         if not (files := files_in(real)):
             hint = f"A pack's files have names that end in `{SUFFIX}`."
             raise mistake(f"The folder `{path.name}` has no pack in it.", hint, asked_at)
@@ -205,7 +278,8 @@ class _Gatherer:
         here = Path.cwd().resolve()
         shown = str(path.relative_to(here)) if id == str(path) and path.is_relative_to(here) else id
         try:
-            if Path(os.path.realpath(path)).suffix.lower() != SUFFIX:
+            is_special = os.path.exists(path) and not os.path.isfile(path)
+            if is_special or Path(os.path.realpath(path)).suffix.lower() != SUFFIX:
                 raise mistake(f"`{shown}` leads to a file that is not a pack.")
             return syntax.read_source(path, shown)
         except Error as error:

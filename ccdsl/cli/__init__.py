@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import sys
@@ -52,9 +53,7 @@ class _Frame(click.Group):
         return super().parse_args(ctx, args)
 
     def main(self, *args: Any, **options: Any) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+        _prepare_streams()
         # Click would expand the `*` in a roll into file names on Windows.
         options.setdefault("windows_expand_args", sys.argv[1:2] not in (["roll"], ["odds"]))
         return super().main(*args, **options)
@@ -70,15 +69,33 @@ class _Frame(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)
-        except BrokenPipeError:
-            # Python flushes once more as it exits, and would complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(_PIPE_CLOSED)
         except Exception as failure:
+            if _is_closed_pipe(failure):
+                # Python flushes once more as it exits, and would complain.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(_PIPE_CLOSED)
             from ccdsl.cli.output import report
 
             report(failure)
             ctx.exit(1)
+
+
+def _prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # What goes to a file is UTF-8, like all our files: a Windows code page loses letters.
+            is_settled = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if is_settled else "utf-8", errors="backslashreplace")
+    if sys.platform == "win32":
+        import colorama
+
+        colorama.just_fix_windows_console()  # Click leaves it to us to turn colours on.
+
+
+def _is_closed_pipe(failure: Exception) -> bool:
+    if sys.platform == "win32" and isinstance(failure, OSError) and not failure.filename:
+        return failure.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(failure, BrokenPipeError)
 
 
 def _refuse_a_slip(ctx: click.Context, word: str) -> None:

@@ -40,6 +40,7 @@ def command(pack: str, html: Path | None, as_json: bool) -> None:
         print_lines(balance_lines(report))
     if html:
         from ccdsl.analysis.balance_page import balance_page
+        from ccdsl.table.writing import write_whole
 
-        html.write_text(balance_page(report), "utf-8")
+        write_whole(html, balance_page(report).encode())
         click.echo(printable(f"Wrote {html}"), err=True)

@@ -12,18 +12,25 @@ from ccdsl.book.changes import Comparison, compare, packs_in
 from ccdsl.book.handbook import handbook
 from ccdsl.book.layout import Card
 from ccdsl.check.packs import Request, Sources, bundled_folder
+from ccdsl.cli.output import INPUT
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.table.table import Table
+from ccdsl.table.writing import write_whole
 
 _SAVE_HEADER = b"SQLite format 3\0"
-_FILE = click.Path(path_type=Path)
 
 
 @click.command("book")
 @click.argument("packs", metavar="[PACK]...", nargs=-1)
-@click.option("-o", "--output", type=_FILE, required=True, help="A .html or .md file to write.")
-@click.option("--save", type=_FILE, help="Add character sheets and options from this saved game.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    required=True,
+    help="A .html or .md file to write.",
+)
+@click.option("--save", type=INPUT, help="Add character sheets and options from this saved game.")
 @click.option("--side", "sides", multiple=True, help="Whose sheets to add, if not the players'.")
 @click.option("--brief", is_flag=True, help="Leave out the steps of rules that have a text.")
 def command(
@@ -51,10 +58,7 @@ def command(
         comparison, sheets = _house_rules(sources), []
     _require_safe(output, sources)
     page = formats.render(handbook(comparison, sheets, brief), output.suffix.lower())
-    try:
-        output.write_text(page, "utf-8", newline="\n")
-    except OSError as error:
-        raise mistake(f"`{output}` cannot be written: {error.strerror}.") from None
+    write_whole(output, page.encode())
     click.echo(printable("\n".join([f"Wrote {output}", *notes])))
 
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 import codecs
 import os
 import re
-import shutil
-import tempfile
 from pathlib import Path
 
 import click
@@ -14,6 +12,8 @@ import click
 from ccdsl import syntax
 from ccdsl.check.packs import SUFFIX, Request, locate
 from ccdsl.errors import Diagnostic, Error, mistake, printable
+from ccdsl.syntax.paths import as_on_disk, is_hidden, typed_path
+from ccdsl.table.writing import write_whole
 
 _SUFFIXES = (SUFFIX, ".play")
 
@@ -35,7 +35,7 @@ def command(paths: tuple[str, ...], check: bool) -> None:
             if (tidy := _tidied(file)) is None:
                 continue
             if not check:
-                _replace(file, tidy)
+                write_whole(file, tidy)
         except Error as error:
             mistakes += error.diagnostics
         else:
@@ -50,7 +50,7 @@ def command(paths: tuple[str, ...], check: bool) -> None:
 
 
 def _files(argument: str) -> list[Path]:
-    path = Path(os.path.expanduser(argument))
+    path = as_on_disk(typed_path(Path(), argument))
     if not os.path.isdir(path) and path.suffix.lower() not in _SUFFIXES:
         if os.path.exists(path):
             hint = "Their names end in `.ccd` and `.play`."
@@ -62,7 +62,7 @@ def _files(argument: str) -> list[Path]:
     for parent, folders, names in os.walk(path):
         # Hidden names are a tool's own: a repository, a virtual environment, an editor's backup.
         folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [Path(parent, name) for name in names if not name.startswith((".", "~"))]
+        found += [Path(parent, name) for name in names if not is_hidden(name)]
     if found := sorted(file for file in found if file.suffix.lower() in _SUFFIXES):
         return found
     raise mistake(f"The folder `{argument}` has no `.ccd` or `.play` files in it.")
@@ -76,29 +76,3 @@ def _tidied(file: Path) -> bytes | None:
     mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
     new = mark + text.encode().replace(b"\n", ending[0] if ending else b"\n")
     return None if new == old else new
-
-
-def _replace(file: Path, data: bytes) -> None:
-    """Swap in a finished copy, so that a full disk or a crash cannot leave half a file."""
-    real = file.resolve()
-    if not os.access(real, os.W_OK):
-        raise mistake(f"`{file}` is read-only, so it is left as it is.", "Make it writable first.")
-    try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=real.parent) as folder:
-            draft = Path(folder, real.name)
-            with draft.open("wb") as output:
-                output.write(data)
-                output.flush()
-                os.fsync(output.fileno())
-            _keep_owner(real, draft)
-            shutil.copymode(real, draft)
-            draft.replace(real)
-    except OSError as error:
-        message = f"`{file}` cannot be rewritten: {error.strerror}."
-        raise mistake(message, "It is left as it was.") from None
-
-
-def _keep_owner(old: Path, new: Path) -> None:
-    before, after = old.stat(), new.stat()
-    if (before.st_uid, before.st_gid) != (after.st_uid, after.st_gid):
-        shutil.chown(new, before.st_uid, before.st_gid)

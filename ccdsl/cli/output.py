@@ -4,12 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ccdsl.errors import Diagnostic, Error, mistake
 
+
+class _Input(click.Path):
+    """A file to read. One that is missing or unreadable is a mistake, and not wrong usage."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from ccdsl.syntax.paths import as_on_disk, typed_path
+
+        return as_on_disk(typed_path(Path(), os.fspath(value)))
+
+
+INPUT = _Input()
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option("--seed", type=int, help="Make the dice repeatable.")
 
@@ -30,8 +42,9 @@ def print_json(value: Any) -> None:
 
 def print_lines(lines: Iterable[str], err: bool = False) -> None:
     """Print lines, in their styles if they have any and this is a terminal."""
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     for line in lines:
-        style = None if os.environ.get("NO_COLOR") else _STYLES.get(getattr(line, "style", ""))
+        style = None if is_plain else _STYLES.get(getattr(line, "style", ""))
         click.echo(click.style(line, **style) if style else line, err=err)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from ccdsl.cli.output import (
+    INPUT,
     diagnostic_json,
     json_option,
     print_json,
@@ -19,11 +20,11 @@ from ccdsl.errors import Error, printable
 
 
 @click.command("run")
-@click.argument("script", type=click.Path(path_type=Path))
+@click.argument("script", type=INPUT)
 @seed_option
 @click.option(
     "--save",
-    type=click.Path(path_type=Path),
+    type=INPUT,
     help="Open or create this save, and commit the script to it whole or not at all.",
 )
 @json_option

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from ccdsl.cli.output import json_option, print_json, print_lines, seed_option
+from ccdsl.cli.output import INPUT, json_option, print_json, print_lines, seed_option
 from ccdsl.cli.progress import progress_bar
 
 _POSITIVE = click.IntRange(min=1)
 
 
 @click.command("sim")
-@click.argument("script", type=click.Path(path_type=Path))
+@click.argument("script", type=INPUT)
 @click.option("--runs", type=_POSITIVE, default=1000, show_default=True, help="How many fights.")
 @seed_option
 @click.option("--jobs", type=_POSITIVE, help="How many processes.  [default: one for each core]")

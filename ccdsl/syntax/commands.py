@@ -109,4 +109,4 @@ def number_name(span: Span, number: int) -> n.Name:
 def housekeeping(span: Span, *parts: Token | n.Name) -> n.Housekeeping:
     words = [part for part in parts if isinstance(part, Token)]
     argument = parts[-1] if isinstance(parts[-1], n.Name) else None
-    return n.Housekeeping(span, spelling(*words), argument)
+    return n.Housekeeping(span, spelling(*words).removesuffix(" from"), argument)

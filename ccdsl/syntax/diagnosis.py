@@ -28,6 +28,7 @@ _DIAGNOSES = (
     word_mistakes.unquoted_name,
     word_mistakes.reserved_word,
     sign_mistakes.comma,
+    sign_mistakes.pasted_sign,
 )
 _MOST_WORDS_LISTED = 6
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ccdsl.errors import Source, Span
-from ccdsl.syntax.lexemes import BLANK, TEXT
+from ccdsl.syntax.lexemes import BLANK, INVISIBLE, TEXT
 
 _LINE = re.compile(rf"^(?P<indent>{BLANK}*+)(?P<code>[^\n]*)", re.MULTILINE)
 _BLANKS = re.compile(f"{BLANK}*")
@@ -19,7 +19,7 @@ _CLOSES = re.compile(r"[^(\[]*[)\]]")
 def indentation(text: str, position: int) -> str:
     """Return the indentation of the line that holds `position`, with any odd blank as a space."""
     blanks = _BLANKS.match(text, text.rfind("\n", 0, position) + 1)
-    return re.sub(r"[^\t]", " ", blanks[0]) if blanks else ""
+    return re.sub(r"[^\t]", " ", INVISIBLE.sub("", blanks[0])) if blanks else ""
 
 
 def split_commands(span: Span) -> list[Span]:
@@ -68,7 +68,7 @@ def _code_lines(span: Span) -> Iterator[tuple[int, int, str, bool]]:
                 or _CARRIES_ON.match(code)
                 or _CLOSES.match(code)
             )
-            if not continues and not line["indent"]:
+            if not continues and not INVISIBLE.sub("", line["indent"]):
                 depth = 0
             yield span.start + line.start("code"), span.start + line.end(), code, continues
             depth, previous = _depth_after(code, depth), code
@@ -77,7 +77,7 @@ def _code_lines(span: Span) -> Iterator[tuple[int, int, str, bool]]:
 def _code(line: str) -> str:
     """Return a line without its comment, and with its texts emptied."""
     code = _NOT_CODE.sub(lambda match: "" if match[0][0] == "#" else '""', line)
-    return _NOTE.sub(" note", code).strip()
+    return _NOTE.sub(" note", INVISIBLE.sub("", code)).strip()
 
 
 def _depth_after(code: str, depth: int) -> int:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from ccdsl.dice import MODIFIER_PATTERN
 
-BLANK = r"[ \t\u00a0\u2000-\u200b\u202f\u205f\u3000\ufeff]"
+_NO_WIDTH = r"\u00ad\u200b\u200e\u200f\u2060\ufeff"
+INVISIBLE = re.compile(f"[{_NO_WIDTH}]")
+BLANK = rf"[ \t\u00a0\u2000-\u200a\u202f\u205f\u3000{_NO_WIDTH}]"
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 QUOTES = frozenset('"“”„')
 REST_OF_LINE = re.compile(r"[^\n]*")
-PLAIN_SIGNS = str.maketrans("–−—×÷", "---*/")
+PLAIN_SIGNS = str.maketrans("‐‑–−—×÷", "-----*/")
 PLAIN_SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "…": ".."}
 
 # A placeholder may hold quotes of its own. Text closes with its own style of quote if it can, so
@@ -37,8 +39,8 @@ _PIECE = re.compile(
     | (?P<number>[0-9]++)
     | (?P<comment>\#[^\n]*+)
     | (?P<text>{TEXT})
-    | (?P<possessive>(?<![\s(\[,:=])['’][sS]?(?!\w))
-    | (?P<operator>[-+*/=!<>–−—×÷]=|\.\.|[-+*/^=<>.,:;?()\[\]–−—×÷≤≥≠…])
+    | (?P<possessive>(?<![\s(\[,:=])['’‘´][sS]?(?!\w))
+    | (?P<operator>[-+*/=!<>‐‑–−—×÷]=|\.\.|[-+*/^=<>.,:;?()\[\]‐‑–−—×÷≤≥≠…])
     | (?P<stray>.)
     | (?P<end>\Z))""",
     re.VERBOSE,

@@ -251,7 +251,7 @@ class RollOn(Expr):
 
 @_node
 class Everyone(Expr):
-    """`all monsters`, which can stand only as a role or receiver in a command."""
+    """`all owls`, which can stand only as a role or receiver in a command."""
 
     side: Name
 
@@ -587,7 +587,7 @@ class Housekeeping(Command):
     """A command about the table rather than the game, with its one name, path or count.
 
     `undo [N]`, `redo [N]`, `log [N]`, `why not NAME`, `show [NAME]`, `help [NAME]`,
-    `save as PATH`, `load PATH`, `export PATH`, `reload`, `seed N`, `answer TEXT`
+    `save as PATH`, `load PATH`, `export PATH`, `reload [from PATH]`, `seed N`, `answer TEXT`
     """
 
     word: str

@@ -24,6 +24,7 @@ _FILE = re.compile(
 )
 _ANY_FILE = re.compile(rf"{BLANK}++(?![-/]=)([^\s\"“„”#=+*:](?:[^\n#]*[^\s#])?)")
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
+_SPLIT = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")  # It looks like one word, and is two.
 _COLON = re.compile(rf"{BLANK}*:")
 _REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
 _OPENS_STATEMENT = frozenset(["\n", ":", ";", "after", "refused"])
@@ -166,7 +167,9 @@ class _Scanner:
         return False
 
     def piece(self, kind: str, start: int, end: int) -> None:
-        if kind == "word":
+        if kind in ("word", "number", "dice_word") and _SPLIT.match(self.text, end, self.limit):
+            self.emit((), end, end + 1)
+        elif kind == "word":
             self.word(start, end)
         elif kind == "operator":
             self.operator(start, end)

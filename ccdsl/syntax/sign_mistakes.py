@@ -1,9 +1,10 @@
 """Mistakes in signs, quotes, brackets and dice, many of them habits from other languages."""
 
 import re
+import unicodedata
 
 from ccdsl.errors import Diagnostic, Span
-from ccdsl.syntax.lexemes import CONTROL, QUOTES
+from ccdsl.syntax.lexemes import CONTROL, INVISIBLE, QUOTES
 from ccdsl.syntax.scene import Scene, open_brackets
 
 _BRACES = "Braces belong only inside text.", "A block is indented, and a list goes in `[ ]`."
@@ -11,6 +12,7 @@ _COMMENT = "A comment starts with `#`.", "Write `# like this`."
 _FOREIGN_SIGNS: dict[str, tuple[str, str]] = {
     "//": _COMMENT,
     "/*": _COMMENT,
+    "```": ("This line marks code in a chat or on a page, and is no part of it.", "Delete it."),
     "{": _BRACES,
     "}": _BRACES,
     "%": ("There are no percentages or remainders.", "For 150%, write `* 1.5`."),
@@ -21,6 +23,7 @@ _FOREIGN_SIGNS: dict[str, tuple[str, str]] = {
     **{
         sign: (f"`{sign}` is not a sign of this language.", f"Write `{ours}`.")
         for sign, ours in {
+            "...": "..",
             "===": "==",
             "!==": "!=",
             "&&": "and",
@@ -40,7 +43,8 @@ _BAD_SIDES = re.compile(r"[0-9]*[dD] ?[-–−] ?[0-9]+")
 _SPLIT_DICE = re.compile(r"([0-9]+) *([dD]) *([0-9]+|%|[fF]\b)")
 _THOUSANDS = re.compile(r"(?<=[0-9]),[0-9]{3}\b")
 _NO_SIDES = re.compile(r"[0-9]+[dD]\b")
-_SINGLE_QUOTED = re.compile(r"['‘’`]([^\n]*?)['’`](?!\w)")
+_GUILLEMETS = re.compile(r"[«»]([^«»\n]*)[«»]")
+_SINGLE_QUOTED = re.compile(r"['‘’`](?!``)([^\n]*?)['’`](?!\w)")
 
 
 def stray_letter(scene: Scene) -> Diagnostic | None:
@@ -48,6 +52,12 @@ def stray_letter(scene: Scene) -> Diagnostic | None:
     if CONTROL.match(token.text) and len(token.text) == 1:
         message = f"There is an invisible control character here (U+{ord(token.text):04X})."
         return scene.blame(message, "Delete it, or type the line again.")
+    if INVISIBLE.fullmatch(token.text):
+        message = f"An invisible character splits this word: {_described(token.text)}."
+        return scene.blame(message, "Type the word again.")
+    for each in scene.line:
+        if quoted := _GUILLEMETS.match(scene.source.text, each.start):
+            return _double_quotes(scene, quoted)
     unclosed = [token for token in scene.line if token.text in QUOTES]
     if unclosed:
         quotes = [token for token in scene.line if token.text[0] in QUOTES]
@@ -55,9 +65,27 @@ def stray_letter(scene: Scene) -> Diagnostic | None:
         return scene.blame("This text has no closing quote.", hint, quotes[:1])
     quoted = _SINGLE_QUOTED.match(scene.source.text, token.start)
     if quoted and not (scene.previous.is_word and scene.previous.end == token.start):
-        message = "Text and names take double quotes."
-        return Diagnostic(Span(scene.source, *quoted.span()), message, f'Write "{quoted[1]}".')
+        return _double_quotes(scene, quoted)
     return None
+
+
+def _double_quotes(scene: Scene, quoted: re.Match[str]) -> Diagnostic:
+    message = "Text and names take double quotes."
+    return Diagnostic(Span(scene.source, *quoted.span()), message, f'Write "{quoted[1].strip()}".')
+
+
+def _described(letter: str) -> str:
+    return f"{unicodedata.name(letter, 'unnamed').lower()}, U+{ord(letter):04X}"
+
+
+def pasted_sign(scene: Scene) -> Diagnostic | None:
+    """Name a character that may look like one of ours, or like nothing at all."""
+    sign = scene.token.text
+    if scene.token.terminals or len(sign) != 1 or sign.isascii():
+        return None
+    plain = unicodedata.normalize("NFKC", sign)
+    hint = f"Write `{plain}`." if plain.isascii() else "Leave it out, or put it inside quotes."
+    return scene.blame(f"`{sign}` ({_described(sign)}) is not a sign of this language.", hint)
 
 
 def foreign_sign(scene: Scene) -> Diagnostic | None:

@@ -2,32 +2,38 @@
 
 import codecs
 import os
+import re
 import stat
 from pathlib import Path
 
-from ccdsl.errors import Source, mistake
+from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.limits import MAX_PACK_BYTES
 from ccdsl.names import suggest
+from ccdsl.syntax.paths import as_on_disk, names_in
 
 _RESAVE = "Open it in your editor, choose Save As, and pick plain text with the encoding UTF-8."
 _SIGNATURES = {
     b"{\\rtf": "a rich text (RTF) document",
     b"PK\x03\x04": "a word processor's document or a zip file",
     b"\xd0\xcf\x11\xe0": "a word processor's document",
+    b"<!DOCTYPE": "a web page",
     b"%PDF-": "a PDF document",
     codecs.BOM_UTF16_LE: "saved as UTF-16",
     codecs.BOM_UTF16_BE: "saved as UTF-16",
 }
+_ADDED_ENDINGS = (".txt", ".rtf", ".docx")
+# Word processors end a line with some of these, and a comment must not run on past one.
+_LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 
 
 def text_source(name: str, text: str) -> Source:
-    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return Source(name, _LINE_END.sub("\n", text.removeprefix("\ufeff")))
 
 
 def read_source(path: Path, name: str | None = None) -> Source:
     """Read a UTF-8 file. `name` is what messages call it."""
     name = name or str(path)
-    data = _read_bytes(path, name)
+    data = _read_bytes(as_on_disk(path), name)
     for signature, form in _SIGNATURES.items():
         if data.startswith(signature):
             raise mistake(f"`{name}` is {form}, not plain UTF-8 text.", _RESAVE)
@@ -36,7 +42,7 @@ def read_source(path: Path, name: str | None = None) -> Source:
     try:
         return text_source(name, data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = len(data[: error.start + 1].splitlines())
         message = f"`{name}` is not saved as UTF-8, so a letter on line {line} cannot be read."
         raise mistake(message, _RESAVE) from None
 
@@ -48,7 +54,7 @@ def _read_bytes(path: Path, name: str) -> bytes:
         with path.open("rb") as file:
             data = file.read(MAX_PACK_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise mistake(f"There is no file `{name}`.", _near_name(path)) from None
+        raise _missing(path, name) from None
     except OSError as error:
         raise mistake(f"`{name}` cannot be read: {error.strerror}.") from None
     if len(data) > MAX_PACK_BYTES:
@@ -57,8 +63,23 @@ def _read_bytes(path: Path, name: str) -> bytes:
     return data
 
 
-def _near_name(path: Path) -> str | None:
-    try:
-        return suggest(path.name, os.listdir(path.parent))
-    except (OSError, ValueError):
-        return None
+def _missing(path: Path, name: str) -> Error:
+    # A script may come from a stranger, so other sorts of file are not named.
+    others = (each for each in names_in(path.parent) if each.endswith(path.suffix or ".play"))
+    return misnamed(path) or mistake(f"There is no file `{name}`.", suggest(path.name, others))
+
+
+def misnamed(path: Path, span: Span | None = None) -> Error | None:
+    """Explain a missing file that is there under an editor's ending, which desktops hide."""
+    for stem in () if os.path.lexists(as_on_disk(path)) else (path, path.parent / path.stem):
+        for twin in (as_on_disk(Path(f"{stem}{ending}")) for ending in _ADDED_ENDINGS):
+            if os.path.isfile(twin):
+                message = f"`{twin.name}` ends in `{twin.suffix}`, which an editor may have added."
+                hint = f"Save it as plain text named `{path.name}`. Your system may hide endings."
+                return mistake(message, hint, span)
+    return None
+
+
+def without_added_ending(name: str) -> str:
+    stem, ending = os.path.splitext(name)
+    return stem if ending.lower() in _ADDED_ENDINGS else name

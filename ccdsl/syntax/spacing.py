@@ -1,4 +1,4 @@
-"""How the formatter spells tokens, and where it puts spaces between them."""
+"""How the formatter writes tokens, and where it puts spaces between them."""
 
 import re
 
@@ -17,7 +17,7 @@ def spelt(token: Token) -> str:
     if "STRING" in token.terminals and not re.search(r'"|\\[“”]', text[1:-1]):
         return f'"{text[1:-1]}"'
     if token.terminals == ("_POSSESSIVE",):
-        return text.replace("’", "'")
+        return f"'{text[1:]}"
     return _CAPITAL_D.sub(r"\1d", text).translate(PLAIN_SIGNS) if token.is_dice else text
 
 

@@ -8,16 +8,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from ccdsl.cache import own_folder
+from ccdsl.syntax.paths import names_in
 from ccdsl.table import savefile
 
 _LATEST = "latest.txt"
 
 
 def folder() -> Path:
-    import platformdirs
-
-    home = os.environ.get("CCDSL_HOME") or platformdirs.user_data_path("ccdsl", appauthor=False)
-    return Path(home) / "autosaves"
+    return Path(os.environ.get("CCDSL_HOME") or own_folder("data")) / "autosaves"
 
 
 def new_autosave() -> Path:
@@ -42,7 +41,7 @@ def remember(save: Path) -> None:
 
 def latest() -> Path | None:
     """Return the game that was played last, of the autosaves and the one that was remembered."""
-    saves = list(folder().glob(f"*{savefile.SUFFIX}"))
+    saves = [folder() / name for name in names_in(folder()) if name.endswith(savefile.SUFFIX)]
     with suppress(OSError):
         saves.insert(0, Path(os.fsdecode((folder() / _LATEST).read_bytes())))
     played = [path for path in saves if os.path.isfile(path) and os.path.getsize(path)]

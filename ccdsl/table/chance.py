@@ -42,12 +42,14 @@ class Tape:
     """The answers typed for one command, one for each question or real roll, in order.
 
     `spare` has the dice typed for a command that was then refused, each with what it was for.
+    A command that may stay out of the history has a `stream` of dice that no other will roll.
     """
 
     asks: bool = False
     answers: list[str] = attrs.Factory(list)
     spare: list[tuple[str, str]] = attrs.Factory(list)
     reused: set[int] = attrs.Factory(set)
+    stream: str = ""
     used: int = 0
     draws: int = 0
     faces: dice.RandomFaces = attrs.field(init=False)
@@ -106,7 +108,7 @@ class TableChance(Chance):
             game.write(world, DRAWS, draws + 1)
             self.tape.draws += 1
             if self.tape.draws <= _DRAWS_SEEDED:
-                seed = f"{world.data[SEED]} {draws}{' aside' * self.aside}"
+                seed = f"{world.data[SEED]} {draws}{' aside' * self.aside}{self.tape.stream}"
                 self.tape.faces = dice.RandomFaces(random.Random(seed))
             faces += self.tape.faces.draw(count - len(faces), sides)
         return faces

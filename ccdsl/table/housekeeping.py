@@ -6,9 +6,12 @@ import os
 from pathlib import Path
 
 from ccdsl.errors import Diagnostic, Error, mistake, refusal
+from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.table import savefile
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Line, Outcome, counted
+from ccdsl.table.play import Play
+from ccdsl.table.resuming import refresh
 
 _MOST_LISTED = 10
 
@@ -22,13 +25,25 @@ def _travel(call: Call, forward: bool, available: int) -> Outcome:
     if count > available:
         there = f"is only {counted(1, 'command')}" if available == 1 else f"are only {available:,}"
         raise refusal(f"There {there if available else 'is nothing'} to {word}.", None, call.span)
-    texts = call.table.play.travel(count, forward)
+    play = call.table.play
+    texts, news = _redone(play, count) if forward else (play.travel(count, forward), [])
     call.table.forget_the_moment()
     verb = "Redid" if forward else "Undid"
     lines = [Line(f"{verb}: {text.splitlines()[0]}", "note") for text in texts[:_MOST_LISTED]]
     if count > _MOST_LISTED:
         lines.append(Line(f"and {count - _MOST_LISTED:,} more", "note"))
-    return Outcome(lines)
+    return Outcome(lines + news)
+
+
+def _redone(play: Play, count: int) -> tuple[list[str], list[Line]]:
+    """Redo each command under the rules that it was played by, and then apply any edits again."""
+    texts: list[str] = []
+    has_lifted = False
+    with play.writing():
+        while len(texts) < count:
+            has_lifted |= play.lift_interposed()
+            texts += play.travel(play.store.unbroken_run(count - len(texts)), forward=True)
+    return texts, refresh(play) if has_lifted else []
 
 
 def undo(call: Call) -> Outcome:
@@ -48,11 +63,11 @@ def answer(call: Call) -> Outcome:
 def path_of(call: Call) -> Path:
     """Return the file that a command names, relative to the script that it is in."""
     if not call.table.files:
-        message = f"An example cannot use `{call.node.word}`, since a pack may not touch files."
+        message = f"`{call.node.word}` is refused: examples and shared tables may not touch files."
         raise FilesForbidden(Diagnostic(call.node.span, message, "Put it in a .play script."))
     if not Path(call.argument).name or "\0" in call.argument:
         raise mistake(f"`{call.node.word}` needs the name of a file.", None, call.span)
-    return call.base / os.path.expanduser(call.argument.replace("\\", "/"))
+    return typed_path(call.base, call.argument)
 
 
 def _save_path(call: Call) -> Path:
@@ -60,17 +75,24 @@ def _save_path(call: Call) -> Path:
     if call.table.play.store.database.in_transaction:
         message = f"`{call.node.word}` cannot be used in a script that is run with `--save`."
         raise mistake(message, "Leave out one or the other.", call.node.span)
-    if path.suffix.lower() == savefile.SUFFIX or (
-        call.node.word == "load" and os.path.isfile(path)
-    ):
-        return path
-    return path.with_name(path.name + savefile.SUFFIX)
+    return path
+
+
+def _with_suffix(path: Path) -> Path:
+    is_there = path.suffix.lower() == savefile.SUFFIX
+    return path if is_there else path.parent / (path.name + savefile.SUFFIX)
+
+
+def save_to_load(path: Path) -> Path:
+    """Find the save that `load` means. Its name may be typed without the ending."""
+    named = as_on_disk(_with_suffix(path))
+    return path if os.path.isfile(path) and not os.path.isfile(named) else named
 
 
 def save_as(call: Call) -> Outcome:
-    call.table.save_as(path := _save_path(call))
+    call.table.save_as(path := _with_suffix(_save_path(call)))
     return Outcome([Line(f"Saved as {path.name}. Each command is kept there from now on.", "note")])
 
 
 def load(call: Call) -> Outcome:
-    return Outcome(call.table.load(_save_path(call)))
+    return Outcome(call.table.load(save_to_load(_save_path(call))))

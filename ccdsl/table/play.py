@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from ccdsl import syntax
@@ -12,17 +11,22 @@ from ccdsl.check.packs import Sources
 from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.units import placed
 from ccdsl.engine.game import WORLD_ID, Game
+from ccdsl.engine.migration import Migration
 from ccdsl.engine.records import Delta, Record
 from ccdsl.engine.trace import Step
-from ccdsl.errors import Error, Source, mistake
+from ccdsl.errors import Diagnostic, Error, Source, mistake
 from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
 from ccdsl.syntax import nodes
-from ccdsl.table import savefile, soundness
-from ccdsl.table.chance import SEED, TableChance, Tape
-from ccdsl.table.explanation import Explanation
+from ccdsl.table import soundness
+from ccdsl.table.chance import DRAWS, SEED, TableChance, Tape
+from ccdsl.table.explanation import Explanation, explain
 from ccdsl.table.narration import TableTrace
 from ccdsl.table.outcome import Line
 from ccdsl.table.store import Entry, Store
+
+
+class StaleRules(Error):
+    """The rules kept in a save have what this version takes for mistakes."""
 
 
 class Play:
@@ -35,7 +39,6 @@ class Play:
         self._is_inherited = store.path is not None  # Then a stranger may have written it.
         with store.reading():
             self._unchecked = store.length()
-        self._restore()
 
     @classmethod
     def new(cls, sources: Sources, seed: int) -> Play:
@@ -43,17 +46,8 @@ class Play:
         if abs(seed) >= NUMBER_BOUND:
             raise mistake(f"A seed can have at most {NUMBER_DIGITS} digits.")
         records[WORLD_ID]["data"][SEED] = seed
-        return cls(Store.new(sources, records, seed))
-
-    @classmethod
-    def open(cls, path: Path, hold: bool = True) -> Play:
-        store = Store(savefile.opened(path, hold), path)
-        try:
-            play = cls(store)
-        except BaseException:
-            store.database.close()
-            raise
-        store.path = path if hold else None
+        play = cls(Store.new(sources, records, seed))
+        play.restore()
         return play
 
     @property
@@ -69,8 +63,25 @@ class Play:
         known = (self.game.present, rules.things, rules.enum_values, rules.tables, rules.events)
         return any(key in names for names in known)
 
-    def session_on(self, sources: Sources, records: dict[int, Record]) -> Session:
-        return Session(compile_packs(sources), self.chance, records)
+    def migrate(self, sources: Sources, trace: TableTrace | None = None) -> list[str]:
+        """Put the game under other rules, by journalled writes, and list what had to be parked."""
+        before = self.session
+        self.adopt(Session(compile_packs(sources), self.chance, before.codec.records))
+        return self._fit(before, trace)
+
+    def carry_over(self, sources: Sources) -> list[str]:
+        """Do as `migrate` does, for a stored game that cannot be opened on its own rules."""
+        program, records = compile_packs(sources), self.store.load()
+        soundness.check_records(records, program.ruleset)
+        self.adopt(Session(program, self.chance, records))
+        parked = self._fit(Session(program, TableChance()), None)
+        soundness.check_game(self.session.codec)
+        return parked
+
+    def _fit(self, before: Session, trace: TableTrace | None) -> list[str]:
+        self.game.trace = trace or TableTrace(self.game)
+        with self.session.transaction():
+            return Migration(self.session.codec, before.codec).run()
 
     def adopt(self, session: Session) -> None:
         self.session, self.chance.game = session, session.game
@@ -81,12 +92,18 @@ class Play:
         if self.sources != self.store.sources(self.store.rules):
             self.adopt(before)
 
-    def _restore(self) -> None:
+    def restore(self) -> None:
+        """Make the game what the store says that it is."""
         with self.store.reading():
             self._open_on(self.store.load())
 
     def _open_on(self, records: dict[int, Record]) -> None:
-        program = compile_packs(self.store.sources(self.store.rules))
+        sources = self.store.sources(self.store.rules)
+        try:
+            program = compile_packs(sources)
+        except Error as error:
+            message = "The rules of that time have mistakes, so the game cannot go back to them."
+            raise StaleRules(Diagnostic(None, message), *error.diagnostics) from None
         if self._is_inherited:
             soundness.check_records(records, program.ruleset)
         self.adopt(Session(program, self.chance, records))
@@ -100,11 +117,17 @@ class Play:
             with self.store.writing():
                 yield
         except BaseException:
-            self._restore()
+            self.restore()
             raise
 
     def commit(
-        self, text: str, answers: list[str], lines: list[Line], why: Explanation, matters: bool
+        self,
+        text: str,
+        answers: list[str],
+        lines: list[Line],
+        why: Explanation,
+        matters: bool,
+        keeps_undone: bool = False,
     ) -> bool:
         """Make the journalled writes history. Without any, only a command that `matters` is."""
         store, codec, journal = self.store, self.session.codec, self.game.journal
@@ -119,10 +142,33 @@ class Play:
                 return False
             rules = (store.rules, store.add_rules(self.sources) if new_rules else store.rules)
             self._unchecked = min(self._unchecked, store.position)
-            store.append(Entry(text, delta, rules, answers, lines, why))
+            store.append(Entry(text, delta, rules, answers, lines, why), keeps_undone)
+            if store.length() > store.position:
+                self._unchecked = store.length()
             delta.apply_to(codec.records)
             journal.clear()
         return True
+
+    def interpose(self, text: str, lines: list[Line]) -> None:
+        """Commit a change of rules ahead of the commands that were undone, and keep those."""
+        why = explain(text, TableTrace(self.game).root)
+        self.commit(text, [], lines, why, matters=True, keeps_undone=True)
+
+    def lift_interposed(self) -> bool:
+        """Take out any such changes, since the next `redo` was played under the rules before."""
+        store, lifted = self.store, False
+        while store.position and store.entry(store.position + 1).rules[0] != store.rules:
+            with self.writing():
+                self.travel(1, forward=False)
+                store.drop_next()
+            lifted = True
+        return lifted
+
+    def has_only_rolled(self) -> bool:
+        """Tell whether the running command has changed nothing but the table's own dice."""
+        delta = self.session.codec.delta(self.game.journal)
+        self.session.codec.forget(delta)
+        return all(key == DRAWS for _, key, _, _ in delta.writes)
 
     def travel(self, count: int, forward: bool) -> list[str]:
         """Undo or redo commands, and return their texts."""

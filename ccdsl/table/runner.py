@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,13 +15,13 @@ import attrs
 from ccdsl import dice
 from ccdsl.check.model import RuleDef
 from ccdsl.check.packs import Request, Sources
-from ccdsl.engine.migration import Migration
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Refusal, Source, Span, mistake
 from ccdsl.names import listing
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import indentation
-from ccdsl.table.chance import SEED, Paused, Tape
+from ccdsl.syntax.paths import as_on_disk, typed_path
+from ccdsl.table.chance import DRAWS, SEED, Paused, Tape
 from ccdsl.table.explanation import Explanation, explain
 from ccdsl.table.narration import TableTrace, Told, narrate
 from ccdsl.table.outcome import Line, Outcome
@@ -63,12 +64,14 @@ class Runner:
 
     That is the `answers` given beforehand, the `spare` dice typed for a command that was refused,
     the explanation of the last command if it left no history, and the rules that it `fired`.
+    `looks` counts each `print` and `expect`, so that one which is repeated rolls afresh.
     """
 
     answers: list[str] = attrs.Factory(list)
     spare: list[tuple[str, str]] = attrs.Factory(list)
     unrecorded: Explanation | None = None
     fired: set[RuleDef] = attrs.Factory(set)
+    looks: Counter[tuple[str, int]] = attrs.Factory(Counter)
 
     def attempt(self, node: nodes.Node, span: Span, base: Path, asks: bool) -> Attempt:
         answers, self.answers = self.answers, []
@@ -80,12 +83,18 @@ class Runner:
         trace = TableTrace(play.game)
         self.fired, attempt.paused = trace.fired, None
         play.chance.tape, tape.used, tape.draws, tape.rolls = tape, 0, 0, {}
+        look = (text, play.game.world.data.get(DRAWS, 0))
+        tape.stream = f" {text} {self.looks[look]}" if _is_look(attempt.node) else ""
         try:
             try:
                 play.game.trace, play.game.ask_table = trace, ask_table
                 self._carry_out(play, attempt, trace)
             except dice.FacesNeeded as problem:
                 raise tape.ask_for_faces(problem) or problem from None
+            if tape.stream and tape.draws:
+                self.looks[look] += 1
+                if play.has_only_rolled():
+                    play.game.rollback(0)
             return self._conclude(play, attempt, text, trace.root)
         except BaseException as failure:
             play.take_back(before)
@@ -101,7 +110,8 @@ class Runner:
         node, sources = attempt.node, play.sources
         match node:
             case nodes.Housekeeping(word="reload"):
-                _change_rules(play, sources.reread(), trace, "The packs have not changed")
+                sources = _reread(play, node.argument, attempt.base)
+                _change_rules(play, sources, trace, "The packs have not changed")
             case nodes.Housekeeping(argument=nodes.Name(text=seed)):
                 play.game.write(play.game.world, SEED, int(seed))
             case nodes.Use(name=name):
@@ -140,8 +150,7 @@ class Runner:
         outcome = whole = narrate(root, None, is_setting)
         if attempt.told:
             outcome = narrate(root, attempt.told, is_setting)
-        is_look = isinstance(attempt.node, nodes.Print | nodes.Expect)
-        matters = not is_look and not kinds.isdisjoint(_WORTH_KEEPING)
+        matters = not _is_look(attempt.node) and not kinds.isdisjoint(_WORTH_KEEPING)
         if play.commit(text, tape.answers, whole.lines, explain(text, root), matters):
             self.unrecorded = None
         if tape.rolls or "turn" in kinds:
@@ -149,25 +158,32 @@ class Runner:
         return outcome
 
 
+def _is_look(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Print | nodes.Expect)
+
+
 def _is_setting(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Assign | nodes.ForEach | nodes.If | nodes.Repeat | nodes.While)
 
 
-def _texts(sources: Sources) -> dict[str, str]:
-    return {file.id: file.source.text for file in sources.files}
+def _reread(play: Play, folder: nodes.Name | None, base: Path) -> Sources:
+    if folder:
+        return play.sources.reread_from(as_on_disk(typed_path(base, folder.text)))
+    return play.sources.reread(play.store.path and play.store.path.absolute().parent)
 
 
 def _change_rules(play: Play, sources: Sources, trace: TableTrace, if_same: str) -> None:
-    old, new = _texts(play.sources), _texts(sources)
-    if old == new:
-        trace.add("told", outcome=Outcome([Line(if_same, "quiet")]))
-        return
-    before = play.session
-    play.adopt(play.session_on(sources, before.codec.records))
-    play.game.trace = trace
-    with play.session.transaction():
-        parked = Migration(play.session.codec, before.codec).run()
-    fresh = [file for file in sources.files if old.get(file.id) != new[file.id]]
+    old = play.sources
+    if sources.has_text_of(old):
+        lines = [Line(if_same, "quiet")]
+    else:
+        lines = news_of_rules(old, sources, play.migrate(sources, trace))
+    trace.add("told", outcome=Outcome(lines))
+
+
+def news_of_rules(before: Sources, after: Sources, parked: list[str]) -> list[Line]:
+    old, new = before.texts, after.texts
+    fresh = [file for file in after.files if old.get(file.id) != new[file.id]]
     packs = dict.fromkeys(Path(file.folder or file.id).stem for file in fresh if not file.typed)
     verb = "Using" if old.items() <= new.items() else "Reloaded"
     news = f"{verb} {listing(packs, 'and')}" if packs else "The rules are changed"
@@ -175,4 +191,4 @@ def _change_rules(play: Play, sources: Sources, trace: TableTrace, if_same: str)
     if parked:
         lines.append(Line("Parked, until the rules have a place for them again:", "warning"))
         lines += [Line(f"  {each}", "warning") for each in parked]
-    trace.add("told", outcome=Outcome(lines))
+    return lines

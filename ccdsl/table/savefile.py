@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ccdsl.errors import Error, mistake
+from ccdsl.names import suggest
+from ccdsl.syntax.paths import names_in
 
 SUFFIX = ".ccsave"
 APPLICATION_ID = int.from_bytes(b"ccds")
 FORMAT = 1
 
+_JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")
 _TABLES = (
     "CREATE TABLE head (position INTEGER, rules INTEGER, seed TEXT, checksum INTEGER)",
     "CREATE TABLE state (thing INTEGER, key TEXT, value TEXT, PRIMARY KEY (thing, key))"
@@ -57,9 +61,26 @@ def _unwritable(name: object, reason: str | None) -> Error:
     return mistake(f"`{name}` cannot be written: {reason}.", hint)
 
 
+class _Database(sqlite3.Connection):
+    def __del__(self) -> None:
+        self.close()  # A table with no save need not be closed, and Python 3.13 would warn.
+
+
+def address_of(path: PurePath) -> str:
+    """SQLite refuses a URI that names a host, so a network share goes in its path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
 def _connect(path: Path | None, options: str = "mode=rw") -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?{options}" if path else ":memory:"
-    return sqlite3.connect(address, 0, isolation_level=None, check_same_thread=False, uri=True)
+    address = f"{address_of(path.absolute())}?{options}" if path else ":memory:"
+    return sqlite3.connect(
+        address,
+        timeout=0,
+        isolation_level=None,
+        check_same_thread=False,
+        factory=_Database,
+        uri=True,
+    )
 
 
 def in_memory() -> sqlite3.Connection:
@@ -78,6 +99,7 @@ def is_vacant(path: Path) -> bool:
 
 def _hold(database: sqlite3.Connection) -> None:
     database.execute("PRAGMA trusted_schema = OFF")
+    database.execute("PRAGMA cell_size_check = ON")
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     database.execute("BEGIN EXCLUSIVE")
     database.execute("ROLLBACK")
@@ -125,20 +147,38 @@ def _check_whole(database: sqlite3.Connection, path: Path) -> None:
         raise damaged(path)
 
 
+def _has_journal(path: Path) -> bool:
+    """A journal that ends in its mark names a further file, which SQLite would delete."""
+    journal = Path(f"{os.path.realpath(path)}-journal")
+    if not journal.exists():
+        return False
+    if not journal.is_file():
+        raise damaged(journal)
+    with journal.open("rb") as file:
+        file.seek(max(journal.stat().st_size - len(_JOURNAL_MARK), 0))
+        if file.read() == _JOURNAL_MARK:
+            raise mistake(f"`{journal}` was not made by ccdsl.", "Delete it to open the save.")
+    return True
+
+
 def opened(path: Path, hold: bool = True) -> sqlite3.Connection:
     """Open a save and hold it, or else make a private copy of it in memory."""
     if not os.path.isfile(path):
-        raise mistake(f"There is no save `{path}`.")
+        saves = (name for name in names_in(path.parent) if name.lower().endswith(SUFFIX))
+        raise mistake(f"There is no save `{path}`.", suggest(path.name, saves))
     with explained(path):
         # Opening another program's database in the usual way could make SQLite tidy it up.
         with closing(_connect(path, "mode=ro&immutable=1")) as look:
-            is_torn = os.path.exists(f"{path}-journal")
+            is_torn = _has_journal(path)
             with suppress(*[sqlite3.DatabaseError] * is_torn):
                 _check_header(look, path)
             database = _connect(path) if hold else _copy_of(path, look)
         try:
             _hold(database)
             _check_whole(database, path)
+            # A database browser may have left it in WAL mode, where a plain copy is not whole.
+            if database.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+                database.execute("PRAGMA journal_mode = DELETE")
         except BaseException:
             database.close()
             raise

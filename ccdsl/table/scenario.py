@@ -19,8 +19,10 @@ from ccdsl.engine.records import Record
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import whole
+from ccdsl.syntax.paths import typed_path
 from ccdsl.table.chance import DRAWS, SEED, TableChance
 from ccdsl.table.commands import command_for
+from ccdsl.table.housekeeping import save_to_load
 from ccdsl.table.table import Table
 
 Pack = str | os.PathLike[str]
@@ -76,7 +78,8 @@ def read_scenario(script: Path, packs: Sequence[Pack], seed: int) -> Scenario:
 def _carry_out(table: Table, command: Command, base: Path, packs: Sequence[Pack]) -> Table:
     span, node = command
     if isinstance(node, nodes.Housekeeping) and node.word == "load" and node.argument:
-        table = Table.copy_of(base / node.argument.text)  # `load` would go on writing to the save.
+        # `load` would go on writing to the save.
+        table = Table.copy_of(save_to_load(typed_path(base, node.argument.text)))
         for request in map(Request.from_argument, packs):
             name = Path(request.name).as_posix()
             table.run(f'use "{name}"' if request.is_path else f"use {name}")

@@ -6,11 +6,12 @@ import multiprocessing
 import os
 import random
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -83,7 +84,7 @@ def simulate(
 def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
-    return min(os.cpu_count() or 1, _MOST_ON_WINDOWS)
+    return os.cpu_count() or 1
 
 
 def _results(
@@ -124,9 +125,16 @@ def _results(
 @contextmanager
 def _processes(count: int) -> Iterator[Executor]:
     stop = multiprocessing.Event()
+    count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
     with ProcessPoolExecutor(count, initializer=_start_worker, initargs=(stop,)) as pool:
         try:
             yield pool
+        except BrokenExecutor:
+            hint = (
+                "Use one job. From Python on Windows or macOS, call `simulate` only under"
+                ' `if __name__ == "__main__":`, since each worker imports your program.'
+            )
+            raise mistake("A worker process stopped before its fights were done.", hint) from None
         finally:
             stop.set()
 

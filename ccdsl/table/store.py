@@ -82,7 +82,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Take any surprise in what a save holds for damage, since a stranger may have made it."""
+        """Take any surprise in what a save holds for a sign of harm, since a stranger may have made it."""
         surprises = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
         with savefile.explained(self.path):
             try:
@@ -106,6 +106,8 @@ class Store:
                 self.position, self.rules, self._sum = before
                 with suppress(sqlite3.Error):  # A full disk has rolled it back already.
                     database.execute("ROLLBACK" if is_outermost else "ROLLBACK TO command")
+                    if not is_outermost:  # Going back to a savepoint leaves it open.
+                        database.execute("RELEASE command")
                 raise
 
     def load(self) -> dict[int, Record]:
@@ -148,8 +150,8 @@ class Store:
     def length(self) -> int:
         return int(self.database.execute("SELECT max(number) FROM history").fetchone()[0] or 0)
 
-    def append(self, entry: Entry) -> None:
-        """Add a command after those that stand, in place of any that were undone."""
+    def append(self, entry: Entry, keeps_undone: bool = False) -> None:
+        """Add a command after those that stand, and before or in place of any that were undone."""
         data = {
             "text": entry.text,
             "born": list(entry.delta.born.items()),
@@ -159,10 +161,30 @@ class Store:
             "lines": [(line, line.style) for line in entry.lines],
             "why": entry.explanation.to_data(),
         }
-        self.database.execute("DELETE FROM history WHERE number > ?", (self.position,))
+        if keeps_undone:
+            self._shift_undone(1)
+        else:
+            self.database.execute("DELETE FROM history WHERE number > ?", (self.position,))
         self.position, self.rules = self.position + 1, entry.rules[1]
         self.database.execute("INSERT INTO history VALUES (?, ?)", (self.position, _packed(data)))
         self.apply(entry.delta, forward=True)
+
+    def unbroken_run(self, most: int) -> int:
+        """Count the undone commands that can be redone before the rules need a second look."""
+        entries = (self.entry(self.position + step) for step in range(1, most))
+        changes = (step for step, entry in enumerate(entries, 1) if len({*entry.rules}) > 1)
+        return next(changes, most)
+
+    def drop_next(self) -> None:
+        """Forget the command that was undone last, and keep those after it."""
+        self.database.execute("DELETE FROM history WHERE number = ?", (self.position + 1,))
+        self._shift_undone(-1)
+
+    def _shift_undone(self, by: int) -> None:
+        # By way of negative numbers, since SQLite checks a key after each row.
+        execute = self.database.execute
+        execute("UPDATE history SET number = -(number + ?) WHERE number > ?", (by, self.position))
+        execute("UPDATE history SET number = -number WHERE number < 0")
 
     def entry(self, number: int) -> Entry:
         with self.reading():

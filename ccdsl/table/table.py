@@ -17,16 +17,17 @@ from ccdsl.check.packs import Request, Sources
 from ccdsl.engine import roster
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
-from ccdsl.errors import Error, Source, Span, mistake
+from ccdsl.errors import Error, Span, mistake
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import whole
 from ccdsl.table import savefile, sheets
-from ccdsl.table.chance import QUEUE, SEED
+from ccdsl.table.chance import QUEUE
 from ccdsl.table.commands import COMMANDS, Call, command_for
 from ccdsl.table.narration import narrate
 from ccdsl.table.outcome import Line, Outcome, plain
 from ccdsl.table.play import Play
 from ccdsl.table.requests import Pending
+from ccdsl.table.resuming import resume
 from ccdsl.table.runner import Attempt, Runner
 
 PathLike = str | os.PathLike[str]
@@ -69,21 +70,15 @@ class Table:
             self.play = Play.new(sources.plus(*requests), seed)
             if save is not None:
                 self.save_as(save)
-            return
-        self.play = Play.open(Path(save))
-        try:
-            self._resume(requests, seed)
-        except BaseException:
-            self.close()
-            raise
+        else:
+            self.play, self.notices = resume(Path(save), requests, seed)
 
     @classmethod
     def copy_of(cls, save: PathLike) -> Table:
         """Open a saved game in memory. The file is never changed, and may be in use."""
         table = cls()
         table.close()
-        table.play = Play.open(Path(save), hold=False)
-        table._resume([], None)
+        table.play, table.notices = resume(Path(save), hold=False)
         return table
 
     def __enter__(self) -> Table:
@@ -264,14 +259,13 @@ class Table:
             return [Line(f"{path.name} is the game that is being played.", "quiet")]
         if self.asks and self.save is None and self.game.present:
             raise mistake("This game is not saved, and would be lost.", "Use `save as` first.")
-        other = Play.open(path)
+        other, self.notices = resume(path)
         lines = [Line(f"Loaded {path.name}", "note")]
         if self.save and self.history_length:
             lines.append(Line(f"The game before it is kept in {self.save}", "quiet"))
         self.close()
         self.play = other
         self.forget_the_moment()
-        self._resume([], None)
         return [*lines, *self.notices]
 
     @contextmanager
@@ -286,25 +280,3 @@ class Table:
 
     def _is_own(self, path: Path) -> bool:
         return bool(self.save and os.path.exists(path) and os.path.samefile(path, self.save))
-
-    def _resume(self, requests: list[Request], seed: int | None) -> None:
-        """Bring a save up to date with its packs, and with what it was opened with."""
-        self.notices = []
-        try:
-            self._silently(nodes.Housekeeping, "reload", "reload", None)
-        except (Error, OSError, ValueError) as error:  # A save may name any path at all.
-            news = "The packs cannot be read again, so the rules are those kept in the save."
-            self.notices += [Line(each, "warning") for each in (news, *str(error).split("\n"))]
-            self.forget_the_moment()
-        for request in requests:
-            name = nodes.Name(whole(Source("<command>", request.name)), request.name)
-            self._silently(nodes.Use, f'use "{request.name}"', name, request.is_path)
-        if seed is not None and seed != self.game.world.data[SEED]:
-            number = nodes.Name(whole(Source("<command>", str(seed))), str(seed))
-            self._silently(nodes.Housekeeping, f"seed {seed}", "seed", number)
-
-    def _silently(self, form: Any, text: str, *parts: Any) -> None:
-        span, before = whole(Source("<command>", text)), self.history_length
-        attempt = self.runner.attempt(form(span, *parts), span, Path.cwd(), asks=False)
-        lines = self.runner.run(self.play, attempt, None).lines
-        self.notices += lines if self.history_length > before else []

@@ -33,7 +33,7 @@ def test_other_forms_say_how_to_resave(tmp_path, data, cause):
 
 def test_missing_file_and_folder(tmp_path):
     (tmp_path / "marsh.ccd.txt").touch()
-    with pytest.raises(Error, match=r"Did you mean `marsh\.ccd\.txt`"):
+    with pytest.raises(Error, match=r"`marsh\.ccd\.txt` ends in `\.txt`"):
         read_source(tmp_path / "marsh.ccd")
     with pytest.raises(Error, match="is a folder"):
         read_source(tmp_path)

@@ -80,6 +80,18 @@ def test_looking_changes_nothing_and_hides_the_coming_dice():
     assert table.run("print 1d1000000 + 0").printed != [seen]
 
 
+def test_a_look_that_rolls_stays_out_of_the_history_and_leaves_the_dice_alone():
+    table = orchard()
+    coming = table.run("roll 9d20\nundo").lines[0]
+    printed = table.run("print 1d1000000\nprint 1d1000000\nexpect 1d6 < 7").printed
+    assert printed[0] != printed[1] and table.history_length == 3
+    assert table.run("redo\nundo\nroll 9d20").lines[-1] == coming
+
+
+def test_a_look_that_uses_a_queued_face_can_be_undone():
+    assert orchard().run("dice 4\nprint 1d6\nundo\nprint 1d6").printed == [4, 4]
+
+
 def test_odds_and_show_inside_a_block_see_what_it_has_done():
     outcome = orchard().run("for each one in [B]:\n  set one.vim = 7\n  odds one.vim\n  show one")
     assert outcome.printed[0]["distribution"] == {"7": "1"}

@@ -1,5 +1,5 @@
 import pytest
-from table.tables import copy_of_pack, orchard
+from table.tables import copy_of_pack, edit, orchard
 
 import ccdsl
 
@@ -22,6 +22,43 @@ def test_a_script_replays_to_the_same_state(tmp_path):
     again = ccdsl.Table(seed=99)
     again.run_file(script)
     assert again.state() == table.state()
+
+
+@pytest.mark.parametrize("name", ["orchard", "mine/house.ccd", "mine"])
+def test_a_script_carries_the_packs_that_were_edited_midway(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    pack = copy_of_pack(tmp_path)
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "house.ccd").write_text('use "../orchard.ccd"')
+    table = orchard(pack=name)
+    for old, new in [("- amount,", "- amount * 2,"), ("amount * 2", "amount * 3")]:
+        table.run("bump 1 to A")
+        edit(pack, old, new)
+        table.run("reload")
+    table.run("bump 1 to A")
+    pack.unlink()
+    assert "night.packs" in table.run("export night.play").lines[0]
+    table.run("note Later\nexport night.play")
+    again = ccdsl.Table()
+    again.run_file("night.play")
+    assert again.value("A.vim") == 20 - 1 - 2 - 3
+    assert again.state() == table.state()
+
+
+def test_a_script_that_would_go_astray_is_not_written(tmp_path):
+    table = orchard()
+    with table.play.store.writing():
+        table.play.store.first_seed += 1
+    table.run("add 9 Gnome")
+    with pytest.raises(ccdsl.Error, match="would not replay"):
+        table.run(f'export "{tmp_path}/night.play"')
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_export_is_as_readable_as_any_new_file(tmp_path):
+    orchard().run(f'export "{tmp_path}/log.md"')
+    (tmp_path / "plain").touch()
+    assert (tmp_path / "log.md").stat().st_mode == (tmp_path / "plain").stat().st_mode
 
 
 def test_markdown_keeps_users_text_as_text(tmp_path):

@@ -1,0 +1,109 @@
+"""Opening a save, and bringing it up to date with its packs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ccdsl.check.packs import Request, Sources, share_of
+from ccdsl.compile.program import compile_packs
+from ccdsl.errors import Diagnostic, Error, Source, mistake
+from ccdsl.syntax import nodes
+from ccdsl.syntax.layout import whole
+from ccdsl.table import savefile
+from ccdsl.table.chance import SEED
+from ccdsl.table.outcome import Line
+from ccdsl.table.play import Play, StaleRules
+from ccdsl.table.runner import Runner, news_of_rules
+from ccdsl.table.store import Store
+
+
+def resume(
+    path: Path, requests: Sequence[Request] = (), seed: int | None = None, hold: bool = True
+) -> tuple[Play, list[Line]]:
+    """Open a save with its packs as they are now and any more, and return what that had to say."""
+    store = Store(savefile.opened(path, hold), path)
+    try:
+        play = Play(store)
+        try:
+            play.restore()
+        except StaleRules:
+            notices = _leave_stale_rules(play)
+        else:
+            notices = refresh(play)
+        for request in requests:
+            name = _name(request.name)
+            notices += _silently(play, nodes.Use, f'use "{request.name}"', name, request.is_path)
+        if seed is not None and seed != play.game.world.data[SEED]:
+            notices += _silently(play, nodes.Housekeeping, f"seed {seed}", "seed", _name(str(seed)))
+    except BaseException:
+        store.database.close()
+        raise
+    store.path = path if hold else None
+    return play, notices
+
+
+def refresh(play: Play) -> list[Line]:
+    """Apply any edits to the packs. The GM did not ask for this, so it keeps what `redo` has."""
+    try:
+        sources = as_they_are_now(play.sources, play.store.path)
+        return [] if sources.has_text_of(play.sources) else _move_to(play, sources)
+    except (Error, OSError, ValueError) as error:  # A save may name any path at all.
+        news = "The packs cannot be read again, so the rules are those kept in the save."
+        return [Line(each, "warning") for each in (news, *str(error).split("\n"))]
+
+
+def as_they_are_now(sources: Sources, save: Path | None) -> Sources:
+    """Read a save's packs, unless that would reach a computer which only the save has named."""
+    near = Path(os.path.realpath(save)).parent if save else None
+    own = {
+        None,
+        *(share_of(str(place)) for place in (near, save, Path.cwd(), Path.cwd().resolve())),
+    }
+    for request in sources.requests:
+        places = () if isinstance(request, Source) else (request.base, request.name)
+        if shares := set(map(share_of, places)) - own:
+            hint = "If you trust that computer, type `reload`."
+            raise mistake(f"A pack is on `{shares.pop()}`.", hint)
+    return sources.reread(near)
+
+
+def _move_to(play: Play, sources: Sources) -> list[Line]:
+    before = play.session
+    try:
+        lines = news_of_rules(play.sources, sources, play.migrate(sources))
+        play.interpose("reload", lines)
+    except BaseException:
+        play.take_back(before)
+        raise
+    return lines
+
+
+def _leave_stale_rules(play: Play) -> list[Line]:
+    """Open a game whose kept rules this version rejects, on the packs as they have been mended."""
+    store = play.store
+    with store.reading():
+        kept = store.sources(store.rules)
+        try:
+            sources = as_they_are_now(kept, store.path)
+            compile_packs(sources)
+        except Error as error:
+            message = f"The rules kept in `{store.path}` have mistakes, and its packs do not load."
+            hint = "Mend the packs as follows, and open it again. It has been left as it is."
+            raise Error(Diagnostic(None, message, hint), *error.diagnostics) from None
+        lines = news_of_rules(kept, sources, play.carry_over(sources))
+        play.interpose("reload", lines)
+    return lines
+
+
+def _name(text: str) -> nodes.Name:
+    return nodes.Name(whole(Source("<command>", text)), text)
+
+
+def _silently(play: Play, form: Any, text: str, *parts: Any) -> list[Line]:
+    span, before, runner = _name(text).span, play.store.position, Runner()
+    attempt = runner.attempt(form(span, *parts), span, Path.cwd(), asks=False)
+    lines = runner.run(play, attempt, None).lines
+    return lines if play.store.position > before else []
