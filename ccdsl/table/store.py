@@ -82,7 +82,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Take any surprise in what a save holds for a sign of harm, since a stranger may have made it."""
+        """Refuse a save that holds any surprise, since a stranger may have made it."""
         surprises = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
         with savefile.explained(self.path):
             try:
