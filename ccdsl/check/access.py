@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 
-from ccdsl.check import expressions, ir, lookup
+from ccdsl.check import expressions, ir, lists, lookup
 from ccdsl.check.conversions import common, describe, present, rolled
 from ccdsl.check.model import DefineDef, EventDef, Shape, blank
 from ccdsl.check.scope import ROLLS, Scope, constant
@@ -33,7 +33,9 @@ def attribute(scope: Scope, node: nodes.Attr, want: Type | None) -> ir.Expr:
             found = lookup.event_member(scope, owner, event, name)
             return found or no_such_slot(scope, event, name)
         case "list" if name.key in ("first", "last"):
-            return ir.Call(optional(owner.type.inner), name.key, (owner,))
+            return ir.Call(
+                optional(lists.item_type(scope, owner.type, node.owner.span)), name.key, (owner,)
+            )
         case "map" if name.key == "keys":
             return ir.Call(list_of(owner.type.key or TEXT), "keys", (owner,))
         case "number" if name.key in ROLL_PARTS and isinstance(
@@ -79,10 +81,16 @@ def index(scope: Scope, node: nodes.Index, want: Type | None) -> ir.Expr:
         case "unknown":
             return ir.MISTAKE
         case "map":
-            return entry(owner, map_key(scope, node.key, owner.type.key or UNKNOWN))
+            return entry(owner, expressions.check(scope, node.key, owner.type.key or UNKNOWN))
         case "list":
             place = expressions.check(scope, node.key, NUMBER)
-            return scope.call(owner.type.inner, "item", owner, place, span=node.span)
+            return scope.call(
+                lists.item_type(scope, owner.type, node.owner.span),
+                "item",
+                owner,
+                place,
+                span=node.span,
+            )
         case "thing":
             return _field_by_name(scope, owner, node.key)
     what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
@@ -93,15 +101,6 @@ def entry(whole: ir.Expr, key: ir.Expr) -> ir.Expr:
     absent = blank(whole.type.inner)
     of = optional(whole.type.inner) if absent is None else whole.type.inner
     return ir.Call(of, "entry", (whole, key, constant(absent)))
-
-
-def map_key(scope: Scope, node: nodes.Expr, of: Type) -> ir.Expr:
-    return as_key(expressions.check(scope, node, of))
-
-
-def as_key(key: ir.Expr) -> ir.Expr:
-    # Capitals must not make a second entry beside the one that was meant.
-    return ir.Call(TEXT, "text_key", (key,)) if key.type == TEXT else key
 
 
 def _field_by_name(scope: Scope, owner: ir.Expr, node: nodes.Expr) -> ir.Expr:

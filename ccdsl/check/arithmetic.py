@@ -162,7 +162,12 @@ def combine_lists(scope: Scope, left: ir.Expr, op: str, node: nodes.Expr) -> ir.
     hint = left.type if isinstance(node, nodes.ListOf) else left.type.inner
     right = present(scope, expressions.infer(scope, node, hint), node.span)
     if right.type.tag != "list":
-        right = rolled(scope, right, node.span)
+        is_formula = left.type.inner == DICE
+        right = (
+            convert(scope, right, DICE, node.span)
+            if is_formula
+            else rolled(scope, right, node.span)
+        )
         right = ir.Items(Type("list", item=right.type), (right,))
     both = common(scope.ruleset, left.type, right.type)
     if both is None:

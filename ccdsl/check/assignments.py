@@ -10,7 +10,7 @@ from ccdsl.check import access, arithmetic, expressions, ir, lookup
 from ccdsl.check.conversions import convert, describe, present, widened
 from ccdsl.check.firing import seated
 from ccdsl.check.scope import FIRES, ROLLS, WRITES, Scope, constant
-from ccdsl.check.types import DICE, NUMBER, UNKNOWN, YES_NO, Type
+from ccdsl.check.types import DICE, NUMBER, UNKNOWN, YES_NO, Type, list_of
 from ccdsl.errors import Span
 from ccdsl.syntax import nodes
 
@@ -28,7 +28,28 @@ def assign(scope: Scope, node: nodes.Assign) -> Code:
         return _modify(scope, node, place, modified)
     code: Code = []
     place = _pinned(scope, place, code, node.span)
-    return [*code, *store(scope, place, _updated(scope, node, place, code), node.span)]
+    value = _updated(scope, node, place, code)
+    if place.type == list_of(UNKNOWN) and isinstance(target, nodes.Var):
+        code += _learn_type(scope, target.name, widened(scope.ruleset, value.type))
+    return [*code, *store(scope, place, value, node.span)]
+
+
+def _learn_type(scope: Scope, name: nodes.Name, of: Type) -> Code:
+    """A name that began as `[]` takes its type from the first thing that is put into it."""
+    for frame in reversed(scope.frames):
+        if name.key in frame:
+            frame[name.key] = attrs.evolve(frame[name.key], type=of)
+            return []
+    if name.key in scope.captured:
+        local, seen = scope.captured[name.key]
+        scope.captured[name.key] = (attrs.evolve(local, type=of), seen)
+        return []
+    scope.checker.variables[name.key] = of
+    return [_remember(name, of)]
+
+
+def _remember(name: nodes.Name, of: Type) -> ir.Statement:
+    return ir.Do(name.span, ir.Call(UNKNOWN, "declare", (constant(name.key), constant(of))))
 
 
 def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
@@ -57,6 +78,15 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
         return attrs.evolve(place, modified=False)
     if isinstance(place, ir.Slot):
         slot = next(slot for slot in place.of.slots.values() if slot.index == place.index)
+        if place.maybe_absent and not isinstance(place.event, ir.Running):
+            hint = f"Copy it first, with `let {slot.name} = {node.span.text}`."
+            return scope.report(node.span, "An event that is over cannot be changed.", hint)
+        if place.of.key in ("take", "add", "remove"):
+            hint = "`cancel` it, and do what you want in its place."
+            return scope.report(
+                node.span, f"The roles of `{place.of.name}` cannot be changed.", hint
+            )
+        scope.checker.reassigned.add((place.of.key, slot.index))
         return attrs.evolve(place, type=slot.type)
     is_option = isinstance(place, ir.Shared) and place.variable.slot.startswith("option ")
     is_context = isinstance(place, ir.Local) and place.name in (ir.THIS, ir.SUBJECT)
@@ -198,7 +228,7 @@ def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> Code
         hint = "Modify the event or number that reads it."
         scope.report(node.span, "A modifier cannot change a single entry.", hint)
         return []
-    key = access.map_key(scope, target.key, whole.type.key or UNKNOWN)
+    key = expressions.check(scope, target.key, whole.type.key or UNKNOWN)
     code.append(ir.Store(node.span, held := scope.temporary(key.type), key))
     value = _updated(scope, node, access.entry(whole, held), code)
     changed = scope.call(whole.type, "with_entry", whole, held, value, span=node.span)
@@ -208,11 +238,8 @@ def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> Code
 def bind(scope: Scope, name: nodes.Name, value: ir.Expr, span: Span) -> Code:
     """Give a value a new name."""
     place = scope.declare(name, widened(scope.ruleset, value.type))
-    code: Code = [ir.Store(span, place, value)]
-    if isinstance(place, ir.Shared):
-        remember = ir.Call(UNKNOWN, "declare", (constant(name.key), constant(place.type)))
-        code.append(ir.Do(span, remember))
-    return code
+    remembered = [_remember(name, place.type)] if isinstance(place, ir.Shared) else []
+    return [ir.Store(span, place, value), *remembered]
 
 
 def let(scope: Scope, node: nodes.Let) -> Code:

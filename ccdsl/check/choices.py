@@ -44,7 +44,9 @@ def offer(scope: Scope, node: nodes.Offer) -> Code:
 def choose(scope: Scope, node: nodes.Choose) -> Code:
     count = expressions.check(scope, node.count, NUMBER) if node.count else constant(None)
     options = lists.items(scope, node.options)
-    item = options.type.inner
+    item = lists.item_type(scope, options.type, node.options.span)
+    if node.verb == "allot":
+        lists.require_key(scope, item, node.options.span)
     form = "choose many" if node.verb == "choose" and node.count else node.verb
     of = {"choose": optional(item), "choose many": list_of(item), "allot": map_of(NUMBER, item)}[
         form

@@ -85,7 +85,7 @@ def _membership(scope: Scope, whole: nodes.Expr, part: nodes.Expr) -> ir.Expr:
             held = expressions.check(scope, part, Type("optional", item=THING))
             return ir.Call(YES_NO, "holds", (container, held))
         case "map":
-            key = access.map_key(scope, part, container.type.key or UNKNOWN)
+            key = expressions.check(scope, part, container.type.key or UNKNOWN)
             return ir.Call(YES_NO, "has_key", (container, key))
         case "list":
             wanted = widened(scope.ruleset, container.type.inner)
@@ -93,7 +93,7 @@ def _membership(scope: Scope, whole: nodes.Expr, part: nodes.Expr) -> ir.Expr:
             if not may_fit(scope.ruleset, widened(scope.ruleset, item.type), wanted):
                 return convert(scope, item, wanted, part.span)
             if isinstance(container, ir.Call) and container.function == "keys":
-                return ir.Call(YES_NO, "has_key", (*container.arguments, access.as_key(item)))
+                return ir.Call(YES_NO, "has_key", (*container.arguments, item))
             return ir.Call(YES_NO, "contains", (container, item))
     what = f"`{whole.span.text}` is {describe(scope.ruleset, container.type)}"
     return scope.report(whole.span, f"{what}, so nothing is in it.", "Compare with `==`.")

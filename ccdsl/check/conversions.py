@@ -123,6 +123,14 @@ def present(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
     what = constant(" ".join(span.text.split()))
     if value.type.inner.tag in ("thing", "enum"):
         missing = scope.call(UNKNOWN, "missing", what, span=span)
+        match value:
+            case ir.Call(function="first" | "last", arguments=[ir.Read(key=ir.Const()) as read]):
+                hint = constant("Name one in the command, or `give` them one.")
+                missing = (
+                    scope.call(UNKNOWN, "has_none", read.owner, read.key, hint, span=span)
+                    if ir.is_brief(read.owner)
+                    else missing
+                )
         return ir.Logic(value.type.inner, "or", (value, missing))
     return scope.call(value.type.inner, "need", value, what, span=span)
 

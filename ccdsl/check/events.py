@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
+import attrs
+
 from ccdsl.check import expressions, ir, rules, statements, values
 from ccdsl.check.firing import BUILT_IN_EVENTS
 from ccdsl.check.model import DefineDef, Entry, EventDef, Shape, SlotDef, blank
@@ -110,6 +112,9 @@ class _EventChecker:
             self.checker, label, owner, self.event, stage, roles=rules.passed_down(self.event)
         )
 
+    def starting(self, slot: SlotDef) -> Scope:
+        return attrs.evolve(self.scope("value"), starting=slot)
+
     def declare_members(self) -> None:
         checker, event = self.checker, self.event
         for member in self.node.members:
@@ -149,7 +154,7 @@ class _EventChecker:
         self.states[slot] = None
 
         def finish() -> None:
-            value = values.starting_value(self.scope("value"), slot, value_node)
+            value = values.starting_value(self.starting(slot), slot, value_node)
             self.states[slot] = ir.Store(node.span, self.place(slot), value)
 
         # Each thing that grants the action starts the state in its own way.
@@ -174,7 +179,7 @@ class _EventChecker:
         for parameter in node.parameters:
             if parameter.default:
                 role = event.slots[parameter.name.key]
-                value = expressions.check(self.scope("value"), parameter.default, role.type)
+                value = expressions.check(self.starting(role), parameter.default, role.type)
                 defaults.append(ir.Store(parameter.default.span, self.place(role), value))
         body = statements.block(self.scope("body"), node.body)
         if event.key in BUILT_IN_EVENTS:

@@ -271,3 +271,8 @@ def returned_by(function: Function | None) -> Expr | None:
         case [Return(value=value)]:
             return value
     return None
+
+
+def is_brief(node: Expr) -> bool:
+    """Tell whether code is so short that it may stand in both branches of a test."""
+    return isinstance(node, Local | Const | Holder | Slot)

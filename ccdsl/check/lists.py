@@ -6,6 +6,7 @@ from ccdsl.check import access, expressions, ir
 from ccdsl.check.conversions import convert, describe, present
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional, thing_of
+from ccdsl.errors import Span
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
@@ -19,6 +20,20 @@ def items(scope: Scope, node: nodes.Expr, want: Type | None = None) -> ir.Expr:
     hints = {"map": f"Write `{node.span.text}.keys`.", "number": f"Write `1..{node.span.text}`."}
     hint = hints.get(found.type.tag, "A list is written in brackets, as in `[a, b]`.")
     return scope.report(node.span, f"{what}, but a list is needed here.", hint)
+
+
+def item_type(scope: Scope, of: Type, span: Span) -> Type:
+    """Return the type of a list's items, which an empty one has to have been told."""
+    if of.inner == UNKNOWN and not scope.checker.diagnostics:
+        hint = "Put something in it first, with `+=`."
+        scope.report(span, f"Nothing says what the empty list `{span.text}` holds.", hint)
+    return of.inner
+
+
+def require_key(scope: Scope, of: Type, span: Span) -> None:
+    if of.required.tag in ("list", "map", "event", "dice"):
+        message = f"Nothing can be looked up by {describe(scope.ruleset, of)}."
+        scope.report(span, message, "Use a number, text, enum value or thing.")
 
 
 def one_or_many(scope: Scope, node: nodes.Expr, want: Type) -> ir.Expr:
@@ -48,8 +63,9 @@ def list_of_items(scope: Scope, node: nodes.ListOf, want: Type | None) -> ir.Exp
 
 def map_of_pairs(scope: Scope, node: nodes.MapOf, want: Type | None) -> ir.Expr:
     wanted = want.required if want and want.required.tag == "map" else map_of(UNKNOWN, UNKNOWN)
-    keys = [access.map_key(scope, key, wanted.key or UNKNOWN) for key, _ in node.pairs]
+    keys = [expressions.check(scope, key, wanted.key or UNKNOWN) for key, _ in node.pairs]
     key_type, keys = access.joined(scope, keys, [key.span for key, _ in node.pairs])
+    require_key(scope, key_type, node.span)
     of, values = _alike(scope, [value for _, value in node.pairs], wanted.inner)
     parts = ir.Items(UNKNOWN, tuple(keys)), ir.Items(UNKNOWN, tuple(values))
     return ir.Call(map_of(of, key_type), "map", parts)
@@ -62,7 +78,7 @@ def number_range(scope: Scope, node: nodes.Range, want: Type | None) -> ir.Expr:
 
 def where(scope: Scope, node: nodes.Where, want: Type | None) -> ir.Expr:
     source = items(scope, node.items, want)
-    item = scope.temporary(source.type.inner)
+    item = scope.temporary(item_type(scope, source.type, node.items.span))
     with scope.frame(it=item):
         condition = expressions.check(scope, node.condition, YES_NO)
     return ir.Each(source.type, item.name, source, condition, item)
@@ -74,7 +90,7 @@ def summary(scope: Scope, node: nodes.Summary, want: Type | None) -> ir.Expr:
         return ir.MISTAKE
     if node.operator == "count":
         return ir.Call(NUMBER, "count", (source,))
-    item = scope.temporary(source.type.inner)
+    item = scope.temporary(item_type(scope, source.type, node.items.span))
     item = ir.Local(item.type, source.name) if isinstance(source, ir.Each) else item
     effects = len(scope.effects)
     if node.by is None and item.type.tag not in ("number", "unknown"):

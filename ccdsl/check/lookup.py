@@ -254,7 +254,12 @@ def event_member(scope: Scope, owner: ir.Expr, event: EventDef, name: nodes.Name
     own = isinstance(owner, ir.Local) and owner.name == ir.EVENT
     early = not own or scope.stage in ("forbid", "define", "value")
     pending = early and slot.form == "role" and slot.type.required == NUMBER
-    may_be_blank = (not own or slot.form == "result") and blank(slot.type) is None
+    is_set_later = slot.form != "role" or slot.has_default
+    if own and scope.starting and is_set_later and slot.index >= scope.starting.index:
+        message = f"`{slot.name}` is not set yet when `{scope.starting.name}` is worked out."
+        return scope.report(name.span, message, f"Declare `{slot.name}` first.")
+    may_be_unset = not own or slot.form == "result" or (is_set_later and scope.stage == "define")
+    may_be_blank = may_be_unset and blank(slot.type) is None
     of = optional(slot.type) if may_be_blank else slot.type
     return ir.Slot(of, owner, event, slot.index, pending, maybe_absent=not own)
 
@@ -286,6 +291,9 @@ def member(
         return scope.report(
             name.span, f"`{name.text}` needs more.", f"Write `{name.text}({needs})`."
         )
+    if len({tuple(of for _, of in getattr(entry, "parameters", ())) for entry in entries}) > 1:
+        message = f"Things of this kind disagree about what `{name.text}` takes."
+        return scope.report(name.span, message, "Declare it once, in their kind.")
     certain = shape.member(key) is not None
     scope.checker.refer(name.span, *entries)
     of = _agreed_type(scope, name, [scope.checker.resolved(entry).type for entry in entries])

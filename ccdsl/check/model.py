@@ -98,6 +98,11 @@ class EventDef(Entry):
     def roles(self) -> list[SlotDef]:
         return [slot for slot in self.slots.values() if slot.form == "role"]
 
+    @property
+    def layout(self) -> tuple[str, ...]:
+        """What is in which slot, which has to hold for a kept event to be read under new rules."""
+        return tuple(self.slots)
+
     def role(self, preposition: str | None) -> SlotDef | None:
         return next((role for role in self.roles if role.preposition == preposition), None)
 
@@ -213,6 +218,8 @@ class Ruleset:
     blocks: dict[BlockDef, str] = attrs.Factory(dict)
     stages: dict[str, tuple[int, ...]] = attrs.Factory(dict)  # Each one's anchor slots.
     tracked_events: set[str] = attrs.Factory(set)  # Those read from outside, as in `greet.guest`.
+    reassigned: set[tuple[str, int]] = attrs.Factory(set)  # The slots of events that rules change.
+    unsettled: set[str] = attrs.Factory(set)  # Shapes whose defaults look at the game.
     health_fields: frozenset[str] = frozenset()  # Those that `health` is worked out from.
     guarded_fields: set[str] = attrs.Factory(set)  # Those for which a write is more than a store.
 

@@ -1,27 +1,79 @@
-"""Which fields a define depends on."""
+"""What a define or a default depends on, through however many others."""
 
 from __future__ import annotations
+
+from collections.abc import Iterator
 
 from ccdsl.check import ir
 from ccdsl.check.model import Ruleset
 
+_ABOUT_THE_TABLE = (
+    "active",
+    "allies",
+    "clock",
+    "creatures",
+    "enemies",
+    "round",
+    "skipped",
+    "state",
+)
 
-def fields_behind(key: str, ruleset: Ruleset, functions: list[ir.AnyFunction]) -> frozenset[str]:
-    """Return every field that a member of this name may read, through however many defines."""
-    known = {each.name: each for each in functions if isinstance(each, ir.Function)}
-    reached, waiting = set(), [key]
-    while waiting:
-        if (name := waiting.pop()) in reached:
-            continue
-        reached.add(name)
-        declaring = ruleset.members.get(name, ())
-        waiting += [shape.defines[name].function for shape in declaring if name in shape.defines]
-        value = ir.returned_by(known.get(name))
+
+class Reads:
+    """A graph whose nodes are the names of functions, members, shapes and operations."""
+
+    def __init__(self, ruleset: Ruleset, functions: list[ir.AnyFunction]) -> None:
+        self._ruleset = ruleset
+        self._known = {each.name: each for each in functions if isinstance(each, ir.Function)}
+        self._edges: dict[str, set[str]] = {}
+
+    def fields_behind(self, key: str) -> frozenset[str]:
+        reached, waiting = set(), [key]
+        while waiting:
+            if (name := waiting.pop()) not in reached:
+                reached.add(name)
+                waiting += self._next(name)
+        shapes = self._ruleset.shapes.values()
+        return frozenset(reached & {key for shape in shapes for key in shape.fields})
+
+    def unsettled_shapes(self) -> set[str]:
+        """Return the shapes whose defaults may depend on how the game stands."""
+        users: dict[str, list[str]] = {}
+        waiting, seen = list(self._ruleset.shapes), set(self._ruleset.shapes)
+        while waiting:
+            for needed in self._next(name := waiting.pop()):
+                users.setdefault(needed, []).append(name)
+                waiting += {needed} - seen
+                seen.add(needed)
+        waiting = list(_ABOUT_THE_TABLE)
+        unsettled: set[str] = set()
+        while waiting:
+            fresh = set(users.get(waiting.pop(), ())) - unsettled
+            unsettled |= fresh
+            waiting += fresh
+        return unsettled & self._ruleset.shapes.keys()
+
+    def _next(self, name: str) -> set[str]:
+        if name not in self._edges:
+            self._edges[name] = set(self._needs(name))
+        return self._edges[name]
+
+    def _needs(self, name: str) -> Iterator[str]:
+        for shape in self._ruleset.members.get(name, ()):
+            if name in shape.defines:
+                yield shape.defines[name].function
+        if name in self._ruleset.shapes:
+            yield from (
+                f.function for f in self._ruleset.shapes[name].fields.values() if f.function
+            )
+        value = ir.returned_by(self._known.get(name))
         for part in ir.parts_of(value) if value else ():
-            if isinstance(part, ir.Call):
-                waiting.append(part.function)
-            elif isinstance(part, ir.Const) and isinstance(part.value, str):
-                waiting.append(part.value)
-            elif isinstance(part, ir.Read):
-                waiting += part.key.type.values
-    return frozenset(reached & {key for shape in ruleset.shapes.values() for key in shape.fields})
+            match part:
+                case ir.Call():
+                    yield part.function
+                case ir.Const(value=str(text)):
+                    yield text
+                case ir.Read():
+                    yield from part.key.type.values
+                case ir.Shared():
+                    yield part.variable.slot.split()[0]

@@ -8,7 +8,7 @@ from ccdsl.check import choices, events, expressions, ir, rules, shapes, stateme
 from ccdsl.check.merge import TURN_ORDER, Merged, merge
 from ccdsl.check.model import HEALTH, Entry, RuleDef, Ruleset, Shape
 from ccdsl.check.packs import Sources, parsed
-from ccdsl.check.reads import fields_behind
+from ccdsl.check.reads import Reads
 from ccdsl.check.reporting import in_order, not_caused_by
 from ccdsl.check.scope import ROLLS, Checker, Scope
 from ccdsl.check.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
@@ -152,8 +152,9 @@ def _check_tactics(checker: Checker, outline: shapes.Outline) -> None:
 def _index(checker: Checker) -> None:
     ruleset = checker.ruleset
     ruleset.choices, ruleset.blocks = checker.choices, checker.blocks
-    ruleset.tracked_events = checker.tracked_events
-    ruleset.health_fields = fields_behind(HEALTH, ruleset, checker.functions)
+    ruleset.tracked_events, ruleset.reassigned = checker.tracked_events, checker.reassigned
+    reads = Reads(ruleset, checker.functions)
+    ruleset.health_fields, ruleset.unsettled = reads.fields_behind(HEALTH), reads.unsettled_shapes()
     ruleset.guarded_fields |= ruleset.health_fields  # A simulation watches them.
     for rule in ruleset.all_rules():
         anchors = {*ruleset.stages.get(rule.stage, ()), *(rule.anchor[1:] if rule.anchor else ())}

@@ -9,7 +9,16 @@ from typing import Protocol, TypeVar
 import attrs
 
 from ccdsl.check import ir
-from ccdsl.check.model import BlockDef, ChoiceDef, Entry, EventDef, Ruleset, Shape, SharedDef
+from ccdsl.check.model import (
+    BlockDef,
+    ChoiceDef,
+    Entry,
+    EventDef,
+    Ruleset,
+    Shape,
+    SharedDef,
+    SlotDef,
+)
 from ccdsl.check.types import CREATURE, UNKNOWN, Type, thing_of
 from ccdsl.errors import Diagnostic, Span, mistake
 from ccdsl.limits import MAX_DEPTH
@@ -41,6 +50,7 @@ class Checker:
     choices: dict[str, list[ChoiceDef]] = attrs.Factory(dict)
     blocks: dict[BlockDef, str] = attrs.Factory(dict)
     tracked_events: set[str] = attrs.Factory(set)
+    reassigned: set[tuple[str, int]] = attrs.Factory(set)
     references: list[tuple[Span, Entry]] = attrs.Factory(list)
     written: set[Span] = attrs.Factory(set)  # The references that are assigned to.
     fired: dict[str, list[list[Type]]] = attrs.Factory(dict)  # The types that each event is given.
@@ -112,6 +122,7 @@ class Scope:
     captured: dict[str, tuple[ir.Local, ir.Expr]] = attrs.Factory(dict)
     frames: list[dict[str, ir.Expr]] = attrs.Factory(lambda: [{}])
     items: list[ir.Expr] = attrs.Factory(list)  # Those whose fields a `by` key names bare.
+    starting: SlotDef | None = None  # The role or state whose starting value this is.
     loops: int = 0
     expects_refusal: bool = False
     effects: list[tuple[str, Span]] = attrs.Factory(list)

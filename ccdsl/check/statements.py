@@ -83,7 +83,7 @@ def loop(scope: Scope, span: Span) -> Iterator[None]:
 def _for_each(scope: Scope, node: nodes.ForEach) -> Code:
     items = lists.items(scope, node.items)
     with loop(scope, node.span):
-        item = scope.declare(node.name, items.type.inner)
+        item = scope.declare(node.name, lists.item_type(scope, items.type, node.items.span))
         assert isinstance(item, ir.Local)
         return [ir.For(node.span, item.name, items, block(scope, node.body))]
 
@@ -115,7 +115,7 @@ def _say(scope: Scope, node: nodes.Say) -> Code:
 def _require(scope: Scope, node: nodes.Require) -> Code:
     unmet = ir.Not(YES_NO, _condition(scope, node.condition))
     refuse = scope.call(
-        UNKNOWN, "refuse", expressions.spoken(scope, node.reason).text, span=node.span
+        UNKNOWN, "unmet", expressions.spoken(scope, node.reason).text, span=node.span
     )
     return [ir.If(node.span, ((unmet, (ir.Do(node.span, refuse),)),))]
 

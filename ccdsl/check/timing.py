@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import attrs
+
 from ccdsl.check import expressions, ir, statements
 from ccdsl.check.firing import seated
 from ccdsl.check.model import MINUTES, BlockDef
 from ccdsl.check.scope import FIRES, WRITES, Scope, constant
-from ccdsl.check.types import CREATURE, NUMBER, UNKNOWN, YES_NO
+from ccdsl.check.types import CREATURE, NUMBER, UNKNOWN, YES_NO, Type
 from ccdsl.syntax import nodes
 
 
@@ -64,7 +66,9 @@ def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
         outer=scope,
     )
     body = deferred_body(inner, node)
-    captured = tuple((key, local.type) for key, (local, _) in inner.captured.items())
+    captured = tuple(
+        (key, _as_kept(scope, local.type)) for key, (local, _) in inner.captured.items()
+    )
     block = BlockDef(
         owner=scope.shape.id if scope.shape else None,
         rule=scope.label,
@@ -79,6 +83,12 @@ def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
     scope.checker.blocks[block] = function.name
     values = ir.Items(UNKNOWN, tuple(seen for _, seen in inner.captured.values()))
     return ir.Items(UNKNOWN, (constant(block), scope.this(), values))
+
+
+def _as_kept(scope: Scope, of: Type) -> Type:
+    return (
+        attrs.evolve(of, values=scope.ruleset.events[of.name].layout) if of.tag == "event" else of
+    )
 
 
 def deferred_body(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Block:

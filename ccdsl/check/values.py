@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from ccdsl import dice
-from ccdsl.check import access, expressions, ir
+from ccdsl.check import access, expressions, ir, lists
 from ccdsl.check.conversions import convert, widened
 from ccdsl.check.merge import Declared
 from ccdsl.check.model import PERIODS, DefineDef, FieldDef, SharedDef, SlotDef, blank
@@ -38,7 +38,8 @@ def read_type(checker: Checker, node: nodes.TypeRef) -> Type:
         case nodes.ListType():
             return list_of(read_type(checker, node.item))
         case nodes.MapType():
-            return map_of(read_type(checker, node.value), read_type(checker, node.key))
+            lists.require_key(Scope(checker), key := read_type(checker, node.key), node.key.span)
+            return map_of(read_type(checker, node.value), key)
         case nodes.OptionalType():
             return optional(read_type(checker, node.inner))
     ruleset, name = checker.ruleset, node.name

@@ -117,7 +117,7 @@ class ExpressionEmitter(Builder):
         stored = self.item(self.attribute(owner, "data"), key)
         if not modified:
             return stored
-        if stages[1:] or not all(map(is_brief, (node.owner, node.key))):
+        if stages[1:] or not all(map(ir.is_brief, (node.owner, node.key))):
             return self.call("read", owner, key)
         armed = self.attribute(f"stage {stages[0]}", "armed")
         return self.either(armed, self.call("read", owner, key), stored)
@@ -135,8 +135,3 @@ class ExpressionEmitter(Builder):
             return self.expression(node.text)
         parts = [*map(self.expression, self.silence.needed(node.text)), self.constant("")]
         return self.item(self.tuple_of(parts), self.constant(-1)) if parts[1:] else parts[0]
-
-
-def is_brief(node: ir.Expr) -> bool:
-    """Tell whether code is so short that it may stand in both branches of a test."""
-    return isinstance(node, ir.Local | ir.Const | ir.Holder | ir.Slot)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from ccdsl.check import ir
-from ccdsl.check.model import EventDef, SlotDef, blank
+from ccdsl.check.model import EventDef, RuleDef, SlotDef, blank
 from ccdsl.check.types import NUMBER
 from ccdsl.compile.building import Code
 from ccdsl.compile.statements import StatementEmitter, size, stops
@@ -55,10 +55,8 @@ class FunctionEmitter(StatementEmitter):
         rule = node.rule
         stage, _, subject = rule.stage.rpartition(" ")
         self.name_slots(self.ruleset.events[subject] if stage == "modify" else None, subject)
-        code: Code = []
-        if rule.owner and self._may_have_left(node):
-            live = self.item(self.attribute(ir.THIS, "data"), self.constant(LIVE))
-            code.append(self.when(self.negation(live), [self.returning()]))
+        tests = self._still_applies(rule, stage, subject) if rule.owner and stage != "field" else []
+        code = [self.when(self.negation(test), [self.returning()]) for test in tests]
         handled = stage == "instead of"
         if handled:
             self.stop = lambda: self.returning(self.constant(True))
@@ -74,12 +72,21 @@ class FunctionEmitter(StatementEmitter):
         rest = self._once_at_a_time(node, [*guards[quiet:], *body])
         return self.function(rule.function, node.parameters, [*code, *guards[:quiet], *rest])
 
-    def _may_have_left(self, node: ir.RuleFunction) -> bool:
-        """An earlier rule of the same stage may have taken this thing away."""
-        anchor, owner = node.rule.anchor, self.ruleset.shapes[node.rule.owner or ""]
-        if node.rule.stage.startswith("field "):
-            return False
-        return anchor is None or (anchor[0] == "me" and not owner.is_creature)
+    def _still_applies(self, rule: RuleDef, stage: str, subject: str) -> list[ast.expr]:
+        """An earlier rule of the stage may have taken this thing away, or redirected the event."""
+        is_creature = self.ruleset.shapes[rule.owner or ""].is_creature
+        whose = {"this": self.name(ir.THIS), "me": self.attribute(ir.THIS, "me")}
+        live = {
+            word: self.item(self.attribute(thing, "data"), self.constant(LIVE))
+            for word, thing in whose.items()
+        }
+        if rule.anchor is None:
+            return [live["this"]] if is_creature else [live["this"], live["me"]]
+        word, slot = rule.anchor
+        tests = [live["this"]] if word == "me" and not is_creature else []
+        if stage in ("before", "instead of", "on") and (subject, slot) in self.ruleset.reassigned:
+            tests.append(self.operation(self._value(slot), "is", whose[word]))
+        return tests
 
     def _guard(self, node: ir.RuleFunction, guard: ir.Guard) -> ast.stmt:
         with self.at(guard.span):
@@ -117,7 +124,15 @@ class FunctionEmitter(StatementEmitter):
         rest = [
             self.constant(blank(slot.type)) for slot in list(event.slots.values())[len(roles) :]
         ]
-        setup = [self.assign(ir.EVENT, self.list_of([self.constant(None), *roles, *rest]))]
+        given = [
+            self.either(
+                self._is_omitted(role.index), self.constant(blank(role.type)), self.name(name)
+            )
+            if role.has_default
+            else self.name(name)
+            for role, name in zip(event.roles, roles, strict=True)
+        ]
+        setup = [self.assign(ir.EVENT, self.list_of([self.constant(None), *given, *rest]))]
         cleanup: Code = []
         if event.key in self.ruleset.tracked_events:
             setup.append(self.assign("around", self.item("running", self.constant(event.key))))
@@ -137,6 +152,9 @@ class FunctionEmitter(StatementEmitter):
         steps = 1 + size(node.body) // _STATEMENTS_A_STEP
         body = [*setup, *self._nested(stages, steps, cleanup, event.is_action)]
         return self.function(node.name, [*[ir.THIS] * node.has_this, *roles, "asked"], body)
+
+    def _is_omitted(self, index: int) -> ast.expr:
+        return self.operation(f"role {index}", "is", self.constant(...))
 
     def _value(self, slot: SlotDef | int) -> ast.expr:
         return self.item(ir.EVENT, self.constant(slot if isinstance(slot, int) else slot.index))
@@ -162,8 +180,8 @@ class FunctionEmitter(StatementEmitter):
         """Fill in omitted roles, turn bare names into someone's copies, and set the state."""
         code: Code = []
         for default in node.defaults:
-            omitted = self.operation(self.expression(default.place), "is", self.constant(...))
-            code.append(self.when(omitted, self.block((default,))))
+            assert isinstance(default.place, ir.Slot)
+            code.append(self.when(self._is_omitted(default.place.index), self.block((default,))))
         by = node.event.role("by")
         for role in node.event.roles if by and by.type.required.tag == "thing" else ():
             of = role.type.required

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from ccdsl.check import ir
 from ccdsl.check.model import Ruleset
 from ccdsl.compile.building import Variant
-from ccdsl.compile.expressions import ExpressionEmitter, is_brief
+from ccdsl.compile.expressions import ExpressionEmitter
 from ccdsl.engine.choices import STANDING
 from ccdsl.engine.things import LIVE
 
@@ -54,11 +54,11 @@ class ShortcutEmitter(ExpressionEmitter):
             case "bounded", [number]:
                 first, again = self.held(self.expression(number))
                 return self.either(self.is_small(first), again, self.call(name, again))
-            case "has_key", [entries, key] if is_brief(key):
+            case "has_key", [entries, key] if ir.is_brief(key):
                 first, again = self.held(self.expression(entries))
                 found = self.call(name, again, self.expression(key))
                 return self.either(first, found, self.constant(False))
-            case "holds", [holder, thing] if is_brief(holder) and thing.type.tag == "thing":
+            case "holds", [holder, thing] if ir.is_brief(holder) and thing.type.tag == "thing":
                 first, again = self.held(self.expression(thing))
                 whose = self.expression(holder)
                 is_own = self.operation(self.attribute(first, "parent"), "is", whose)

@@ -23,7 +23,7 @@ _HARMLESS = frozenset(
         "same",
         "same_contents",
     }
-    | {"skipped", "sum", "text", "text_key", "text_of_roll", "faces_of_roll", "natural_of_roll"}
+    | {"skipped", "sum", "text", "text_of_roll", "faces_of_roll", "natural_of_roll"}
 )
 _DEEPEST = 8  # Defines that lead further than this are simply run.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import itertools
 import marshal
+import warnings
 from collections.abc import Sequence
 from types import CodeType, TracebackType
 from typing import Any
@@ -64,7 +65,8 @@ def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant:
         ruleset, variant, {f.name: f for f in functions if isinstance(f, ir.Function)}
     )
     module = ast.Module([code for function in functions for code in emitter.emit(function)], [])
-    code = compile(module, _fresh_name(), "exec", dont_inherit=True)
+    with warnings.catch_warnings(action="ignore"):  # Python would remark on `3 != none`.
+        code = compile(module, _fresh_name(), "exec", dont_inherit=True)
     return Unit(code, emitter.constants, emitter.sites)
 
 
@@ -84,12 +86,13 @@ def placed(error: Error) -> Error:
     if not sites:
         return error
     first, *rest = error.diagnostics
-    command = sites[0][0]
-    origin, label = (first.span, "") if first.span else sites[-1]
-    related = first.related
-    if not _within(origin, command) and (first.span or len(sites) > 1):
-        origin = attrs.evolve(origin, end=origin.start + len(origin.text.split("\n")[0]))
-        related = ((origin, f"This comes from {label or 'this rule'}."), *related)
+    command, (origin, label) = sites[0][0], sites[-1]
+    origin, related = first.span or origin, first.related
+    if not _within(origin, command):
+        if not related:
+            origin = attrs.evolve(origin, end=origin.start + len(origin.text.split("\n")[0]))
+            where = f", in {label}" if label and not first.span else ""
+            related = ((origin, f"The rule is here{where}."),)
         origin = command
     return type(error)(attrs.evolve(first, span=origin, related=related), *rest)
 

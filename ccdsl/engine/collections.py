@@ -38,6 +38,8 @@ def same(one: Any, other: Any) -> bool:
         return name_key(one) == name_key(other)
     if isinstance(one, tuple) and isinstance(other, tuple):
         return len(one) == len(other) and (one == other or all(map(same, one, other)))
+    if isinstance(one, dict) and isinstance(other, dict) and len(one) == len(other):
+        return all(has_key(other, k) and same(v, entry(other, k, None)) for k, v in one.items())
     return bool(one == other)
 
 
@@ -45,6 +47,11 @@ def same(one: Any, other: Any) -> bool:
 def missing(what: str) -> NoReturn:
     hint = f"Give one, or test `{what} != none` first."
     raise refusal(f"`{what}` is needed here, but there is none.", hint)
+
+
+@pure
+def has_none(owner: Thing, field: str, hint: str) -> NoReturn:
+    raise refusal(f"{owner.name} has no {field.replace('_', ' ')}.", hint)
 
 
 @pure
@@ -189,13 +196,9 @@ def lowest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
     return min(pairs, key=_KEY)[1] if pairs else None
 
 
-@pure
-def text_key(text: str) -> str:
-    return name_key(text).replace("_", " ")
-
-
 def _own_key(entries: dict[Any, Any], key: Any) -> Any:
-    if entries and key not in entries and isinstance(key, Thing):
+    """Find a key as the map has it, so that capitals or a copy do not make a second entry."""
+    if entries and key not in entries and isinstance(key, Thing | str):
         return next((known for known in entries if same(known, key)), key)
     return key
 
@@ -205,9 +208,13 @@ def has_key(entries: dict[Any, Any], key: Any) -> bool:
     return bool(entries) and _own_key(entries, key) in entries
 
 
-@pure
-def map_(keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any, Any]:
-    return dict(zip(keys, values, strict=True))
+@operation
+def map_(game: Game, keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any, Any]:
+    entries: dict[Any, Any] = {}
+    for key, value in zip(keys, values, strict=True):
+        game.spend_steps(len(entries) // 10)
+        entries[_own_key(entries, key)] = value
+    return entries
 
 
 @pure

@@ -15,6 +15,8 @@ from ccdsl.names import listing
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
+_WAIVER = "To allow it this once, add `anyway` to the command."
+
 
 @pure
 def slot_of(event: list[Any] | None, index: int, absent: Any) -> Any:
@@ -29,18 +31,31 @@ def cancel_action() -> NoReturn:
 @operation
 def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) -> bool:
     """Heed a `forbid` rule. Someone's own attempt is refused; any other just does not happen."""
-    told = game.direction
-    # An action's own steps may be forbidden for the very reason that the GM has just waived.
-    if told and told.anyway and (asked or reason in told.waived):
-        if reason not in told.waived:
-            game.record("ignored", reason=reason)
-        told.waived.add(reason)
+    if _is_waived(game, reason, asked):
         return False
     if asked:
         rule = next(r for r in game.ruleset.all_rules() if game.functions[r.function] is hook)
-        hint = "To allow it this once, add `anyway` to the command."
-        raise Refusal(Diagnostic(rule.header, reason, hint))
+        source = rule.name or game.ruleset.shapes[rule.owner or ""].name
+        raise Refusal(Diagnostic(None, reason, _WAIVER, ((rule.header, f"{source} forbids it."),)))
     game.record("forbidden", reason=reason)
+    return True
+
+
+@operation
+def unmet(game: Game, reason: str) -> None:
+    """Heed a `require`."""
+    if not _is_waived(game, reason, asked=True):
+        raise refusal(reason, _WAIVER)
+
+
+def _is_waived(game: Game, reason: str, asked: bool) -> bool:
+    told = game.direction
+    # An action's own steps may be forbidden for the very reason that the GM has just waived.
+    if not (told and told.anyway and (asked or reason in told.waived)):
+        return False
+    if reason not in told.waived:
+        game.record("ignored", reason=reason)
+    told.waived.add(reason)
     return True
 
 

@@ -154,6 +154,8 @@ def reset(game: Game, *periods: str) -> None:
         if waiting := game.world.data.get(f"@resets {period}"):
             game.erase(game.world, f"@resets {period}")
             for thing, key in waiting:
+                if key in thing.shape.fields and not thing.in_play:
+                    continue
                 if field := thing.shape.fields.get(key):
                     game.write(thing, key, storable(game, starting_value(game, thing, field)))
                 else:

@@ -75,6 +75,7 @@ class Game:
         # These last no longer than a command.
         self.running: dict[str, list[Any] | None] = dict.fromkeys(ruleset.events)
         self.busy: set[Any] = set()
+        self.givings: list[Any] = []  # How long each `give` under way is to last.
         self.direction: Direction | None = None
         self.steps, self.depth, self.settled = MAX_STEPS, 0, 0
         self.phase, self.skipping = "", False
@@ -94,6 +95,7 @@ class Game:
     def interrupted(self) -> None:
         """Forget what was running. Needed after Ctrl-C, which can strike inside a `finally`."""
         self.busy.clear()
+        self.givings.clear()
         self.running.update(dict.fromkeys(self.running))
 
     def write(self, thing: Thing, key: str, value: Any) -> None:

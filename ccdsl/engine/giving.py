@@ -20,9 +20,11 @@ def give(
     game: Game, model: Thing, receiver: Thing, giver: Thing | None, lasting: Any, asked: bool
 ) -> None:
     gift = holdings.with_giver(holdings.copy(game, model, receiver), giver)
-    event = game.functions["event give"](gift, receiver, lasting is not None, asked)
-    if event and lasting:
-        timers.expire_later(game, event[1], event[2], lasting)
+    game.givings.append(lasting)
+    try:
+        game.functions["event give"](gift, receiver, lasting is not None, asked)
+    finally:
+        game.givings.pop()
 
 
 @operation
@@ -45,10 +47,14 @@ def carry_out_give(game: Game, event: list[Any]) -> bool:
     elif home.type.required.tag == "list":
         event[1] = _attached(game, gift, home.key, (*held, gift))
     else:
-        if held and not take(game, held[0], receiver, False, replacing=True):
-            return False
+        while held and held[0].data[LIVE]:  # A rule about the taking may have refilled the field.
+            if not take(game, held[0], receiver, False, replacing=True):
+                return False
+            held = things_in(receiver.data[home.key])
         event[1] = _attached(game, gift, home.key, gift)
     game.record("give", thing=event[1], holder=receiver, again=event[1] is earlier)
+    if lasting := game.givings[-1]:
+        timers.expire_later(game, event[1], receiver, lasting)
     return True
 
 
@@ -110,8 +116,7 @@ def carry_out_take(game: Game, event: list[Any]) -> bool:
     old = holder.data[key]
     if holder.shape.fields[key].type.tag != "thing":  # Otherwise its replacement is about to come.
         game.write(holder, key, _less(old, held))
-    game.set_live(held, False)
-    timers.keep_forever(game, held)
+    holdings.retire(game, held)
     game.record("take", thing=held, holder=held.me)
     fields.changed(game, holder, key, old)
     return True

@@ -6,11 +6,12 @@ import itertools
 from typing import TYPE_CHECKING, Any
 
 from ccdsl import dice
-from ccdsl.check.model import Shape, blank
-from ccdsl.engine import fields
+from ccdsl.check.model import FieldDef, Shape, blank
+from ccdsl.engine import fields, timers
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.registry import operation
 from ccdsl.engine.things import GIVER, LIVE, SINCE, Original, Thing, things_in
+from ccdsl.engine.trace import Trace
 from ccdsl.errors import Refusal, refusal
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.names import listing
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
 STATED = "@stated"  # The fields that were given outright, rather than left to their defaults.
+_WAITING = "@waiting"
 _STEPS_A_COPY = 8
 
 
@@ -39,17 +41,32 @@ class _Unfinished(dict[str, Any]):
         self.started.add(key)
         try:
             self.fill(key, fields.starting_value(self.game, self.thing, field))
-        except Refusal:
-            if self.thing.id or field.holds:
-                raise
-            self[key] = blank(field.type)  # An original has no holder for its defaults to ask.
+        finally:
+            self.started.discard(key)
         return self[key]
+
+    def finish(self) -> tuple[str, ...]:
+        """Work out the defaults, and return those that have to wait until there is a holder."""
+        thing, waiting = self.thing, []
+        for key, field in thing.shape.fields.items():
+            try:
+                self[key]
+            except Refusal:
+                if thing.me or field.holds or (thing.id and _has_no_blank(field)):
+                    raise
+                waiting.append(key)
+        self.update({key: blank(thing.shape.fields[key].type) for key in waiting})
+        return tuple(waiting)
 
     def fill(self, key: str, value: Any) -> None:
         holds = self.thing.shape.fields[key].holds
         self[key] = (
             _adopted(self.game, self.thing, value) if holds else fields.storable(self.game, value)
         )
+
+
+def _has_no_blank(field: FieldDef) -> bool:
+    return blank(field.type) is None and field.type.tag != "optional"
 
 
 def _adopted(game: Game, holder: Thing, value: Any) -> Any:
@@ -62,6 +79,10 @@ def _adopted(game: Game, holder: Thing, value: Any) -> Any:
     return held
 
 
+def _holders(thing: Thing | None) -> int:
+    return 1 + _holders(thing.parent) if thing else 0
+
+
 def _build(
     game: Game,
     shape: Shape,
@@ -71,8 +92,11 @@ def _build(
     is_original: bool,
 ) -> Thing:
     game.spend_steps(_STEPS_A_COPY + len(shape.fields) // 2)
-    if game.depth >= MAX_DEPTH:
-        raise refusal(f"{name} holds itself, without end.", "Use `state` to refer to a thing.")
+    if game.depth >= MAX_DEPTH or _holders(parent) >= MAX_DEPTH:
+        raise refusal(
+            f"Things can be inside each other at most {MAX_DEPTH} deep.",
+            f"Does {name} hold itself? Use `state` to refer to a thing.",
+        )
     if not is_original:
         game.write(game.world, "@ids", game.world.data["@ids"] + 1)
     thing = Thing(0 if is_original else game.world.data["@ids"], shape, name, parent)
@@ -85,15 +109,17 @@ def _build(
                 data.fill(key, given[key])
             elif field.function is None and not field.holds:
                 data[key] = field.constant
-        for key in shape.fields:
-            data[key]
+        waiting = data.finish()
     finally:
         game.depth -= 1
     thing.data = {LIVE: False, **data}
+    if waiting:
+        thing.data[_WAITING] = waiting
     if any(rule.period for rule in shape.rules):
         thing.data[SINCE] = game.world.data["@time"]
     if is_original:
-        thing.data = Original(thing.data)
+        unset = [k for k, f in shape.fields.items() if data[k] is None and _has_no_blank(f)]
+        thing.data = Original({key: value for key, value in thing.data.items() if key not in unset})
         thing.data.name = name
     return thing
 
@@ -112,7 +138,8 @@ def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[Any, ..
 def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None) -> Thing:
     """Copy a thing as it is now. A copy of an original starts afresh, rolling its own dice."""
     shape = model.shape
-    given = {key: model.data[key] for key in shape.fields} if model.id else {}
+    waiting = model.data.get(_WAITING, ())
+    given = {key: model.data[key] for key in shape.fields if model.id and key not in waiting}
     if needed := [f"`{f.name}`" for f in shape.fields.values() if f.required and not model.id]:
         hint = f"Write `{shape.name}(…)` with a value for each."
         raise refusal(f"{shape.name} needs {listing(needed, 'and')}.", hint)
@@ -139,21 +166,20 @@ class _Average(Chance):
 
 @operation
 def prototype(game: Game, shape_id: str) -> Thing:
-    if shape_id not in game.originals:
-        shape, chance, trace, mark = (
-            game.ruleset.shapes[shape_id],
-            game.chance,
-            game.trace,
-            len(game.journal),
-        )
-        game.chance, game.trace = _Average(), None
-        try:
-            original = _build(game, shape, shape.name, {}, None, is_original=True)
-        finally:
-            game.chance, game.trace = chance, trace
-            game.rollback(mark)
+    """Return a thing's original. It is kept, unless its defaults look at the game."""
+    if shape_id in game.originals:
+        return game.originals[shape_id]
+    shape, mark = game.ruleset.shapes[shape_id], len(game.journal)
+    chance, trace = game.chance, game.trace
+    game.chance, game.trace = _Average(), trace and Trace()
+    try:
+        original = _build(game, shape, shape.name, {}, None, is_original=True)
+    finally:
+        game.chance, game.trace = chance, trace
+        game.rollback(mark)
+    if shape_id not in game.ruleset.unsettled:
         game.originals[shape_id] = original
-    return game.originals[shape_id]
+    return original
 
 
 @operation
@@ -175,11 +201,7 @@ def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
 
 @operation
 def holds(game: Game, holder: Thing, wanted: Thing | None) -> bool:
-    if wanted is None:
-        return False
-    return (wanted.parent is holder and wanted.data[LIVE]) or find_held(
-        game, holder, wanted
-    ) is not None
+    return wanted is not None and find_held(game, holder, wanted) is not None
 
 
 @operation
@@ -210,9 +232,17 @@ def refill(game: Game, holder: Thing, key: str, value: Any) -> None:
 
     game.write(holder, key, placed(value))
     for thing in leaving:
-        game.set_live(thing, False)
+        retire(game, thing)
     for thing in arriving:
         game.set_live(thing, True)
+
+
+def retire(game: Game, thing: Thing) -> None:
+    """Take a thing out of play, with the timers that would have ended it or anything in it."""
+    for each in thing.family():
+        if each is thing or thing.me is not thing:  # A leaver's things still serve its timers.
+            game.set_live(each, False)
+        timers.keep_forever(game, each)
 
 
 def with_giver(thing: Thing, giver: Thing | None) -> Thing:

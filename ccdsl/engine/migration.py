@@ -5,42 +5,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.model import FieldDef
-from ccdsl.check.types import Type
-from ccdsl.dice import Formula
 from ccdsl.engine import fields, holdings
 from ccdsl.engine.collections import same, wording
 from ccdsl.engine.commands import VARIABLES
+from ccdsl.engine.conformance import conforms
 from ccdsl.engine.game import ABSENT
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.errors import refusal
 
 if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
     from ccdsl.engine.records import Codec
 
 PARKED = "@parked "
-_PYTHON_TYPES: dict[str, type] = {"text": str, "side": str, "yes/no": bool, "dice": Formula}
-
-
-def conforms(game: Game, value: Any, of: Type) -> bool:
-    match of.tag:
-        case "optional":
-            return value is None or conforms(game, value, of.inner)
-        case "number":
-            return isinstance(value, int) and not isinstance(value, bool)
-        case "enum":
-            return value in of.values
-        case "thing":
-            is_known = isinstance(value, Thing) and value.shape.id in game.ruleset.shapes
-            return is_known and of.name in value.shape.ancestry
-        case "list":
-            return isinstance(value, tuple) and all(conforms(game, v, of.inner) for v in value)
-        case "map":
-            pairs = value.items() if isinstance(value, dict) else [(ABSENT, ABSENT)]
-            return all(
-                conforms(game, k, of.key or of) and conforms(game, v, of.inner) for k, v in pairs
-            )
-    return isinstance(value, _PYTHON_TYPES.get(of.tag, object))
 
 
 class _Lacking(dict[str, Any]):
@@ -61,12 +37,13 @@ class Migration:
     def __init__(self, codec: Codec, before: Codec) -> None:
         self.codec, self.game, self.before = codec, codec.game, before
         self.parked: list[str] = []
+        self._to_copy: list[tuple[Thing, str, Any]] = []
         self._starting: set[tuple[Thing, str]] = set()
 
     def run(self) -> list[str]:
         """Return a line for each thing that was parked."""
         self._mend_world()
-        things = [thing for thing in self.codec.things.values() if thing is not self.game.world]
+        things = [thing for id, thing in sorted(self.codec.things.items()) if id > 0]
         known = [thing for thing in things if thing.shape.id in self.game.ruleset.shapes]
         for thing in known:
             self._mend(thing)
@@ -79,6 +56,8 @@ class Migration:
         finally:
             for thing in known:
                 thing.data = dict(thing.data)
+        for thing, key, value in self._to_copy:
+            holdings.refill(self.game, thing, key, value)
         for creature in self.game.creatures():
             self.game.reindex(creature)
         return self.parked
@@ -86,7 +65,7 @@ class Migration:
     def _mend_world(self) -> None:
         game, world = self.game, self.game.world
         for slot, variable in game.ruleset.shared.items():
-            if slot in world.data and not conforms(game, world.data[slot], variable.type):
+            if slot in world.data and not conforms(game.ruleset, world.data[slot], variable.type):
                 self._park(world, slot, world.data[slot], f"`{variable.name}`")
         variables = world.data.get(VARIABLES, {})
         kept = {
@@ -94,7 +73,7 @@ class Migration:
             for name, of in variables.items()
             if of.element.tag != "event"
             and (of.element.tag != "thing" or of.element.name in game.ruleset.shapes)
-            and conforms(game, world.data.get(f"let {name}"), of)
+            and conforms(game.ruleset, world.data.get(f"let {name}"), of)
         }
         if kept != variables:
             self.parked += [f"`{name}`, made by `let`" for name in variables.keys() - kept.keys()]
@@ -119,23 +98,35 @@ class Migration:
             value, parked = thing.data.get(key, ABSENT), thing.data.get(PARKED + key, ABSENT)
             if field.type.tag == "list" and isinstance(value, tuple):
                 self._sort_list(thing, field, who)
-            elif parked is not ABSENT and conforms(game, parked, field.type):
+            elif parked is not ABSENT and conforms(game.ruleset, parked, field.type):
                 game.write(thing, key, parked)
                 game.erase(thing, PARKED + key)
-            elif value is not ABSENT and not conforms(game, value, field.type):
+            elif value is not ABSENT and not conforms(game.ruleset, value, field.type):
                 self._park(thing, key, value, f"`{key}` of {who}")
+            if old and key in old.shape.fields and old.shape.fields[key].holds != field.holds:
+                self._rehold(thing, field)
             if old and key in thing.data and self._follows_its_pack(old, thing, key):
                 if field.holds:
                     for held in things_in(thing.data[key]):
                         game.set_live(held, False)
                 game.erase(thing, key)
 
+    def _rehold(self, thing: Thing, field: FieldDef) -> None:
+        """Mend a field that used to refer and now holds copies, or the other way about."""
+        value = thing.data.get(field.key)
+        if field.holds and things_in(value):
+            self.game.write(thing, field.key, None)
+            self._to_copy.append((thing, field.key, value))
+        elif not field.holds:
+            for held in things_in(value):
+                self.game.set_live(held, False)
+
     def _sort_list(self, thing: Thing, field: FieldDef, who: str) -> None:
         """Park the items that no longer fit, and bring back those that fit again."""
         game, key = self.game, field.key
         waiting = thing.data.get(PARKED + key, ())
         items = thing.data[key] + (waiting if isinstance(waiting, tuple) else ())
-        fitting = tuple(item for item in items if conforms(game, item, field.type.inner))
+        fitting = tuple(item for item in items if conforms(game.ruleset, item, field.type.inner))
         rest = tuple(item for item in items if item not in fitting)
         if fitting != thing.data[key]:
             lost = [item for item in rest if item in thing.data[key]]
@@ -150,8 +141,8 @@ class Migration:
             return False
         if key in new.data.get(holdings.STATED, ()):
             return False
-        first = holdings.prototype(self.before.game, old.shape.id).data[key]
-        latest = holdings.prototype(self.game, new.shape.id).data[key]
+        first = holdings.prototype(self.before.game, old.shape.id).data.get(key)
+        latest = holdings.prototype(self.game, new.shape.id).data.get(key)
         return same(old.data.get(key), first) and wording(first) != wording(latest)
 
     def start(self, thing: Thing, field: FieldDef) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import operator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine import fields, holdings, timers, turns
 from ccdsl.engine.collections import counted
+from ccdsl.engine.game import CancelAction
 from ccdsl.engine.registry import operation
 from ccdsl.engine.things import GIVER, LIVE, Thing
 from ccdsl.errors import refusal
@@ -106,7 +108,9 @@ def _bring_in(
     newcomer = holdings.copy(game, model, None, name)
     if giver:
         newcomer.data[GIVER] = giver
-    return newcomer if game.functions["event add"](newcomer, asked) else None
+    with suppress(CancelAction):  # It ends the rules about adding, but a newcomer needs a place.
+        game.functions["event add"](newcomer, asked)
+    return newcomer if newcomer.data[LIVE] else None
 
 
 def _is_repeat(game: Game, name: str) -> bool:
@@ -171,9 +175,7 @@ def carry_out_remove(game: Game, event: list[Any]) -> bool:
     leaver = event[1]
     if not (leaver.id and leaver.data[LIVE]):
         return False
-    game.set_live(leaver, False)
-    for thing in leaver.family():
-        timers.keep_forever(game, thing)
+    holdings.retire(game, leaver)
     timers.remember_if_awaited(game, leaver)
     game.record("remove", creature=leaver)
     return True

@@ -59,6 +59,10 @@ class Original(dict[str, Any]):
 
     name = ""
 
+    def __missing__(self, key: str) -> Any:
+        hint = "Ask someone's copy of it instead."
+        raise refusal(f"`{self.name}` here is the original, which has no `{key}` yet.", hint)
+
     def __setitem__(self, key: str, value: Any) -> None:
         if key not in self or value is not self[key]:  # Taking back a refused write is no change.
             hint = "Change someone's copy of it, or use `change` to alter the rules."

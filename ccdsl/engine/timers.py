@@ -11,6 +11,7 @@ import attrs
 
 from ccdsl.check.model import BlockDef
 from ccdsl.engine import fields, giving
+from ccdsl.engine.conformance import conforms
 from ccdsl.engine.registry import operation
 from ccdsl.engine.things import DEPARTED, LIVE, TIMERS, TURNS, WATCHES, Thing
 from ccdsl.errors import Error, Refusal, refusal
@@ -146,6 +147,9 @@ def _run(game: Game, timer: Timer) -> Any:
     block, this, values = timer.deferred
     function = None
     try:
+        kept = zip(values, block.captured, strict=True)
+        if not all(conforms(game.ruleset, value, of) for value, (_, of) in kept):
+            raise refusal("This timer remembers something that the rules no longer have.")
         function = game.compile_block(block)
         return game.run_hooks([(function, this)], *values)
     except Error as error:

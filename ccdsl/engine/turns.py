@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine import fields, roster, timers
@@ -88,6 +89,7 @@ def start(game: Game) -> None:
 @operation
 def next_(game: Game) -> None:
     _need_encounter(game, "next")
+    game.spend_steps(len(game.present) // 20)  # It looks down the order.
     pass_turn(game)
 
 
@@ -108,10 +110,14 @@ def pass_turn(game: Game) -> None:
     """End the running turn, if any, and go on until someone has a turn to play."""
     world = game.world.data
     last_round = world["@round"] + _MOST_IDLE_ROUNDS
+    order: tuple[Thing, ...] = ()
+    waiting = iter(order)
     while True:
         if world["@active"]:
             _end_turn(game, world["@active"])
-        creature = _up_next(game)
+        if order is not world["@order"]:
+            waiting = iter(order := world["@order"])
+        creature = _up_next(waiting, world["@rounds"])
         if creature is None:
             game.write(game.world, "@active", None)
             if not game.present:
@@ -121,6 +127,7 @@ def pass_turn(game: Game) -> None:
                 raise refusal(message, "`finish` the encounter, or end what is stopping them.")
             _end_round(game)
             _begin_round(game, world["@round"] + 1)
+            order = ()
             continue
         _begin_turn(game, creature)
         if creature.data[LIVE] and (not game.skipping or _all_out(game)):
@@ -132,10 +139,8 @@ def _all_out(game: Game) -> bool:
     return all(roster.is_out(game, creature) for creature in game.creatures())
 
 
-def _up_next(game: Game) -> Thing | None:
-    this_round = game.world.data["@rounds"]
-    order: tuple[Thing, ...] = game.world.data["@order"]
-    for creature in order:
+def _up_next(waiting: Iterator[Thing], this_round: int) -> Thing | None:
+    for creature in waiting:
         if creature.data.get(ACTED) != this_round and _has_place(creature):
             return creature
     return None
@@ -206,7 +211,7 @@ def _begin_round(game: Game, number: int) -> None:
     if departed != world.data.get(DEPARTED, ()):
         game.write(world, DEPARTED, departed)
     seated = (*game.creatures(), *departed)
-    game.spend_steps(len(seated) * (2 + len(seated) // 100))  # Each turn looks down the order.
+    game.spend_steps(2 * len(seated))
     reranked = [_rank(game, creature) for creature in seated]
     # While no rank changes the order stands, and with it any move that the GM has made.
     order = tuple(filter(_has_place, world.data["@order"]))

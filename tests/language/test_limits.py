@@ -64,7 +64,7 @@ PAST = {
     "text": ('if yes:\n  let t = "a"\n  while yes: t = "{t}{t}"', "1,000,000 long"),
     "holdings": ("while yes: give Beak to A", "1,000,000 steps"),
     "timers": ('while yes:\n  at end of round: say "now"', "1,000,000 steps"),
-    "a thing in itself": ("give Nest to A", "without end"),
+    "a thing in itself": ("give Nest to A", "100 deep"),
 }
 UNDER = {
     "dice": ("set A.hull = 100000d1", 100_000),
