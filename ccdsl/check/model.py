@@ -148,6 +148,9 @@ class Shape(Entry):
     shared: dict[str, SharedDef] = attrs.Factory(dict)
     defines: dict[str, DefineDef] = attrs.Factory(dict)
     rules: list[RuleDef] = attrs.Factory(list)
+    anchored: dict[tuple[str, str, int], list[RuleDef]] = attrs.Factory(
+        dict
+    )  # By stage and anchor.
     actions: dict[str, str] = attrs.Factory(dict)
     tactics: str | None = None
     holdings: tuple[str, ...] = ()

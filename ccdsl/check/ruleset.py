@@ -160,6 +160,9 @@ def _index(checker: Checker) -> None:
         anchors = {*ruleset.stages.get(rule.stage, ()), *(rule.anchor[1:] if rule.anchor else ())}
         ruleset.stages[rule.stage] = tuple(sorted(anchors))
     for shape in ruleset.shapes.values():
+        for rule in shape.rules:
+            if rule.anchor:
+                shape.anchored.setdefault((rule.stage, *rule.anchor), []).append(rule)
         for key, field in shape.fields.items():
             if field.holds or field.resets or f"change {key}" in ruleset.stages:
                 ruleset.guarded_fields.add(key)

@@ -5,15 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
+from ccdsl.compile.units import CONSTANTS, Site
 from ccdsl.engine.numbers import SMALL
 from ccdsl.errors import Span
 
 Code = list[ast.stmt]
-# All three play alike. `traced` feeds `game.trace`; `plain` also has no ear for the GM's overrules.
-Variant = Literal["traced", "silent", "plain"]
-Site = tuple[Span, str]  # A place, and the rule that it is in.
 
 _LOAD, _STORE = ast.Load(), ast.Store()
 _BINARY: dict[str, ast.operator] = {
@@ -33,7 +31,6 @@ _COMPARISONS: dict[str, ast.cmpop] = {
     "is not": ast.IsNot(),
     "in": ast.In(),
 }
-CONSTANTS = "constants"
 
 
 def _is_literal(value: object) -> bool:

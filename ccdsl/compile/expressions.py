@@ -7,8 +7,9 @@ from collections.abc import Mapping
 
 from ccdsl.check import ir
 from ccdsl.check.model import EventDef, Ruleset, blank
-from ccdsl.compile.building import Builder, Variant
+from ccdsl.compile.building import Builder
 from ccdsl.compile.silence import Silence
+from ccdsl.compile.units import Variant
 
 
 class ExpressionEmitter(Builder):

@@ -13,8 +13,7 @@ import attrs
 from ccdsl import cache
 from ccdsl.check.model import BlockDef, Ruleset
 from ccdsl.check.packs import Sources
-from ccdsl.compile.building import Variant
-from ccdsl.compile.units import Unit, compile_unit, placed
+from ccdsl.compile.units import Unit, Variant, compile_unit, placed
 from ccdsl.engine import operations
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.commands import VARIABLES

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from ccdsl.check import ir
 from ccdsl.check.model import Ruleset
-from ccdsl.compile.building import Variant
 from ccdsl.compile.expressions import ExpressionEmitter
+from ccdsl.compile.units import Variant
 from ccdsl.engine.choices import STANDING
 from ccdsl.engine.things import LIVE
 

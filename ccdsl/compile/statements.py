@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 from ccdsl.check import ir
 from ccdsl.check.model import EventDef, Ruleset
 from ccdsl.check.types import NUMBER
-from ccdsl.compile.building import Code, Variant
+from ccdsl.compile.building import Code
 from ccdsl.compile.shortcuts import ShortcutEmitter
+from ccdsl.compile.units import Variant
 
 _LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursion.
 

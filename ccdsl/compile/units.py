@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-import ast
 import itertools
 import marshal
 import warnings
 from collections.abc import Sequence
 from types import CodeType, TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 from weakref import WeakValueDictionary
 
 import attrs
 
-from ccdsl.check import ir
-from ccdsl.check.model import Ruleset
-from ccdsl.compile.building import CONSTANTS, Site, Variant
 from ccdsl.errors import Error, Span
+
+if TYPE_CHECKING:
+    from ccdsl.check import ir
+    from ccdsl.check.model import Ruleset
+
+# All three play alike. `traced` feeds `game.trace`; `plain` also has no ear for the GM's overrules.
+Variant = Literal["traced", "silent", "plain"]
+Site = tuple[Span, str]  # A place, and the rule that it is in.
+CONSTANTS = "constants"
 
 _NUMBERS = itertools.count()
 _LOADED: WeakValueDictionary[str, Unit] = WeakValueDictionary()
@@ -59,6 +64,10 @@ def _renamed(code: CodeType, name: str) -> CodeType:
 
 
 def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:
+    # A program from the cache needs none of these, and the prompt starts sooner without them.
+    import ast
+
+    from ccdsl.check import ir
     from ccdsl.compile.functions import FunctionEmitter
 
     emitter = FunctionEmitter(

@@ -43,13 +43,14 @@ class RandomFaces:
         self.generator = generator
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
-        if sides not in _BYTE_TABLES:
+        try:
+            table, unfair = _BYTE_TABLES[sides]
+        except KeyError:
             if sides is None:
                 return [face - 2 for face in self.draw(count, 3)]
             if sides > 255:
                 return [self.generator.randrange(sides) + 1 for _ in range(count)]
-            _BYTE_TABLES[sides] = _byte_table(sides)
-        table, unfair = _BYTE_TABLES[sides]
+            table, unfair = _BYTE_TABLES[sides] = _byte_table(sides)
         faces = self.generator.getrandbits(8 * count).to_bytes(count).translate(table, unfair)
         while len(faces) < count:
             faces += self.generator.randbytes(count - len(faces)).translate(table, unfair)

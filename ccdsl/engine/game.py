@@ -143,11 +143,14 @@ class Game:
         for thing in moved.family():
             for rule in thing.shape.rules:
                 stage = self.stages[rule.stage]
-                stage.clear()
-                if rule.anchor is None and thing.in_play:
-                    stage.listeners[rule, thing] = None
-                else:
-                    stage.listeners.pop((rule, thing), None)
+                if rule.anchor is None:
+                    stage.clear()
+                    if thing.in_play:
+                        stage.listeners[rule, thing] = None
+                    else:
+                        stage.listeners.pop((rule, thing), None)
+                elif rule.anchor[0] == "me":
+                    stage.forget(thing.me)
 
     def arm(self, shape: Shape) -> None:
         for rule in shape.rules:

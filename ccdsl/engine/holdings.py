@@ -189,7 +189,7 @@ def catalog(game: Game, kind: str) -> tuple[Thing, ...]:
 
 
 def family_of(game: Game, holder: Thing) -> list[Thing]:
-    game.spend_steps(len(family := list(holder.family())))
+    game.spend_steps(len(family := holder.family()))
     return family
 
 

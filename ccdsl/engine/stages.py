@@ -10,7 +10,7 @@ from ccdsl.engine.things import Thing
 
 Hook = tuple[Callable[..., Any], Thing | None]
 Held = tuple[RuleDef, Thing | None]
-_MOST_REMEMBERED = 50_000
+_MOST_REMEMBERED, _MOST_SEARCHED = 50_000, 100
 
 
 class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
@@ -35,6 +35,13 @@ class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
         self[subjects] = hooks
         return hooks
 
+    def forget(self, creature: Thing | None) -> None:
+        """Drop what was worked out for a creature whose holdings have changed."""
+        if len(self) > _MOST_SEARCHED:
+            self.clear()
+        for subjects in [subjects for subjects in self if creature in subjects]:
+            del self[subjects]
+
     def rules(self, subjects: tuple[Thing | None, ...]) -> list[Held]:
         return sorted(self._concerned(subjects), key=_running_order)
 
@@ -45,15 +52,12 @@ class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
         for slot, subject in zip(self.anchors, subjects, strict=False):
             if subject is None or subject.me is None:
                 continue
-            yield from self._anchored(subject, ("this", slot))
-            if subject.me is subject:
-                for thing in subject.family():
-                    yield from self._anchored(thing, ("me", slot))
-
-    def _anchored(self, thing: Thing, anchor: tuple[str, int]) -> Iterator[Held]:
-        for rule in thing.shape.rules:
-            if rule.stage == self.name and rule.anchor == anchor:
-                yield rule, thing
+            for rule in subject.shape.anchored.get((self.name, "this", slot), ()):
+                yield rule, subject
+            mine = (self.name, "me", slot)
+            for thing in subject.family() if subject.me is subject else ():
+                for rule in thing.shape.anchored.get(mine, ()):
+                    yield rule, thing
 
 
 def _running_order(held: Held) -> tuple[int, int, int, int]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
 from ccdsl.check.model import Shape
@@ -34,12 +34,14 @@ class Thing:
     def __repr__(self) -> str:
         return f"<{self.name}>"
 
-    def family(self) -> Iterator[Thing]:
-        """Yield this thing and all that it holds, however deep."""
-        yield self
+    def family(self) -> list[Thing]:
+        """Return this thing and all that it holds, however deep."""
+        family = [self]
         for key in self.shape.holdings:
-            for held in things_in(self.data.get(key)):
-                yield from held.family()
+            if value := self.data.get(key):
+                for held in things_in(value):
+                    family += held.family() if held.shape.holdings else (held,)
+        return family
 
     @property
     def in_play(self) -> bool:
@@ -48,10 +50,12 @@ class Thing:
         return self.parent.in_play if self.parent else self.shape.is_creature
 
 
-def things_in(value: Any) -> list[Thing]:
-    if isinstance(value, tuple):
-        return [thing for item in value for thing in things_in(item)]
-    return [value] if isinstance(value, Thing) else []
+def things_in(value: Any) -> Sequence[Thing]:
+    if not isinstance(value, tuple):
+        return (value,) if isinstance(value, Thing) else ()
+    if value and isinstance(value[0], Thing) and None not in value:
+        return value
+    return [thing for item in value for thing in things_in(item)]
 
 
 class Original(dict[str, Any]):
