@@ -17,7 +17,7 @@ def command() -> None:
     input and output.
     """
     if find_spec("pygls") is None:
-        hint = 'Install ccdsl with its `lsp` extra: in its folder, run `pip install ".[lsp]"`.'
+        hint = "Install ccdsl again with its `lsp` extra, or run `pip install pygls` where it is."
         raise mistake("The language server needs pygls, which is not installed.", hint)
     from ccdsl.lsp.server import server
 

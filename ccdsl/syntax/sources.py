@@ -22,12 +22,12 @@ _SIGNATURES = {
     codecs.BOM_UTF16_BE: "saved as UTF-16",
 }
 _ADDED_ENDINGS = (".txt", ".rtf", ".docx")
-# Word processors end a line with some of these, and a comment must not run on past one.
-_LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
+# Word processors end a line with these, and a comment must not run on past one.
+_SOFT_BREAK = re.compile("[\v\f\x85\u2028\u2029]")
 
 
 def text_source(name: str, text: str) -> Source:
-    return Source(name, _LINE_END.sub("\n", text.removeprefix("\ufeff")))
+    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def read_source(path: Path, name: str | None = None) -> Source:
@@ -40,7 +40,7 @@ def read_source(path: Path, name: str | None = None) -> Source:
     if b"\0" in data:
         raise mistake(f"`{name}` is not plain UTF-8 text; it may be saved as UTF-16.", _RESAVE)
     try:
-        return text_source(name, data.decode("utf-8-sig"))
+        return text_source(name, _SOFT_BREAK.sub("\n", data.decode("utf-8-sig")))
     except UnicodeDecodeError as error:
         line = len(data[: error.start + 1].splitlines())
         message = f"`{name}` is not saved as UTF-8, so a letter on line {line} cannot be read."

@@ -47,6 +47,9 @@ def explained(name: object) -> Iterator[None]:
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 hint = "Close it there first, or play on a copy."
                 raise mistake(f"`{name}` is open at another table.", hint) from None
+            case sqlite3.SQLITE_READONLY:
+                hint = "Nothing has changed. Make it writable, or `save as` elsewhere."
+                raise mistake(f"`{name}` or its folder is read-only.", hint) from None
             case sqlite3.SQLITE_NOTADB:
                 raise _foreign(name) from None
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_ERROR | sqlite3.SQLITE_CONSTRAINT:
