@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 
-from ccdsl.check import expressions, ir, lists, lookup
+from ccdsl.check import expressions, ir, lists, lookup, members
 from ccdsl.check.conversions import common, describe, present, rolled
 from ccdsl.check.model import DefineDef, EventDef, Shape, blank
 from ccdsl.check.scope import ROLLS, Scope, constant
@@ -24,13 +24,13 @@ def attribute(scope: Scope, node: nodes.Attr, want: Type | None) -> ir.Expr:
         case "unknown":
             return ir.MISTAKE
         case "thing":
-            found = lookup.member(scope, owner, name)
-            return found or lookup.no_such_member(
+            found = members.member(scope, owner, name)
+            return found or members.no_such_member(
                 scope, scope.ruleset.shapes[owner.type.name], name
             )
         case "event":
             event = scope.ruleset.events[owner.type.name]
-            found = lookup.event_member(scope, owner, event, name)
+            found = members.event_member(scope, owner, event, name)
             return found or no_such_slot(scope, event, name)
         case "list" if name.key in ("first", "last"):
             return ir.Call(
@@ -127,10 +127,10 @@ def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
     if scope.event and key in scope.event.defines:
         define = scope.event.defines[key]
         arguments = (scope.own_event(), *_arguments(scope, node, define))
-        return lookup.call_define(scope, define, arguments, node.name.span)
+        return members.call_define(scope, define, arguments, node.name.span)
     if key in ruleset.defines:
         define = ruleset.defines[key]
-        return lookup.call_define(scope, define, _arguments(scope, node, define), node.name.span)
+        return members.call_define(scope, define, _arguments(scope, node, define), node.name.span)
     if key in FUNCTION_NAMES:
         return _built_in(scope, node, want)
     if shape := shape_named(scope, node.name, want):
@@ -159,12 +159,12 @@ def _method(scope: Scope, node: nodes.Call) -> ir.Expr:
         return ir.MISTAKE
     if owner.type.tag == "thing":
         shape = scope.ruleset.shapes[owner.type.name]
-        entries = lookup.declarations_of(scope, shape, node.name.key)
+        entries = members.declarations_of(scope, shape, node.name.key)
         if not entries:
-            return lookup.no_such_member(scope, shape, node.name)
+            return members.no_such_member(scope, shape, node.name)
         if isinstance(entries[0], DefineDef):
             arguments = _arguments(scope, node, entries[0])
-            return lookup.member(scope, owner, node.name, arguments) or ir.MISTAKE
+            return members.member(scope, owner, node.name, arguments) or ir.MISTAKE
     return scope.report(node.name.span, f"`{node.name.text}` takes no brackets.", "Remove them.")
 
 
@@ -218,7 +218,7 @@ def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span
             message = f"`{name.text}` is not something that each copy can be given."
             return scope.report(name.span, message, "Leave it out.")
         else:
-            return lookup.no_such_member(scope, shape, name)
+            return members.no_such_member(scope, shape, name)
         given[name.key] = expressions.check(scope, argument.value, of)
     require_fields(scope, shape, given, span)
     scope.does(ROLLS, span)  # Its fields' defaults may.

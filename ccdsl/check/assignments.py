@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import attrs
 
-from ccdsl.check import access, arithmetic, expressions, ir, lookup
+from ccdsl.check import access, arithmetic, expressions, ir, lookup, members, unknown
 from ccdsl.check.conversions import convert, describe, present, widened
 from ccdsl.check.firing import seated
 from ccdsl.check.scope import FIRES, ROLLS, WRITES, Scope, constant
@@ -60,10 +60,10 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
         is_local = any(node.name.key in frame for frame in scope.frames)
         place = None
         if scope.subject and not is_local:
-            place = lookup.member(scope, scope.subject, node.name)
+            place = members.member(scope, scope.subject, node.name)
         place = place or lookup.variable(scope, node.name)
         if place is None:
-            lookup.unknown_name(scope, node.name, NUMBER)
+            unknown.unknown_name(scope, node.name, NUMBER)
             mistake = scope.checker.diagnostics.pop()
             if not (mistake.hint or "").startswith(("Did you", "Say whose")):
                 hint = f"To make a new name, write `let {node.name.text} = …`."

@@ -112,10 +112,6 @@ def common(ruleset: Ruleset, one: Type, other: Type) -> Type | None:
     return None
 
 
-def retyped(value: ir.Expr, of: Type) -> ir.Expr:
-    return value if value.type == of else attrs.evolve(value, type=of)
-
-
 def present(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
     """Refuse the command, naming what is missing, if the value turns out to be `none`."""
     if value.type.tag != "optional":

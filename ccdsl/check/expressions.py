@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from ccdsl.check import access, arithmetic, comparisons, firing, ir, lists, lookup
+from ccdsl.check import access, arithmetic, comparisons, firing, ir, lists, lookup, members, unknown
 from ccdsl.check.conversions import common, convert, describe, rolled
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import NUMBER, SIDE, TEXT, YES_NO, Type
@@ -55,7 +55,7 @@ def _text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
     if wanted.tag in ("thing", "enum"):
         captured = lookup.variable(scope, name) if scope.outer else None
         found = captured or lookup.named_value(scope, name, want)
-        return found or lookup.unknown_name(scope, name, want)
+        return found or unknown.unknown_name(scope, name, want)
     return constant(name_key(name.text), SIDE) if wanted == SIDE else constant(name.text, TEXT)
 
 
@@ -118,7 +118,7 @@ def _roll_on(scope: Scope, node: nodes.RollOn, want: Type | None) -> ir.Expr:
         names = [table.name for table in tables.values()]
         hint = suggest(node.table.text, names, 'Declare it with `table "NAME" on 1d6:`.')
         return scope.report(node.table.span, f"There is no table called `{node.table.text}`.", hint)
-    return lookup.call_define(scope, tables[node.table.key], (), node.span)
+    return members.call_define(scope, tables[node.table.key], (), node.span)
 
 
 def _everyone(scope: Scope, node: nodes.Everyone, want: Type | None) -> ir.Expr:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ccdsl.check import arithmetic, expressions, ir, lists, lookup
+from ccdsl.check import arithmetic, expressions, ir, lists, lookup, members
 from ccdsl.check.conversions import convert, fits, may_fit
 from ccdsl.check.model import EventDef, SlotDef
 from ccdsl.check.scope import FIRES, Scope, constant
@@ -138,7 +138,7 @@ def attempt(scope: Scope, node: nodes.Attempt, want: Type | None) -> ir.Expr:
     if outcome is ir.MISTAKE:
         return outcome
     event = scope.ruleset.events[outcome.type.name]
-    passed = lookup.event_member(scope, outcome, event, nodes.Name(node.span, "passed"))
+    passed = members.event_member(scope, outcome, event, nodes.Name(node.span, "passed"))
     if passed is None:
         hint = "Give the event a line such as `define passed = roll >= needed`."
         return scope.report(node.event.event.span, f"`{event.name}` has no `passed`.", hint)

@@ -1,22 +1,17 @@
-"""What a bare name means, and what a name after a dot means."""
+"""What a bare name means."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import reduce
-
-from ccdsl.check import ir
-from ccdsl.check.conversions import common, describe, fits, may_fit, present
-from ccdsl.check.model import DefineDef, EventDef, FieldDef, Shape, SharedDef, SlotDef, blank
+from ccdsl.check import ir, unknown
+from ccdsl.check.conversions import may_fit, present
+from ccdsl.check.members import call_define, event_member, member, shared_value
+from ccdsl.check.model import Shape
 from ccdsl.check.scope import Scope, constant, table_variable
 from ccdsl.check.types import (
     CREATURE,
-    CREATURE_KIND,
     NONE,
     NUMBER,
     SIDE,
-    TEXT,
-    UNKNOWN,
     YES_NO,
     Type,
     enum_of,
@@ -24,8 +19,7 @@ from ccdsl.check.types import (
     optional,
     thing_of,
 )
-from ccdsl.errors import Span
-from ccdsl.names import a_or_an, listing, suggest
+from ccdsl.names import a_or_an, listing
 from ccdsl.syntax import nodes
 
 _LITERALS = {
@@ -40,7 +34,6 @@ _TABLE_FACTS = {
     "clock": NUMBER,
     "skipped": YES_NO,
 }
-_OTHER_LANGUAGES = {"true": "yes", "false": "no", "null": "none", "self": "me", "my": "me"}
 BUILT_IN_NAMES = (*_LITERALS, *_TABLE_FACTS, "me", "this", "it", "giver", "allies", "enemies")
 
 
@@ -53,7 +46,7 @@ def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         return constant(name.key, SIDE)
     if found and want and want.required.tag not in ("enum", "thing"):
         return found
-    return named_value(scope, name, want) or found or unknown_name(scope, name, want)
+    return named_value(scope, name, want) or found or unknown.unknown_name(scope, name, want)
 
 
 def variable(scope: Scope, name: nodes.Name) -> ir.Expr | None:
@@ -68,13 +61,13 @@ def variable(scope: Scope, name: nodes.Name) -> ir.Expr | None:
     if found := _nearby(scope, name):
         return found
     if key in scope.rule_state:
-        return _shared(scope, name, scope.rule_state[key])
+        return shared_value(scope, name, scope.rule_state[key])
     if scope.shape and scope.shape.member(key):
         return member(scope, scope.this(), name)
     if scope.subject and ruleset.shapes[scope.subject.type.name].member(key):
         return member(scope, scope.subject, name)
     if key in ruleset.options:
-        return _shared(scope, name, ruleset.options[key])
+        return shared_value(scope, name, ruleset.options[key])
     if key in ruleset.defines and not ruleset.defines[key].parameters:
         return call_define(scope, ruleset.defines[key], (), name.span)
     if key in _TABLE_FACTS:
@@ -121,11 +114,6 @@ def _nearby(scope: Scope, name: nodes.Name) -> ir.Expr | None:
     return None
 
 
-def _shared(scope: Scope, name: nodes.Name, shared: SharedDef) -> ir.Expr:
-    scope.checker.refer(name.span, shared)
-    return ir.Shared(scope.checker.resolved(shared).type, shared)
-
-
 def _creature(scope: Scope, name: nodes.Name) -> ir.Expr | None:
     checker = scope.checker
     here = checker.present.get(name.key)
@@ -164,170 +152,3 @@ def named_shape(scope: Scope, value: ir.Expr) -> Shape | None:
     """Return the thing that this code merely names, as opposed to a copy of it."""
     is_name = isinstance(value, ir.Call) and value.function == "prototype"
     return scope.ruleset.shapes[value.type.name] if is_name else None
-
-
-def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
-    ruleset, key = scope.ruleset, name.key
-    wanted = want.required if want else UNKNOWN
-    message = f"There is nothing called `{name.text}` here."
-    near = list(_names_in_reach(scope))
-    hint = None
-    if wanted.tag == "enum":
-        near = list(wanted.values)
-        message = f"`{name.text}` is not {describe(ruleset, wanted)}."
-        hint = f"Write {listing(f'`{value}`' for value in near)}."
-    elif wanted.tag == "thing" and wanted.name == CREATURE_KIND and scope.in_command:
-        near = [creature.name for creature in scope.checker.present.values()]
-        message = f"Nobody called `{name.text}` is at the table."
-        hint = f"Here are {listing(near, 'and')}." if near else "Bring someone in with `add`."
-    elif wanted.tag == "thing":
-        message = f"There is no {ruleset.shapes[wanted.name].name} called `{name.text}`."
-        near += [shape.name for shape in ruleset.catalog(wanted.name)]
-    else:
-        near += [shapes[0].name for shapes in ruleset.things.values()]
-        near += ruleset.enum_values.values()
-        hint = "Put it in quotes if it is text." if wanted == TEXT else None
-    if key in _OTHER_LANGUAGES:
-        return scope.report(name.span, message, f"Write `{_OTHER_LANGUAGES[key]}`.")
-    if key == "it":
-        hint = "`it` is for `where`, and for rules about `anyone`."
-    elif key in ruleset.defines:
-        wanted_names = ", ".join(parameter for parameter, _ in ruleset.defines[key].parameters)
-        hint = f"Give it what it needs: `{name.text}({wanted_names})`."
-    elif ruleset.shapes[CREATURE_KIND].member(key) and wanted.tag != "enum":
-        hint = f"Say whose it is, as in `{_someone(scope)}.{name.text}`."
-    elif ruleset.kind(key):
-        hint = f"`{name.text}` is a kind. Name one of them, or test with `is {name.text}`."
-    else:
-        roles = [f"`{slot.name}`" for slot in scope.event.slots.values()] if scope.event else []
-        offered = f"This event has {listing(roles, 'and')}." if roles else None
-        hint = suggest(name.text, near, hint or offered or "Check its spelling, or declare it.")
-    return scope.report(name.span, message, hint)
-
-
-def _someone(scope: Scope) -> str:
-    roles = scope.event.roles if scope.event else []
-    names = [role.name for role in roles if role.type.required == CREATURE]
-    names += [creature.name for creature in scope.checker.present.values()]
-    return "me" if scope.shape else next(iter(names), "someone")
-
-
-def _names_in_reach(scope: Scope) -> Iterator[str]:
-    for frame in scope.frames:
-        yield from frame
-    if scope.event:
-        yield from (*scope.event.slots, *scope.event.defines)
-    if scope.outer:
-        yield from _names_in_reach(scope.outer)
-    for owner in (scope.this(), scope.subject, *scope.items):
-        if owner and owner.type.tag == "thing":
-            yield from member_names(scope.ruleset.shapes[owner.type.name])
-    yield from (*scope.rule_state, *scope.ruleset.options, *scope.ruleset.defines)
-    yield from (*scope.checker.variables, *BUILT_IN_NAMES)
-    yield from (creature.name for creature in scope.checker.present.values())
-
-
-def member_names(shape: Shape) -> list[str]:
-    members = (*shape.fields.values(), *shape.shared.values(), *shape.defines.values())
-    return [*(entry.name for entry in members), "name"]
-
-
-def call_define(
-    scope: Scope, define: DefineDef, arguments: tuple[ir.Expr, ...], span: Span
-) -> ir.Call:
-    scope.checker.refer(span, scope.checker.resolved(define))
-    scope.nests = True
-    if define.effect:
-        scope.does(define.effect, span)
-    return ir.Call(define.type, define.function, arguments, span)
-
-
-def event_member(scope: Scope, owner: ir.Expr, event: EventDef, name: nodes.Name) -> ir.Expr | None:
-    """Read a role, state, result or define. An event that did not happen gives blanks."""
-    if name.key in event.defines:
-        define = event.defines[name.key]
-        return None if define.parameters else call_define(scope, define, (owner,), name.span)
-    if name.key not in event.slots:
-        return None
-    slot: SlotDef = scope.checker.resolved(event.slots[name.key])
-    scope.checker.refer(name.span, slot)
-    own = isinstance(owner, ir.Local) and owner.name == ir.EVENT
-    early = not own or scope.stage in ("forbid", "define", "value")
-    pending = early and slot.form == "role" and slot.type.required == NUMBER
-    is_set_later = slot.form != "role" or slot.has_default
-    if own and scope.starting and is_set_later and slot.index >= scope.starting.index:
-        message = f"`{slot.name}` is not set yet when `{scope.starting.name}` is worked out."
-        return scope.report(name.span, message, f"Declare `{slot.name}` first.")
-    may_be_unset = not own or slot.form == "result" or (is_set_later and scope.stage == "define")
-    may_be_blank = may_be_unset and blank(slot.type) is None
-    of = optional(slot.type) if may_be_blank else slot.type
-    return ir.Slot(of, owner, event, slot.index, pending, maybe_absent=not own)
-
-
-def declarations_of(scope: Scope, shape: Shape, key: str) -> list[FieldDef | SharedDef | DefineDef]:
-    """Return what a member may turn out to be: the shape's own, then its descendants'."""
-    declaring = scope.ruleset.members.get(key, ())
-    own = shape.member(key)
-    if own is None or isinstance(own, DefineDef):
-        heirs = [heir.member(key) for heir in declaring if shape.id in heir.ancestry[1:]]
-        return [entry for entry in (own, *heirs) if entry]
-    return [own]
-
-
-def member(
-    scope: Scope, owner: ir.Expr, name: nodes.Name, arguments: tuple[ir.Expr, ...] = ()
-) -> ir.Expr | None:
-    """Read a thing's member. One that only some things of its kind have is checked in play."""
-    if owner.type.tag != "thing":
-        return None
-    shape, key = scope.ruleset.shapes[owner.type.name], name.key
-    entries = declarations_of(scope, shape, key)
-    if not entries or (key in ("name", "giver") and not shape.member(key)):
-        built_in = {"name": TEXT, "giver": optional(CREATURE)}
-        return ir.Call(built_in[key], f"{key}_of", (owner,)) if key in built_in else None
-    first = entries[0]
-    if isinstance(first, DefineDef) and len(first.parameters) != len(arguments):
-        needs = ", ".join(parameter for parameter, _ in first.parameters)
-        return scope.report(
-            name.span, f"`{name.text}` needs more.", f"Write `{name.text}({needs})`."
-        )
-    if len({tuple(of for _, of in getattr(entry, "parameters", ())) for entry in entries}) > 1:
-        message = f"Things of this kind disagree about what `{name.text}` takes."
-        return scope.report(name.span, message, "Declare it once, in their kind.")
-    certain = shape.member(key) is not None
-    scope.checker.refer(name.span, *entries)
-    of = _agreed_type(scope, name, [scope.checker.resolved(entry).type for entry in entries])
-    if all(isinstance(entry, FieldDef) for entry in entries):
-        return ir.Read(of, owner, constant(key), certain)
-    if certain and isinstance(first, SharedDef):
-        return _shared(scope, name, first)
-    calls = [
-        call_define(scope, entry, (owner, *arguments), name.span)
-        for entry in entries
-        if isinstance(entry, DefineDef)
-    ]
-    if certain and len(entries) == 1:
-        return calls[0]
-    things = scope.ruleset.catalog(shape.id)
-    if not certain and not (things and all(thing.member(key) for thing in things)):
-        owner = ir.Call(owner.type, "having", (owner, constant(key)), name.span)
-    return ir.Call(of, "member", (owner, constant(key), *arguments), name.span)
-
-
-def _agreed_type(scope: Scope, name: nodes.Name, types: list[Type]) -> Type:
-    def both(one: Type | None, other: Type) -> Type | None:
-        return one and common(scope.ruleset, one, other)
-
-    start: Type | None = UNKNOWN
-    agreed = reduce(both, types, start)
-    if agreed is None or not all(fits(scope.ruleset, each, agreed) for each in types):
-        message = f"Things of this kind disagree about what sort of value `{name.text}` is."
-        return scope.report(name.span, message, "Declare it once, in their kind.").type
-    return agreed
-
-
-def no_such_member(scope: Scope, shape: Shape, name: nodes.Name) -> ir.Expr:
-    kind = scope.ruleset.shapes[shape.kind]
-    known = member_names(shape)
-    hint = suggest(name.text, known, f"It has {listing((f'`{n}`' for n in known), 'and')}.")
-    return scope.report(name.span, f"This {kind.name} has no `{name.text}`.", hint)

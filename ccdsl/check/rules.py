@@ -7,7 +7,7 @@ from typing import Literal
 
 import attrs
 
-from ccdsl.check import comparisons, expressions, firing, ir, lookup, statements
+from ccdsl.check import comparisons, expressions, firing, ir, lookup, members, statements
 from ccdsl.check.conversions import describe, may_fit, widened
 from ccdsl.check.model import MINUTES, PASSES, PERIODS, EventDef, RuleDef, SlotDef
 from ccdsl.check.scope import Once, Scope, constant
@@ -122,7 +122,7 @@ def _is_creature(scope: Scope, role: SlotDef) -> bool:
 
 def _filter(header: _Header, event: EventDef, slot: SlotDef, node: nodes.Expr) -> None:
     scope, word = header.scope, _word(node)
-    role = lookup.event_member(scope, scope.own_event(), event, nodes.Name(node.span, slot.key))
+    role = members.event_member(scope, scope.own_event(), event, nodes.Name(node.span, slot.key))
     assert role
     test: ir.Expr
     if word == "anyone":
@@ -206,7 +206,7 @@ def _change_header(scope: Scope, trigger: nodes.OnChange) -> Iterator[_Header]:
         hint = "Watch one of the stored fields that it comes from."
         scope.report(name.span, f"`{name.text}` is not stored, so it cannot be watched.", hint)
     else:
-        lookup.no_such_member(scope, shape, name)
+        members.no_such_member(scope, shape, name)
 
 
 def _moment_header(scope: Scope, moment: nodes.Moment) -> Iterator[_Header]:

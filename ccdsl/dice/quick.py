@@ -17,7 +17,7 @@ _MOST_FORMULAS = 256
 
 
 class _Digits:
-    """The faces that spell a number, a digit for each die."""
+    """The faces that stand for a number, a digit for each die."""
 
     def __init__(self, number: int) -> None:
         self._number = number
