@@ -78,7 +78,7 @@ class _Page:
         if unshown:
             self.lines.append("")
             self.heading("New workings", "-")
-            self.write("The rules above rely on these, which `--full` spells out.", 0)
+            self.write("The rules above rely on these, which `--full` prints in full.", 0)
         for form in _WORKINGS:
             names = dict.fromkeys(e.name.split(" (")[0] for e in unshown if e.form == form)
             self.write(", ".join(map(_kept_together, names)), 2, f"{form}: ")

@@ -198,7 +198,7 @@ class Is(Expr):
 
 @_node
 class Attempt(Expr):
-    """`X passes save 20`, `X fails (feat 20 with agility)`, `X fails check 18 on wisdom`"""
+    """`X passes climb 20`, `X fails (climb 20 with rope)`, `X fails climb 18 on wall`"""
 
     subject: Expr
     passes: bool
@@ -577,7 +577,7 @@ class Odds(Command):
 
 @_node
 class Why(Command):
-    """`why`, `why Ana.endurance`"""
+    """`why`, `why Ana.luck`"""
 
     value: Expr | None
 
@@ -765,7 +765,7 @@ class Table(Declaration):
 
 @_node
 class TurnOrder(Declaration):
-    """`turn order: lowest segment, highest agility`; each key is (highest first?, value)."""
+    """`turn order: lowest age, highest luck`; each key is (highest first?, value)."""
 
     keys: tuple[tuple[bool, Expr], ...]
 
