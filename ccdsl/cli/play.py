@@ -7,14 +7,26 @@ from pathlib import Path
 
 import click
 
-from ccdsl.cli.output import print_lines, report, seed_option
+from ccdsl.cli.output import INPUT, print_lines, report, seed_option
 
 _OBJECTS_A_SWEEP = 200_000  # Starting up makes many objects and next to no garbage.
 
 
-@click.command("play")
+class _Unnamed(click.Context):
+    @property
+    def command_path(self) -> str:
+        return self.find_root().command_path
+
+
+class _Prompt(click.Command):
+    """Nobody types this command's name, so its usage leaves that out."""
+
+    context_class = _Unnamed
+
+
+@click.command("play", cls=_Prompt)
 @click.argument("files", nargs=-1, metavar="[PACK...] [SCRIPT.play]")
-@click.option("--save", type=click.Path(path_type=Path), help="Open or create this save.")
+@click.option("--save", type=INPUT, help="Open or create this save.")
 @seed_option
 def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None:
     """Open the prompt with these packs, after running the script if there is one."""

@@ -23,6 +23,7 @@ from ccdsl.table.requests import (
     TypedFaces,
     read_dice,
 )
+from ccdsl.table.tracing import TableTrace
 
 SEED = "@seed"
 DRAWS = "@draws"
@@ -148,7 +149,11 @@ class TableChance(Chance):
             throw(TypedFaces(queued))
         except Short as short:
             who, whole = roller.name if roller else None, takes_total and not queued
-            request = DiceRequest(who, formula, short.count, short.sides, whole, queued, throw)
+            trace = self.game.trace
+            event = trace.running_event() if isinstance(trace, TableTrace) else None
+            request = DiceRequest(
+                who, formula, short.count, short.sides, whole, queued, throw, event
+            )
         else:
             return throw(self)
         if not answered:

@@ -140,7 +140,7 @@ _add("export PATH", "Write the log as .md, or as a .play script", _PATH, "export
 _add = _group("After a command", DIRECTIONS)
 _add("choosing ANSWERS", "Answer its choices: `boldly, not retry, guest: Bo`", ("choice",))
 _add("overruling EVENT.VALUE += 2", "Adjust or force a value in it, once", ("event", "action"))
-_add("anyway", "Ignore the rule that forbids it")
+_add("anyway", "Ignore the rule that refuses it")
 
 
 def command_for(node: nodes.Node) -> Command | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from ccdsl.check.model import EventDef, RuleDef
+from ccdsl.check.model import EventDef, RuleDef, SlotDef
 from ccdsl.dice import Formula
 from ccdsl.engine.collections import wording
 from ccdsl.engine.things import Thing
@@ -79,10 +79,15 @@ def _rule_text(rule: RuleDef, this: Thing | None) -> str:
     return f"{', '.join(names) or 'a rule'}: {_cited(rule)}"
 
 
+def _is_aside(role: SlotDef) -> bool:
+    return role.has_default and role.preposition is not None
+
+
 def _event_text(step: Step) -> str:
     event, values = step.facts["event"], step.facts["values"]
     roles = [(role, values[role.index]) for role in event.roles]
     given = [(role, value) for role, value in roles if value is not None and value is not ...]
+    given = [(role, value) for role, value in given if value or not _is_aside(role)]
     given = given[:2] if event.key == "give" else given  # Its last role reads badly: "for yes".
     words = [f"{role.preposition or ''} {wording(value)}".strip() for role, value in given]
     return " ".join([event.name, *words])
@@ -108,6 +113,10 @@ def _line(step: Step) -> Line | None:
         case "field" if any(child.kind == "rule" for child in step.children):
             read = f"{timing.held_name(facts['thing'])}: {facts['key']} reads as"
             return Line(f"{read} {wording(facts['value'])}, from {wording(facts['stored'])}")
+        case "modified":  # The modifiers themselves are shown.
+            return None
+        case "roll" if facts["roll"].cost > _WIDEST:
+            return Line(f"{facts['roll'].formula} = {facts['roll'].total}", "roll")
         case "change":
             return Line(change_text(step))
         case "timer":

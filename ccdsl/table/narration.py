@@ -5,12 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from ccdsl import dice
-from ccdsl.check.model import RuleDef
 from ccdsl.dice.parts import pools_in
 from ccdsl.engine.collections import wording
-from ccdsl.engine.game import Game
-from ccdsl.engine.things import Thing
-from ccdsl.engine.trace import Step, Trace
+from ccdsl.engine.trace import Step
 from ccdsl.names import listing
 from ccdsl.table import timing
 from ccdsl.table.outcome import Line, Outcome, plain
@@ -21,32 +18,6 @@ _REPORTED = {
     *("say", "note", "roll", "add", "remove", "give", "take", "change", "choice", "forbidden"),
     *("start", "finish", "round", "turn", "wait", "option", "event"),
 }
-# Telling these takes far longer than a step, so an endless loop of them would hold up the table.
-_COSTLY = {"say", "roll", "event", "rule", "passed over", "field"}
-_TOLD_FREELY, _STEPS_TO_TELL = 100_000, 100
-
-
-class TableTrace(Trace):
-    """Puts each timer into words as it is set, since "next turn" means another one later."""
-
-    def __init__(self, game: Game) -> None:
-        super().__init__()
-        self.game, self._costly = game, 0
-        self.root.facts["active"] = game.world.data["@active"]
-        self.fired: set[RuleDef] = set()  # Even those whose steps `expect refused` takes back.
-
-    def enter_rule(self, rule: RuleDef, this: Thing | None) -> Step:
-        self.fired.add(rule)
-        return super().enter_rule(rule, this)
-
-    def add(self, kind: str, /, **facts: Any) -> Step:
-        if kind == "timer set":
-            facts["when"] = timing.when(self.game, facts["keeper"], facts["timer"])
-        if kind in _COSTLY:
-            self._costly += 1
-            self.game.steps -= _STEPS_TO_TELL * (self._costly > _TOLD_FREELY)
-        self.current.children.append(step := Step(kind, facts, []))
-        return step
 
 
 def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> Outcome:
@@ -93,8 +64,13 @@ def has_dice(value: Any) -> bool:
 
 def change_text(step: Step) -> str:
     facts = step.facts
-    old, new = wording(facts["old"]), wording(facts["new"])
-    return f"{timing.held_name(facts['thing'])}: {facts['key']} {old} -> {new}"
+    key, old, new = facts["key"], facts["old"], facts["new"]
+    if isinstance(old, dict) and isinstance(new, dict):
+        changed = [each for each in old | new if old.get(each) != new.get(each)]
+        if len(changed) == 1:
+            key = f"{key}[{wording(changed[0])}]"
+            old, new = old.get(changed[0]), new.get(changed[0])
+    return f"{timing.held_name(facts['thing'])}: {key} {wording(old)} -> {wording(new)}"
 
 
 def line_of(step: Step) -> Line | None:
@@ -126,6 +102,13 @@ def line_of(step: Step) -> Line | None:
             return Line(f"{facts['creature'].name}'s turn{skipped}", "heading")
         case "forbidden":
             return Line(facts["reason"], "warning")
+        case "modified":
+            who = listing(dict.fromkeys(facts["by"]), "and")
+            what = f"{facts['event'].name} {facts['name']}"
+            old, new = wording(facts["old"]), wording(facts["new"])
+            return Line(f"With {who or 'modifiers'}, the {what} is {new} instead of {old}", "quiet")
+        case "cut short":
+            return Line("(The rest of this command is too long to narrate.)", "warning")
         case "reused":
             return Line(f"Using the dice typed before the refusal: {facts['answer']}", "quiet")
         case "unused":

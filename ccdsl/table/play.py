@@ -20,9 +20,9 @@ from ccdsl.syntax import nodes
 from ccdsl.table import soundness
 from ccdsl.table.chance import DRAWS, SEED, TableChance, Tape
 from ccdsl.table.explanation import Explanation, explain
-from ccdsl.table.narration import TableTrace
 from ccdsl.table.outcome import Line
 from ccdsl.table.store import Entry, Store
+from ccdsl.table.tracing import TableTrace
 
 
 class StaleRules(Error):

@@ -164,12 +164,14 @@ class DiceRequest:
     takes_total: bool
     earlier: tuple[int, ...]
     throw: Callable[[dice.Faces], dice.Roll] = attrs.field(repr=False, eq=False)
+    event: str | None = None
     kind = "dice"
 
     @property
     def prompt(self) -> str:
         """Who rolls what, and what to type."""
         roll = f"{self.who} rolls {self.formula}" if self.who else f"Roll {self.formula}"
+        roll += f" for {self.event}" if self.event else ""
         die = f"d{self.sides or 'F'}"
         if self.earlier:
             return printable(f"{roll}: type {self.count} more {die}")
@@ -179,7 +181,7 @@ class DiceRequest:
         return printable(f"{roll}: type {wanted}{total}{f' with the {added:+}' if added else ''}")
 
     def to_json(self) -> dict[str, Any]:
-        told = ("kind", "who", "count", "sides", "takes_total", "prompt")
+        told = ("kind", "who", "count", "sides", "takes_total", "event", "prompt")
         return {name: getattr(self, name) for name in told} | {"dice": str(self.formula)}
 
     def recorded(self, answer: Any) -> str:

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,33 +14,24 @@ from ccdsl.check.model import RuleDef
 from ccdsl.check.packs import Request, Sources
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Refusal, Source, Span, mistake
+from ccdsl.headroom import building_up
 from ccdsl.names import listing
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.paths import as_on_disk, typed_path
+from ccdsl.syntax.scanner import scan
 from ccdsl.table.chance import DRAWS, SEED, Paused, Tape
 from ccdsl.table.explanation import Explanation, explain
-from ccdsl.table.narration import TableTrace, Told, narrate
+from ccdsl.table.narration import Told, narrate
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.play import Play
+from ccdsl.table.tracing import TableTrace
 
 _WORTH_KEEPING = ("note", "say", "roll", "event")
 
 
 def command_text(span: Span) -> str:
     return textwrap.dedent(indentation(span.source.text, span.start) + span.text).strip()
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A trace only grows, and searching it for garbage would double the time of a long command."""
-    was_on = gc.isenabled()
-    try:
-        gc.disable()
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @attrs.define
@@ -119,7 +107,7 @@ class Runner:
                 _change_rules(play, sources.plus(request), trace, f"{name.text} is already in use")
             case nodes.Statement() | nodes.Option():
                 function = play.session.command(node)
-                with play.session.transaction(), _without_collection():
+                with play.session.transaction(), building_up():
                     function()
             case _:
                 number = sum(file.typed for file in sources.files) + 1
@@ -181,12 +169,26 @@ def _change_rules(play: Play, sources: Sources, trace: TableTrace, if_same: str)
     trace.add("told", outcome=Outcome(lines))
 
 
+def _heading(typed: Source) -> str:
+    """Return as much of a declaration as names it."""
+    line = typed.text.partition("\n")[0]
+    ends = (
+        token.start
+        for token in scan(Span(typed, 0, len(line)), is_command=False)
+        if token.text in ":=("
+    )
+    return line[: next(ends, None)].strip()
+
+
 def news_of_rules(before: Sources, after: Sources, parked: list[str]) -> list[Line]:
     old, new = before.texts, after.texts
     fresh = [file for file in after.files if old.get(file.id) != new[file.id]]
     packs = dict.fromkeys(Path(file.folder or file.id).stem for file in fresh if not file.typed)
     verb = "Using" if old.items() <= new.items() else "Reloaded"
-    news = f"{verb} {listing(packs, 'and')}" if packs else "The rules are changed"
+    news = f"{verb} {listing(packs, 'and')}"
+    if not packs:
+        headings = [_heading(file.source) for file in fresh]
+        news = f"Into the rules: {listing(headings, 'and')}" if headings else "Reloaded the packs"
     lines = [Line(news, "note")]
     if parked:
         lines.append(Line("Parked, until the rules have a place for them again:", "warning"))

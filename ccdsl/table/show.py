@@ -40,7 +40,7 @@ def _named(call: Call) -> list[Thing]:
     local = {name: value for (name, _), value in zip(call.names, call.values, strict=True)}
     known = (local.get(key), game.world.data.get(f"let {key}"), game.present.get(key))
     if things := next(filter(None, map(things_in, known)), None):
-        return things
+        return list(things)
     if shapes := game.ruleset.things.get(key):
         return [holdings.prototype(game, shape.id) for shape in shapes]
     names = call.table.names()

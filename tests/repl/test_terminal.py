@@ -100,7 +100,7 @@ def test_ctrl_c_at_a_question_cancels_only_that_command(yard):
 
 
 def test_real_dice_take_faces_or_a_total(yard):
-    yard.enter("real dice").enter("pelt bo", "dice: ").sees("Ana rolls 2d6: type 2 faces")
+    yard.enter("real dice").enter("pelt bo", "dice: ").sees("Ana rolls 2d6 for pelt: type 2 faces")
     yard.enter("1 7", "dice: ").sees("A d6 has no face 7.").enter("1 2")
     yard.enter("pelt bo", "dice: ").enter("11").enter("print 1000 + Bo.warmth").sees("1006")
 

@@ -120,3 +120,25 @@ def test_help_comes_from_declarations(table, topic, text):
 def test_the_log_has_what_stands(table):
     table.run("note One\nnote Two\nundo")
     assert table.run("log 1").lines == ["6. note One", "   Note: One"]
+
+
+def test_a_modified_role_is_narrated_once():
+    table = orchard()
+    told = table.run("charm Pad:\n  modify bump to me: amount -= 2\ngive Pad to A\nbump 5 to A")
+    assert told.lines[0] == "Into the rules: charm Pad"
+    assert told.lines[2:] == ["With Pad, the bump amount is 3 instead of 5", "A loses 3"]
+    assert not any("instead of" in line for line in table.run("why").lines)
+
+
+def test_why_leaves_out_empty_defaults_and_the_rest_of_a_map():
+    table = orchard()
+    table.run('kind creature:\n  tally: number per text = ["a": 1, "b": 2]')
+    table.run('action nod(by who: creature, with force: number = 0): who.tally["b"] += 1')
+    _, event, change = table.run("nod by A\nwhy").lines
+    assert event.startswith("  nod by A  [") and change.strip() == "A: tally[b] 2 -> 3"
+
+
+def test_a_huge_command_is_played_whole_and_narrated_in_part(monkeypatch):
+    monkeypatch.setattr("ccdsl.table.tracing.MOST_STEPS_KEPT", 3)
+    told = orchard().run("if yes:\n  repeat 9 times: A.vim += 1\n  print A.vim")
+    assert told.lines[3:] == ["(The rest of this command is too long to narrate.)", "29"]

@@ -1,0 +1,55 @@
+"""The trace that the table keeps of a command, within bounds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ccdsl.check.model import RuleDef
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing
+from ccdsl.engine.trace import Step, Trace
+from ccdsl.table import timing
+
+MOST_STEPS_KEPT = 50_000
+_ALWAYS_KEPT = {"print", "note", "told", "refused"}
+# Telling these takes far longer than a step, so an endless loop of them would hold up the table.
+_COSTLY = {"say", "roll", "event", "rule", "passed over", "field"}
+_TOLD_FREELY, _STEPS_TO_TELL = 100_000, 100
+
+
+class TableTrace(Trace):
+    """Puts each timer into words as it is set, since "next turn" means another one later."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__()
+        self.game, self._costly, self._room = game, 0, MOST_STEPS_KEPT
+        self.root.facts["active"] = game.world.data["@active"]
+        self.fired: set[RuleDef] = set()  # Even those whose steps `expect refused` takes back.
+
+    def enter_rule(self, rule: RuleDef, this: Thing | None) -> Step:
+        self.fired.add(rule)
+        return super().enter_rule(rule, this)
+
+    def add(self, kind: str, /, **facts: Any) -> Step:
+        if kind in _COSTLY:
+            self._costly += 1
+            self.game.steps -= _STEPS_TO_TELL * (self._costly > _TOLD_FREELY)
+        step = Step(kind, facts, [])
+        if self._room:
+            if kind == "timer set":
+                facts["when"] = timing.when(self.game, facts["keeper"], facts["timer"])
+            self.current.children.append(step)
+            self._room -= 1
+            if not self._room:
+                self.root.children.append(Step("cut short"))
+        elif kind in _ALWAYS_KEPT:
+            self.root.children.append(step)
+        return step
+
+    def running_event(self) -> str | None:
+        """Name the innermost event that has begun and not ended."""
+        step, name = self.root, None
+        while step is not self.current and step.children:
+            step = step.children[-1]
+            name = step.facts["event"].name if step.kind == "event" else name
+        return name
