@@ -2,7 +2,7 @@
 
 A `ccd` block is a pack whose examples must pass, and a `play` block a script. If either starts with
 a comment that is just a file name, later blocks on the page can use that file. A `pycon` block is a
-doctest, and a `console` block holds `$ ccdsl …` lines with their output, where `...` matches anything.
+doctest. A `console` block holds `$ ccdsl …` lines and their output, where `...` matches anything.
 """
 
 import doctest

@@ -9,7 +9,7 @@ from typing import Any
 from ccdsl import dice
 from ccdsl.analysis.explorer import Explorer
 from ccdsl.engine.chance import Chance, Question, Which
-from ccdsl.engine.collections import wording
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 
 

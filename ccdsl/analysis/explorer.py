@@ -10,7 +10,7 @@ from ccdsl.analysis.lazy import Lazy
 from ccdsl.analysis.lazy_rolls import LazyRoll, Total, reroll_one
 from ccdsl.analysis.lazy_world import Negligible, Operation, Unknown, World
 from ccdsl.dice import Formula, Roll, pool, reroll, roll
-from ccdsl.dice.odds import Distribution, TooLarge
+from ccdsl.dice.odds import TooLarge
 from ccdsl.dice.rolls import Which
 from ccdsl.dice.weights import Weights, Work, certain
 from ccdsl.errors import Refusal
@@ -60,7 +60,7 @@ class Explorer:
         """Give each path's chance and result. With `unresolved`, the chances add up to 1.
 
         `run` must do the same whenever it gets the same answers, and let exceptions that are not
-        its own pass. A Lazy in its result can go to `distribution_of` until the next path.
+        its own pass. A Lazy in its result can go to `weights_of` until the next path.
         """
         self.unresolved, self._weight, self._splits = Fraction(0), Fraction(1), 0
         self._world = World(self.work)
@@ -106,11 +106,8 @@ class Explorer:
             return reroll_one(self, old.formula, old.tape, which)
         return reroll(old, which, self)
 
-    def distribution_of(self, value: object) -> Distribution:
-        """Give the odds of a value on the present path, without splitting it."""
-        return Distribution(*self.weights_of(value))
-
     def weights_of(self, value: object) -> Weights:
+        """Give the odds of a value on the present path, without splitting it."""
         if not isinstance(value, Lazy):
             return certain(int(value) if isinstance(value, Roll) else value)
         offset = value.offset

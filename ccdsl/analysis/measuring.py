@@ -16,7 +16,7 @@ from ccdsl.check.model import Shape
 from ccdsl.check.packs import Sources
 from ccdsl.check.types import NUMBER, thing_of
 from ccdsl.dice.odds import Distribution
-from ccdsl.engine import holdings
+from ccdsl.engine import originals
 from ccdsl.errors import Refusal, mistake
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes
@@ -88,7 +88,7 @@ class Laboratory:
         for level in self.levels:
             row: list[Figure | None] = [None] * len(trial.measures)
             try:
-                subject = holdings.prototype(self.bench.game, shape.id)
+                subject = originals.prototype(self.bench.game, shape.id)
                 self.bench.bind(names, (subject, level)[: len(names)])
                 entrant.rating = self._rating()
                 row = self._figures(find_odds(self.bench, self._stages))

@@ -20,8 +20,8 @@ from ccdsl.analysis.workbench import Runnable, Workbench
 from ccdsl.dice import FacesNeeded, Formula, Roll
 from ccdsl.dice.odds import Distribution, TooLarge
 from ccdsl.dice.weights import Weights, mixed
-from ccdsl.engine.collections import wording
 from ccdsl.engine.commands import Unmet
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Error
 from ccdsl.limits import MAX_STEPS

@@ -11,7 +11,7 @@ from ccdsl.check.packs import Sources
 from ccdsl.check.typed import Names, check_command, check_expression
 from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.units import Unit, compile_unit
-from ccdsl.engine import holdings
+from ccdsl.engine import originals
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.commands import VARIABLES
 from ccdsl.engine.records import Record
@@ -62,7 +62,7 @@ class Workbench:
     def _own(self, value: Any) -> Any:
         match value:
             case Thing(id=0):
-                return holdings.prototype(self.game, value.shape.id)
+                return originals.prototype(self.game, value.shape.id)
             case Thing():
                 return self.session.codec.decode({"thing": value.id})
             case tuple() | list():

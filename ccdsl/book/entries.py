@@ -12,7 +12,7 @@ from ccdsl.book.phrases import Phrases, is_option, series, spaced
 from ccdsl.book.sentences import Sentences, Step
 from ccdsl.check import shapes
 from ccdsl.check.conversions import describe, spell_out
-from ccdsl.check.merge import key_of, prelude
+from ccdsl.check.declarations import key_of, prelude
 from ccdsl.check.model import Ruleset, Shape
 from ccdsl.check.ruleset import Checked
 from ccdsl.check.scope import Checker

@@ -14,7 +14,7 @@ from ccdsl.book.layout import Card, Cell
 from ccdsl.book.phrases import spaced
 from ccdsl.check.model import FieldDef, Ruleset
 from ccdsl.check.types import CREATURE_KIND
-from ccdsl.engine.collections import wording
+from ccdsl.engine.texts import wording
 from ccdsl.names import name_key
 from ccdsl.table.sheets import Sheet
 from ccdsl.table.table import Table

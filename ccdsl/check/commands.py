@@ -81,13 +81,15 @@ def _whole_side(scope: Scope, node: nodes.Statement) -> Code | None:
             inner = attrs.evolve(inner, holder=member)
         case nodes.End():
             inner = attrs.evolve(inner, thing=member)
-    side = constant(everyone.side.key), constant(doing)
-    members = scope.call(list_of(CREATURE), "side", *side, span=everyone.span)
+    side = constant(everyone.side.key)
+    members = scope.call(list_of(CREATURE), "side", side, span=everyone.span)
     with statements.loop(scope, node.span):
         local = scope.declare(name, CREATURE)
         assert isinstance(local, ir.Local)
         each = attrs.evolve(node, command=inner) if isinstance(node, nodes.Directed) else inner
-        return [ir.For(node.span, local.name, members, tuple(command(scope, each)))]
+        body = tuple(command(scope, each))
+        body = (ir.Refused(node.span, body, excused=local),) if doing else body
+        return [ir.For(node.span, local.name, members, body)]
 
 
 def _directed(scope: Scope, node: nodes.Directed) -> Code:

@@ -6,11 +6,10 @@ from itertools import combinations
 
 import attrs
 
+from ccdsl.check.declarations import Key
 from ccdsl.check.packs import PackFile
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.syntax import nodes
-
-Key = tuple[str, str]
 
 
 @attrs.frozen
@@ -29,13 +28,32 @@ class Ledger:
     def __init__(self, files: tuple[PackFile, ...]) -> None:
         self._touches: dict[Key, list[_Touch]] = {}
         self._used: dict[str, set[str]] = {}
+        self._pack_of = {file.id: file.folder or file.id for file in files}
+        self._files: dict[str, list[PackFile]] = {}
         for file in files:
-            self._used[file.id] = {file.id}.union(*(self._used[used] for used in file.uses))
+            self._files.setdefault(self._pack_of[file.id], []).append(file)
+        self.packs: list[list[PackFile]] = []  # Each one after all that any of its files uses.
+        for pack in self._files:
+            self._place(pack)
+
+    def _place(self, pack: str) -> set[str]:
+        if pack not in self._used:
+            used = self._used[pack] = {pack}
+            for file in self._files[pack]:
+                for other in file.uses:
+                    used |= self._place(self._pack_of[other])
+            self.packs.append(self._files[pack])
+        return self._used[pack]
 
     def sees(self, file: PackFile, other: PackFile) -> bool:
         """Tell whether `file` builds on `other`. What the GM types builds on everything."""
-        together = file.folder is not None and file.folder == other.folder
-        return file.typed or together or other.id in self._used.get(file.id, (file.id,))
+        used = self._used.get(file.folder or file.id, (file.id,))
+        return file.typed or (other.folder or other.id) in used
+
+    def is_contested(self, file: PackFile, key: Key) -> bool:
+        """Tell whether unrelated packs, counting this one, have had a hand in a declaration."""
+        files = [touch.file for touch in self._touches.get(key, ())] + [file]
+        return any(not (self.sees(a, b) or self.sees(b, a)) for a, b in combinations(files, 2))
 
     def touch(self, file: PackFile, key: Key, member: Key | None, node: nodes.Declaration) -> None:
         self._touches.setdefault(key, []).append(_Touch(file, member, node))

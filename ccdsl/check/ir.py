@@ -205,9 +205,13 @@ class Return(Statement):
 
 @attrs.frozen(eq=False)
 class Refused(Statement):
-    """Run the body, which has to be refused, and take back what it did."""
+    """Run the body, and take it back if it is refused.
+
+    That has to happen, unless a creature is `excused`: then it may, if that creature is `out`.
+    """
 
     body: Block
+    excused: Expr | None = None
 
 
 @attrs.frozen(eq=False)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import attrs
+
 from ccdsl.check import access, expressions, ir
 from ccdsl.check.conversions import convert, describe, present
 from ccdsl.check.scope import Scope, constant
@@ -17,7 +19,10 @@ def items(scope: Scope, node: nodes.Expr, want: Type | None = None) -> ir.Expr:
     if found.type.tag in ("list", "unknown"):
         return found
     what = f"`{node.span.text}` is {describe(scope.ruleset, found.type)}"
-    hints = {"map": f"Write `{node.span.text}.keys`.", "number": f"Write `1..{node.span.text}`."}
+    hints = {
+        "map": f"Write `{node.span.text}.keys`.",
+        "number": f"Write `1..{node.span.text}`, or for a roll's dice `{node.span.text}.faces`.",
+    }
     hint = hints.get(found.type.tag, "A list is written in brackets, as in `[a, b]`.")
     return scope.report(node.span, f"{what}, but a list is needed here.", hint)
 
@@ -77,6 +82,10 @@ def number_range(scope: Scope, node: nodes.Range, want: Type | None) -> ir.Expr:
 
 
 def where(scope: Scope, node: nodes.Where, want: Type | None) -> ir.Expr:
+    if isinstance(node.items, nodes.Summary) and node.items.by is None:
+        # `count LIST where …` can only mean counting what is left of the list.
+        filtered = attrs.evolve(node, items=node.items.items)
+        return summary(scope, attrs.evolve(node.items, span=node.span, items=filtered), want)
     source = items(scope, node.items, want)
     item = scope.temporary(item_type(scope, source.type, node.items.span))
     with scope.frame(it=item):

@@ -2,118 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from pathlib import Path
-
 import attrs
 
 from ccdsl.check.conflicts import Ledger
+from ccdsl.check.declarations import (
+    NAMESPACES,
+    PRELUDE,
+    TURN_ORDER,
+    Declared,
+    Key,
+    Merged,
+    Removal,
+    key_of,
+    name_of,
+    noun_of,
+    prelude,
+)
 from ccdsl.check.packs import PackFile, parsed
-from ccdsl.errors import Diagnostic, Source, Span
+from ccdsl.errors import Diagnostic, Span
 from ccdsl.names import a_or_an, suggest, words_in
 from ccdsl.syntax import nodes
 
-Key = tuple[str, str]  # A namespace (for a thing, `thing KIND`) and a name's key.
-TURN_ORDER: Key = ("turn order", "")
-PRELUDE = "prelude"
-
-_NAMESPACES: dict[type, str] = {
-    nodes.Kind: "kind",
-    nodes.Enum: "enum",
-    nodes.Event: "event",
-    nodes.Define: "define",
-    nodes.Rule: "rule",
-    nodes.Table: "table",
-    nodes.Option: "option",
-    nodes.Field: "field",
-    nodes.State: "field",
-}
 _NESTED = ("rule", "event", "define")  # What may be changed by name from inside a thing.
-
-
-def key_of(node: nodes.Declaration) -> Key:
-    match node:
-        case nodes.Thing():
-            return (f"thing {node.kind.key}", node.name.key)
-        case nodes.TurnOrder():
-            return TURN_ORDER
-        case nodes.Trial():
-            return ("trial", node.kind.key)
-        case nodes.Tactics():
-            return ("tactics", "")
-        case nodes.Handler():
-            return ("handler", f"{node.span.source.name} {node.span.start}")
-    return (_NAMESPACES[type(node)], name_of(node).key)
-
-
-def name_of(node: nodes.Declaration) -> nodes.Name:
-    if isinstance(node, nodes.Trial):
-        return node.kind
-    name: nodes.Name = getattr(node, "name", nodes.Name(node.span, ""))
-    return name
-
-
-def _noun(key: Key) -> str:
-    return key[0].removeprefix("thing ").replace("event", "event or action")
-
-
-@attrs.frozen
-class Removal:
-    key: Key
-    name: nodes.Name
-
-
-@attrs.define
-class Declared:
-    """A declaration as it stands. A kind's or thing's `edits` apply after what it inherits."""
-
-    node: nodes.Declaration
-    file: PackFile
-    edits: list[nodes.Member | Removal] = attrs.Factory(list)
-    earlier: list[nodes.Declaration] = attrs.Factory(list)
-
-    def members(self) -> dict[Key, nodes.Member]:
-        members: dict[Key, nodes.Member] = {}
-        for edit in self.edits:
-            if isinstance(edit, Removal):
-                members.pop(edit.key, None)
-            else:
-                members[key_of(edit)] = edit
-        return members
-
-
-@attrs.define
-class Merged:
-    declared: dict[Key, Declared] = attrs.Factory(dict)
-    # Removed things that earlier packs still mention, with the files that may go on naming them.
-    retired: dict[Key, tuple[Declared, frozenset[str]]] = attrs.Factory(dict)
-    examples: list[tuple[PackFile, nodes.Example]] = attrs.Factory(list)
-    diagnostics: list[Diagnostic] = attrs.Factory(list)
-
-    def each(self, namespace: str) -> Iterator[Declared]:
-        return (d for key, d in self.declared.items() if key[0].split(" ")[0] == namespace)
-
-
-def prelude() -> PackFile:
-    text = Path(__file__).with_name("prelude.ccd").read_text("utf-8")
-    return PackFile(PRELUDE, Source("(built in)", text))
 
 
 def merge(files: tuple[PackFile, ...]) -> Merged:
     merger = _Merger(Merged(), Ledger(files))
-    packs: dict[str, list[PackFile]] = {}
-    for file in (prelude(), *files):
-        packs.setdefault(file.folder or file.id, []).append(file)
-    waiting: list[tuple[PackFile, nodes.Change | nodes.Remove]] = []
-    for file in (prelude(), *files):
-        for node in parsed(file.source)[0]:
-            if isinstance(node, nodes.Change | nodes.Remove) and not merger.find(node):
-                waiting.append((file, node))  # Its target may come later in this pack.
-            else:
-                merger.apply(file, node)
-        if file.id == packs[file.folder or file.id][-1].id:
-            while waiting:
-                merger.apply(*waiting.pop(0))
+    for pack in ([prelude()], *merger.ledger.packs):
+        waiting: list[tuple[PackFile, nodes.Change | nodes.Remove]] = []
+        for file in pack:
+            for node in parsed(file.source)[0]:
+                if isinstance(node, nodes.Change | nodes.Remove) and not merger.find(node):
+                    waiting.append((file, node))  # Its target may come later in this pack.
+                else:
+                    merger.apply(file, node)
+        for file, node in waiting:
+            merger.apply(file, node)
     merger.merged.diagnostics += merger.ledger.conflicts()
     return merger.merged
 
@@ -124,7 +48,7 @@ def _target(node: nodes.Change | nodes.Remove) -> tuple[Key, nodes.Name]:
     if node.name is None:
         return TURN_ORDER, node.what
     what = "event" if node.what.key == "action" else node.what.key
-    known = what in (*_NAMESPACES.values(), "trial")
+    known = what in (*NAMESPACES.values(), "trial")
     return (what if known else f"thing {what}", node.name.key), node.name
 
 
@@ -132,6 +56,7 @@ def _target(node: nodes.Change | nodes.Remove) -> tuple[Key, nodes.Name]:
 class _Merger:
     merged: Merged
     ledger: Ledger
+    removed: dict[Key, Declared] = attrs.Factory(dict)
 
     def report(self, span: Span, message: str, hint: str | None, *related: Span) -> None:
         notes = tuple((place, "It is declared here.") for place in related)
@@ -163,7 +88,7 @@ class _Merger:
             name = name_of(node)
             called = f" called `{name.text}`" if name.text else ""
             hint = "Pick another name, or start this line with `change` or `replace`."
-            message = f"There is already {a_or_an(_noun(key))}{called}."
+            message = f"There is already {a_or_an(noun_of(key))}{called}."
             self.report(name.span, message, hint, name_of(old.node).span)
 
     def put(self, file: PackFile, node: nodes.Declaration) -> None:
@@ -199,6 +124,8 @@ class _Merger:
 
     def alter(self, file: PackFile, node: nodes.Change | nodes.Remove) -> None:
         key, name = _target(node)
+        if key in self.removed and not self.find(node) and self.may_revive(file, key, node):
+            self.merged.declared[key] = self.removed.pop(key)
         found = self.find(node)
         if not found and key == TURN_ORDER and isinstance(node, nodes.Change):
             return self.put(file, node.declaration)
@@ -216,10 +143,15 @@ class _Merger:
             return self.report(name.span, message, hint, name_of(old.node).span)
         if isinstance(node, nodes.Remove):
             self.ledger.touch(file, owner, member, node)
-            if member:
-                old.edits.append(Removal(key, name))
-            else:
+            latest = (
+                e
+                for e in old.edits[::-1]
+                if key == (e.key if isinstance(e, Removal) else key_of(e))
+            )
+            if not member:
                 self.remove(file, owner)
+            elif not isinstance(next(latest, None), Removal):  # Two packs may agree on it.
+                old.edits.append(Removal(key, name))
         elif member:
             new = node.declaration
             new = new if verb == "replace" else self.combine(old.members()[key], new)
@@ -233,9 +165,14 @@ class _Merger:
             self.change(file, old, node.declaration)
         return None
 
+    def may_revive(self, file: PackFile, key: Key, node: nodes.Change | nodes.Remove) -> bool:
+        """What one pack removes, another may have its own plans for: the ledger judges those."""
+        is_change = isinstance(node, nodes.Change) and node.verb == "change"
+        return not is_change or self.ledger.is_contested(file, key)
+
     def remove(self, file: PackFile, key: Key) -> None:
         """Banning a thing must not break the ready-made creature of a used pack that has it."""
-        old = self.merged.declared.pop(key)
+        old = self.removed[key] = self.merged.declared.pop(key)
         if key[0].startswith("thing "):
             earlier = [d for d in self.merged.declared.values() if d.file is not file]
             users = {d.file.source.name for d in earlier if key[1] in words_in(d.node.span.text)}
@@ -258,16 +195,16 @@ class _Merger:
         if removed := self.ledger.removal_of(key):
             message = f"`{name.text}` is gone: another pack removes it."
             related = ((removed, "It is removed here."),)
-            hint = "Leave out one of the two."
+            hint = "Write `replace` to bring it back, or leave out one of the two."
             return self.merged.diagnostics.append(Diagnostic(name.span, message, hint, related))
         names = [name_of(d.node).text for k, d in declared.items() if k[0] == key[0]]
         for owner in self.owners():
             members = declared[owner].members()
             names += [name_of(member).text for k, member in members.items() if k[0] == key[0]]
         others = [k for k in declared if k[1] == key[1]]
-        hint = f"`{name.text}` is {a_or_an(_noun(others[0]))}." if others else ""
+        hint = f"`{name.text}` is {a_or_an(noun_of(others[0]))}." if others else ""
         hint = hint or suggest(name.text, names) or "Is a `use` line missing?"
-        return self.report(name.span, f"There is no {_noun(key)} called `{name.text}`.", hint)
+        return self.report(name.span, f"There is no {noun_of(key)} called `{name.text}`.", hint)
 
     def change(self, file: PackFile, old: Declared, new: nodes.Declaration) -> None:
         key = key_of(new)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import attrs
 
 from ccdsl.check import choices, events, expressions, ir, rules, shapes, statements, values
-from ccdsl.check.merge import TURN_ORDER, Merged, merge
+from ccdsl.check.declarations import TURN_ORDER, Merged
+from ccdsl.check.merge import merge
 from ccdsl.check.model import HEALTH, Entry, RuleDef, Ruleset, Shape
 from ccdsl.check.packs import Sources, parsed
 from ccdsl.check.reads import Reads

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 
 from ccdsl.check import events, values
-from ccdsl.check.merge import Declared, Key, Merged, Removal, key_of, name_of
+from ccdsl.check.declarations import Declared, Key, Merged, Removal, key_of, name_of
 from ccdsl.check.model import FieldDef, Shape, blank
 from ccdsl.check.scope import RESERVED, Checker, Scope
 from ccdsl.check.types import CREATURE_KIND, UNKNOWN, Type

@@ -8,7 +8,7 @@ from itertools import pairwise
 from ccdsl import dice
 from ccdsl.check import access, expressions, ir, lists
 from ccdsl.check.conversions import convert, widened
-from ccdsl.check.merge import Declared
+from ccdsl.check.declarations import Declared
 from ccdsl.check.model import PERIODS, DefineDef, FieldDef, SharedDef, SlotDef, blank
 from ccdsl.check.scope import FIRES, ROLLS, Checker, Scope, constant
 from ccdsl.check.types import (

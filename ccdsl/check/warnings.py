@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ccdsl.check import ir
 from ccdsl.check.conversions import may_fit
+from ccdsl.check.declarations import Merged
 from ccdsl.check.firing import BUILT_IN_EVENTS
-from ccdsl.check.merge import Merged
 from ccdsl.check.model import Entry, FieldDef
 from ccdsl.check.scope import Checker
 from ccdsl.check.types import thing_of

@@ -7,9 +7,16 @@ from collections.abc import Mapping
 
 from ccdsl.check import ir
 from ccdsl.check.model import EventDef, Ruleset, blank
+from ccdsl.check.types import NUMBER
 from ccdsl.compile.building import Builder
 from ccdsl.compile.silence import Silence
 from ccdsl.compile.units import Variant
+
+
+def checked_size(node: ir.Expr) -> ir.Expr:
+    """A sum can pass the limit on numbers only slightly, so it is checked only where it is kept."""
+    is_sum = isinstance(node, ir.Operation) and node.type == NUMBER
+    return ir.Call(NUMBER, "bounded", (node,)) if is_sum else node
 
 
 class ExpressionEmitter(Builder):
@@ -22,7 +29,9 @@ class ExpressionEmitter(Builder):
         self.renamed: dict[str, ast.expr] = {}  # The arguments of a define emitted in place.
 
     def emit_call(self, node: ir.Call) -> ast.expr:
-        return self.call(node.function, *map(self.expression, node.arguments))
+        is_kept = node.function == "perform" or node.function.startswith("event ")
+        arguments = map(checked_size, node.arguments) if is_kept else node.arguments
+        return self.call(node.function, *map(self.expression, arguments))
 
     def trace(self, method: str, *arguments: ast.expr | str) -> ast.expr:
         return self.call(self.attribute(self.attribute("game", "trace"), method), *arguments)
@@ -56,7 +65,7 @@ class ExpressionEmitter(Builder):
             case ir.Conditional():
                 return self.either(emit(node.condition), emit(node.chosen), emit(node.otherwise))
             case ir.Items():
-                return self.tuple_of([emit(item) for item in node.items])
+                return self.tuple_of([emit(checked_size(item)) for item in node.items])
             case ir.Each():
                 tests = [emit(node.condition)] if node.condition else []
                 could_hold, self.can_hold = self.can_hold, False

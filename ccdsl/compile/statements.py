@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 
 from ccdsl.check import ir
 from ccdsl.check.model import EventDef, Ruleset
-from ccdsl.check.types import NUMBER
 from ccdsl.compile.building import Code
+from ccdsl.compile.expressions import checked_size
 from ccdsl.compile.shortcuts import ShortcutEmitter
 from ccdsl.compile.units import Variant
 
@@ -89,8 +89,9 @@ class StatementEmitter(ShortcutEmitter):
                 return [self.loop_while(emit(node.condition), body)]
             case ir.Refused():
                 mark = self._flag()
-                recover = [self.do(self.call("recover", mark, "caught"))]
-                failed = [self.do(self.call("not_refused"))]
+                excused = emit(node.excused) if node.excused else self.constant(None)
+                recover = [self.do(self.call("recover", mark, "caught", excused))]
+                failed = [] if node.excused else [self.do(self.call("not_refused"))]
                 attempt = self.attempt(self.block(node.body), None, ("Refusal", recover), failed)
                 return [self.assign(mark, self.call("checkpoint")), attempt]
         raise TypeError(node)
@@ -117,13 +118,7 @@ class StatementEmitter(ShortcutEmitter):
         return [*code, self.when(self.name(undecided), self.block(node.otherwise))]
 
     def _store(self, place: ir.Expr, node: ir.Expr) -> Code:
-        if (
-            isinstance(node, ir.Operation)
-            and node.type == NUMBER
-            and not isinstance(place, ir.Read)
-        ):
-            node = ir.Call(NUMBER, "bounded", (node,))
-        value = self.expression(node)
+        value = self.expression(node if isinstance(place, ir.Read) else checked_size(node))
         match place:
             case ir.Local():
                 return [self.assign(place.name, value)]

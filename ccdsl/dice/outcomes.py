@@ -24,12 +24,6 @@ class Distribution:
         self.exact = exact
 
     @classmethod
-    def from_chances(cls, chances: Mapping[Any, Fraction]) -> Distribution:
-        """Gather exact chances. Whatever they lack of 1 is unresolved."""
-        total = math.lcm(*(chance.denominator for chance in chances.values()))
-        return cls({key: int(chance * total) for key, chance in chances.items() if chance}, total)
-
-    @classmethod
     def from_samples(cls, counts: Mapping[Any, int]) -> Distribution:
         return cls(dict(counts), sum(counts.values()), exact=False)
 

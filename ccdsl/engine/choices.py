@@ -6,9 +6,10 @@ import operator
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.chance import Question
-from ccdsl.engine.collections import position, wording
+from ccdsl.engine.collections import position
 from ccdsl.engine.game import ABSENT, Direction
 from ccdsl.engine.registry import operation
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Refusal, refusal
 from ccdsl.names import listing, suggest

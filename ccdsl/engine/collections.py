@@ -1,4 +1,4 @@
-"""Lists (tuples), maps (dicts that are never changed in place) and text."""
+"""Lists (tuples) and maps (dicts that are never changed in place), and what counts as the same."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ccdsl.dice import Formula
 from ccdsl.engine.numbers import bounded
 from ccdsl.engine.registry import PURE, operation, pure
+from ccdsl.engine.texts import within_length, wording
 from ccdsl.engine.things import Thing
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_LENGTH
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
 PURE.update(name_key=name_key, keys=tuple, times=range, tuple=tuple)
-_LETTERS_A_STEP, _LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 100, 10, 4
+_LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 10, 4
 _KEY = operator.itemgetter(0)
 
 
@@ -79,12 +80,6 @@ def narrow(value: Any, among: str | tuple[str, ...], noun: str) -> Any:
     raise refusal(f"{wording(value)} is not {noun}.")
 
 
-def _within_limit(length: int, noun: str) -> None:
-    if length > MAX_LENGTH:
-        hint = "Look for something that keeps doubling."
-        raise refusal(f"A {noun} can be at most {MAX_LENGTH:,} long.", hint)
-
-
 def _weight(value: Any, room: int = MAX_LENGTH) -> int:
     """Count all that is inside a value, since a short list may hold long ones many times over."""
     if isinstance(value, str):
@@ -107,7 +102,7 @@ def _weight(value: Any, room: int = MAX_LENGTH) -> int:
 
 def weighed(game: Game, value: Any) -> Any:
     """Pay for copying or comparing a value."""
-    _within_limit(weight := _weight(value), "list")
+    within_length(weight := _weight(value), "list")
     game.spend_steps(weight // _WEIGHT_A_STEP)
     return value
 
@@ -128,7 +123,7 @@ def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
 @operation
 def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
     low, high = operator.index(low), operator.index(high)
-    _within_limit(high - low + 1, "list")
+    within_length(high - low + 1, "list")
     game.spend_steps(max(high - low, 0) // _WEIGHT_A_STEP)
     return tuple(range(low, high + 1))
 
@@ -167,7 +162,7 @@ def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
 
 @operation
 def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
-    _within_limit(len(items) + len(more), "list")
+    within_length(len(items) + len(more), "list")
     game.spend_steps(len(more) + len(items) // 10)
     return items + more
 
@@ -231,51 +226,3 @@ def with_entry(game: Game, entries: dict[Any, Any], key: Any, value: Any) -> dic
         **entries,
         key: value if type(value) is bool or not isinstance(value, int) else bounded(value),
     }
-
-
-def wording(value: Any) -> str:
-    """Return a value as narration shows it."""
-    match value:
-        case str():
-            return value
-        case Thing():
-            return value.name
-        case bool():
-            return "yes" if value else "no"
-        case int():
-            return str(bounded(+value))
-        case None:
-            return "none"
-        case tuple() | dict():
-            return _wording_of_many(value)
-        case list():
-            return "an event"
-    return str(value)
-
-
-def _wording_of_many(values: tuple[Any, ...] | dict[Any, Any]) -> str:
-    parts, length = [], 0
-    for each in values:
-        parts.append(
-            f"{wording(each)}: {wording(values[each])}"
-            if isinstance(values, dict)
-            else wording(each)
-        )
-        length += len(parts[-1])
-        _within_limit(length // 10, "text")  # A list of long texts must not be spelled out whole.
-    return ", ".join(parts) or "nothing"
-
-
-@operation
-def text(game: Game, *values: Any) -> str:
-    parts = [wording(value) for value in values]
-    _within_limit(length := sum(map(len, parts)), "text")
-    game.spend_steps(length // _LETTERS_A_STEP)
-    return "".join(parts)
-
-
-@operation
-def text_of_roll(game: Game, roll: Any) -> str:
-    if game.trace:
-        game.trace.quote(roll)
-    return str(getattr(roll, "text", None) or wording(roll))

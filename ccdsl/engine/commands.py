@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.types import Type
-from ccdsl.engine import choices, fields, timers, turns
-from ccdsl.engine.collections import wording
+from ccdsl.engine import choices, fields, roster, timers, turns
 from ccdsl.engine.registry import operation
-from ccdsl.engine.things import LIVE, WATCHES
+from ccdsl.engine.texts import wording
+from ccdsl.engine.things import LIVE, WATCHES, Thing
 from ccdsl.errors import Diagnostic, Error, Refusal
 
 if TYPE_CHECKING:
@@ -104,18 +104,24 @@ def checkpoint(game: Game) -> tuple[Any, ...]:
 
 
 @operation
-def recover(game: Game, checkpoint: tuple[Any, ...], refusal: Refusal) -> None:
-    """Take back a command that was refused, as it was expected to be."""
+def recover(
+    game: Game, checkpoint: tuple[Any, ...], refusal: Refusal, excused: Thing | None
+) -> None:
+    """Take back a command that was expected to be refused, or that someone is in no state for."""
+    if excused and game.steps < 0:
+        raise refusal
     mark, chance, place, game.phase = checkpoint
     game.rollback(mark)
     game.chance.restore(chance)
     game.direction = None
+    if excused and not roster.is_out(game, excused):
+        raise refusal
     if game.steps < 0:
         game.begin()
     if game.trace:
         game.trace.current = place[0]
         del place[0].children[place[1] :]
-        game.trace.add("refused", reason=refusal.diagnostics[0].message)
+        game.trace.add("forbidden" if excused else "refused", reason=refusal.diagnostics[0].message)
 
 
 @operation

@@ -65,7 +65,7 @@ def perform(game: Game, key: str, *arguments: Any) -> Any:
     event, asked = game.ruleset.events[key], arguments[-1]
     by = event.role("by")
     performer = arguments[by.index - 1] if by else None
-    if performer is None or performer is ...:
+    if performer is None or performer is ... or not performer.id:
         raise refusal(f"Who is to `{event.name}`?", "Add `by NAME`.")
     for thing in holdings.family_of(game, performer):
         if function := thing.shape.actions.get(key):

@@ -136,7 +136,7 @@ def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
         value if is_let and hasattr(value, "formula") else storable(game, value),
     )
     if variable.slot.startswith("option "):
-        game.originals.clear()
+        game.forget_originals()
         game.record("option", name=variable.name, value=value)
     if variable.resets:
         reset_later(game, variable.resets, game.world, variable.slot)

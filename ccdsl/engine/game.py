@@ -120,6 +120,8 @@ class Game:
         moved: dict[Thing, None] = {}
         world = self.world
         for thing, key, value in writes:
+            if not thing.id:
+                continue  # An original refused the write.
             if value is ABSENT:
                 thing.data.pop(key, None)
             else:
@@ -127,9 +129,15 @@ class Game:
             if key == LIVE:
                 moved[thing] = None
             elif thing is world and key[0] != "@":
-                self.originals.clear()  # They may have been made with another option.
+                self.forget_originals()
         for thing in moved:
             self.reindex(thing)
+
+    def forget_originals(self) -> None:
+        """Have them worked out afresh, since an option may have changed."""
+        for original in self.originals.values():
+            original.data.clear()
+            original.data.update({LIVE: False})
 
     def reindex(self, moved: Thing) -> None:
         """Account for a thing having come into play or left it."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.types import CONDITION_KIND
-from ccdsl.engine import fields, holdings, roster, timers
+from ccdsl.engine import fields, holdings, making, roster, timers
 from ccdsl.engine.registry import operation
 from ccdsl.engine.things import GIVER, LIVE, SINCE, Thing, things_in
 from ccdsl.errors import refusal
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def give(
     game: Game, model: Thing, receiver: Thing, giver: Thing | None, lasting: Any, asked: bool
 ) -> None:
-    gift = holdings.with_giver(holdings.copy(game, model, receiver), giver)
+    gift = holdings.with_giver(making.copy(game, model, receiver), giver)
     game.givings.append(lasting)
     try:
         game.functions["event give"](gift, receiver, lasting is not None, asked)
@@ -31,7 +31,7 @@ def give(
 def carry_out_give(game: Game, event: list[Any]) -> bool:
     gift, receiver = event[1], event[2]
     if gift.parent is not receiver or gift.data[LIVE]:  # A rule has redirected it.
-        gift = holdings.with_giver(holdings.copy(game, gift, receiver), gift.data.get(GIVER))
+        gift = holdings.with_giver(making.copy(game, gift, receiver), gift.data.get(GIVER))
     home = receiver.shape.home_for(gift.shape)
     if home is None or not receiver.id:
         kind = game.ruleset.shapes[gift.shape.kind].name
@@ -73,9 +73,9 @@ def _refreshed(game: Game, earlier: Thing, gift: Thing) -> Thing:
     for key, field in gift.shape.fields.items():
         if not field.holds and earlier.data[key] is not gift.data[key]:
             game.write(earlier, key, gift.data[key])
-    for key in (GIVER, SINCE, holdings.STATED):
+    for key in (GIVER, SINCE, making.STATED):
         if earlier.data.get(key) is not gift.data.get(key):
-            game.write(earlier, key, gift.data.get(key, () if key == holdings.STATED else None))
+            game.write(earlier, key, gift.data.get(key, () if key == making.STATED else None))
     return earlier
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.model import FieldDef
-from ccdsl.engine import fields, holdings
-from ccdsl.engine.collections import same, wording
+from ccdsl.engine import fields, holdings, making, originals, timers
+from ccdsl.engine.collections import same
 from ccdsl.engine.commands import VARIABLES
 from ccdsl.engine.conformance import conforms
 from ccdsl.engine.game import ABSENT
-from ccdsl.engine.things import Thing, things_in
-from ccdsl.errors import refusal
+from ccdsl.engine.texts import wording
+from ccdsl.engine.things import WATCHES, Thing, things_in
+from ccdsl.errors import Error, refusal
 
 if TYPE_CHECKING:
     from ccdsl.engine.records import Codec
@@ -60,7 +61,27 @@ class Migration:
             holdings.refill(self.game, thing, key, value)
         for creature in self.game.creatures():
             self.game.reindex(creature)
+        self._check_timers()
         return self.parked
+
+    def _check_timers(self) -> None:
+        """A `while` is tested after every command, so a broken one cannot be left in place."""
+        game, world = self.game, self.game.world
+        watches = world.data[WATCHES] + world.data.get(PARKED + WATCHES, ())
+        broken = tuple(watch for watch in watches if not self._works(watch))
+        if (working := tuple(w for w in watches if w not in broken)) != world.data[WATCHES]:
+            game.write(world, PARKED + WATCHES, broken)
+            game.write(world, WATCHES, working)
+            self.parked += [f"the `while` that ends {wording(watch.gift)}" for watch in broken]
+        for _, timer in timers.pending(game):
+            if not self._works(timer):
+                self.parked.append(f"timer {timer.number}, to be mended or ended before it is due")
+
+    def _works(self, timer: timers.Timer) -> bool:
+        try:
+            return not timer.deferred or bool(timers.runnable(self.game, timer.deferred))
+        except Error:
+            return False
 
     def _mend_world(self) -> None:
         game, world = self.game, self.game.world
@@ -139,10 +160,10 @@ class Migration:
         field, was = new.shape.fields[key], old.shape.fields.get(key)
         if was is None or field.is_state or new.shape.is_creature or old.shape.id != new.shape.id:
             return False
-        if key in new.data.get(holdings.STATED, ()):
+        if key in new.data.get(making.STATED, ()):
             return False
-        first = holdings.prototype(self.before.game, old.shape.id).data.get(key)
-        latest = holdings.prototype(self.game, new.shape.id).data.get(key)
+        first = originals.prototype(self.before.game, old.shape.id).data.get(key)
+        latest = originals.prototype(self.game, new.shape.id).data.get(key)
         return same(old.data.get(key), first) and wording(first) != wording(latest)
 
     def start(self, thing: Thing, field: FieldDef) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl import dice
-from ccdsl.engine.collections import position, wording
+from ccdsl.engine.collections import position
 from ccdsl.engine.numbers import as_dice, bounded, divide
 from ccdsl.engine.registry import operation
+from ccdsl.engine.texts import wording
 
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game

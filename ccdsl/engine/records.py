@@ -10,7 +10,7 @@ import attrs
 from ccdsl import dice
 from ccdsl.check.model import BlockDef, Shape
 from ccdsl.check.types import CREATURE_KIND, THING_KIND, Type
-from ccdsl.engine import holdings
+from ccdsl.engine import originals
 from ccdsl.engine.game import ABSENT, WORLD_ID, Game, Write
 from ccdsl.engine.things import LIVE, Original, Thing
 from ccdsl.engine.timers import Timer
@@ -62,9 +62,6 @@ class Codec:
         self._strays: dict[str, Shape] = {}
         if WORLD_ID not in records:
             records[WORLD_ID] = self._record(game.world)
-        # Options come first, since the originals that other values name may depend on them.
-        options = {k: v for k, v in records[WORLD_ID]["data"].items() if k.startswith("option ")}
-        game.world.data.update({key: self.decode(value) for key, value in options.items()})
         self._unfilled.append(game.world)
         present = [self._thing(id) for id, record in records.items() if _is_present(record)]
         self._fill()
@@ -127,9 +124,9 @@ class Codec:
 
     def _original(self, shape: str, data: Json) -> Thing:
         if shape in self.game.ruleset.shapes:
-            return holdings.prototype(self.game, shape)
+            return originals.prototype(self.game, shape)
         stray = Thing(0, self._shape(shape, data["kind"], data["name"], False), data["name"])
-        stray.data = Original({LIVE: False})
+        stray.data = Original(stray.name, {LIVE: False})
         return stray
 
     def _shape(self, id: str, kind: str, name: str, is_creature: bool) -> Shape:

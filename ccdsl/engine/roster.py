@@ -6,7 +6,7 @@ import operator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from ccdsl.engine import fields, holdings, timers, turns
+from ccdsl.engine import fields, holdings, making, timers, turns
 from ccdsl.engine.collections import counted
 from ccdsl.engine.game import CancelAction
 from ccdsl.engine.registry import operation
@@ -54,15 +54,12 @@ def is_out(game: Game, creature: Thing) -> bool:
 
 
 @operation
-def side(game: Game, name: str, must_act: bool) -> tuple[Thing, ...]:
+def side(game: Game, name: str) -> tuple[Thing, ...]:
     members = [one for one in game.creatures() if _side_of(game, one) == name]
     if not members:
         sides = list(dict.fromkeys(_side_of(game, one) for one in game.creatures()))
         known = f"The sides here are {listing(sides, 'and')}." if sides else None
         raise refusal(f"Nobody is on the side `{name}`.", suggest(name, sides, known))
-    members = [one for one in members if not (must_act and is_out(game, one))]
-    if not members:
-        raise refusal(f"Nobody on the side `{name}` is able to act.")
     return tuple(members)
 
 
@@ -105,7 +102,7 @@ def _bring_in(
     room_for(game, 1)
     if not name_key(name):
         raise refusal("A creature needs a name.")
-    newcomer = holdings.copy(game, model, None, name)
+    newcomer = making.copy(game, model, None, name)
     if giver:
         newcomer.data[GIVER] = giver
     with suppress(CancelAction):  # It ends the rules about adding, but a newcomer needs a place.
@@ -139,8 +136,8 @@ def summon(
 ) -> Thing | None:
     name = _numbered(game, model.name) if _is_repeat(game, model.name) else model.name
     if not model.id or model.data[LIVE]:
-        model = holdings.copy(game, model, None)
-    if summoner and "side" not in model.data.get(holdings.STATED, ()):
+        model = making.copy(game, model, None)
+    if summoner and "side" not in model.data.get(making.STATED, ()):
         game.write(model, "side", summoner.data["side"])
     newcomer = _bring_in(game, model, name, summoner, asked)
     if newcomer:
@@ -156,7 +153,7 @@ def carry_out_add(game: Game, event: list[Any]) -> bool:
     if not newcomer.id or name_key(newcomer.name) in game.present:
         return False
     game.set_live(newcomer, True)
-    stated = newcomer.data.get(holdings.STATED, ())
+    stated = newcomer.data.get(making.STATED, ())
     for key, field in newcomer.shape.fields.items():
         # Only now are its own things' modifiers live, and a pool should start full.
         if field.mirrors in game.field_stages and key not in stated:

@@ -40,7 +40,8 @@ class Thing:
         for key in self.shape.holdings:
             if value := self.data.get(key):
                 for held in things_in(value):
-                    family += held.family() if held.shape.holdings else (held,)
+                    if held.parent is self or not self.id:  # Under new rules it may only refer.
+                        family += held.family() if held.shape.holdings else (held,)
         return family
 
     @property
@@ -61,13 +62,14 @@ def things_in(value: Any) -> Sequence[Thing]:
 class Original(dict[str, Any]):
     """The data of a thing as its pack declares it."""
 
-    name = ""
+    def __init__(self, name: str, values: dict[str, Any]) -> None:
+        super().__init__(values)
+        self.name = name
 
     def __missing__(self, key: str) -> Any:
         hint = "Ask someone's copy of it instead."
         raise refusal(f"`{self.name}` here is the original, which has no `{key}` yet.", hint)
 
     def __setitem__(self, key: str, value: Any) -> None:
-        if key not in self or value is not self[key]:  # Taking back a refused write is no change.
-            hint = "Change someone's copy of it, or use `change` to alter the rules."
-            raise refusal(f"`{self.name}` here is the original, which cannot be altered.", hint)
+        hint = "Change someone's copy of it, or use `change` to alter the rules."
+        raise refusal(f"`{self.name}` here is the original, which cannot be altered.", hint)

@@ -142,16 +142,21 @@ def pending(game: Game) -> list[tuple[Thing, Timer]]:
     return sorted(kept, key=lambda pair: pair[1].number)
 
 
+def runnable(game: Game, deferred: Deferred) -> Callable[..., Any]:
+    """Return a timer's code, or raise an `Error` if it means nothing under the present rules."""
+    block, _, values = deferred
+    kept = zip(values, block.captured, strict=True)
+    if not all(conforms(game.ruleset, value, of) for value, (_, of) in kept):
+        raise refusal("This timer remembers something that the rules no longer have.")
+    return game.compile_block(block)
+
+
 def _run(game: Game, timer: Timer) -> Any:
     assert timer.deferred
-    block, this, values = timer.deferred
     function = None
     try:
-        kept = zip(values, block.captured, strict=True)
-        if not all(conforms(game.ruleset, value, of) for value, (_, of) in kept):
-            raise refusal("This timer remembers something that the rules no longer have.")
-        function = game.compile_block(block)
-        return game.run_hooks([(function, this)], *values)
+        function = runnable(game, timer.deferred)
+        return game.run_hooks([(function, timer.deferred[1])], *timer.deferred[2])
     except Error as error:
         if function and not isinstance(error, Refusal):
             raise

@@ -10,7 +10,7 @@ from lsprotocol.types import SymbolKind
 
 from ccdsl import syntax
 from ccdsl.check import packs
-from ccdsl.check.merge import name_of
+from ccdsl.check.declarations import name_of
 from ccdsl.check.ruleset import Checked
 from ccdsl.errors import Error, Span
 from ccdsl.lsp import terms

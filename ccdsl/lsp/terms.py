@@ -9,8 +9,8 @@ import attrs
 from lsprotocol.types import CompletionItemKind as Kind
 
 from ccdsl.check.conversions import spell_out
+from ccdsl.check.declarations import Merged
 from ccdsl.check.events import plain_text
-from ccdsl.check.merge import Merged
 from ccdsl.check.model import (
     ChoiceDef,
     DefineDef,

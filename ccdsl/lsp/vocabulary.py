@@ -11,7 +11,7 @@ from lsprotocol.types import CompletionItemKind as Kind
 from ccdsl.check import lookup, packs
 from ccdsl.check.access import FUNCTION_NAMES, ROLL_PARTS
 from ccdsl.check.conversions import may_fit
-from ccdsl.check.merge import Merged
+from ccdsl.check.declarations import Merged
 from ccdsl.check.model import DefineDef, Entry, EventDef, Ruleset, Shape
 from ccdsl.check.types import NUMBER, SIMPLE_TYPES, TEXT, UNKNOWN, Type, list_of, thing_of
 from ccdsl.errors import Error, Source, Span

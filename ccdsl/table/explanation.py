@@ -10,7 +10,7 @@ import attrs
 
 from ccdsl.check.model import EventDef, RuleDef, SlotDef
 from ccdsl.dice import Formula
-from ccdsl.engine.collections import wording
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Span

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from ccdsl.check.conversions import spell_out
-from ccdsl.check.merge import Declared, Merged
+from ccdsl.check.declarations import Declared, Merged
 from ccdsl.check.model import EventDef, Ruleset, Shape
 from ccdsl.compile.program import checked
 from ccdsl.engine import fields
-from ccdsl.engine.collections import wording
+from ccdsl.engine.texts import wording
 from ccdsl.errors import Span, mistake
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes

@@ -6,7 +6,7 @@ from typing import Any
 
 from ccdsl import dice
 from ccdsl.dice.parts import pools_in
-from ccdsl.engine.collections import wording
+from ccdsl.engine.texts import wording
 from ccdsl.engine.trace import Step
 from ccdsl.names import listing
 from ccdsl.table import timing

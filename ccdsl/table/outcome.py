@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import attrs
 
-from ccdsl.engine.collections import wording
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 from ccdsl.errors import printable
 

@@ -15,7 +15,8 @@ import attrs
 from ccdsl import dice
 from ccdsl.engine.chance import Question
 from ccdsl.engine.choices import accepted
-from ccdsl.engine.collections import position, wording
+from ccdsl.engine.collections import position
+from ccdsl.engine.texts import wording
 from ccdsl.errors import printable, refusal
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.table.outcome import counted, plain

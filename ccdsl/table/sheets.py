@@ -9,8 +9,8 @@ import attrs
 
 from ccdsl.check.model import DefineDef
 from ccdsl.engine import fields, timers, turns
-from ccdsl.engine.collections import wording
 from ccdsl.engine.game import Game
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import LIVE, Thing, things_in
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS

@@ -6,11 +6,11 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ccdsl.engine import holdings, turns
+from ccdsl.engine import originals, turns
 from ccdsl.engine.chance import REAL_DICE
 from ccdsl.engine.choices import ALWAYS
-from ccdsl.engine.collections import wording
 from ccdsl.engine.game import Game
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.errors import mistake
 from ccdsl.names import listing, name_key, suggest
@@ -42,7 +42,7 @@ def _named(call: Call) -> list[Thing]:
     if things := next(filter(None, map(things_in, known)), None):
         return list(things)
     if shapes := game.ruleset.things.get(key):
-        return [holdings.prototype(game, shape.id) for shape in shapes]
+        return [originals.prototype(game, shape.id) for shape in shapes]
     names = call.table.names()
     otherwise = "`print` shows a value, and `help` explains the rules."
     hint = suggest(call.argument, [*names["creature"], *names["thing"], *names["model"]], otherwise)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ccdsl.check.model import RuleDef
-from ccdsl.engine.collections import wording
 from ccdsl.engine.game import Game
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 from ccdsl.errors import mistake
 from ccdsl.names import listing, name_key, suggest

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ccdsl import dice
 from ccdsl.analysis.explorer import Explorer, Lazy, TooLarge
+from ccdsl.dice.odds import Distribution
 from ccdsl.errors import Refusal
 from ccdsl.syntax.formulas import read_formula as formula
 
@@ -29,7 +30,7 @@ def explored(program):
     explorer, chances, paths = Explorer(), Counter(), 0
     for weight, (seen, number) in explorer.paths(lambda: program(explorer)):
         paths += 1
-        for value, chance in explorer.distribution_of(number).items():
+        for value, chance in Distribution(*explorer.weights_of(number)).items():
             chances[seen, value] += weight * chance
     assert sum(chances.values()) + explorer.unresolved == 1
     return chances, paths

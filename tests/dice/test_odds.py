@@ -101,7 +101,7 @@ def test_json():
     halves = {"1": "1/2", "2": "1/2"}
     expected = {"exact": True, "mean": "3/2", "distribution": halves, "unresolved": "0"}
     assert odds("1d2").to_json() == expected
-    answer = Distribution.from_chances({True: Fraction(1, 4), False: Fraction(3, 4)}).to_json()
+    answer = Distribution({True: 1, False: 3}, 4).to_json()
     assert (answer["mean"], answer["distribution"]) == ("1/4", {"false": "3/4", "true": "1/4"})
     sampled = Distribution.from_samples({"rain": 3, "fog": 1}).to_json()
     assert (sampled["exact"], sampled["mean"]) == (False, None)
