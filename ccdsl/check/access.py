@@ -70,6 +70,8 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
             is_roll or found.type.required.tag in ("thing", "list", "map", "event")
         ):
             scope.checker.tracked_events.add(node.name.key)
+            if scope.stage in ("modify", "before", "on", "forbid", "instead of"):
+                scope.checker.looks_out.append((scope.cause, node.name))
             scope.checker.refer(node.span, scope.ruleset.events[node.name.key])
             return ir.Running(Type("event", node.name.key), node.name.key)
     return present(scope, expressions.name_or_value(scope, node), node.span)

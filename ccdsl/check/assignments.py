@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 
 import attrs
@@ -65,7 +66,7 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
         if place is None:
             unknown.unknown_name(scope, node.name, NUMBER)
             mistake = scope.checker.diagnostics.pop()
-            if not (mistake.hint or "").startswith(("Did you", "Say whose")):
+            if not re.search("^Did you|^Say whose|is in rules about", mistake.hint or ""):
                 hint = f"To make a new name, write `let {node.name.text} = …`."
                 mistake = attrs.evolve(mistake, hint=hint)
             scope.checker.diagnostics.append(mistake)

@@ -37,8 +37,8 @@ def command(scope: Scope, node: nodes.Statement) -> Code:
     """Check one command, followed by what has to happen between any two of them."""
     if isinstance(node, nodes.Directed) and isinstance(node.command, nodes.ExpectRefused):
         node = nodes.ExpectRefused(node.span, attrs.evolve(node, command=node.command.command))
-    if whole_side := _whole_side(scope, node):
-        return whole_side
+    if for_each := whole_side(scope, node):
+        return for_each
     if isinstance(node, nodes.Signal | nodes.Let) and not scope.in_command:
         return statements.plain(scope, node)
     return [*_unsettled(scope, node), _do(node.span, "settle")]
@@ -50,8 +50,8 @@ def _unsettled(scope: Scope, node: nodes.Statement) -> Code:
     return statements.plain(scope, node)
 
 
-def _whole_side(scope: Scope, node: nodes.Statement) -> Code | None:
-    """Turn a command with `all SIDE` in it into a loop over that side."""
+def whole_side(scope: Scope, node: nodes.Statement) -> Code | None:
+    """Turn a statement with `all SIDE` in it into a loop over that side."""
     inner = node.command if isinstance(node, nodes.Directed) else node
     places: list[nodes.Expr] = []
     match inner:
@@ -82,13 +82,17 @@ def _whole_side(scope: Scope, node: nodes.Statement) -> Code | None:
         case nodes.End():
             inner = attrs.evolve(inner, thing=member)
     side = constant(everyone.side.key)
-    members = scope.call(list_of(CREATURE), "side", side, span=everyone.span)
+    members: ir.Expr = scope.call(
+        list_of(CREATURE), "side", side, constant(scope.in_command), span=everyone.span
+    )
+    if everyone.side.key in ("allies", "enemies", "creatures"):
+        members = expressions.check(scope, nodes.Var(everyone.span, everyone.side), members.type)
     with statements.loop(scope, node.span):
         local = scope.declare(name, CREATURE)
         assert isinstance(local, ir.Local)
         each = attrs.evolve(node, command=inner) if isinstance(node, nodes.Directed) else inner
-        body = tuple(command(scope, each))
-        body = (ir.Refused(node.span, body, excused=local),) if doing else body
+        body = tuple(statements.statement(scope, each))
+        body = (ir.Refused(node.span, body, excused=local),) if doing and scope.directs else body
         return [ir.For(node.span, local.name, members, body)]
 
 

@@ -122,7 +122,10 @@ def _roll_on(scope: Scope, node: nodes.RollOn, want: Type | None) -> ir.Expr:
 
 
 def _everyone(scope: Scope, node: nodes.Everyone, want: Type | None) -> ir.Expr:
-    hint = f"For a list of them, write `creatures where it.side == {node.side.text}`."
+    group = node.side.text
+    if node.side.key not in ("allies", "enemies", "creatures"):
+        group = f"creatures where it.side == {group}"
+    hint = f"Go through them with `for each one in {group}: …`."
     return scope.report(node.span, "`all` can name only those who do or get something.", hint)
 
 

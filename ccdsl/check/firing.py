@@ -6,7 +6,7 @@ from ccdsl.check import arithmetic, expressions, ir, lists, lookup, members
 from ccdsl.check.conversions import convert, fits, may_fit
 from ccdsl.check.model import EventDef, SlotDef
 from ccdsl.check.scope import FIRES, Scope, constant
-from ccdsl.check.types import CREATURE, NUMBER, YES_NO, Type
+from ccdsl.check.types import CREATURE, NUMBER, TEXT, YES_NO, Type
 from ccdsl.errors import Span
 from ccdsl.names import listing, suggest
 from ccdsl.syntax import nodes
@@ -33,6 +33,8 @@ def event_named(scope: Scope, name: nodes.Name, *others: str) -> EventDef | None
         if scope.in_command and own:
             hint = "`help` lists the commands."
         hint = suggest(name.text, [*own, *others], hint) or hint
+        if not scope.in_command and hint.startswith("The events"):
+            hint += " A field can be watched too, with `on change of me.FIELD`."
         if name.key in COMMAND_WORDS and not scope.in_command:
             hint = f"`{name.text}` is a command for the table, and has no place in a rule."
         scope.report(name.span, f"There is no {noun} called `{name.text}`.", hint)
@@ -79,6 +81,7 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
         given[slot] = convert(scope, by, slot.type, node.span)
     arguments = [given.get(slot) or _omitted(scope, event, slot, node.span) for slot in event.roles]
     scope.does(FIRES, node.span)
+    scope.checker.leads_to.setdefault(scope.cause, set()).add(event.key)
     scope.checker.fired.setdefault(event.key, []).append([each.type for each in arguments])
     asked = constant(scope.directs and by is None)
     of = Type("event", event.key)
@@ -90,6 +93,9 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
 def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
     if slot.type.tag == "list":
         return lists.one_or_many(scope, node, slot.type)
+    is_word = isinstance(node, nodes.Var) and scope.in_command and slot.type.required == TEXT
+    if isinstance(node, nodes.Var) and is_word and not lookup.variable(scope, node.name):
+        return constant(node.name.text, TEXT)  # At the table a word needs no quotes.
     value = expressions.infer(scope, node, slot.type)
     if slot.type.required == NUMBER and value.type.required.tag == "dice":
         return arithmetic.numeric(scope, value, node.span)  # The event rolls them when it must.

@@ -75,15 +75,19 @@ def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
     shape = (
         name and lookup.variable(scope, name) is None and access.shape_named(scope, name, CREATURE)
     )
+    if shape and not shape.is_creature:
+        home = scope.ruleset.shapes[CREATURE_KIND].home_for(shape)
+        held = f"[{node.span.text}]" if home and home.type.tag == "list" else node.span.text
+        hint = f"Write `creature({home.name}: {held})`." if home else "Write `creature`."
+        return scope.report(node.span, f"`{shape.name}` is not a creature.", hint)
     if shape:
         return convert(scope, access.make(scope, shape, (), node.span), CREATURE, node.span)
     is_known = name and (lookup.variable(scope, name) or name.key in scope.checker.present)
     if name and scope.in_command and not is_known:
         known = [shape.name for shape in scope.ruleset.catalog(CREATURE_KIND)]
-        hint = suggest(
-            name.text, known, f"For someone new, write `add {node.span.text}: creature`."
-        )
-        return scope.report(node.span, f"There is no creature called `{name.text}`.", hint)
+        hint = f"For someone new, write `add {node.span.text}: creature`."
+        message = f"There is no creature called `{name.text}`."
+        return scope.report(node.span, message, suggest(name.text, known, hint))
     return expressions.check(scope, node, CREATURE)
 
 

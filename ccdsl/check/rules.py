@@ -225,7 +225,7 @@ def _moment_header(scope: Scope, moment: nodes.Moment) -> Iterator[_Header]:
         return
     scope.stage = f"{moment.edge} {moment.period}"
     header = _Header(scope, scope.stage, (ir.SUBJECT,))
-    word = _word(moment.whose) if moment.whose else "anyone"
+    word = _word(moment.whose) if moment.whose else "me" if scope.shape else "anyone"
     if moment.period == "turn" and word in ("me", "anyone"):
         _subject(header, word, moment.span)
     elif moment.whose:

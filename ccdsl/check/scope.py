@@ -50,6 +50,8 @@ class Checker:
     choices: dict[str, list[ChoiceDef]] = attrs.Factory(dict)
     blocks: dict[BlockDef, str] = attrs.Factory(dict)
     tracked_events: set[str] = attrs.Factory(set)
+    leads_to: dict[str, set[str]] = attrs.Factory(dict)  # The events that each one may set off.
+    looks_out: list[tuple[str, nodes.Name]] = attrs.Factory(list)  # Where one reads another.
     reassigned: set[tuple[str, int]] = attrs.Factory(set)
     references: list[tuple[Span, Entry]] = attrs.Factory(list)
     written: set[Span] = attrs.Factory(set)  # The references that are assigned to.
@@ -140,6 +142,11 @@ class Scope:
     def directs(self) -> bool:
         """Whether an event fired here is somebody's own attempt, which `forbid` refuses."""
         return self.stage in ("command", "tactics")
+
+    @property
+    def cause(self) -> str:
+        """The event during which this code runs, or nothing if that could be any."""
+        return self.event.key if self.event and self.stage != "define" else ""
 
     @property
     def fires(self) -> bool:

@@ -51,7 +51,8 @@ class _Outliner:
         declared = self.declared
         if key not in declared:
             known = [name_of(d.node).text for k, d in declared.items() if k[0] == key[0]]
-            hint = f"Declare it with `kind {name.text}:`, or `use` a game that has it."
+            kinds = listing((f"`{kind}`" for kind in known if kind != "thing"), "and")
+            hint = f"The kinds are {kinds}. Is a `use` line or a `kind {name.text}:` missing?"
             hint = hint if noun == "kind" else "Check its spelling, or `use` its pack."
             message = f"There is no {noun} called `{name.text}`."
             self.checker.report(name.span, message, suggest(name.text, known, hint))

@@ -36,7 +36,7 @@ def block(scope: Scope, body: nodes.Block) -> ir.Block:
 def statement(scope: Scope, node: nodes.Statement) -> Code:
     if scope.directs and not isinstance(node, _COMPOUND):
         return commands.command(scope, node)
-    return plain(scope, node)
+    return commands.whole_side(scope, node) or plain(scope, node)
 
 
 def plain(scope: Scope, node: nodes.Statement) -> Code:

@@ -15,7 +15,7 @@ from ccdsl.check.types import (
     UNKNOWN,
     Type,
 )
-from ccdsl.names import listing, suggest
+from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
 
 _OTHER_LANGUAGES = {"true": "yes", "false": "no", "null": "none", "self": "me", "my": "me"}
@@ -39,8 +39,9 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         message = f"There is no {ruleset.shapes[wanted.name].name} called `{name.text}`."
         near += [shape.name for shape in ruleset.catalog(wanted.name)]
     else:
-        near += [shapes[0].name for shapes in ruleset.things.values()]
-        near += ruleset.enum_values.values()
+        if wanted == UNKNOWN:
+            near += [shapes[0].name for shapes in ruleset.things.values()]
+            near += ruleset.enum_values.values()
         hint = "Put it in quotes if it is text." if wanted == TEXT else None
     if key in _OTHER_LANGUAGES:
         return scope.report(name.span, message, f"Write `{_OTHER_LANGUAGES[key]}`.")
@@ -54,10 +55,30 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
     elif ruleset.kind(key):
         hint = f"`{name.text}` is a kind. Name one of them, or test with `is {name.text}`."
     else:
-        roles = [f"`{slot.name}`" for slot in scope.event.slots.values()] if scope.event else []
-        offered = f"This event has {listing(roles, 'and')}." if roles else None
-        hint = suggest(name.text, near, hint or offered or "Check its spelling, or declare it.")
+        hint = hint or _within_events(scope, key) or "Check its spelling, or declare it."
+        hint = _with_a_role(scope, name, wanted) or suggest(name.text, near, hint)
     return scope.report(name.span, message, hint)
+
+
+def _within_events(scope: Scope, key: str) -> str | None:
+    if scope.event is None:
+        return None
+    own = listing((f"`{name}`" for name in (*scope.event.slots, *scope.event.defines)), "and", 20)
+    events = scope.ruleset.events.values()
+    others = [f"`{event.name}`" for event in events if key in event.slots or key in event.defines]
+    elsewhere = f" `{key}` is in rules about {listing(others, most=5)}." if others else ""
+    return f"This event has {own}.{elsewhere}" if own else elsewhere.strip()
+
+
+def _with_a_role(scope: Scope, name: nodes.Name, wanted: Type) -> str | None:
+    """Spot two names joined by a word that is no preposition, as in `lamp at ana`."""
+    words = name.text.split()
+    for place in range(1, len(words) - 1) if wanted.tag == "thing" else ():
+        first, rest = " ".join(words[:place]), " ".join(words[place + 1 :])
+        is_named = name_key(first) in (*scope.ruleset.things, *scope.checker.present)
+        if is_named and name_key(rest) in scope.checker.present:
+            return f"`{words[place]}` is not a word for a role: try `on`, `to`, `by` or `with`."
+    return None
 
 
 def _someone(scope: Scope) -> str:

@@ -1,8 +1,9 @@
-"""What is allowed, but probably not meant: rules that can never fire, and unused state."""
+"""What is allowed, but probably not meant: rules that can never fire, and values that go unused."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from ccdsl.check import ir
 from ccdsl.check.conversions import may_fit
@@ -16,7 +17,7 @@ from ccdsl.names import a_or_an, words_in
 
 
 def warnings(checker: Checker, merged: Merged) -> list[Diagnostic]:
-    return [*_idle_rules(checker), *_unused_state(checker, merged)]
+    return [*_idle_rules(checker), *_events_that_are_over(checker), *_unused_state(checker, merged)]
 
 
 def _warning(span: Span, message: str, hint: str) -> Diagnostic:
@@ -65,6 +66,26 @@ def _always_no(test: ir.Expr) -> bool:
             holding = {"<": left < right, ">": left > right, "=": left == right}
             return not any(holding.get(sign) for sign in test.operator)
     return False
+
+
+def _events_that_are_over(checker: Checker) -> Iterator[Diagnostic]:
+    """Find reads of an event that is never running then, which would quietly give 0, no or none."""
+
+    @cache
+    def within(event: str) -> set[str]:
+        # Fields change, and things are given and taken, in the course of any event.
+        reached, waiting = set(), [event, "", *BUILT_IN_EVENTS]
+        while waiting:
+            if (key := waiting.pop()) not in reached:
+                reached.add(key)
+                waiting += checker.leads_to.get(key, ())
+        return reached
+
+    possible = {name.span for during, name in checker.looks_out if during in within(name.key)}
+    for during, name in checker.looks_out:
+        if name.span not in possible:
+            message = f"`{name.text}` is never running during `{during}`, so this is 0, no or none."
+            yield _warning(name.span, message, f"Write this as a rule about `{name.text}` itself.")
 
 
 def _unused_state(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 def having(thing: Thing, key: str) -> Thing:
     if key not in thing.shape.fields and not thing.shape.member(key):
         hint = "Test what kind of thing it is first, with `is`."
+        if thing.shape.is_creature:
+            hint = f"To give everyone one, write `change kind creature:` with a `{key}` field."
         raise refusal(f"{thing.name} has no `{key}`.", hint)
     return thing
 

@@ -54,9 +54,9 @@ def is_out(game: Game, creature: Thing) -> bool:
 
 
 @operation
-def side(game: Game, name: str) -> tuple[Thing, ...]:
+def side(game: Game, name: str, asked: bool) -> tuple[Thing, ...]:
     members = [one for one in game.creatures() if _side_of(game, one) == name]
-    if not members:
+    if asked and not members:
         sides = list(dict.fromkeys(_side_of(game, one) for one in game.creatures()))
         known = f"The sides here are {listing(sides, 'and')}." if sides else None
         raise refusal(f"Nobody is on the side `{name}`.", suggest(name, sides, known))

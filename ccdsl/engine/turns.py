@@ -31,7 +31,7 @@ def acting(game: Game, word: str) -> Thing:
     if creature := active(game):
         return creature
     if word in game.ruleset.events:
-        raise refusal(f"Who is to `{word}`?", "Add `by NAME`, or `start` an encounter.")
+        raise refusal(f"Who is to `{word}`?", "It is nobody's turn, so add `by NAME`.")
     raise refusal(
         f"`{word}` goes by whose turn it is, and it is nobody's.", "Name someone instead."
     )
