@@ -475,7 +475,7 @@ class Advance(Command):
 
 @_node
 class QueueDice(Command):
-    """`dice 10 10 3`. Faces may be negative or zero, for Fudge dice."""
+    """`dice 10 10 3`. Faces may be negative or zero, for Fudge dice. `dice none` has none."""
 
     faces: tuple[int, ...]
 

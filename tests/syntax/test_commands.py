@@ -29,6 +29,7 @@ NAMES = [
         ("deal -3 to count", "Fire(deal, [Negate(3), to count])"),
         ("wait 2 hours", "Wait(Duration(2, hour))"),
         ("dice 10 -1, 0", "QueueDice([10, -1, 0])"),
+        ("dice none", "QueueDice()"),
         ("2d6 + bonus", "RollDice((Dice(2, 6) + bonus))"),
         ("-(1d8)*2", "RollDice((Negate(Dice(1, 8)) * 2))"),
         ("roll on Weather", "RollDice(RollOn(Weather))"),
