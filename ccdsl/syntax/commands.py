@@ -57,6 +57,11 @@ def advance(span: Span, word: Token, *period: Token) -> n.Advance:
 
 
 @builder
+def advance_by_ending(span: Span, *words: Token) -> n.Advance:
+    return n.Advance(span, "finish" if spelling(words[-1]) == "encounter" else "next")
+
+
+@builder
 def queue_dice(span: Span, *faces: int) -> n.QueueDice:
     return n.QueueDice(span, faces)
 

@@ -2,7 +2,7 @@
 
 from ccdsl.errors import Diagnostic
 from ccdsl.names import listing
-from ccdsl.syntax import line_mistakes, sign_mistakes, word_mistakes
+from ccdsl.syntax import habits, line_mistakes, sign_mistakes, word_mistakes
 from ccdsl.syntax.scene import Scene
 from ccdsl.syntax.usage import usage_hint
 
@@ -11,8 +11,10 @@ _DIAGNOSES = (
     line_mistakes.indentation,
     sign_mistakes.stray_letter,
     word_mistakes.unquoted_text,
+    habits.phrasing,
     sign_mistakes.foreign_sign,
     sign_mistakes.bracket,
+    sign_mistakes.dice_as_name,
     line_mistakes.stray_else,
     word_mistakes.misspelt_opening,
     line_mistakes.misplaced_in_pack,
@@ -23,6 +25,8 @@ _DIAGNOSES = (
     line_mistakes.idle_value,
     sign_mistakes.equals,
     word_mistakes.misspelt_word,
+    habits.unit_of_time,
+    habits.roles_run_together,
     line_mistakes.unfinished,
     word_mistakes.missing_word,
     word_mistakes.unquoted_name,
@@ -59,7 +63,7 @@ def _last_resort(scene: Scene) -> Diagnostic:
         return scene.blame(f"A line cannot start with `{found}` here.", hint)
     if scene.stuck.expects("_NL") or not wanted:
         if token.is_word and scene.expects("with"):
-            hint = hint or "Put a word such as `by`, `to`, `on` or `with` before it."
+            hint = hint or "Leave it out, or put a word such as `by`, `to` or `with` before it."
         hint = hint or "Remove it, or add the sign or word that is missing before it."
         return scene.blame(f"`{found}` does not fit after `{scene.text([scene.previous])}`.", hint)
     return scene.blame(f"This needs {wanted} before `{found}`.", hint)

@@ -1,15 +1,18 @@
 """Builds expressions, dice among them."""
 
+import re
 from fractions import Fraction
 from typing import Any
 
 from ccdsl.dice import read_modifiers
-from ccdsl.errors import Span
+from ccdsl.errors import Error, Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax import texts
 from ccdsl.syntax.builders import BUILDERS, builder, spelling
 from ccdsl.syntax.lexemes import DICE_HEAD
 from ccdsl.syntax.scanner import Token
+
+_WORKED_OUT_FACE = re.compile(r"(?:[<>]=?|==?)(?:[^\W\d][\w.]*|\([^()\n]*\))")
 
 BUILDERS.update(
     argument=n.Argument,
@@ -165,4 +168,15 @@ def _written_count(digits: str, span: Span) -> n.Number:
 def _modified(span: Span, count: n.Expr, sides: n.Expr | None, tail_start: int) -> n.Dice:
     text = span.source.text
     tail, head = text[tail_start : span.end], text[span.start : tail_start]
-    return n.Dice(span, count, sides, read_modifiers(tail, head, span) if tail else ())
+    try:
+        return n.Dice(span, count, sides, read_modifiers(tail, head, span) if tail else ())
+    except Error:
+        if not (test := _WORKED_OUT_FACE.match(text, span.end)):
+            raise
+        comparison = re.sub("^([<>=])(=?)", lambda m: "== " if m[1] == "=" else f"{m[0]} ", test[0])
+        hint = (
+            f"To count faces, write `let pool = {head}` "
+            f"and then `count (pool.faces where it {comparison})`."
+        )
+        message = f"Only a written number can follow `{tail}`."
+        raise mistake(message, hint, Span(span.source, *test.span())) from None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ccdsl.errors import Source, Span
 from ccdsl.syntax.lexemes import BLANK, INVISIBLE, TEXT
+from ccdsl.syntax.tables import tables
 
 _LINE = re.compile(rf"^(?P<indent>{BLANK}*+)(?P<code>[^\n]*)", re.MULTILINE)
 _BLANKS = re.compile(f"{BLANK}*")
@@ -13,6 +14,7 @@ _ELSE = re.compile(r"(?i:else|elif|elseif|otherwise)\b")
 _NOTE = re.compile(rf"(?:^|:){BLANK}*(?i:note){BLANK}+[^\s\"“„”=:].*")
 _CARRIES_ON = re.compile(r"[-+*/)\],]|(?:and|or|where)\b")
 _LEFT_HANGING = re.compile(r"(?:[-+*/(\[,]|\b(?:and|or|where))$")
+_HEADER = re.compile(r"(\w+)\s++([^:()\[\]]+):")
 _CLOSES = re.compile(r"[^(\[]*[)\]]")
 
 
@@ -39,15 +41,29 @@ def split_commands(span: Span) -> list[Span]:
 
 def is_complete(text: str) -> bool:
     """Tell whether typed text can run. A block stays open until an empty line follows it."""
+    if _has_unquoted_title(text):
+        return True
     depth = 0
-    opens_block = False
+    in_block = False
     for line in text.splitlines():
         code = _code(line)
         depth = _depth_after(code, depth)
-        opens_block = opens_block or (code.endswith(":") and not depth)
+        in_block = in_block or (code.endswith(":") and not depth)
     if depth:
         return False
-    return not opens_block or not text.rpartition("\n")[2].strip()
+    return not in_block or not text.rpartition("\n")[2].strip()
+
+
+def opens_block(line: str) -> bool:
+    return _code(line).endswith(":")
+
+
+def _has_unquoted_title(text: str) -> bool:
+    """Such a first line can only be refused, so nobody should type a block under it."""
+    header = "\n" not in text and _HEADER.fullmatch(_code(text))
+    if not header or header[1].lower() in tables().keywords - {"example", "rule"}:
+        return False
+    return any(len(name.split()) > 1 for name in re.split(r"(?i)\slike\s", header[2]))
 
 
 def whole(source: Source) -> Span:

@@ -15,6 +15,11 @@ from ccdsl.syntax.words import (
 
 EMPTY_BLOCK = "Nothing is indented under this line."
 OUTSIDE_ITS_BLOCK = "This line is not inside anything."
+_INDENT_IT = 'Indent it under a thing, or under a line such as `rule "Its name":`.'
+_TABLE_WIDE = (
+    "Indent it under the thing that keeps it. One value for the whole table goes under "
+    '`rule "Its name":`, or in a kind as `shared state`.'
+)
 _CHANGES = frozenset(["+=", "-=", "*=", "/="])
 _FLOW_WORDS = frozenset(["for", "if", "while"])
 _ACTING_WORDS = (STATEMENT_WORDS | _FLOW_WORDS) - {"at", "define", "shared", "state"}
@@ -64,7 +69,9 @@ def misplaced_in_pack(scene: Scene) -> Diagnostic | None:
     if is_member:
         hint = "Indent it under the thing that it belongs to."
         if scene.first in HANDLER_WORDS:
-            hint = 'Indent it under a thing, or under a line such as `rule "Its name":`.'
+            hint = _INDENT_IT
+        if scene.first in ("shared", "state"):
+            hint = _TABLE_WIDE
         return scene.blame(OUTSIDE_ITS_BLOCK, hint, scene.line)
     if scene.words[1:2] == ["="]:
         hint = f"For a setting, write `option {scene.text(scene.line)}`."
@@ -107,7 +114,7 @@ def misplaced_in_block(scene: Scene) -> Diagnostic | None:
     in_block, has_colon = scene.opens_with("let"), ":" in scene.words[2:]
     if in_block and (scene.first in ("define", "state") or scene.first in HANDLER_WORDS):
         if not scene.line_start:
-            hint = 'Indent it under a thing, or under a line such as `rule "Its name":`.'
+            hint = _TABLE_WIDE if scene.first == "state" else _INDENT_IT
             return scene.blame(OUTSIDE_ITS_BLOCK, hint, scene.line)
         message = f"`{scene.first}` cannot start a line inside this block."
         return scene.blame(message, "Indent it less, level with the fields.", scene.line[:1])

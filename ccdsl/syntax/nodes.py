@@ -441,6 +441,8 @@ class While(Statement):
 
 @_node
 class At(Statement):
+    """A block that runs once, later: `at` a boundary, or `after` a duration."""
+
     moment: Moment
     body: Block
 

@@ -47,7 +47,7 @@ def _is_same_mistake(earlier: list[Diagnostic], later: list[Diagnostic]) -> bool
 
 def parse_command(span: Span, names: Container[str] = ()) -> n.Statement | n.Declaration:
     """Parse one command. `names` holds the keys of the names that need no quotes in it."""
-    node: n.Statement | n.Declaration = _node(command_parser(span, names))
+    node: n.Statement | n.Declaration = _node(command_parser(span, names), names)
     return node
 
 
@@ -76,7 +76,9 @@ def command_parser(span: Span, names: Container[str]) -> Parser:
             return parser
         failed.append(parser)
     furthest = max(failed, key=_progress)
-    return _with_unknown_names(span, names, furthest) if furthest.tokens is tokens else furthest
+    if furthest.tokens is not tokens:
+        return furthest
+    return _with_unknown_names(span, names, furthest) or _with_gap(names, furthest) or furthest
 
 
 def _readings(tokens: list[Token], names: Container[str]) -> list[str]:
@@ -112,8 +114,9 @@ class _AlsoNamed:
         return key == self.key or key in self.names
 
 
-def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Parser:
+def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Parser | None:
     """Read words that fit no other way as one name: a new one, or a slip for a declared one."""
+    from ccdsl.syntax.habits import phrasing
     from ccdsl.syntax.scene import Scene
     from ccdsl.syntax.word_mistakes import misspelt_word
 
@@ -121,9 +124,9 @@ def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Pa
     for _ in range(_MOST_UNKNOWN_NAMES):
         if not isinstance(stuck := parser.failures[0], Stuck):
             break
-        scene = Scene(parser, stuck)
+        scene = Scene(parser, stuck, names)
         run = scene.name_run()
-        if not run or run[0] is scene.statement[0] or misspelt_word(scene):
+        if not run or run[0] is scene.statement[0] or misspelt_word(scene) or phrasing(scene):
             break
         is_call = span.source.text.startswith("(", run[-1].end)
         if is_call or all(name_key(token.text) in names for token in run):
@@ -132,20 +135,39 @@ def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Pa
         parser = Parser(span.source, scan(span, names, is_command=True), "command_line")
         if parser.node:
             return parser
-    return failed
+    return None
 
 
-def _node(parser: Parser) -> Any:
+def _with_gap(names: Container[str], failed: Parser) -> Parser | None:
+    """Let a role without its word through, since the checker can say how the action is written."""
+    from ccdsl.syntax.habits import phrasing, roles_run_together
+    from ccdsl.syntax.scene import Scene
+    from ccdsl.syntax.word_mistakes import misspelt_word
+
+    if not isinstance(stuck := failed.failures[0], Stuck):
+        return None
+    scene = Scene(failed, stuck, names)
+    if not scene.is_declared(scene.statement[0]) or scene.is_keyword(scene.statement[0]):
+        return None
+    if phrasing(scene) or misspelt_word(scene) or roles_run_together(scene):
+        return None
+    tokens = failed.tokens.copy()
+    tokens.insert(stuck.position, scene.token._replace(terminals=("_GAP",)))
+    parser = Parser(failed.source, tokens, "command_line")
+    return parser if parser.node else None
+
+
+def _node(parser: Parser, names: Container[str] = ()) -> Any:
     if parser.failures:
-        raise Error(*_mistakes(parser))
+        raise Error(*_mistakes(parser, names))
     return parser.node
 
 
-def _mistakes(parser: Parser) -> list[Diagnostic]:
+def _mistakes(parser: Parser, names: Container[str] = ()) -> list[Diagnostic]:
     from ccdsl.syntax.diagnosis import explain
     from ccdsl.syntax.scene import Scene
 
     return [
-        explain(Scene(parser, failure)) if isinstance(failure, Stuck) else failure
+        explain(Scene(parser, failure, names)) if isinstance(failure, Stuck) else failure
         for failure in parser.failures
     ]

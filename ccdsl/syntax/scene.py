@@ -1,8 +1,10 @@
 """The line at which a parse got stuck, as the diagnoses look at it."""
 
+from collections.abc import Container
 from functools import cached_property
 
 from ccdsl.errors import Diagnostic, Span
+from ccdsl.names import name_key
 from ccdsl.syntax.driver import Parser, Stuck
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.tables import tables
@@ -13,9 +15,11 @@ _ENDS_NAME = RESERVED | {"anyway", "as", "choosing", "default", "like", "once", 
 
 
 class Scene:
-    def __init__(self, parser: Parser, stuck: Stuck) -> None:
+    def __init__(self, parser: Parser, stuck: Stuck, names: Container[str] = ()) -> None:
+        self.names = names
         tokens = parser.tokens
         self.source, self.tokens, self.stuck = parser.source, tokens, stuck
+        self.start = parser.start
         self.is_command = parser.start == "command_line"
         self.token = tokens[stuck.position]
         self.previous = tokens[max(stuck.position - 1, 0)]
@@ -41,6 +45,20 @@ class Scene:
     def opens_with(self, spelling: str) -> bool:
         return self.stuck.could_open_with(f'"{spelling}"')
 
+    def is_declared(self, token: Token) -> bool:
+        return name_key(token.text) in self.names
+
+    def is_keyword(self, token: Token) -> bool:
+        return token.text.lower() in tables().keywords
+
+    def gets_further_with(self, keyword: str) -> bool:
+        """Tell whether the line would read better if it opened with this keyword."""
+        tokens = self.tokens.copy()
+        tokens[self.line_start] = self.line[0]._replace(terminals=(f'"{keyword}"',))
+        failures = Parser(self.source, tokens, self.start).failures
+        read = range(self.line_start, self.stuck.position + 1)
+        return not any(isinstance(each, Stuck) and each.position in read for each in failures)
+
     def expected_words(self) -> list[str]:
         return [word for word in sorted(tables().keywords) if self.expects(word)]
 
@@ -61,6 +79,10 @@ class Scene:
             if token.text == ":" and not depth and opens_block:
                 start = place + 1
         return self.line[start:] or self.line
+
+    @cached_property
+    def statement_words(self) -> list[str]:
+        return self.words[-len(self.statement) :]
 
     @cached_property
     def open_bracket(self) -> Token | None:

@@ -15,7 +15,7 @@ _FOREIGN_SIGNS: dict[str, tuple[str, str]] = {
     "```": ("This line marks code in a chat or on a page, and is no part of it.", "Delete it."),
     "{": _BRACES,
     "}": _BRACES,
-    "%": ("There are no percentages or remainders.", "For 150%, write `* 1.5`."),
+    "%": ("There are no percentages.", "For 150%, write `* 1.5`."),
     "\\": (
         "A backslash cannot continue a line.",
         "A line goes on for as long as a bracket is open.",
@@ -119,6 +119,15 @@ def bracket(scene: Scene) -> Diagnostic | None:
     elif token.text in (")", "]"):
         return scene.blame(f"This `{token.text}` closes nothing.", "Remove it, or open it earlier.")
     return None
+
+
+def dice_as_name(scene: Scene) -> Diagnostic | None:
+    token = scene.token
+    if not (token.is_dice and token.text[0] in "dD" and scene.stuck.expects("NAME")):
+        return None
+    name = token.text.rstrip("(")
+    hint = f"Pick another, such as `{name[0]}_{name[1:] or 1}`."
+    return scene.blame(f"`{name}` reads as dice, so it cannot be a name.", hint)
 
 
 def dice(scene: Scene) -> Diagnostic | None:

@@ -10,6 +10,7 @@ COMMAND_IN_PACK = (
 EXAMPLES = {
     "action": ["action wave(target: creature, by waver: creature):"],
     "add": ["add Owl", "add 3 Owl", "add Ana: creature(speed: 3)"],
+    "after": ["after 3 rounds:"],
     "allot": ["allot 7 points among options"],
     "always": ["always retry for Ana", "always ask retry"],
     "at": ["at start of my turn:", "at end of round:", "at every 4 hours:"],

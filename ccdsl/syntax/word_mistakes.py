@@ -7,7 +7,7 @@ from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.scene import Scene
 from ccdsl.syntax.tables import tables
 from ccdsl.syntax.usage import usage_hint
-from ccdsl.syntax.words import COMMAND_WORDS, RESERVED, STATEMENT_WORDS
+from ccdsl.syntax.words import COMMAND_WORDS, PRONOUNS, RESERVED, STATEMENT_WORDS
 
 # What people bring from English or from other languages, and our words for it.
 _OUR_WORDS = {
@@ -33,7 +33,7 @@ _NEEDED_WORD = {"give": "to", "take": "from", "choose": "from", "for": "each"}
 
 def misspelt_opening(scene: Scene) -> Diagnostic | None:
     first = scene.line[0]
-    if not first.is_word or scene.opens_with(scene.first):
+    if not first.is_word or scene.opens_with(scene.first) or scene.is_declared(first):
         return None
     ours = _OUR_WORDS.get(scene.first, "")
     if ours.startswith("else") and scene.opens_with("let"):
@@ -48,7 +48,11 @@ def misspelt_opening(scene: Scene) -> Diagnostic | None:
         return None
     candidates = scene.opening_words()
     if scene.opens_with("let") and ":" in scene.words:
-        candidates = ["at", "else", "for", "if", "may", "offer", "repeat", "while"]
+        candidates = ["after", "at", "else", "for", "if", "may", "offer", "repeat", "while"]
+    if scene.opens_with("let") and scene.place > 1:
+        # It began well enough as an event, so only a keyword that does better is worth offering.
+        close = get_close_matches(scene.first, candidates, n=4, cutoff=0.5)
+        candidates = [word for word in close if scene.gets_further_with(word)]
     return _slip(scene, first, candidates)
 
 
@@ -64,7 +68,7 @@ def misspelt_word(scene: Scene) -> Diagnostic | None:
             if ending or filler is scene.previous or scene.following.is_word:
                 hint = f"Leave it out.{ending}"
                 return scene.blame(f"`{filler.text}` is not needed here.", hint, [filler])
-    if token.text[0].isupper() or token.text in tables().keywords:
+    if token.text[0].isupper() or scene.is_keyword(token) or scene.is_declared(token):
         return None
     # A misspelt `when` is first read as the rule's leading role, so look one word back.
     earlier = ["when"] if "when" in expected and scene.place > 2 else []
@@ -134,7 +138,17 @@ def unquoted_name(scene: Scene) -> Diagnostic | None:
         return None
     if run[0].text in tables().keywords or (scene.first == "enum" and run[0].text.islower()):
         return None
-    return _needs_quotes(scene, run)
+    return _needs_quotes(scene, run) if _looks_like_name(scene, run) else None
+
+
+def _looks_like_name(scene: Scene, run: list[Token]) -> bool:
+    """A title has a capital, and a field's name is two or three plain words."""
+    if run[0].text.lower() in PRONOUNS or run[-1].text in PRONOUNS:
+        return False
+    if run[0].text[0].isupper() or run[0] is scene.line[0]:
+        return True
+    is_plain = all(token.text.islower() or not token.text.isalnum() for token in run)
+    return is_plain and sum(token.is_word for token in run) <= 3
 
 
 def _needs_quotes(scene: Scene, run: list[Token]) -> Diagnostic:

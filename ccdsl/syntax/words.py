@@ -29,4 +29,6 @@ DECLARATION_WORDS = _words(
 
 AMENDING_WORDS = _words("change option remove replace")
 
+PRONOUNS = _words("anyone i it me this")
+
 HANDLER_WORDS = _words("at before forbid instead modify on")
