@@ -159,10 +159,8 @@ def convert(scope: Scope, value: ir.Expr, want: Type, span: Span) -> ir.Expr:
         case "text", "side":
             return ir.Call(SIDE, "name_key", (value,))
     if have.element.tag in ("thing", "enum") and may_fit(ruleset, have, want):
-        wanted = want.element
-        among = constant(wanted.name if wanted.tag == "thing" else wanted.values)
-        noun = constant(describe(ruleset, wanted))
-        return scope.call(want, "narrow", value, among, noun, span=span)
+        noun = constant(describe(ruleset, want.element))
+        return scope.call(want, "narrow", value, constant(want), noun, span=span)
     message = f"`{_short(span)}` is {describe(ruleset, have)}, but {describe(ruleset, want)}"
     verb = "are" if want.tag == "dice" else "is"
     return scope.report(span, f"{message} {verb} needed here.", _hint(ruleset, have, want, span))

@@ -21,6 +21,10 @@ COMMAND_WORDS = (
     *("note", "odds", "option", "print", "redo", "reload", "remove", "reorder", "roll", "set"),
     *("show", "start", "undo", "use", "why"),
 )
+_MISSING_STATEMENTS = {
+    "shuffle": "To pick at random, write `LIST[1d(count LIST)]`.",
+    "sort": "To pick the first in an order, write `lowest LIST by FIELD`.",
+}
 OMITTED = ...  # Stands for a role whose default the event works out.
 
 
@@ -35,6 +39,9 @@ def event_named(scope: Scope, name: nodes.Name, *others: str) -> EventDef | None
         hint = suggest(name.text, [*own, *others], hint) or hint
         if not scope.in_command and hint.startswith("The events"):
             hint += " A field can be watched too, with `on change of me.FIELD`."
+        if name.key in scope.checker.present or name.key in ("me", "being"):
+            hint = f"The {'action' if scope.in_command else 'event'} comes first, and then who."
+        hint = _MISSING_STATEMENTS.get(name.key, hint)
         if name.key in COMMAND_WORDS and not scope.in_command:
             hint = f"`{name.text}` is a command for the table, and has no place in a rule."
         scope.report(name.span, f"There is no {noun} called `{name.text}`.", hint)
@@ -54,8 +61,10 @@ def matched_roles(
         if slot is None or slot in matched:
             problem = f"takes `{word.text}` only once" if word and slot else None
             problem = problem or (f"takes no `{word.text}`" if word else "takes nothing here")
-            hint = f"Write `{event.usage()}`."
-            scope.report((word or role).span, f"`{event.name}` {problem}.", hint)
+            message = f"`{event.name}` {problem}."
+            if slot and not word:
+                message = f"`{role.span.text}` needs a word such as `by` or `on` before it."
+            scope.report((word or role).span, message, f"Write `{event.usage()}`.")
             return None
         matched[slot] = role.value
     return matched

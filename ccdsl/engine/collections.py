@@ -6,7 +6,9 @@ import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from ccdsl.check.types import Type
 from ccdsl.dice import Formula
+from ccdsl.engine.conformance import conforms
 from ccdsl.engine.numbers import bounded
 from ccdsl.engine.registry import PURE, operation, pure
 from ccdsl.engine.texts import within_length, wording
@@ -70,14 +72,15 @@ def is_a(thing: Thing | None, shape: str) -> bool:
     return thing is not None and shape in thing.shape.ancestry
 
 
-@pure
-def narrow(value: Any, among: str | tuple[str, ...], noun: str) -> Any:
+@operation
+def narrow(game: Game, value: Any, of: Type, noun: str) -> Any:
     """Check in play that a value is of a narrower kind or enum than could be known at load."""
     if isinstance(value, tuple):
-        return tuple(narrow(item, among, noun) for item in value)
-    if value is None or (is_a(value, among) if isinstance(among, str) else value in among):
-        return value
-    raise refusal(f"{wording(value)} is not {noun}.")
+        for item in counted(game, value):
+            narrow(game, item, of.required.inner, noun)
+    elif not conforms(game.ruleset, value, of):
+        raise refusal(f"{wording(value)} is not {noun}.")
+    return value
 
 
 def _weight(value: Any, room: int = MAX_LENGTH) -> int:

@@ -45,11 +45,9 @@ def wording(value: Any) -> str:
 def _wording_of_many(values: tuple[Any, ...] | dict[Any, Any]) -> str:
     parts, length = [], 0
     for each in values:
-        parts.append(
-            f"{wording(each)}: {wording(values[each])}"
-            if isinstance(values, dict)
-            else wording(each)
-        )
+        inner = values[each] if isinstance(values, dict) else each
+        part = f"[{wording(inner)}]" if isinstance(inner, tuple | dict) else wording(inner)
+        parts.append(f"{wording(each)}: {part}" if isinstance(values, dict) else part)
         length += len(parts[-1])
         within_length(length // 10, "text")  # A list of long texts must not be spelled out whole.
     return ", ".join(parts) or "nothing"
