@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
@@ -17,11 +16,11 @@ from ccdsl.engine.things import Thing
 Cause = tuple[str | None, str | None]  # The names of who did it, and with what.
 
 
-Write = Callable[[Thing, str, Any], None]
+Write = Callable[..., None]
 
 
 class Ledger:
-    """Watches the writes to a few fields. Events pay nothing: their frames tell who is acting."""
+    """Watches the writes to a few fields. Where a write names no means, the frames tell it."""
 
     KEY = "@harm"  # It is kept in the game's state, so that a refused command leaves no entry.
 
@@ -47,21 +46,26 @@ class Ledger:
     def _watching(self, write: Write, watched: frozenset[str]) -> Write:
         game, world, gauges = self._game, self._game.world.data, self._gauges
 
-        def watch(thing: Thing, key: str, value: Any) -> None:
+        entries = self.KEY
+
+        def watch(thing: Thing, key: str, value: Any, by: Any = None, means: Any = None) -> None:
             victim = thing.me
             if key not in watched or not victim or not (health := gauges[victim.shape]):
                 write(thing, key, value)
                 return
-            before, earlier = health(victim), world.get(self.KEY)
+            before, earlier = health(victim), world.get(entries)
             write(thing, key, value)
             fall = before - health(victim)
-            entry: Any = (latest := world.get(self.KEY))
+            entry: Any = (latest := world.get(entries))
             while entry is not earlier:  # What `on change` rules did has been counted already.
                 entry, other, _, amount = entry
                 fall -= amount if other is victim else 0
-            if fall:
+            if fall > 0 and means:
+                cause: Cause | None = (by and by.name, means.name)
+            else:
                 cause = self._cause(sys._getframe(1)) if fall > 0 else None
-                game.write(game.world, self.KEY, (latest, victim, cause, fall))
+            game.journal.append((game.world, entries, latest))
+            world[entries] = (latest, victim, cause, fall)
 
         return watch
 
@@ -82,13 +86,13 @@ class Ledger:
             frame = frame.f_back
         return doer.name if doer else None, means.name if means else None
 
-    def totals(self) -> Counter[Cause]:
-        totals: Counter[Cause] = Counter()
+    def totals(self) -> dict[Cause, int]:
+        totals: dict[Cause, int] = {}
         entry = self._game.world.data.get(self.KEY)
         while entry:
             entry, _, cause, amount = entry
             if cause:
-                totals[cause] += amount
+                totals[cause] = totals.get(cause, 0) + amount
         return totals
 
 

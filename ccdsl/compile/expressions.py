@@ -101,6 +101,7 @@ class ExpressionEmitter(Builder):
 
     def pending(self, event: ast.expr, of: EventDef, index: int, absent: object = None) -> ast.expr:
         by = of.role("by")
+        by = by if by and by.type.required.tag == "thing" else None
         return self.call(
             "pending", event, *map(self.constant, (index, by.index if by else 0, absent))
         )

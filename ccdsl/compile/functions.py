@@ -15,6 +15,7 @@ from ccdsl.engine.things import LIVE
 class FunctionEmitter(EventEmitter):
     def emit(self, node: ir.AnyFunction) -> Code:
         self.stop = self.returning
+        self.within = node.event if isinstance(node, ir.EventFunction) else None
         if isinstance(node, ir.EventFunction):
             self.label = f"{'action' if node.event.is_action else 'event'} {node.event.name}"
             with self.at(node.event.span):

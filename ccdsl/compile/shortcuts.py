@@ -71,6 +71,12 @@ class ShortcutEmitter(ExpressionEmitter):
                 version = self.item(f"versions of {key}", self.attribute(first, "shape"))
                 self.calls_out = True
                 return self.call(version, again, *map(self.expression, rest))
+            case "entry", [entries, key, absent] if ir.is_brief(key):
+                first, again = self.held(self.expression(entries))
+                wanted = self.expression(key)
+                slow = self.call(name, again, wanted, self.expression(absent))
+                is_there = self.operation(wanted, "in", first)
+                return self.either(is_there, self.item(again, wanted), slow)
             case "round", []:
                 return self.item("world", self.constant("@round"))
             case "is_a", [thing, shape]:

@@ -42,6 +42,7 @@ class StatementEmitter(ShortcutEmitter):
         super().__init__(ruleset, variant, known)
         self.stop: Callable[[], ast.stmt] = self.returning
         self.slot_names: dict[int, str] = {}
+        self.within: EventDef | None = None  # The event whose body this is.
         self._flags = 0
 
     def block(self, block: ir.Block) -> Code:
@@ -139,7 +140,7 @@ class StatementEmitter(ShortcutEmitter):
         owner, key = self.owner(place), self.expression(place.key)
         is_guarded = self.traced or not self.ruleset.guarded_fields.isdisjoint(self.keys(place))
         if is_guarded or not isinstance(place.key, ir.Const):
-            return [self.do(self.call("assign", owner, key, value))]
+            return [self.do(self.call("assign", owner, key, value, *self._cause(place)))]
         is_plain = self.logic(
             "and", self.is_int(self.name("value")), self.is_small(self.name("value"))
         )
@@ -152,6 +153,14 @@ class StatementEmitter(ShortcutEmitter):
             self.do(self.call("journal", entry)),
             self.assign(self.item(self.attribute("thing", "data"), key), "value"),
         ]
+
+    def _cause(self, place: ir.Read) -> list[ast.expr]:
+        """Say who changes someone's health and with what, which a simulation wants to know."""
+        roles = [self.within.role(word) for word in ("by", "with")] if self.within else []
+        things = [role for role in roles if role and role.type.required.tag == "thing"]
+        if len(things) < 2 or self.ruleset.health_fields.isdisjoint(self.keys(place)):
+            return []
+        return [self.item(ir.EVENT, self.constant(role.index)) for role in things]
 
     def _modify(self, node: ir.Modify) -> Code:
         parts = [self.constant(part) for part in (node.target, node.position, node.operator)]

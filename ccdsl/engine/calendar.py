@@ -39,7 +39,7 @@ def wait(game: Game, duration: tuple[str, Any]) -> None:
         moments = [until, *(due for due, _ in repeating)]
         moments += [t.due for t in world.data.get(TIMERS, ()) if t.moment == "time"]
         midnight = now - now % MINUTES["day"] + MINUTES["day"]
-        moments += [midnight] * bool(world.data.get("@resets day"))
+        moments += [midnight] * bool(world.data.get(fields.RESETS["day"]))
         game.spend_steps(len(moments))
         game.write(world, "@time", fields.storable(game, now := max(min(moments), now + 1)))
         if now >= midnight:

@@ -82,10 +82,9 @@ def pending(game: Game, event: list[Any] | None, index: int, by: int, absent: An
     """Read a number role, rolling the dice that it was given if nothing has yet."""
     if event is None:
         return absent
-    if isinstance(event[index], Formula):
-        roller = event[by] if by else None
-        event[index] = roll(game, event[index], roller if isinstance(roller, Thing) else None)
-    return event[index]
+    if isinstance(value := event[index], Formula):
+        value = event[index] = roll(game, value, event[by] if by else None)
+    return value
 
 
 @operation

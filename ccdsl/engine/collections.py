@@ -225,7 +225,4 @@ def with_entry(game: Game, entries: dict[Any, Any], key: Any, value: Any) -> dic
     if entries:
         game.spend_steps(len(entries) // 10)
         key = _own_key(entries, key)
-    return {
-        **entries,
-        key: value if type(value) is bool or not isinstance(value, int) else bounded(value),
-    }
+    return {**entries, key: bounded(value) if type(value) is int else value}

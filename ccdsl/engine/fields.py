@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ccdsl.check.model import FieldDef, SharedDef
+from ccdsl.check.model import PERIODS, FieldDef, SharedDef
 from ccdsl.engine import holdings
 from ccdsl.engine.collections import weighed
 from ccdsl.engine.game import ABSENT
@@ -17,6 +17,8 @@ from ccdsl.limits import MAX_DEPTH
 
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
+
+RESETS = {period: f"@resets {period}" for period in PERIODS}  # What is waiting to be reset.
 
 
 @pure
@@ -107,7 +109,10 @@ def storable(game: Game, value: Any) -> Any:
 
 
 @operation
-def assign(game: Game, thing: Thing, key: str, value: Any) -> None:
+def assign(
+    game: Game, thing: Thing, key: str, value: Any, by: Any = None, means: Any = None
+) -> None:
+    """Write a field. The last two are for a simulation, which listens in."""
     field, old = thing.shape.fields[key], thing.data[key]
     if field.holds:
         holdings.refill(game, thing, key, value)
@@ -145,16 +150,16 @@ def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
 
 
 def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
-    waiting = game.world.data.get(f"@resets {period}", ())
+    waiting = game.world.data.get(RESETS[period], ())
     if (thing, key) not in waiting:
-        game.write(game.world, f"@resets {period}", (*waiting, (thing, key)))
+        game.write(game.world, RESETS[period], (*waiting, (thing, key)))
 
 
 def reset(game: Game, *periods: str) -> None:
     """Restore the state that `resets`, and hand back what was spent `once per`, these periods."""
     for period in periods:
-        if waiting := game.world.data.get(f"@resets {period}"):
-            game.erase(game.world, f"@resets {period}")
+        if waiting := game.world.data.get(RESETS[period]):
+            game.erase(game.world, RESETS[period])
             for thing, key in waiting:
                 if key in thing.shape.fields and not thing.in_play:
                     continue

@@ -187,7 +187,7 @@ def _end_turn(game: Game, creature: Thing) -> None:
         run_moment(game, "end turn", creature)
     if TIMERS in data or TIMERS in world:
         _ring(game, creature, "end turn")
-    if "@resets turn" in world:
+    if fields.RESETS["turn"] in world:
         fields.reset(game, "turn")
 
 
@@ -207,18 +207,22 @@ def _begin_round(game: Game, number: int) -> None:
     timers.ring_due(game, world, "start round", world.data["@rounds"])
     run_moment(game, "start round")
     game.phase = ""
-    departed = tuple(filter(_has_place, world.data.get(DEPARTED, ())))
-    if departed != world.data.get(DEPARTED, ()):
-        game.write(world, DEPARTED, departed)
-    seated = (*game.creatures(), *departed)
+    _sort(game)
+
+
+def _sort(game: Game) -> None:
+    """While no rank changes the order stands, and with it any move that the GM has made."""
+    world, seated = game.world, game.creatures()
+    if departed := world.data.get(DEPARTED):
+        game.write(world, DEPARTED, departed := tuple(filter(_has_place, departed)))
+        seated += departed
     game.spend_steps(2 * len(seated))
     reranked = [_rank(game, creature) for creature in seated]
-    # While no rank changes the order stands, and with it any move that the GM has made.
-    order = tuple(filter(_has_place, world.data["@order"]))
-    if any(reranked) or len(order) != len(seated):
-        order = tuple(sorted(seated, key=_place_of))
-    if order != world.data["@order"]:
-        game.write(world, "@order", order)
+    order = world.data["@order"]
+    if any(reranked) or set(order) != set(seated):
+        order = tuple(filter(_has_place, order))
+        is_stale = any(reranked) or len(order) != len(seated)
+        game.write(world, "@order", tuple(sorted(seated, key=_place_of)) if is_stale else order)
 
 
 def _place_of(creature: Thing) -> tuple[Any, int]:
@@ -227,10 +231,10 @@ def _place_of(creature: Thing) -> tuple[Any, int]:
 
 def _rank(game: Game, creature: Thing) -> bool:
     """Work out where a creature goes, and tell whether that has changed."""
-    old = creature.data.get(RANK)
+    old, ranking = creature.data.get(RANK), game.ruleset.turn_order
     if old is not None and not creature.data[LIVE]:
         return False
-    rank = game.functions[game.ruleset.turn_order](creature) if game.ruleset.turn_order else ()
+    rank = game.functions[ranking](creature) if ranking else ()
     if rank == old:
         return False
     game.write(creature, RANK, tuple(fields.storable(game, key) for key in rank))
