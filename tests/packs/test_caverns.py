@@ -323,3 +323,43 @@ def test_the_examples_pass_and_fire_every_rule():
     results = [run_example(example, seed=1) for example in examples_of("caverns")]
     assert [str(result.error) for result in results if result.error] == []
     assert [rule.header.text for rule in unfired("caverns", results)] == []
+
+
+@pytest.mark.parametrize(
+    ("face", "outcome"),
+    [(1, "loses 10 hp"), (2, "still unconscious"), (5, "still unconscious"), (6, "Ana wakes")],
+)
+def test_a_mortality_save_states_its_outcome(face, outcome):
+    table = play("add Ana: creature(max_hp: 20, hp: -1)")
+    assert outcome in table.run(f"dice {face}\nmortality by Ana").lines[-1]
+
+
+def test_regaining_nothing_is_not_told_as_a_gain():
+    table = play("add Ana: creature")
+    assert table.run("rest 1 by Ana").lines == ["Ana rests for 1 hour", "Time passes: 1 hour"]
+    assert table.run("heal 5 to Ana").lines == ["Ana is unhurt"]
+
+
+def test_the_level_up_question_says_what_each_gain_gives():
+    table = ccdsl.Table("caverns", asks=True)
+    table.run("add Ana: creature(class: Mage, xp: 100)")
+    prompt = table.run("level up Ana choosing not swift").pending.prompt
+    assert "more_hp is 5 hp" in prompt
+    assert "more_spells two spell slots" in prompt
+
+
+def test_a_new_character_needs_a_name():
+    table = ccdsl.Table("caverns", seed=1)
+    with pytest.raises(ccdsl.Error, match="needs `NAME`"):
+        table.run("make character")
+    table.run("make character Wren")
+    assert table.value("Wren.name") == "Wren"
+
+
+def test_an_action_allowed_anyway_leaves_no_debt():
+    table = play('add Ana: creature(class: Mage, agility: 9)\nadd Bo: "Straw Dummy"\nstart')
+    usual = table.value("Ana.actions")
+    table.run(f"pay {usual + 1} by Ana anyway")
+    assert table.value("Ana.status").endswith(f" 0/{usual} actions")
+    table.run("next\nnext")
+    assert table.value("Ana.actions") == usual
