@@ -8,7 +8,8 @@ from pathlib import Path
 
 from fuzz import edits
 from fuzz.games import Game
-from fuzz.promises import EDIT, REOPEN, mistakes_in
+from fuzz.promises import EDIT, FIGHT, FORESEE, REOPEN, mistakes_in
+from fuzz.values import PEOPLE
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = re.compile(r"^(?:example|trial) .*\n((?:[ \t].*\n|\n)+)", re.MULTILINE)
@@ -44,6 +45,17 @@ def reloaded(random):
         text = pack if text != pack and random.random() < 0.3 else edits.revised(random, text)
         steps.insert(at, EDIT + (text := mended(text)))
     return pack, steps
+
+
+def analysed(random):
+    game = Game(random)
+    pack, steps = mended(game.pack()), game.script(4)
+    names = dict.fromkeys(PEOPLE, "creature")
+    for _ in range(6):
+        command = game.one(game.directed(names), game.simple(dict(names)), "next")
+        steps.append(f"{FORESEE}{game.one(*PEOPLE)}.{game.one('pull', 'steer')}\n{command}")
+    setup = [f"add {name}: creature(side: {name}, kit: [Rope], charms: [Bead])" for name in PEOPLE]
+    return pack, [*steps, FIGHT + "\n".join(setup)]
 
 
 @cache
@@ -86,4 +98,4 @@ def garbled(random):
     return mended(pack), [*steps[:9], *(edits.mutated(random, step, pack) for step in steps[9:])]
 
 
-SORTS = {sort.__name__: sort for sort in (generated, reloaded, mutated, garbled)}
+SORTS = {sort.__name__: sort for sort in (generated, reloaded, analysed, mutated, garbled)}

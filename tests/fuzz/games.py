@@ -249,16 +249,23 @@ class Game(Statements):
             lambda: self.one(self.joining(someone), "add 2 Gull", "add Seal", f"remove {someone}"),
             lambda: self.one("undo", "undo 2", "redo", "show", f"show {someone}", "why", "log"),
             lambda: f"print {self.value(self.type(), names, 3)}",
-            lambda: self.one(
-                f"always {self.answer(names)}{self.maybe(0.5, f' for {someone}')}",
-                f"option setting = {self.literal(self.globals['setting'], {}, 0)}",
-                f"reorder {someone} {self.one('before', 'after')} {other}",
-                f"expect refused {self.directed(names)}",
-                f"end timer {self.one(*'1234')}",
-                f"why {someone}.{self.one(*self.members_of('creature'))}",
-                f"why not {self.one(*THINGS)}",
-                f"heave {someone} by all {self.one('red', 'neutral')}",
-                f"roll {self.value('dice', names)}",
-                "dice 1 1",
-            ),
+            *[
+                lambda: self.one(
+                    f"always {self.answer(names)}{self.maybe(0.5, f' for {someone}')}",
+                    f"option setting = {self.literal(self.globals['setting'], {}, 0)}",
+                    f"reorder {someone} {self.one('before', 'after')} {other}",
+                    f"expect refused {self.directed(names)}",
+                    f"end timer {self.one(*'1234')}",
+                    f"why {someone}.{self.one(*self.members_of('creature'))}",
+                    f"why not {self.one(*THINGS)}",
+                    f"heave {someone} by all {self.one('red', 'neutral')}",
+                    f"roll {self.value('dice', names)}",
+                    "dice 1 1",
+                    "real dice",
+                    f"remove {self.one('rule', 'gear', 'charm')} {self.one(*THINGS)}",
+                    "\n".join(under("change charm Bead", self.rule("Bead"))),
+                    "\n".join(self.declaration("replace gear Rope", "Rope")),
+                )
+            ]
+            * 3,
         )

@@ -1,6 +1,7 @@
 """What must hold for any pack and any commands. A broken promise is any exception but `Error`."""
 
 import json
+import re
 import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -17,8 +18,12 @@ from ccdsl.syntax.layout import whole
 from ccdsl.table.chance import TableChance
 from ccdsl.table.commands import command_for
 
-STEPS = 5000  # Endless loops are common here, and need not run to the real limit.
+STEPS, CREATURES = 5000, 60  # Runaway rules are common here, and need not run to the real limits.
+AT_A_LIMIT = re.compile("steps|digits")  # Narration takes steps, and works out numbers, of its own.
 EDIT = "#edit\n"  # A step that starts with this has the pack's new text, to be reloaded.
+FIGHT = "#fight\n"  # The rest of the step is the set-up for a simulation.
+FORESEE = "#foresee\n"  # A value and a command follow, a line each.
+MOST_QUESTIONS = 10  # Each answer runs the command again from its start.
 REOPEN = "#reopen"  # From this step on, a copy opened from a save has to play alike.
 
 
@@ -122,7 +127,7 @@ def step(table, command):
         : 0 if node is None else 1 if "overruling" in command else 2
     ]:
         theirs, their_error = by_variant(table.sources, variant, before, node)
-        if "steps" not in error + their_error:  # Narration costs steps of its own.
+        if not AT_A_LIMIT.search(error + their_error):
             assert bool(error) == bool(their_error), (
                 f"{variant} disagrees on a refusal\n{error!r} against {their_error!r}"
             )
@@ -130,10 +135,73 @@ def step(table, command):
     return outcome
 
 
+def reopened(table, save):
+    """Return a copy of the game from a save. It asks, where the first takes defaults."""
+    table.save_as(save)
+    twin = ccdsl.Table.copy_of(save)
+    twin.files, twin.asks = False, True
+    assert_same(frozen(table.records), frozen(twin.records), "a save differs")
+    return twin
+
+
+def follow(twin, table, command, outcome):
+    theirs = attempt(twin, command)
+    is_comparable = not (twin.pending or command.startswith("why"))
+    try:
+        for _ in range(MOST_QUESTIONS):
+            if twin.pending:
+                shown(twin.pending.prompt)
+                shown(str(twin.answer("")))
+    except ccdsl.Error as error:
+        theirs = "", shown(str(error))
+    if twin.pending:
+        twin.cancel()
+        twin.asks = False
+        theirs = attempt(twin, command)
+    if not AT_A_LIMIT.search(outcome[1] + theirs[1]):
+        assert outcome == theirs or not is_comparable, (
+            f"a reopened game tells another story\n{outcome} against {theirs}"
+        )
+        assert_same(frozen(table.records), frozen(twin.records), "a reopened game strays")
+
+
+def foresee(table, value, command):
+    """What then happens must be among the exact odds."""
+    before = frozen(table.records)
+    try:
+        (odds,) = table.run(f"odds {value} after {command}").printed
+    except ccdsl.Error:
+        odds = None
+    assert_same(before, frozen(table.records), "odds left a mark")
+    if not attempt(table, command)[1] and odds and odds["exact"] and odds["unresolved"] == "0":
+        with suppress(ccdsl.Error):
+            seen = table.value(value)
+            assert str(seen) in odds["distribution"], (
+                f"the odds left out what happened\n{seen} against {odds}"
+            )
+
+
+def fight(script, setup):
+    write(script, f'use "pack.ccd"\n{setup}')
+    with suppress(ccdsl.Error):
+        for line in ccdsl.simulate(script, 2, seed=1, jobs=1).lines():
+            shown(line)
+
+
+def rewind(table, start):
+    end = frozen(table.records)
+    count = table.history_length
+    for word, records in (("undo", start), ("redo", end)) if count else ():
+        _, error = attempt(table, f"{word} {count}")
+        assert not error, f"history is refused\n{error}"
+        assert_same(records, frozen(table.records), f"{word} ends elsewhere")
+
+
 def play(pack, steps):
-    """Hold a game to every promise, and return how many of its steps went through."""
+    """Hold a game to every promise, and return how many of its commands went through."""
     with ExitStack() as stack:
         stack.enter_context(mock.patch("ccdsl.engine.game.MAX_STEPS", STEPS))
+        stack.enter_context(mock.patch("ccdsl.engine.roster.MAX_CREATURES", CREATURES))
         stack.enter_context(mock.patch("ccdsl.cache.store"))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if mistakes_in(path := folder / "pack.ccd", pack):
@@ -142,30 +210,21 @@ def play(pack, steps):
         start, twin, passed = frozen(table.records), None, 0
         for command in steps:
             if command == REOPEN:
-                write(path, table.sources.files[-1].source.text)  # A reload may have been undone.
-                table.save_as(folder / "game.ccsave")
-                twin = stack.enter_context(ccdsl.Table.copy_of(folder / "game.ccsave"))
-                twin.files = False
-                assert_same(frozen(table.records), frozen(twin.records), "a save differs")
-                continue
-            if command.startswith(EDIT):
-                write(path, command.removeprefix(EDIT))
-                command = "reload"
-            outcome = step(table, command)
-            passed += not outcome[1]
-            if twin:
-                theirs = attempt(twin, command)
-                is_excused = command.startswith("why") or "steps" in outcome[1] + theirs[1]
-                assert outcome == theirs or is_excused, (
-                    f"a reopened game tells another story\n{outcome} against {theirs}"
-                )
-                assert_same(frozen(table.records), frozen(twin.records), "a reopened game strays")
+                write(path, table.sources.files[0].source.text)  # A reload may have been undone.
+                twin = stack.enter_context(reopened(table, folder / "game.ccsave"))
+            elif command.startswith(FIGHT):
+                fight(folder / "fight.play", command)
+            elif command.startswith(FORESEE):
+                foresee(table, *command.split("\n")[1:])
+            else:
+                if command.startswith(EDIT):
+                    write(path, command.removeprefix(EDIT))
+                    command = "reload"
+                outcome = step(table, command)
+                passed += not outcome[1]
+                if twin:
+                    follow(twin, table, command, outcome)
         with suppress(ccdsl.Error):
             json.dumps(table.state())
-        if count := table.history_length:
-            end = frozen(table.records)
-            for command, records in ((f"undo {count}", start), (f"redo {count}", end)):
-                _, error = attempt(table, command)
-                assert not error, f"history is refused\n{error}"
-                assert_same(records, frozen(table.records), f"{command[:4]} ends elsewhere")
+        rewind(table, start)
         return passed
