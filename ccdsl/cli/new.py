@@ -11,7 +11,7 @@ from string import Template
 import click
 
 from ccdsl import syntax
-from ccdsl.check.packs import SUFFIX, bundled_folder
+from ccdsl.check.packs import SUFFIX, Request, bundled_folder, locate
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
 
@@ -36,6 +36,10 @@ def command(name: str, game: str | None) -> None:
     if name_key(path.stem) in starters:
         hint = f"Pick another name, as in `ccdsl new my_rules --game {name_key(path.stem)}`."
         raise mistake(f"`{path.stem}` is the name of a bundled game.", hint)
+    rival = Request(path.stem, False, str(path.absolute().parent))
+    if rival.is_there() and not os.path.lexists(path):
+        message = f"There is already a pack called `{path.stem}`, at `{locate(rival)}`."
+        raise mistake(message, "Pick another name, since `use` could find only one of the two.")
     starter = Template(starters[name_key(game)].read_text("utf-8"))
     _create(path, starter.substitute(name=_as_name(path.stem), file=_as_argument(Path(path.name))))
     file = _as_argument(path)

@@ -131,7 +131,7 @@ def _bar(status: str) -> str:
 class Editor:
     """A person at a full terminal."""
 
-    _status: Callable[[], str] | None = None
+    _status: Callable[[], str] = staticmethod(str)
 
     @cached_property
     def _commands(self) -> PromptSession[str]:
@@ -157,10 +157,11 @@ class Editor:
         )
 
     def commands(self, table: Table, is_unsaved: bool) -> list[Span]:
-        status = status_line(table, is_unsaved)
-        self._status = partial(_bar, status)
+        self._status = partial(status_line, table, is_unsaved)
         text = self._commands.prompt(
-            lexer=_Colours(table), completer=_Commands(table), bottom_toolbar=self._status
+            lexer=_Colours(table),
+            completer=_Commands(table),
+            bottom_toolbar=partial(_bar, self._status()),
         )
         return commands_in(text)
 
@@ -168,6 +169,6 @@ class Editor:
         return self._answers.prompt(
             label,
             completer=_Options(options),
-            bottom_toolbar=self._status,
+            bottom_toolbar=partial(_bar, self._status()),
             reserve_space_for_menu=min(len(options), _MENU_ROWS),
         )

@@ -18,7 +18,7 @@ from ccdsl.table.requests import ChoiceRequest, Pending
 from ccdsl.table.table import Table
 
 LEAVING = ("quit", "exit")
-_GIVING_UP = ("cancel", "undo", *LEAVING)
+_GIVING_UP = ("cancel", "undo")
 
 
 def _first_word(text: str) -> str:
@@ -83,7 +83,7 @@ class Loop:
             self.keeper.keep(even_untouched=_first_word(command.text) == "load")
             self._tell(partial(table.run_span, command, Path.cwd()))
             while request := table.pending:
-                if not self._ask(request):
+                if not self._ask(request, command):
                     self.screen.tell("Cancelled. Nothing has changed.")
                     return False
                 if not table.pending:
@@ -111,7 +111,7 @@ class Loop:
         self.keeper.keep()
         self.screen.show(outcome.lines)
 
-    def _ask(self, request: Pending) -> bool:
+    def _ask(self, request: Pending, command: Span) -> bool:
         """Get one answer that fits, unless the command is given up."""
         label, options = "dice: ", []
         if isinstance(request, ChoiceRequest):
@@ -121,19 +121,41 @@ class Loop:
         while True:
             try:
                 text = self.reader.answer(label, options)
-            except (KeyboardInterrupt, EOFError):
+            except KeyboardInterrupt:
                 return False
+            except EOFError:
+                self._offer_to_leave(request, command)
+                continue
             try:
                 request.recorded(text)
             except Error as misfit:
                 if _first_word(text) in LEAVING:
-                    raise EOFError from None
-                if _first_word(text) in _GIVING_UP:
+                    self._offer_to_leave(request, command)
+                elif _first_word(text) in _GIVING_UP:
                     return False
-                self._instead(text, misfit, request)
+                else:
+                    self._instead(text, misfit, request)
             else:
                 self._tell(partial(self.table.answer, text))
                 return True
+
+    def _offer_to_leave(self, request: Pending, command: Span) -> None:
+        """Leave if the unfinished command may be dropped, and otherwise put its question again."""
+        name = command.text.strip().partition("\n")[0]
+        self.screen.tell(
+            f"`{name}` is not finished. Leaving now drops all of it, with its rolls and answers.",
+            "warning",
+        )
+        try:
+            reply = self.reader.answer("Drop it and leave? yes or no [no]: ", ["yes", "no"])
+        except KeyboardInterrupt:
+            reply = "no"
+        except EOFError:
+            reply = "yes"
+        if _first_word(reply) in ("y", "yes", *LEAVING):
+            self.screen.tell(f"Dropped `{name}`. The game stands as it did before that.")
+            raise EOFError
+        self.screen.pose(request)
 
     def _tip(self, request: Pending) -> None:
         """Once in an evening, say how to stop a question from coming back."""

@@ -79,8 +79,8 @@ class Pipe:
                 yield from placed(held)
                 done, held = done + len(held), []
             held.append(line)
-            may_have_else = line.lstrip().lower().startswith("if ")
-            if len(held) == 1 and not may_have_else and syntax.is_complete(line.rstrip()):
+            may_go_on = line.lstrip().lower().startswith("if ") or syntax.opens_block(line)
+            if len(held) == 1 and not may_go_on and syntax.is_complete(line.rstrip()):
                 yield from placed(held)
                 done, held = done + 1, []
         yield from placed(held)

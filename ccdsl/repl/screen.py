@@ -10,13 +10,15 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import attrs
+from rich.cells import cell_len
 
 from ccdsl.errors import Diagnostic, Error, Refusal
+from ccdsl.table.layout import padded
 from ccdsl.table.outcome import Line, Style
 from ccdsl.table.requests import ChoiceRequest, Pending
 
 TYPED = "<typed>"  # The source name of a command that is still on the screen.
-_MOST_OPTIONS = 40
+_ROWS_KEPT_FREE, _FEWEST_ROWS = 12, 8  # Below a menu come the question, the answer and the bar.
 _HOW_TO_ANSWER = {
     "choose": "Type a name or a number.",
     "choose many": "Type names or numbers, with commas between.",
@@ -69,18 +71,26 @@ class Screen:
         if not isinstance(request, ChoiceRequest):
             lines.append(Line("Enter alone has the table roll. Ctrl-C cancels.", "quiet"))
         elif request.form != "may":
-            lines += _numbered(request.options)
+            lines[:0] = _numbered(request.options)
             how = f"{_HOW_TO_ANSWER[request.form]} Enter alone takes {request.default}."
             lines.append(Line(how, "quiet"))
         self.show(lines, err=True)
 
 
 def _numbered(options: list[str]) -> list[Line]:
+    """Lay options out in columns, so as to leave the question in view."""
     # Where the options are numbers, a bare number is the option and not its place.
     mark = "#{}  " if any(each.lstrip("-").isdigit() for each in options) else "{}. "
-    listed = enumerate(options[:_MOST_OPTIONS], 1)
-    lines = [Line(f"  {mark.format(number)}{option}") for number, option in listed]
-    if (more := len(options) - _MOST_OPTIONS) > 0:
+    cells = [f"  {mark.format(number)}{option}" for number, option in enumerate(options, 1)]
+    screen, width = shutil.get_terminal_size(), max(map(cell_len, cells), default=1)
+    columns = max(min((screen.columns - 1) // width, -(-len(cells) // _FEWEST_ROWS)), 1)
+    cells = cells[: columns * max(screen.lines - _ROWS_KEPT_FREE, _FEWEST_ROWS)]
+    rows = -(-len(cells) // columns)
+    lines = [
+        Line("".join(padded(cell, width) for cell in cells[row::rows]).rstrip())
+        for row in range(rows)
+    ]
+    if more := len(options) - len(cells):
         lines.append(Line(f"  and {more:,} more, which Tab completes", "quiet"))
     return lines
 
@@ -90,7 +100,8 @@ def _mistake(diagnostic: Diagnostic, is_refusal: bool) -> list[Line]:
     span = diagnostic.span
     if not sys.stdin.isatty():
         return [Line(line, "warning") for line in str(diagnostic).split("\n")]
-    lines = [Line(f"{'Refused' if is_refusal else 'Error'}: {diagnostic.message}", "warning")]
+    label = "Refused: " if is_refusal else "Error: "
+    lines = [Line(label * (diagnostic.severity == "error") + diagnostic.message, "warning")]
     if span and span.source.name != TYPED:
         lines.append(Line(f"  [{span}]", "quiet"))
     is_all = span and span.text.strip() == span.source.text.strip()

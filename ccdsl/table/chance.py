@@ -13,7 +13,7 @@ from ccdsl import dice
 from ccdsl.engine.chance import Chance, Question, Which, rolls_real_dice
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
-from ccdsl.errors import Error
+from ccdsl.errors import Error, Span, refusal
 from ccdsl.table.requests import (
     AUTO,
     ChoiceRequest,
@@ -49,6 +49,7 @@ class Tape:
     asks: bool = False
     answers: list[str] = attrs.Factory(list)
     spare: list[tuple[str, str]] = attrs.Factory(list)
+    span: Span | None = None
     reused: set[int] = attrs.Factory(set)
     stream: str = ""
     used: int = 0
@@ -79,10 +80,10 @@ class TableChance(Chance):
         self.aside = False  # Whether this is only a look, which must not reveal the coming dice.
 
     def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
-        return self._throw(formula, partial(dice.roll, formula), roller, True)
+        return self._throw(formula, partial(dice.roll, formula), roller, None)
 
     def reroll(self, roll: dice.Roll, which: Which, roller: Thing | None) -> dice.Roll:
-        return self._throw(roll.formula, partial(dice.reroll, roll, which), roller, which == "all")
+        return self._throw(roll.formula, partial(dice.reroll, roll, which), roller, (which, roll))
 
     def decide(self, question: Question) -> Any:
         tape, request = self.tape, ChoiceRequest(question)
@@ -93,7 +94,12 @@ class TableChance(Chance):
         return self._next_answer(request, request.read)
 
     def queue(self, faces: Sequence[int]) -> None:
+        """Add faces to the queue or, given none, clear it."""
         world = self.game.world
+        if not faces:
+            self.game.record("queue cleared", faces=world.data.get(QUEUE, ()))
+            self.game.erase(world, QUEUE)
+            return
         self.game.spend_steps(len(faces) + len(queued := world.data.get(QUEUE, ())) // 10)
         self.game.write(world, QUEUE, (*queued, *faces))
 
@@ -102,7 +108,7 @@ class TableChance(Chance):
         queued = () if self.aside else world.data.get(QUEUE, ())
         faces = list(queued[:count])
         for face in faces:
-            dice.check_face(face, sides)
+            self._check_queued(face, sides)
         self._keep_queued(len(faces))
         if len(faces) < count:
             draws = world.data.get(DRAWS, 0)
@@ -113,6 +119,14 @@ class TableChance(Chance):
                 self.tape.faces = dice.RandomFaces(random.Random(seed))
             faces += self.tape.faces.draw(count - len(faces), sides)
         return faces
+
+    def _check_queued(self, face: int, sides: int | None) -> None:
+        try:
+            dice.check_face(face, sides)
+        except Error as error:
+            message = f"{error.diagnostics[0].message} It was queued with `dice`."
+            hint = "`dice none` clears the queue, and `show` lists it."
+            raise refusal(message, hint, self.tape.span) from None
 
     def _keep_queued(self, used: int) -> None:
         world = self.game.world
@@ -138,7 +152,7 @@ class TableChance(Chance):
         formula: dice.Formula,
         throw: Callable[[dice.Faces], dice.Roll],
         roller: Thing | None,
-        takes_total: bool,
+        earlier: tuple[Which, dice.Roll] | None,
     ) -> dice.Roll:
         tape = self.tape
         answered = tape.used < len(tape.answers)
@@ -146,13 +160,17 @@ class TableChance(Chance):
             return throw(self)
         queued = self.game.world.data.get(QUEUE, ())
         try:
-            throw(TypedFaces(queued))
+            throw(TypedFaces(queued, self._check_queued))
         except Short as short:
-            who, whole = roller.name if roller else None, takes_total and not queued
+            which, old = earlier or (None, None)
+            who, whole = roller.name if roller else None, which in (None, "all") and not queued
+            face = None
+            if old is not None and which != "all":
+                face = (min if which == "lowest" else max)(old.faces, default=None)
             trace = self.game.trace
             event = trace.running_event() if isinstance(trace, TableTrace) else None
             request = DiceRequest(
-                who, formula, short.count, short.sides, whole, queued, throw, event
+                who, formula, short.count, short.sides, whole, queued, throw, event, which, face
             )
         else:
             return throw(self)
@@ -179,7 +197,8 @@ class TableChance(Chance):
         if total is not None:
             return dice.stated(request.formula, total)
         if answer.endswith(AUTO):
-            self.queue(faces)
+            if faces:
+                self.queue(faces)
             return request.throw(self)
         try:
             return request.throw(TypedFaces(faces))

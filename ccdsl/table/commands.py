@@ -122,7 +122,7 @@ _add("undo [COUNT]", "Take back commands", (), "housekeeping.undo")
 _add("redo [COUNT]", "Bring back what was undone", (), "housekeeping.redo")
 
 _add = _group("Dice and choices")
-_add("dice FACES", "Queue faces for the coming rolls")
+_add("dice FACES", "Queue faces for the coming rolls; `dice none` clears them")
 _add("real dice [on|off] [for NAMES]", "Ask for the faces of real dice", for_=_WHO)
 _add("always CHOICE [for NAME]", "Set a standing answer", ("choice",), for_=_WHO, not_=("choice",))
 _add("always ask CHOICE [for NAME]", "Clear a standing answer", ("choice",), for_=_WHO)

@@ -10,7 +10,7 @@ from ccdsl.engine.texts import wording
 from ccdsl.engine.trace import Step
 from ccdsl.names import listing
 from ccdsl.table import timing
-from ccdsl.table.outcome import Line, Outcome, plain
+from ccdsl.table.outcome import Line, Outcome, answer_text, plain
 
 Told = set[tuple[int, str]]  # A step's place in its command, and which part of it has been told.
 
@@ -124,7 +124,7 @@ def _choice(question: Any, answer: Any) -> Line | None:
     who, name = question.chooser.name if question.chooser else "The GM", question.name
     if isinstance(answer, bool) and question.form in ("may", "offer"):
         return Line(f"{who} {'chooses' if answer else 'declines'} {name}", "quiet")
-    return Line(f"{who} chooses {name}: {wording(answer)}", "quiet")
+    return Line(f"{who} chooses {name}: {answer_text(question.form, answer)}", "quiet")
 
 
 def _happening(kind: str, facts: dict[str, Any]) -> str | None:
@@ -164,6 +164,9 @@ def _ruling(kind: str, facts: dict[str, Any]) -> str | None:
             return f"{facts['creature'].name} now goes {side} {facts['other'].name}"
         case "timer ended":
             return f"Timer {facts['timer'].number} ({timing.subject(facts['timer'])}) is ended"
+        case "queue cleared":
+            faces = listing(map(str, facts["faces"]), "and")
+            return f"No longer queued: {faces}" if faces else "No faces are queued"
         case "real dice":
             who = listing((one.name for one in facts["creatures"]), "and") or "everyone"
             return f"Real dice are {'on' if facts['on'] else 'off'} for {who}"

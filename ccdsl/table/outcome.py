@@ -71,5 +71,12 @@ def plain(value: Any) -> Any:
     return wording(value)
 
 
+def answer_text(form: str, answer: Any) -> str:
+    """Word the answer to a question. Of shares, only those that are something are told."""
+    if form == "allot":
+        answer = {option: share for option, share in answer.items() if share}
+    return wording(answer)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

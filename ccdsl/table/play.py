@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from ccdsl import syntax
@@ -33,6 +35,7 @@ class Play:
     """`key in play` tells whether a name needs no quotes in a command."""
 
     session: Session
+    unsettled: frozenset[tuple[int, str]] = frozenset()  # What a waiting command has written.
 
     def __init__(self, store: Store) -> None:
         self.store, self.chance = store, TableChance()
@@ -209,6 +212,20 @@ class Play:
             records[id] = {**records[id], "data": dict(records[id]["data"])}
         delta.apply_to(records)
         return records
+
+    def frozen(self) -> Callable[[], Play]:
+        """Return a way to look at the game as the running command has it, once that is undone."""
+        records = dict(self.records_now())
+        written = frozenset((thing.id, key) for thing, key, _ in self.game.journal)
+
+        @cache
+        def view() -> Play:
+            other = copy.copy(self)
+            other.chance, other.unsettled = TableChance(), written
+            other.adopt(Session(self.session.program, other.chance, records))
+            return other
+
+        return view
 
     @contextmanager
     def aside(self) -> Iterator[Step]:

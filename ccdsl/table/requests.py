@@ -13,13 +13,13 @@ from typing import Any
 import attrs
 
 from ccdsl import dice
-from ccdsl.engine.chance import Question
+from ccdsl.engine.chance import Question, Which
 from ccdsl.engine.choices import accepted
 from ccdsl.engine.collections import position
 from ccdsl.engine.texts import wording
 from ccdsl.errors import printable, refusal
 from ccdsl.names import listing, name_key, suggest
-from ccdsl.table.outcome import counted, plain
+from ccdsl.table.outcome import answer_text, counted, plain
 
 _WHOLE = r"[-+]?[0-9]{1,100}"
 _TOTAL = re.compile(rf"(?:total|=)\s*({_WHOLE})")
@@ -59,7 +59,7 @@ class ChoiceRequest:
 
     @property
     def default(self) -> str:
-        return printable(wording(self.question.default))
+        return printable(answer_text(self.form, self.question.default))
 
     @property
     def prompt(self) -> str:
@@ -137,13 +137,15 @@ class Short(Exception):
 
 
 class TypedFaces:
-    def __init__(self, faces: Sequence[int]) -> None:
-        self.left = list(faces)
+    def __init__(
+        self, faces: Sequence[int], check: Callable[[int, int | None], None] = dice.check_face
+    ) -> None:
+        self.left, self._check = list(faces), check
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
         faces, self.left = self.left[:count], self.left[count:]
         for face in faces:
-            dice.check_face(face, sides)
+            self._check(face, sides)
         if len(faces) < count:
             raise Short(count - len(faces), sides)
         return faces
@@ -155,7 +157,8 @@ class DiceRequest:
 
     Answer with the faces, or if `takes_total` with `total 12`; one number for several dice is a
     total too. `earlier` has the faces already typed for this roll. Fudge dice have no `sides`.
-    An empty answer has the table roll.
+    An empty answer has the table roll. A `reroll` is of `all` the dice, or of the `lowest` or
+    `highest` one, which showed `old_face`.
     """
 
     who: str | None
@@ -166,12 +169,17 @@ class DiceRequest:
     earlier: tuple[int, ...]
     throw: Callable[[dice.Faces], dice.Roll] = attrs.field(repr=False, eq=False)
     event: str | None = None
+    reroll: Which | None = None
+    old_face: int | None = None
     kind = "dice"
 
     @property
     def prompt(self) -> str:
         """Who rolls what, and what to type."""
-        roll = f"{self.who} rolls {self.formula}" if self.who else f"Roll {self.formula}"
+        verb, what = "reroll" if self.reroll else "roll", str(self.formula)
+        if self.old_face is not None:
+            what = f"the {self.reroll} die (the {self.old_face}) of {what}"
+        roll = f"{self.who} {verb}s {what}" if self.who else f"{verb.capitalize()} {what}"
         roll += f" for {self.event}" if self.event else ""
         die = f"d{self.sides or 'F'}"
         if self.earlier:
@@ -182,7 +190,7 @@ class DiceRequest:
         return printable(f"{roll}: type {wanted}{total}{f' with the {added:+}' if added else ''}")
 
     def to_json(self) -> dict[str, Any]:
-        told = ("kind", "who", "count", "sides", "takes_total", "event", "prompt")
+        told = ("kind", "who", "count", "sides", "takes_total", "event", "reroll", "prompt")
         return {name: getattr(self, name) for name in told} | {"dice": str(self.formula)}
 
     def recorded(self, answer: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from ccdsl import dice
 from ccdsl.check.model import RuleDef
 from ccdsl.check.packs import Request, Sources
 from ccdsl.engine.trace import Step
-from ccdsl.errors import Refusal, Source, Span, mistake
+from ccdsl.errors import Diagnostic, Error, Refusal, Source, Span, mistake
 from ccdsl.headroom import building_up
 from ccdsl.names import listing
 from ccdsl.syntax import nodes
@@ -36,7 +37,10 @@ def command_text(span: Span) -> str:
 
 @attrs.define
 class Attempt:
-    """A command, the answers that it has been given, and how much of it has been told."""
+    """A command, the answers that it has been given, and how much of it has been told.
+
+    `so_far` gives the game as it stood at the latest question, if the command had changed it.
+    """
 
     node: nodes.Node
     span: Span
@@ -44,6 +48,7 @@ class Attempt:
     tape: Tape
     told: Told = attrs.Factory(set)
     paused: Paused | None = None
+    so_far: Callable[[], Play] | None = None
 
 
 @attrs.define
@@ -63,7 +68,7 @@ class Runner:
 
     def attempt(self, node: nodes.Node, span: Span, base: Path, asks: bool) -> Attempt:
         answers, self.answers = self.answers, []
-        return Attempt(node, span, base, Tape(asks, answers, list(self.spare)))
+        return Attempt(node, span, base, Tape(asks, answers, list(self.spare), span=span))
 
     def run(self, play: Play, attempt: Attempt, ask_table: Any) -> Outcome:
         """Run a command from its start. If it has to ask, it changes nothing and is `paused`."""
@@ -98,8 +103,7 @@ class Runner:
         node, sources = attempt.node, play.sources
         match node:
             case nodes.Housekeeping(word="reload"):
-                sources = _reread(play, node.argument, attempt.base)
-                _change_rules(play, sources, trace, "The packs have not changed")
+                _reload(play, node.argument, attempt.base, trace)
             case nodes.Housekeeping(argument=nodes.Name(text=seed)):
                 play.game.write(play.game.world, SEED, int(seed))
             case nodes.Use(name=name):
@@ -108,7 +112,11 @@ class Runner:
             case nodes.Statement() | nodes.Option():
                 function = play.session.command(node)
                 with play.session.transaction(), building_up():
-                    function()
+                    try:
+                        function()
+                    except Paused:
+                        attempt.so_far = play.frozen() if play.game.journal else None
+                        raise
             case _:
                 number = sum(file.typed for file in sources.files) + 1
                 typed = Source(f"(typed {number})", command_text(attempt.span) + "\n")
@@ -154,10 +162,18 @@ def _is_setting(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Assign | nodes.ForEach | nodes.If | nodes.Repeat | nodes.While)
 
 
-def _reread(play: Play, folder: nodes.Name | None, base: Path) -> Sources:
-    if folder:
-        return play.sources.reread_from(as_on_disk(typed_path(base, folder.text)))
-    return play.sources.reread(play.store.path and play.store.path.absolute().parent)
+def _reload(play: Play, folder: nodes.Name | None, base: Path, trace: TableTrace) -> None:
+    try:
+        if folder:
+            sources = play.sources.reread_from(as_on_disk(typed_path(base, folder.text)))
+        else:
+            sources = play.sources.reread(play.store.path and play.store.path.absolute().parent)
+        _change_rules(play, sources, trace, "The packs have not changed")
+    except Error as error:
+        note = Diagnostic(
+            None, "Nothing was reloaded. The old rules still run.", severity="warning"
+        )
+        raise type(error)(*error.diagnostics, note) from None
 
 
 def _change_rules(play: Play, sources: Sources, trace: TableTrace, if_same: str) -> None:

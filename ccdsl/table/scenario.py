@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import uuid
+from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,12 +19,12 @@ from ccdsl.engine.chance import Question
 from ccdsl.engine.records import Record
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import whole
 from ccdsl.syntax.paths import typed_path
 from ccdsl.table.chance import DRAWS, SEED, TableChance
 from ccdsl.table.commands import command_for
+from ccdsl.table.house import House
 from ccdsl.table.housekeeping import save_to_load
-from ccdsl.table.table import Table
+from ccdsl.table.table import Table, read_script
 
 Pack = str | os.PathLike[str]
 Command = tuple[Span, nodes.Node]
@@ -41,14 +42,18 @@ class Scenario:
     id: str = attrs.Factory(lambda: uuid.uuid4().hex)
 
 
-def read_scenario(script: Path, packs: Sequence[Pack], seed: int) -> Scenario:
-    """Run a script, with `packs` in use from the start. No file is written."""
-    text, base = whole(syntax.read_source(script)), script.absolute().parent
+def read_scenario(script: Path, packs: Sequence[Pack], seed: int, house: House) -> Scenario:
+    """Run a script, with `packs` in use from the start. No file is written.
+
+    Whenever the script sets an option that the `house` sets, the house's line is run after it.
+    """
+    text, base = read_script(script), script.absolute().parent
     table = Table(*packs, seed=seed, files=False)
     fixed: list[Command] = []
     rolling: list[nodes.Statement | nodes.Option] = []
-    for span in syntax.split_commands(text):
-        node = syntax.parse_command(span, table.play)
+    waiting = deque(syntax.split_commands(text))
+    while waiting:
+        node = syntax.parse_command(span := waiting.popleft(), table.play)
         entry = command_for(node)
         word = node.word if isinstance(node, nodes.Housekeeping) else None
         if word in _NO_PART_OF_A_FIGHT or (entry and entry.looks and entry.handler):
@@ -57,7 +62,13 @@ def read_scenario(script: Path, packs: Sequence[Pack], seed: int) -> Scenario:
             hint = "Leave it out, or move it before the first command that rolls."
             raise mistake(f"A simulation cannot `{word}` once its set-up has rolled.", hint, span)
         draws = table.game.world.data.get(DRAWS)
+        sources, settings = table.sources, house.settings(table.game, table.sources)
         table = _carry_out(table, (span, node), base, packs)
+        if table.sources != sources:
+            house.require_in_force(table.sources, span)
+        if span.source is text.source:
+            now = house.settings(table.game, table.sources).items()
+            waiting.extendleft(line.span for line, value in now if value != settings.get(line))
         if (
             not word
             and isinstance(node, nodes.Statement | nodes.Option)
@@ -71,8 +82,7 @@ def read_scenario(script: Path, packs: Sequence[Pack], seed: int) -> Scenario:
         table = Table(*packs, seed=seed, files=False)
         for command in fixed:
             table = _carry_out(table, command, base, packs)
-    sources = table.sources
-    return Scenario(sources, table.records, tuple(rolling))
+    return Scenario(table.sources, table.records, tuple(rolling))
 
 
 def _carry_out(table: Table, command: Command, base: Path, packs: Sequence[Pack]) -> Table:

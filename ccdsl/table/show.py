@@ -104,11 +104,16 @@ def _arrangements(game: Game) -> list[Line]:
     return [line for note in notes for line in wrapped(note, style="quiet", hang=2)]
 
 
-def _figures(game: Game, thing: Thing) -> list[str]:
-    cells = []
+def _figures(game: Game, thing: Thing, briefly: bool = False) -> list[str]:
+    """Word a thing's fields. `briefly` leaves out those that are as usual for its kind."""
+    cells, kind = [], game.ruleset.shapes[thing.shape.kind]
     for key, field in thing.shape.fields.items():
         value, stored = sheets.reading(game, thing, key), thing.data[key]
         if field.holds or key in _TOLD_ELSEWHERE or value in _EMPTY:
+            continue
+        usual = kind.fields.get(key)
+        has_default = usual and not (usual.required or usual.function)
+        if briefly and value == stored == (usual.constant if usual and has_default else 0):
             continue
         is_idle = field.is_state and value == stored and stored in (field.constant, 0)
         if not is_idle and (thing.id or not field.required):
@@ -133,7 +138,7 @@ def _held(game: Game, thing: Thing, depth: int) -> list[Line]:
         if held and depth == 1:
             lines.append(Line(thing.shape.fields[key].name.capitalize(), "heading"))
         for each in held:
-            cells = [cell for cell in _figures(game, each) if not cell.endswith((" 0", " no"))]
+            cells = _figures(game, each, briefly=True)
             text = f"{each.name}: {', '.join(cells)}" if cells else each.name
             lines += wrapped(text, indent, hang=len(indent) + 4) + _held(game, each, depth + 1)
     return lines

@@ -18,7 +18,9 @@ from typing import TYPE_CHECKING
 
 from ccdsl.analysis.fight_report import Comparison, FightReport
 from ccdsl.analysis.fights import Tally
+from ccdsl.check.packs import Request, Sources
 from ccdsl.errors import mistake
+from ccdsl.table.house import House
 from ccdsl.table.scenario import Pack, Scenario, Staging, read_scenario
 
 if TYPE_CHECKING:
@@ -57,11 +59,13 @@ def simulate(
     if runs < 1 or (jobs is not None and jobs < 1):
         raise mistake("A simulation needs at least one run and one job.")
     seed = random.getrandbits(32) if seed is None else seed
-    variants = [packs] if against is None else [packs, [*packs, against]]
-    scenarios = [read_scenario(Path(script), each, seed) for each in variants]
-    if against is not None and len({frozenset(s.sources.files) for s in scenarios}) == 1:
-        hint = "Take it out of the script, so that the fight can be run without it too."
-        raise mistake(f"`{against}` is already in use, so there is nothing to compare.", hint)
+    scenarios = [read_scenario(Path(script), packs, seed, House())]
+    if against is not None:
+        files = Sources().plus(Request.from_argument(against)).texts.keys()
+        if not (own := frozenset(files - scenarios[0].sources.texts.keys())):
+            hint = "Take it out of the script, so that the fight can be run without it too."
+            raise mistake(f"`{against}` is already in use, so there is nothing to compare.", hint)
+        scenarios.append(read_scenario(Path(script), [*packs, against], seed, House(own)))
     for scenario in scenarios:
         _staging(scenario).require_a_fight()
     tallies, interrupted = [Tally() for _ in scenarios], False

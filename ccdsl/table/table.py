@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check.packs import Request, Sources
+from ccdsl.check.packs import SUFFIX, Request, Sources
 from ccdsl.engine import roster
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
@@ -32,6 +32,17 @@ from ccdsl.table.runner import Attempt, Runner
 
 PathLike = str | os.PathLike[str]
 _STEPS_A_LOOK, _STEPS_A_LINE = 2000, 50  # So that a loop of `show` or `odds` meets the limit too.
+
+
+def read_script(path: Path) -> Span:
+    source = syntax.read_source(path)
+    if path.suffix.lower() == SUFFIX:
+        hint = (
+            f'A script is a .play file of commands, which can start with `use "{path.name}"`. '
+            "To run a pack's examples, use `ccdsl test`."
+        )
+        raise mistake(f"`{path}` is a pack, not a script.", hint)
+    return whole(source)
 
 
 class Table:
@@ -62,6 +73,7 @@ class Table:
         self.runner, self.last = Runner(), Outcome()
         self.notices: list[Line] = []
         self._attempt: Attempt | None = None
+        self._is_closed = False
         self._waiting: deque[tuple[Span, Path]] = deque()
         requests = [Request.from_argument(p) for p in packs if not isinstance(p, Sources)]
         if save is None or savefile.is_vacant(Path(save)):
@@ -77,7 +89,7 @@ class Table:
     def copy_of(cls, save: PathLike) -> Table:
         """Open a saved game in memory. The file is never changed, and may be in use."""
         table = cls()
-        table.close()
+        table.play.store.database.close()
         table.play, table.notices = resume(Path(save), hold=False)
         return table
 
@@ -89,7 +101,14 @@ class Table:
 
     def close(self) -> None:
         """Let go of the save. Everything is in it already."""
+        self.cancel()
         self.play.store.database.close()
+        self._is_closed = True
+
+    def _require_open(self) -> None:
+        if self._is_closed:
+            hint = f"Its game is safe in `{self.save}`, which a new table can open."
+            raise mistake("This table is closed.", hint if self.save else None)
 
     # Commands
 
@@ -100,7 +119,7 @@ class Table:
     def run_file(self, path: PathLike) -> Outcome:
         """Run a script. Its paths are relative to it, and it must use all the dice it queues."""
         self.last = Outcome()
-        span = whole(syntax.read_source(Path(path)))
+        span = read_script(Path(path))
         outcome = self.run_span(span, Path(path).absolute().parent)
         if not outcome.pending:
             self.require_no_queued_faces(span)
@@ -109,12 +128,14 @@ class Table:
     def run_span(self, span: Span, base: Path) -> Outcome:
         """Run the commands in part of a source, with paths relative to `base`."""
         self.last = Outcome(pending=self.pending)
+        self._require_open()
         commands = syntax.split_commands(span)
         if self._attempt is None:
             self._waiting = deque((command, base) for command in commands)
             return self._go_on()
-        for command in commands:
-            self._start(command, base)
+        with self._as_it_stands():
+            for command in commands:
+                self._start(command, base)
         return self.last
 
     @property
@@ -128,6 +149,7 @@ class Table:
         An answer that does not fit raises an error, and the request is still pending.
         """
         attempt, self.last = self._attempt, Outcome(pending=self.pending)
+        self._require_open()
         if attempt is None or attempt.paused is None:
             raise mistake("Nothing is waiting for an answer.")
         place = attempt.paused.place
@@ -149,6 +171,18 @@ class Table:
             last = next((c for c in reversed(commands) if c.text.lower().startswith(word)), None)
             message = f"Nothing used `{word} {' '.join(map(str, left[:50]))}`."
             raise mistake(message, "Left over at the end: remove it, or check what rolls.", last)
+
+    @contextmanager
+    def _as_it_stands(self) -> Iterator[None]:
+        """Look at the game with what a waiting command has done so far, which is not yet kept."""
+        play = self.play
+        if self._attempt and self._attempt.so_far:
+            self.play = self._attempt.so_far()
+        try:
+            with self.play.aside():
+                yield
+        finally:
+            self.play = play
 
     def _go_on(self) -> Outcome:
         while self._waiting and self._attempt is None:
@@ -203,21 +237,22 @@ class Table:
 
     def value(self, expression: str) -> Any:
         """Return an expression's value as plain data. This changes nothing, not even the dice."""
-        return plain(self.play.evaluate(syntax.text_source("<value>", expression))[0])
+        with self._as_it_stands():
+            return plain(self.play.evaluate(syntax.text_source("<value>", expression))[0])
 
     def state(self) -> dict[str, Any]:
         """Return the clock, order, creatures, timers and options, ready for JSON."""
-        with self.play.aside():
+        with self._as_it_stands():
             return sheets.state(self.game)
 
     def status(self) -> sheets.Status:
         """Return the round, and whose turn it is with the figures that the pack picks."""
-        with self.play.aside():
+        with self._as_it_stands():
             return sheets.status(self.game)
 
     def sheet(self, name: str) -> sheets.Sheet:
         """Return a creature's fields and all that it holds."""
-        with self.play.aside():
+        with self._as_it_stands():
             return sheets.sheet(self.game, roster.named(self.game, name))
 
     def names(self) -> dict[str, list[str]]:
@@ -242,6 +277,7 @@ class Table:
 
     def save_as(self, path: PathLike) -> None:
         """Copy the game and its history to a new file, and go on there. Nothing is overwritten."""
+        self._require_open()
         store, path = self.play.store, Path(path).absolute()
         if self._is_own(path):
             return
@@ -254,6 +290,7 @@ class Table:
 
     def load(self, path: PathLike) -> list[Line]:
         """Leave this game as it stands in its own file, and go on with a saved one."""
+        self._require_open()
         path = Path(path).absolute()
         if self._is_own(path):
             return [Line(f"{path.name} is the game that is being played.", "quiet")]
@@ -263,7 +300,7 @@ class Table:
         lines = [Line(f"Loaded {path.name}", "note")]
         if self.save and self.history_length:
             lines.append(Line(f"The game before it is kept in {self.save}", "quiet"))
-        self.close()
+        self.play.store.database.close()
         self.play = other
         self.forget_the_moment()
         return [*lines, *self.notices]
@@ -271,6 +308,7 @@ class Table:
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Keep the commands that are run within this only if it ends without an error."""
+        self._require_open()
         with self.play.writing():
             yield
 

@@ -51,6 +51,8 @@ def _origin(call: Call, node: nodes.Attr) -> list[Line]:
         return []
     if define := owner.shape.defines.get(key):
         return [Line(cited(define.span), "quiet")]
+    if (owner.id, key) in play.unsettled:
+        return [Line("It was last changed by the command that is waiting.")]
     for number in range(play.store.position, 0, -1)[: _COMMANDS_SEARCHED * bool(owner.id)]:
         entry = play.store.entry(number)
         is_new = owner.id in entry.delta.born

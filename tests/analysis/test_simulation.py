@@ -224,3 +224,41 @@ def test_each_game_can_fight_by_its_default_tactics(tmp_path, set_up):
     assert report.tally.stalled == 0
     assert "Ana" in {doer for doer, _ in report.damage}
     assert max(map(len, report.lines())) <= 80
+
+
+SLOW = "option slow = no\nrule Slow:\n  before swing when slow and swinger.speed > 0: cancel\n"
+
+
+@pytest.mark.parametrize("place", ["first", "after a roll", "in a save"])
+def test_a_house_rule_wins_over_the_scripts_own_option(script, tmp_path, place):
+    (tmp_path / "game.ccd").write_text(GAME + SLOW)
+    (tmp_path / "house.ccd").write_text("use game\noption slow = no")
+    path = script(DUEL + "let x = 1d6\n" * (place == "after a roll") + "option slow = yes\n")
+    if place == "in a save":
+        with ccdsl.Table(save=tmp_path / "night.ccsave") as table:
+            table.run_file(path)
+        path.write_text("load night")
+    answer = ccdsl.simulate(path, 200, seed=1, jobs=1, against=tmp_path / "house.ccd").to_json()
+    assert answer["real"]
+
+
+@pytest.mark.parametrize(
+    ("house", "typed"),
+    [
+        ("change kind creature:\n  life: 4", "change kind creature:\n  life: 2"),
+        ("remove tool Stick", "tool Stick:\n  state notches = 0"),
+        ("rule Cry:\n  on swing: cancel action", "rule Cry:\n  on swing: stop"),
+    ],
+)
+def test_a_script_may_not_type_over_a_house_rule(script, tmp_path, house, typed):
+    (tmp_path / "game.ccd").write_text(GAME + "tool Stick")
+    (pack := tmp_path / "house.ccd").write_text(f"use game\n{house}")
+    with pytest.raises(ccdsl.Error, match="overrides the house rule"):
+        ccdsl.simulate(script(f"{typed}\n{DUEL}"), 1, against=pack)
+    assert ccdsl.simulate(script(f"change kind creature:\n  speed: 0\n{DUEL}"), 1, against=pack)
+
+
+@pytest.mark.parametrize("command", ["sim", "run"])
+def test_a_pack_is_not_taken_for_a_script(script, tmp_path, command):
+    result = CliRunner().invoke(main, [command, str(tmp_path / "game.ccd")])
+    assert (result.exit_code, "is a pack, not a script" in result.output) == (1, True)

@@ -89,3 +89,12 @@ def test_nothing_is_overwritten():
         assert "already there" in ccdsl("new", name, status=1)
     assert Path("frost.ccd").read_text() == "# Mine"
     assert not Path("elsewhere.ccd").exists()
+
+
+@pytest.mark.parametrize("rival", ["grim/main.ccd", "packs/grim.ccd", "packs/Grim/main.ccd"])
+def test_a_new_pack_never_hides_another(rival, monkeypatch):
+    monkeypatch.setenv("CCDSL_PACKS", "packs")
+    Path(rival).parent.mkdir(parents=True)
+    Path(rival).write_text("use caves")
+    assert "already a pack called `grim`" in ccdsl("new", "grim", status=1)
+    assert not Path("grim.ccd").exists()

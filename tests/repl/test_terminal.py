@@ -99,6 +99,20 @@ def test_ctrl_c_at_a_question_cancels_only_that_command(yard):
     yard.enter("undo").sees("Undid: note before")
 
 
+def test_leaving_at_a_question_says_what_is_dropped_and_asks_first(yard):
+    leave = "Drop it and leave? yes or no [no]: "
+    yard.enter("dare", YES_OR_NO).enter("quit", leave).sees("`dare` is not finished.")
+    yard.enter("", YES_OR_NO).enter("yes").sees("35 warmth").enter("dare", YES_OR_NO)
+    assert yard.press(CTRL_D).at(leave).press("y" + ENTER).ended() == 0
+    assert "Dropped `dare`." in yard.text
+
+
+def test_a_long_menu_is_in_columns_above_its_question(yard):
+    yard.enter('action pick(by one: creature): choose size "How many?" from 101..140')
+    yard.enter("pick", "choice: ").sees("140\nAna: How many?")
+    assert len([line for line in yard.text.split("\n") if line.startswith("  #")]) == 8
+
+
 def test_real_dice_take_faces_or_a_total(yard):
     yard.enter("real dice").enter("pelt bo", "dice: ").sees("Ana rolls 2d6 for pelt: type 2 faces")
     yard.enter("1 7", "dice: ").sees("A d6 has no face 7.").enter("1 2")

@@ -137,3 +137,54 @@ def test_a_script_can_answer_beforehand():
     with pytest.raises(ccdsl.Error, match="did not ask"):
         table.run('answer "yes"\nremove C')
     assert table.value("count creatures") == 3
+
+
+FUSS = """
+action fuss(by one: creature):
+  one.vim -= 1
+  give Dizzy to one for 2 rounds
+  summon Gnome
+  may again "Again?" default no: one.vim -= 1
+"""
+
+
+def test_a_look_at_a_question_sees_what_the_command_has_done_so_far(table):
+    table.run(FUSS)
+    before = deepcopy(table.records)
+    table.run("fuss by A")
+    assert table.run("print A.vim\nprint Gnome.speed").printed == [19, 0]
+    assert "19/20 vim; Dizzy" in str(table.run("show"))
+    assert "by the command that is waiting" in str(table.run("why A.vim"))
+    assert table.run("odds A.vim").lines[0].startswith("A.vim: mean 19,")
+    assert (table.value("A.vim"), table.records) == (19, before)
+    table.cancel()
+    assert (table.value("A.vim"), table.records) == (20, before)
+    table.run("fuss by A\nshow")
+    table.run("show")
+    table.answer("yes")
+    unwatched = orchard()
+    unwatched.run(f"{FUSS}\nfuss by A choosing again")
+    assert table.records == unwatched.records
+
+
+def test_shares_of_nothing_are_not_told(table):
+    assert table.run("share by A choosing friend: B, helpers: [A, B]").pending.default == "A: 3"
+    assert table.answer("B 3").lines == ["A chooses apples: B: 3"]
+
+
+def test_a_reroll_says_that_it_is_one_and_of_which_die(real):
+    real.run("action redo_it(by one: creature):\n  let r = 2d6\n  reroll lowest of r\n  reroll r")
+    real.run("redo_it by A")
+    assert real.answer("5 2").pending.prompt.startswith("A rerolls the lowest die (the 2) of 2d6")
+    assert real.answer("4").pending.prompt.startswith("A rerolls 2d6")
+
+
+@pytest.mark.parametrize("real_dice", ["on", "off"])
+def test_a_queued_face_that_does_not_fit_is_named_and_can_be_cleared(table, real_dice):
+    table.run(f"real dice {real_dice}\ndice 20")
+    with pytest.raises(ccdsl.Refusal, match=r"(?s)queued with `dice`.*`dice none`") as raised:
+        table.run("juggle by A")
+    assert raised.value.diagnostics[0].span.text == "juggle by A"
+    assert "Queued faces: 20" in table.run("show").lines
+    assert table.run("dice none").lines == ["No longer queued: 20"]
+    assert table.run("dice 1 2 3\njuggle by A").lines[-1] == "A catches 3"

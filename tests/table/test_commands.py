@@ -177,3 +177,18 @@ def test_control_codes_never_reach_a_line():
 @pytest.mark.parametrize("word", COMMANDS)
 def test_each_command_has_help(word):
     assert COMMANDS[word].usage in orchard("").run(f'help "{word}"').lines
+
+
+def test_a_sheet_leaves_out_what_is_usual_for_a_held_thing():
+    table = orchard()
+    table.run("change kind toy:\n  soft: yes/no = yes\ntoy Log:\n  soft: no\ngive Log to A")
+    assert table.run("show A").lines[-2:] == ["  Pillow", "  Log: soft no"]
+
+
+def test_a_broken_reload_says_that_the_old_rules_still_run(tmp_path):
+    (pack := tmp_path / "game.ccd").write_text("option depth = 1")
+    table = ccdsl.Table(pack)
+    pack.write_text("option depth = = 2")
+    with pytest.raises(ccdsl.Error, match="The old rules still run"):
+        table.run("reload")
+    assert table.value("depth") == 1

@@ -297,3 +297,13 @@ def test_the_latest_game_is_found(tmp_path, monkeypatch):
     assert autosave.latest() == first
     autosave.remember(named)
     assert autosave.latest() == named
+
+
+def test_a_closed_table_says_so_and_its_save_is_sound(tmp_path):
+    with orchard(save=tmp_path / "night.ccsave") as table:
+        pass
+    for attempt in (lambda: table.run("next"), table.answer, lambda: table.save_as(tmp_path / "b")):
+        with pytest.raises(ccdsl.Error, match="This table is closed"):
+            attempt()
+    with ccdsl.Table(save=tmp_path / "night.ccsave") as again:
+        assert again.value("A.speed") == 3
