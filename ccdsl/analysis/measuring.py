@@ -91,7 +91,8 @@ class Laboratory:
                 subject = originals.prototype(self.bench.game, shape.id)
                 self.bench.bind(names, (subject, level)[: len(names)])
                 entrant.rating = self._rating()
-                row = self._figures(find_odds(self.bench, self._stages))
+                row = self._figures(found := find_odds(self.bench, self._stages))
+                self.assumed.update(found.assumed if entrant.is_studied else ())
             except Refusal as refusal:
                 entrant.obstacle = entrant.obstacle or refusal.diagnostics[0].message
             for figures_so_far, figure in zip(entrant.figures.values(), row, strict=True):
@@ -112,7 +113,6 @@ class Laboratory:
             same = [stage.command for stage in self._stages if stage.command == setback.node]
             if setback.is_certain and (not same or same[0] is setback.node):
                 raise setback.error
-        self.assumed.update(found.assumed)
         odds, row = iter(found.distributions), []
         for measure in self.trial.measures:
             top = next(odds)

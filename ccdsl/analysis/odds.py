@@ -96,7 +96,8 @@ def _game_reports(
         if setback.is_certain:
             raise setback.error
         reason = setback.error.diagnostics[0].message
-        refused.append(Refused(setback.node.span.text.strip(), setback.chance, reason))
+        is_value = any(setback.node is value for value in asked)
+        refused.append(Refused(setback.node.span.text.strip(), setback.chance, reason, is_value))
     return [
         OddsReport(value.span.text, odds, found.samples, tuple(found.assumed), tuple(refused))
         for value, odds in zip(asked, found.distributions, strict=True)

@@ -18,12 +18,14 @@ _MOST_ROWS = 40
 _BUCKETS = 24
 _TAIL = Fraction(1, 2000)  # Buckets are sized to what is left without tails this thin.
 _LONGEST_FRACTION = 24
+_HUGE = 10**12
 
 
 class Refused(NamedTuple):
     command: str
     chance: Fraction
     reason: str
+    is_value: bool = False  # Whether it is a value that cannot be read, and no command.
 
 
 @attrs.frozen
@@ -100,7 +102,10 @@ class OddsReport:
     def notes(self) -> list[str]:
         notes = figures.assumptions(self.assumed)
         notes += [
-            f"`{each.command}` is refused with chance {self.chance_text(each.chance)}, "
+            f"`{each.command}` cannot be read with chance {self.chance_text(each.chance)}: "
+            f"{each.reason}"
+            if each.is_value
+            else f"`{each.command}` is refused with chance {self.chance_text(each.chance)}, "
             f"and then changes nothing: {each.reason}"
             for each in self.refused
         ]
@@ -148,13 +153,13 @@ def _rows(every: Sequence[Distribution]) -> list[list[tuple[str, Fraction]]]:
     if len(numbers) > _MOST_ROWS:
         groups = _buckets(numbers, [odds for odds in every if any(map(_is_number, odds.outcomes))])
     others = dict.fromkeys(each for odds in every for each in odds.outcomes if not _is_number(each))
-    columns = []
+    columns, spans = [], _spans(groups)
     for odds in every:
         is_counted = any(map(_is_number, odds.outcomes))
         tops = [odds.at_most(group[-1]) * is_counted for group in groups]
         column = [
-            (_span(group), top - below)
-            for group, top, below in zip(groups, tops, [Fraction(0), *tops], strict=False)
+            (span, top - below)
+            for span, top, below in zip(spans, tops, [Fraction(0), *tops], strict=False)
         ]
         own = {each for each in odds.outcomes if not _is_number(each)}
         columns.append(
@@ -179,9 +184,16 @@ def _buckets(numbers: list[int], every: Sequence[Distribution]) -> list[list[int
     return [list(group) for _, group in itertools.groupby(numbers, bucket)]
 
 
-def _span(group: list[int]) -> str:
-    ends = dict.fromkeys((group[0], group[-1]))
-    return " to ".join(str(end) if abs(end) < 10**9 else f"{end:.3g}" for end in ends)
+def _spans(groups: list[list[int]]) -> list[str]:
+    """Label the rows, rounding huge numbers only as far as keeps them all apart."""
+    ends = [dict.fromkeys((group[0], group[-1])) for group in groups]
+    exact = {end: str(end) for pair in ends for end in pair}
+    roundings = (
+        {end: text if abs(end) < _HUGE else f"{end:.{digits}g}" for end, text in exact.items()}
+        for digits in range(3, 16)
+    )
+    names = next((each for each in roundings if len(set(each.values())) == len(exact)), exact)
+    return [" to ".join(names[end] for end in pair) for pair in ends]
 
 
 def _name(outcome: Any) -> str:

@@ -61,6 +61,11 @@ class Findings:
 
 def find_odds(bench: Workbench, stages: Sequence[Stage]) -> Findings:
     """The bench is left as it was found."""
+    try:
+        # One plain run finds an endless loop before the whole budget is spent on following it.
+        _Sampling(bench, stages).play_once()
+    finally:
+        bench.game.rollback(0)
     explorer = Explorer(budgets.EXACT)
     for keeps_faces in (False, True):
         try:
@@ -221,6 +226,15 @@ class _Sampling(_Inquiry):
         self._meter = _Metered(0)
         super().__init__(bench, stages, self._meter)
 
+    def play_once(self) -> list[Any]:
+        seen = []
+        for number in range(len(self.stages)):
+            values, setbacks = self.play(number)
+            seen += values
+            for setback in setbacks:
+                setback.chance += 1
+        return seen
+
     def findings(self) -> Findings:
         counts: list[Counter[Any]] = [Counter() for stage in self.stages for _ in stage.values]
         overhead = (len(self.stages) + len(counts)) * _COMMAND_COST
@@ -229,13 +243,7 @@ class _Sampling(_Inquiry):
             samples, samples * overhead + self.steps * _STEP_COST + self._meter.adjustment
         ):
             samples += 1
-            seen = []
-            for number in range(len(self.stages)):
-                values, setbacks = self.play(number)
-                seen += values
-                for setback in setbacks:
-                    setback.chance += 1
-            for count, value in zip(counts, seen, strict=True):
+            for count, value in zip(counts, self.play_once(), strict=True):
                 count[getattr(value, "total", value)] += 1
             self.game.rollback(0)
         findings = self.conclude(list(map(Distribution.from_samples, counts)), samples)

@@ -17,6 +17,7 @@ from ccdsl.names import listing
 
 STRONG, WEAK = 1.5, 0.5  # Times the best peer, and times the worst.
 _FEWEST_PEERS = 2
+_STRONG_BESIDE_ONE = 2  # Times a lone peer of the same rating, which is a poorer yardstick.
 _LEAST_GAP = Fraction(1, 20)  # Thrice a chance of 1% is not worth a sentence.
 
 
@@ -117,15 +118,26 @@ class Standings:
         return [other for other, rating in zip(others, ratings, strict=True) if rating in near]
 
     def outliers(self) -> list[Outlier]:
-        found = (
-            self._outlier(entrant, measure)
-            for entrant in self.studied
-            for measure in self.trial.measures
-        )
-        return [outlier for outlier in found if outlier]
+        """A thing is named once for measures in which it has the very same figures."""
+        found: dict[object, Outlier] = {}
+        for entrant in self.studied:
+            for measure in self.trial.measures:
+                if outlier := self._outlier(entrant, measure):
+                    found.setdefault((entrant.name, *entrant.figures[measure.name]), outlier)
+        return list(found.values())
 
     def _outlier(self, entrant: Entrant, measure: Measure) -> Outlier | None:
-        peers, average = self.peers(entrant, measure), self.average(entrant, measure)
+        """Being less than a thing of a higher rating does not excuse being far above one's own."""
+        peers = self.peers(entrant, measure)
+        outlier = self._among(peers, entrant, measure)
+        if outlier or not (self.singles_out and measure.verb):
+            return outlier
+        equals = [peer for peer in peers if peer.rating == entrant.rating]
+        outlier = self._among(equals, entrant, measure)
+        return outlier if outlier and outlier.ratio >= _STRONG_BESIDE_ONE else None
+
+    def _among(self, peers: list[Entrant], entrant: Entrant, measure: Measure) -> Outlier | None:
+        average = self.average(entrant, measure)
         if not peers or not average or average.value <= 0:
             return None
         ratings = [peer.rating or 0 for peer in peers]

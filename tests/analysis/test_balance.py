@@ -183,3 +183,21 @@ def test_harm_that_lingers_counts_in_caverns(tmp_path):
     )
     [torch] = balance(tmp_path / "mine.ccd").standings[0].studied
     assert torch.figures["damage per action point"][-1].value == Fraction(5, 2) + 4
+
+
+@pytest.mark.parametrize(
+    ("game", "fields", "amount"),
+    [
+        ("caverns", "school: destruction\n  ds: 30\n  ap: 2", "deal 1d4 + 3"),
+        ("castles", "level: 1\n  traditions: [arcane]\n  purpose: harm", "damage 2d6"),
+    ],
+)
+def test_a_spell_that_strikes_every_foe_stands_out(tmp_path, game, fields, amount):
+    (pack := tmp_path / "wide.ccd").write_text(
+        f"use {game}\nspell Wave:\n  {fields}\n"
+        f"  on effect:\n    for each foe in enemies: {amount} to foe\n"
+    )
+    [standings] = balance(pack).standings
+    [outlier] = standings.outliers()
+    assert (outlier.thing, "three foes" in outlier.measure) == ("Wave", True)
+    assert standings.assumed == []

@@ -216,3 +216,17 @@ def test_tails_and_csv():
     assert json.loads(run("1d6", "--at-most", "2", "--json"))["at_most"] == "1/3"
     rows = list(csv.DictReader(run("1d4", "2d2", "--csv").splitlines()))
     assert (len(rows), rows[5]["fraction"], rows[5]["at_least"]) == (7, "1/2", "0.75")
+
+
+def test_a_value_that_cannot_be_read_is_not_called_a_refused_command():
+    table = ccdsl.Table()
+    table.run("add Ana: creature\ncondition Wet:\n  stacking: keep")
+    table.run("action wade(one: creature):\n  if 1d2 == 1: give Wet to one")
+    text = str(table.run("odds Ana.conditions.first.name after wade Ana"))
+    assert "`Ana.conditions.first.name` cannot be read with chance 50.00%" in text
+
+
+@pytest.mark.parametrize("dice", ["10 ^ 10 + 1d6", "10 ^ 14 + 1d6 * 10 ^ 9", "10 ^ 30 + 1d6"])
+def test_huge_outcomes_keep_their_labels_apart(dice):
+    rows = ccdsl.Table().run(f"odds {dice}").lines[-6:]
+    assert len({row.split()[0] for row in rows}) == 6
