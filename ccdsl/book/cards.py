@@ -9,8 +9,8 @@ from itertools import count
 import attrs
 
 from ccdsl.book.changes import Change, Pack
+from ccdsl.book.english import series
 from ccdsl.book.layout import Card, Cell, Grid
-from ccdsl.book.phrases import series
 from ccdsl.book.sentences import Step
 from ccdsl.errors import Source
 from ccdsl.syntax import nodes
@@ -52,8 +52,12 @@ class Cards:
             return ""
         sources = set(_sources(change))
         titles = [p.title for p in self.house if any(file.source in sources for file in p.files)]
+        first = ""
+        if change.added_by:
+            first = f"added by {change.added_by.title}, then "
+            titles = [title for title in titles if title != change.added_by.title]
         whose = f" by {series(titles)}" if titles and len(self.house) > 1 else ""
-        return f"House rule: {change.status}{whose}"
+        return f"House rule: {first}{change.status}{whose}"
 
     def card(self, change: Change, tag: str = "", shown: frozenset[str] = frozenset()) -> Card:
         """Make an entry's card, without the fields that a table has `shown` already."""

@@ -22,12 +22,18 @@ Status = Literal["added", "changed", "removed", "same"]
 
 @attrs.frozen(eq=False)
 class Change:
-    """An entry before and after. At least one of the two exists."""
+    """An entry before and after. At least one of the two exists.
+
+    `before` is from the house pack that it was `added_by`, if any. `rivals` take its place where
+    the packs before disagree, each with its own form of the entry.
+    """
 
     before: Entry | None
     after: Entry | None
     status: Status
     parts: tuple[Change, ...] = ()
+    added_by: Pack | None = None
+    rivals: tuple[tuple[Pack, Entry | None], ...] = ()
 
     @property
     def entry(self) -> Entry:
@@ -108,14 +114,16 @@ def packs_in(sources: Sources) -> list[Pack]:
 
 
 def compare(sources: Sources, base: list[Pack]) -> Comparison:
-    """Compare all the packs with some of them."""
+    """Compare all the packs with a base, which is usually some of them."""
     after = entries_of(checked(sources))
-    kept = {file.id for pack in base for file in pack.files}
-    # Examined rather than checked, since the base may be packs whose quarrel a later one settles.
-    files = tuple(file for file in sources.files if file.id in kept)
-    before = entries_of(examine(Sources((), files))) if files else {}
     house = [pack for pack in packs_in(sources) if pack not in base]
-    return Comparison(base, house, _paired(before, after))
+    return Comparison(base, house, _paired(entries_in(base), after))
+
+
+def entries_in(packs: Iterable[Pack]) -> Entries:
+    # Examined rather than checked, since these may be packs whose quarrel a later one settles.
+    files = tuple(file for pack in packs for file in pack.files)
+    return entries_of(examine(Sources((), files))) if files else {}
 
 
 def _paired(before: Entries, after: Entries) -> dict[Hashable, Change]:

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Iterable
 
 import attrs
 
+from ccdsl.book.english import series, spaced
 from ccdsl.book.narration import within
-from ccdsl.book.phrases import Phrases, is_option, series, spaced
+from ccdsl.book.phrases import Phrases, is_option
 from ccdsl.book.sentences import Sentences, Step
 from ccdsl.check import shapes
 from ccdsl.check.conversions import describe, spell_out

@@ -8,8 +8,8 @@ import attrs
 
 from ccdsl.book.cards import USUAL, Cards, capitalised, cell
 from ccdsl.book.changes import Change, Comparison
+from ccdsl.book.english import series
 from ccdsl.book.layout import Card, Cell, Chapter, Grid, Handbook
-from ccdsl.book.phrases import series
 from ccdsl.names import a_or_an, listing, name_key
 
 _WORKINGS = ("kind", "event", "formula", "list")

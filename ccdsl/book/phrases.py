@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Mapping
 
 import attrs
 
+from ccdsl.book.dice_words import modifier_words
+from ccdsl.book.english import clause, flag_clause, possessive, series, spaced
 from ccdsl.check.model import DefineDef, Entry, EventDef, Shape, SharedDef, SlotDef
 from ccdsl.errors import Span
 from ccdsl.names import a_or_an, name_key
@@ -24,35 +27,22 @@ _COMPARISONS = {
     "in": ("among ", "not among "),
 }
 _ROUNDINGS = {"down": "", "nearest": " rounded to the nearest", "up": " rounded up"}
-_OWNERS = {"you": "your", "it": "its"}
-_SECOND_PERSON = {"is": "are", "has": "have", "passes": "pass", "fails": "fail", "does": "do"}
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
-
-
-def series(words: Iterable[str], joiner: str = "and") -> str:
-    *most, last = [*words] or [""]
-    return f"{', '.join(most)} {joiner} {last}" if most else last
-
-
-def possessive(owner: str) -> str:
-    return _OWNERS.get(
-        owner, f"{owner}'" if owner.endswith("s") and owner[-2:] != "ss" else f"{owner}'s"
-    )
-
-
-def clause(subject: str, verb: str, rest: str) -> str:
-    return f"{subject} {_SECOND_PERSON[verb] if subject == 'you' else verb} {rest}"
+_NO_NOUNS = ("it", "me", "this", "old", "new", "first", "last", "active")
+_VERBS = ("is_", "can_", "may_", "has_")
+_STAND_INS = {"number": "amount ", "yes/no": ""}
+_PARTICIPLE = re.compile(r"[a-z]{2,}[a-df-z]ed|dealt|spent|lost|paid|taken|given|chosen|thrown")
 
 
 @attrs.frozen
 class Phrases:
-    """`meanings` is what the checker took each name for, and `this` what to call their owner."""
+    """`meanings` is what the checker took each name for, and `this` what to call their owner.
+
+    In a rule about a change, `old` and `new` are values of the `watched` field.
+    """
 
     meanings: Mapping[Span, Entry]
     this: str = "this"
+    watched: nodes.Attr | None = None
 
     def value(self, node: nodes.Expr, tightest: int = _OPEN) -> str:
         return _bracketed(*self._phrase(node), tightest)
@@ -66,10 +56,21 @@ class Phrases:
         return self.value(node, _SUM)
 
     def fired(self, node: nodes.Fire) -> str:
-        return " ".join([spaced(node.event.text), *map(self.role, node.roles)])
+        name, roles = spaced(node.event.text), list(map(self.role, node.roles))
+        if roles == ["you"]:
+            return f"apply {name} to you"
+        event = self.meanings.get(node.event.span)
+        prepositions = [role.preposition and role.preposition.key for role in node.roles]
+        if prepositions[:2] == [None, "to"] and isinstance(event, EventDef):
+            is_amount = any(not r.preposition and r.type.tag == "number" for r in event.roles)
+            if is_amount and roles[0].startswith(("the ", "your ")):
+                roles[0] = f"({roles[0]})"  # Or it would read as the one that is acted on.
+        return " ".join([name, *roles])
 
     def role(self, role: nodes.Role) -> str:
         value = self.operand(role.value)
+        if value == "none" and role.preposition and role.preposition.key == "by":
+            value = "nobody"
         return f"{role.preposition.text} {value}" if role.preposition else value
 
     def duration(self, node: nodes.Duration) -> str:
@@ -85,7 +86,8 @@ class Phrases:
             case nodes.Text():
                 return self._text(node), _WORD
             case nodes.Dice():
-                return self._dice(node), _WORD
+                words = [self._dice(node), *map(modifier_words, node.modifiers)]
+                return ", ".join(words), _OPEN if node.modifiers else _WORD
             case nodes.Labelled():
                 return f"{self.value(node.operand, _WORD)} {node.label}", _PRODUCT
             case nodes.ListOf(items=()) | nodes.MapOf(pairs=()):
@@ -102,7 +104,10 @@ class Phrases:
             case nodes.Attr() if node.name.key in ("first", "last"):
                 return f"the {node.name.key} of {self.value(node.owner, _WORD)}", _PRODUCT
             case nodes.Attr():
-                return self._member(node.owner, spaced(node.name.text)), _WORD
+                name = self._noun(node.name)
+                if isinstance(node.owner, nodes.Attr):
+                    return f"the {name} of {self.value(node.owner, _WORD)}", _WORD
+                return self._member(node.owner, name), _WORD
             case nodes.Index():
                 owner, key = self.value(node.owner, _WORD), self.value(node.key, _WORD)
                 owner = (
@@ -158,24 +163,29 @@ class Phrases:
             return own
         if name.key == "active":
             return "whoever has the turn"
+        if self.watched and name.key in ("old", "new"):
+            return f"the {name.key} {spaced(self.watched.name.text)}"
         if isinstance(meaning, EventDef) or (
             isinstance(meaning, SlotDef) and meaning.type.tag != "yes/no"
         ):
-            return f"the {spaced(name.text)}"
+            return f"the {self._noun(name)}"
         return _spelling(meaning) if meaning else spaced(name.text)
+
+    def _noun(self, name: nodes.Name) -> str:
+        """Complete a name that cannot stand alone in English, such as `spent`."""
+        meaning = self.meanings.get(name.span)
+        if isinstance(meaning, SlotDef) and _PARTICIPLE.fullmatch(name.key):
+            return _STAND_INS.get(meaning.type.tag, "one ") + name.key
+        return "natural result" if name.key == "natural" else spaced(name.text)
 
     def _member(self, owner: nodes.Expr, name: str) -> str:
         return f"{possessive(self.value(owner, _WORD))} {name}"
 
     def _dice(self, node: nodes.Dice) -> str:
-        parts = (part for part in (node.count, node.sides) if part)
-        if node.modifiers or not node.sides or all(isinstance(p, nodes.Number) for p in parts):
-            return _as_written(node)
-        count, sides = (
-            self.value(part) if isinstance(part, nodes.Number) else f"({self.value(part)})"
-            for part in (node.count, node.sides)
-        )
-        return f"{count}d{sides}"
+        def figure(part: nodes.Expr) -> str:
+            return self.value(part) if isinstance(part, nodes.Number) else f"({self.value(part)})"
+
+        return f"{figure(node.count)}d{figure(node.sides) if node.sides else 'F'}"
 
     def _call(self, node: nodes.Call) -> tuple[str, int]:
         name = spaced(node.name.text)
@@ -226,6 +236,19 @@ class Phrases:
         is_thing = isinstance(meaning, Shape) and not meaning.is_kind
         return spaced(name.text) if is_thing else a_or_an(spaced(name.text))
 
+    def _presence(self, node: nodes.Expr, is_there: bool) -> str | None:
+        """Word a comparison with `none`, if what is compared has a name that says what it is."""
+        if not isinstance(node, nodes.Attr | nodes.Var) or node.name.key in _NO_NOUNS:
+            return None
+        name = spaced(node.name.text)
+        is_local = isinstance(node, nodes.Var) and node.name.span not in self.meanings
+        if is_local or _PARTICIPLE.fullmatch(name):
+            return None
+        some = a_or_an(name) if is_there else f"no {name}"
+        if isinstance(node, nodes.Var):
+            return f"there is {some}"
+        return clause(self.value(node.owner, _WORD), "has", some)
+
     def _clause(self, node: nodes.Expr, holds: bool) -> tuple[str, int]:
         negation = "" if holds else "not "
         match node:
@@ -235,6 +258,17 @@ class Phrases:
                 # Bracketing `and` inside `or` too spares the reader from knowing which is first.
                 clauses = (self.test(operand, _TEST) for operand in node.operands)
                 return f" {node.operator} ".join(clauses), _OR if node.operator == "or" else _AND
+            case nodes.Compare(
+                operator="==" | "!=", right=nodes.Var(name=nodes.Name(key="none"))
+            ) if words := self._presence(node.left, (node.operator == "!=") == holds):
+                return words, _TEST
+            case nodes.Var() if self.watched and node.name.key in ("old", "new"):
+                # The field has just changed, so it was yes exactly if it is now no.
+                return self._clause(self.watched, holds == (node.name.key == "new"))
+            case nodes.Call(owner=nodes.Expr() as owner) if node.name.key.startswith(_VERBS):
+                values = series(self.value(argument.value, _SUM) for argument in node.arguments)
+                flag = flag_clause(self.value(owner, _WORD), spaced(node.name.text), holds)
+                return f"{flag} ({values})" if values else flag, _TEST
             case nodes.Compare():
                 left, right = self.value(node.left, _TEST), self.value(node.right, _TEST)
                 if node.operator != "has":
@@ -253,7 +287,9 @@ class Phrases:
             case nodes.Chose():
                 return f"{spaced(node.name.text)} was {negation}chosen", _TEST
             case nodes.Attr():
-                return _flag(self.value(node.owner, _WORD), spaced(node.name.text), holds), _TEST
+                return flag_clause(
+                    self.value(node.owner, _WORD), spaced(node.name.text), holds
+                ), _TEST
             case nodes.Var() if is_option(self.meanings.get(node.name.span)):
                 return f"the option {node.name.text} is {'on' if holds else 'off'}", _TEST
             case nodes.Logic() | nodes.Attempt():
@@ -261,21 +297,6 @@ class Phrases:
             case nodes.Conditional() if holds:
                 return self._phrase(node)
         return negation + self.value(node, _PRODUCT), _TEST
-
-
-def _flag(owner: str, name: str, holds: bool) -> str:
-    """Word a yes/no field, whose name may start with a verb of its own."""
-    verb, _, rest = name.partition(" ")
-    if verb == "can" and rest:
-        return f"{owner} {'can' if holds else 'cannot'} {rest}"
-    if verb == "has" and rest:
-        return clause(owner, "has", rest if holds else f"no {rest}")
-    if rest and verb != "is":
-        return f"{possessive(owner)} {name} is {'yes' if holds else 'no'}"
-    name = rest or name
-    if name in ("passed", "failed", "succeeded"):
-        return f"{owner} {name}" if holds else clause(owner, "has", f"not {name}")
-    return clause(owner, "is", name if holds else f"not {name}")
 
 
 def is_option(meaning: Entry | None) -> bool:

@@ -11,8 +11,8 @@ from typing import Any
 import attrs
 
 from ccdsl.book.changes import Change, Comparison, Status
+from ccdsl.book.english import series
 from ccdsl.book.entries import Entry
-from ccdsl.book.phrases import series
 from ccdsl.book.sentences import Step
 from ccdsl.errors import printable
 
@@ -123,7 +123,9 @@ class _Page:
         title = _title(entry, indent > 0)
         if marked and change.status != "changed":
             title = f"{'new' if change.after else 'no longer has'} {_title(entry, False)}"
-        if change.status == "changed":
+        if change.rivals:
+            self.settled(change, title, indent)
+        elif change.status == "changed":
             title = f"every {entry.name}" if entry.form == "kind" else title
             self.changed(change, title, indent)
         elif entry.form == "rule" and not entry.name and indent and not marked:
@@ -133,6 +135,17 @@ class _Page:
             self.steps(entry.steps[0].under, indent + 2)
         else:
             self.whole(change, title, indent)
+
+    def settled(self, change: Change, title: str, indent: int) -> None:
+        self.write(title, indent, hang=4)
+        forms = [(f"In {pack.title}", entry) for pack, entry in change.rivals]
+        for label, entry in [*forms, ("Now", change.after)]:
+            words = _gist(entry) if entry else "removed"
+            self.write(f"{label}: {words}".strip(), indent + 2, hang=2)
+            if entry and (self.full or not entry.text):
+                self.steps(entry.steps, indent + 4)
+            if entry and entry.rows:
+                self.columns([(row.rolls, row.result) for row in entry.rows], indent + 4)
 
     def whole(self, change: Change, title: str, indent: int) -> None:
         entry = change.entry
@@ -214,6 +227,12 @@ def _kept_together(words: str) -> str:
     return words.replace(" ", _GLUE) if len(words) <= _LONGEST_UNBROKEN else words
 
 
+def _gist(entry: Entry) -> str:
+    own = (part for part in entry.parts.values() if not part.inherited and part.name)
+    parts = (f"{part.name}: {part.value}" if part.value else part.name for part in own)
+    return "; ".join(filter(None, [entry.value or entry.text, *parts]))
+
+
 def _title(entry: Entry, is_part: bool) -> str:
     if is_part and entry.form in ("field", "state", "formula"):
         return entry.name
@@ -231,6 +250,9 @@ def as_data(comparison: Comparison) -> dict[str, Any]:
 def _change(change: Change) -> dict[str, Any]:
     entry = change.entry
     sides = {"before": _side(change.before), "after": _side(change.after)}
+    if change.rivals:
+        rivals = {pack.name: _side(form) for pack, form in change.rivals}
+        sides |= {"before": None, "rivals": rivals}
     parts = list(map(_change, change.altered_parts))
     return {
         "change": change.status,

@@ -9,9 +9,9 @@ import attrs
 
 from ccdsl.book.cards import Cards
 from ccdsl.book.changes import Comparison, pair
+from ccdsl.book.english import spaced
 from ccdsl.book.entries import DESCRIPTION
 from ccdsl.book.layout import Card, Cell
-from ccdsl.book.phrases import spaced
 from ccdsl.check.model import FieldDef, Ruleset
 from ccdsl.check.types import CREATURE_KIND
 from ccdsl.engine.texts import wording

@@ -8,7 +8,8 @@ from itertools import groupby
 import attrs
 
 from ccdsl.book import narration
-from ccdsl.book.phrases import Phrases, possessive, series, spaced
+from ccdsl.book.english import possessive, series, spaced
+from ccdsl.book.phrases import Phrases
 from ccdsl.check.model import RuleDef, Ruleset
 from ccdsl.errors import Span
 from ccdsl.names import a_or_an
@@ -66,6 +67,14 @@ class Sentences:
     hooks: Mapping[tuple[Span, str], RuleDef]
 
     def handler(self, node: nodes.Handler) -> Step:
+        field = node.trigger.field if isinstance(node.trigger, nodes.OnChange) else None
+        watched = field if isinstance(field, nodes.Attr) else None
+        if watched and self.phrases.value(watched.owner) == "anyone":
+            span = watched.owner.span
+            watched = attrs.evolve(watched, owner=nodes.Var(span, nodes.Name(span, "it")))
+        return attrs.evolve(self, phrases=attrs.evolve(self.phrases, watched=watched))._rule(node)
+
+    def _rule(self, node: nodes.Handler) -> Step:
         words = self._trigger(node)
         if node.reason:
             words += " is allowed"
@@ -106,13 +115,14 @@ class Sentences:
     def _trigger(self, node: nodes.Handler) -> str:
         trigger = node.trigger
         if isinstance(trigger, nodes.OnChange):
-            return f"when {self.phrases.value(trigger.field)} changes from old to new"
+            return f"when {self._change_of(trigger.field)}"
         if not isinstance(trigger, nodes.OnEvent):
             return self._moment(trigger, "each")
         whose = {"me": "you", "this": self.phrases.this, "anyone": "anyone"}
         if trigger.stage == "modify" and trigger.events[0].key in whose:
             return f"for {whose[trigger.events[0].key]}"
-        roles = [self._filter(role) for role in trigger.roles]
+        roles = [self._filter(role, trigger.events) for role in trigger.roles]
+        roles.sort(key=lambda words: words.startswith("where "))
         events = [(spaced(name.text), self._implied(node, name)) for name in trigger.events]
         if len({implied for _, implied in events}) == 1:
             names = series((name for name, _ in events), "or") + events[0][1]
@@ -120,12 +130,29 @@ class Sentences:
             names = series((name + implied for name, implied in events), "or")
         return " ".join([_STAGES[trigger.stage], names, *roles])
 
-    def _filter(self, role: nodes.Role) -> str:
+    def _change_of(self, field: nodes.Expr) -> str:
+        if isinstance(field, nodes.Attr) and "_" not in field.name.text:
+            members = (shape.member(field.name.key) for shape in self.ruleset.shapes.values())
+            if {member.type.tag for member in members if member} == {"yes/no"}:
+                owner = self.phrases.operand(field.owner)
+                s = "s" * (owner != "you")
+                return f"{owner} become{s} {field.name.text} or stop{s} being so"
+        return f"{self.phrases.value(field)} changes"
+
+    def _as_object(self, words: str, events: tuple[nodes.Name, ...]) -> str:
+        """Word the role that has no preposition. "A swat of you" would not say who swats."""
+        known = filter(None, (self.ruleset.events.get(name.key) for name in events))
+        names = {role.name for event in known for role in event.roles if not role.preposition}
+        if words == "you" and len(names) == 1:
+            return f"where you are the {spaced(names.pop())}"
+        return f"of {words}"
+
+    def _filter(self, role: nodes.Role, events: tuple[nodes.Name, ...]) -> str:
         words = self.phrases.role(role)
         if isinstance(role.value, nodes.Var) and self.ruleset.kind(role.value.name.key):
             kind = a_or_an(spaced(role.value.name.text))
             words = f"{role.preposition.text} {kind}" if role.preposition else kind
-        return words if role.preposition else f"of {words}"
+        return words if role.preposition else self._as_object(words, events)
 
     def _implied(self, node: nodes.Handler, name: nodes.Name) -> str:
         """Say whose event a rule is about, where its header leaves that to be understood."""
@@ -139,7 +166,12 @@ class Sentences:
             return ""
         whose, index = hook.anchor
         role = next(role for role in self.ruleset.events[name.key].roles if role.index == index)
-        return f" {role.preposition or 'of'} {'you' if whose == 'me' else self.phrases.this}"
+        who = "you" if whose == "me" else self.phrases.this
+        return (
+            f" {role.preposition} {who}"
+            if role.preposition
+            else f" {self._as_object(who, (name,))}"
+        )
 
     def _moment(self, node: nodes.Moment, which: str) -> str:
         if isinstance(node, nodes.Duration):
@@ -180,6 +212,8 @@ class Sentences:
                 yield opening(f"{value(node.times)} times over", node.body)
             case nodes.While():
                 yield opening(f"for as long as {test(node.condition)}", node.body)
+            case nodes.At(moment=nodes.Duration() as delay):
+                yield opening(f"after {self.phrases.duration(delay)}", node.body)
             case nodes.At():
                 yield opening(self._moment(node.moment, "the"), node.body)
             case nodes.May():

@@ -10,6 +10,7 @@ import click
 from ccdsl.book import formats, saved
 from ccdsl.book.changes import Comparison, compare, packs_in
 from ccdsl.book.handbook import handbook
+from ccdsl.book.layers import with_history
 from ccdsl.book.layout import Card
 from ccdsl.check.packs import Request, Sources, bundled_folder
 from ccdsl.cli.output import INPUT
@@ -65,7 +66,7 @@ def command(
 def _house_rules(sources: Sources) -> Comparison:
     if not sources.files:
         raise mistake("This save uses no pack, so it has no rules to print.", "Name a pack too.")
-    return compare(sources, packs_in(sources)[:1])
+    return with_history(compare(sources, packs_in(sources)[:1]))
 
 
 def _sheets(

@@ -9,8 +9,11 @@ import click
 
 from ccdsl.book import report
 from ccdsl.book.changes import compare, packs_in
+from ccdsl.book.layers import with_rivals
 from ccdsl.check.packs import Request, Sources
 from ccdsl.cli.output import json_option, print_json
+from ccdsl.compile.program import checked
+from ccdsl.errors import mistake
 
 _WIDTH = 80
 _NARROWEST = 50
@@ -19,14 +22,23 @@ _NARROWEST = 50
 @click.command("diff")
 @click.argument("pack")
 @click.option("--full", is_flag=True, help="Also give every rule's steps, and the workings.")
+@click.option("--against", metavar="PACK", help="Compare with this pack, such as the game itself.")
 @json_option
-def command(pack: str, full: bool, as_json: bool) -> None:
+def command(pack: str, against: str | None, full: bool, as_json: bool) -> None:
     """Say what a pack of house rules changes.
 
     Lists what PACK changes, removes and adds, compared with the packs that it uses.
     """
     sources = Sources().plus(Request.from_argument(pack))
-    comparison = compare(sources, packs_in(sources)[:-1])
+    base = packs_in(sources)[:-1]
+    if against is not None:
+        other = Sources().plus(Request.from_argument(against))
+        checked(other)
+        base = packs_in(other)
+    comparison = with_rivals(compare(sources, base))
+    if not comparison.house:
+        hint = "Name the house rules first, and the game after `--against`."
+        raise mistake(f"`{against}` already has all of `{pack}`.", hint)
     if as_json:
         print_json(report.as_data(comparison))
         return

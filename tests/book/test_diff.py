@@ -104,7 +104,22 @@ def test_only_the_named_pack_is_told(folder):
 def test_a_pack_that_settles_a_quarrel(folder):
     write(folder, spring="use village\noption prize = 4")
     write(folder, both="use winter\nuse spring\noption prize = 9")
-    assert "option prize: was 4, now 9" in ccdsl("diff", "both")
+    assert "prize\n  In Winter Fair: 5\n  In spring: 4\n  Now: 9" in ccdsl("diff", "both")
+    [change] = json.loads(ccdsl("diff", "both", "--json"))["changed"]
+    assert change["rivals"] == {"winter": {"value": "5"}, "spring": {"value": "4"}}
+    page = ccdsl("diff", "both", "--against", "village")
+    assert "option prize: was 3, now 9" in page and "glow: was 4, now 6" in page
+
+
+def test_a_quarrel_is_told_even_if_it_goes_to_the_last_pack(folder):
+    lamps = "change lamp Lantern:\n  glow: 7\nchange lamp Ember:\n  glow: 2"
+    write(folder, spring=f"use village\n{lamps}")
+    write(
+        folder, both=f"use winter\nuse spring\n{lamps}".replace("change lamp E", "replace lamp E")
+    )
+    page = ccdsl("diff", "both")
+    assert "glow\n    In Winter Fair: 6\n    In spring: 7\n    Now: 7" in page
+    assert "Ember\n  In Winter Fair: removed\n  In spring: glow: 2" in page
 
 
 def test_new_workings_are_named_and_full_spells_them_out(folder):

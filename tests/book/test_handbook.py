@@ -186,3 +186,14 @@ def test_a_rare_field_is_a_note_in_the_table():
 def test_rules_typed_at_the_prompt_are_house_rules():
     save = saved('lamp Torch:\n  glow: 2\n  text: "Hot."')
     assert "Torch House rule: added by Table rules Hot." in Page("--save", save).text
+
+
+def test_what_one_house_pack_does_to_anothers_rule_is_marked(folder):
+    rules = """rule Frost:\n  on juggle: juggler.luck -= 1
+change kind lamp:\n  rule Soot:\n    on juggle: me.luck -= 1"""
+    ours = "replace rule Frost:\n  on juggle: juggler.luck -= 2\nremove rule Soot from lamp"
+    write(folder, cold=f"use village\n{rules}", ours=f"use cold\n{ours}")
+    ccdsl("book", "ours", "-o", "book.md")
+    book = Path("book.md").read_text("utf-8")
+    assert "House rule: added by cold, then changed by ours" in book
+    assert "**Removed rules:** [Soot]" in book and "added by cold, then removed" in book

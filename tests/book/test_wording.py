@@ -39,7 +39,8 @@ def worded(*lines):
             "on juggle once per round last",
             "After any juggle with this lamp (once per round, after other rules)",
         ),
-        ("on change of me.luck", "When your luck changes from old to new"),
+        ("on change of me.luck", "When your luck changes"),
+        ("on change of me.asleep", "When you become asleep or stop being so"),
         ("at start of my turn", "At the start of your turn"),
         ("at end of round", "At the end of each round"),
         ("at every 2 hours", "Every 2 hours"),
@@ -60,7 +61,15 @@ def test_headers(header, words):
         ("me.luck = glow - (2 - 1)", "set your luck to glow - (2 - 1)"),
         ("me.luck = max(glow, 2) + 1", "set your luck to (the higher of glow and 2) + 1"),
         ("me.luck = (glow)d6", "set your luck to (glow)d6"),
-        ("me.luck = 4d6kh3", "set your luck to 4d6kh3"),
+        ("me.luck = 4d6kh3", "set your luck to 4d6, keeping the highest 3"),
+        (
+            "me.luck = (me.luck)d6cs>=5",
+            "set your luck to (your luck)d6, counting the dice that show 5 or more",
+        ),
+        (
+            "me.luck = juggle.roll.natural",
+            "set your luck to the natural result of the juggle's roll",
+        ),
         ("me.luck = 1 if me.asleep else 2", "set your luck to 1 if you are asleep, otherwise 2"),
         (
             "me.luck = count (allies where it.coins > 0)",
@@ -96,6 +105,8 @@ def test_statements(statement, words):
         ("juggler not in allies", "the juggler is not among allies"),
         ("me.asleep or glow > 1 and glow < 5", "you are asleep or (glow is more than 1 and glow"),
         ("not (me.asleep or glow == 1)", "not (you are asleep or glow is 1)"),
+        ("tool != none", "there is a tool"),
+        ("not juggle.tool != none", "the juggle has no tool"),
         ("tint != green", "tint is not green"),
     ],
 )
@@ -144,6 +155,29 @@ rule "Pick":
     sources = Sources().plus(Request.from_argument("village"), Source("test", text))
     steps = entries_of(checked(sources))["rule", "pick"].steps
     assert list(flattened(steps))[-1] == "  Add 1 to the juggler's value for best."
+
+
+def test_old_and_new_are_named_after_the_field_that_changed():
+    assert worded("on change of me.luck when new > old: me.coins += 1") == [
+        "When your luck changes, if the new luck is more than the old luck: add 1 to your coins."
+    ]
+    [line] = worded("on change of anyone.asleep when old: me.coins += 1")
+    assert line.startswith("When anyone becomes asleep or stops being so, if it is not asleep:")
+
+
+def test_whoever_is_acted_on_is_not_confused_with_the_amount():
+    text = """
+event jostle(victim: creature, by rowdy: creature):
+  result spent = 2
+event fine(amount: number, to payer: creature)
+condition Prickly:
+  on jostle me: fine spent to rowdy
+"""
+    sources = Sources().plus(Request.from_argument("village"), Source("test", text))
+    rules = entries_of(checked(sources))["thing condition", "prickly"].parts.values()
+    assert [line for rule in rules for line in flattened(rule.steps)] == [
+        "After any jostle where you are the victim: fine (the amount spent) to the rowdy."
+    ]
 
 
 def test_every_bundled_rule_has_words():

@@ -1,0 +1,33 @@
+"""Dice modifiers in English, for players who do not read the notation."""
+
+from __future__ import annotations
+
+from ccdsl.dice.modifiers import Modifier
+
+_TESTS = {
+    "=": "{}",
+    "!=": "anything but {}",
+    ">": "more than {}",
+    "<": "less than {}",
+    ">=": "{} or more",
+    "<=": "{} or less",
+}
+_WORDS = {
+    "kh": "keeping the highest {number}",
+    "kl": "keeping the lowest {number}",
+    "dh": "dropping the highest {number}",
+    "dl": "dropping the lowest {number}",
+    "!": "adding a die for each that shows {test}",
+    "!!": "rolling again and adding to each die that shows {test}",
+    "ro": "rerolling once each die that shows {test}",
+    "rr": "rerolling each die for as long as it shows {test}",
+    "min": "taking each die as at least {number}",
+    "max": "taking each die as at most {number}",
+    "cs": "counting the dice that show {test}",
+}
+
+
+def modifier_words(modifier: Modifier) -> str:
+    number = "its top face" if modifier.number is None else modifier.number
+    test = _TESTS[modifier.comparison].format(number)
+    return _WORDS[modifier.kind].format(number=number, test=test)

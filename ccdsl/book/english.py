@@ -1,0 +1,44 @@
+"""The little grammar that wording a rule takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+_OWNERS = {"you": "your", "it": "its"}
+_SECOND_PERSON = {"is": "are", "has": "have", "passes": "pass", "fails": "fail", "does": "do"}
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def series(words: Iterable[str], joiner: str = "and") -> str:
+    *most, last = [*words] or [""]
+    return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def possessive(owner: str) -> str:
+    return _OWNERS.get(
+        owner, f"{owner}'" if owner.endswith("s") and owner[-2:] != "ss" else f"{owner}'s"
+    )
+
+
+def clause(subject: str, verb: str, rest: str) -> str:
+    return f"{subject} {_SECOND_PERSON[verb] if subject == 'you' else verb} {rest}"
+
+
+def flag_clause(owner: str, name: str, holds: bool) -> str:
+    """Word a yes/no field, whose name may start with a verb of its own."""
+    verb, _, rest = name.partition(" ")
+    if verb == "can" and rest:
+        return f"{owner} {'can' if holds else 'cannot'} {rest}"
+    if verb == "may" and rest:
+        return f"{owner} may {'' if holds else 'not '}{rest}"
+    if verb == "has" and rest:
+        return clause(owner, "has", rest if holds else f"no {rest}")
+    if rest and verb != "is":
+        return f"{possessive(owner)} {name} is {'yes' if holds else 'no'}"
+    name = rest or name
+    if name in ("passed", "failed", "succeeded"):
+        return f"{owner} {name}" if holds else clause(owner, "has", f"not {name}")
+    return clause(owner, "is", name if holds else f"not {name}")

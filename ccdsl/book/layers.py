@@ -1,0 +1,112 @@
+"""What a comparison of first and last misses when house rules are stacked on one another."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cache
+from typing import NamedTuple
+
+import attrs
+
+from ccdsl.book.changes import Change, Comparison, Pack, entries_in, pair
+from ccdsl.book.entries import Entries, Entry
+from ccdsl.check.merge import merge
+
+Changes = dict[Hashable, Change]
+
+
+def with_history(comparison: Comparison) -> Comparison:
+    """Compare whatever one house pack adds, and a later one alters, with its first form."""
+    base, house = comparison.base, comparison.house
+    layers = [(pack, entries_in([*base, *house[:at]])) for at, pack in enumerate(house[:-1], 1)]
+    return attrs.evolve(comparison, changes=_traced(*_sides(comparison), layers))
+
+
+def _traced(before: Entries, after: Entries, layers: list[tuple[Pack, Entries]]) -> Changes:
+    changes: Changes = {}
+    for key in dict.fromkeys([*after, *before, *(key for _, each in layers for key in each)]):
+        old, new, origin = before.get(key), after.get(key), None
+        forms = [(pack, entries[key]) for pack, entries in layers if key in entries]
+        if not old and forms and pair(forms[0][1], new).status != "same":
+            origin, old = forms[0]
+        if old or new:
+            changes[key] = attrs.evolve(pair(old, new), added_by=origin)
+        if old and new:
+            parts = _traced(old.parts, new.parts, [(pack, form.parts) for pack, form in forms])
+            changes[key] = _with_parts(changes[key], parts)
+    return changes
+
+
+class _Say(NamedTuple):
+    """The entries of a pack's own game, and of that game without the pack."""
+
+    pack: Pack
+    uses: tuple[Pack, ...]
+    without: Entries
+    entries: Entries
+
+    def within(self, key: Hashable) -> _Say:
+        without, entries = (
+            side[key].parts if key in side else {} for side in (self.without, self.entries)
+        )
+        return _Say(self.pack, self.uses, without, entries)
+
+
+def with_rivals(comparison: Comparison) -> Comparison:
+    """Give each side of a disagreement in the base, where load order picked what nobody played."""
+    base = comparison.base
+    if not merge(tuple(file for pack in base for file in pack.files)).diagnostics:
+        return comparison
+    entries = cache(entries_in)
+    used = ((pack, _used_by(pack, base)) for pack in base)
+    says = [_Say(pack, uses, entries(uses), entries((*uses, pack))) for pack, uses in used]
+    return attrs.evolve(comparison, changes=_contested(*_sides(comparison), says))
+
+
+def _used_by(pack: Pack, packs: list[Pack]) -> tuple[Pack, ...]:
+    ids = {id for file in pack.files for id in file.uses}
+    direct = [p for p in packs if p is not pack and any(file.id in ids for file in p.files)]
+    used = [*direct, *(each for other in direct for each in _used_by(other, packs))]
+    return tuple(each for each in packs if each in used)
+
+
+def _contested(before: Entries, after: Entries, says: list[_Say]) -> Changes:
+    changes: Changes = {}
+    for key in after | before:
+        old, new = before.get(key), after.get(key)
+        altering = [s for s in says if not _alike(s.without.get(key), s.entries.get(key))]
+        last = [s for s in altering if not any(s.pack in other.uses for other in altering)]
+        forms = [say.entries.get(key) for say in last]
+        change = pair(old, new)
+        is_split = not all(_alike(forms[0], form) for form in forms[1:])
+        if (
+            is_split
+            and old
+            and new
+            and all(f and f.parts and f.written == old.written for f in forms)
+        ):
+            parts = _contested(old.parts, new.parts, [say.within(key) for say in says])
+            change = _with_parts(change, parts)
+        elif is_split and any(_alike(old, form) for form in forms):
+            rivals = tuple((say.pack, form) for say, form in zip(last, forms, strict=True))
+            change = attrs.evolve(change, rivals=rivals, status="changed" if new else "removed")
+        changes[key] = change
+    return changes
+
+
+def _alike(one: Entry | None, other: Entry | None) -> bool:
+    return one is other or pair(one, other).status == "same"
+
+
+def _with_parts(change: Change, parts: Changes) -> Change:
+    is_altered = any(part.status != "same" for part in parts.values())
+    status = "changed" if is_altered and not change.entry.inherited else change.status
+    return attrs.evolve(change, parts=tuple(parts.values()), status=status)
+
+
+def _sides(comparison: Comparison) -> tuple[Entries, Entries]:
+    changes = comparison.changes.items()
+    return (
+        {key: change.before for key, change in changes if change.before},
+        {key: change.after for key, change in changes if change.after},
+    )
