@@ -16,6 +16,7 @@ from ccdsl.engine.things import LIVE, TURNS, WATCHES, Thing
 from ccdsl.errors import Refusal, mistake
 
 MOST_ROUNDS = 100
+_MOST_NEWCOMERS = 1000
 _MOST_REASONS = 100  # A reason may quote numbers, and so be different every time.
 _OTHER_REASONS = ("", "other reasons")
 Test = Callable[[Thing], bool]
@@ -85,11 +86,15 @@ class Arena:
         """Return how many of the encounter's rounds had gone before."""
         game, world = self.game, self.game.world.data
         before: int = max(world["@round"] - 1, 0)
+        most_present = len(game.present) + _MOST_NEWCOMERS
         if not world["@round"]:
             game.begin()
             turns.start(game)
             commands.settle(game)
         while self._is_contested() and world["@round"] - before <= MOST_ROUNDS:
+            if len(game.present) > most_present:
+                message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
+                raise mistake(message, "Look for creatures that keep summoning others.")
             creature = world["@active"]
             turn, written = creature.data[TURNS], len(game.journal)
             refusal = self._act(creature) if creature.shape.tactics else None

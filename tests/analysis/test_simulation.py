@@ -262,3 +262,9 @@ def test_a_script_may_not_type_over_a_house_rule(script, tmp_path, house, typed)
 def test_a_pack_is_not_taken_for_a_script(script, tmp_path, command):
     result = CliRunner().invoke(main, [command, str(tmp_path / "game.ccd")])
     assert (result.exit_code, "is a pack, not a script" in result.output) == (1, True)
+
+
+def test_a_fight_that_keeps_growing_is_a_mistake(script):
+    path = script("creature Gull:\n  tactics: summon Gull\n" + DUEL.replace("creature", "Gull"))
+    with pytest.raises(ccdsl.Error, match="grown by more than"):
+        ccdsl.simulate(path, 1)
