@@ -88,10 +88,16 @@ def check_expression(node: nodes.Expr, around: Surroundings, roll: bool = False)
     return _close(scope, node.span, parameters, (ir.Return(node.span, value),))
 
 
+def _exists(ruleset: Ruleset, of: Type) -> bool:
+    known = {"thing": ruleset.shapes, "event": ruleset.events}.get(of.tag, (of.name,))
+    return of.name in known and all(_exists(ruleset, part) for part in (of.item, of.key) if part)
+
+
 def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:
     """Check a timer's text against the present rules, which may not be those that set it."""
     scope, parameters = _open(Surroundings(ruleset, names=block.captured))
-    if block.owner and block.owner not in ruleset.shapes:
+    is_known = all(_exists(ruleset, of) for _, of in block.captured)
+    if not is_known or (block.owner and block.owner not in ruleset.shapes):
         raise mistake(f"The timer from {block.rule} belongs to something that no longer exists.")
     scope.shape = ruleset.shapes[block.owner] if block.owner else None
     scope.label, scope.roles = block.rule, block.roles

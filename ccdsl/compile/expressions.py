@@ -26,6 +26,7 @@ class ExpressionEmitter(Builder):
         super().__init__()
         self.ruleset, self.known, self.silence = ruleset, known, Silence(ruleset, known)
         self.traced, self.heeds_overrules = variant == "traced", variant != "plain"
+        self.calls_out = False  # Whether the function being emitted calls another.
         self.renamed: dict[str, ast.expr] = {}  # The arguments of a define emitted in place.
 
     def emit_call(self, node: ir.Call) -> ast.expr:
@@ -135,6 +136,7 @@ class ExpressionEmitter(Builder):
 
     def _shared(self, node: ir.Shared) -> ast.expr:
         variable = node.variable
+        self.calls_out |= variable.function is not None
         start = (
             self.call(variable.function) if variable.function else self.constant(variable.constant)
         )

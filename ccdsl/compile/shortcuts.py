@@ -23,7 +23,6 @@ class ShortcutEmitter(ExpressionEmitter):
     ) -> None:
         super().__init__(ruleset, variant, known)
         self._sizes: dict[str, int] = {}
-        self.calls_out = False  # Whether the function being emitted still calls a define.
 
     def emit_call(self, node: ir.Call) -> ast.expr:
         if self.can_hold and (shortcut := self._shortcut(node)):

@@ -160,7 +160,8 @@ class Migration:
         field, was = new.shape.fields[key], old.shape.fields.get(key)
         if was is None or field.is_state or new.shape.is_creature or old.shape.id != new.shape.id:
             return False
-        if key in new.data.get(making.STATED, ()):
+        unsettled = self.game.ruleset.unsettled | self.before.game.ruleset.unsettled
+        if key in new.data.get(making.STATED, ()) or new.shape.id in unsettled:
             return False
         first = originals.prototype(self.before.game, old.shape.id).data.get(key)
         latest = originals.prototype(self.game, new.shape.id).data.get(key)
