@@ -89,8 +89,8 @@ def check_expression(node: nodes.Expr, around: Surroundings, roll: bool = False)
 
 
 def _exists(ruleset: Ruleset, of: Type) -> bool:
-    known = {"thing": ruleset.shapes, "event": ruleset.events}.get(of.tag, (of.name,))
-    return of.name in known and all(_exists(ruleset, part) for part in (of.item, of.key) if part)
+    is_named = of.tag not in ("thing", "event") or of.name in (*ruleset.shapes, *ruleset.events)
+    return is_named and all(_exists(ruleset, part) for part in (of.item, of.key) if part)
 
 
 def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:

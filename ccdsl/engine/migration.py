@@ -48,15 +48,10 @@ class Migration:
         known = [thing for thing in things if thing.shape.id in self.game.ruleset.shapes]
         for thing in known:
             self._mend(thing)
-        for thing in known:
-            thing.data = _Lacking(self, thing)
-        try:
-            for thing in known:
-                for key in thing.shape.fields:
-                    thing.data[key]
-        finally:
-            for thing in known:
-                thing.data = dict(thing.data)
+        self._fill(known)
+        for thing in known:  # Only now can an original's defaults read anything that they like.
+            self._follow_packs(thing)
+        self._fill(known)
         for thing, key, value in self._to_copy:
             holdings.refill(self.game, thing, key, value)
         for creature in self.game.creatures():
@@ -126,11 +121,26 @@ class Migration:
                 self._park(thing, key, value, f"`{key}` of {who}")
             if old and key in old.shape.fields and old.shape.fields[key].holds != field.holds:
                 self._rehold(thing, field)
-            if old and key in thing.data and self._follows_its_pack(old, thing, key):
-                if field.holds:
-                    for held in things_in(thing.data[key]):
-                        game.set_live(held, False)
-                game.erase(thing, key)
+
+    def _fill(self, known: list[Thing]) -> None:
+        for thing in known:
+            thing.data = _Lacking(self, thing)
+        try:
+            for thing in known:
+                for key in thing.shape.fields:
+                    thing.data[key]
+        finally:
+            for thing in known:
+                thing.data = dict(thing.data)
+        self._starting.clear()
+
+    def _follow_packs(self, thing: Thing) -> None:
+        old = self.before.things.get(thing.id)
+        for key, field in thing.shape.fields.items():
+            if old and self._follows_its_pack(old, thing, key):
+                for held in things_in(thing.data[key]) if field.holds else ():
+                    holdings.retire(self.game, held)
+                self.game.erase(thing, key)
 
     def _rehold(self, thing: Thing, field: FieldDef) -> None:
         """Mend a field that used to refer and now holds copies, or the other way about."""
@@ -160,8 +170,7 @@ class Migration:
         field, was = new.shape.fields[key], old.shape.fields.get(key)
         if was is None or field.is_state or new.shape.is_creature or old.shape.id != new.shape.id:
             return False
-        unsettled = self.game.ruleset.unsettled | self.before.game.ruleset.unsettled
-        if key in new.data.get(making.STATED, ()) or new.shape.id in unsettled:
+        if key in new.data.get(making.STATED, ()):
             return False
         first = originals.prototype(self.before.game, old.shape.id).data.get(key)
         latest = originals.prototype(self.game, new.shape.id).data.get(key)

@@ -244,3 +244,10 @@ def test_a_timer_outlives_a_kind_that_it_had_none_of(game):
     go = "kind hat is gear\nhat Cap\nevent go(with tool: hat?):\n  at end of round: tool = Cap"
     game(go, "go")
     assert game("gear Cap").value("count creatures") == 2
+
+
+def test_a_reload_may_add_a_field_that_a_held_thing_reads(game):
+    game("gear Bag", "give Bag to Ana")
+    field = "change kind creature:\n  reach: number = 4"
+    table = game(f"{field}\ngear Bag:\n  weight: creatures.first.reach")
+    assert table.value("Ana.kit.first.weight") == 4
