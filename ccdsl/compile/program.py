@@ -37,7 +37,7 @@ class Program:
     variant: Variant
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def checked(sources: Sources) -> Checked:
     from ccdsl.check.ruleset import check_packs
 

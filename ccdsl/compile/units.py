@@ -23,33 +23,36 @@ Variant = Literal["traced", "silent", "plain"]
 Site = tuple[Span, str]  # A place, and the rule that it is in.
 CONSTANTS = "constants"
 
+_FUNCTIONS_A_MODULE = 100  # The `ast` of a whole large pack would take gigabytes.
 _NUMBERS = itertools.count()
 _LOADED: WeakValueDictionary[str, Unit] = WeakValueDictionary()
 
 
 @attrs.define(eq=False)
 class Unit:
-    code: CodeType
+    modules: list[CodeType]
     constants: list[Any]
     sites: list[Site]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _revived, (marshal.dumps(self.code), self.constants, self.sites)
+        return _revived, (marshal.dumps(self.modules), self.constants, self.sites)
 
     def load(self, namespace: dict[str, Any]) -> dict[str, Any]:
         """Return the functions by name. They see `namespace`, but are not put into it."""
-        _LOADED[self.code.co_filename] = self
         functions: dict[str, Any] = {CONSTANTS: self.constants}
-        exec(self.code, namespace, functions)
+        for module in self.modules:
+            _LOADED[module.co_filename] = self
+            exec(module, namespace, functions)
         del functions[CONSTANTS]
         for function in functions.values():
             function.unit = self  # Keeps the sites for as long as the function can fail.
         return functions
 
 
-def _revived(code: bytes, constants: list[Any], sites: list[Site]) -> Unit:
+def _revived(modules: bytes, constants: list[Any], sites: list[Site]) -> Unit:
     # Each living unit needs a file name of its own, by which its failures are traced to it.
-    return Unit(_renamed(marshal.loads(code), _fresh_name()), constants, sites)
+    name = _fresh_name()
+    return Unit([_renamed(module, name) for module in marshal.loads(modules)], constants, sites)
 
 
 def _fresh_name() -> str:
@@ -70,13 +73,14 @@ def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant:
     from ccdsl.check import ir
     from ccdsl.compile.functions import FunctionEmitter
 
-    emitter = FunctionEmitter(
-        ruleset, variant, {f.name: f for f in functions if isinstance(f, ir.Function)}
-    )
-    module = ast.Module([code for function in functions for code in emitter.emit(function)], [])
+    known = {each.name: each for each in functions if isinstance(each, ir.Function)}
+    emitter, name, modules = FunctionEmitter(ruleset, variant, known), _fresh_name(), []
     with warnings.catch_warnings(action="ignore"):  # Python would remark on `3 != none`.
-        code = compile(module, _fresh_name(), "exec", dont_inherit=True)
-    return Unit(code, emitter.constants, emitter.sites)
+        for start in range(0, len(functions), _FUNCTIONS_A_MODULE):
+            batch = functions[start : start + _FUNCTIONS_A_MODULE]
+            tree = ast.Module([code for function in batch for code in emitter.emit(function)], [])
+            modules.append(compile(tree, name, "exec", dont_inherit=True))
+    return Unit(modules, emitter.constants, emitter.sites)
 
 
 def _sites(traceback: TracebackType | None) -> list[Site]:
