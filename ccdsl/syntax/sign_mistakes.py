@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from ccdsl.dice import MODIFIER_PATTERN
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.syntax.lexemes import CONTROL, INVISIBLE, QUOTES
 from ccdsl.syntax.scene import Scene, open_brackets
@@ -150,6 +151,8 @@ def dice(scene: Scene) -> Diagnostic | None:
         return scene.blame("A worked-out number of dice goes in brackets.", hint)
     if scene.previous.is_dice and token.is_word and scene.following.text in ("\n", "+", "-"):
         hint = f"To label the dice, write `{scene.previous.text}[{token.text}]`."
+        if re.fullmatch(MODIFIER_PATTERN, token.text, re.IGNORECASE):
+            hint = f"Leave out the space: `{scene.previous.text}{token.text}`."
         return scene.blame(f"`{token.text}` does not fit after dice.", hint)
     is_number = token.text.isdigit()
     times = scene.previous.text + token.text if is_number else token.text

@@ -3,6 +3,7 @@
 import pytest
 from syntax.trees import commands, pack, sketch
 
+import ccdsl
 from ccdsl.errors import Error
 from ccdsl.syntax import parse_pack, text_source
 
@@ -110,3 +111,8 @@ def test_a_word_that_a_pack_declares_is_not_called_foreign():
     with pytest.raises(Error) as caught:
         commands("print random 3 4 +", ["random"])
     assert "not a word of this language" not in str(caught.value)
+
+
+def test_a_modifier_after_a_space_is_not_taken_for_a_label():
+    with pytest.raises(ccdsl.Error, match="Leave out the space: `4d6kh3`"):
+        ccdsl.roll("4d6 kh3")
