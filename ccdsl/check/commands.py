@@ -21,7 +21,7 @@ from ccdsl.check import (
 )
 from ccdsl.check.conversions import rolled
 from ccdsl.check.scope import RESERVED, Scope, constant
-from ccdsl.check.types import CREATURE, NUMBER, UNKNOWN, YES_NO, list_of
+from ccdsl.check.types import CREATURE, NUMBER, UNKNOWN, YES_NO
 from ccdsl.errors import Span
 from ccdsl.syntax import nodes
 
@@ -37,8 +37,6 @@ def command(scope: Scope, node: nodes.Statement) -> Code:
     """Check one command, followed by what has to happen between any two of them."""
     if isinstance(node, nodes.Directed) and isinstance(node.command, nodes.ExpectRefused):
         node = nodes.ExpectRefused(node.span, attrs.evolve(node, command=node.command.command))
-    if for_each := whole_side(scope, node):
-        return for_each
     if isinstance(node, nodes.Signal | nodes.Let) and not scope.in_command:
         return statements.plain(scope, node)
     return [*_unsettled(scope, node), _do(node.span, "settle")]
@@ -48,52 +46,6 @@ def _unsettled(scope: Scope, node: nodes.Statement) -> Code:
     if type(node) in _checkers() and (scope.in_command or isinstance(node, nodes.Directed)):
         return _checkers()[type(node)](scope, node)
     return statements.plain(scope, node)
-
-
-def whole_side(scope: Scope, node: nodes.Statement) -> Code | None:
-    """Turn a statement with `all SIDE` in it into a loop over that side."""
-    inner = node.command if isinstance(node, nodes.Directed) else node
-    places: list[nodes.Expr] = []
-    match inner:
-        case nodes.Fire():
-            places = [role.value for role in inner.roles]
-        case nodes.Give(receiver=place) | nodes.Take(holder=place) | nodes.End(thing=place):
-            places = [place]
-    everyone = next((place for place in places if isinstance(place, nodes.Everyone)), None)
-    if everyone is None:
-        return None
-    name = nodes.Name(everyone.span, scope.checker.unique("member"))
-    member = nodes.Var(everyone.span, name)
-    doing = False
-    match inner:
-        case nodes.Fire():
-            roles = (
-                attrs.evolve(r, value=member) if r.value is everyone else r for r in inner.roles
-            )
-            doing = any(
-                r.value is everyone and r.preposition and r.preposition.key == "by"
-                for r in inner.roles
-            )
-            inner = attrs.evolve(inner, roles=tuple(roles))
-        case nodes.Give():
-            inner = attrs.evolve(inner, receiver=member)
-        case nodes.Take():
-            inner = attrs.evolve(inner, holder=member)
-        case nodes.End():
-            inner = attrs.evolve(inner, thing=member)
-    side = constant(everyone.side.key)
-    members: ir.Expr = scope.call(
-        list_of(CREATURE), "side", side, constant(scope.in_command), span=everyone.span
-    )
-    if everyone.side.key in ("allies", "enemies", "creatures"):
-        members = expressions.check(scope, nodes.Var(everyone.span, everyone.side), members.type)
-    with statements.loop(scope, node.span):
-        local = scope.declare(name, CREATURE)
-        assert isinstance(local, ir.Local)
-        each = attrs.evolve(node, command=inner) if isinstance(node, nodes.Directed) else inner
-        body = tuple(statements.statement(scope, each))
-        body = (ir.Refused(node.span, body, excused=local),) if doing and scope.directs else body
-        return [ir.For(node.span, local.name, members, body)]
 
 
 def _directed(scope: Scope, node: nodes.Directed) -> Code:

@@ -16,6 +16,7 @@ from ccdsl.check import (
     giving,
     ir,
     lists,
+    sides,
     timing,
 )
 from ccdsl.check.scope import FIRES, SPEAKS, WRITES, Scope, constant
@@ -34,9 +35,11 @@ def block(scope: Scope, body: nodes.Block) -> ir.Block:
 
 
 def statement(scope: Scope, node: nodes.Statement) -> Code:
+    if for_each := sides.for_whole_side(scope, node):
+        return for_each
     if scope.directs and not isinstance(node, _COMPOUND):
         return commands.command(scope, node)
-    return commands.whole_side(scope, node) or plain(scope, node)
+    return plain(scope, node)
 
 
 def plain(scope: Scope, node: nodes.Statement) -> Code:
