@@ -33,7 +33,7 @@ def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None
     gc.set_threshold(_OBJECTS_A_SWEEP)
     from ccdsl.repl.opening import Arguments, play
     from ccdsl.repl.screen import Screen
-    from ccdsl.table import savefile
+    from ccdsl.table.saves import savefile
 
     scripts = [Path(file) for file in files if file.lower().endswith(".play")]
     saves = [Path(file) for file in files if file.lower().endswith(savefile.SUFFIX)]

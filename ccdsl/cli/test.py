@@ -65,8 +65,8 @@ def command(
 ) -> None:
     """Run the examples of PACKS (bundled names, folders or files), each on a fresh table."""
     from ccdsl.table.examples import examples_of, run_example, unfired
-    from ccdsl.table.explanation import place, rule_title
     from ccdsl.table.outcome import counted
+    from ccdsl.table.telling.explanation import place, rule_title
 
     results = []
     for example in _chosen([example for pack in packs for example in examples_of(pack)], only):

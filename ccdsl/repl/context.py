@@ -15,7 +15,7 @@ from ccdsl.engine.things import Thing
 from ccdsl.repl.vocabulary import Term, Terms, Vocabulary, commands, words
 from ccdsl.syntax.words import HANDLER_WORDS, PREPOSITIONS
 from ccdsl.table.commands import COMMANDS, DIRECTIONS, Command
-from ccdsl.table.explanation import BUILT_IN_EVENTS
+from ccdsl.table.telling.explanation import BUILT_IN_EVENTS
 
 LONGEST_NAME = 6  # In words.
 _OPENS_BLOCK = frozenset(["if", "else", "for", "repeat", "while", "may", "offer", *HANDLER_WORDS])

@@ -22,9 +22,10 @@ from ccdsl.errors import Span
 from ccdsl.names import name_key
 from ccdsl.repl.keys import bindings
 from ccdsl.repl.reading import CARRY_ON, PROMPT, commands_in
-from ccdsl.table import autosave, timing
 from ccdsl.table.outcome import counted
+from ccdsl.table.saves import autosave
 from ccdsl.table.table import Table
+from ccdsl.table.telling import timing
 
 # The terminal's own sixteen colours suit its background, whether light or dark.
 _STYLE = Style.from_dict(

@@ -16,9 +16,9 @@ from ccdsl.engine.game import WORLD_ID
 from ccdsl.errors import Error
 from ccdsl.names import listing
 from ccdsl.repl.screen import Screen, short_path
-from ccdsl.table import autosave, savefile
 from ccdsl.table.outcome import counted
-from ccdsl.table.store import Store
+from ccdsl.table.saves import autosave, savefile
+from ccdsl.table.saves.store import Store
 from ccdsl.table.table import Table
 
 

@@ -16,8 +16,8 @@ from ccdsl.repl import keeping
 from ccdsl.repl.loop import Loop
 from ccdsl.repl.reading import BareTerminal, Pipe, Reader
 from ccdsl.repl.screen import Screen, is_dumb, short_path
-from ccdsl.table import savefile
 from ccdsl.table.outcome import Line
+from ccdsl.table.saves import savefile
 from ccdsl.table.table import Table
 
 

@@ -18,10 +18,12 @@ from ccdsl.engine.things import Thing
 from ccdsl.names import name_key
 from ccdsl.repl.loop import LEAVING
 from ccdsl.repl.screen import short_path
-from ccdsl.table import autosave, savefile, sheets, timing
+from ccdsl.table import sheets
 from ccdsl.table.commands import COMMANDS, Command
-from ccdsl.table.explanation import BUILT_IN_EVENTS
+from ccdsl.table.saves import autosave, savefile
 from ccdsl.table.table import Table
+from ccdsl.table.telling import timing
+from ccdsl.table.telling.explanation import BUILT_IN_EVENTS
 
 
 class Term(NamedTuple):

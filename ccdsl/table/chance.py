@@ -23,7 +23,7 @@ from ccdsl.table.requests import (
     TypedFaces,
     read_dice,
 )
-from ccdsl.table.tracing import TableTrace
+from ccdsl.table.telling.tracing import TableTrace
 
 SEED = "@seed"
 DRAWS = "@draws"

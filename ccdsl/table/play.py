@@ -19,12 +19,12 @@ from ccdsl.engine.trace import Step
 from ccdsl.errors import Diagnostic, Error, Source, mistake
 from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
 from ccdsl.syntax import nodes
-from ccdsl.table import soundness
 from ccdsl.table.chance import DRAWS, SEED, TableChance, Tape
-from ccdsl.table.explanation import Explanation, explain
 from ccdsl.table.outcome import Line
-from ccdsl.table.store import Entry, Store
-from ccdsl.table.tracing import TableTrace
+from ccdsl.table.saves import soundness
+from ccdsl.table.saves.store import Entry, Store
+from ccdsl.table.telling.explanation import Explanation, explain
+from ccdsl.table.telling.tracing import TableTrace
 
 
 class StaleRules(Error):

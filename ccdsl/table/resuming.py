@@ -12,12 +12,12 @@ from ccdsl.compile.program import compile_packs
 from ccdsl.errors import Diagnostic, Error, Source, mistake
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import whole
-from ccdsl.table import savefile
 from ccdsl.table.chance import SEED
 from ccdsl.table.outcome import Line
 from ccdsl.table.play import Play, StaleRules
 from ccdsl.table.runner import Runner, news_of_rules
-from ccdsl.table.store import Store
+from ccdsl.table.saves import savefile
+from ccdsl.table.saves.store import Store
 
 
 def resume(

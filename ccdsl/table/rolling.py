@@ -35,9 +35,9 @@ def roll(text: str, seed: int | None = None) -> dice.Roll | Worked:
 
 def _work_out(text: str, seed: int | None) -> Worked:
     from ccdsl.errors import Source
-    from ccdsl.table.narration import has_dice
     from ccdsl.table.outcome import plain
     from ccdsl.table.table import Table
+    from ccdsl.table.telling.narration import has_dice
 
     with Table(seed=seed) as table:
         value, root = table.play.evaluate(Source("<dice>", text), roll=True)

@@ -22,11 +22,11 @@ from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.syntax.scanner import scan
 from ccdsl.table.chance import DRAWS, SEED, Paused, Tape
-from ccdsl.table.explanation import Explanation, explain
-from ccdsl.table.narration import Told, narrate
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.play import Play
-from ccdsl.table.tracing import TableTrace
+from ccdsl.table.telling.explanation import Explanation, explain
+from ccdsl.table.telling.narration import Told, narrate
+from ccdsl.table.telling.tracing import TableTrace
 
 _WORTH_KEEPING = ("note", "say", "roll", "event")
 

@@ -22,8 +22,8 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import typed_path
 from ccdsl.table.chance import DRAWS, SEED, TableChance
 from ccdsl.table.commands import command_for
+from ccdsl.table.commands.housekeeping import save_to_load
 from ccdsl.table.house import House
-from ccdsl.table.housekeeping import save_to_load
 from ccdsl.table.table import Table, read_script
 
 Pack = str | os.PathLike[str]

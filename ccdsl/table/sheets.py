@@ -14,8 +14,8 @@ from ccdsl.engine.texts import wording
 from ccdsl.engine.things import LIVE, Thing, things_in
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
-from ccdsl.table import timing
 from ccdsl.table.outcome import plain
+from ccdsl.table.telling import timing
 
 FIGURES = ("status", "side", "health", "full_health", "out")
 

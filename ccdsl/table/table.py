@@ -20,15 +20,16 @@ from ccdsl.engine.records import Record
 from ccdsl.errors import Error, Span, mistake
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import whole
-from ccdsl.table import savefile, sheets
+from ccdsl.table import sheets
 from ccdsl.table.chance import QUEUE
 from ccdsl.table.commands import COMMANDS, Call, command_for
-from ccdsl.table.narration import narrate
 from ccdsl.table.outcome import Line, Outcome, plain
 from ccdsl.table.play import Play
 from ccdsl.table.requests import Pending
 from ccdsl.table.resuming import resume
 from ccdsl.table.runner import Attempt, Runner
+from ccdsl.table.saves import savefile
+from ccdsl.table.telling.narration import narrate
 
 PathLike = str | os.PathLike[str]
 _STEPS_A_LOOK, _STEPS_A_LINE = 2000, 50  # So that a loop of `show` or `odds` meets the limit too.

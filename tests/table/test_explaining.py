@@ -139,6 +139,6 @@ def test_why_leaves_out_empty_defaults_and_the_rest_of_a_map():
 
 
 def test_a_huge_command_is_played_whole_and_narrated_in_part(monkeypatch):
-    monkeypatch.setattr("ccdsl.table.tracing.MOST_STEPS_KEPT", 3)
+    monkeypatch.setattr("ccdsl.table.telling.tracing.MOST_STEPS_KEPT", 3)
     told = orchard().run("if yes:\n  repeat 9 times: A.vim += 1\n  print A.vim")
     assert told.lines[3:] == ["(The rest of this command is too long to narrate.)", "29"]

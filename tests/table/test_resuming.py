@@ -14,7 +14,7 @@ import ccdsl
 from ccdsl.check.packs import Request
 from ccdsl.engine.records import Delta
 from ccdsl.errors import Source
-from ccdsl.table import savefile
+from ccdsl.table.saves import savefile
 
 SAVE = Path("home", "night.ccsave")
 PACK = Path("home", "orchard.ccd")

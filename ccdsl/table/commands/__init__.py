@@ -1,4 +1,7 @@
-"""The table's own commands. Dispatch, `help` and the prompt's completion all read this list."""
+"""The table's own commands. Dispatch, `help` and the prompt's completion all read this list.
+
+Each handler is a function in a module beside this one, which is imported when first used.
+"""
 
 from __future__ import annotations
 
@@ -62,7 +65,7 @@ class Command:
 
     def run(self, call: Call) -> Outcome:
         module, _, name = (self.handler or "").rpartition(".")
-        handler: Callable[[Call], Outcome] = getattr(import_module(f"ccdsl.table.{module}"), name)
+        handler: Callable[[Call], Outcome] = getattr(import_module(f"{__name__}.{module}"), name)
         return handler(call)
 
 

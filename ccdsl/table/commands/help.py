@@ -16,10 +16,10 @@ from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
 from ccdsl.syntax.usage import EXAMPLES
 from ccdsl.table.commands import COMMANDS, DIRECTIONS, Call
-from ccdsl.table.explanation import BUILT_IN_EVENTS, place
-from ccdsl.table.layout import two_columns, wrapped
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.runner import command_text
+from ccdsl.table.telling.explanation import BUILT_IN_EVENTS, place
+from ccdsl.table.telling.layout import two_columns, wrapped
 
 _LISTS = ("actions", "events", "rules", "kinds", "tables", "choices")
 

@@ -14,9 +14,9 @@ from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Span
-from ccdsl.table import timing
-from ccdsl.table.narration import change_text, line_of, operation_text
 from ccdsl.table.outcome import Line
+from ccdsl.table.telling import timing
+from ccdsl.table.telling.narration import change_text, line_of, operation_text
 
 BUILT_IN_EVENTS = ("add", "remove", "give", "take")
 _MOST_LINES = 1000

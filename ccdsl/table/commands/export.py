@@ -7,12 +7,12 @@ import re
 from pathlib import Path
 
 from ccdsl.errors import mistake, printable
-from ccdsl.table import savefile
 from ccdsl.table.commands import Call
-from ccdsl.table.housekeeping import path_of
+from ccdsl.table.commands.housekeeping import path_of
+from ccdsl.table.commands.replay import replay_files
 from ccdsl.table.outcome import Line, Outcome, counted
-from ccdsl.table.replay import replay_files
-from ccdsl.table.store import Entry
+from ccdsl.table.saves import savefile
+from ccdsl.table.saves.store import Entry
 from ccdsl.table.writing import write_whole
 
 

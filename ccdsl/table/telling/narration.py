@@ -9,8 +9,8 @@ from ccdsl.dice.parts import pools_in
 from ccdsl.engine.texts import wording
 from ccdsl.engine.trace import Step
 from ccdsl.names import listing
-from ccdsl.table import timing
 from ccdsl.table.outcome import Line, Outcome, answer_text, plain
+from ccdsl.table.telling import timing
 
 Told = set[tuple[int, str]]  # A step's place in its command, and which part of it has been told.
 

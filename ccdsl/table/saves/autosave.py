@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ccdsl.cache import own_folder
 from ccdsl.syntax.paths import names_in
-from ccdsl.table import savefile
+from ccdsl.table.saves import savefile
 
 _LATEST = "latest.txt"
 

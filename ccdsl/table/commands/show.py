@@ -14,12 +14,13 @@ from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.errors import mistake
 from ccdsl.names import listing, name_key, suggest
-from ccdsl.table import sheets, timing
+from ccdsl.table import sheets
 from ccdsl.table.chance import QUEUE
 from ccdsl.table.commands import Call
-from ccdsl.table.explanation import rule_title
-from ccdsl.table.layout import grid, padded, two_columns, wrapped
 from ccdsl.table.outcome import Line, Outcome, Style
+from ccdsl.table.telling import timing
+from ccdsl.table.telling.explanation import rule_title
+from ccdsl.table.telling.layout import grid, padded, two_columns, wrapped
 
 _BAR = 10
 _WIDEST_NAME = 22

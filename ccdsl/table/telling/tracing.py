@@ -8,7 +8,7 @@ from ccdsl.check.model import RuleDef
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step, Trace
-from ccdsl.table import timing
+from ccdsl.table.telling import timing
 
 MOST_STEPS_KEPT = 50_000
 _ALWAYS_KEPT = {"print", "note", "told", "refused"}

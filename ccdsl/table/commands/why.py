@@ -11,9 +11,17 @@ from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
 from ccdsl.table import sheets
 from ccdsl.table.commands import Call
-from ccdsl.table.explanation import Explanation, cited, explain, header, place, rule_key, tree
-from ccdsl.table.layout import wrapped
 from ccdsl.table.outcome import Line, Outcome
+from ccdsl.table.telling.explanation import (
+    Explanation,
+    cited,
+    explain,
+    header,
+    place,
+    rule_key,
+    tree,
+)
+from ccdsl.table.telling.layout import wrapped
 
 _COMMANDS_SEARCHED = 200
 _EVENT_STAGES = ("forbid", "modify", "before", "instead of", "on")

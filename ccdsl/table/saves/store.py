@@ -16,9 +16,9 @@ import attrs
 from ccdsl.check.packs import PackFile, Request, Sources
 from ccdsl.engine.records import NOTHING, Delta, Record
 from ccdsl.errors import Source
-from ccdsl.table import savefile
-from ccdsl.table.explanation import Explanation
 from ccdsl.table.outcome import Line
+from ccdsl.table.saves import savefile
+from ccdsl.table.telling.explanation import Explanation
 
 _ITSELF = ""  # The key of the row that says what a thing is.
 _LARGEST_ENTRY = 500_000_000

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ccdsl.errors import Diagnostic, Error, mistake, refusal
 from ccdsl.syntax.paths import as_on_disk, typed_path
-from ccdsl.table import savefile
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Line, Outcome, counted
 from ccdsl.table.play import Play
 from ccdsl.table.resuming import refresh
+from ccdsl.table.saves import savefile
 
 _MOST_LISTED = 10
 

@@ -1,0 +1,1 @@
+"""A command's trace in words: `narration` as it is played, and `explanation` for `why`."""
