@@ -8,6 +8,7 @@ from pathlib import Path
 
 import attrs
 
+from ccdsl.analysis.figures import all_of
 from ccdsl.analysis.measuring import Entrant, Laboratory
 from ccdsl.analysis.standings import Standings
 from ccdsl.analysis.trials import Trial, read_trial
@@ -16,7 +17,6 @@ from ccdsl.check.packs import Request, Sources, bundled_folder, locate
 from ccdsl.check.ruleset import Checked
 from ccdsl.compile.program import checked
 from ccdsl.errors import Source, mistake
-from ccdsl.names import listing
 from ccdsl.syntax import nodes
 
 
@@ -30,7 +30,7 @@ class Balance:
 
     def omissions(self) -> list[str]:
         return [
-            f"Not tried, as there is no `trial {kind}`: {listing(names, 'and', len(names))}."
+            f"Not tried, as there is no `trial {kind}`: {all_of(names)}."
             for kind, names in self.without_trial.items()
         ]
 

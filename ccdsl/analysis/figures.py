@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ccdsl.errors import printable
+from ccdsl.names import listing
 
 WIDTH = 80
 Z = 1.959964  # A normal variable is within this many deviations of its mean 95 times in 100.
@@ -107,6 +108,14 @@ def wrapped(sentences: Iterable[str], indent: str = "") -> list[str]:
             printable(sentence), WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  "
         )
     ]
+
+
+def all_of(names: list[str]) -> str:
+    return listing(names, "and", most=len(names))
+
+
+def assumptions_json(assumed: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"choice": name, "answer": answer} for name, answer in assumed]
 
 
 def assumptions(assumed: Iterable[tuple[str, str]]) -> list[str]:

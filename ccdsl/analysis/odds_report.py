@@ -56,7 +56,7 @@ class OddsReport:
             margin = {"chance": self.chance_margin, "mean": self.mean_margin}
             data |= {"runs": self.samples, "margin": margin}
         if self.assumed:
-            data["assumed"] = [{"choice": name, "answer": answer} for name, answer in self.assumed]
+            data["assumed"] = figures.assumptions_json(self.assumed)
         if self.refused:
             data["refused"] = [
                 {**each._asdict(), "chance": fraction_text(each.chance)} for each in self.refused

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from ccdsl.analysis import figures
+from ccdsl.analysis.figures import all_of
 from ccdsl.analysis.measuring import Entrant, Figure, Laboratory
 from ccdsl.analysis.trials import Measure, Trial
 from ccdsl.dice.outcomes import fraction_text
@@ -184,20 +185,20 @@ class Standings:
         rest = [each for each in self.studied if each.was_tried and each.name not in spoken_of]
         usual = [e.name for e in rest if any(self.peers(e, m) for m in self.trial.measures)]
         if usual and self.singles_out:
-            verdicts.append(f"In line with the game's own: {_all(usual)}.")
+            verdicts.append(f"In line with the game's own: {all_of(usual)}.")
         elif usual:
             verdicts.append(f"No {'other ' * bool(outliers)}{self.kind} stands out.")
         if alone := [each.name for each in rest if each.name not in usual]:
-            verdicts.append(f"With nothing to be compared to: {_all(alone)}.")
+            verdicts.append(f"With nothing to be compared to: {all_of(alone)}.")
         if idle:
-            verdicts.append(f"Not judged, doing nothing that this trial measures: {_all(idle)}.")
+            verdicts.append(f"Not judged, doing nothing that this trial measures: {all_of(idle)}.")
         for each in self.studied:
             if each.obstacle:
                 when = f" at every {self.varied}" * each.was_tried
                 verdicts.append(f"{each.name} cannot be tried{when}: {each.obstacle}")
             elif gaps := [name for name, row in each.figures.items() if None in row]:
                 why = "it divides by 0, or is sometimes refused"
-                verdicts.append(f"{each.name} has gaps in its {_all(gaps)}: {why}.")
+                verdicts.append(f"{each.name} has gaps in its {all_of(gaps)}: {why}.")
         return verdicts
 
     def notes(self) -> list[str]:
@@ -231,12 +232,8 @@ class Standings:
                 for each in self.outliers()
             ],
             "unmeasured": [each.name for each in self.idle()],
-            "assumed": [{"choice": name, "answer": answer} for name, answer in self.assumed],
+            "assumed": figures.assumptions_json(self.assumed),
         }
-
-
-def _all(names: list[str]) -> str:
-    return listing(names, "and", len(names))
 
 
 def _json(figure: Figure | None) -> dict[str, Any] | None:

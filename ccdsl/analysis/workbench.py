@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
-import attrs
-
+from ccdsl.analysis.trees import nodes_in
 from ccdsl.check.packs import Sources
 from ccdsl.check.typed import Names, check_command, check_expression
 from ccdsl.compile.program import Session, compile_packs
@@ -25,16 +24,6 @@ _MOST_REMEMBERED = 512
 _units: dict[Hashable, Unit] = {}
 
 
-def parts_of(tree: object) -> Iterator[object]:
-    """Yield a syntax tree's nodes, however deep."""
-    if isinstance(tree, tuple | list):
-        for branch in tree:
-            yield from parts_of(branch)
-    elif isinstance(tree, nodes.Node):
-        yield tree
-        yield from parts_of(attrs.astuple(tree, recurse=False))
-
-
 class Workbench:
     """`commands` are those to come: the plainest rules do not heed one that overrules."""
 
@@ -42,7 +31,8 @@ class Workbench:
         self, sources: Sources, records: dict[int, Record], commands: Iterable[object] = ()
     ) -> None:
         overrules = any(
-            isinstance(part, nodes.Directed) and part.overrules for part in parts_of([*commands])
+            isinstance(part, nodes.Directed) and part.overrules
+            for part in nodes_in(tuple(commands))
         )
         self.session = Session(
             compile_packs(sources, "silent" if overrules else "plain"), Chance(), dict(records)

@@ -9,7 +9,7 @@ from itertools import count
 import attrs
 
 from ccdsl.book.changes import Change, Pack
-from ccdsl.book.english import series
+from ccdsl.book.english import capitalised, series
 from ccdsl.book.layout import Card, Cell, Grid
 from ccdsl.book.sentences import Step
 from ccdsl.errors import Source
@@ -20,10 +20,6 @@ _VALUES = ("field", "state", "formula")
 _MOST_COLUMNS = 8
 _WIDEST_CELL = 24
 _WIDEST_NOTES = 40
-
-
-def capitalised(name: str) -> str:
-    return name[:1].upper() + name[1:]
 
 
 def cell(change: Change) -> Cell:

@@ -18,6 +18,7 @@ from ccdsl.compile.program import checked
 from ccdsl.syntax import nodes
 
 Status = Literal["added", "changed", "removed", "same"]
+DIFFERENCES: tuple[Status, ...] = ("changed", "removed", "added")  # In the order told.
 
 
 @attrs.frozen(eq=False)

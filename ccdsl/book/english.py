@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ccdsl.names import listing
+
 _OWNERS = {"you": "your", "it": "its"}
 _SECOND_PERSON = {"is": "are", "has": "have", "passes": "pass", "fails": "fail", "does": "do"}
 
@@ -12,9 +14,14 @@ def spaced(name: str) -> str:
     return name.replace("_", " ")
 
 
+def capitalised(name: str) -> str:
+    return name[:1].upper() + name[1:]
+
+
 def series(words: Iterable[str], joiner: str = "and") -> str:
-    *most, last = [*words] or [""]
-    return f"{', '.join(most)} {joiner} {last}" if most else last
+    """List all the words, however many."""
+    every = list(words)
+    return listing(every, joiner, most=len(every))
 
 
 def possessive(owner: str) -> str:

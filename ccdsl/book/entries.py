@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterable
 
 import attrs
 
+from ccdsl.analysis.trees import nodes_in
 from ccdsl.book.english import series, spaced
-from ccdsl.book.narration import within
 from ccdsl.book.phrases import Phrases, is_option
 from ccdsl.book.sentences import Sentences, Step
 from ccdsl.check import shapes
@@ -19,9 +19,9 @@ from ccdsl.check.ruleset import Checked
 from ccdsl.check.scope import Checker
 from ccdsl.errors import Source
 from ccdsl.syntax import nodes
+from ccdsl.table.vocabulary import DESCRIPTION
 
 Entries = dict[Hashable, "Entry"]
-DESCRIPTION = "text"  # A field of this name describes its thing.
 
 
 @attrs.frozen
@@ -136,7 +136,7 @@ class _Writer:
     def entry(self, node: nodes.Declaration) -> Entry:
         name = node.name.text if hasattr(node, "name") else ""
         phrases, sentences = self.phrases, self.sentences
-        names = (part.name for part in within(node) if isinstance(part, nodes.Var))
+        names = (part.name for part in nodes_in(node) if isinstance(part, nodes.Var))
         options = frozenset(n.key for n in names if is_option(phrases.meanings.get(n.span)))
         entry = Entry(
             form="rule", name=spaced(name), written=node, source=node.span.source, options=options

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import attrs
 
-from ccdsl.book.cards import USUAL, Cards, capitalised, cell
-from ccdsl.book.changes import Change, Comparison
-from ccdsl.book.english import series
+from ccdsl.book.cards import USUAL, Cards, cell
+from ccdsl.book.changes import DIFFERENCES, Change, Comparison
+from ccdsl.book.english import capitalised, series
 from ccdsl.book.layout import Card, Cell, Chapter, Grid, Handbook
 from ccdsl.names import a_or_an, listing, name_key
 
@@ -49,14 +49,14 @@ def _of(changes: list[Change] | tuple[Change, ...], form: str) -> list[Change]:
 def _house_rules(cards: Cards, comparison: Comparison) -> Chapter:
     """List what differs. It comes first in the book but is made last, to link to the rest."""
     lists: dict[str, list[Cell]] = {}
-    for status in ("changed", "removed", "added"):
+    for status in DIFFERENCES:
         for change in comparison.having(status):
             for each in _told_apart(change):
                 entry = each.entry
                 if entry.name and (each.status == "removed" or entry.form not in _WORKINGS):
                     link = Cell(entry.name, link=cards.anchors.get(each, ""))
                     lists.setdefault(f"{each.status} {_plural(entry.noun)}", []).append(link)
-    order = sorted(lists, key=lambda label: "cra".index(label[0]))
+    order = sorted(lists, key=lambda label: DIFFERENCES.index(label.split()[0]))
     return Chapter(
         title="House rules",
         intro="This table plays these differently from the base game. The rest of the book gives "

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-import attrs
-
+from ccdsl.analysis.trees import nodes_in
 from ccdsl.errors import Span
 from ccdsl.syntax import nodes
 
@@ -16,7 +13,7 @@ def lines_of(body: nodes.Block, reports_itself: bool) -> set[Span]:
     A branch that does nothing but speak may be how a rule hands a result to the GM, so it stays,
     unless the body `reports_itself` throughout, as an event does.
     """
-    everything = list(within(body))
+    everything = list(nodes_in(body))
     blocks = [body, *(block for node in everything for block in _blocks(node))]
     dropped = [
         node
@@ -26,22 +23,12 @@ def lines_of(body: nodes.Block, reports_itself: bool) -> set[Span]:
         for node in block
         if _only_speaks(node) and (reports_itself or isinstance(node, nodes.Say))
     ]
-    unsaid = {id(part) for node in dropped for part in within(node)}
+    unsaid = {id(part) for node in dropped for part in nodes_in(node)}
     needed = {n.name.key for n in everything if isinstance(n, nodes.Var) and id(n) not in unsaid}
     for node in everything:
         if isinstance(node, nodes.Let) and node.name.key not in needed and _is_wording(node.value):
             dropped.append(node)
     return {node.span for node in dropped}
-
-
-def within(value: object) -> Iterator[nodes.Node]:
-    """Yield every node in a node or a block."""
-    if isinstance(value, nodes.Node):
-        yield value
-        value = tuple(getattr(value, field.name) for field in attrs.fields(type(value)))
-    if isinstance(value, tuple):
-        for item in value:
-            yield from within(item)
 
 
 def _blocks(node: nodes.Node) -> list[nodes.Block]:
@@ -51,7 +38,7 @@ def _blocks(node: nodes.Node) -> list[nodes.Block]:
 
 
 def _only_speaks(node: nodes.Node) -> bool:
-    parts = (part for part in within(node) if not isinstance(part, nodes.Say | nodes.If))
+    parts = (part for part in nodes_in(node) if not isinstance(part, nodes.Say | nodes.If))
     return not any(isinstance(part, nodes.Dice | nodes.RollOn | nodes.Statement) for part in parts)
 
 

@@ -10,13 +10,12 @@ from typing import Any
 
 import attrs
 
-from ccdsl.book.changes import Change, Comparison, Status
+from ccdsl.book.changes import DIFFERENCES, Change, Comparison
 from ccdsl.book.english import series
 from ccdsl.book.entries import Entry
 from ccdsl.book.sentences import Step
 from ccdsl.errors import printable
 
-_STATUSES: tuple[Status, ...] = ("changed", "removed", "added")
 # What players ask about comes first, and the workings last.
 _FORMS = ("option", "rule", "action", "thing", "table", "kind", "list", "event", "formula")
 _WORKINGS = ("event", "formula", "state", "list")
@@ -34,7 +33,7 @@ def as_text(comparison: Comparison, width: int = 80, full: bool = False) -> str:
     page = _Page(width, full)
     title = series(pack.title for pack in comparison.house)
     base = series(pack.title for pack in comparison.base)
-    groups = {status: in_reading_order(comparison.having(status)) for status in _STATUSES}
+    groups = {status: in_reading_order(comparison.having(status)) for status in DIFFERENCES}
     counts = ", ".join(f"{len(group):,} {status}" for status, group in groups.items() if group)
     compared = f"Compared with {base}" if base else "It uses no other pack"
     page.heading(title, "=")
@@ -241,7 +240,7 @@ def _title(entry: Entry, is_part: bool) -> str:
 
 def as_data(comparison: Comparison) -> dict[str, Any]:
     groups: dict[str, Any] = {
-        s: list(map(_change, in_reading_order(comparison.having(s)))) for s in _STATUSES
+        s: list(map(_change, in_reading_order(comparison.having(s)))) for s in DIFFERENCES
     }
     uses = [pack.name for pack in comparison.base]
     return {"pack": comparison.house[-1].name, "uses": uses, **groups}

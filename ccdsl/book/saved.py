@@ -10,16 +10,14 @@ import attrs
 from ccdsl.book.cards import Cards
 from ccdsl.book.changes import Comparison, pair
 from ccdsl.book.english import spaced
-from ccdsl.book.entries import DESCRIPTION
 from ccdsl.book.layout import Card, Cell
 from ccdsl.check.model import FieldDef, Ruleset
 from ccdsl.check.types import CREATURE_KIND
 from ccdsl.engine.texts import wording
 from ccdsl.names import name_key
-from ccdsl.table.sheets import Sheet
+from ccdsl.table.sheets import TOLD_ELSEWHERE, Sheet
 from ccdsl.table.table import Table
-
-_UNPRINTED = (DESCRIPTION, "side", "stacking")
+from ccdsl.table.vocabulary import DESCRIPTION
 
 
 def sheets_by_side(table: Table, comparison: Comparison) -> dict[str, list[Card]]:
@@ -92,19 +90,14 @@ class _Printer:
         return {field.name: field for field in kind.fields.values()} if kind else {}
 
     def card(self, sheet: Sheet, unprinted: set[str], cards: list[Card]) -> Card:
-        facts = []
+        facts, unlisted = [], {*TOLD_ELSEWHERE, *unprinted, *sheet.held}
         for name, value in sheet.fields.items():
-            if value not in (None, "", [], {}) and name not in (
-                *_UNPRINTED,
-                *unprinted,
-                *sheet.held,
-            ):
-                base = (
-                    f" (base {_words(self.ruleset, sheet.stored[name])})"
-                    if name in sheet.stored
-                    else ""
-                )
-                facts.append((spaced(name), Cell(_words(self.ruleset, value) + base)))
+            if name in unlisted or value in (None, "", [], {}):
+                continue
+            words = _words(self.ruleset, value)
+            if name in sheet.stored:
+                words += f" (base {_words(self.ruleset, sheet.stored[name])})"
+            facts.append((spaced(name), Cell(words)))
         text = str(sheet.fields.get(DESCRIPTION) or "")
         return Card(title=sheet.name, tag=spaced(sheet.kind), text=text, facts=facts, cards=cards)
 

@@ -8,7 +8,7 @@ from itertools import groupby
 import attrs
 
 from ccdsl.book import narration
-from ccdsl.book.english import possessive, series, spaced
+from ccdsl.book.english import capitalised, possessive, series, spaced
 from ccdsl.book.phrases import Phrases
 from ccdsl.check.model import RuleDef, Ruleset
 from ccdsl.errors import Span
@@ -47,8 +47,10 @@ class Step:
     under: tuple[Step, ...] = ()
 
     def __str__(self) -> str:
-        ended = self.words.rstrip('"').endswith((".", "?", "!"))
-        return self.words[:1].upper() + self.words[1:] + (":" if self.under else "." * (not ended))
+        words = capitalised(self.words)
+        if self.under:
+            return f"{words}:"
+        return words if words.rstrip('"').endswith((".", "?", "!")) else f"{words}."
 
 
 def _opening(words: str, under: tuple[Step, ...], joiner: str = ", ") -> Step:

@@ -16,10 +16,9 @@ from ccdsl.check.packs import Request, Sources, bundled_folder
 from ccdsl.cli.output import INPUT
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.table.saves import savefile
 from ccdsl.table.table import Table
 from ccdsl.table.writing import write_whole
-
-_SAVE_HEADER = b"SQLite format 3\0"
 
 
 @click.command("book")
@@ -97,8 +96,7 @@ def _require_safe(output: Path, sources: Sources) -> None:
     ):
         raise mistake(f"A handbook cannot be written to `{output}`.", hint)
     if os.path.isfile(output) and os.access(output, os.R_OK):
-        with output.open("rb") as file:
-            is_save = file.read(len(_SAVE_HEADER)) == _SAVE_HEADER
+        is_save = savefile.looks_like_a_save(output)
         packs = (bundled_folder() / file.id for file in sources.files)
         if is_save or any(os.path.exists(pack) and output.samefile(pack) for pack in packs):
             what = "a saved game" if is_save else "a pack"

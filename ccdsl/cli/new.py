@@ -14,6 +14,7 @@ from ccdsl import syntax
 from ccdsl.check.packs import SUFFIX, Request, bundled_folder, locate
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.table.vocabulary import in_quotes
 
 _DEFAULT = "default"  # This starter holds only the name of the game to use when none is given.
 
@@ -72,7 +73,7 @@ def _path_for(argument: str) -> Path:
 def _as_name(text: str) -> str:
     if [piece.kind for piece in syntax.tokens(text)] == ["name"] and text.isidentifier():
         return text
-    return f'"{text.replace("{", "{{").replace("}", "}}")}"'
+    return in_quotes(text)
 
 
 def _as_argument(path: Path) -> str:

@@ -10,8 +10,8 @@ from ccdsl.errors import Source, Span
 from ccdsl.names import name_key
 from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.lexemes import QUOTES
+from ccdsl.table.vocabulary import CLOSERS, unclosed
 
-CLOSERS = {"(": ")", "[": "]"}
 _LEFT_HANGING = ("(", "[", ",", "+", "-", "*", "/", "and", "or", "where")
 
 
@@ -54,14 +54,7 @@ def spanning(words: list[Word]) -> Span:
 
 
 def open_brackets(words: list[Word]) -> list[int]:
-    """Return where among the words each bracket that is still open stands."""
-    places = []
-    for place, word in enumerate(words):
-        if word.bare in CLOSERS:
-            places.append(place)
-        elif word.bare in CLOSERS.values() and places:
-            places.pop()
-    return places
+    return unclosed(word.bare for word in words)
 
 
 def clauses(words: list[Word]) -> Iterator[list[Word]]:

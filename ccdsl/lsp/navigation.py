@@ -78,7 +78,7 @@ def _declared_at(checked: Checked, word: Span) -> Iterator[Term]:
         if shape.span.source.name == word.source.name:
             entries += [*shape.fields.values(), *shape.defines.values()]
     for event in ruleset.events.values():
-        entries += [*event.slots.values(), *event.defines.values()]
+        entries += terms.members_of(event)
     found = [terms.describe(ruleset, entry) for entry in entries if _on_line(entry.span, word)]
     found += [terms.choice(each) for choices in ruleset.choices.values() for each in choices]
     found += [term for enum, values in terms.enums(checked.merged) for term in (enum, *values)]

@@ -17,7 +17,6 @@ from ccdsl.check.scope import Checker, Scope
 from ccdsl.check.types import CREATURE, CREATURE_KIND, UNKNOWN, Type
 from ccdsl.errors import Error, Source, Span
 from ccdsl.lsp.lines import (
-    CLOSERS,
     Word,
     clauses,
     lead_up,
@@ -33,10 +32,10 @@ from ccdsl.syntax.driver import Parser, Stuck
 from ccdsl.syntax.layout import whole
 from ccdsl.syntax.scanner import scan
 from ccdsl.syntax.words import DECLARATION_WORDS, HANDLER_WORDS
+from ccdsl.table.vocabulary import BLOCK_WORDS, CLOSERS
 
 Level = Literal["pack", "members", "rule", "steps", "commands", "rows"]
 
-_BLOCK_WORDS = ("if", "else", "for", "repeat", "while", "may", "offer", "at")
 _BINDERS = (nodes.Let, nodes.Fire, nodes.Choose, nodes.Summon, nodes.Add)
 _CURSOR = "§"  # No rule of the grammar takes this, so a parse stops at it.
 
@@ -152,7 +151,7 @@ class Place:
             if first == "for" and isinstance(node := self._parse(words, " stop"), nodes.ForEach):
                 self._bind(node.name.key, lists.items(self.scope, node.items).type.inner)
                 self._note(node.name, words)
-            return first in _BLOCK_WORDS
+            return first in BLOCK_WORDS
         elif self.level == "members" and first == "tactics":
             self.level, self.scope.stage = "steps", "tactics"
         elif len(words) == 2 or first in ("state", "shared") or self.level in ("rule", "rows"):

@@ -13,7 +13,7 @@ from pygls.uris import to_fs_path
 
 from ccdsl import syntax
 from ccdsl.errors import Diagnostic, Error, Source, Span
-from ccdsl.lsp import navigation, terms
+from ccdsl.lsp import navigation
 from ccdsl.lsp.colours import LEGEND, colours
 from ccdsl.lsp.completion import offers
 from ccdsl.lsp.cursor import cursor_at
@@ -21,6 +21,7 @@ from ccdsl.lsp.diagnostics import diagnose
 from ccdsl.lsp.documents import Document
 from ccdsl.lsp.positions import offset_of, range_of
 from ccdsl.syntax.layout import whole
+from ccdsl.table.vocabulary import in_quotes
 
 _PAUSE_SECONDS = 0.2  # Checking waits for a pause, so that fast typing builds no queue.
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
@@ -124,7 +125,7 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
     has_colon = document.source.text.startswith(":", cursor.word.end)
     items = []
     for rank, term in enumerate(offers(document, document.understand(cursor.word), cursor)):
-        written = terms.in_quotes(term.name) if cursor.is_quoted else term.written
+        written = in_quotes(term.name) if cursor.is_quoted else term.written
         items.append(
             types.CompletionItem(
                 label=term.name,

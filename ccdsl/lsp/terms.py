@@ -28,6 +28,7 @@ from ccdsl.names import listing
 from ccdsl.syntax import nodes
 from ccdsl.syntax.usage import usage_hint
 from ccdsl.syntax.words import RESERVED
+from ccdsl.table.vocabulary import DESCRIPTION, description, in_quotes
 
 _DICE = re.compile(r"(?i)d([0-9]+|f)\b")
 
@@ -59,9 +60,10 @@ def quoted(name: str) -> str:
     return in_quotes(name)
 
 
-def in_quotes(name: str) -> str:
-    escaped = name.replace("\\", "\\\\").replace('"', '\\"')
-    return f'"{escaped.replace("{", "{{").replace("}", "}}")}"'
+def members_of(owner: Shape | EventDef) -> list[Entry]:
+    if isinstance(owner, EventDef):
+        return [*owner.slots.values(), *owner.defines.values()]
+    return [*owner.fields.values(), *owner.shared.values(), *owner.defines.values()]
 
 
 def keyword(word: str) -> Term:
@@ -84,8 +86,7 @@ def describe(ruleset: Ruleset, entry: Entry) -> Term:
         case Shape():
             return _shape(ruleset, entry)
         case EventDef():
-            members = [*entry.slots.values(), *entry.defines.values()]
-            details = tuple(describe(ruleset, member).signature for member in members)
+            details = tuple(describe(ruleset, member).signature for member in members_of(entry))
             return Term(name, Kind.Event, entry.usage(), details, entry.text, span)
         case FieldDef():
             signature = "state " * entry.is_state + _typed(ruleset, name, entry.type)
@@ -118,14 +119,17 @@ def _typed(ruleset: Ruleset, name: str, of: Type) -> str:
 
 
 def _shape(ruleset: Ruleset, shape: Shape) -> Term:
-    field = shape.fields.get("text")
-    text = field.constant if field and isinstance(field.constant, str) else ""
+    text = description(shape)
     if shape.is_kind:
         parent = "".join(f" is {ruleset.shapes[id].name}" for id in shape.ancestry[1:2])
         details = tuple(describe(ruleset, field).signature for field in shape.fields.values())
         return Term(shape.name, Kind.Class, f"kind {shape.name}{parent}", details, text, shape.span)
     inherited = ruleset.shapes[shape.kind].fields
-    own = [f for key, f in shape.fields.items() if f is not inherited.get(key) and f is not field]
+    own = [
+        field
+        for key, field in shape.fields.items()
+        if field is not inherited.get(key) and key != DESCRIPTION
+    ]
     details = tuple(" ".join(each.span.text.split()) for each in own)
     signature = f"{ruleset.shapes[shape.kind].name} {quoted(shape.name)}"
     return Term(shape.name, Kind.Value, signature, details, text, shape.span)

@@ -12,7 +12,7 @@ from ccdsl.check import lookup, packs
 from ccdsl.check.access import FUNCTION_NAMES, ROLL_PARTS
 from ccdsl.check.conversions import may_fit
 from ccdsl.check.declarations import Merged
-from ccdsl.check.model import DefineDef, Entry, EventDef, Ruleset, Shape
+from ccdsl.check.model import DefineDef, Entry, Ruleset, Shape
 from ccdsl.check.types import NUMBER, SIMPLE_TYPES, TEXT, UNKNOWN, Type, list_of, thing_of
 from ccdsl.errors import Error, Source, Span
 from ccdsl.lsp import terms
@@ -20,6 +20,7 @@ from ccdsl.lsp.place import Place
 from ccdsl.lsp.terms import Term
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes
+from ccdsl.table.vocabulary import fields_left
 
 _NOWHERE = Span(Source("", ""), 0, 0)
 
@@ -76,11 +77,7 @@ class Vocabulary:
         return self.things(ruleset.kind(what))
 
     def fields(self, shape: Shape, given: Iterable[str]) -> list[Term]:
-        """Return the fields that are left to set, the required ones first."""
-        taken = set(given)
-        left = [field for key, field in shape.fields.items() if key not in taken]
-        ordered = sorted(left, key=lambda field: not field.required)
-        return [attrs.evolve(term, ending=": ") for term in self.each(ordered)]
+        return [attrs.evolve(term, ending=": ") for term in self.each(fields_left(shape, given))]
 
     def members(self, of: Type) -> list[Term]:
         of, ruleset = of.required, self.ruleset
@@ -89,10 +86,12 @@ class Vocabulary:
         if of.tag == "thing":
             shape = ruleset.shapes[of.name]
             heirs = [s for s in ruleset.shapes.values() if s.is_kind and shape.id in s.ancestry[1:]]
-            found = self.each(entry for owner in (shape, *heirs) for entry in _members(owner))
+            found = self.each(
+                entry for owner in (shape, *heirs) for entry in terms.members_of(owner)
+            )
             built_in = {"name": TEXT}
         elif of.tag == "event":
-            found = self.each(_members(ruleset.events[of.name]))
+            found = self.each(terms.members_of(ruleset.events[of.name]))
         elif of.tag == "list":
             built_in = {"first": of.inner, "last": of.inner}
         elif of.tag == "map":
@@ -128,7 +127,7 @@ class Vocabulary:
         subject = ruleset.shapes[scope.subject.type.name] if scope.subject else None
         owners = (owner for owner in (scope.event, scope.shape, subject) if owner)
         entries = [
-            *(entry for owner in owners for entry in _members(owner)),
+            *(entry for owner in owners for entry in terms.members_of(owner)),
             *scope.rule_state.values(),
             *ruleset.options.values(),
             *ruleset.defines.values(),
@@ -167,9 +166,3 @@ class Vocabulary:
     def pack_files(self) -> list[Term]:
         files = packs.files_in(self.path.parent)
         return [Term(file.name, Kind.File) for file in files if file != self.path]
-
-
-def _members(owner: Shape | EventDef) -> list[Entry]:
-    if isinstance(owner, EventDef):
-        return [*owner.slots.values(), *owner.defines.values()]
-    return [*owner.fields.values(), *owner.shared.values(), *owner.defines.values()]

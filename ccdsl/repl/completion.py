@@ -17,6 +17,7 @@ from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.lexemes import QUOTES, TEXT
 from ccdsl.syntax.words import RESERVED
 from ccdsl.table.table import Table
+from ccdsl.table.vocabulary import in_quotes
 
 _MOST = 50
 _QUOTES = "".join(QUOTES)
@@ -127,5 +128,5 @@ def _written(term: Term, typed: str) -> str:
     name = term.name
     is_bare = _BARE.fullmatch(name) and name_key(name) not in RESERVED
     if term.is_name and (typed[:1] in QUOTES or not is_bare):
-        name = '"{}"'.format(re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r'["\\]', r"\\\g<0>", name)))
+        name = in_quotes(name)
     return name + term.ending

@@ -16,18 +16,11 @@ from ccdsl.repl.vocabulary import Term, Terms, Vocabulary, commands, words
 from ccdsl.syntax.words import HANDLER_WORDS, PREPOSITIONS
 from ccdsl.table.commands import COMMANDS, DIRECTIONS, Command
 from ccdsl.table.telling.explanation import BUILT_IN_EVENTS
+from ccdsl.table.vocabulary import BLOCK_WORDS, unclosed
 
 LONGEST_NAME = 6  # In words.
-_OPENS_BLOCK = frozenset(["if", "else", "for", "repeat", "while", "may", "offer", *HANDLER_WORDS])
+_OPENS_BLOCK = frozenset([*BLOCK_WORDS, *HANDLER_WORDS])
 _Found = TypeVar("_Found")
-
-
-def _unclosed(keys: list[str]) -> list[int]:
-    """Return where each bracket that is still open stands."""
-    opened: list[int] = []
-    for at, key in enumerate(keys):
-        opened = [*opened, at] if key in "([" else opened[:-1] if key in ")]" else opened
-    return opened
 
 
 def _ending(keys: list[str], find: Callable[[str], _Found | None]) -> _Found | None:
@@ -39,7 +32,7 @@ def _ending(keys: list[str], find: Callable[[str], _Found | None]) -> _Found | N
 def _innermost(keys: list[str]) -> list[str]:
     """Drop whatever leads up to the command that is being typed."""
     for at, key in enumerate(keys):
-        opens = key == ":" and keys[0] in _OPENS_BLOCK and not _unclosed(keys[:at])
+        opens = key == ":" and keys[0] in _OPENS_BLOCK and not unclosed(keys[:at])
         if opens or key == ";" or (keys[0], key) in (("odds", "after"), ("expect", "refused")):
             return _innermost(keys[at + 1 :])
     return keys
@@ -124,7 +117,7 @@ class Context:
 
     def _in_brackets(self) -> Terms | None:
         """Complete the fields of `Thing(field: value)`, and their values."""
-        keys, opened = self.keys, _unclosed(self.keys)
+        keys, opened = self.keys, unclosed(self.keys)
         at = next((at for at in reversed(opened) if keys[at] == "("), 0)
         if not at or not (shape := _ending(keys[:at], self._shape)):
             return None
@@ -138,7 +131,7 @@ class Context:
         word = next((key for key in reversed(keys[1:]) if key in DIRECTIONS), None)
         if word is None:
             return None
-        if keys[-1] in (word, ",", "not") and not _unclosed(keys):
+        if keys[-1] in (word, ",", "not") and not unclosed(keys):
             sorts = DIRECTIONS[word].completes[""]
             return known.choices(self._actor()) if "choice" in sorts else self._of_sorts(sorts)
         if word == "choosing" and keys[-1] in ":[,":
@@ -166,7 +159,7 @@ class Context:
         if keys[-1] == "all":
             yield from known.of_sort("side")
             return
-        due = keys[: opened[0]] if (opened := _unclosed(keys)) and keys[-1] in "[," else keys
+        due = keys[: opened[0]] if (opened := unclosed(keys)) and keys[-1] in "[," else keys
         is_due = len(due) == 1 or due[-1] in PREPOSITIONS
         role = event.role(due[-1] if due[1:] else None) if is_due else None
         if role:

@@ -71,7 +71,7 @@ class _History(FileHistory):
 
     def store_string(self, string: str) -> None:
         with suppress(OSError, UnicodeError):
-            autosave.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            autosave.make_folder()
             super().store_string(string)
 
 
@@ -115,8 +115,7 @@ def status_line(table: Table, is_unsaved: bool) -> str:
     status = table.status()
     parts = ["NOT SAVED" * is_unsaved, f"Round {status.round}" if status.round else "No encounter"]
     if active := status.active:
-        health = "{}/{}".format(*active.health) if active.health else ""
-        parts += [f"{active.name}'s turn", active.figures or health, ", ".join(active.conditions)]
+        parts += [f"{active.name}'s turn", active.gauge, ", ".join(active.conditions)]
     else:
         parts.append(f"{counted(len(table.game.present), 'creature')} at the table")
         parts.append(f"{timing.duration(status.clock)} on the clock" * bool(status.clock))

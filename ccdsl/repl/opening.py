@@ -13,7 +13,7 @@ from ccdsl.check.packs import Request, locate, pack_names
 from ccdsl.errors import Error
 from ccdsl.names import listing
 from ccdsl.repl import keeping
-from ccdsl.repl.loop import Loop
+from ccdsl.repl.loop import LEAVING, Loop
 from ccdsl.repl.reading import BareTerminal, Pipe, Reader
 from ccdsl.repl.screen import Screen, is_dumb, short_path
 from ccdsl.table.outcome import Line
@@ -105,7 +105,7 @@ def _agrees(reader: Reader, question: str, default: bool) -> bool:
     label = f"{question} yes or no [{'yes' if default else 'no'}]: "
     answers = {"": default, "y": True, "yes": True, "n": False, "no": False}
     while (typed := reader.answer(label, ["yes", "no"]).strip().lower()) not in answers:
-        if typed in ("quit", "exit"):
+        if typed in LEAVING:
             raise EOFError
     return answers[typed]
 
@@ -121,4 +121,4 @@ def _welcome(table: Table) -> list[Line]:
     else:
         first = f"Type `use` and a game ({listing(pack_names())}), or dice such as `2d6`."
     rest = "Tab completes. Try `show`, `why`, `undo` and `help`; `quit` leaves."
-    return [Line(f"ccdsl{f': {packs}' * bool(packs)}", "heading"), Line(first), Line(rest)]
+    return [Line(f"ccdsl: {packs}" if packs else "ccdsl", "heading"), Line(first), Line(rest)]

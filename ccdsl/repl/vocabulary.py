@@ -24,6 +24,7 @@ from ccdsl.table.saves import autosave, savefile
 from ccdsl.table.table import Table
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.explanation import BUILT_IN_EVENTS
+from ccdsl.table.vocabulary import description, fields_left
 
 
 class Term(NamedTuple):
@@ -139,16 +140,11 @@ class Vocabulary:
 
     def shapes(self, shapes: Iterable[Shape]) -> Terms:
         for shape in shapes:
-            field = shape.fields.get("text")
-            text = field.constant if field and isinstance(field.constant, str) else ""
-            yield Term(shape.name, text or self.rules.shapes[shape.kind].name)
+            yield Term(shape.name, description(shape) or self.rules.shapes[shape.kind].name)
 
     def fields(self, shape: Shape, given: Iterable[str] = ()) -> Terms:
-        """Return the fields that are left to set, the required ones first."""
-        taken = set(map(name_key, given))
-        left = [f for key, f in shape.fields.items() if key not in taken and not f.is_state]
-        left.sort(key=lambda field: not field.required)
-        return [self._typed(field.name, field.type, ": ") for field in left]
+        left = fields_left(shape, map(name_key, given))
+        return [self._typed(field.name, field.type, ": ") for field in left if not field.is_state]
 
     def members(self, owner: Shape | EventDef) -> Terms:
         stored = owner.slots if isinstance(owner, EventDef) else owner.fields

@@ -16,8 +16,10 @@ from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
 from ccdsl.table.outcome import plain
 from ccdsl.table.telling import timing
+from ccdsl.table.vocabulary import DESCRIPTION
 
 FIGURES = ("status", "side", "health", "full_health", "out")
+TOLD_ELSEWHERE = (DESCRIPTION, "side", "stacking")  # A printed sheet does not list these fields.
 
 
 @attrs.frozen
@@ -30,6 +32,11 @@ class Standing:
     health: tuple[int, int] | None
     conditions: tuple[str, ...]
     out: bool
+
+    @property
+    def gauge(self) -> str:
+        """The pack's own figures or, failing those, the health."""
+        return self.figures or ("{}/{}".format(*self.health) if self.health else "")
 
 
 @attrs.frozen

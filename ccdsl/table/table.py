@@ -283,8 +283,7 @@ class Table:
         if self._is_own(path):
             return
         if not savefile.is_vacant(path):
-            hint = "Pick another name; `load` opens a save that is already there."
-            raise mistake(f"`{path}` already exists.", hint)
+            raise savefile.taken(path)
         old, store.database = store.database, savefile.copied(store.database, path)
         store.path = path
         old.close()

@@ -21,10 +21,10 @@ from ccdsl.table.outcome import Line, Outcome, Style
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.explanation import rule_title
 from ccdsl.table.telling.layout import grid, padded, two_columns, wrapped
+from ccdsl.table.vocabulary import DESCRIPTION
 
 _BAR = 10
 _WIDEST_NAME = 22
-_TOLD_ELSEWHERE = ("text", "side", "stacking")
 _EMPTY: tuple[Any, ...] = (None, "", (), {})
 
 
@@ -58,8 +58,7 @@ def health_bar(health: tuple[int, int]) -> str:
 
 
 def _condition(each: sheets.Standing) -> str:
-    figures = each.figures or ("{}/{}".format(*each.health) if each.health else "")
-    return "; ".join(filter(None, [figures, ", ".join(each.conditions), "out" * each.out]))
+    return "; ".join(filter(None, [each.gauge, ", ".join(each.conditions), "out" * each.out]))
 
 
 def _roster(game: Game) -> list[Line]:
@@ -110,7 +109,7 @@ def _figures(game: Game, thing: Thing, briefly: bool = False) -> list[str]:
     cells, kind = [], game.ruleset.shapes[thing.shape.kind]
     for key, field in thing.shape.fields.items():
         value, stored = sheets.reading(game, thing, key), thing.data[key]
-        if field.holds or key in _TOLD_ELSEWHERE or value in _EMPTY:
+        if field.holds or key in sheets.TOLD_ELSEWHERE or value in _EMPTY:
             continue
         usual = kind.fields.get(key)
         has_default = usual and not (usual.required or usual.function)
@@ -150,7 +149,7 @@ def _sheet(game: Game, thing: Thing) -> list[Line]:
     about = [shape.name if shape.name != thing.name else game.ruleset.shapes[shape.kind].name]
     about += [wording(sheets.reading(game, thing, "side"))] * shape.is_creature
     lines = wrapped(f"{timing.held_name(thing)} ({', '.join(about)})", style="heading")
-    if isinstance(text := thing.data.get("text"), str) and text:
+    if isinstance(text := thing.data.get(DESCRIPTION), str) and text:
         lines += wrapped(text, "  ")
     if shape.is_creature and thing.id:
         row = sheets.standing(game, thing)

@@ -12,15 +12,7 @@ from ccdsl.syntax import nodes
 from ccdsl.table import sheets
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Line, Outcome
-from ccdsl.table.telling.explanation import (
-    Explanation,
-    cited,
-    explain,
-    header,
-    place,
-    rule_key,
-    tree,
-)
+from ccdsl.table.telling.explanation import Explanation, cited, cited_rule, explain, rule_key, tree
 from ccdsl.table.telling.layout import wrapped
 
 _COMMANDS_SEARCHED = 200
@@ -75,7 +67,7 @@ def why_not(call: Call) -> Outcome:
     last = _last(call) or Explanation("")
     lines = [Line(f"In `{last.command.splitlines()[0]}`:", "heading")] if last.command else []
     for rule in rules:
-        lines.append(Line(f"  {header(rule)}  [{place(rule.header)}]", "note"))
+        lines.append(Line(f"  {cited_rule(rule)}", "note"))
         for verdict in last.verdicts.get(rule_key(rule)) or _absence(call, rule, last):
             lines += wrapped(verdict, "    ")
     return Outcome(lines)

@@ -19,13 +19,18 @@ def folder() -> Path:
     return Path(os.environ.get("CCDSL_HOME") or own_folder("data")) / "autosaves"
 
 
+def make_folder() -> None:
+    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def new_autosave() -> Path:
     """Reserve a file for a new game, to be passed to `Table(save=…)` or `save_as`."""
     stamp = time.strftime("%Y-%m-%d-%H%M%S")
     with savefile.explained(folder()):
-        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder()
         for number in itertools.count(1):
-            path = folder() / f"{stamp}{f'-{number}' * (number > 1)}{savefile.SUFFIX}"
+            stem = stamp if number == 1 else f"{stamp}-{number}"
+            path = folder() / f"{stem}{savefile.SUFFIX}"
             with suppress(FileExistsError):
                 path.touch(exist_ok=False)
                 break
@@ -35,7 +40,7 @@ def new_autosave() -> Path:
 def remember(save: Path) -> None:
     """Note the save that is being played, so that `latest` finds it in any folder."""
     with suppress(OSError):
-        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder()
         (folder() / _LATEST).write_bytes(os.fsencode(save.absolute()))
 
 

@@ -17,6 +17,7 @@ SUFFIX = ".ccsave"
 APPLICATION_ID = int.from_bytes(b"ccds")
 FORMAT = 1
 
+_DATABASE_MARK = b"SQLite format 3\0"
 _JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")
 _TABLES = (
     "CREATE TABLE head (position INTEGER, rules INTEGER, seed TEXT, checksum INTEGER)",
@@ -31,6 +32,11 @@ _TABLES = (
 def damaged(name: object) -> Error:
     hint = "It has been left as it is. Open an earlier copy, if you have one."
     return mistake(f"`{name}` is damaged, and cannot be used as a save.", hint)
+
+
+def taken(path: Path) -> Error:
+    hint = "Pick another name; `load` opens a save that is already there."
+    return mistake(f"`{path}` already exists.", hint)
 
 
 def _foreign(name: object) -> Error:
@@ -100,6 +106,11 @@ def is_vacant(path: Path) -> bool:
     return not os.path.lexists(path) or (os.path.isfile(path) and not os.path.getsize(path))
 
 
+def looks_like_a_save(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_DATABASE_MARK)) == _DATABASE_MARK
+
+
 def _hold(database: sqlite3.Connection) -> None:
     database.execute("PRAGMA trusted_schema = OFF")
     database.execute("PRAGMA cell_size_check = ON")
@@ -117,8 +128,7 @@ def copied(source: sqlite3.Connection, path: Path) -> sqlite3.Connection:
         try:
             _hold(database)
             if os.path.getsize(path):
-                hint = "Pick another name; `load` opens a save that is already there."
-                raise mistake(f"`{path}` already exists.", hint)
+                raise taken(path)
         except BaseException:
             database.close()
             raise
@@ -173,8 +183,11 @@ def opened(path: Path, hold: bool = True) -> sqlite3.Connection:
         # Opening another program's database in the usual way could make SQLite tidy it up.
         with closing(_connect(path, "mode=ro&immutable=1")) as look:
             is_torn = _has_journal(path)
-            with suppress(*[sqlite3.DatabaseError] * is_torn):
+            try:
                 _check_header(look, path)
+            except sqlite3.DatabaseError:
+                if not is_torn:  # Otherwise its journal may yet mend it.
+                    raise
             database = _connect(path) if hold else _copy_of(path, look)
         try:
             _hold(database)

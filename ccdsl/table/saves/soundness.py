@@ -15,7 +15,7 @@ from ccdsl.engine.timers import Timer
 from ccdsl.limits import MAX_CREATURES, NUMBER_BOUND
 
 _NONE = type(None)
-# The form of each of the engine's own values, by the first word of its key. A list is a tuple of.
+# The form of each of the engine's own values, by the first word of its key. `(X,)` is a list of X.
 _FORMS: dict[str, Any] = {
     **dict.fromkeys(("ids", "round", "rounds", "time", "turns", "acted", "numbered"), int),
     **dict.fromkeys(("seed", "draws", "timer"), int),
@@ -46,9 +46,12 @@ def _has_form(value: Any, form: Any) -> bool:
     return isinstance(value, form)
 
 
-def _fits(value: Any, of: Type) -> bool:
+def _is_stored_as(value: Any, of: Type) -> bool:
+    """Looser than `conforms`, since a sound game may store none, or dice for a number."""
     if of.required.tag == "list" and value is not None:
-        return isinstance(value, tuple) and all(_fits(item, of.required.inner) for item in value)
+        return isinstance(value, tuple) and all(
+            _is_stored_as(item, of.required.inner) for item in value
+        )
     return value is None or isinstance(value, _FIELD_FORMS.get(of.required.tag, object))
 
 
@@ -97,9 +100,9 @@ def check_game(codec: Codec) -> None:
             _check_timer(timer)
         if thing.in_play:
             fields = thing.shape.fields.items()
-            _require(all(_fits(thing.data[key], field.type) for key, field in fields))
+            _require(all(_is_stored_as(thing.data[key], field.type) for key, field in fields))
     for slot, variable in game.ruleset.shared.items():
-        _require(_fits(game.world.data.get(slot), variable.type))
+        _require(_is_stored_as(game.world.data.get(slot), variable.type))
     _require(all(isinstance(of, Type) for of in game.world.data.get("@variables", {}).values()))
 
 
@@ -112,4 +115,6 @@ def _check_timer(timer: Timer) -> None:
         _require(isinstance(block, BlockDef) and isinstance(this, Thing | None))
         _require(_has_form((block.rule, block.text), (str,)))
         pairs = zip(block.captured, values, strict=True)
-        _require(all(isinstance(name, str) and _fits(value, of) for (name, of), value in pairs))
+        _require(
+            all(isinstance(name, str) and _is_stored_as(value, of) for (name, of), value in pairs)
+        )

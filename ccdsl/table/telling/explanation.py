@@ -65,7 +65,7 @@ def cited(span: Span) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _cited(rule: RuleDef) -> str:
+def cited_rule(rule: RuleDef) -> str:
     return f"{header(rule)}  [{place(rule.header)}]"
 
 
@@ -76,7 +76,7 @@ def rule_title(rule: RuleDef) -> str:
 def _rule_text(rule: RuleDef, this: Thing | None) -> str:
     names = [timing.held_name(this)] if this else []
     names += [f'rule "{rule.name}"'] * bool(rule.name)
-    return f"{', '.join(names) or 'a rule'}: {_cited(rule)}"
+    return f"{', '.join(names) or 'a rule'}: {cited_rule(rule)}"
 
 
 def _is_aside(role: SlotDef) -> bool:
