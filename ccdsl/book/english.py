@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from ccdsl.names import listing
 
+# How tightly a phrase binds. One that is looser than its place allows is put in brackets.
+OPEN, OR, AND, TEST, SUM, PRODUCT, WORD = range(7)
+
+PARTICIPLE = re.compile(r"[a-z]{2,}[a-df-z]ed|dealt|spent|lost|paid|taken|given|chosen|thrown")
 _OWNERS = {"you": "your", "it": "its"}
 _SECOND_PERSON = {"is": "are", "has": "have", "passes": "pass", "fails": "fail", "does": "do"}
+
+
+def bracketed(words: str, binds: int, tightest: int) -> str:
+    return f"({words})" if binds < tightest else words
 
 
 def spaced(name: str) -> str:

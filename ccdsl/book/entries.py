@@ -8,8 +8,9 @@ from collections.abc import Hashable, Iterable
 import attrs
 
 from ccdsl.analysis.trees import nodes_in
+from ccdsl.book.clauses import is_option
 from ccdsl.book.english import series, spaced
-from ccdsl.book.phrases import Phrases, is_option
+from ccdsl.book.phrases import Phrases
 from ccdsl.book.sentences import Sentences, Step
 from ccdsl.check import shapes
 from ccdsl.check.conversions import describe, spell_out

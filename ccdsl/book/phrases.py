@@ -2,35 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 import attrs
 
+from ccdsl.book.clauses import as_clause
 from ccdsl.book.dice_words import modifier_words
-from ccdsl.book.english import clause, flag_clause, possessive, series, spaced
-from ccdsl.check.model import DefineDef, Entry, EventDef, Shape, SharedDef, SlotDef
+from ccdsl.book.english import (
+    OPEN,
+    PARTICIPLE,
+    PRODUCT,
+    SUM,
+    TEST,
+    WORD,
+    bracketed,
+    possessive,
+    series,
+    spaced,
+)
+from ccdsl.check.model import DefineDef, Entry, EventDef, Shape, SlotDef
 from ccdsl.errors import Span
-from ccdsl.names import a_or_an, name_key
+from ccdsl.names import name_key
 from ccdsl.syntax import nodes
 
-# How tightly a phrase binds. One that is looser than its place allows is put in brackets.
-_OPEN, _OR, _AND, _TEST, _SUM, _PRODUCT, _WORD = range(7)
-
-_COMPARISONS = {
-    "==": ("", "not "),
-    "!=": ("not ", ""),
-    "<": ("less than ", "at least "),
-    "<=": ("at most ", "more than "),
-    ">": ("more than ", "at most "),
-    ">=": ("at least ", "less than "),
-    "in": ("among ", "not among "),
-}
 _ROUNDINGS = {"down": "", "nearest": " rounded to the nearest", "up": " rounded up"}
-_NO_NOUNS = ("it", "me", "this", "old", "new", "first", "last", "active")
-_VERBS = ("is_", "can_", "may_", "has_")
+_YES_OR_NO = nodes.Not | nodes.Logic | nodes.Compare | nodes.Is | nodes.Attempt | nodes.Chose
+_EXTREMES = {"max": ("higher", "highest"), "min": ("lower", "lowest")}
 _STAND_INS = {"number": "amount ", "yes/no": ""}
-_PARTICIPLE = re.compile(r"[a-z]{2,}[a-df-z]ed|dealt|spent|lost|paid|taken|given|chosen|thrown")
 
 
 @attrs.frozen
@@ -44,16 +42,16 @@ class Phrases:
     this: str = "this"
     watched: nodes.Attr | None = None
 
-    def value(self, node: nodes.Expr, tightest: int = _OPEN) -> str:
-        return _bracketed(*self._phrase(node), tightest)
+    def value(self, node: nodes.Expr, tightest: int = OPEN) -> str:
+        return bracketed(*self.phrase(node), tightest)
 
-    def test(self, node: nodes.Expr, tightest: int = _OPEN) -> str:
+    def test(self, node: nodes.Expr, tightest: int = OPEN) -> str:
         """Word a yes/no expression as a clause that can follow "if"."""
-        return _bracketed(*self._clause(node, True), tightest)
+        return bracketed(*as_clause(self, node, True), tightest)
 
     def operand(self, node: nodes.Expr) -> str:
         """Word a value that has other words on both sides of it."""
-        return self.value(node, _SUM)
+        return self.value(node, SUM)
 
     def fired(self, node: nodes.Fire) -> str:
         name, roles = spaced(node.event.text), list(map(self.role, node.roles))
@@ -74,73 +72,72 @@ class Phrases:
         return f"{role.preposition.text} {value}" if role.preposition else value
 
     def duration(self, node: nodes.Duration) -> str:
-        amount = self.value(node.amount, _WORD)
+        amount = self.value(node.amount, WORD)
         return f"{amount} {node.unit}{'' if amount == '1' else 's'}"
 
-    def _phrase(self, node: nodes.Expr) -> tuple[str, int]:
+    def phrase(self, node: nodes.Expr) -> tuple[str, int]:
+        """Return the words, and how tightly they bind."""
         match node:
             case nodes.Number():
-                return str(node.value), _WORD
+                return str(node.value), WORD
             case nodes.Var():
-                return self._name(node.name), _WORD
+                return self._name(node.name), WORD
             case nodes.Text():
-                return self._text(node), _WORD
+                return self._text(node), WORD
             case nodes.Dice():
                 words = [self._dice(node), *map(modifier_words, node.modifiers)]
-                return ", ".join(words), _OPEN if node.modifiers else _WORD
+                return ", ".join(words), OPEN if node.modifiers else WORD
             case nodes.Labelled():
-                return f"{self.value(node.operand, _WORD)} {node.label}", _PRODUCT
+                return f"{self.value(node.operand, WORD)} {node.label}", PRODUCT
             case nodes.ListOf(items=()) | nodes.MapOf(pairs=()):
-                return "nothing", _WORD
+                return "nothing", WORD
             case nodes.ListOf(items=(only,)):
-                return self._phrase(only)
+                return self.phrase(only)
             case nodes.ListOf():
-                return ", ".join(self.value(item, _SUM) for item in node.items), _OPEN
+                return ", ".join(self.value(item, SUM) for item in node.items), OPEN
             case nodes.MapOf():
-                pairs = (f"{self.words(key)} = {self.value(v, _SUM)}" for key, v in node.pairs)
-                return ", ".join(pairs), _OPEN
+                pairs = (f"{self.words(key)} = {self.value(v, SUM)}" for key, v in node.pairs)
+                return ", ".join(pairs), OPEN
             case nodes.Range():
-                return f"{self.value(node.low, _SUM)} to {self.value(node.high, _SUM)}", _OPEN
+                return f"{self.value(node.low, SUM)} to {self.value(node.high, SUM)}", OPEN
             case nodes.Attr() if node.name.key in ("first", "last"):
-                return f"the {node.name.key} of {self.value(node.owner, _WORD)}", _PRODUCT
+                return f"the {node.name.key} of {self.value(node.owner, WORD)}", PRODUCT
             case nodes.Attr():
                 name = self._noun(node.name)
                 if isinstance(node.owner, nodes.Attr):
-                    return f"the {name} of {self.value(node.owner, _WORD)}", _WORD
-                return self._member(node.owner, name), _WORD
+                    return f"the {name} of {self.value(node.owner, WORD)}", WORD
+                return self._member(node.owner, name), WORD
             case nodes.Index():
-                owner, key = self.value(node.owner, _WORD), self.value(node.key, _WORD)
+                owner, key = self.value(node.owner, WORD), self.value(node.key, WORD)
                 owner = (
                     owner if isinstance(node.owner, nodes.Attr) else f"{possessive(owner)} value"
                 )
-                return f"{owner} for {key}", _PRODUCT
+                return f"{owner} for {key}", PRODUCT
             case nodes.Call():
                 return self._call(node)
             case nodes.Chain():
                 return self._chain(node)
             case nodes.Power():
-                base, exponent = self.value(node.base, _WORD), self.value(node.exponent, _WORD)
-                return f"{base} to the power of {exponent}", _TEST
+                base, exponent = self.value(node.base, WORD), self.value(node.exponent, WORD)
+                return f"{base} to the power of {exponent}", TEST
             case nodes.Negate():
-                return f"-{self.value(node.operand, _WORD)}", _WORD
+                return f"-{self.value(node.operand, WORD)}", WORD
             case nodes.Conditional():
-                chosen, test = self.value(node.chosen, _TEST), self.test(node.condition)
-                return f"{chosen} if {test}, otherwise {self.value(node.otherwise)}", _OPEN
+                chosen, test = self.value(node.chosen, TEST), self.test(node.condition)
+                return f"{chosen} if {test}, otherwise {self.value(node.otherwise)}", OPEN
             case nodes.Where():
-                return f"{self.value(node.items, _WORD)} where {self.test(node.condition)}", _OPEN
+                return f"{self.value(node.items, WORD)} where {self.test(node.condition)}", OPEN
             case nodes.Summary():
-                return self._summary(node), _TEST if node.by else _PRODUCT
+                return self._summary(node), TEST if node.by else PRODUCT
             case nodes.Unmodified():
-                return f"{self.value(node.operand, _WORD)} before modifiers", _PRODUCT
+                return f"{self.value(node.operand, WORD)} before modifiers", PRODUCT
             case nodes.Catalog():
-                return f"every {spaced(node.name.text)} in the game", _WORD
+                return f"every {spaced(node.name.text)} in the game", WORD
             case nodes.RollOn():
-                return f"a roll on the table {node.table.text}", _WORD
-            case nodes.Not() | nodes.Logic() | nodes.Compare() | nodes.Is() | nodes.Attempt():
-                return f"whether {self.test(node)}", _OPEN
-            case nodes.Chose():
-                return f"whether {self.test(node)}", _OPEN
-        return _as_written(node), _WORD
+                return f"a roll on the table {node.table.text}", WORD
+            case _ if isinstance(node, _YES_OR_NO):
+                return f"whether {self.test(node)}", OPEN
+        return _as_written(node), WORD
 
     def words(self, node: nodes.Expr) -> str:
         """Word a value that stands alone, where text needs no quotes."""
@@ -174,12 +171,12 @@ class Phrases:
     def _noun(self, name: nodes.Name) -> str:
         """Complete a name that cannot stand alone in English, such as `spent`."""
         meaning = self.meanings.get(name.span)
-        if isinstance(meaning, SlotDef) and _PARTICIPLE.fullmatch(name.key):
+        if isinstance(meaning, SlotDef) and PARTICIPLE.fullmatch(name.key):
             return _STAND_INS.get(meaning.type.tag, "one ") + name.key
         return "natural result" if name.key == "natural" else spaced(name.text)
 
     def _member(self, owner: nodes.Expr, name: str) -> str:
-        return f"{possessive(self.value(owner, _WORD))} {name}"
+        return f"{possessive(self.value(owner, WORD))} {name}"
 
     def _dice(self, node: nodes.Dice) -> str:
         def figure(part: nodes.Expr) -> str:
@@ -189,19 +186,19 @@ class Phrases:
 
     def _call(self, node: nodes.Call) -> tuple[str, int]:
         name = spaced(node.name.text)
-        values = [self.value(argument.value, _SUM) for argument in node.arguments]
+        values = [self.value(argument.value, SUM) for argument in node.arguments]
         if not node.owner and not isinstance(self.meanings.get(node.name.span), DefineDef):
             match node.name.key, values:
                 case "max" | "min" as which, [_, *_]:
-                    word = "highest" if which == "max" else "lowest"
-                    word = word.replace("st", "r") if len(values) == 2 else word
-                    return f"the {word} of {series(values)}", _TEST
+                    of_two, of_many = _EXTREMES[which]
+                    word = of_two if len(values) == 2 else of_many
+                    return f"the {word} of {series(values)}", TEST
                 case "abs", [only]:
-                    return f"{only} without its sign", _TEST
+                    return f"{only} without its sign", TEST
                 case "maximum" | "minimum" as which, [only]:
-                    return f"the {which} roll of {only}", _TEST
+                    return f"the {which} roll of {only}", TEST
                 case "dice", [only]:
-                    return f"just the dice of {only}", _TEST
+                    return f"just the dice of {only}", TEST
         if len(values) == 1:
             values = [self.value(node.arguments[0].value)]
         arguments = (
@@ -209,98 +206,27 @@ class Phrases:
             for argument, value in zip(node.arguments, values, strict=True)
         )
         called = self._member(node.owner, name) if node.owner else name
-        return f"{called} ({', '.join(arguments)})", _WORD
+        return f"{called} ({', '.join(arguments)})", WORD
 
     def _chain(self, node: nodes.Chain) -> tuple[str, int]:
-        level = _SUM if node.links[0].operator in "+-" else _PRODUCT
+        level = SUM if node.links[0].operator in "+-" else PRODUCT
         words = self.value(node.first, level)
         for link in node.links:
             sign, operand = link.operator.replace("*", "×"), self.value(link.operand, level + 1)
             words += f" {sign} {operand}{_ROUNDINGS[link.rounding]}"
         rounds = any(link.rounding != "down" for link in node.links)
-        return words, _TEST if rounds else level
+        return words, TEST if rounds else level
 
     def _summary(self, node: nodes.Summary) -> str:
-        items = self.value(node.items, _WORD)
+        items = self.value(node.items, WORD)
         if node.operator == "count":
             return f"the number of {items}"
         if node.by is None:
             return f"the {node.operator} of {items}"
-        by = self.value(node.by, _WORD)
+        by = self.value(node.by, WORD)
         if node.operator == "sum":
             return f"the sum of {by} over {items}"
         return f"whichever of {items} has the {node.operator} {by}"
-
-    def _sort(self, name: nodes.Name) -> str:
-        meaning = self.meanings.get(name.span)
-        is_thing = isinstance(meaning, Shape) and not meaning.is_kind
-        return spaced(name.text) if is_thing else a_or_an(spaced(name.text))
-
-    def _presence(self, node: nodes.Expr, is_there: bool) -> str | None:
-        """Word a comparison with `none`, if what is compared has a name that says what it is."""
-        if not isinstance(node, nodes.Attr | nodes.Var) or node.name.key in _NO_NOUNS:
-            return None
-        name = spaced(node.name.text)
-        is_local = isinstance(node, nodes.Var) and node.name.span not in self.meanings
-        if is_local or _PARTICIPLE.fullmatch(name):
-            return None
-        some = a_or_an(name) if is_there else f"no {name}"
-        if isinstance(node, nodes.Var):
-            return f"there is {some}"
-        return clause(self.value(node.owner, _WORD), "has", some)
-
-    def _clause(self, node: nodes.Expr, holds: bool) -> tuple[str, int]:
-        negation = "" if holds else "not "
-        match node:
-            case nodes.Not():
-                return self._clause(node.operand, not holds)
-            case nodes.Logic() if holds:
-                # Bracketing `and` inside `or` too spares the reader from knowing which is first.
-                clauses = (self.test(operand, _TEST) for operand in node.operands)
-                return f" {node.operator} ".join(clauses), _OR if node.operator == "or" else _AND
-            case nodes.Compare(
-                operator="==" | "!=", right=nodes.Var(name=nodes.Name(key="none"))
-            ) if words := self._presence(node.left, (node.operator == "!=") == holds):
-                return words, _TEST
-            case nodes.Var() if self.watched and node.name.key in ("old", "new"):
-                # The field has just changed, so it was yes exactly if it is now no.
-                return self._clause(self.watched, holds == (node.name.key == "new"))
-            case nodes.Call(owner=nodes.Expr() as owner) if node.name.key.startswith(_VERBS):
-                values = series(self.value(argument.value, _SUM) for argument in node.arguments)
-                flag = flag_clause(self.value(owner, _WORD), spaced(node.name.text), holds)
-                return f"{flag} ({values})" if values else flag, _TEST
-            case nodes.Compare():
-                left, right = self.value(node.left, _TEST), self.value(node.right, _TEST)
-                if node.operator != "has":
-                    return clause(left, "is", _COMPARISONS[node.operator][not holds] + right), _TEST
-                verb, rest = ("has", right) if holds else ("does", f"not have {right}")
-                return clause(left, verb, rest), _TEST
-            case nodes.Is():
-                kind = negation + self._sort(node.kind)
-                return clause(self.value(node.operand, _WORD), "is", kind), _TEST
-            case nodes.Attempt() if holds:
-                subject, verb = (
-                    self.value(node.subject, _WORD),
-                    "passes" if node.passes else "fails",
-                )
-                return clause(subject, verb, self.fired(node.event)), _TEST
-            case nodes.Chose():
-                return f"{spaced(node.name.text)} was {negation}chosen", _TEST
-            case nodes.Attr():
-                return flag_clause(
-                    self.value(node.owner, _WORD), spaced(node.name.text), holds
-                ), _TEST
-            case nodes.Var() if is_option(self.meanings.get(node.name.span)):
-                return f"the option {node.name.text} is {'on' if holds else 'off'}", _TEST
-            case nodes.Logic() | nodes.Attempt():
-                return f"not ({self.test(node)})", _TEST
-            case nodes.Conditional() if holds:
-                return self._phrase(node)
-        return negation + self.value(node, _PRODUCT), _TEST
-
-
-def is_option(meaning: Entry | None) -> bool:
-    return isinstance(meaning, SharedDef) and meaning.slot.startswith("option ")
 
 
 def _spelling(meaning: Entry) -> str:
@@ -309,7 +235,3 @@ def _spelling(meaning: Entry) -> str:
 
 def _as_written(node: nodes.Expr) -> str:
     return " ".join(node.span.text.split())
-
-
-def _bracketed(words: str, binds: int, tightest: int) -> str:
-    return f"({words})" if binds < tightest else words

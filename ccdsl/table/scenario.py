@@ -24,7 +24,8 @@ from ccdsl.table.chance import DRAWS, SEED, TableChance
 from ccdsl.table.commands import command_for
 from ccdsl.table.commands.housekeeping import save_to_load
 from ccdsl.table.house import House
-from ccdsl.table.table import Table, read_script
+from ccdsl.table.scripts import read_script
+from ccdsl.table.table import Table
 
 Pack = str | os.PathLike[str]
 Command = tuple[Span, nodes.Node]

@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check.packs import SUFFIX, Request, Sources
+from ccdsl.check.packs import Request, Sources
 from ccdsl.engine import roster
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
@@ -21,7 +21,6 @@ from ccdsl.errors import Error, Span, mistake
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import whole
 from ccdsl.table import sheets
-from ccdsl.table.chance import QUEUE
 from ccdsl.table.commands import COMMANDS, Call, command_for
 from ccdsl.table.outcome import Line, Outcome, plain
 from ccdsl.table.play import Play
@@ -29,21 +28,11 @@ from ccdsl.table.requests import Pending
 from ccdsl.table.resuming import resume
 from ccdsl.table.runner import Attempt, Runner
 from ccdsl.table.saves import savefile
+from ccdsl.table.scripts import read_script, require_nothing_left
 from ccdsl.table.telling.narration import narrate
 
 PathLike = str | os.PathLike[str]
 _STEPS_A_LOOK, _STEPS_A_LINE = 2000, 50  # So that a loop of `show` or `odds` meets the limit too.
-
-
-def read_script(path: Path) -> Span:
-    source = syntax.read_source(path)
-    if path.suffix.lower() == SUFFIX:
-        hint = (
-            f'A script is a .play file of commands, which can start with `use "{path.name}"`. '
-            "To run a pack's examples, use `ccdsl test`."
-        )
-        raise mistake(f"`{path}` is a pack, not a script.", hint)
-    return whole(source)
 
 
 class Table:
@@ -165,13 +154,7 @@ class Table:
         self._waiting.clear()
 
     def require_no_queued_faces(self, within: Span) -> None:
-        """Complain of any `dice` or `answer` that a script or example did not use."""
-        if left := self.game.world.data.get(QUEUE) or self.runner.answers:
-            word = "dice" if self.game.world.data.get(QUEUE) else "answer"
-            commands = syntax.split_commands(within)
-            last = next((c for c in reversed(commands) if c.text.lower().startswith(word)), None)
-            message = f"Nothing used `{word} {' '.join(map(str, left[:50]))}`."
-            raise mistake(message, "Left over at the end: remove it, or check what rolls.", last)
+        require_nothing_left(self.game, self.runner.answers, within)
 
     @contextmanager
     def _as_it_stands(self) -> Iterator[None]:
