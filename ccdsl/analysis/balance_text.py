@@ -52,7 +52,9 @@ def _plot(standings: Standings, measure: Measure) -> list[str]:
     longest = max(abs(average.value) for _, average in shown)
     bars = ["", *(figures.bar(average.value / longest, width) for _, average in shown)]
     title = f"{measure.name[:1].upper()}{measure.name[1:]}: each {standings.kind}"
-    title += f" with its {standings.compared}" * bool(standings.compared)
-    title += f", by {standings.varied}" * bool(standings.varied)
+    if standings.compared:
+        title += f" with its {standings.compared}"
+    if standings.varied:
+        title += f", by {standings.varied}"
     plotted = [f"{line}  {bar}".rstrip() for line, bar in zip(table, bars, strict=True)]
     return [*figures.wrapped([title]), *plotted, ""]

@@ -107,11 +107,11 @@ class FightReport:
         notes = figures.assumptions(sorted(tally.assumed))
         if tally.stalled:
             notes.append(f"{tally.stalled:,} fights were called a draw after {MOST_ROUNDS} rounds.")
-        return [*lines, *[""] * bool(notes), *figures.wrapped(notes)]
+        return [*lines, "", *figures.wrapped(notes)] if notes else lines
 
     def heading(self) -> str:
-        stopped = "Interrupted after " * self.interrupted
-        fights = f"{self.runs:,} fight{'s' * (self.runs != 1)}"
+        stopped = "Interrupted after " if self.interrupted else ""
+        fights = f"{self.runs:,} fight{'' if self.runs == 1 else 's'}"
         return f"{stopped}{fights}, seed {self.seed}. Estimates, with 95% intervals."
 
     def results(self) -> dict[str, Estimate]:
@@ -176,10 +176,12 @@ class Comparison:
         real, changes = self.real(), self.changes()
         rows = [["", "without", "with", "change", "", ""]]
         for name, pair in self.pairs().items():
-            show, scale = (_amount, 1) if name == "rounds" else (_rate, 100)
-            change, low, high = (f"{each * scale:+.{1 + (scale == 1)}f}" for each in changes[name])
+            show, scale, places = (_amount, 1, 2) if name == "rounds" else (_rate, 100, 1)
+            change, low, high = (f"{each * scale:+.{places}f}" for each in changes[name])
             figure = [show(each)[0] for each in pair]
-            rows.append([name, *figure, change, f"({low} to {high})", "real" * (name in real)])
+            rows.append(
+                [name, *figure, change, f"({low} to {high})", "real" if name in real else ""]
+            )
         if real:
             verdict = f"The difference is real: luck does not explain the change in {_list(real)}."
         else:
@@ -215,4 +217,6 @@ def _cause(cause: Cause) -> str:
 
 def _abridged(lines: list[str]) -> list[str]:
     more = len(lines) - _MOST_ROWS
-    return lines[:_MOST_ROWS] + [f"  and {more:,} more, which `--json` lists"] * (more > 0)
+    if more <= 0:
+        return lines
+    return [*lines[:_MOST_ROWS], f"  and {more:,} more, which `--json` lists"]

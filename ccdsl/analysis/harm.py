@@ -14,8 +14,6 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 
 Cause = tuple[str | None, str | None]  # The names of who did it, and with what.
-
-
 Write = Callable[..., None]
 
 
@@ -45,7 +43,6 @@ class Ledger:
 
     def _watching(self, write: Write, watched: frozenset[str]) -> Write:
         game, world, gauges = self._game, self._game.world.data, self._gauges
-
         entries = self.KEY
 
         def watch(thing: Thing, key: str, value: Any, by: Any = None, means: Any = None) -> None:

@@ -130,7 +130,7 @@ def side_by_side(reports: Sequence[OddsReport]) -> list[str]:
         width = 60 // max(len(shown), 2) - 10
         table = [[""], *([name] for name, _ in rows[0])]
         for report, column in shown:
-            table[0] += ["about" * bool(report.samples), figures.shortened(report.label, width)]
+            table[0] += ["about" if report.samples else "", figures.shortened(report.label, width)]
             for line, (_, p) in zip(table[1:], column, strict=True):
                 line += [percent(p) if p else "", figures.bar(p / tallest, width)]
         lines += ["", *figures.columns(table, ">" + "><" * len(shown))]

@@ -100,9 +100,9 @@ class Snapshot:
     def _key(self, world: Thing) -> frozenset[Hashable]:
         self._born.sort(key=lambda thing: thing.id)
         self._timers.sort()
-        counters = [(world, _IDS)] + [(world, _TIMER_COUNT)] * (
-            not self._origin.keeps_timer_numbers
-        )
+        counters = [(world, _IDS)]
+        if not self._origin.keeps_timer_numbers:
+            counters.append((world, _TIMER_COUNT))
         frozen = self._frozen
         return frozenset(
             [

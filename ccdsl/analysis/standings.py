@@ -150,7 +150,8 @@ class Standings:
         least = max(margin or 0, _LEAST_GAP if measure.name in self.chances else 0)
         if not (is_strong or _ratio(pair) <= WEAK) or abs(own - other) <= least:
             return None
-        about, ratio = "about " * (margin is not None), _ratio(pair)
+        about = "" if margin is None else "about "
+        ratio = _ratio(pair)
         like = f"{self.kind}{self._likeness(entrant, peers)}"
         if other <= 0:
             claim = f"a {measure.name} of {self.text(average, measure)}, and no {like} has any"
@@ -187,14 +188,14 @@ class Standings:
         if usual and self.singles_out:
             verdicts.append(f"In line with the game's own: {all_of(usual)}.")
         elif usual:
-            verdicts.append(f"No {'other ' * bool(outliers)}{self.kind} stands out.")
+            verdicts.append(f"No {'other ' if outliers else ''}{self.kind} stands out.")
         if alone := [each.name for each in rest if each.name not in usual]:
             verdicts.append(f"With nothing to be compared to: {all_of(alone)}.")
         if idle:
             verdicts.append(f"Not judged, doing nothing that this trial measures: {all_of(idle)}.")
         for each in self.studied:
             if each.obstacle:
-                when = f" at every {self.varied}" * each.was_tried
+                when = f" at every {self.varied}" if each.was_tried else ""
                 verdicts.append(f"{each.name} cannot be tried{when}: {each.obstacle}")
             elif gaps := [name for name, row in each.figures.items() if None in row]:
                 why = "it divides by 0, or is sometimes refused"

@@ -113,8 +113,9 @@ class Cards:
             name = Cell(card.title, marked=bool(card.mark), link=self.anchors.get(thing, ""))
             rows.append([name, *values, Cell(notes)])
         headings = ["Name", *map(capitalised, columns), "Notes"]
-        width = len(headings) - (len(kept) == len(rows) or not any(row[-1].words for row in rows))
-        return Grid(headings[:width], [row[:width] for row in rows]), kept
+        if len(kept) == len(rows) or not any(row[-1].words for row in rows):
+            return Grid(headings[:-1], [row[:-1] for row in rows]), kept  # Notes would add nothing.
+        return Grid(headings, rows), kept
 
 
 def _sources(change: Change) -> Iterator[Source]:

@@ -161,9 +161,8 @@ class _Writer:
                 return attrs.evolve(entry, form="formula", name=name, value=value)
             case nodes.Option():
                 of = sentences.ruleset.options[node.name.key].type
-                about = series(map(spaced, of.values), "or") or describe(
-                    sentences.ruleset, of
-                ).replace("a yes", "yes")
+                about = series(map(spaced, of.values), "or")
+                about = about or describe(sentences.ruleset, of).replace("a yes", "yes")
                 value = phrases.words(node.value)
                 return attrs.evolve(entry, form="option", name=name, value=value, about=about)
             case nodes.Enum():

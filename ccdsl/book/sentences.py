@@ -30,6 +30,7 @@ _SIGNALS = {
     "stop": "stop",
     "skip": "the turn is skipped",
 }
+_POSITIONS = {"first": "before other rules", "last": "after other rules"}
 _STAGES = {
     "forbid": "no",
     "modify": "for any",
@@ -84,9 +85,8 @@ class Sentences:
             words += f"{' ' if node.reason else ', '}if {self.phrases.test(node.when)}"
         notes = [
             f"once per {spaced(node.once_per.text)}" if node.once_per else "",
-            f"{'before' if node.position == 'first' else 'after'} other rules"
-            * bool(node.position),
-            "even when it sets itself off" * node.repeatable,
+            _POSITIONS[node.position] if node.position else "",
+            "even when it sets itself off" if node.repeatable else "",
         ]
         if any(notes):
             words += f" ({', '.join(filter(None, notes))})"
@@ -109,7 +109,7 @@ class Sentences:
     def state(self, node: nodes.State) -> str:
         notes = [
             f"starts as {self.phrases.value(node.value)}" if node.value else "",
-            "is shared by all copies" * node.shared,
+            "is shared by all copies" if node.shared else "",
             f"resets each {node.resets.text}" if node.resets else "",
         ]
         return series(filter(None, notes))
@@ -137,7 +137,7 @@ class Sentences:
             members = (shape.member(field.name.key) for shape in self.ruleset.shapes.values())
             if {member.type.tag for member in members if member} == {"yes/no"}:
                 owner = self.phrases.operand(field.owner)
-                s = "s" * (owner != "you")
+                s = "s" if owner != "you" else ""
                 return f"{owner} become{s} {field.name.text} or stop{s} being so"
         return f"{self.phrases.value(field)} changes"
 
@@ -182,7 +182,7 @@ class Sentences:
 
     def _boundary(self, node: nodes.Boundary, which: str = "the") -> str:
         whose = possessive(self.phrases.value(node.whose)) if node.whose else which
-        return f"the {node.edge} of {whose} {'next ' * node.next}{node.period}"
+        return f"the {node.edge} of {whose} {'next ' if node.next else ''}{node.period}"
 
     def _lasting(self, node: nodes.Boundary | nodes.Duration | nodes.Expr | None) -> str:
         match node:
@@ -203,7 +203,7 @@ class Sentences:
         match node:
             case nodes.If():
                 for place, (condition, body) in enumerate(node.branches):
-                    yield opening(f"{'otherwise, ' * bool(place)}if {test(condition)}", body)
+                    yield opening(f"{'otherwise, ' if place else ''}if {test(condition)}", body)
                 if self._block(node.otherwise, unsaid):
                     yield opening("otherwise", node.otherwise)
             case nodes.ForEach():

@@ -40,5 +40,7 @@ def command(expression: str, seed: int | None, as_json: bool) -> None:
     if as_json:
         print_json({"total": rolled.total, "text": rolled.text})
     else:
-        total = ("no", "yes")[rolled.total] if isinstance(rolled.total, bool) else rolled.total
+        total = rolled.total
+        if isinstance(total, bool):
+            total = "yes" if total else "no"
         click.echo(printable(f"{rolled.text} = {total}"))

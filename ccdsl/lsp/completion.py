@@ -112,7 +112,8 @@ class _Completer:
         openers = [at for at, key in enumerate(keys) if key in ("passes", "fails", "refused", ";")]
         openers += [at for at, key in enumerate(keys) if key == "after" and keys[0] == "odds"]
         at = max(openers, default=-1) + 1
-        at += keys[at : at + 1] == ["("]
+        if keys[at : at + 1] == ["("]:
+            at += 1
         fires = openers or self.place.level in ("steps", "commands")
         if fires and keys[at:] and keys[at] not in BUILT_IN_EVENTS:
             return events.get(self.words[at].key), keys[at + 1 :]
@@ -143,12 +144,10 @@ class _Completer:
         place, keys, known = self.place, self.keys, self.known
         amends = keys[0] in AMENDING_WORDS and place.level in ("pack", "commands")
         if amends and keys[0] == "option":
-            option = self.ruleset.options.get(self.words[1].key) if keys[1:] else None
-            return (
-                known.values(option.type)
-                if option and self.last == "="
-                else (None if keys[1:] else known.declared("option"))
-            )
+            if len(keys) == 1:
+                return known.declared("option")
+            option = self.ruleset.options.get(self.words[1].key)
+            return known.values(option.type) if option and self.last == "=" else None
         if amends and (keys[0] != "remove" or place.level == "pack"):
             if self.last == "from":
                 return known.each(self.ruleset.shapes.values())
@@ -156,7 +155,7 @@ class _Completer:
                 return known.declared(self.words[1].key) if keys[1:] else known.kinds()
         if place.level == "pack" and not place.is_header:
             if self.last == "like":
-                return known.things(self.ruleset.kind(self.words[amends].key))
+                return known.things(self.ruleset.kind(self.words[1 if amends else 0].key))
             if keys in (["trial"], ["kind"]):
                 return known.kinds()
             if len(keys) == 1:
@@ -215,7 +214,7 @@ class _Completer:
             return []
         if keys[1:2] == ["change"]:
             return [*whose, *known.variables()] if self.last == "of" else []
-        if len(keys) == 1 + (keys[0] == "instead") or self.last == ",":
+        if len(keys) == (2 if keys[0] == "instead" else 1) or self.last == ",":
             events = known.each(self.ruleset.events.values())
             return [*events, *(whose if keys == ["modify"] else ())]
         event, after = self.event()

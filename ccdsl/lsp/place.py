@@ -157,7 +157,7 @@ class Place:
         elif len(words) == 2 or first in ("state", "shared") or self.level in ("rule", "rows"):
             return False
         else:
-            self._enter_declaration(words[first in ("change", "replace") :])
+            self._enter_declaration(words[1:] if first in ("change", "replace") else words)
         return True
 
     def _declares(self, words: list[Word]) -> bool:

@@ -89,9 +89,10 @@ def describe(ruleset: Ruleset, entry: Entry) -> Term:
             details = tuple(describe(ruleset, member).signature for member in members_of(entry))
             return Term(name, Kind.Event, entry.usage(), details, entry.text, span)
         case FieldDef():
-            signature = "state " * entry.is_state + _typed(ruleset, name, entry.type)
+            signature = ("state " if entry.is_state else "") + _typed(ruleset, name, entry.type)
             values = listing(entry.type.element.values)
-            text = "Required. " * entry.required + (f"One of {values}." if values else "")
+            text = "Required. " if entry.required else ""
+            text += f"One of {values}." if values else ""
             return Term(name, Kind.Field, signature, text=text.strip(), span=span)
         case SlotDef():
             word = entry.preposition if entry.form == "role" else entry.form

@@ -54,7 +54,7 @@ def _candidates(known: Vocabulary, text: str) -> Iterator[tuple[Term, str]]:
         kept = autosaves() if word == "load" else []
         for term in (*packs, *paths(typed, _SUFFIXES.get(word, (".ccsave",))), *kept):
             if term.name.lower().startswith(typed.lower()):
-                yield term._replace(ending=quote * (not term.name.endswith("/"))), typed
+                yield term._replace(ending="" if term.name.endswith("/") else quote), typed
         return
     line, above = _statement(text)
     pieces = syntax.tokens(line)
@@ -104,18 +104,20 @@ def _starts(line: str, pieces: list[Piece]) -> Sequence[int]:
     # A name can hold signs and numbers too, as `Two-Way Ladle` does.
     recent = range(max(count - LONGEST_NAME, 0), count)
     starts = [at for at in recent if pieces[at].kind in ("name", "keyword")]
-    return [*starts, *[count] * (not is_touching or last.kind == "operator")]
+    may_begin_afresh = not is_touching or last.kind == "operator"
+    return [*starts, count] if may_begin_afresh else starts
 
 
 def _matching(terms: Terms, typed: str) -> Iterator[Term]:
     """Yield the terms that begin with what was typed, then those with a later word that does."""
     key = name_key(typed.lstrip(_QUOTES))
-    begun = key + "_" * (bool(key) and typed[-1].isspace())
+    begun = f"{key}_" if key and typed[-1].isspace() else key
     later, spares, is_found = [], [], False
     for term in terms:
         known = name_key(term.name)
         if term.is_spare:
-            spares += [term] * known.startswith(begun)
+            if known.startswith(begun):
+                spares.append(term)
         elif known.startswith(begun):
             is_found = True
             yield term

@@ -184,8 +184,8 @@ class Context:
             if isinstance(owner, Shape):
                 return self._value_of(owner, rest[-2])
         if last.isdigit() and (command.word == "wait" or rest[-2:-1] == ["for"]):
-            units = [*["round", "turn"] * (command.word != "wait"), *MINUTES]
-            return words(*(unit + "s" * (last != "1") for unit in units))
+            units = [*MINUTES] if command.word == "wait" else ["round", "turn", *MINUTES]
+            return words(*(unit if last == "1" else f"{unit}s" for unit in units))
         if last == "all":
             return known.of_sort("side")
         if last == ",":

@@ -113,12 +113,15 @@ def _cut(text: str, width: int) -> str:
 
 def status_line(table: Table, is_unsaved: bool) -> str:
     status = table.status()
-    parts = ["NOT SAVED" * is_unsaved, f"Round {status.round}" if status.round else "No encounter"]
+    parts = [
+        "NOT SAVED" if is_unsaved else "",
+        f"Round {status.round}" if status.round else "No encounter",
+    ]
     if active := status.active:
         parts += [f"{active.name}'s turn", active.gauge, ", ".join(active.conditions)]
     else:
         parts.append(f"{counted(len(table.game.present), 'creature')} at the table")
-        parts.append(f"{timing.duration(status.clock)} on the clock" * bool(status.clock))
+        parts.append(f"{timing.duration(status.clock)} on the clock" if status.clock else "")
     return " " + " | ".join(filter(None, parts))
 
 

@@ -25,7 +25,8 @@ def _margin(line: str) -> str:
 
 def _next_margin(line: str) -> str:
     code = [line[p.start : p.end] for p in syntax.tokens(line) if p.kind != "comment"]
-    return _margin(line) + _STEP * (code[-1:] in ([":"], ["("], ["["]))
+    opens = code[-1:] in ([":"], ["("], ["["])
+    return _margin(line) + _STEP if opens else _margin(line)
 
 
 def _align_else(buffer: Buffer) -> None:

@@ -100,14 +100,17 @@ def _mistake(diagnostic: Diagnostic, is_refusal: bool) -> list[Line]:
     span = diagnostic.span
     if not sys.stdin.isatty():
         return [Line(line, "warning") for line in str(diagnostic).split("\n")]
-    label = "Refused: " if is_refusal else "Error: "
-    lines = [Line(label * (diagnostic.severity == "error") + diagnostic.message, "warning")]
+    message = diagnostic.message
+    if diagnostic.severity == "error":
+        message = f"{'Refused' if is_refusal else 'Error'}: {message}"
+    lines = [Line(message, "warning")]
     if span and span.source.name != TYPED:
         lines.append(Line(f"  [{span}]", "quiet"))
     is_all = span and span.text.strip() == span.source.text.strip()
     if span and not is_refusal and not is_all:
         lines += [_Code(line) for line in span.excerpt().split("\n")]
-    lines += [Line(f"  {diagnostic.hint}")] * bool(diagnostic.hint)
+    if diagnostic.hint:
+        lines.append(Line(f"  {diagnostic.hint}"))
     return lines + [Line(f"  {label} [{place}]", "quiet") for place, label in diagnostic.related]
 
 

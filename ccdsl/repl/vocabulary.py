@@ -58,7 +58,7 @@ def paths(typed: str, suffixes: tuple[str, ...]) -> Terms:
     with suppress(OSError, ValueError), os.scandir(os.path.expanduser(folder) or ".") as entries:
         for entry in entries:
             if entry.name[0] != "." and (entry.is_dir() or entry.name.lower().endswith(suffixes)):
-                found.append(f"{folder}{entry.name}{'/' * entry.is_dir()}")
+                found.append(f"{folder}{entry.name}{'/' if entry.is_dir() else ''}")
     return words(*sorted(found))
 
 
@@ -177,7 +177,7 @@ class Vocabulary:
         for choice in sorted(choices, key=lambda choice: choice.owner not in own):
             owner = shapes.get(choice.owner or "")
             about = f"{choice.form}, of {owner.name}" if owner else choice.form
-            yield Term(choice.name, about, ": " * (choice.form not in ("may", "offer")))
+            yield Term(choice.name, about, ": " if choice.form not in ("may", "offer") else "")
 
     def _typed(self, name: str, of: Type, ending: str = "") -> Term:
         return Term(name, "" if of.tag == "unknown" else spell_out(self.rules, of), ending, False)

@@ -115,7 +115,8 @@ class TableChance(Chance):
             game.write(world, DRAWS, draws + 1)
             self.tape.draws += 1
             if self.tape.draws <= _DRAWS_SEEDED:
-                seed = f"{world.data[SEED]} {draws}{' aside' * self.aside}{self.tape.stream}"
+                aside = " aside" if self.aside else ""
+                seed = f"{world.data[SEED]} {draws}{aside}{self.tape.stream}"
                 self.tape.faces = dice.RandomFaces(random.Random(seed))
             faces += self.tape.faces.draw(count - len(faces), sides)
         return faces

@@ -11,6 +11,7 @@ from ccdsl import syntax
 from ccdsl.check.model import RuleDef
 from ccdsl.check.packs import PackFile, Request, Sources, bundled_folder, locate
 from ccdsl.compile.program import checked
+from ccdsl.engine.commands import Unmet
 from ccdsl.errors import Diagnostic, Error, Refusal
 from ccdsl.syntax import nodes
 from ccdsl.table.outcome import Line
@@ -98,8 +99,6 @@ def mistakes_in(example: Example) -> Iterator[Diagnostic]:
     A command's names depend on what those before it did, so they are run. How that turns out is
     the business of a test, and after a refusal only the syntax of the rest can be judged.
     """
-    from ccdsl.engine.commands import Unmet
-
     with Table(example.sources, seed=0, files=False) as table:
         is_on_course = True
         for command in syntax.split_commands(example.node.commands):
@@ -111,4 +110,5 @@ def mistakes_in(example: Example) -> Iterator[Diagnostic]:
                 continue
             except Error as error:
                 is_on_course = False
-                yield from () if isinstance(error, Refusal) else error.diagnostics
+                if not isinstance(error, Refusal):
+                    yield from error.diagnostics

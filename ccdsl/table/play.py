@@ -176,14 +176,15 @@ class Play:
     def travel(self, count: int, forward: bool) -> list[str]:
         """Undo or redo commands, and return their texts."""
         store, texts = self.store, []
-        in_game = store.position - count * (not forward) >= self._unchecked
+        earliest = store.position if forward else store.position - count
+        in_game = earliest >= self._unchecked
         with self.writing(), store.reading():
             for _ in range(count):
-                entry = store.entry(store.position + forward)
+                entry = store.entry(store.position + 1 if forward else store.position)
                 store.apply(entry.delta, forward)
                 store.position += 1 if forward else -1
-                store.rules = entry.rules[forward]
-                in_game = in_game and entry.rules[0] == entry.rules[1]
+                store.rules = entry.rules[1] if forward else entry.rules[0]
+                in_game = in_game and not entry.changes_rules
                 self._replay(entry, forward, in_game)
                 texts.append(entry.text)
             if not in_game:
@@ -197,8 +198,9 @@ class Play:
             self.session.codec.replay(entry.delta, forward)
         else:
             entry.delta.apply_to(records, forward)
-        for id in () if forward else entry.delta.born:
-            del records[id]
+        if not forward:
+            for id in entry.delta.born:
+                del records[id]
 
     def records_now(self) -> dict[int, Record]:
         """Return the state as data, with what the running command has done so far."""

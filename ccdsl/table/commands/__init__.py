@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -86,8 +87,7 @@ def _group(
         handler: str | None = None,
         **after: tuple[str, ...],
     ) -> None:
-        words = usage.split()
-        word = " ".join(words[: 1 + (words[1:2] != [] and words[1][0].islower())])
+        word = " ".join(takewhile(lambda each: each[0].islower(), usage.split()))
         completes = {"": first} | {key.rstrip("_"): sorts for key, sorts in after.items()}
         into[word] = Command(word, usage, summary, completes, title, handler, looks)
 

@@ -29,7 +29,7 @@ def export(call: Call) -> Outcome:
     with savefile.explained(path):
         _write({name: text.encode(errors="replace") for name, text in files.items()})
     news = f"Wrote {counted(len(entries), 'command')} to {path.name}"
-    copies = f", and the packs as they were to {path.stem}.packs" * (len(files) > 1)
+    copies = f", and the packs as they were to {path.stem}.packs" if len(files) > 1 else ""
     return Outcome([Line(news + copies, "note")])
 
 

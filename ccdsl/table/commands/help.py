@@ -122,7 +122,8 @@ def _event(ruleset: Ruleset, event: EventDef) -> list[Line]:
     rows = [(role.name.upper(), spell_out(ruleset, role.type)) for role in event.roles]
     values = [slot.name for slot in event.slots.values() if slot.form != "role"]
     values += [define.name for define in event.defines.values()]
-    rows += [("It has", ", ".join(values))] * bool(values)
+    if values:
+        rows.append(("It has", ", ".join(values)))
     return [*lines, *two_columns(rows), Line(f"  [{place(event.span)}]", "quiet")]
 
 

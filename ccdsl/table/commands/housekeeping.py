@@ -8,7 +8,7 @@ from pathlib import Path
 from ccdsl.errors import Diagnostic, Error, mistake, refusal
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.table.commands import Call
-from ccdsl.table.outcome import Line, Outcome, counted
+from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.play import Play
 from ccdsl.table.resuming import refresh
 from ccdsl.table.saves import savefile
@@ -23,8 +23,8 @@ class FilesForbidden(Error):
 def _travel(call: Call, forward: bool, available: int) -> Outcome:
     word, count = call.node.word, call.count(1)
     if count > available:
-        there = f"is only {counted(1, 'command')}" if available == 1 else f"are only {available:,}"
-        raise refusal(f"There {there if available else 'is nothing'} to {word}.", None, call.span)
+        there = {0: "is nothing", 1: "is only 1 command"}.get(available, f"are only {available:,}")
+        raise refusal(f"There {there} to {word}.", None, call.span)
     play = call.table.play
     texts, news = _redone(play, count) if forward else (play.travel(count, forward), [])
     call.table.forget_the_moment()

@@ -56,7 +56,7 @@ def _text(lines: Iterator[str]) -> str:
 
 def _is_reload(store: Store, entry: Entry) -> bool:
     before, after = (len(store.sources(id).requests) for id in entry.rules)
-    return entry.rules[0] != entry.rules[1] and before == after
+    return entry.changes_rules and before == after
 
 
 def _stretches(store: Store, entries: list[Entry]) -> list[Sources]:
@@ -103,7 +103,7 @@ def _script(
         if _is_reload(store, entry):
             if (copy := next(copies)) and copy.exists():
                 yield f"reload from {_quoted(copy, folder)}"
-        elif entry.rules[0] != entry.rules[1]:
+        elif entry.changes_rules:
             before, after = (store.sources(id).requests for id in entry.rules)
             yield from (_use(request, folder, copy) for request in after[len(before) :])
         elif text:
@@ -124,7 +124,8 @@ def _use(request: Request | Source, folder: Path, copy: Path | None) -> str:
 def _quoted(path: Path, folder: Path) -> str:
     with suppress(ValueError):  # On Windows, there is no way from one drive to another.
         path = Path(os.path.relpath(path.resolve(), folder.resolve()))
-    return f'"{"./" * (not path.suffix and not path.is_absolute())}{path.as_posix()}"'
+    lead = "" if path.suffix or path.is_absolute() else "./"
+    return f'"{lead}{path.as_posix()}"'
 
 
 def _without_last_faces(entries: list[Entry], count: int) -> list[str]:

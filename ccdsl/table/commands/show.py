@@ -53,12 +53,19 @@ def _named(call: Call) -> list[Thing]:
 def health_bar(health: tuple[int, int]) -> str:
     """Only the unhurt fill the bar, and only those with nothing left empty it."""
     now, full = health
-    filled = 0 if now <= 0 else _BAR if now >= full else min(max(now * _BAR // full, 1), _BAR - 1)
+    if now <= 0:
+        filled = 0
+    elif now >= full:
+        filled = _BAR
+    else:
+        filled = min(max(now * _BAR // full, 1), _BAR - 1)
     return f"[{'#' * filled}{'-' * (_BAR - filled)}]"
 
 
 def _condition(each: sheets.Standing) -> str:
-    return "; ".join(filter(None, [each.gauge, ", ".join(each.conditions), "out" * each.out]))
+    return "; ".join(
+        filter(None, [each.gauge, ", ".join(each.conditions), "out" if each.out else ""])
+    )
 
 
 def _roster(game: Game) -> list[Line]:
@@ -94,8 +101,8 @@ def _arrangements(game: Game) -> list[Line]:
     for_all = world.data.get(REAL_DICE, False)
     others = [one.name for one in game.creatures() if one.data.get(REAL_DICE, for_all) != for_all]
     if for_all or others:
-        who = ["everyone"] * for_all + [listing(others, "and")] * bool(others)
-        notes.append(f"Real dice for {' but '.join(who)}")
+        who = ["everyone" if for_all else "", listing(others, "and")]
+        notes.append(f"Real dice for {' but '.join(filter(None, who))}")
     for holder in (world, *game.creatures()):
         if answers := holder.data.get(ALWAYS):
             notes.append(f"{holder.name or 'Everyone'} always answers {wording(answers)}")
@@ -147,7 +154,8 @@ def _held(game: Game, thing: Thing, depth: int) -> list[Line]:
 def _sheet(game: Game, thing: Thing) -> list[Line]:
     shape = thing.shape
     about = [shape.name if shape.name != thing.name else game.ruleset.shapes[shape.kind].name]
-    about += [wording(sheets.reading(game, thing, "side"))] * shape.is_creature
+    if shape.is_creature:
+        about.append(wording(sheets.reading(game, thing, "side")))
     lines = wrapped(f"{timing.held_name(thing)} ({', '.join(about)})", style="heading")
     if isinstance(text := thing.data.get(DESCRIPTION), str) and text:
         lines += wrapped(text, "  ")

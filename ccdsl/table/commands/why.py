@@ -53,7 +53,9 @@ def _origin(call: Call, node: nodes.Attr) -> list[Line]:
         return [Line(cited(define.span), "quiet")]
     if (owner.id, key) in play.unsettled:
         return [Line("It was last changed by the command that is waiting.")]
-    for number in range(play.store.position, 0, -1)[: _COMMANDS_SEARCHED * bool(owner.id)]:
+    if not owner.id:  # It stands for a pack's declaration, which no command writes to.
+        return []
+    for number in range(play.store.position, 0, -1)[:_COMMANDS_SEARCHED]:
         entry = play.store.entry(number)
         is_new = owner.id in entry.delta.born
         if is_new or any(write[:2] == (owner.id, key) for write in entry.delta.writes):
@@ -125,7 +127,9 @@ def _absence(call: Call, rule: RuleDef, last: Explanation) -> list[str]:
     seen = f"There was {listing(happened, 'and')}"
     if rule.anchor is None or any(each.endswith("finish)") for each in happened):
         return [f"{seen}, but this rule's moment in it never came."]
-    whose = listing(one.name + f"'s {owner}" * (rule.anchor[0] == "this") for one in holders)
+    whose = listing(
+        one.name + (f"'s {owner}" if rule.anchor[0] == "this" else "") for one in holders
+    )
     return [f"{seen}, but this rule concerns only {whose}{_role(game, rule)}."]
 
 

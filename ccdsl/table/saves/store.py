@@ -36,6 +36,10 @@ class Entry:
     lines: list[Line]
     explanation: Explanation
 
+    @property
+    def changes_rules(self) -> bool:
+        return self.rules[0] != self.rules[1]
+
 
 def _json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
@@ -172,7 +176,7 @@ class Store:
     def unbroken_run(self, most: int) -> int:
         """Count the undone commands that can be redone before the rules need a second look."""
         entries = (self.entry(self.position + step) for step in range(1, most))
-        changes = (step for step, entry in enumerate(entries, 1) if len({*entry.rules}) > 1)
+        changes = (step for step, entry in enumerate(entries, 1) if entry.changes_rules)
         return next(changes, most)
 
     def drop_next(self) -> None:

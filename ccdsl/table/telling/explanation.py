@@ -75,7 +75,8 @@ def rule_title(rule: RuleDef) -> str:
 
 def _rule_text(rule: RuleDef, this: Thing | None) -> str:
     names = [timing.held_name(this)] if this else []
-    names += [f'rule "{rule.name}"'] * bool(rule.name)
+    if rule.name:
+        names.append(f'rule "{rule.name}"')
     return f"{', '.join(names) or 'a rule'}: {cited_rule(rule)}"
 
 
@@ -147,7 +148,8 @@ def tree(root: Step, passed_over: bool = False) -> list[Line]:
         if line in readings:
             continue
         if line:
-            readings.update([line] * (step.kind == "field"))
+            if step.kind == "field":
+                readings.add(line)
             lines.append(Line("  " * depth + line, line.style))
         waiting += [(child, depth + bool(line)) for child in reversed(step.children)]
     if waiting:

@@ -16,7 +16,7 @@ Told = set[tuple[int, str]]  # A step's place in its command, and which part of 
 
 _REPORTED = {
     *("say", "note", "roll", "add", "remove", "give", "take", "change", "choice", "forbidden"),
-    *("start", "finish", "round", "turn", "wait", "option", "event"),
+    *("start", "finish", "round", "turn", "wait", "option"),
 }
 
 
@@ -41,14 +41,15 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
             outcome.events.append(_event(step))
         if not is_new:
             continue
-        if step.kind in _REPORTED and step.kind != "event":
+        if step.kind in _REPORTED:
             outcome.events.append(_event(step))
         if step.kind == "told":
             outcome.extend(facts["outcome"])
         elif step.kind == "timer set" and (at := arrivals.get(facts["timer"].gift)) is not None:
             outcome.lines[at] = Line(f"{outcome.lines[at]} {facts['when']}")
         elif step.kind == "change":
-            outcome.lines += [Line(change_text(step))] * (step in by_hand)
+            if step in by_hand:
+                outcome.lines.append(Line(change_text(step)))
         elif not (step.kind == "roll" and id(facts["roll"]) in quoted) and (line := line_of(step)):
             outcome.lines.append(line)
         if step.kind in ("give", "add"):
@@ -134,7 +135,8 @@ def _happening(kind: str, facts: dict[str, Any]) -> str | None:
         case "remove":
             return f"{facts['creature'].name} leaves"
         case "give":
-            return f"{facts['holder'].name} gains {facts['thing'].name}{' anew' * facts['again']}"
+            anew = " anew" if facts["again"] else ""
+            return f"{facts['holder'].name} gains {facts['thing'].name}{anew}"
         case "take":
             return f"{(facts['holder'] or facts['thing'].parent).name} loses {facts['thing'].name}"
         case "kept":

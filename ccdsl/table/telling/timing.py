@@ -13,7 +13,8 @@ def duration(minutes: int) -> str:
     parts = []
     for unit in ("day", "hour", "minute"):
         count, minutes = divmod(minutes, MINUTES[unit])
-        parts += [counted(count, unit)] * bool(count)
+        if count:
+            parts.append(counted(count, unit))
     return " ".join(parts) or "0 minutes"
 
 
@@ -31,7 +32,7 @@ def _moment(game: Game, keeper: Thing, timer: Timer) -> str:
         return f"{whose} turn in {counted(ahead, 'round')}"
     if ahead > 1:
         return f"the {edge} of {whose} {period}, {counted(ahead, period)} from now"
-    return f"the {edge} of {whose} {'next ' * (ahead == 1)}{period}"
+    return f"the {edge} of {whose} {'next ' if ahead == 1 else ''}{period}"
 
 
 def when(game: Game, keeper: Thing, timer: Timer) -> str:

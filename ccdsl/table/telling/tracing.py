@@ -33,7 +33,8 @@ class TableTrace(Trace):
     def add(self, kind: str, /, **facts: Any) -> Step:
         if kind in _COSTLY:
             self._costly += 1
-            self.game.steps -= _STEPS_TO_TELL * (self._costly > _TOLD_FREELY)
+            if self._costly > _TOLD_FREELY:
+                self.game.steps -= _STEPS_TO_TELL
         step = Step(kind, facts, [])
         if self._room:
             if kind == "timer set":
