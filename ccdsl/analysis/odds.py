@@ -11,7 +11,7 @@ from ccdsl import dice
 from ccdsl.analysis import budgets
 from ccdsl.analysis.odds_report import OddsReport, Refused
 from ccdsl.dice.odds import Distribution, TooLarge, distribution
-from ccdsl.errors import Error, Source
+from ccdsl.errors import Error, Refusal, Source, Span, refusal
 from ccdsl.syntax.formulas import read_formula
 
 if TYPE_CHECKING:
@@ -33,7 +33,11 @@ def expression_odds(text: str) -> Distribution:
 def expression_report(text: str) -> OddsReport:
     formula = read_formula(text)
     if formula is not None:
-        return _dice_report(text.strip(), formula)
+        try:
+            return _dice_report(text.strip(), formula)
+        except Refusal as error:
+            span = Span(Source("<dice>", text), 0, len(text))
+            raise refusal(error.diagnostics[0].message, error.diagnostics[0].hint, span) from None
     from ccdsl import syntax
     from ccdsl.check.packs import Sources
 

@@ -38,7 +38,7 @@ _VERBS = ("is_", "can_", "may_", "has_")
 
 
 def is_option(meaning: Entry | None) -> bool:
-    return isinstance(meaning, SharedDef) and meaning.slot.startswith("option ")
+    return isinstance(meaning, SharedDef) and meaning.is_option
 
 
 def _sort(phrases: Phrases, name: nodes.Name) -> str:

@@ -107,6 +107,12 @@ def entry(whole: ir.Expr, key: ir.Expr) -> ir.Expr:
 
 def _field_by_name(scope: Scope, owner: ir.Expr, node: nodes.Expr) -> ir.Expr:
     ruleset, shape = scope.ruleset, scope.ruleset.shapes[owner.type.name]
+    if (
+        isinstance(node, nodes.Text)
+        and (name := expressions.as_name(node))
+        and shape.member(name.key)
+    ):
+        return members.member(scope, owner, name) or ir.MISTAKE
     any_value = Type("enum", values=tuple(ruleset.enum_values))
     key = present(scope, expressions.infer(scope, node, any_value), node.span)
     if key.type == UNKNOWN:

@@ -36,13 +36,15 @@ def _build(
     scope: Scope, name: str, build: Callable[..., Any], span: Span, *parts: ir.Expr
 ) -> ir.Expr:
     """Build a formula now if its parts are known, so that a bad one is a mistake at load."""
-    if any(part.type == UNKNOWN and part is ir.MISTAKE for part in parts):
+    if any(part is ir.MISTAKE for part in parts):
         return ir.MISTAKE
     if not all(isinstance(part, ir.Const) for part in parts):
         return scope.call(DICE, name, *parts, span=span)
     try:
         return constant(build(*(part.value for part in parts if isinstance(part, ir.Const))), DICE)
     except Error as error:
+        if scope.expects_refusal:
+            return scope.call(DICE, "refuse", constant(error.diagnostics[0].message), span=span)
         scope.checker.diagnostics += [attrs.evolve(d, span=span) for d in error.diagnostics]
         return ir.MISTAKE
 

@@ -89,7 +89,7 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
             )
         scope.checker.reassigned.add((place.of.key, slot.index))
         return attrs.evolve(place, type=slot.type)
-    is_option = isinstance(place, ir.Shared) and place.variable.slot.startswith("option ")
+    is_option = isinstance(place, ir.Shared) and place.variable.is_option
     is_context = isinstance(place, ir.Local) and place.name in (ir.THIS, ir.SUBJECT)
     if place is ir.MISTAKE or (
         isinstance(place, ir.Local | ir.Shared) and not (is_option or is_context)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import attrs
 
-from ccdsl.check.declarations import Key
+from ccdsl.check.declarations import Declared, Key, name_of
 from ccdsl.check.packs import PackFile
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.syntax import nodes
@@ -63,9 +63,9 @@ class Ledger:
         removals = (t for t in touches if isinstance(t.node, nodes.Remove) and not t.member)
         return next((touch.node.span for touch in removals), None)
 
-    def conflicts(self) -> list[Diagnostic]:
+    def conflicts(self, declared: dict[Key, Declared]) -> list[Diagnostic]:
         return [
-            _conflict(key, first, second)
+            _conflict(key, first, second, declared)
             for key, touches in self._touches.items()
             if len({touch.file.folder or touch.file.id for touch in touches}) > 1
             for first, second in combinations(touches, 2)
@@ -81,10 +81,11 @@ class Ledger:
         return all(third.overlaps(t) and self.sees(third.file, t.file) for t in (first, second))
 
 
-def _conflict(key: Key, first: _Touch, second: _Touch) -> Diagnostic:
-    member = first.member or second.member
-    subject = f"`{key[1] or key[0]}`".replace("_", " ")
-    subject = f"`{member[1] or member[0]}` of {subject}" if member else subject
+def _conflict(key: Key, first: _Touch, second: _Touch, declared: dict[Key, Declared]) -> Diagnostic:
+    touch = first if first.member else second
+    subject = f"`{name_of(touch.node).text or key[0]}`"
+    if touch.member:
+        subject += f" of `{name_of(declared[key].node).text if key in declared else key[1]}`"
     names = f"`{first.file.source.name}` and `{second.file.source.name}`"
     return Diagnostic(
         second.node.span,

@@ -46,8 +46,8 @@ def key_of(node: nodes.Declaration) -> Key:
 def name_of(node: nodes.Declaration) -> nodes.Name:
     if isinstance(node, nodes.Trial):
         return node.kind
-    name: nodes.Name = getattr(node, "name", nodes.Name(node.span, ""))
-    return name
+    name: nodes.Name | None = getattr(node, "name", None)
+    return name or nodes.Name(node.span, "")
 
 
 def noun_of(key: Key) -> str:

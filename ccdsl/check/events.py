@@ -9,8 +9,7 @@ from typing import Literal
 import attrs
 
 from ccdsl.check import expressions, ir, rules, statements, values
-from ccdsl.check.firing import BUILT_IN_EVENTS
-from ccdsl.check.model import DefineDef, Entry, EventDef, Shape, SlotDef, blank
+from ccdsl.check.model import BUILT_IN_EVENTS, DefineDef, Entry, EventDef, Shape, SlotDef, blank
 from ccdsl.check.scope import RESERVED, Checker, Scope, constant
 from ccdsl.check.types import CREATURE, UNKNOWN, YES_NO
 from ccdsl.errors import Diagnostic

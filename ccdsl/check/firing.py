@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from ccdsl.check import arithmetic, expressions, ir, lists, lookup, members
 from ccdsl.check.conversions import convert, fits, may_fit
-from ccdsl.check.model import EventDef, SlotDef
+from ccdsl.check.model import BUILT_IN_EVENTS, EventDef, SlotDef
 from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.check.types import CREATURE, NUMBER, TEXT, YES_NO, Type
 from ccdsl.errors import Span
 from ccdsl.names import listing, suggest
 from ccdsl.syntax import nodes
 
-BUILT_IN_EVENTS = ("give", "take", "add", "remove")
 STATEMENT_WORDS = (
     *("allot", "cancel", "choose", "end", "give", "let", "may", "offer", "repeat", "require"),
     *("reroll", "result", "say", "skip", "stop", "summon", "take", "wait", "while"),
@@ -116,6 +115,8 @@ def seated(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
     shape = lookup.named_shape(scope, value)
     if shape is None or not shape.is_creature:
         return value
+    if scope.expects_refusal:
+        return scope.call(value.type, "named", constant(shape.name), span=span)
     here = [c.name for c in scope.checker.present.values() if c.shape is shape]
     hint = f"Did you mean {listing(here)}?" if here else f"Bring one in with `add {span.text}`."
     hint = hint if scope.in_command else "Name a role, or bring one in with `summon`."
@@ -144,7 +145,10 @@ def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Exp
     if slot.has_default or is_optional:
         return constant(OMITTED if slot.has_default else None)
     phrase = f"{word or ''} {slot.name.upper()}".strip()
-    return scope.report(span, f"`{event.name}` needs `{phrase}`.", f"Write `{event.usage()}`.")
+    message = f"`{event.name}` needs `{phrase}`."
+    if scope.expects_refusal:
+        return scope.call(slot.type, "refuse", constant(message), span=span)
+    return scope.report(span, message, f"Write `{event.usage()}`.")
 
 
 def attempt(scope: Scope, node: nodes.Attempt, want: Type | None) -> ir.Expr:

@@ -38,7 +38,7 @@ def merge(files: tuple[PackFile, ...]) -> Merged:
                     merger.apply(file, node)
         for file, node in waiting:
             merger.apply(file, node)
-    merger.merged.diagnostics += merger.ledger.conflicts()
+    merger.merged.diagnostics += merger.ledger.conflicts(merger.merged.declared | merger.removed)
     return merger.merged
 
 

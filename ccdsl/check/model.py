@@ -12,6 +12,7 @@ from ccdsl.dice import constant
 from ccdsl.errors import Span
 from ccdsl.names import name_key
 
+BUILT_IN_EVENTS = ("give", "take", "add", "remove")
 HEALTH = "health"
 PERIODS = ("turn", "round", "encounter", "day")
 MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
@@ -61,6 +62,10 @@ class SharedDef(Entry):
     resets: str | None = None
     constant: Any = None
     function: str | None = None
+
+    @property
+    def is_option(self) -> bool:
+        return self.slot.startswith("option ")
 
 
 @attrs.define(eq=False, kw_only=True)

@@ -9,7 +9,7 @@ import attrs
 
 from ccdsl.check import comparisons, expressions, firing, ir, lookup, members, statements
 from ccdsl.check.conversions import describe, may_fit, widened
-from ccdsl.check.model import MINUTES, PASSES, PERIODS, EventDef, RuleDef, SlotDef
+from ccdsl.check.model import BUILT_IN_EVENTS, MINUTES, PASSES, PERIODS, EventDef, RuleDef, SlotDef
 from ccdsl.check.scope import Once, Scope, constant
 from ccdsl.check.types import CREATURE, CREATURE_KIND, NUMBER, THING_KIND, UNKNOWN, YES_NO, optional
 from ccdsl.errors import Span
@@ -65,7 +65,7 @@ def _event_header(scope: Scope, name: nodes.Name, trigger: nodes.OnEvent) -> Ite
         hint = f"To modify a field, write `modify me: {name.text} += 1`."
         scope.report(name.span, f"`{name.text}` is a field, not an event.", hint)
         return
-    event = firing.event_named(scope, name, *firing.BUILT_IN_EVENTS)
+    event = firing.event_named(scope, name, *BUILT_IN_EVENTS)
     matched = firing.matched_roles(scope, event, trigger.roles) if event else None
     if event is None or matched is None:
         return

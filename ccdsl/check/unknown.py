@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ccdsl.check import ir, lookup
 from ccdsl.check.conversions import describe
 from ccdsl.check.members import member_names
-from ccdsl.check.scope import Scope
+from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import (
     CREATURE,
     CREATURE_KIND,
@@ -32,6 +32,8 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         message = f"`{name.text}` is not {describe(ruleset, wanted)}."
         hint = f"Write {listing(f'`{value}`' for value in near)}."
     elif wanted.tag == "thing" and wanted.name == CREATURE_KIND and scope.in_command:
+        if scope.expects_refusal:  # Who is at the table is a matter of play, not of spelling.
+            return scope.call(CREATURE, "named", constant(name.text), span=name.span)
         near = [creature.name for creature in scope.checker.present.values()]
         message = f"Nobody called `{name.text}` is at the table."
         hint = f"Here are {listing(near, 'and')}." if near else "Bring someone in with `add`."

@@ -79,7 +79,7 @@ def starting_value(
     if entry.type != UNKNOWN:
         return expressions.check(scope, node, entry.type)
     entry.type = guess(node)
-    is_option = isinstance(entry, SharedDef) and entry.slot.startswith("option ")
+    is_option = isinstance(entry, SharedDef) and entry.is_option
     value = expressions.infer(scope, node) if is_option else expressions.value(scope, node)
     entry.type = widened(scope.ruleset, value.type)
     if value.type.tag == "none" or (value.type.tag == "list" and value.type.inner == UNKNOWN):

@@ -8,8 +8,7 @@ from functools import cache
 from ccdsl.check import ir
 from ccdsl.check.conversions import may_fit
 from ccdsl.check.declarations import Merged
-from ccdsl.check.firing import BUILT_IN_EVENTS
-from ccdsl.check.model import Entry, FieldDef
+from ccdsl.check.model import BUILT_IN_EVENTS, Entry, FieldDef
 from ccdsl.check.scope import Checker
 from ccdsl.check.types import thing_of
 from ccdsl.errors import Diagnostic, Span

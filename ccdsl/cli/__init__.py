@@ -49,6 +49,9 @@ class _Frame(click.Group):
         first = args[0] if args else ""
         if first not in (*_SUBCOMMANDS, _PROMPT, "--version", *ctx.help_option_names):
             _refuse_a_slip(ctx, first)
+            late = [word for word in args if word in _SUBCOMMANDS and not os.path.lexists(word)]
+            if late and first.startswith("-"):
+                ctx.fail(f"Options go after the command, as in `ccdsl {late[0]} {first}`.")
             args = [_PROMPT, *args]
         return super().parse_args(ctx, args)
 
@@ -81,6 +84,8 @@ class _Frame(click.Group):
 
 
 def _prepare_streams() -> None:
+    if sys.stdout is None:  # It was closed before we started.
+        sys.stdout = io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # What goes to a file is UTF-8, like all our files: a Windows code page loses letters.

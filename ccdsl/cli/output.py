@@ -22,7 +22,17 @@ class _Input(click.Path):
 
 
 INPUT = _Input()
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+_JSON_OWED = "ccdsl.json_owed"
+
+
+def _owe_json(ctx: click.Context, _: click.Parameter, wanted: bool) -> bool:
+    ctx.meta[_JSON_OWED] = wanted
+    return wanted
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_owe_json, help="Print one JSON object."
+)
 seed_option = click.option("--seed", type=int, help="Make the dice repeatable.")
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -37,6 +47,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 def print_json(value: Any) -> None:
     import json
 
+    click.get_current_context().meta[_JSON_OWED] = False
     click.echo(json.dumps(value))
 
 
@@ -61,7 +72,7 @@ def diagnostic_json(diagnostic: Diagnostic) -> dict[str, Any]:
 
 
 def report(failure: Exception) -> None:
-    """Put any failure on standard error, in words."""
+    """Put any failure on standard error in words, and into the JSON if none is printed yet."""
     if isinstance(failure, OSError):
         name = f"`{failure.filename}`: " if failure.filename else ""
         failure = mistake(f"{name}{failure.strerror or failure}.")
@@ -71,3 +82,5 @@ def report(failure: Exception) -> None:
         hint = "This is a fault in ccdsl. Set CCDSL_DEBUG=1 to see where, and please report it."
         failure = mistake(f"{type(failure).__name__}: {failure}", hint)
     click.echo(str(failure), err=True)
+    if click.get_current_context().meta.get(_JSON_OWED) and isinstance(failure, Error):
+        print_json({"errors": list(map(diagnostic_json, failure.diagnostics))})

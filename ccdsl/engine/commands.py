@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.types import Type
 from ccdsl.engine import choices, fields, roster, timers, turns
+from ccdsl.engine.collections import weighed
 from ccdsl.engine.registry import operation
-from ccdsl.engine.texts import wording
+from ccdsl.engine.texts import text, wording
 from ccdsl.engine.things import LIVE, WATCHES, Thing
 from ccdsl.errors import Diagnostic, Error, Refusal
 
@@ -68,19 +69,24 @@ def declare(game: Game, name: str, of: Type) -> None:
     game.write(game.world, VARIABLES, {**game.world.data.get(VARIABLES, {}), name: of})
 
 
+def _shown(game: Game, value: Any) -> str:
+    """A printed value is paid for twice over, since it is kept both as words and as data."""
+    return text(game, weighed(game, weighed(game, value)))
+
+
 @operation
 def print_(game: Game, value: Any) -> None:
-    game.record("print", value=value, text=wording(value))
+    game.record("print", value=value, text=_shown(game, value))
 
 
 @operation
 def show_roll(game: Game, value: Any) -> None:
-    game.record("total", value=value, text=wording(value))
+    game.record("total", value=value, text=_shown(game, value))
 
 
 @operation
-def note(game: Game, text: str) -> None:
-    game.record("note", text=text)
+def note(game: Game, words: str) -> None:
+    game.record("note", text=words)
 
 
 @operation
@@ -91,7 +97,7 @@ def ask_table(game: Game, question: Any, names: Any, values: tuple[Any, ...]) ->
 @operation
 def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
     if not met:
-        facts = [f"`{text}` is {wording(value)}" for text, value in seen if text != wording(value)]
+        facts = [f"`{side}` is {wording(value)}" for side, value in seen if side != wording(value)]
         detail = f": {', and '.join(facts)}" if facts else ""
         raise Unmet(Diagnostic(None, f"This is not as expected{detail}."))
 

@@ -142,7 +142,7 @@ def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
         variable.slot,
         value if is_let and hasattr(value, "formula") else storable(game, value),
     )
-    if variable.slot.startswith("option "):
+    if variable.is_option:
         game.forget_originals()
         game.record("option", name=variable.name, value=value)
     if variable.resets:

@@ -42,7 +42,9 @@ def carry_out_give(game: Game, event: list[Any]) -> bool:
     if earlier and stacking == "keep":
         game.record("kept", thing=earlier, holder=receiver)
         return False
+    lasting = game.givings[-1]
     if earlier and stacking == "refresh":
+        lasting = lasting if timers.KEEPER in earlier.data else None  # What is for good stays so.
         event[1] = _refreshed(game, earlier, gift)
     elif home.type.required.tag == "list":
         event[1] = _attached(game, gift, home.key, (*held, gift))
@@ -53,7 +55,7 @@ def carry_out_give(game: Game, event: list[Any]) -> bool:
             held = things_in(receiver.data[home.key])
         event[1] = _attached(game, gift, home.key, gift)
     game.record("give", thing=event[1], holder=receiver, again=event[1] is earlier)
-    if lasting := game.givings[-1]:
+    if lasting:
         timers.expire_later(game, event[1], receiver, lasting)
     return True
 

@@ -9,8 +9,7 @@ import attrs
 from lsprotocol.types import CompletionItemKind as Kind
 
 from ccdsl import syntax
-from ccdsl.check.firing import BUILT_IN_EVENTS
-from ccdsl.check.model import PERIODS, EventDef
+from ccdsl.check.model import BUILT_IN_EVENTS, PERIODS, EventDef
 from ccdsl.check.ruleset import Checked
 from ccdsl.check.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type
 from ccdsl.lsp import terms

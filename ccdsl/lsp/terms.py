@@ -99,7 +99,7 @@ def describe(ruleset: Ruleset, entry: Entry) -> Term:
             signature = f"{word or ''} {_typed(ruleset, name, entry.type)}".strip()
             return Term(name, Kind.Property, signature, span=span)
         case SharedDef():
-            word = "option" if entry.slot.startswith("option ") else "shared state"
+            word = "option" if entry.is_option else "shared state"
             return Term(
                 name, Kind.Variable, f"{word} {_typed(ruleset, name, entry.type)}", span=span
             )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import attrs
 
 from ccdsl.check.conversions import spell_out
-from ccdsl.check.model import EventDef, Ruleset, Shape
+from ccdsl.check.model import BUILT_IN_EVENTS, EventDef, Ruleset, Shape
 from ccdsl.check.packs import pack_names
 from ccdsl.check.types import CREATURE_KIND, Type
 from ccdsl.engine import timers, turns
@@ -23,7 +23,6 @@ from ccdsl.table.commands import COMMANDS, Command
 from ccdsl.table.saves import autosave, savefile
 from ccdsl.table.table import Table
 from ccdsl.table.telling import timing
-from ccdsl.table.telling.explanation import BUILT_IN_EVENTS
 from ccdsl.table.vocabulary import description, fields_left
 
 

@@ -133,7 +133,7 @@ def _borrowed_word(scene: Scene) -> Diagnostic | None:
 
 
 def _several_things(scene: Scene) -> Diagnostic | None:
-    """Catch `summon 2 Owl` and `give 100 coins to Ana`."""
+    """Catch `summon 2 Owl` and `give 100 stamps to Ana`."""
     statement, verb = scene.statement, scene.statement_words[0]
     if verb not in ("give", "summon", "take") or len(statement) < 3:
         return None

@@ -78,6 +78,8 @@ class TableChance(Chance):
     def __init__(self) -> None:
         self.tape = Tape()
         self.aside = False  # Whether this is only a look, which must not reveal the coming dice.
+        self.peeks = False  # Whether such a look may read queued faces, which the GM already knows.
+        self._aside_draws = 0
 
     def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
         return self._throw(formula, partial(dice.roll, formula), roller, None)
@@ -105,7 +107,7 @@ class TableChance(Chance):
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
         game, world = self.game, self.game.world
-        queued = () if self.aside else world.data.get(QUEUE, ())
+        queued = () if self.aside and not self.peeks else world.data.get(QUEUE, ())
         faces = list(queued[:count])
         for face in faces:
             self._check_queued(face, sides)
@@ -115,7 +117,8 @@ class TableChance(Chance):
             game.write(world, DRAWS, draws + 1)
             self.tape.draws += 1
             if self.tape.draws <= _DRAWS_SEEDED:
-                aside = " aside" if self.aside else ""
+                self._aside_draws += self.aside
+                aside = f" aside {self._aside_draws}" if self.aside else ""
                 seed = f"{world.data[SEED]} {draws}{aside}{self.tape.stream}"
                 self.tape.faces = dice.RandomFaces(random.Random(seed))
             faces += self.tape.faces.draw(count - len(faces), sides)

@@ -220,9 +220,13 @@ class Table:
         return self.play.session.codec.records
 
     def value(self, expression: str) -> Any:
-        """Return an expression's value as plain data. This changes nothing, not even the dice."""
-        with self._as_it_stands():
-            return plain(self.play.evaluate(syntax.text_source("<value>", expression))[0])
+        """Return an expression's value as plain data. It reads queued faces, but uses none up."""
+        self.play.chance.peeks = True
+        try:
+            with self._as_it_stands():
+                return plain(self.play.evaluate(syntax.text_source("<value>", expression))[0])
+        finally:
+            self.play.chance.peeks = False
 
     def state(self) -> dict[str, Any]:
         """Return the clock, order, creatures, timers and options, ready for JSON."""

@@ -44,6 +44,7 @@ def table(tmp_path):
 TENFOLD = "if yes:\n  let l0 = 1..1000\n" + "".join(
     f"  let l{n + 1} = [{', '.join([f'l{n}'] * 10)}]\n" for n in range(8)
 )
+LONG, ENDLESSLY = "if yes:\n  let ", "\n  while yes: print t"
 PAST = {
     "dice": ("print 100001d6", "100,000 dice"),
     "sides": ("print 1d1000001", "1,000,000 sides"),
@@ -62,6 +63,8 @@ PAST = {
     "list": ("print count (1..1000001)", "1,000,000 long"),
     "lists in lists": (f"{TENFOLD}  print l8 == l8", "1,000,000 long"),
     "text": ('if yes:\n  let t = "a"\n  while yes: t = "{t}{t}"', "1,000,000 long"),
+    "printing a text": (f'{LONG}t = "x"\n  repeat 19 times: t = "{{t}}{{t}}"{ENDLESSLY}', "steps"),
+    "printing a list": (f"{LONG}t = 1..100000{ENDLESSLY}", "steps"),
     "holdings": ("while yes: give Beak to A", "1,000,000 steps"),
     "timers": ('while yes:\n  at end of round: say "now"', "1,000,000 steps"),
     "a thing in itself": ("give Nest to A", "100 deep"),

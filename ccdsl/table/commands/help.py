@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ccdsl.check.conversions import spell_out
 from ccdsl.check.declarations import Declared, Merged
-from ccdsl.check.model import EventDef, Ruleset, Shape
+from ccdsl.check.model import BUILT_IN_EVENTS, EventDef, Ruleset, Shape
 from ccdsl.compile.program import checked
 from ccdsl.engine import fields
 from ccdsl.engine.texts import wording
@@ -18,7 +18,7 @@ from ccdsl.syntax.usage import EXAMPLES
 from ccdsl.table.commands import COMMANDS, DIRECTIONS, Call
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.runner import command_text
-from ccdsl.table.telling.explanation import BUILT_IN_EVENTS, place
+from ccdsl.table.telling.explanation import place
 from ccdsl.table.telling.layout import two_columns, wrapped
 
 _LISTS = ("actions", "events", "rules", "kinds", "tables", "choices")

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from ccdsl.check.model import EventDef, RuleDef, SlotDef
+from ccdsl.check.model import BUILT_IN_EVENTS, EventDef, RuleDef, SlotDef
 from ccdsl.dice import Formula
 from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
@@ -18,7 +18,6 @@ from ccdsl.table.outcome import Line
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.narration import change_text, line_of, operation_text
 
-BUILT_IN_EVENTS = ("add", "remove", "give", "take")
 _MOST_LINES = 1000
 _MOST_STEPS = 20_000
 _MOST_NOTES = 8

@@ -13,7 +13,7 @@ from ccdsl.table.telling import timing
 MOST_STEPS_KEPT = 50_000
 _ALWAYS_KEPT = {"print", "note", "told", "refused"}
 # Telling these takes far longer than a step, so an endless loop of them would hold up the table.
-_COSTLY = {"say", "roll", "event", "rule", "passed over", "field"}
+_COSTLY = {"say", "roll", "event", "rule", "passed over", "field", "print", "total", "note", "turn"}
 _TOLD_FREELY, _STEPS_TO_TELL = 100_000, 100
 
 
