@@ -6,10 +6,11 @@ import re
 import pytest
 from dice.cases import ENDLESS, FINITE, Given, formulas, pools
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ccdsl import dice
 from ccdsl.errors import Error, Refusal
-from ccdsl.syntax import formulas as reading
+from ccdsl.syntax import formula_shapes
 from ccdsl.syntax.formulas import read_formula
 
 EXAMPLES = """
@@ -116,23 +117,40 @@ def test_words_are_not_dice(word):
 
 def test_a_known_shape_takes_new_numbers_without_the_parser(monkeypatch):
     read_formula("4d6kh3ro<2[ray 1] + (2)d(8)dl1 - d% * 2dFkh1 # 1")
-    monkeypatch.setattr("ccdsl.syntax.parser.parse_expression", None)
+    monkeypatch.setattr(formula_shapes, "parse_expression", None)
     again = read_formula("14d10kh12ro<3[ray 22] + (30)d(4)dl10 - d% * 3dFkh2 # 77")
     assert str(again) == "14d10kh12ro<3[ray 22] + 30d4dl10 - 1d100 * 3dFkh2"
 
 
 def test_a_mistake_in_a_known_shape_has_its_own_place():
-    read_formula("1 + 2d6")
+    read_formula("1 * 2d6")
     with pytest.raises(Refusal) as caught:
-        read_formula("1000 + 20d0")
+        read_formula("1000 * 20d0")
     assert caught.value.diagnostics[0].span.text == "20d0"
 
 
+def reading(read, text):
+    try:
+        return str(formula := read(text)), formula
+    except Error as error:
+        return str(error)
+
+
+@given(
+    st.from_regex(
+        r"[0-9]{0,3}(d[0-9]{1,3})?( ?[-+] {0,2}[0-9]{0,6}(d[0-9]{1,7})?){0,4}", fullmatch=True
+    )
+)
+@settings(derandomize=True, deadline=None, max_examples=300)
+def test_plain_sums_read_as_the_grammar_reads_them(text):
+    assert reading(read_formula, text) == reading(formula_shapes.read_by_shape, text)
+
+
 def test_remembered_shapes_are_bounded(monkeypatch):
-    monkeypatch.setattr(reading, "_MOST_REMEMBERED", 3)
+    monkeypatch.setattr(formula_shapes, "_MOST_REMEMBERED", 3)
     for label in "abcdefg":
         read_formula(f"1d6[{label}]")
-    assert len(reading._templates) <= 3
+    assert len(formula_shapes._templates) <= 3
 
 
 @given(formulas() | pools(FINITE + [each for each in ENDLESS if each != "!"]))
