@@ -45,6 +45,14 @@ class Span:
     def column(self) -> int:
         return self.start - self.source.text.rfind("\n", 0, self.start)
 
+    @property
+    def first_line(self) -> Span:
+        end = self.source.text.find("\n", self.start, self.end)
+        return self if end < 0 else Span(self.source, self.start, end)
+
+    def starts_in(self, outer: Span) -> bool:
+        return self.source is outer.source and outer.start <= self.start <= outer.end
+
     def to(self, last: Span) -> Span:
         return Span(self.source, self.start, last.end)
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from ccdsl import dice
 from ccdsl.analysis.explorer import Explorer
-from ccdsl.engine.chance import Chance, Question, Which
+from ccdsl.dice import Which
+from ccdsl.engine.chance import Chance, Question
 from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 

@@ -104,7 +104,7 @@ def _pinned(scope: Scope, place: ir.Expr, code: Code, span: Span) -> ir.Expr:
     """Work out whose field it is only once, since the place is both read and written."""
 
     def pin(part: ir.Expr) -> ir.Expr:
-        if isinstance(part, ir.Local | ir.Const | ir.Holder | ir.Slot):
+        if ir.is_brief(part):
             return part
         code.append(ir.Store(span, held := scope.temporary(part.type), part))
         return held

@@ -24,7 +24,7 @@ def _declare(scope: Scope, name: nodes.Name, form: str, of: Type) -> ir.Expr:
 
 
 def _when_taken(scope: Scope, taken: ir.Expr, node: nodes.May | nodes.Offer) -> Code:
-    spend = (ir.Do(node.span, scope.once.spend),) if scope.once else ()
+    spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()
     return [ir.If(node.span, ((taken, (*spend, *statements.block(scope, node.body))),))]
 
 

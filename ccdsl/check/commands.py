@@ -21,7 +21,7 @@ from ccdsl.check import (
 )
 from ccdsl.check.conversions import rolled
 from ccdsl.check.scope import RESERVED, Scope, constant
-from ccdsl.check.types import CREATURE, NUMBER, UNKNOWN, YES_NO
+from ccdsl.check.types import NUMBER, UNKNOWN, YES_NO
 from ccdsl.errors import Span
 from ccdsl.syntax import nodes
 
@@ -133,9 +133,7 @@ def _expect_refused(scope: Scope, node: nodes.ExpectRefused) -> Code:
 
 
 def _creature(scope: Scope, node: nodes.Expr | None) -> ir.Expr:
-    if node is None:
-        return constant(None)
-    return firing.seated(scope, expressions.check(scope, node, CREATURE), node.span)
+    return constant(None) if node is None else firing.seated_creature(scope, node)
 
 
 def _known_choices(scope: Scope, names: list[nodes.Name]) -> None:

@@ -105,7 +105,7 @@ class _EventChecker:
         self.steps: ir.Block = ()
 
     def scope(self, stage: str, with_owner: bool = True) -> Scope:
-        label = f"{'action' if self.event.is_action else 'event'} {self.event.name}"
+        label = self.event.label
         owner = self.owner if with_owner else None
         return Scope(
             self.checker, label, owner, self.event, stage, roles=rules.passed_down(self.event)
@@ -145,9 +145,7 @@ class _EventChecker:
         if node.type:
             slot.type = values.read_type(checker, node.type)
         if node.value is None:
-            if blank(slot.type) is None and slot.type.tag != "optional":
-                hint = f"Write `state {slot.name} = …`."
-                checker.report(node.name.span, f"`{slot.name}` needs a value to start with.", hint)
+            values.require_a_blank(checker, node.name, slot.type)
             return
         value_node = node.value
         self.states[slot] = None

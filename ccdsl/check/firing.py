@@ -110,6 +110,10 @@ def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
     return convert(scope, seated(scope, value, node.span), slot.type, node.span)
 
 
+def seated_creature(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    return seated(scope, expressions.check(scope, node, CREATURE), node.span)
+
+
 def seated(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
     """Report the name of a kind of creature where one at the table is needed."""
     shape = lookup.named_shape(scope, value)
@@ -152,7 +156,7 @@ def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Exp
 
 
 def attempt(scope: Scope, node: nodes.Attempt, want: Type | None) -> ir.Expr:
-    subject = seated(scope, expressions.check(scope, node.subject, CREATURE), node.subject.span)
+    subject = seated_creature(scope, node.subject)
     outcome = fire(scope, node.event, subject)
     if outcome is ir.MISTAKE:
         return outcome

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from ccdsl.check import access, assignments, expressions, ir, lookup, timing
 from ccdsl.check.conversions import convert
-from ccdsl.check.firing import seated
+from ccdsl.check.firing import seated, seated_creature
 from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.check.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type
 from ccdsl.names import a_or_an, suggest
 from ccdsl.syntax import nodes
 
 Code = list[ir.Statement]
-
-
-def _creature(scope: Scope, node: nodes.Expr) -> ir.Expr:
-    return seated(scope, expressions.check(scope, node, CREATURE), node.span)
 
 
 def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
@@ -30,7 +26,7 @@ def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 def give(scope: Scope, node: nodes.Give) -> Code:
     thing = _held(scope, node.thing)
-    receiver = _creature(scope, node.receiver)
+    receiver = seated_creature(scope, node.receiver)
     if shape := lookup.named_shape(scope, thing):
         access.require_fields(scope, shape, (), node.thing.span)
     if UNKNOWN not in (thing.type, receiver.type):
@@ -52,7 +48,11 @@ def give(scope: Scope, node: nodes.Give) -> Code:
 
 
 def take(scope: Scope, node: nodes.Take) -> Code:
-    arguments = _held(scope, node.thing), _creature(scope, node.holder), constant(scope.directs)
+    arguments = (
+        _held(scope, node.thing),
+        seated_creature(scope, node.holder),
+        constant(scope.directs),
+    )
     scope.does(FIRES, node.span)
     return [ir.Do(node.span, scope.call(UNKNOWN, "take", *arguments, span=node.span))]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import reduce
 
 from ccdsl.check import ir
@@ -107,10 +108,13 @@ def member(
     ]
     if certain and len(entries) == 1:
         return calls[0]
-    things = scope.ruleset.catalog(shape.id)
-    if not certain and not (things and all(thing.member(key) for thing in things)):
+    if not certain and not _all_have(scope.ruleset.catalog(shape.id), key):
         owner = ir.Call(owner.type, "having", (owner, constant(key)), name.span)
     return ir.Call(of, "member", (owner, constant(key), *arguments), name.span)
+
+
+def _all_have(things: Sequence[Shape], key: str) -> bool:
+    return bool(things) and all(thing.member(key) for thing in things)
 
 
 def _agreed_type(scope: Scope, name: nodes.Name, types: list[Type]) -> Type:

@@ -100,6 +100,10 @@ class EventDef(Entry):
         return f"event {self.key}"
 
     @property
+    def label(self) -> str:
+        return f"{'action' if self.is_action else 'event'} {self.name}"
+
+    @property
     def roles(self) -> list[SlotDef]:
         return [slot for slot in self.slots.values() if slot.form == "role"]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ccdsl.check import ir
+from ccdsl.check.graphs import reachable
 from ccdsl.check.model import Ruleset
 
 _ABOUT_THE_TABLE = (
@@ -28,29 +29,17 @@ class Reads:
         self._edges: dict[str, set[str]] = {}
 
     def fields_behind(self, key: str) -> frozenset[str]:
-        reached, waiting = set(), [key]
-        while waiting:
-            if (name := waiting.pop()) not in reached:
-                reached.add(name)
-                waiting += self._next(name)
+        reached = reachable([key], self._next)
         shapes = self._ruleset.shapes.values()
         return frozenset(reached & {key for shape in shapes for key in shape.fields})
 
     def unsettled_shapes(self) -> set[str]:
         """Return the shapes whose defaults may depend on how the game stands."""
         users: dict[str, list[str]] = {}
-        waiting, seen = list(self._ruleset.shapes), set(self._ruleset.shapes)
-        while waiting:
-            for needed in self._next(name := waiting.pop()):
+        for name in reachable(self._ruleset.shapes, self._next):
+            for needed in self._next(name):
                 users.setdefault(needed, []).append(name)
-                waiting += {needed} - seen
-                seen.add(needed)
-        waiting = list(_ABOUT_THE_TABLE)
-        unsettled: set[str] = set()
-        while waiting:
-            fresh = set(users.get(waiting.pop(), ())) - unsettled
-            unsettled |= fresh
-            waiting += fresh
+        unsettled = reachable(_ABOUT_THE_TABLE, lambda name: users.get(name, ()))
         return unsettled & self._ruleset.shapes.keys()
 
     def _next(self, name: str) -> set[str]:

@@ -10,7 +10,7 @@ import attrs
 from ccdsl.check import comparisons, expressions, firing, ir, lookup, members, statements
 from ccdsl.check.conversions import describe, may_fit, widened
 from ccdsl.check.model import BUILT_IN_EVENTS, MINUTES, PASSES, PERIODS, EventDef, RuleDef, SlotDef
-from ccdsl.check.scope import Once, Scope, constant
+from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import CREATURE, CREATURE_KIND, NUMBER, THING_KIND, UNKNOWN, YES_NO, optional
 from ccdsl.errors import Span
 from ccdsl.names import a_or_an, listing, suggest
@@ -251,7 +251,7 @@ def _once(header: _Header, period: nodes.Name, rule: str) -> None:
     arguments = scope.this(), constant(rule), within
     unspent = ir.Not(YES_NO, ir.Call(YES_NO, "is_spent", arguments))
     header.guards.append(ir.Guard(unspent, period.span, f"it had been used this {period.text}"))
-    scope.once = Once(ir.Call(UNKNOWN, "spend", arguments))
+    scope.spend_once = ir.Call(UNKNOWN, "spend", arguments)
 
 
 def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> RuleDef:
@@ -267,7 +267,7 @@ def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> R
         )
     body = statements.block(scope, node.body)
     if node.reason:
-        spend = (ir.Do(node.span, scope.once.spend),) if scope.once else ()
+        spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()
         body = (*spend, ir.Return(node.span, expressions.spoken(scope, node.reason).text))
     if scope.stage == "field":
         scope.must_be_pure("A field's modifier")

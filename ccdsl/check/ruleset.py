@@ -111,10 +111,8 @@ def _check_rules(checker: Checker, merged: Merged, outlines: list[shapes.Outline
 
 
 def _rules_of(checker: Checker, shape: Shape | None, node: nodes.Declaration) -> list[RuleDef]:
-    if isinstance(node, nodes.Handler):
-        return rules.check_handler(
-            Scope(checker, shape.name if shape else "a rule", shape), "", node
-        )
+    if shape and isinstance(node, nodes.Handler):
+        return rules.check_handler(Scope(checker, shape.name, shape), "", node)
     if not isinstance(node, nodes.Rule):
         return []
     scope = Scope(checker, f'rule "{node.name.text}"', shape)

@@ -98,13 +98,6 @@ class Checker:
 
 
 @attrs.define
-class Once:
-    """A rule's `once per`, as the call that spends it."""
-
-    spend: ir.Expr
-
-
-@attrs.define
 class Scope:
     """The names in reach within one function, and what that function has been seen to do."""
 
@@ -119,7 +112,7 @@ class Scope:
     subject: ir.Expr | None = None  # Whose fields a field modifier changes.
     subject_field: str | None = None  # The one field that this copy of the modifier is for.
     modified_fields: dict[str, None] = attrs.Factory(dict)
-    once: Once | None = None
+    spend_once: ir.Expr | None = None  # The call that spends the rule's `once per`.
     outer: Scope | None = None  # Where a timer's block takes its values from.
     captured: dict[str, tuple[ir.Local, ir.Expr]] = attrs.Factory(dict)
     frames: list[dict[str, ir.Expr]] = attrs.Factory(lambda: [{}])

@@ -127,20 +127,17 @@ def declare_members(checker: Checker, outline: Outline) -> None:
                 events.declare_event(checker, part, shape)
     shape.holdings = tuple(key for key, field in shape.fields.items() if field.holds)
     missing = [f for f in shape.fields.values() if f.required and not f.is_state]
-    misspelt = any(
-        shape.span.start <= d.span.start <= shape.span.end
-        for d in checker.diagnostics
-        if d.span and d.span.source is shape.span.source
-    )
-    if missing and not shape.is_kind and not misspelt:
+    # A required field that was misspelt has been reported already.
+    if missing and not shape.is_kind and not _has_a_mistake(checker, shape):
         names = listing((f"`{field.name}`" for field in missing), "and")
         hint = f"Add a line such as `{missing[0].name}: …` under it."
-        header = attrs.evolve(
-            shape.span, end=shape.span.start + len(shape.span.text.split("\n")[0])
-        )
-        checker.report(header, f"`{shape.name}` needs {names}.", hint)
+        checker.report(shape.span.first_line, f"`{shape.name}` needs {names}.", hint)
         for field in missing:
             shape.fields[field.key] = attrs.evolve(field, required=False)
+
+
+def _has_a_mistake(checker: Checker, shape: Shape) -> bool:
+    return any(each.span and each.span.starts_in(shape.span) for each in checker.diagnostics)
 
 
 def _declare_member(

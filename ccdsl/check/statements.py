@@ -56,14 +56,14 @@ def plain(scope: Scope, node: nodes.Statement) -> Code:
 def _spend(scope: Scope, before: int, span: Span) -> Code:
     """Use up the rule's `once per` if it has done something since `before`."""
     acted = any(effect in (WRITES, FIRES, SPEAKS) for effect, _ in scope.effects[before:])
-    return [ir.Do(span, scope.once.spend)] if scope.once and acted else []
+    return [ir.Do(span, scope.spend_once)] if scope.spend_once and acted else []
 
 
 def _condition(scope: Scope, node: nodes.Expr) -> ir.Expr:
     before = len(scope.effects)
     test = expressions.check(scope, node, YES_NO)
-    if scope.once and _spend(scope, before, node.span):
-        return ir.Logic(YES_NO, "or", (scope.once.spend, test))  # Spending gives none.
+    if scope.spend_once and _spend(scope, before, node.span):
+        return ir.Logic(YES_NO, "or", (scope.spend_once, test))  # Spending gives none.
     return test
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import attrs
 
 from ccdsl.check import expressions, ir, statements
-from ccdsl.check.firing import seated
+from ccdsl.check.firing import seated_creature
 from ccdsl.check.model import MINUTES, BlockDef
 from ccdsl.check.scope import FIRES, WRITES, Scope, constant
-from ccdsl.check.types import CREATURE, NUMBER, UNKNOWN, YES_NO, Type
+from ccdsl.check.types import NUMBER, UNKNOWN, YES_NO, Type
 from ccdsl.syntax import nodes
 
 
@@ -22,7 +22,7 @@ def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
         return ir.Items(UNKNOWN, (constant(unit), amount))
     whose: ir.Expr = constant(None)
     if node.whose:
-        whose = seated(scope, expressions.check(scope, node.whose, CREATURE), node.whose.span)
+        whose = seated_creature(scope, node.whose)
     elif node.next and node.period == "turn":
         scope.report(
             node.span, "Whose next turn is this?", "Write `my next turn` or `X's next turn`."

@@ -11,7 +11,7 @@ from ccdsl.check import choices, commands, expressions, ir, statements, timing
 from ccdsl.check.model import BlockDef, Ruleset
 from ccdsl.check.reporting import in_order
 from ccdsl.check.scope import Checker, Present, Scope
-from ccdsl.check.types import UNKNOWN, Type
+from ccdsl.check.types import Type
 from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
@@ -35,7 +35,6 @@ class CheckedCommand:
 
     functions: list[ir.AnyFunction]
     blocks: dict[BlockDef, str]
-    type: Type = UNKNOWN
 
 
 def _open(around: Surroundings) -> tuple[Scope, tuple[str, ...]]:
@@ -53,12 +52,7 @@ def _close(scope: Scope, span: Span, parameters: tuple[str, ...], body: ir.Block
         raise Error(*in_order(checker.diagnostics))
     scope.nests = False
     scope.function("command", span, parameters, body)
-    last = body[-1] if body else None
-    return CheckedCommand(
-        checker.functions,
-        checker.blocks,
-        last.value.type if isinstance(last, ir.Return) else UNKNOWN,
-    )
+    return CheckedCommand(checker.functions, checker.blocks)
 
 
 def check_command(node: nodes.Statement | nodes.Option, around: Surroundings) -> CheckedCommand:

@@ -43,11 +43,11 @@ def read_type(checker: Checker, node: nodes.TypeRef) -> Type:
         case nodes.OptionalType():
             return optional(read_type(checker, node.inner))
     ruleset, name = checker.ruleset, node.name
-    kinds = (shape.name for shape in ruleset.shapes.values() if shape.is_kind)
-    known = [*SIMPLE_TYPES, *ruleset.enums, *kinds]
     if found := type_named(checker, name.key):
         checker.refer(name.span, *filter(None, [ruleset.kind(name.key)]))
         return found
+    kinds = (shape.name for shape in ruleset.shapes.values() if shape.is_kind)
+    known = [*SIMPLE_TYPES, *ruleset.enums, *kinds]
     hint = suggest(name.text, known, f"Write {listing((f'`{each}`' for each in known), most=20)}.")
     return checker.report(name.span, f"There is no type called `{name.text}`.", hint).type
 
@@ -116,13 +116,19 @@ def start_with(scope: Scope, entry: FieldDef | SharedDef, node: nodes.Expr | Non
     scope.checker.pending[entry] = finish
 
 
+def require_a_blank(checker: Checker, name: nodes.Name, of: Type) -> None:
+    """Report state that is given no value, if its type has nothing like 0 or no to start from."""
+    if blank(of) is None and of.tag != "optional":
+        hint = f"Write `state {name.text} = …`."
+        checker.report(name.span, f"`{name.text}` needs a value to start with.", hint)
+
+
 def declare_shared(checker: Checker, owner: str, node: nodes.State) -> SharedDef:
     entry = SharedDef(node.name.text, node.span, slot=f"state {owner} {node.name.key}")
     entry.type = read_type(checker, node.type) if node.type else UNKNOWN
     entry.resets = period(checker, node.resets)
-    if node.value is None and blank(entry.type) is None and entry.type.tag != "optional":
-        hint = f"Write `state {node.name.text} = …`."
-        checker.report(node.name.span, f"`{node.name.text}` needs a value to start with.", hint)
+    if node.value is None:
+        require_a_blank(checker, node.name, entry.type)
     start_with(Scope(checker, stage="value"), entry, node.value)
     checker.ruleset.shared[entry.slot] = entry
     return entry

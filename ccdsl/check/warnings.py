@@ -8,6 +8,7 @@ from functools import cache
 from ccdsl.check import ir
 from ccdsl.check.conversions import may_fit
 from ccdsl.check.declarations import Merged
+from ccdsl.check.graphs import reachable
 from ccdsl.check.model import BUILT_IN_EVENTS, Entry, FieldDef
 from ccdsl.check.scope import Checker
 from ccdsl.check.types import thing_of
@@ -73,12 +74,7 @@ def _events_that_are_over(checker: Checker) -> Iterator[Diagnostic]:
     @cache
     def within(event: str) -> set[str]:
         # Fields change, and things are given and taken, in the course of any event.
-        reached, waiting = set(), [event, "", *BUILT_IN_EVENTS]
-        while waiting:
-            if (key := waiting.pop()) not in reached:
-                reached.add(key)
-                waiting += checker.leads_to.get(key, ())
-        return reached
+        return reachable([event, "", *BUILT_IN_EVENTS], lambda key: checker.leads_to.get(key, ()))
 
     possible = {name.span for during, name in checker.looks_out if during in within(name.key)}
     for during, name in checker.looks_out:

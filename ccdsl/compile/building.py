@@ -135,10 +135,8 @@ class Builder:
     def when(self, test: ast.expr, body: Code, otherwise: Code | None = None) -> ast.stmt:
         return ast.If(test, self._block(body), otherwise or [], **self._at)
 
-    def loop(
-        self, target: ast.expr | str, items: ast.expr, body: Code, otherwise: Code | None = None
-    ) -> ast.stmt:
-        return ast.For(self._target(target), items, self._block(body), otherwise or [], **self._at)
+    def loop(self, target: ast.expr | str, items: ast.expr, body: Code) -> ast.stmt:
+        return ast.For(self._target(target), items, self._block(body), [], **self._at)
 
     def loop_while(self, test: ast.expr, body: Code) -> ast.stmt:
         return ast.While(test, self._block(body), [], **self._at)

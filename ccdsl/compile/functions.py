@@ -17,7 +17,7 @@ class FunctionEmitter(EventEmitter):
         self.stop = self.returning
         self.within = node.event if isinstance(node, ir.EventFunction) else None
         if isinstance(node, ir.EventFunction):
-            self.label = f"{'action' if node.event.is_action else 'event'} {node.event.name}"
+            self.label = node.event.label
             with self.at(node.event.span):
                 return self.event(node)
         self.label = node.label

@@ -118,7 +118,7 @@ class Session:
     def transaction(self) -> Iterator[None]:
         """Run a command whole or not at all. What it wrote is left in the game's journal."""
         game = self.game
-        mark, chance = game.begin(), game.chance.checkpoint()
+        mark = game.begin()
         try:
             yield
         except CancelAction:
@@ -126,7 +126,6 @@ class Session:
         except BaseException as failure:
             game.rollback(mark)
             game.interrupted()
-            game.chance.restore(chance)
             if isinstance(failure, Error):
                 raise placed(failure) from None
             raise

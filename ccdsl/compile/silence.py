@@ -9,21 +9,11 @@ from ccdsl.check.model import Ruleset
 
 # These operations change nothing, draw no dice, and cannot refuse a command.
 _HARMLESS = frozenset(
-    {"abs", "active", "allies", "bounded", "chose", "clock", "contains", "count", "creatures"}
-    | {"enemies", "entry", "first", "giver_of", "has_key", "highest", "holds", "is_a", "keys"}
-    | {
-        "last",
-        "lowest",
-        "max",
-        "min",
-        "name_of",
-        "negate",
-        "prototype",
-        "round",
-        "same",
-        "same_contents",
-    }
-    | {"skipped", "sum", "text", "text_of_roll", "faces_of_roll", "natural_of_roll"}
+    {"abs", "bounded", "max", "min", "negate", "sum", "text", "text_of_roll"}
+    | {"faces_of_roll", "natural_of_roll", "chose", "clock", "round", "skipped"}
+    | {"active", "allies", "creatures", "enemies", "giver_of", "holds", "is_a", "name_of"}
+    | {"contains", "count", "entry", "first", "has_key", "highest", "keys", "last", "lowest"}
+    | {"prototype", "same", "same_contents"}
 )
 _DEEPEST = 8  # Defines that lead further than this are simply run.
 

@@ -101,14 +101,9 @@ def placed(error: Error) -> Error:
     first, *rest = error.diagnostics
     command, (origin, label) = sites[0][0], sites[-1]
     origin, related = first.span or origin, first.related
-    if not _within(origin, command):
+    if not origin.starts_in(command):
         if not related:
-            origin = attrs.evolve(origin, end=origin.start + len(origin.text.split("\n")[0]))
             where = f", in {label}" if label and not first.span else ""
-            related = ((origin, f"The rule is here{where}."),)
+            related = ((origin.first_line, f"The rule is here{where}."),)
         origin = command
     return type(error)(attrs.evolve(first, span=origin, related=related), *rest)
-
-
-def _within(inner: Span, outer: Span) -> bool:
-    return inner.source is outer.source and outer.start <= inner.start <= outer.end

@@ -7,7 +7,7 @@ from ccdsl.dice.formula import Formula, constant, labelled, larger, pool, smalle
 from ccdsl.dice.modifiers import MODIFIER_PATTERN, Modifier, read_modifiers
 from ccdsl.dice.parts import only_dice
 from ccdsl.dice.quick import quick_roller
-from ccdsl.dice.rolls import FacesNeeded, Roll, reroll, roll
+from ccdsl.dice.rolls import FacesNeeded, Roll, Which, reroll, roll
 from ccdsl.dice.totals import stated
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Modifier",
     "RandomFaces",
     "Roll",
+    "Which",
     "check_face",
     "constant",
     "from_data",

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from ccdsl.dice import Formula, Roll
+from ccdsl.dice import Formula, Roll, Which
 from ccdsl.engine.registry import operation
 from ccdsl.engine.things import Thing
 from ccdsl.errors import refusal
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
 REAL_DICE = "@real dice"
-Which = Literal["all", "lowest", "highest"]
 
 
 @attrs.frozen
@@ -46,12 +45,6 @@ class Chance:
 
     def queue(self, faces: Sequence[int]) -> None:
         raise refusal("Dice cannot be queued here.", "Leave out the `dice` command.")
-
-    def checkpoint(self) -> Any:
-        """Return what `restore` needs in order to take back every draw made since."""
-
-    def restore(self, checkpoint: Any) -> None:
-        pass
 
 
 @operation

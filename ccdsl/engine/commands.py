@@ -106,7 +106,7 @@ def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
 def checkpoint(game: Game) -> tuple[Any, ...]:
     trace = game.trace
     place = (trace.current, len(trace.current.children)) if trace else None
-    return len(game.journal), game.chance.checkpoint(), place, game.phase
+    return len(game.journal), place, game.phase
 
 
 @operation
@@ -116,9 +116,8 @@ def recover(
     """Take back a command that was expected to be refused, or that someone is in no state for."""
     if excused and game.steps < 0:
         raise refusal
-    mark, chance, place, game.phase = checkpoint
+    mark, place, game.phase = checkpoint
     game.rollback(mark)
-    game.chance.restore(chance)
     game.direction = None
     if excused and not roster.is_out(game, excused):
         raise refusal

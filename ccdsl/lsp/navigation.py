@@ -111,7 +111,7 @@ def name_span(term: Term) -> Span | None:
     """Narrow a declaration down to its name."""
     if term.span is None:
         return None
-    header = attrs.evolve(term.span, end=term.span.start + len(term.span.text.partition("\n")[0]))
+    header = term.span.first_line
     named = (word.span for word in words_in(header) if word.key == name_key(term.name))
     return next(named, header)
 
@@ -135,7 +135,7 @@ def outline(declarations: Iterable[nodes.Declaration]) -> list[Symbol]:
         name = name_of(node)
         detail = " ".join(written.span.text[: name.span.start - written.span.start].split())
         if not name.text:
-            header = node.span.text.partition("\n")[0].partition(":")[0]
+            header = node.span.first_line.text.partition(":")[0]
             span = attrs.evolve(node.span, end=node.span.start + len(header))
             name = nodes.Name(span, header)
         children = outline(getattr(node, "members", ()))

@@ -104,7 +104,7 @@ def describe(ruleset: Ruleset, entry: Entry) -> Term:
                 name, Kind.Variable, f"{word} {_typed(ruleset, name, entry.type)}", span=span
             )
         case DefineDef() if ruleset.tables.get(entry.key) is entry:
-            return Term(name, Kind.Struct, span.text.partition("\n")[0].rstrip(":"), span=span)
+            return Term(name, Kind.Struct, span.first_line.text.rstrip(":"), span=span)
         case DefineDef():
             inside = ", ".join(_typed(ruleset, each, of) for each, of in entry.parameters)
             called = f"{name}({inside})" if inside else name

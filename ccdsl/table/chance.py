@@ -10,7 +10,8 @@ from typing import Any
 import attrs
 
 from ccdsl import dice
-from ccdsl.engine.chance import Chance, Question, Which, rolls_real_dice
+from ccdsl.dice import Which
+from ccdsl.engine.chance import Chance, Question, rolls_real_dice
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Error, Span, refusal

@@ -13,7 +13,8 @@ from typing import Any
 import attrs
 
 from ccdsl import dice
-from ccdsl.engine.chance import Question, Which
+from ccdsl.dice import Which
+from ccdsl.engine.chance import Question
 from ccdsl.engine.choices import accepted
 from ccdsl.engine.collections import position
 from ccdsl.engine.texts import wording

@@ -132,7 +132,7 @@ def _declaration(ruleset: Ruleset, declared: Declared) -> list[Line]:
     if not isinstance(node, nodes.Thing | nodes.Kind):
         lines = _source(node.span, "")
     else:
-        lines = [Line(node.span.text.split("\n")[0], "heading")]
+        lines = [Line(node.span.first_line.text, "heading")]
         lines += [line for member in declared.members().values() for line in _source(member.span)]
     lines += wrapped(remark, "  ", "quiet") if (remark := _remark(node.span)) else []
     lines.append(Line(f"  [{place(node.span)}]", "quiet"))

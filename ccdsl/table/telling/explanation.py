@@ -48,7 +48,7 @@ def place(span: Span) -> str:
 
 
 def header(rule: RuleDef) -> str:
-    return " ".join(rule.header.text.split("\n")[0].split()).rstrip(":")
+    return " ".join(rule.header.first_line.text.split()).rstrip(":")
 
 
 @lru_cache(maxsize=4096)
