@@ -33,7 +33,7 @@ class Term(NamedTuple):
     """
 
     name: str
-    about: str | Thing = ""
+    about: str | Thing | Shape = ""
     ending: str = ""
     is_name: bool = True
     is_spare: bool = False
@@ -48,6 +48,10 @@ def words(*texts: str, about: str = "") -> Terms:
 
 def commands(entries: Iterable[Command]) -> Terms:
     return [Term(each.word, each.summary, is_name=False) for each in entries]
+
+
+def named(shapes: Iterable[Shape], is_spare: bool = False) -> Terms:
+    return (Term(shape.name, shape, is_spare=is_spare) for shape in shapes)
 
 
 def paths(typed: str, suffixes: tuple[str, ...]) -> Terms:
@@ -79,10 +83,12 @@ class Vocabulary:
     def active(self) -> Thing | None:
         return turns.active(self.table.game)
 
-    def explain(self, about: str | Thing) -> str:
-        """A creature's figures are worked out only once it is known to be on the menu."""
+    def explain(self, about: str | Thing | Shape) -> str:
+        """A thing is described only once it is known to be on the menu."""
         if isinstance(about, str):
             return about
+        if isinstance(about, Shape):
+            return description(about) or self.rules.shapes[about.kind].name
         with self.table.play.aside():
             standing = sheets.standing(self.table.game, about)
         return ", ".join(filter(None, [standing.side, standing.figures]))
@@ -94,7 +100,7 @@ class Vocabulary:
             "command": lambda: commands(COMMANDS.values()),
             "creature": self.creatures,
             "value": self.values,
-            "model": lambda: self.shapes(s for s in rules.shapes.values() if s.is_creature),
+            "model": lambda: named(s for s in rules.shapes.values() if s.is_creature),
             "thing": self.things,
             "action": lambda: self.events(actions=True),
             "event": lambda: self.events(actions=False),
@@ -125,7 +131,7 @@ class Vocabulary:
 
     def things(self) -> Terms:
         shapes = self.rules.shapes.values()
-        return self.shapes(s for s in shapes if not s.is_kind and not s.is_creature)
+        return named(s for s in shapes if not s.is_kind and not s.is_creature)
 
     def values(self) -> Terms:
         yield from self.creatures()
@@ -136,10 +142,6 @@ class Vocabulary:
     def events(self, actions: bool) -> Terms:
         events = (e for e in self.rules.events.values() if e.is_action == actions)
         return (Term(e.name, e.usage()) for e in events if e.key not in BUILT_IN_EVENTS)
-
-    def shapes(self, shapes: Iterable[Shape]) -> Terms:
-        for shape in shapes:
-            yield Term(shape.name, description(shape) or self.rules.shapes[shape.kind].name)
 
     def fields(self, shape: Shape, given: Iterable[str] = ()) -> Terms:
         left = fields_left(shape, map(name_key, given))
@@ -165,8 +167,7 @@ class Vocabulary:
             return self.creatures()
         held = [each.shape for each in holder.family() if each is not holder] if holder else []
         own = [shape for shape in held if want.name in shape.ancestry]
-        others = self.shapes(self.rules.catalog(want.name))
-        return [*self.shapes(own), *(term._replace(is_spare=bool(own)) for term in others)]
+        return [*named(own), *named(self.rules.catalog(want.name), is_spare=bool(own))]
 
     def choices(self, chooser: Thing | None = None) -> Terms:
         """Return every choice, first those that the `chooser`'s own things put to them."""
