@@ -153,18 +153,25 @@ def position(items: Sequence[Any], wanted: Any) -> int | None:
     """Return where an item is, preferring that very copy to another of the same thing."""
     if isinstance(wanted, Thing) and wanted in items:
         return items.index(wanted)
-    return next((place for place, item in enumerate(items) if same(item, wanted)), None)
+    for place, item in enumerate(items):
+        if same(item, wanted):
+            return place
+    return None
 
 
 @operation
 def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
     if not items:
         return False
-    return wanted in counted(game, weighed(game, items)) or position(items, wanted) is not None
+    if not isinstance(wanted, Thing):  # A thing has no insides to compare.
+        weighed(game, items)
+    return wanted in counted(game, items) or position(items, wanted) is not None
 
 
 @operation
 def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not more:
+        return items
     within_length(len(items) + len(more), "list")
     game.spend_steps(len(more) + len(items) // 10)
     return items + more

@@ -61,6 +61,7 @@ class Game:
         self.present: dict[str, Thing] = {}
         self._creatures: tuple[Thing, ...] | None = ()
         self.originals: dict[str, Thing] = {}
+        self.catalogs: dict[str, tuple[Thing, ...]] = {}
         self.stages = {
             name: Stage(name, slots, self.functions) for name, slots in ruleset.stages.items()
         }

@@ -74,4 +74,6 @@ def prototype(game: Game, shape_id: str) -> Thing:
 @operation
 def catalog(game: Game, kind: str) -> tuple[Thing, ...]:
     game.spend_steps(len(game.ruleset.shapes) // 10)
-    return tuple(prototype(game, shape.id) for shape in game.ruleset.catalog(kind))
+    if kind not in game.catalogs:
+        game.catalogs[kind] = tuple(prototype(game, each.id) for each in game.ruleset.catalog(kind))
+    return game.catalogs[kind]
