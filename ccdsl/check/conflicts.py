@@ -16,7 +16,7 @@ from ccdsl.syntax import nodes
 class _Touch:
     file: PackFile
     member: Key | None  # None is the whole declaration.
-    node: nodes.Declaration
+    node: nodes.Declaration | nodes.Text
 
     def overlaps(self, other: _Touch) -> bool:
         return None in (self.member, other.member) or self.member == other.member
@@ -55,13 +55,28 @@ class Ledger:
         files = [touch.file for touch in self._touches.get(key, ())] + [file]
         return any(not (self.sees(a, b) or self.sees(b, a)) for a, b in combinations(files, 2))
 
-    def touch(self, file: PackFile, key: Key, member: Key | None, node: nodes.Declaration) -> None:
+    def touch(
+        self, file: PackFile, key: Key, member: Key | None, node: nodes.Declaration | nodes.Text
+    ) -> None:
         self._touches.setdefault(key, []).append(_Touch(file, member, node))
 
+    def _removals(self, key: Key) -> list[_Touch]:
+        return [
+            touch
+            for owner, touches in self._touches.items()
+            for touch in touches
+            if isinstance(touch.node, nodes.Remove) and (touch.member or owner) == key
+        ]
+
     def removal_of(self, key: Key) -> Span | None:
-        touches = self._touches.get(key, ())
-        removals = (t for t in touches if isinstance(t.node, nodes.Remove) and not t.member)
-        return next((touch.node.span for touch in removals), None)
+        return next((touch.node.span for touch in self._removals(key)), None)
+
+    def unaware_of_removal(self, key: Key) -> set[str]:
+        """Name the files that do not build on any that removes a thing."""
+        files = [file for pack in self.packs for file in pack]
+        later = [(t.file, files[files.index(t.file) :]) for t in self._removals(key)]
+        aware = {each.id for file, rest in later for each in rest if self.sees(each, file)}
+        return {file.source.name for file in files if file.id not in aware}
 
     def conflicts(self, declared: dict[Key, Declared]) -> list[Diagnostic]:
         return [
@@ -83,7 +98,7 @@ class Ledger:
 
 def _conflict(key: Key, first: _Touch, second: _Touch, declared: dict[Key, Declared]) -> Diagnostic:
     touch = first if first.member else second
-    subject = f"`{name_of(touch.node).text or key[0]}`"
+    subject = f"`{name_of(touch.node).text or (touch.member or key)[0]}`"
     if touch.member:
         subject += f" of `{name_of(declared[key].node).text if key in declared else key[1]}`"
     names = f"`{first.file.source.name}` and `{second.file.source.name}`"

@@ -8,7 +8,7 @@ from pathlib import Path
 import attrs
 
 from ccdsl.check.packs import PackFile
-from ccdsl.errors import Diagnostic, Source
+from ccdsl.errors import Diagnostic, Source, Span
 from ccdsl.syntax import nodes
 
 Key = tuple[str, str]  # A namespace (for a thing, `thing KIND`) and a name's key.
@@ -43,7 +43,7 @@ def key_of(node: nodes.Declaration) -> Key:
     return (NAMESPACES[type(node)], name_of(node).key)
 
 
-def name_of(node: nodes.Declaration) -> nodes.Name:
+def name_of(node: nodes.Node) -> nodes.Name:
     if isinstance(node, nodes.Trial):
         return node.kind
     name: nodes.Name | None = getattr(node, "name", None)
@@ -78,11 +78,16 @@ class Declared:
                 members[key_of(edit)] = edit
         return members
 
+    def former_members(self) -> dict[Key, nodes.Member]:
+        """Return every member as it last stood, even if it has been removed since."""
+        return {key_of(edit): edit for edit in self.edits if not isinstance(edit, Removal)}
+
 
 @attrs.define
 class Merged:
     declared: dict[Key, Declared] = attrs.Factory(dict)
-    # Removed things that earlier packs still mention, with the files that may go on naming them.
+    removed: dict[Key, Span] = attrs.Factory(dict)  # Where each thing that is gone was removed.
+    # Those that other packs still mention, with the files that may go on naming them.
     retired: dict[Key, tuple[Declared, frozenset[str]]] = attrs.Factory(dict)
     examples: list[tuple[PackFile, nodes.Example]] = attrs.Factory(list)
     diagnostics: list[Diagnostic] = attrs.Factory(list)

@@ -19,8 +19,9 @@ from ccdsl.check.declarations import (
     prelude,
 )
 from ccdsl.check.packs import PackFile, parsed
+from ccdsl.check.retiring import retire
 from ccdsl.errors import Diagnostic, Span
-from ccdsl.names import a_or_an, suggest, words_in
+from ccdsl.names import a_or_an, suggest
 from ccdsl.syntax import nodes
 
 _NESTED = ("rule", "event", "define")  # What may be changed by name from inside a thing.
@@ -38,8 +39,10 @@ def merge(files: tuple[PackFile, ...]) -> Merged:
                     merger.apply(file, node)
         for file, node in waiting:
             merger.apply(file, node)
-    merger.merged.diagnostics += merger.ledger.conflicts(merger.merged.declared | merger.removed)
-    return merger.merged
+    merged = merger.merged
+    merged.diagnostics += merger.ledger.conflicts(merged.declared | merger.removed)
+    merged.retired = retire(merged.declared, merger.removed, merger.ledger)
+    return merged
 
 
 def _target(node: nodes.Change | nodes.Remove) -> tuple[Key, nodes.Name]:
@@ -119,6 +122,14 @@ class _Merger:
             return [(owner, key) for owner in self.owners() if key in declared[owner].members()]
         return []
 
+    def find_removed_member(
+        self, file: PackFile, node: nodes.Change | nodes.Remove
+    ) -> list[tuple[Key, Key | None]]:
+        key, declared = _target(node)[0], self.merged.declared
+        owners = [owner for owner in self.owners() if key in declared[owner].former_members()]
+        is_nested = key[0] in _NESTED and not (isinstance(node, nodes.Remove) and node.owner)
+        return [(each, key) for each in owners if is_nested and self.may_revive(file, each, node)]
+
     def owners(self) -> list[Key]:
         return [key for key in self.merged.declared if key[0].startswith(("kind", "thing "))]
 
@@ -126,7 +137,7 @@ class _Merger:
         key, name = _target(node)
         if key in self.removed and not self.find(node) and self.may_revive(file, key, node):
             self.merged.declared[key] = self.removed.pop(key)
-        found = self.find(node)
+        found = self.find(node) or self.find_removed_member(file, node)
         if not found and key == TURN_ORDER and isinstance(node, nodes.Change):
             return self.put(file, node.declaration)
         if len(found) != 1:
@@ -149,12 +160,13 @@ class _Merger:
                 if key == (e.key if isinstance(e, Removal) else key_of(e))
             )
             if not member:
-                self.remove(file, owner)
+                self.removed[owner] = self.merged.declared.pop(owner)
+                self.merged.removed[owner] = node.span
             elif not isinstance(next(latest, None), Removal):  # Two packs may agree on it.
                 old.edits.append(Removal(key, name))
         elif member:
             new = node.declaration
-            new = new if verb == "replace" else self.combine(old.members()[key], new)
+            new = new if verb == "replace" else self.combine(old.former_members()[key], new)
             assert isinstance(new, nodes.Rule | nodes.Event | nodes.Define)
             self.ledger.touch(file, owner, member, new)
             old.edits.append(new)
@@ -170,15 +182,6 @@ class _Merger:
         is_change = isinstance(node, nodes.Change) and node.verb == "change"
         return not is_change or self.ledger.is_contested(file, key)
 
-    def remove(self, file: PackFile, key: Key) -> None:
-        """Banning a thing must not break the ready-made creature of a used pack that has it."""
-        old = self.removed[key] = self.merged.declared.pop(key)
-        if key[0].startswith("thing "):
-            earlier = [d for d in self.merged.declared.values() if d.file is not file]
-            users = {d.file.source.name for d in earlier if key[1] in words_in(d.node.span.text)}
-            if users:
-                self.merged.retired[key] = (old, frozenset(users))
-
     def not_found(
         self, node: nodes.Change | nodes.Remove, found: list[tuple[Key, Key | None]]
     ) -> None:
@@ -192,7 +195,7 @@ class _Merger:
             owners = [name_of(declared[owner].node).text for owner in self.owners()]
             message = f"There is nothing called `{node.owner.text}` to remove it from."
             return self.report(node.owner.span, message, suggest(node.owner.text, owners))
-        if removed := self.ledger.removal_of(key):
+        if isinstance(node, nodes.Change) and (removed := self.ledger.removal_of(key)):
             message = f"`{name.text}` is gone: another pack removes it."
             related = ((removed, "It is removed here."),)
             hint = "Write `replace` to bring it back, or leave out one of the two."
@@ -219,6 +222,8 @@ class _Merger:
         if isinstance(new, nodes.Event | nodes.Rule):
             for part in new.members:
                 self.ledger.touch(file, key, key_of(part), part)
+            if new.text:
+                self.ledger.touch(file, key, ("text", ""), new.text)
         elif not isinstance(new, nodes.Enum):
             self.ledger.touch(file, key, None, new)
         old.node = self.combine(old.node, new)

@@ -216,6 +216,7 @@ class BlockDef:
 class Ruleset:
     shapes: dict[str, Shape] = attrs.Factory(dict)
     things: dict[str, list[Shape]] = attrs.Factory(dict)  # By name; kinds may share one.
+    removed: dict[str, str] = attrs.Factory(dict)  # By name, a sentence that says where.
     enums: dict[str, Type] = attrs.Factory(dict)
     enum_values: dict[str, str] = attrs.Factory(dict)  # Each one's key, to its spelling.
     events: dict[str, EventDef] = attrs.Factory(dict)
@@ -242,6 +243,15 @@ class Ruleset:
         """Return the named things of a kind (given by id), in the order declared."""
         things = (s for s in self.shapes.values() if not (s.is_kind or s.is_retired))
         return [thing for thing in things if kind in thing.ancestry]
+
+    def events_with(self, thing: Shape) -> list[str]:
+        """Name the events, actions aside, that happen only `with` a thing of this very kind."""
+        tools = ((event, event.role("with")) for event in self.events.values())
+        return [
+            event.name
+            for event, tool in tools
+            if tool and tool.type.required.name == thing.kind and not event.is_action
+        ]
 
     def can_be_held(self, thing: Shape) -> bool:
         return any(shape.home_for(thing) for shape in self.shapes.values() if shape.is_kind)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
+
 import attrs
 
 from ccdsl.check import events, values
 from ccdsl.check.declarations import Declared, Key, Merged, Removal, key_of, name_of
-from ccdsl.check.model import FieldDef, Shape, blank
+from ccdsl.check.model import FieldDef, Ruleset, Shape, blank
 from ccdsl.check.scope import RESERVED, Checker, Scope
-from ccdsl.check.types import CREATURE_KIND, UNKNOWN, Type
+from ccdsl.check.types import CREATURE_KIND, NUMBER, UNKNOWN, Type
 from ccdsl.names import a_or_an, listing, suggest
 from ccdsl.syntax import nodes
 
@@ -24,8 +26,13 @@ class Outline:
 
 def outline_shapes(checker: Checker, merged: Merged) -> list[Outline]:
     """Name every kind and thing. Parents come before their heirs."""
-    retired = {key: old for key, (old, _) in merged.retired.items() if key not in merged.declared}
+    retired = {key: old for key, (old, _) in merged.retired.items()}
     builder = _Outliner(checker, merged, merged.declared | retired)
+    checker.ruleset.removed = {
+        key[1]: f"`{PurePath(place.source.name).name}` removes it, on line {place.line}."
+        for key, place in merged.removed.items()
+        if key not in merged.declared
+    }
     for key, declared in builder.declared.items():
         if key[0].startswith(("kind", "thing ")):
             with checker.within_depth(declared.node.span):
@@ -55,7 +62,8 @@ class _Outliner:
             hint = f"The kinds are {kinds}. Is a `use` line or a `kind {name.text}:` missing?"
             hint = hint if noun == "kind" else "Check its spelling, or `use` its pack."
             message = f"There is no {noun} called `{name.text}`."
-            self.checker.report(name.span, message, suggest(name.text, known, hint))
+            removal = self.checker.ruleset.removed.get(name.key)
+            self.checker.report(name.span, message, removal or suggest(name.text, known, hint))
             return None
         if key in self.started and key not in self.done:
             hint = "Base one of them on something else."
@@ -181,13 +189,27 @@ def _written_type(checker: Checker, node: nodes.Field | nodes.State, shape: Shap
     return None
 
 
+def _for_a_missing_field(ruleset: Ruleset, shape: Shape, node: nodes.Field) -> str | None:
+    """A state would be accepted, but would do nothing, so the likelier meanings come first."""
+    name, value = node.name, node.value.span.text if node.value else "1"
+    if name.key in ruleset.events:
+        rule = f"on {next(iter(ruleset.events_with(shape)), 'EVENT')}"
+        usage = ruleset.events[name.key].usage().partition(" [")[0]
+        return f"`{name.text}` is an event. Set it off in a rule, as in `{rule}: {usage}`."
+    holders = ruleset.shapes[CREATURE_KIND].fields.get(name.key)
+    if holders and holders.type == NUMBER and not shape.is_creature:
+        change = f"-= {value[1:].strip()}" if value.startswith("-") else f"+= {value.lstrip('+')}"
+        return f"To alter its holder's, write `modify me: {name.text} {change}`."
+    hint = f"For a value of its own, write `state {name.text} = …`."
+    return suggest(name.text, (field.name for field in shape.fields.values()), hint)
+
+
 def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) -> None:
     checker, name = scope.checker, node.name
     old = shape.fields.get(name.key)
     if isinstance(node, nodes.Field) and old is None and not shape.is_kind:
         kind = checker.ruleset.shapes[shape.kind].name
-        hint = f"For a value of its own, write `state {name.text} = …`."
-        hint = suggest(name.text, (field.name for field in shape.fields.values()), hint) or hint
+        hint = _for_a_missing_field(checker.ruleset, shape, node)
         checker.report(name.span, f"{a_or_an(kind).capitalize()} has no `{name.text}`.", hint)
         return
     written = _written_type(checker, node, shape)

@@ -47,7 +47,9 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         hint = "Put it in quotes if it is text." if wanted == TEXT else None
     if key in _OTHER_LANGUAGES:
         return scope.report(name.span, message, f"Write `{_OTHER_LANGUAGES[key]}`.")
-    if key == "it":
+    if key in ruleset.removed and not (wanted.required == CREATURE and scope.in_command):
+        hint = ruleset.removed[key]
+    elif key == "it":
         hint = "`it` is for `where`, and for rules about `anyone`."
     elif key in ruleset.defines:
         wanted_names = ", ".join(parameter for parameter, _ in ruleset.defines[key].parameters)

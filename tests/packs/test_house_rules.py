@@ -244,3 +244,42 @@ def test_packs_that_agree_or_change_different_fields_get_along(write):
     write("west", "use fair", "option prize = 5", "change lamp Candle:", "  tint: green")
     table = played("east", "west")
     assert (table.value("[prize, Candle.glow]"), table.value("Candle.tint")) == ([5, 4], "green")
+
+
+@pytest.mark.parametrize("packs", [("ban", "zoo"), ("zoo", "ban")])
+def test_a_ban_spares_an_unrelated_pack_in_any_order(write, packs):
+    write("ban", "use fair", "remove lamp Taper", "remove lamp Candle")
+    write("zoo", "use fair", "lamp Stub like Taper", "creature Moth:", "  lamps: [Taper]")
+    table = ccdsl.Table(*packs)
+    table.run("add Moth")
+    assert (table.value("catalog lamp"), table.value("Moth.luck")) == (["Stub"], 1)
+    assert table.names()["thing"] == ["Stub"]
+    with pytest.raises(ccdsl.Error, match=r"`ban\.ccd` removes it, on line 2"):
+        table.run("give Taper to Moth")
+
+
+@pytest.mark.parametrize("packs", [("east", "west"), ("west", "east")])
+def test_a_rule_inside_a_thing_is_removed_and_fought_over_like_any_other(write, packs):
+    write("east", "use fair", 'remove rule "Flicker"')
+    write("west", "use fair", 'remove rule "Flicker"')
+    assert played(*packs).value("Ana.luck") == 2
+    write("west", "use fair", 'replace rule "Flicker":', "  modify me: luck = 5")
+    assert "disagree about `Flicker`" in mistake(*packs).message
+    uses = [f"use {pack}" for pack in packs]
+    write("umpire", *uses, 'replace rule "Flicker":', "  modify me: luck = 9")
+    assert played("umpire").value("Ana.luck") == 9
+    write("umpire", *uses, 'remove rule "Flicker"')
+    assert played("umpire").value("Ana.luck") == 2
+
+
+@pytest.mark.parametrize(
+    ("rule", "subject"),
+    [
+        ('change rule "Applause":\n  text: "{}"', "`text` of `Applause`"),
+        ('change kind creature:\n  tactics: say "{}"', "`tactics` of `creature`"),
+    ],
+)
+def test_a_disagreement_over_a_part_with_no_name(write, rule, subject):
+    write("east", "use fair", rule.format("Loud"))
+    write("west", "use fair", rule.format("Soft"))
+    assert mistake("east", "west").message.endswith(f"disagree about {subject}.")
