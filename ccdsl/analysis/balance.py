@@ -15,6 +15,7 @@ from ccdsl.analysis.trials import Trial, read_trial
 from ccdsl.check.model import Shape
 from ccdsl.check.packs import Request, Sources, bundled_folder, locate
 from ccdsl.check.ruleset import Checked
+from ccdsl.check.types import THING_KIND
 from ccdsl.compile.program import checked
 from ccdsl.errors import Source, mistake
 from ccdsl.syntax import nodes
@@ -53,7 +54,7 @@ def balance(
     if not trials:
         hint = "`use` a game that has one, or write `trial KIND:` with some `measure` lines."
         raise mistake(f"`{request.name}` has no trial to judge its things by.", hint)
-    things = [shape for shape in packs.ruleset.shapes.values() if not shape.is_kind]
+    things = packs.ruleset.catalog(THING_KIND)
     home = locate(request).resolve()
     is_bundled = home.is_relative_to(bundled_folder())
     new, changed = _touched_by(packs, set() if is_bundled else _texts_at(home, sources))
@@ -92,7 +93,7 @@ def _texts_at(home: Path, sources: Sources) -> set[Source]:
 
 def _touched_by(packs: Checked, texts: set[Source]) -> tuple[set[tuple[str, str]], ...]:
     """Return the things that these files declare, and those that they change, by key and kind."""
-    new, changed = set(), set()
+    new, changed, models = set(), set(), {}
     for declared in packs.merged.each("thing"):
         node = declared.node
         if isinstance(node, nodes.Thing) and (kind := packs.ruleset.kind(node.kind.key)):
@@ -101,4 +102,9 @@ def _touched_by(packs: Checked, texts: set[Source]) -> tuple[set[tuple[str, str]
                 new.add((node.name.key, kind.id))
             elif any(edit.span.source in texts for edit in edits):
                 changed.add((node.name.key, kind.id))
+            elif node.like:
+                models[node.name.key, kind.id] = node.like.key, kind.id
+    while heirs := [thing for thing, model in models.items() if model in new | changed]:
+        changed.update(heirs)
+        models = {thing: model for thing, model in models.items() if thing not in heirs}
     return new, changed

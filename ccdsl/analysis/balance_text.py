@@ -16,27 +16,31 @@ def balance_lines(report: Balance) -> list[str]:
     """The plots come first, so that the verdicts are what is left on the screen."""
     lines: list[str] = []
     for standings in report.standings:
+        outliers = standings.outliers()
         for measure in standings.trial.measures:
-            lines += _plot(standings, measure)
+            named = {each.thing for each in outliers if each.measure == measure.name}
+            lines += _plot(standings, measure, named)
+    if omissions := report.omissions():
+        lines += [*figures.wrapped(omissions), ""]
     for standings in report.standings:
         lines += figures.wrapped([f"Each {standings.kind}. {standings.method()}"])
         lines += [*figures.wrapped([*standings.verdicts(), *standings.notes()], "  "), ""]
-    lines += figures.wrapped(report.omissions())
-    return lines if lines[-1:] != [""] else lines[:-1]
+    return lines[:-1]
 
 
-def _plot(standings: Standings, measure: Measure) -> list[str]:
+def _plot(standings: Standings, measure: Measure, outliers: set[str]) -> list[str]:
     """Show the things on trial with their peers: figures at some levels, and the mean as a bar."""
-    scoring = standings.scoring(measure)
-    studied = [entrant for entrant, _ in scoring if entrant.is_studied]
-    if not studied:
-        return []
+    named = outliers.union(entrant.name for entrant, _ in standings.scoring(measure))
+    studied = [each for each in standings.studied if each.name in named]
     near = {peer.name for entrant in studied for peer in standings.peers(entrant, measure)}
     near.update(entrant.name for entrant in studied)
     averages = ((each, standings.average(each, measure)) for each in standings.entrants)
     shown = [
         (entrant, average) for entrant, average in averages if average and entrant.name in near
     ]
+    longest = max((abs(average.value) for _, average in shown), default=0)
+    if not longest:
+        return []
     last = len(standings.levels) - 1
     spread = {round(last * step / (_MOST_COLUMNS - 1)) for step in range(_MOST_COLUMNS)}
     places = sorted(spread) if standings.varied else []
@@ -49,7 +53,6 @@ def _plot(standings: Standings, measure: Measure) -> list[str]:
         rows.append([name, rating, *(standings.text(each, measure) for each in (*row, average))])
     table = figures.columns(rows, "<" + ">" * (len(rows[0]) - 1))
     width = min(max(figures.WIDTH - len(table[0]) - 2, 1), _MOST_BAR)
-    longest = max(abs(average.value) for _, average in shown)
     bars = ["", *(figures.bar(average.value / longest, width) for _, average in shown)]
     title = f"{measure.name[:1].upper()}{measure.name[1:]}: each {standings.kind}"
     if standings.compared:

@@ -12,6 +12,8 @@ from ccdsl.analysis.figures import Estimate, decimal, percent, shortened
 from ccdsl.analysis.harm import Cause
 from ccdsl.names import listing
 
+Pair = tuple[Estimate, Estimate]  # Without a pack, and with it.
+
 _MOST_ROWS = 20
 _NAME_WIDTH = 28
 
@@ -49,6 +51,13 @@ class FightReport:
             cause: figures.average(total, self.tally.harm_squares[cause], self.runs)
             for cause, total in self.tally.harm.most_common()
         }
+
+    def losses(self, side: str, fate: str) -> Estimate:
+        """How many of a side are `out`, or `dead`, when a fight ends."""
+        tally = self.tally
+        return figures.average(
+            tally.losses[side, fate], tally.losses_squares[side, fate], self.runs
+        )
 
     def share(self, count: int) -> Estimate:
         return figures.share(count, self.runs)
@@ -139,18 +148,24 @@ class Comparison:
     def interrupted(self) -> bool:
         return self.without.interrupted or self.changed.interrupted
 
-    def pairs(self) -> dict[str, tuple[Estimate, Estimate]]:
-        """Each result's rate without and with the pack, and last the rounds."""
+    def rates(self) -> dict[str, Pair]:
         first, second = self.without.results(), self.changed.results()
-        pairs = {
+        return {
             name: (first.get(name, self.without.share(0)), second.get(name, self.changed.share(0)))
             for name in {**first, **second}
         }
-        return {**pairs, "rounds": (self.without.rounds, self.changed.rounds)}
+
+    def amounts(self) -> dict[str, Pair]:
+        first, second = self.without, self.changed
+        amounts = {"rounds": (first.rounds, second.rounds)}
+        for side, fate in {**first.tally.losses, **second.tally.losses}:
+            name = f"{shortened(side, _NAME_WIDTH)} {fate}"
+            amounts[name] = first.losses(side, fate), second.losses(side, fate)
+        return amounts
 
     def changes(self) -> dict[str, Estimate]:
         """The intervals are wide enough to hold all together, or luck would often seem real."""
-        pairs = self.pairs()
+        pairs = self.rates() | self.amounts()
         tests = len(pairs) - 1  # The results add up to 1, so one of them tells nothing new.
         return {name: figures.difference(*pair, tests) for name, pair in pairs.items()}
 
@@ -175,8 +190,9 @@ class Comparison:
     def lines(self) -> list[str]:
         real, changes = self.real(), self.changes()
         rows = [["", "without", "with", "change", "", ""]]
-        for name, pair in self.pairs().items():
-            show, scale, places = (_amount, 1, 2) if name == "rounds" else (_rate, 100, 1)
+        amounts = self.amounts()
+        for name, pair in (self.rates() | amounts).items():
+            show, scale, places = (_amount, 1, 2) if name in amounts else (_rate, 100, 1)
             change, low, high = (f"{each * scale:+.{places}f}" for each in changes[name])
             figure = [show(each)[0] for each in pair]
             rows.append(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 import attrs
@@ -32,6 +32,8 @@ class Tally:
     rounds: Counter[int] = attrs.Factory(Counter)
     outs: Counter[str] = attrs.Factory(Counter)
     deaths: Counter[str] = attrs.Factory(Counter)
+    losses: Counter[tuple[str, str]] = attrs.Factory(Counter)  # By side, and `out` or `dead`.
+    losses_squares: Counter[tuple[str, str]] = attrs.Factory(Counter)
     harm: Counter[Cause] = attrs.Factory(Counter)
     harm_squares: Counter[Cause] = attrs.Factory(Counter)
     refused: Counter[tuple[str, str]] = attrs.Factory(Counter)
@@ -74,13 +76,24 @@ class Arena:
             tally.wins[side] += 0
         if len(standing) == 1:
             tally.wins[standing.pop()] += 1
-        for creature in dict.fromkeys((*fighters, *game.creatures())):
-            tally.outs[creature.name] += self._is(creature, "out") or not creature.data[LIVE]
-            if creature.shape.member("dead"):
-                tally.deaths[creature.name] += self._is(creature, "dead")
+        self._count_losses(list(dict.fromkeys((*fighters, *game.creatures()))), tally)
         for cause, amount in self._ledger.totals().items():
             tally.harm[cause] += amount
             tally.harm_squares[cause] += amount * amount
+
+    def _count_losses(self, creatures: list[Thing], tally: Tally) -> None:
+        losses: defaultdict[tuple[str, str], int] = defaultdict(int)
+        for creature, side in zip(creatures, self._sides(creatures), strict=True):
+            is_out = self._is(creature, "out") or not creature.data[LIVE]
+            tally.outs[creature.name] += is_out
+            losses[side, "out"] += is_out
+            if creature.shape.member("dead"):
+                is_dead = self._is(creature, "dead")
+                tally.deaths[creature.name] += is_dead
+                losses[side, "dead"] += is_dead
+        for key, count in losses.items():
+            tally.losses[key] += count
+            tally.losses_squares[key] += count * count
 
     def _play(self, tally: Tally) -> int:
         """Return how many of the encounter's rounds had gone before."""

@@ -41,6 +41,7 @@ class Entrant:
     rating: int | None = None
     figures: dict[str, list[Figure | None]] = attrs.Factory(dict)
     obstacle: str | None = None  # Why it could not be tried, at one level or more.
+    boundless: set[str] = attrs.Factory(set)  # The measures in which it has something for nothing.
 
     @property
     def was_tried(self) -> bool:
@@ -85,18 +86,25 @@ class Laboratory:
         names = [(SUBJECT, thing_of(trial.kind.id))]
         names += [(name_key(trial.vary.name), NUMBER)] if trial.vary else []
         entrant.figures = {measure.name: [] for measure in trial.measures}
+        if entrant.is_studied:
+            self.assumed.update((name, "no") for name in self._offers_of(shape))
         for level in self.levels:
             row: list[Figure | None] = [None] * len(trial.measures)
             try:
                 subject = originals.prototype(self.bench.game, shape.id)
                 self.bench.bind(names, (subject, level)[: len(names)])
                 entrant.rating = self._rating()
-                row = self._figures(found := find_odds(self.bench, self._stages))
+                row = self._figures(found := find_odds(self.bench, self._stages), entrant)
                 self.assumed.update(found.assumed if entrant.is_studied else ())
             except Refusal as refusal:
                 entrant.obstacle = entrant.obstacle or refusal.diagnostics[0].message
             for figures_so_far, figure in zip(entrant.figures.values(), row, strict=True):
                 figures_so_far.append(figure)
+
+    def _offers_of(self, shape: Shape) -> list[str]:
+        """An offer is never asked, so no trial would otherwise show that it went untried."""
+        choices = (each for group in self.bench.game.ruleset.choices.values() for each in group)
+        return [each.name for each in choices if each.form == "offer" and each.owner == shape.id]
 
     def _rating(self) -> int | None:
         if self.trial.compare is None:
@@ -107,7 +115,7 @@ class Laboratory:
             raise mistake("`compare by` takes a number.", hint, self.trial.compare.value.span)
         return rating
 
-    def _figures(self, found: Findings) -> list[Figure | None]:
+    def _figures(self, found: Findings, entrant: Entrant) -> list[Figure | None]:
         """A command that is always refused ends the trial, unless it repeats an earlier one."""
         for setback in found.setbacks:
             same = [stage.command for stage in self._stages if stage.command == setback.node]
@@ -118,7 +126,10 @@ class Laboratory:
             top = next(odds)
             figure = _mean(top, measure.value, found.samples)
             if measure.per:
-                figure = _ratio(figure, _mean(next(odds), measure.per, found.samples))
+                bottom = _mean(next(odds), measure.per, found.samples)
+                if figure and bottom and figure.value > 0 == bottom.value:
+                    entrant.boundless.add(measure.name)
+                figure = _ratio(figure, bottom)
             elif all(isinstance(outcome, bool) for outcome in top.outcomes):
                 self.chances.add(measure.name)
             row.append(figure)

@@ -101,7 +101,13 @@ class Standings:
         """Name the things that an entrant does. If no measure has a verb, any of them counts."""
         deeds = [measure for measure in self.trial.measures if measure.verb] or self.trial.measures
         rows = ((measure.name, entrant.figures[measure.name]) for measure in deeds)
-        return {name for name, row in rows if any(figure and figure.value for figure in row)}
+        done = {name for name, row in rows if any(figure and figure.value for figure in row)}
+        return done | entrant.boundless.intersection(measure.name for measure in deeds)
+
+    def _is_yardstick(self, entrant: Entrant) -> bool:
+        """What a house rule has changed is no measure of what else it has changed."""
+        is_changed = self.singles_out and entrant.is_own and entrant.is_studied
+        return entrant.is_own == self._has_own and not is_changed
 
     def peers(self, entrant: Entrant, measure: Measure) -> list[Entrant]:
         """Find the game's own things that do the same and are rated the same, or next to it."""
@@ -109,7 +115,7 @@ class Standings:
         others = [
             other
             for other in self.entrants
-            if other is not entrant and other.is_own == self._has_own and deeds & self._deeds(other)
+            if other is not entrant and self._is_yardstick(other) and deeds & self._deeds(other)
         ]
         own, ratings = entrant.rating or 0, [other.rating or 0 for other in others]
         near = {own}
@@ -130,6 +136,9 @@ class Standings:
     def _outlier(self, entrant: Entrant, measure: Measure) -> Outlier | None:
         """Being less than a thing of a higher rating does not excuse being far above one's own."""
         peers = self.peers(entrant, measure)
+        if measure.name in entrant.boundless and self.singles_out:
+            sentence = f"{entrant.name} has no limit to its {measure.name}, which divides by 0."
+            return Outlier(entrant.name, measure.name, math.inf, [p.name for p in peers], sentence)
         outlier = self._among(peers, entrant, measure)
         if outlier or not (self.singles_out and measure.verb):
             return outlier
@@ -139,7 +148,7 @@ class Standings:
 
     def _among(self, peers: list[Entrant], entrant: Entrant, measure: Measure) -> Outlier | None:
         average = self.average(entrant, measure)
-        if not peers or not average or average.value <= 0:
+        if not peers or not average or average.value < 0 or (measure.verb and not average.value):
             return None
         ratings = [peer.rating or 0 for peer in peers]
         if not (self.singles_out or min(ratings) <= (entrant.rating or 0) <= max(ratings)):
@@ -155,6 +164,8 @@ class Standings:
         like = f"{self.kind}{self._likeness(entrant, peers)}"
         if other <= 0:
             claim = f"a {measure.name} of {self.text(average, measure)}, and no {like} has any"
+        elif not own:
+            claim = f"no {measure.name}, and every {like} has some"
         elif is_strong:
             claim = f"{about}{figures.decimal(ratio, 1)} times the {measure.name} of any {like}"
         else:
@@ -197,10 +208,14 @@ class Standings:
             if each.obstacle:
                 when = f" at every {self.varied}" if each.was_tried else ""
                 verdicts.append(f"{each.name} cannot be tried{when}: {each.obstacle}")
-            elif gaps := [name for name, row in each.figures.items() if None in row]:
+            elif gaps := self._gaps(each):
                 why = "it divides by 0, or is sometimes refused"
                 verdicts.append(f"{each.name} has gaps in its {all_of(gaps)}: {why}.")
         return verdicts
+
+    def _gaps(self, entrant: Entrant) -> list[str]:
+        told = entrant.boundless if self.singles_out else ()
+        return [name for name, row in entrant.figures.items() if None in row and name not in told]
 
     def notes(self) -> list[str]:
         every = (

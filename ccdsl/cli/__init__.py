@@ -69,8 +69,8 @@ class _Frame(click.Group):
                 sys.stdout.flush()
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
+        except KeyboardInterrupt as interruption:
+            click.echo(f"Interrupted. {interruption}".strip(), err=True)
             ctx.exit(_INTERRUPTED)
         except Exception as failure:
             if _is_closed_pipe(failure):

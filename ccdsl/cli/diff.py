@@ -11,7 +11,7 @@ from ccdsl.book import report
 from ccdsl.book.changes import compare, packs_in
 from ccdsl.book.layers import with_rivals
 from ccdsl.check.packs import Request, Sources
-from ccdsl.cli.output import json_option, print_json
+from ccdsl.cli.output import against_option, json_option, print_json
 from ccdsl.compile.program import checked
 from ccdsl.errors import mistake
 
@@ -22,7 +22,7 @@ _NARROWEST = 50
 @click.command("diff")
 @click.argument("pack")
 @click.option("--full", is_flag=True, help="Also give every rule's steps, and the workings.")
-@click.option("--against", metavar="PACK", help="Compare with this pack, such as the game itself.")
+@against_option("Compare with this pack, such as the game itself.")
 @json_option
 def command(pack: str, against: str | None, full: bool, as_json: bool) -> None:
     """Say what a pack of house rules changes.

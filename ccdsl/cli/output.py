@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from ccdsl.errors import Diagnostic, Error, mistake
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 
 class _Input(click.Path):
@@ -34,6 +36,18 @@ json_option = click.option(
     "--json", "as_json", is_flag=True, callback=_owe_json, help="Print one JSON object."
 )
 seed_option = click.option("--seed", type=int, help="Make the dice repeatable.")
+
+
+def _only_pack(_: click.Context, __: click.Parameter, packs: tuple[str, ...]) -> str | None:
+    if len(packs) > 1:
+        raise click.BadParameter("it takes one pack. For several, write one that uses them all.")
+    return packs[0] if packs else None
+
+
+def against_option(help: str) -> Callable[[Command], Command]:
+    """Click would keep the last of several, and say nothing of the others."""
+    return click.option("--against", metavar="PACK", multiple=True, callback=_only_pack, help=help)
+
 
 _STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True},

@@ -6,7 +6,14 @@ from pathlib import Path
 
 import click
 
-from ccdsl.cli.output import INPUT, json_option, print_json, print_lines, seed_option
+from ccdsl.cli.output import (
+    INPUT,
+    against_option,
+    json_option,
+    print_json,
+    print_lines,
+    seed_option,
+)
 from ccdsl.cli.progress import progress_bar
 
 _POSITIVE = click.IntRange(min=1)
@@ -17,7 +24,7 @@ _POSITIVE = click.IntRange(min=1)
 @click.option("--runs", type=_POSITIVE, default=1000, show_default=True, help="How many fights.")
 @seed_option
 @click.option("--jobs", type=_POSITIVE, help="How many processes.  [default: one for each core]")
-@click.option("--against", metavar="PACK", help="Fight with and without this pack, and compare.")
+@against_option("Fight with and without this pack, and compare.")
 @json_option
 def command(
     script: Path, runs: int, seed: int | None, jobs: int | None, against: str | None, as_json: bool

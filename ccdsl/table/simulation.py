@@ -77,7 +77,7 @@ def simulate(
                     progress(sum(each.runs for each in tallies))
     except KeyboardInterrupt:
         if not all(tally.runs for tally in tallies):
-            raise
+            raise KeyboardInterrupt("No fights had finished, so there is no report.") from None
         interrupted = True
     finally:
         vars(_worker).pop("stagings", None)

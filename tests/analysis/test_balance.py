@@ -201,3 +201,45 @@ def test_a_spell_that_strikes_every_foe_stands_out(tmp_path, game, fields, amoun
     [outlier] = standings.outliers()
     assert (outlier.thing, "three foes" in outlier.measure) == ("Wave", True)
     assert standings.assumed == []
+
+
+def test_something_for_nothing_stands_out(homebrew):
+    assert verdicts(homebrew("lamp Moon:\n  glow: 1d3\n  oil: 0")) == [
+        "Moon has no limit to its light, which divides by 0."
+    ]
+
+
+def test_an_offer_that_goes_untried_is_listed(homebrew):
+    path = homebrew("lamp Flare like Candle:\n  on shine:\n    offer blaze: me.light += 99")
+    assert balance(path).standings[0].assumed == [("blaze", "no")]
+
+
+def test_what_is_like_a_changed_thing_is_on_trial_and_no_yardstick(tmp_path):
+    (pack := tmp_path / "mine.ccd").write_text(
+        'use caverns\nchange weapon "Training Rapier":\n  modify damage: amount *= 9\n'
+    )
+    named = {outlier.thing for outlier in balance(pack).standings[0].outliers()}
+    assert named == {"Training Rapier", "Gilded Rapier"}
+
+
+def test_a_creature_that_cannot_be_felled_stands_out(tmp_path):
+    (pack := tmp_path / "mine.ccd").write_text(
+        "use caves\ncreature Tank like Goblin:\n  max_hp: 500\n"
+    )
+    assert "staying power" in {each.measure for each in balance(pack).standings[0].outliers()}
+
+
+def test_every_shot_and_all_that_lingers_count_in_darkenfold(tmp_path):
+    (pack := tmp_path / "mine.ccd").write_text(
+        "use darkenfold.attacks\n"
+        "condition Burning:\n  at start of my turn: damage 4 to me\n"
+        "weapon Single like Sling:\n  shots: 1\n"
+        "weapon Volley like Sling:\n  shots: 6\n"
+        "weapon Torch like Single:\n  on hit: give Burning to target\n"
+    )
+    rows = {each.name: each.figures for each in balance(pack).standings[0].studied}
+    single, volley, torch = (
+        rows[n]["damage in a turn"][0].value for n in ("Single", "Volley", "Torch")
+    )
+    assert volley == 6 * single
+    assert torch == single + 3 * 4 * rows["Torch"]["chance to hit"][0].value

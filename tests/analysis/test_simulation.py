@@ -268,3 +268,15 @@ def test_a_fight_that_keeps_growing_is_a_mistake(script):
     path = script("creature Gull:\n  tactics: summon Gull\n" + DUEL.replace("creature", "Gull"))
     with pytest.raises(ccdsl.Error, match="grown by more than"):
         ccdsl.simulate(path, 1)
+
+
+def test_against_sees_deaths_that_change_no_result(script, tmp_path):
+    (tmp_path / "house.ccd").write_text("use game\nreplace define dead = life < 0")
+    comparison = ccdsl.simulate(script(), seed=1, jobs=1, against=tmp_path / "house.ccd")
+    assert comparison.real() == ["left dead", "right dead"]
+    assert within(comparison.changes()["right dead"], -2 / 3)
+
+
+def test_against_takes_one_pack_and_drops_none(script):
+    result = CliRunner().invoke(main, ["sim", str(script()), "--against", "a", "--against", "b"])
+    assert result.exit_code == 2 and "takes one pack" in result.stderr
