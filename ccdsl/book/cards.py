@@ -53,7 +53,9 @@ class Cards:
             first = f"added by {change.added_by.title}, then "
             titles = [title for title in titles if title != change.added_by.title]
         whose = f" by {series(titles)}" if titles and len(self.house) > 1 else ""
-        return f"House rule: {first}{change.status}{whose}"
+        # Under its owner's name, a rule with no name of its own would seem to be the owner.
+        what = "" if change.entry.name else "the following is "
+        return f"House rule: {what}{first}{change.status}{whose}"
 
     def card(self, change: Change, tag: str = "", shown: frozenset[str] = frozenset()) -> Card:
         """Make an entry's card, without the fields that a table has `shown` already."""
@@ -76,6 +78,7 @@ class Cards:
             was = change.before.text if change.differs("text") else ""
             was_steps = () if was else tuple(change.steps_apart()[0])
         removed = change.after is None
+        is_told = removed or (self.brief and (change.status != "changed" or bool(was)))
         return Card(
             title=capitalised(entry.name or ("tactics" if entry.form == "tactics" else "")),
             tag=tag,
@@ -84,7 +87,7 @@ class Cards:
             text=entry.text,
             usage=entry.usage if entry.form == "action" and not removed else "",
             facts=facts,
-            steps=() if entry.text and (self.brief or removed) else entry.steps,
+            steps=() if entry.text and is_told else entry.steps,
             was=was,
             was_steps=was_steps,
             grid=_rolls(change) if entry.rows else None,

@@ -12,7 +12,7 @@ from ccdsl.book.english import capitalised, series
 from ccdsl.book.layout import Card, Cell, Chapter, Grid, Handbook
 from ccdsl.names import a_or_an, listing, name_key
 
-_WORKINGS = ("kind", "event", "formula", "list")
+_WORKINGS = ("kind", "event", "formula", "list", "field", "state")
 _PLAYED = ("action", "rule")
 
 
@@ -30,7 +30,7 @@ def handbook(comparison: Comparison, sheets: list[Card], brief: bool = False) ->
         Chapter(title="Rules", cards=list(_played(cards, standing, "rule"))),
         *_catalogs(cards, standing),
         Chapter(title="Random tables", cards=[cards.card(c) for c in _of(standing, "table")]),
-        *([] if brief else _workings(cards, standing)),
+        *_workings(cards, _reworked(standing) if brief else standing),
         Chapter(title="Character sheets", cards=sheets, is_sheets=True),
     ]
     chapters.insert(0, _house_rules(cards, comparison))
@@ -53,9 +53,10 @@ def _house_rules(cards: Cards, comparison: Comparison) -> Chapter:
         for change in comparison.having(status):
             for each in _told_apart(change):
                 entry = each.entry
-                if entry.name and (each.status == "removed" or entry.form not in _WORKINGS):
+                if entry.name and (each.status != "added" or entry.form not in _WORKINGS):
+                    noun = "usual value" if entry.form in ("field", "state") else entry.noun
                     link = Cell(entry.name, link=cards.anchors.get(each, ""))
-                    lists.setdefault(f"{each.status} {_plural(entry.noun)}", []).append(link)
+                    lists.setdefault(f"{each.status} {_plural(noun)}", []).append(link)
     order = sorted(lists, key=lambda label: DIFFERENCES.index(label.split()[0]))
     return Chapter(
         title="House rules",
@@ -66,10 +67,22 @@ def _house_rules(cards: Cards, comparison: Comparison) -> Chapter:
 
 
 def _told_apart(change: Change) -> list[Change]:
-    """A kind's rules and actions are printed among everyone's, so they are listed that way."""
+    """A change to a kind is a change to everything of that kind, so each part is listed."""
     if change.entry.form != "kind":
         return [change]
-    return [change, *(part for part in change.altered_parts if part.entry.form in _PLAYED)]
+    parts = change.altered_parts
+    if change.status == "changed":
+        return parts
+    return [change, *(part for part in parts if part.entry.form in _PLAYED)]
+
+
+def _reworked(standing: list[Change]) -> list[Change]:
+    """Keep only what house rules have altered, which even a brief book has to tell."""
+    return [
+        attrs.evolve(change, parts=tuple(p for p in change.altered_parts if p.before))
+        for change in standing
+        if change.status == "changed"
+    ]
 
 
 def _options(standing: list[Change]) -> Chapter:

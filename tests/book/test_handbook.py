@@ -197,3 +197,16 @@ change kind lamp:\n  rule Soot:\n    on juggle: me.luck -= 1"""
     book = Path("book.md").read_text("utf-8")
     assert "House rule: added by cold, then changed by ours" in book
     assert "**Removed rules:** [Soot]" in book and "added by cold, then removed" in book
+
+
+def test_a_brief_book_still_tells_every_house_rule(folder):
+    game = """define toll = 1
+kind creature:\n  purse: number = 5
+action pass(by walker: creature):\n  state fee = toll
+rule Bridge:\n  text: "It costs extra."\n  modify pass: fee += 2"""
+    ours = """use road\nreplace define toll = 7\nchange kind creature:\n  purse: 9
+replace rule Bridge:\n  text: "It costs extra."\n  modify pass: fee += 3"""
+    write(folder, road=game, ours=ours)
+    text = Page("ours", "--brief").text
+    assert "Changed formulas toll" in text and "Changed usual values purse" in text
+    assert "add 3 to the fee" in text and "purse 5 9" in text
