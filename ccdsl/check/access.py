@@ -24,7 +24,7 @@ def attribute(scope: Scope, node: nodes.Attr, want: Type | None) -> ir.Expr:
         case "unknown":
             return ir.MISTAKE
         case "thing":
-            found = members.member(scope, owner, name)
+            found = members.member(scope, owner, name) or _held_copy(scope, owner, name)
             return found or members.no_such_member(
                 scope, scope.ruleset.shapes[owner.type.name], name
             )
@@ -52,6 +52,16 @@ def attribute(scope: Scope, node: nodes.Attr, want: Type | None) -> ir.Expr:
     return scope.report(
         name.span, f"{what}, so it has no `{name.text}`.", hints.get(owner.type.tag)
     )
+
+
+def _held_copy(scope: Scope, holder: ir.Expr, name: nodes.Name) -> ir.Expr | None:
+    """`Ana.Lamp` is the copy that she holds, where a bare `Lamp` is the original."""
+    things = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
+    if len(things) != 1:
+        return None
+    scope.checker.refer(name.span, *things)
+    original = lookup.prototype(things[0])
+    return scope.call(original.type, "held_copy", holder, original, span=name.span)
 
 
 def no_such_slot(scope: Scope, event: EventDef, name: nodes.Name) -> ir.Expr:

@@ -9,6 +9,7 @@ from ccdsl.check import ir
 from ccdsl.check.model import Ruleset
 from ccdsl.check.scope import ROLLS, Scope, constant
 from ccdsl.check.types import (
+    CREATURE_KIND,
     DICE,
     NUMBER,
     SIDE,
@@ -21,7 +22,7 @@ from ccdsl.check.types import (
     thing_of,
 )
 from ccdsl.errors import Span
-from ccdsl.names import a_or_an, listing
+from ccdsl.names import a_or_an, listing, name_key
 
 
 def describe(ruleset: Ruleset, of: Type) -> str:
@@ -177,6 +178,11 @@ def _hint(ruleset: Ruleset, have: Type, want: Type, span: Span) -> str | None:
         return f"Put it in brackets: `[{text}]`."
     if have.tag == "list" and want.tag == "number":
         return f"`count {text}` gives its length."
+    is_a_field_too = have.tag == "enum" and ruleset.shapes[CREATURE_KIND].member(name_key(text))
+    if is_a_field_too and want.tag in ("number", "dice"):
+        return f"Say whose it is, as in `me.{text}`."
+    if text in ("allies", "enemies", "creatures") and may_fit(ruleset, have.element, want):
+        return f"In a role, `all {text}` means each of them. Or pick one, as in `{text}.first`."
     if have.tag == "list" and may_fit(ruleset, have.inner, want):
         return f"Pick one, as in `{text}.first`, or go through them with `for each`."
     if want.tag == "yes/no":

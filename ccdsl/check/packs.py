@@ -21,6 +21,7 @@ from ccdsl.syntax.paths import as_on_disk, names_in, typed_path
 from ccdsl.syntax.sources import misnamed, without_added_ending
 
 SUFFIX = ".ccd"
+_SCRIPT = ".play"
 _DEEPEST = 20
 _MAY_USE = re.compile(r"^[^\w\n#]*use\b", re.IGNORECASE | re.MULTILINE)
 
@@ -50,7 +51,9 @@ class Request:
         """Read a command-line argument, which may be a pack's name or a path."""
         text = os.fspath(argument)
         is_path = (
-            text.lower().endswith(SUFFIX) or ntpath.basename(text) != text or not text.strip(".")
+            text.lower().endswith((SUFFIX, _SCRIPT))
+            or ntpath.basename(text) != text
+            or not text.strip(".")
         )
         return cls(text, is_path and bool(text), str(Path.cwd()))
 
@@ -211,6 +214,8 @@ def _no_such_pack(request: Request) -> Error:
         return error
     if request.is_path and Path(request.name).suffix:
         hint = f"A pack is a file whose name ends in `{SUFFIX}`, or a folder of them."
+        if request.name.lower().endswith(_SCRIPT):
+            hint = "It is a script, which `ccdsl run` carries out."
         return mistake(f"`{request.name}` is not a pack.", hint, request.span)
     known = pack_names(base)
     folder = _named(bundled_folder(), parts[:1]) or _named(base, parts[:1])
@@ -218,6 +223,10 @@ def _no_such_pack(request: Request) -> Error:
         known = [f"{parts[0]}.{path.stem}" for path in files_in(folder)]
     nearest = suggest(request.name, known, f"The packs here are {listing(known, 'and')}.")
     return mistake(f"There is no pack called `{request.name}`.", nearest, request.span)
+
+
+def is_bundled(file: PackFile) -> bool:
+    return not file.typed and not os.path.isabs(file.id)
 
 
 def _identify(path: Path) -> str:

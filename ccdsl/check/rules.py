@@ -65,6 +65,10 @@ def _event_header(scope: Scope, name: nodes.Name, trigger: nodes.OnEvent) -> Ite
         hint = f"To modify a field, write `modify me: {name.text} += 1`."
         scope.report(name.span, f"`{name.text}` is a field, not an event.", hint)
         return
+    if trigger.stage == "modify" and name.key in ("allies", "enemies"):
+        hint = f"Write `modify anyone when it in {name.key}:`."
+        scope.report(name.span, f"`{name.text}` is a list, not an event.", hint)
+        return
     event = firing.event_named(scope, name, *BUILT_IN_EVENTS)
     matched = firing.matched_roles(scope, event, trigger.roles) if event else None
     if event is None or matched is None:
@@ -112,6 +116,10 @@ def _implied_anchor(
             if not kinds.isdisjoint(theirs.ancestry):
                 never = f"happens with {a_or_an(theirs.name)}, never with {a_or_an(mine.name)}"
                 hint = f"`{event.name}` {never}. For its holder's: {hint}"
+                if own_events := scope.ruleset.events_with(scope.shape):
+                    hint = (
+                        f"`{event.name}` {never}. For this one's own, write `on {own_events[0]}`."
+                    )
         scope.report(span, f"Whose `{event.name}` is this rule about?", hint)
     return None
 

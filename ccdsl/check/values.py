@@ -67,6 +67,8 @@ def guess(node: nodes.Expr) -> Type:
 def period(checker: Checker, name: nodes.Name | None) -> str | None:
     if name and name.key not in PERIODS:
         hint = f"After `resets each` goes {listing(f'`{each}`' for each in PERIODS)}."
+        if name.key in checker.ruleset.events:
+            hint += f" Or set it back in a rule that starts `on {name.text}:`."
         checker.report(name.span, f"`{name.text}` is not a period.", hint)
         return None
     return name.key if name else None

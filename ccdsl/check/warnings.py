@@ -10,14 +10,20 @@ from ccdsl.check.conversions import may_fit
 from ccdsl.check.declarations import Merged
 from ccdsl.check.graphs import reachable
 from ccdsl.check.model import BUILT_IN_EVENTS, Entry, FieldDef
+from ccdsl.check.packs import is_bundled
 from ccdsl.check.scope import Checker
-from ccdsl.check.types import thing_of
+from ccdsl.check.types import CREATURE_KIND, thing_of
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.names import a_or_an, words_in
 
 
 def warnings(checker: Checker, merged: Merged) -> list[Diagnostic]:
-    return [*_idle_rules(checker), *_events_that_are_over(checker), *_unused_state(checker, merged)]
+    return [
+        *_idle_rules(checker),
+        *_events_that_are_over(checker),
+        *_unused_state(checker, merged),
+        *_starting_figures(checker),
+    ]
 
 
 def _warning(span: Span, message: str, hint: str) -> Diagnostic:
@@ -87,13 +93,38 @@ def _unused_state(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
     ruleset = checker.ruleset
     read = {_identity(entry) for span, entry in checker.references if span not in checker.written}
     tested = {word for _, example in merged.examples for word in words_in(example.commands.text)}
+    # A bundled game's examples use many words, and none of them for a homebrew state.
+    homebrew = {each.file.source for each in merged.declared.values() if not is_bundled(each.file)}
+    own_examples = (example for file, example in merged.examples if not is_bundled(file))
+    tested_at_home = {word for example in own_examples for word in words_in(example.commands.text)}
     states: list[Entry] = [v for v in ruleset.shared.values() if v.slot.startswith("state ")]
     for shape in ruleset.shapes.values():
         states += [f for f in shape.fields.values() if f.is_state and f.owner == shape.id]
     for state in states:
-        if _identity(state) not in read and state.key not in tested:
+        words = tested_at_home if state.span.source in homebrew else tested
+        if _identity(state) not in read and state.key not in words:
             hint = "Use it in a rule, or remove it."
             yield _warning(state.span, f"Nothing reads the state `{state.name}`.", hint)
+
+
+def _starting_figures(checker: Checker) -> Iterator[Diagnostic]:
+    """Find bare reads of a thing's field from which its holder's field of that name starts."""
+    holders = checker.ruleset.shapes[CREATURE_KIND].fields
+    reads = [
+        (span, entry)
+        for span, entry in checker.references
+        if isinstance(entry, FieldDef) and entry.key in holders and span not in checker.written
+        if not checker.ruleset.shapes[entry.owner].is_creature
+    ]
+    starters = {
+        _identity(field) for span, field in reads if span.starts_in(holders[field.key].span)
+    }
+    for span, field in dict(reads).items():
+        if _identity(field) in starters and not span.source.text.endswith(".", 0, span.start):
+            kind = checker.ruleset.shapes[field.owner].name
+            message = f"This is the {kind}'s `{span.text}`, which a creature only starts from."
+            hint = f"Write `me.{span.text}`, or `this.{span.text}` if that is what you mean."
+            yield _warning(span, message, hint)
 
 
 def _identity(entry: Entry) -> object:

@@ -10,7 +10,7 @@ from ccdsl.errors import Diagnostic, Error
 
 def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
     from ccdsl.analysis.balance import read_trials
-    from ccdsl.check.packs import Request, Sources
+    from ccdsl.check.packs import Request, Sources, is_bundled
     from ccdsl.compile.program import checked, compile_packs
     from ccdsl.table.examples import examples_of, mistakes_in
 
@@ -22,6 +22,10 @@ def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
         examples = [example for pack in packs for example in examples_of(pack, sources)]
     except Error as error:
         return list(error.diagnostics)
+    # A house rule may leave part of a bundled game idle, which is not for its author to mend.
+    if not all(map(is_bundled, sources.files)):
+        theirs = {file.source for file in sources.files if is_bundled(file)}
+        warnings = [each for each in warnings if not (each.span and each.span.source in theirs)]
     return [*warnings, *dict.fromkeys(d for example in examples for d in mistakes_in(example))]
 
 

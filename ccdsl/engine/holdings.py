@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ccdsl.engine import making, timers
 from ccdsl.engine.registry import operation
 from ccdsl.engine.things import GIVER, Thing, things_in
+from ccdsl.errors import refusal
 
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
@@ -26,6 +27,13 @@ def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
 @operation
 def holds(game: Game, holder: Thing, wanted: Thing | None) -> bool:
     return wanted is not None and find_held(game, holder, wanted) is not None
+
+
+@operation
+def held_copy(game: Game, holder: Thing, wanted: Thing) -> Thing:
+    if (own := find_held(game, holder, wanted)) is None:
+        raise refusal(f"{holder.name} has no {wanted.name}.", "`has` tests for one.")
+    return own
 
 
 @operation

@@ -20,6 +20,8 @@ _BORROWED = {
     "sort": _SORT,
     "sorted": _SORT,
 }
+_CHANGE = re.compile(r"(?:set )?(?P<whose>[\w .]+)\.(?P<what>\w+ *[-+*/]?= *.+)")
+_ALLOWANCE = re.compile(r"(?:state )?(\w+) *[:=] *(\d+) (?:per|a|each) (turn|round|encounter|day)")
 _LAST_VALUE = re.compile(r"[\w.]+$")
 
 
@@ -34,6 +36,8 @@ def phrasing(scene: Scene) -> Diagnostic | None:
         _everyone_at_once,
         _odds_of_action,
         _misplaced_part,
+        _change_for_a_time,
+        _uses_per_period,
     ):
         if diagnostic := diagnose(scene):
             return diagnostic
@@ -192,6 +196,30 @@ def _misplaced_part(scene: Scene) -> Diagnostic | None:
         hint = f'For several, put them in text: `{words[0]} "{{Ana.speed}}, {{Bo.speed}}"`.'
         return scene.blame(f"`{words[0]}` takes one value.", hint)
     return None
+
+
+def _change_for_a_time(scene: Scene) -> Diagnostic | None:
+    """Catch `Ana.speed += 2 for 3 rounds`. Without its last words it would last for ever."""
+    statement, token = scene.statement, scene.token
+    if token.text not in ("for", "until", "while") or token not in statement:
+        return None
+    place = statement.index(token)
+    change = _CHANGE.fullmatch(scene.text(statement[:place]))
+    if not change:
+        return None
+    hint = (
+        f"Declare a condition with `modify me: {change['what']}`, "
+        f"and write `give NAME to {change['whose']} {scene.text(statement[place:])}`."
+    )
+    return scene.blame("A change to a field does not wear off.", hint, statement[place:])
+
+
+def _uses_per_period(scene: Scene) -> Diagnostic | None:
+    found = _ALLOWANCE.fullmatch(scene.text(scene.line))
+    if not found or not scene.opens_with("modify"):
+        return None
+    hint = f"Write `state {found[1]} = {found[2]} resets each {found[3]}`."
+    return scene.blame("Something that is used up and comes back is a state.", hint, scene.line)
 
 
 def unit_of_time(scene: Scene) -> Diagnostic | None:

@@ -1,6 +1,7 @@
 """Cuts a file into its top-level declarations or commands, without parsing them."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 
 from ccdsl.errors import Source, Span
@@ -98,3 +99,8 @@ def _code(line: str) -> str:
 
 def _depth_after(code: str, depth: int) -> int:
     return max(0, depth + code.count("(") + code.count("[") - code.count(")") - code.count("]"))
+
+
+def command_text(span: Span) -> str:
+    """Return a command as if it had been typed at the margin."""
+    return textwrap.dedent(indentation(span.source.text, span.start) + span.text).strip()

@@ -14,8 +14,8 @@ from ccdsl.compile.program import checked
 from ccdsl.engine.commands import Unmet
 from ccdsl.errors import Diagnostic, Error, Refusal
 from ccdsl.syntax import nodes
+from ccdsl.syntax.layout import command_text
 from ccdsl.table.outcome import Line
-from ccdsl.table.runner import command_text
 from ccdsl.table.table import Table
 
 

@@ -15,7 +15,8 @@ from ccdsl.syntax.layout import whole
 from ccdsl.table.chance import SEED
 from ccdsl.table.outcome import Line
 from ccdsl.table.play import Play, StaleRules
-from ccdsl.table.runner import Runner, news_of_rules
+from ccdsl.table.rule_changes import news_of_rules
+from ccdsl.table.runner import Runner
 from ccdsl.table.saves import savefile
 from ccdsl.table.saves.store import Store
 

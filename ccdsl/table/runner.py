@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -11,28 +10,23 @@ from typing import Any
 import attrs
 
 from ccdsl import dice
-from ccdsl.check.model import RuleDef
-from ccdsl.check.packs import Request, Sources
+from ccdsl.check.model import RuleDef, Ruleset
+from ccdsl.check.packs import Request
 from ccdsl.engine.trace import Step
-from ccdsl.errors import Diagnostic, Error, Refusal, Source, Span, mistake
+from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.headroom import building_up
 from ccdsl.names import listing
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import indentation
-from ccdsl.syntax.paths import as_on_disk, typed_path
-from ccdsl.syntax.scanner import scan
+from ccdsl.syntax.layout import command_text
 from ccdsl.table.chance import DRAWS, SEED, Paused, Tape
-from ccdsl.table.outcome import Line, Outcome
+from ccdsl.table.outcome import Outcome
 from ccdsl.table.play import Play
+from ccdsl.table.rule_changes import change_rules, declare, reload
 from ccdsl.table.telling.explanation import Explanation, explain
 from ccdsl.table.telling.narration import Told, narrate
 from ccdsl.table.telling.tracing import TableTrace
 
 _WORTH_KEEPING = ("note", "say", "roll", "event")
-
-
-def command_text(span: Span) -> str:
-    return textwrap.dedent(indentation(span.source.text, span.start) + span.text).strip()
 
 
 @attrs.define
@@ -95,6 +89,7 @@ class Runner:
                 return self._pause(attempt, failure, trace.root)
             if isinstance(failure, Refusal):
                 self._refused(tape, explain(text, trace.root, failure.diagnostics[0].message))
+                raise _with_what_was_forbidden(failure, trace.root) from None
             raise
         finally:
             play.chance.tape = Tape()
@@ -103,13 +98,13 @@ class Runner:
         node, sources = attempt.node, play.sources
         match node:
             case nodes.Housekeeping(word="reload"):
-                _reload(play, node.argument, attempt.base, trace)
+                reload(play, node.argument, attempt.base, trace)
             case nodes.Housekeeping(argument=nodes.Name(text=seed)):
                 play.game.write(play.game.world, SEED, int(seed))
             case nodes.Use(name=name):
                 request = Request(name.text, node.is_path, str(attempt.base), name.span)
-                _change_rules(play, sources.plus(request), trace, f"{name.text} is already in use")
-            case nodes.Statement() | nodes.Option():
+                change_rules(play, sources.plus(request), trace, f"{name.text} is already in use")
+            case nodes.Statement() | nodes.Option() if not _is_bare_thing(node, play.game.ruleset):
                 function = play.session.command(node)
                 with play.session.transaction(), building_up():
                     try:
@@ -118,9 +113,7 @@ class Runner:
                         attempt.so_far = play.frozen() if play.game.journal else None
                         raise
             case _:
-                number = sum(file.typed for file in sources.files) + 1
-                typed = Source(f"(typed {number})", command_text(attempt.span) + "\n")
-                _change_rules(play, sources.plus(typed), trace, "")
+                declare(play, attempt.span, trace)
         if left := attempt.tape.answers[attempt.tape.used :]:
             if not attempt.tape.asks:
                 message = f"This command did not ask for {listing(map(repr, left), 'and')}."
@@ -154,6 +147,16 @@ class Runner:
         return outcome
 
 
+def _with_what_was_forbidden(refused: Refusal, root: Step) -> Refusal:
+    """A refused command tells nothing, though a step that was dropped may be the true cause."""
+    first, *rest = refused.diagnostics
+    reasons = [step.facts["reason"] for step in root.walk() if step.kind == "forbidden"]
+    if not reasons:
+        return refused
+    hint = f"Just before, a rule forbade a step: {reasons[-1].rstrip('.')}. {first.hint or ''}"
+    return Refusal(attrs.evolve(first, hint=hint.strip()), *rest)
+
+
 def _is_look(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Print | nodes.Expect)
 
@@ -162,51 +165,8 @@ def _is_setting(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Assign | nodes.ForEach | nodes.If | nodes.Repeat | nodes.While)
 
 
-def _reload(play: Play, folder: nodes.Name | None, base: Path, trace: TableTrace) -> None:
-    try:
-        if folder:
-            sources = play.sources.reread_from(as_on_disk(typed_path(base, folder.text)))
-        else:
-            sources = play.sources.reread(play.store.path and play.store.path.absolute().parent)
-        _change_rules(play, sources, trace, "The packs have not changed")
-    except Error as error:
-        note = Diagnostic(
-            None, "Nothing was reloaded. The old rules still run.", severity="warning"
-        )
-        raise type(error)(*error.diagnostics, note) from None
-
-
-def _change_rules(play: Play, sources: Sources, trace: TableTrace, if_same: str) -> None:
-    old = play.sources
-    if sources.has_text_of(old):
-        lines = [Line(if_same, "quiet")]
-    else:
-        lines = news_of_rules(old, sources, play.migrate(sources, trace))
-    trace.add("told", outcome=Outcome(lines))
-
-
-def _heading(typed: Source) -> str:
-    """Return as much of a declaration as names it."""
-    line = typed.text.partition("\n")[0]
-    ends = (
-        token.start
-        for token in scan(Span(typed, 0, len(line)), is_command=False)
-        if token.text in ":=("
-    )
-    return line[: next(ends, None)].strip()
-
-
-def news_of_rules(before: Sources, after: Sources, parked: list[str]) -> list[Line]:
-    old, new = before.texts, after.texts
-    fresh = [file for file in after.files if old.get(file.id) != new[file.id]]
-    packs = dict.fromkeys(Path(file.folder or file.id).stem for file in fresh if not file.typed)
-    verb = "Using" if old.items() <= new.items() else "Reloaded"
-    news = f"{verb} {listing(packs, 'and')}"
-    if not packs:
-        headings = [_heading(file.source) for file in fresh]
-        news = f"Into the rules: {listing(headings, 'and')}" if headings else "Reloaded the packs"
-    lines = [Line(news, "note")]
-    if parked:
-        lines.append(Line("Parked, until the rules have a place for them again:", "warning"))
-        lines += [Line(f"  {each}", "warning") for each in parked]
-    return lines
+def _is_bare_thing(node: nodes.Node, ruleset: Ruleset) -> bool:
+    """`lamp Stub` reads like an action, and only the rules can tell that it declares a thing."""
+    if not isinstance(node, nodes.Fire) or node.event.key in ruleset.events:
+        return False
+    return len(node.roles) == 1 and ruleset.kind(node.event.key) is not None

@@ -139,14 +139,15 @@ def state(game: Game) -> dict[str, Any]:
 
 def names(game: Game) -> dict[str, list[str]]:
     rules = game.ruleset
-    things = [shape for shape in rules.shapes.values() if not shape.is_kind]
+    shapes = [shape for shape in rules.shapes.values() if not shape.is_retired]
+    things = [shape for shape in shapes if not shape.is_kind]
     events = list(rules.events.values())
     found = {
         "creature": [creature.name for creature in game.creatures()],
         "side": [wording(creature.data["side"]) for creature in game.creatures()],
-        "model": [shape.name for shape in rules.shapes.values() if shape.is_creature],
+        "model": [shape.name for shape in shapes if shape.is_creature],
         "thing": [shape.name for shape in things if not shape.is_creature],
-        "kind": [shape.name for shape in rules.shapes.values() if shape.is_kind],
+        "kind": [shape.name for shape in shapes if shape.is_kind],
         "action": [event.name for event in events if event.is_action],
         "event": [event.name for event in events if not event.is_action],
         "rule": [rule.name for rule in rules.all_rules() if rule.name],

@@ -76,3 +76,16 @@ def test_an_example_cannot_touch_files(subcommand, command):
     result = ccdsl(subcommand, "mine", mine=f'example "E":\n  {command}')
     assert result.exit_code == 1 and "may not touch files" in result.stderr
     assert sorted(os.listdir()) == ["mine.ccd", "orchard.ccd"]
+
+
+def test_a_script_is_said_to_be_no_pack():
+    Path("my fight.play").write_text("use orchard")
+    assert "`ccdsl run`" in ccdsl("check", "my fight.play").stderr
+
+
+def test_warnings_are_about_the_homebrew_and_not_the_bundled_game():
+    Path("mine.ccd").write_text(
+        'use darkenfold\nremove rule "Step after a kill"\ncondition Odd:\n  state strength = 2\n'
+    )
+    result = ccdsl("check", "mine.ccd")
+    assert "state `strength`" in result.stderr and result.stdout == "No mistakes, 1 warning.\n"

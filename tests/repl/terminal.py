@@ -1,6 +1,7 @@
 """The real program in a pseudo-terminal, with an emulator to read its screen."""
 
 import os
+import signal
 import sys
 
 import pexpect
@@ -22,6 +23,8 @@ class Terminal:
             env=inherited | {"TERM": "xterm"} | variables,
             dimensions=(ROWS, COLUMNS),
             encoding="utf-8",
+            # Tests that are run in the background would otherwise pass on their deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.child.delaybeforesend = None
         self.screen.write_process_input = self.child.send

@@ -192,3 +192,37 @@ def test_a_broken_reload_says_that_the_old_rules_still_run(tmp_path):
     with pytest.raises(ccdsl.Error, match="The old rules still run"):
         table.run("reload")
     assert table.value("depth") == 1
+
+
+def test_a_mistake_in_a_declaration_is_placed_in_its_script():
+    table = orchard()
+    with pytest.raises(ccdsl.Error) as raised:
+        table.run("start\ntoy Log:\n  force: 1\n  frce: 2\n")
+    span = raised.value.diagnostics[0].span
+    assert (span.line, span.column, span.text) == (4, 3, "frce")
+
+
+def test_a_thing_with_no_body_can_be_declared_as_a_command():
+    table = orchard()
+    table.run("condition Sulky\ngive sulky to A")
+    assert table.value("A has Sulky")
+
+
+def test_a_sheet_shows_what_is_left_of_a_count():
+    table = orchard()
+    table.run("condition Stocked:\n  state pies = 1\n  state eaten = 0\ngive Stocked to A")
+    assert "  Stocked: pies 1" in table.run("show A").lines
+    assert "  Stocked: pies 0" in table.run("set A.Stocked.pies = 0\nshow A").lines
+
+
+def test_a_refusal_tells_of_the_step_that_was_forbidden_on_the_way():
+    table = orchard()
+    table.run("""
+rule Truce:
+  forbid bump: "There is a truce"
+action shove(target: creature):
+  bump 1 to target
+  require target.vim < 20 else "Nothing came of it"
+""")
+    with pytest.raises(ccdsl.Refusal, match=r"(?s)Nothing came of it.*step: There is a truce\."):
+        table.run("shove A")

@@ -14,10 +14,10 @@ from ccdsl.engine.texts import wording
 from ccdsl.errors import Span, mistake
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
+from ccdsl.syntax.layout import command_text
 from ccdsl.syntax.usage import EXAMPLES
 from ccdsl.table.commands import COMMANDS, DIRECTIONS, Call
 from ccdsl.table.outcome import Line, Outcome
-from ccdsl.table.runner import command_text
 from ccdsl.table.telling.explanation import place
 from ccdsl.table.telling.layout import two_columns, wrapped
 

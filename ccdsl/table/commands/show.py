@@ -120,9 +120,12 @@ def _figures(game: Game, thing: Thing, briefly: bool = False) -> list[str]:
             continue
         usual = kind.fields.get(key)
         has_default = usual and not (usual.required or usual.function)
-        if briefly and value == stored == (usual.constant if usual and has_default else 0):
-            continue
-        is_idle = field.is_state and value == stored and stored in (field.constant, 0)
+        if field.is_state:  # A count that has run down to 0 is news; one that starts there is not.
+            is_idle = value == stored == 0 and not (field.constant or field.function)
+        else:
+            is_idle = briefly and value == stored == (
+                usual.constant if usual and has_default else 0
+            )
         if not is_idle and (thing.id or not field.required):
             base = f" (base {wording(stored)})" if wording(stored) != wording(value) else ""
             cells.append(f"{field.name} {wording(value)}{base}")
