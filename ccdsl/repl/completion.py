@@ -51,8 +51,9 @@ def _candidates(known: Vocabulary, text: str) -> Iterator[tuple[Term, str]]:
     if file := _FILE.fullmatch(text.rpartition("\n")[2]):
         word, quote, typed = file[1].lower(), file[2], file[3]
         packs = known.of_sort("pack") if word == "use" and not quote else []
-        kept = autosaves() if word == "load" else []
-        for term in (*packs, *paths(typed, _SUFFIXES.get(word, (".ccsave",))), *kept):
+        kept = autosaves(known.table.save) if word == "load" else []
+        found = (*packs, *paths(typed, _SUFFIXES.get(word, (".ccsave",))), *kept)
+        for term in sorted(found, key=lambda term: term.name.endswith("/")):
             if term.name.lower().startswith(typed.lower()):
                 yield term._replace(ending="" if term.name.endswith("/") else quote), typed
         return

@@ -16,6 +16,7 @@ from ccdsl.engine.game import WORLD_ID
 from ccdsl.errors import Error
 from ccdsl.names import listing
 from ccdsl.repl.screen import Screen, short_path
+from ccdsl.table.chance import DRAWS
 from ccdsl.table.outcome import counted
 from ccdsl.table.saves import autosave, savefile
 from ccdsl.table.saves.store import Store
@@ -49,7 +50,7 @@ def last_game(packs: list[str], script: Path | None) -> Path | None:
     return None
 
 
-def describe(save: Path) -> str:
+def summary(save: Path) -> str:
     """Say what a game is, without compiling its rules. One that is in use raises an error."""
     with closing(savefile.opened(save)) as database:
         store = Store(database, save)
@@ -58,9 +59,14 @@ def describe(save: Path) -> str:
             facts = [pack_titles(store.sources(store.rules)), round_ and f"round {round_}"]
             facts.append(counted(store.position, "command"))
             latest = store.entry(store.position).text.split("\n")[0] if store.position else ""
-    when = time.strftime("%a %d %b at %H:%M", time.localtime(save.stat().st_mtime))
     ending = f", ending with `{latest[:60]}`" if latest else ""
-    return f"a game from {when}: {', '.join(filter(None, facts))}{ending}."
+    return ", ".join(filter(None, facts)) + ending
+
+
+def describe(save: Path) -> str:
+    facts = summary(save)
+    when = time.strftime("%a %d %b at %H:%M", time.localtime(save.stat().st_mtime))
+    return f"a game from {when}: {facts}."
 
 
 @attrs.define
@@ -72,10 +78,11 @@ class Keeper:
     opened_with: list[Path]  # The script that set it up, and any packs that were named beside it.
     has_failed: bool = False
     _untouched_at: int | None = attrs.field(init=False)
-    _marked: tuple[Path, list[Request]] | None = None
+    _marked: tuple[Path | None, list[Request]] | None = None
 
     def __attrs_post_init__(self) -> None:
         self._untouched_at = self.table.history_length
+        self.table.is_untouched = True
 
     @property
     def is_unsaved(self) -> bool:
@@ -93,18 +100,25 @@ class Keeper:
             except Error as error:
                 self._give_up(error)
 
-    def keep(self, even_untouched: bool = False) -> None:
+    def keep(self) -> None:
         table = self.table
-        if table.history_length != self._untouched_at or (even_untouched and table.history_length):
-            self._untouched_at = None
+        if self._untouched_at not in (None, table.history_length):
+            table.is_untouched = self._has_only_rolled()
+            self._untouched_at = table.history_length if table.is_untouched else None
         if self.would_lose and not self.has_failed:
             try:
                 table.save_as(autosave.new_autosave())
             except Error as error:
                 self._give_up(error)
-        if table.save and self._marked != (now := (table.save, _requests(table.sources))):
-            self._marked = now
-            self._mark(*now)
+        if self._marked != (table.save, _requests(table.sources)):
+            self.mark()
+
+    def _has_only_rolled(self) -> bool:
+        """A roll or two is no game, and must not take the place of one that is to be resumed."""
+        store = self.table.play.store
+        if store.position - 1 != self._untouched_at:
+            return False
+        return {key for _, key, _, _ in store.entry(store.position).delta.writes} == {DRAWS}
 
     def whereabouts(self) -> str | None:
         if self.table.save is None:
@@ -112,7 +126,11 @@ class Keeper:
         path = short_path(self.table.save)
         return f"The game is saved in {path}\nNext time, `ccdsl` offers to resume it."
 
-    def _mark(self, save: Path, requests: list[Request]) -> None:
+    def mark(self) -> None:
+        """Make this the game that is offered next time."""
+        if (save := self.table.save) is None:
+            return
+        self._marked = save, (requests := _requests(self.table.sources))
         autosave.remember(save)
         with suppress(OSError, Error):  # The game itself is safe, and `load` still finds it.
             for files in filter(None, (self.opened_with, list(map(locate, requests)))):

@@ -15,6 +15,7 @@ from ccdsl.repl.screen import Screen
 from ccdsl.table.commands import COMMANDS
 from ccdsl.table.outcome import Outcome, counted
 from ccdsl.table.requests import ChoiceRequest, Pending
+from ccdsl.table.sheets import reading
 from ccdsl.table.table import Table
 
 LEAVING = ("quit", "exit")
@@ -52,6 +53,7 @@ class Loop:
             except EOFError:
                 if self._may_leave():
                     break
+        self.keeper.mark()  # Another table may have been opened since.
         if whereabouts := self.keeper.whereabouts():
             self.screen.tell(whereabouts, "plain")
         return int(self.had_mistake and not self.table.asks)
@@ -80,7 +82,6 @@ class Loop:
         table = self.table
         before = (table.play, table.history_length)
         try:
-            self.keeper.keep(even_untouched=_first_word(command.text) == "load")
             self._tell(partial(table.run_span, command, Path.cwd()))
             while request := table.pending:
                 if not self._ask(request, command):
@@ -107,9 +108,23 @@ class Loop:
         return True
 
     def _tell(self, step: Callable[[], Outcome]) -> None:
+        was_contested = self._sides_standing() > 1
         outcome = step()
         self.keeper.keep()
         self.screen.show(outcome.lines)
+        if was_contested and self._sides_standing() == 1 and not self.table.pending:
+            self.screen.tell("Only one side is still standing. `finish` ends the encounter.")
+
+    def _sides_standing(self) -> int:
+        """Count them as far as two, if there is a fight and someone to tell."""
+        game, sides = self.table.game, set[str]()
+        if self.table.asks and game.world.data["@round"]:
+            with self.table.play.aside():
+                for creature in game.creatures():
+                    side = reading(game, creature, "side")
+                    if len(sides) < 2 and side not in sides and not reading(game, creature, "out"):
+                        sides.add(side)
+        return len(sides)
 
     def _ask(self, request: Pending, command: Span) -> bool:
         """Get one answer that fits, unless the command is given up."""

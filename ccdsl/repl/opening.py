@@ -27,6 +27,7 @@ class Arguments:
     script: Path | None
     save: Path | None
     seed: int | None
+    why_new: str = ""  # Told after the script's narration, which would push it off the screen.
 
 
 def play(arguments: Arguments, screen: Screen) -> int:
@@ -57,6 +58,8 @@ def play(arguments: Arguments, screen: Screen) -> int:
             if resumes:
                 screen.show(table.run("show").lines)
             screen.show(_welcome(table), err=True)
+            if arguments.why_new:
+                screen.tell(f"This is a new game, since {arguments.why_new}", "warning")
             keeper.check_folder()
         keeper.keep()
         return Loop(table, reader, screen, keeper).run()
@@ -90,8 +93,7 @@ def _settled(arguments: Arguments, reader: Reader, screen: Screen) -> Arguments:
     try:
         screen.tell(f"There is {keeping.describe(last)}", "plain")
     except Error as error:
-        screen.tell(f"This is a new game, since {error.diagnostics[0].message}", "warning")
-        return arguments
+        return attrs.evolve(arguments, why_new=error.diagnostics[0].message)
     is_outdated = script is not None and script.stat().st_mtime > last.stat().st_mtime
     if is_outdated:
         screen.tell(f"{script} has been edited since. Only a new game runs it again.", "warning")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import attrs
@@ -12,10 +14,12 @@ import attrs
 from ccdsl.check.conversions import spell_out
 from ccdsl.check.model import BUILT_IN_EVENTS, EventDef, Ruleset, Shape
 from ccdsl.check.packs import pack_names
-from ccdsl.check.types import CREATURE_KIND, Type
+from ccdsl.check.types import CREATURE_KIND, THING_KIND, Type
 from ccdsl.engine import timers, turns
 from ccdsl.engine.things import Thing
+from ccdsl.errors import Error
 from ccdsl.names import name_key
+from ccdsl.repl.keeping import summary
 from ccdsl.repl.loop import LEAVING
 from ccdsl.repl.screen import short_path
 from ccdsl.table import sheets
@@ -24,6 +28,8 @@ from ccdsl.table.saves import autosave, savefile
 from ccdsl.table.table import Table
 from ccdsl.table.telling import timing
 from ccdsl.table.vocabulary import description, fields_left
+
+_MOST_DESCRIBED = 12  # Each has to be opened.
 
 
 class Term(NamedTuple):
@@ -65,10 +71,20 @@ def paths(typed: str, suffixes: tuple[str, ...]) -> Terms:
     return words(*sorted(found))
 
 
-def autosaves() -> Terms:
+def autosaves(own: Path | None) -> Terms:
     """List the games that the prompt has kept. Their names are dates, so the newest come first."""
     saves = sorted(autosave.folder().glob(f"*{savefile.SUFFIX}"), reverse=True)
-    return words(*map(short_path, saves), about="autosave")
+    others = [save for save in saves if save != own]
+    for place, save in enumerate(others):
+        about = "autosave"
+        with suppress(Error, OSError):
+            about = _summary(save, save.stat().st_mtime) if place < _MOST_DESCRIBED else about
+        yield Term(short_path(save), about, is_name=False)
+
+
+@lru_cache(maxsize=64)
+def _summary(save: Path, modified: float) -> str:
+    return summary(save)
 
 
 @attrs.frozen
@@ -100,7 +116,9 @@ class Vocabulary:
             "command": lambda: commands(COMMANDS.values()),
             "creature": self.creatures,
             "value": self.values,
-            "model": lambda: named(s for s in rules.shapes.values() if s.is_creature),
+            "model": lambda: named(
+                s for s in rules.shapes.values() if s.is_creature and not s.is_retired
+            ),
             "thing": self.things,
             "action": lambda: self.events(actions=True),
             "event": lambda: self.events(actions=False),
@@ -130,8 +148,7 @@ class Vocabulary:
         return (Term(one.name, one) for one in self.table.game.present.values())
 
     def things(self) -> Terms:
-        shapes = self.rules.shapes.values()
-        return named(s for s in shapes if not s.is_kind and not s.is_creature)
+        return named(shape for shape in self.rules.catalog(THING_KIND) if not shape.is_creature)
 
     def values(self) -> Terms:
         yield from self.creatures()

@@ -60,6 +60,7 @@ class Table:
         files: bool = True,
     ) -> None:
         self.asks, self.files = asks, files
+        self.is_untouched = False  # Whether it is only a script's set-up, which `load` may drop.
         self.runner, self.last = Runner(), Outcome()
         self.notices: list[Line] = []
         self._attempt: Attempt | None = None
@@ -281,7 +282,7 @@ class Table:
         path = Path(path).absolute()
         if self._is_own(path):
             return [Line(f"{path.name} is the game that is being played.", "quiet")]
-        if self.asks and self.save is None and self.game.present:
+        if self.asks and self.save is None and self.game.present and not self.is_untouched:
             raise mistake("This game is not saved, and would be lost.", "Use `save as` first.")
         other, self.notices = resume(path)
         lines = [Line(f"Loaded {path.name}", "note")]

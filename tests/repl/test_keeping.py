@@ -53,11 +53,14 @@ def test_an_edited_script_starts_afresh_unless_told_otherwise(yard, terminal, ho
     yard.enter("next").press(CTRL_D).ended()
     os.utime(saves(home)[0], (0, 0))
     again = terminal("yard.play").at("Resume it? yes or no [no]: ").enter("")
-    again.sees("Round 1 | Ana's turn").press("load ").sees(".ccsave  autosave")
+    again.sees("Round 1 | Ana's turn").press("load ").sees("snow, round 1")
 
 
 def test_a_session_that_only_looks_leaves_no_save(yard, home):
-    assert yard.enter("show").enter("nxet").press(CTRL_D).ended() == 0
+    assert (
+        yard.enter("show").enter("nxet").enter("roll 2d6").enter("load lost").press(CTRL_D).ended()
+        == 0
+    )
     assert saves(home) == []
 
 
@@ -97,3 +100,10 @@ def test_with_nowhere_to_save_it_says_so_once(terminal):
     assert table.press(CTRL_D).ended() == 0
     with Table(save="night.ccsave") as kept:
         assert kept.value("round") == 2
+
+
+def test_the_game_left_last_is_the_one_offered(yard, terminal):
+    yard.enter("note the real one")
+    terminal("yard.play").at("> ").sees("This is a new game").enter("next").press(CTRL_D).ended()
+    yard.press(CTRL_D).ended()
+    terminal("yard.play").at(RESUME).sees("the real one")

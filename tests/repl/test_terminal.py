@@ -155,3 +155,8 @@ def test_a_dumb_terminal_gets_no_control_codes(terminal):
     table.enter("dare", YES_OR_NO).enter("yes").enter("show").sees("22 warmth").sees("35 warmth")
     assert table.press(CTRL_D).ended() == 0
     assert "\x1b" not in table.raw
+
+
+def test_the_end_of_a_fight_is_pointed_out_once(yard):
+    yard.enter("set Bo.side = owls").enter("remove Bo").sees("Only one side is still standing")
+    assert yard.enter("next").text.count("Only one side") == 1
