@@ -45,8 +45,14 @@ def closest(text: str, candidates: Iterable[str]) -> str | None:
 
 def suggest(text: str, candidates: Iterable[str], otherwise: str | None = None) -> str | None:
     """Return a "Did you mean" hint, or `otherwise` if nothing is close."""
-    match = closest(text, candidates)
-    return f"Did you mean `{match}`?" if match else otherwise
+    known = list(dict.fromkeys(candidates))
+    if not (match := closest(text, known)):
+        return otherwise
+    # One word of a name, such as `pot`, is as likely to mean any other that has it.
+    key = name_key(text)
+    alike = [each for each in known if key in name_key(each).split("_") and key != name_key(each)]
+    matches = alike if match in alike else [match]
+    return f"Did you mean {listing((f'`{each}`' for each in matches), most=6)}?"
 
 
 def listing(words: Iterable[str], joiner: str = "or", most: int = 12) -> str:

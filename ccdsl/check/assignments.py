@@ -267,7 +267,15 @@ def result(scope: Scope, node: nodes.Result) -> Code:
     else:
         value = expressions.check(scope, node.value, slot.type)
     place = ir.Slot(slot.type, scope.own_event(), scope.event, slot.index)
-    return store(scope, place, ir.Overruled(value.type, place.event, slot.key, value), node.span)
+    finished = [
+        part
+        for part in ir.parts_of(value)
+        if isinstance(part, ir.Slot) and isinstance(part.event, ir.Local) and part.maybe_absent
+    ]
+    slot.reports = tuple((part.of, [*part.of.slots.values()][part.index - 1]) for part in finished)
+    slot.is_copy = finished == [value]
+    overruled = ir.Overruled(value.type, place.event, slot.key, value, result_of=scope.event)
+    return store(scope, place, overruled, node.span)
 
 
 def reroll(scope: Scope, node: nodes.Reroll) -> Code:

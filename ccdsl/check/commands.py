@@ -20,9 +20,11 @@ from ccdsl.check import (
     statements,
 )
 from ccdsl.check.conversions import rolled
+from ccdsl.check.model import SlotDef
 from ccdsl.check.scope import RESERVED, Scope, constant
 from ccdsl.check.types import NUMBER, UNKNOWN, YES_NO
 from ccdsl.errors import Span
+from ccdsl.names import listing
 from ccdsl.syntax import nodes
 
 Code = list[ir.Statement]
@@ -68,6 +70,14 @@ def _overrule(scope: Scope, node: nodes.Assign) -> ir.Expr:
     entry = event.slots.get(target.name.key) or event.defines.get(target.name.key)
     if entry is None:
         return access.no_such_slot(scope, event, target.name)
+    seen = set()
+    while isinstance(entry, SlotDef) and entry.is_copy and entry not in seen:
+        seen.add(entry)
+        [(event, entry)] = entry.reports  # Only there can it still make a difference.
+    if isinstance(entry, SlotDef) and entry.reports and not entry.is_copy:
+        sources = listing(dict.fromkeys(f"`{of.name}.{slot.name}`" for of, slot in entry.reports))
+        message = f"`{target.span.text}` only reports what is over by then."
+        return scope.report(target.span, message, f"Overrule {sources}.")
     operator, value = assignments.contribution(scope, node, entry.type)
     return ir.Items(UNKNOWN, (constant(event.key), constant(entry.key), constant(operator), value))
 

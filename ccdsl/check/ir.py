@@ -133,6 +133,7 @@ class Overruled(Expr):
     event: Expr
     key: str
     value: Expr
+    result_of: EventDef | None = None
 
 
 MISTAKE = Const(UNKNOWN, None)

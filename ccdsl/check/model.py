@@ -85,6 +85,9 @@ class SlotDef(Entry):
     type: Type = UNKNOWN
     preposition: str | None = None
     has_default: bool = False
+    # The values of finished events that a result is made from, and whether it just repeats one.
+    reports: tuple[tuple[EventDef, SlotDef], ...] = ()
+    is_copy: bool = False
 
 
 @attrs.define(eq=False, kw_only=True)

@@ -76,9 +76,10 @@ class ExpressionEmitter(Builder):
             case ir.Spoken():
                 return self._spoken(node)
             case ir.Overruled() if self.heeds_overrules:
-                return self.call(
-                    "overruled", emit(node.event), self.constant(node.key), emit(node.value)
-                )
+                arguments = emit(node.event), self.constant(node.key), emit(node.value)
+                if node.result_of:
+                    return self.call("overruled_result", self.constant(node.result_of), *arguments)
+                return self.call("overruled", *arguments)
             case ir.Overruled():
                 return emit(node.value)
         raise TypeError(node)

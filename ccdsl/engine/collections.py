@@ -48,7 +48,7 @@ def same(one: Any, other: Any) -> bool:
 
 @pure
 def missing(what: str) -> NoReturn:
-    hint = f"Give one, or test `{what} != none` first."
+    hint = f"Name one in the command, or have the rule test `{what} != none` first."
     raise refusal(f"`{what}` is needed here, but there is none.", hint)
 
 

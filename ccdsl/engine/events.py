@@ -13,6 +13,7 @@ from ccdsl.errors import Diagnostic, Refusal, refusal
 from ccdsl.names import listing
 
 if TYPE_CHECKING:
+    from ccdsl.check.model import EventDef
     from ccdsl.engine.game import Game
 
 _WAIVER = "To allow it this once, add `anyway` to the command."
@@ -82,14 +83,28 @@ def overrule(game: Game, name: str, values: list[Any]) -> None:
     assert game.direction
     event = game.ruleset.events[name]
     for key, operator, operand in game.direction.overrules.get(event.key, ()):
-        game.direction.overruled.add(event.key)
-        game.record("overrule", event=event, name=key, operator=operator, value=operand)
         change, slot = (0, 0, operator, operand), event.slots.get(key)
+        if not slot or slot.form != "result":
+            _announce(game, event, key, operator, operand)
         if slot and slot.form != "result":
             values[slot.index] = fold(values[slot.index], [change])
         else:
             notes = values[0] = values[0] or {}
             notes.setdefault(key, []).append(change)
+
+
+def _announce(game: Game, event: EventDef, key: str, operator: str, operand: Any) -> None:
+    assert game.direction
+    game.direction.overruled.add(event.key)
+    game.record("overrule", event=event, name=key, operator=operator, value=operand)
+
+
+@operation
+def overruled_result(game: Game, event: EventDef, values: list[Any], key: str, value: Any) -> Any:
+    """It is announced only now, after any narration that it contradicts."""
+    for _, _, operator, operand in values[0].get(key, ()) if values[0] else ():
+        _announce(game, event, key, operator, operand)
+    return overruled(values, key, value)
 
 
 @pure

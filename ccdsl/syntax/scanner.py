@@ -24,6 +24,7 @@ _FILE = re.compile(
 )
 _ANY_FILE = re.compile(rf"{BLANK}++(?![-/]=)([^\s\"“„”#=+*:](?:[^\n#]*[^\s#])?)")
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
+_TOPIC = re.compile(rf"{BLANK}++(\w[\w'’-]*+(?: [\w'’-]++)++)(?={BLANK}*+(?:#|\n|\Z))")
 _SPLIT = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")  # It looks like one word, and is two.
 _COLON = re.compile(rf"{BLANK}*:")
 _REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
@@ -202,7 +203,7 @@ class _Scanner:
         if not self.tokens and not self.is_command and lower in words.DECLARATION_WORDS:
             others = ()
         self.emit(keyword + others if opens or word == lower else others + keyword, start, end)
-        if (opens and lower != "as") or (previous, lower) == ("save", "as"):
+        if (opens and lower != "as") or (previous, lower) in (("save", "as"), ("why", "not")):
             self.unquoted_argument(lower)
 
     def other_readings(self, word: str, end: int, previous: str) -> tuple[str, ...]:
@@ -218,7 +219,7 @@ class _Scanner:
         return ("VERB", "NAME")
 
     def unquoted_argument(self, word: str) -> None:
-        """Take the text of a note, or a file's or pack's name, which follow no other rule."""
+        """Take a note's text, or the name of a file, pack or topic, whatever words are in it."""
         if self.brackets:
             return
         forms = []
@@ -227,6 +228,8 @@ class _Scanner:
         elif word in ("load", "export", "as") and self.is_command:
             is_action = word != "as" and (word in self.names or not self.has_names)
             forms = [(_FILE if is_action else _ANY_FILE, "PATH")]
+        elif word in ("help", "not") and self.is_command and word not in self.names:
+            forms = [(_TOPIC, "NAME")] if word == "help" or len(self.tokens) == 2 else []
         elif word in ("use", "pack") and len(self.tokens) == 1:
             forms = [(_FILE, "PATH"), (_PACK_NAME, "NAME")]
         for pattern, terminal in forms:

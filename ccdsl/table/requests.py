@@ -26,6 +26,7 @@ _WHOLE = r"[-+]?[0-9]{1,100}"
 _TOTAL = re.compile(rf"(?:total|=)\s*({_WHOLE})")
 _SHARE = re.compile(rf"(.+?)[\s:=]+({_WHOLE})")
 _PLACE = re.compile(r"#?([0-9]{1,9})")
+_PLACES = re.compile(r"[0-9#\s]+")
 _WORDS = re.compile(r"\w+(?: \w+)*")
 _YES_NO = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
 
@@ -94,6 +95,8 @@ class ChoiceRequest:
         if self.form == "choose":
             return self._option(answer)
         parts = answer.split(",") if isinstance(answer, str) else answer
+        if self.form == "choose many" and _PLACES.fullmatch(str(answer)):
+            parts = str(answer).split()
         if isinstance(parts, Mapping):
             parts = [f"{option} {share}" for option, share in parts.items()]
         parts = parts if isinstance(parts, list | tuple) else [parts]
@@ -186,9 +189,16 @@ class DiceRequest:
         if self.earlier:
             return printable(f"{roll}: type {self.count} more {die}")
         wanted = f"the {die}'s face" if self.count == 1 else f"{self.count} faces of {die}"
-        total = ", or the total" if self.takes_total and self.count > 1 else ""
-        added = self.formula.plain[3] if total and self.formula.plain else 0
-        return printable(f"{roll}: type {wanted}{total}{f' with the {added:+}' if added else ''}")
+        if self.takes_total and self.count > 1:
+            wanted += f", or {self._total}"
+        return printable(f"{roll}: type {wanted}")
+
+    @property
+    def _total(self) -> str:
+        """Players call out totals with their bonuses in, which a rule would then add again."""
+        if self.formula.plain and (added := self.formula.plain[3]):
+            return f"their total with the {added:+}"
+        return "their total with no bonus" if self.formula.plain else "its total"
 
     def to_json(self) -> dict[str, Any]:
         told = ("kind", "who", "count", "sides", "takes_total", "event", "reroll", "prompt")

@@ -188,3 +188,12 @@ def test_a_queued_face_that_does_not_fit_is_named_and_can_be_cleared(table, real
     assert "Queued faces: 20" in table.run("show").lines
     assert table.run("dice none").lines == ["No longer queued: 20"]
     assert table.run("dice 1 2 3\njuggle by A").lines[-1] == "A catches 3"
+
+
+def test_several_places_may_be_typed_with_spaces():
+    table = orchard(asks=True)
+    table.run("share by A")
+    table.answer("A")
+    table.answer("1 3")
+    table.answer("")
+    assert table.value("[A.breath - B.breath, C.breath - B.breath]") == [1, 1]

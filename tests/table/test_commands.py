@@ -226,3 +226,38 @@ action shove(target: creature):
 """)
     with pytest.raises(ccdsl.Refusal, match=r"(?s)Nothing came of it.*step: There is a truce\."):
         table.run("shove A")
+
+
+def test_an_overruled_result_is_announced_after_what_it_contradicts():
+    table = orchard()
+    table.run("""
+event toss(by player: creature):
+  say "Tails"
+  result passed = no
+action bet(by player: creature):
+  result won = player passes toss
+  if won: say "{player} wins"
+  toss as second
+  result boast = 1 if second.passed else 0
+""")
+    assert table.run("bet by A overruling bet.won = yes").lines[:3] == [
+        "Tails",
+        "The GM overrules: bet.won = yes",
+        "A wins",
+    ]
+    with pytest.raises(ccdsl.Error, match=r"(?s)only reports.*Overrule `toss.passed`"):
+        table.run("bet by A overruling bet.boast = 1")
+
+
+@pytest.mark.parametrize("word", ["why not", "help"])
+def test_a_rules_name_needs_no_quotes_whatever_its_words(word):
+    table = orchard()
+    table.run('rule "Blends in":\n  on bump: say "Where?"')
+    assert "Blends in" in " ".join(table.run(f"{word} blends in").lines)
+
+
+def test_one_word_of_several_names_suggests_them_all():
+    table = orchard()
+    table.run('condition "Wet Feet"\ncondition "Cold Feet"')
+    with pytest.raises(ccdsl.Error, match="Did you mean `Wet Feet` or `Cold Feet`"):
+        table.run("give feet to A")

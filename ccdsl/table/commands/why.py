@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import textwrap
+
 from ccdsl.check.model import RuleDef
 from ccdsl.engine.game import Game
+from ccdsl.engine.making import STATED
 from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 from ccdsl.errors import mistake
@@ -16,6 +19,7 @@ from ccdsl.table.telling.explanation import Explanation, cited, cited_rule, expl
 from ccdsl.table.telling.layout import wrapped
 
 _COMMANDS_SEARCHED = 200
+_LONGEST_COMMAND = 48
 _EVENT_STAGES = ("forbid", "modify", "before", "instead of", "on")
 
 
@@ -60,7 +64,12 @@ def _origin(call: Call, node: nodes.Attr) -> list[Line]:
         is_new = owner.id in entry.delta.born
         if is_new or any(write[:2] == (owner.id, key) for write in entry.delta.writes):
             verb = "set" if is_new else "last changed"
-            return [Line(f"It was {verb} by command {number}: {entry.text.splitlines()[0]}")]
+            command = textwrap.shorten(entry.text, _LONGEST_COMMAND, placeholder=" ...")
+            lines = [Line(f"It was {verb} by command {number}: {command}")]
+            field = owner.shape.fields.get(key)
+            if is_new and field and field.function and key not in owner.data.get(STATED, ()):
+                lines.append(Line(cited(field.span), "quiet"))
+            return lines
     return []
 
 
