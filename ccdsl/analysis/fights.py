@@ -9,6 +9,7 @@ import attrs
 
 from ccdsl.analysis.chances import Sampled
 from ccdsl.analysis.harm import Cause, Ledger
+from ccdsl.check.model import Shape
 from ccdsl.compile.units import placed
 from ccdsl.engine import commands, fields, turns
 from ccdsl.engine.game import CancelAction, Game
@@ -55,6 +56,7 @@ class Arena:
         self.game = game
         self.chance = Sampled(0)
         self._ledger = Ledger(game)
+        self._is_out = {shape: self._test(shape, "out") for shape in game.ruleset.shapes.values()}
         self._opponents: tuple[Thing, Thing, Test, Test] | None = None
 
     def fight(self, tally: Tally) -> None:
@@ -84,11 +86,11 @@ class Arena:
     def _count_losses(self, creatures: list[Thing], tally: Tally) -> None:
         losses: defaultdict[tuple[str, str], int] = defaultdict(int)
         for creature, side in zip(creatures, self._sides(creatures), strict=True):
-            is_out = self._is(creature, "out") or not creature.data[LIVE]
+            is_out = bool(self._is_out[creature.shape](creature)) or not creature.data[LIVE]
             tally.outs[creature.name] += is_out
             losses[side, "out"] += is_out
             if creature.shape.member("dead"):
-                is_dead = self._is(creature, "dead")
+                is_dead = bool(fields.member(self.game, creature, "dead"))
                 tally.deaths[creature.name] += is_dead
                 losses[side, "dead"] += is_dead
         for key, count in losses.items():
@@ -110,13 +112,15 @@ class Arena:
                 raise mistake(message, "Look for creatures that keep summoning others.")
             creature = world["@active"]
             turn, written = creature.data[TURNS], len(game.journal)
-            refusal = self._act(creature) if creature.shape.tactics else None
-            if len(game.journal) > written and not self._is_contested():
-                break  # Tactics that have run out of foes are not at fault.
-            if refusal:
-                tally.refused[creature.name, refusal.diagnostics[0].message] += 1
-            if world["@active"] is creature and creature.data[TURNS] == turn:
+            game.begin()
+            if creature.shape.tactics and not self._is_out[creature.shape](creature):
+                refusal = self._act(creature)
+                if len(game.journal) > written and not self._is_contested():
+                    break  # Tactics that have run out of foes are not at fault.
+                if refusal:
+                    tally.refused[creature.name, refusal.diagnostics[0].message] += 1
                 game.begin()
+            if world["@active"] is creature and creature.data[TURNS] == turn:
                 try:
                     turns.pass_turn(game)
                     if world[WATCHES]:
@@ -128,10 +132,8 @@ class Arena:
 
     def _act(self, creature: Thing) -> Refusal | None:
         game = self.game
-        game.begin()
         try:
-            if not self._is(creature, "out"):
-                game.functions[creature.shape.tactics or ""](creature)
+            game.functions[creature.shape.tactics or ""](creature)
         except CancelAction:
             commands.settle(game)
         except Refusal as refusal:
@@ -142,17 +144,18 @@ class Arena:
             return refusal
         return None
 
-    def _is(self, creature: Thing, key: str) -> bool:
-        shape = creature.shape
+    def _test(self, shape: Shape, key: str) -> Test:
         if define := shape.defines.get(key):
-            return bool(self.game.functions[define.function](creature))
-        return bool(shape.member(key) and fields.member(self.game, creature, key))
+            function: Test = self.game.functions[define.function]
+            return function
+        return lambda creature: bool(shape.member(key) and fields.member(self.game, creature, key))
 
     def _sides(self, creatures: Iterable[Thing]) -> list[str]:
         return [fields.read(self.game, creature, "side") for creature in creatures]
 
     def _sides_standing(self) -> set[str]:
-        return set(self._sides([one for one in self.game.creatures() if not self._is(one, "out")]))
+        standing = [one for one in self.game.creatures() if not self._is_out[one.shape](one)]
+        return set(self._sides(standing))
 
     def _is_contested(self) -> bool:
         """Asked twice a turn, so it first tries the two opponents who showed it last time."""
@@ -165,18 +168,20 @@ class Arena:
         self._opponents, standing = None, None
         for creature in game.creatures():
             side = fields.read(game, creature, "side")
-            if not (standing and side == standing[1]) and not self._is(creature, "out"):
+            if not (standing and side == standing[1]) and not self._is_out[creature.shape](
+                creature
+            ):
+                if standing and "side" not in game.field_stages:
+                    pair = standing[0], creature
+                    self._opponents = (
+                        *pair,
+                        self._is_out[pair[0].shape],
+                        self._is_out[creature.shape],
+                    )
                 if standing:
-                    self._remember(standing[0], creature)
                     return True
                 standing = creature, side
         return False
-
-    def _remember(self, one: Thing, other: Thing) -> None:
-        tests = [each.shape.defines.get("out") for each in (one, other)]
-        if tests[0] and tests[1] and "side" not in self.game.field_stages:
-            functions = self.game.functions
-            self._opponents = one, other, functions[tests[0].function], functions[tests[1].function]
 
     def require_a_fight(self, always_begins_so: bool) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""
