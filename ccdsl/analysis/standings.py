@@ -57,7 +57,7 @@ class Standings:
     def compared(self) -> str | None:
         return self.trial.compare.name if self.trial.compare else None
 
-    @property
+    @functools.cached_property
     def studied(self) -> list[Entrant]:
         return [entrant for entrant in self.entrants if entrant.is_studied]
 
@@ -98,6 +98,13 @@ class Standings:
         return shown if figure.margin is None else f"~{shown}"
 
     def _deeds(self, entrant: Entrant) -> set[str]:
+        return self._all_deeds[entrant.name]
+
+    @functools.cached_property
+    def _all_deeds(self) -> dict[str, set[str]]:
+        return {entrant.name: self._deeds_of(entrant) for entrant in self.entrants}
+
+    def _deeds_of(self, entrant: Entrant) -> set[str]:
         """Name the things that an entrant does. If no measure has a verb, any of them counts."""
         deeds = [measure for measure in self.trial.measures if measure.verb] or self.trial.measures
         rows = ((measure.name, entrant.figures[measure.name]) for measure in deeds)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 from ccdsl.dice.faces import Faces, Replay
 from ccdsl.dice.formula import Formula
@@ -31,10 +31,7 @@ class Roll(int):
     _fresh: Sequence[int] | None = None
     _faces: tuple[int, ...] | None = None
     _text: str | None = None
-
-    @property
-    def total(self) -> int:
-        return self + 0
+    total = cast(int, int.real)  # The plain number. A property would cost a tenth of a roll.
 
     @property
     def formula(self) -> Formula:

@@ -12,7 +12,7 @@ from ccdsl.dice import Formula
 from ccdsl.dice.formula import combine
 from ccdsl.errors import Error
 
-_TERM = r"(?:([0-9]{0,9})d([0-9]{1,9})|([0-9]{1,9}))"
+_TERM = r"(?:([0-9]{0,9})d([0-9]{1,9})(k[hl][0-9]{1,9})?|([0-9]{1,9}))"
 _PLAIN_SUM = re.compile(rf"{_TERM}(?: *[-+] *{_TERM})*")
 _SIGNED_TERM = re.compile(rf"([-+]?) *{_TERM}")
 
@@ -29,8 +29,9 @@ def read_formula(text: str) -> Formula | None:
 
 def _plain_sum(text: str) -> Formula:
     result = dice.constant(0)
-    for sign, count, sides, number in _SIGNED_TERM.findall(text):
-        term = dice.pool(int(count or 1), int(sides)) if sides else int(number)
+    for sign, count, sides, keep, number in _SIGNED_TERM.findall(text):
+        modifiers = dice.read_modifiers(keep, "", None) if keep else ()
+        term = dice.pool(int(count or 1), int(sides), modifiers) if sides else int(number)
         result = combine(result, sign or "+", term)
     return result
 

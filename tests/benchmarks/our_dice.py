@@ -3,7 +3,7 @@
 import ccdsl
 
 # Loaded now, so that no timing includes an import or the parser's tables.
-ccdsl.roll("1d2")
+ccdsl.roll("max(1d2, 1)")
 ccdsl.odds("1d2")
 tables = []
 

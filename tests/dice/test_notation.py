@@ -138,7 +138,8 @@ def reading(read, text):
 
 @given(
     st.from_regex(
-        r"[0-9]{0,3}(d[0-9]{1,3})?( ?[-+] {0,2}[0-9]{0,6}(d[0-9]{1,7})?){0,4}", fullmatch=True
+        r"[0-9]{0,3}(d[0-9]{1,3}(k[hl][0-9]{1,2})?)?( ?[-+] {0,2}[0-9]{0,6}(d[0-9]{1,7})?){0,4}",
+        fullmatch=True,
     )
 )
 @settings(derandomize=True, deadline=None, max_examples=300)
