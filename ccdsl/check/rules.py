@@ -262,11 +262,17 @@ def _once(header: _Header, period: nodes.Name, rule: str) -> None:
     scope.spend_once = ir.Call(UNKNOWN, "spend", arguments)
 
 
+def _use_of(scope: Scope, node: nodes.Handler, period: nodes.Name) -> str:
+    """Name a rule's use by wording, not place, so that an edit elsewhere does not restore it."""
+    wording = f"{scope.label}: {' '.join(node.trigger.span.text.split())} once per {period.key}"
+    alike = scope.checker.limited_rules.setdefault(wording, {})
+    return f"{wording} {alike.setdefault(node.span, len(alike) + 1)}"
+
+
 def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> RuleDef:
     scope, when = header.scope, node.when
     if node.once_per:
-        # Keyed by wording rather than place, so that an edit elsewhere does not hand it back.
-        _once(header, node.once_per, f"{scope.label}: {' '.join(node.trigger.span.text.split())}")
+        _once(header, node.once_per, _use_of(scope, node, node.once_per))
     tests = when.operands if isinstance(when, nodes.Logic) and when.operator == "and" else (when,)
     for test in filter(None, tests):
         code = expressions.check(scope, test, YES_NO)

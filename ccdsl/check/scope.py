@@ -64,6 +64,8 @@ class Checker:
     present: Mapping[str, Present] = attrs.Factory(dict)
     expected: dict[str, Shape] = attrs.Factory(dict)  # Added earlier in this same command.
     variables: dict[str, Type] = attrs.Factory(dict)
+    limited_rules: dict[str, dict[Span, int]] = attrs.Factory(dict)  # Numbered, by their wording.
+    is_reviving: bool = False  # Whether this is a timer's text, with the names that it saw.
     retired: dict[tuple[str, str], list[Shape]] = attrs.Factory(dict)  # By file and name.
     counter: int = 0
 

@@ -94,6 +94,7 @@ def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:
     if not is_known or (block.owner and block.owner not in ruleset.shapes):
         raise mistake(f"The timer from {block.rule} belongs to something that no longer exists.")
     scope.shape = ruleset.shapes[block.owner] if block.owner else None
+    scope.checker.is_reviving = True
     scope.label, scope.roles = block.rule, block.roles
     scope.stage = "command" if block.in_command else "timer"
     prefix = f"state {block.rule} "
