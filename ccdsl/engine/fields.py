@@ -137,6 +137,9 @@ def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
 @operation
 def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
     is_let = variable.slot.startswith("let ")
+    if game.trace and not (is_let or variable.is_option):
+        old = game.world.data.get(variable.slot, variable.constant)
+        game.record("shared", name=variable.name, old=old, new=value)
     game.write(
         game.world,
         variable.slot,

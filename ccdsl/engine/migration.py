@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ccdsl.check.model import FieldDef
+from ccdsl.check.model import FieldDef, SharedDef
+from ccdsl.check.types import Type
 from ccdsl.engine import fields, holdings, making, originals, timers
 from ccdsl.engine.collections import same
 from ccdsl.engine.commands import VARIABLES
@@ -32,6 +33,10 @@ class _Lacking(dict[str, Any]):
         return self[key]
 
 
+def _items(value: Any) -> list[Any]:
+    return list(value.items() if isinstance(value, dict) else value)
+
+
 class Migration:
     """Mends `codec`'s game by journalled writes, given the game as it was under the old rules."""
 
@@ -56,8 +61,28 @@ class Migration:
             holdings.refill(self.game, thing, key, value)
         for creature in self.game.creatures():
             self.game.reindex(creature)
+        self._reschedule_resets(known)
         self._check_timers()
         return self.parked
+
+    def _reschedule_resets(self, things: list[Thing]) -> None:
+        """What has been written waits for the period that it had then, which may have changed."""
+        game, world = self.game, self.game.world
+        periods: dict[tuple[Thing, str], str | None] = {
+            (world, slot): variable.resets for slot, variable in game.ruleset.shared.items()
+        }
+        fresh = [place for place in periods if place[1] in world.data]
+        for thing in things:
+            old = self.before.things.get(thing.id)
+            for key, field in thing.shape.fields.items():
+                periods[thing, key] = field.resets
+                if old and key in old.shape.fields and old.shape.fields[key].resets != field.resets:
+                    fresh.append((thing, key))
+        for period, key in fields.RESETS.items():
+            waiting = world.data.get(key, ())
+            due = [place for place in (*waiting, *fresh) if periods.get(place, period) == period]
+            if (mended := tuple(dict.fromkeys(due))) != waiting:
+                game.write(world, key, mended)
 
     def _check_timers(self) -> None:
         """A `while` is tested after every command, so a broken one cannot be left in place."""
@@ -81,8 +106,10 @@ class Migration:
     def _mend_world(self) -> None:
         game, world = self.game, self.game.world
         for slot, variable in game.ruleset.shared.items():
-            if slot in world.data and not conforms(game.ruleset, world.data[slot], variable.type):
-                self._park(world, slot, world.data[slot], f"`{variable.name}`")
+            self._fit(world, slot, variable, f"`{variable.name}`")
+        for slot, variable in self.before.game.ruleset.shared.items():
+            if slot in world.data and slot not in game.ruleset.shared:
+                self.parked.append(f"`{variable.name}` ({wording(world.data[slot])})")
         variables = world.data.get(VARIABLES, {})
         kept = {
             name: of
@@ -95,13 +122,30 @@ class Migration:
             self.parked += [f"`{name}`, made by `let`" for name in variables.keys() - kept.keys()]
             game.write(world, VARIABLES, kept)
 
-    def _park(self, thing: Thing, key: str, value: Any, what: str) -> None:
-        self.game.write(thing, PARKED + key, value)
-        self.game.erase(thing, key)
-        self.parked.append(f"{what} ({wording(value)})")
+    def _fit(self, thing: Thing, key: str, declared: FieldDef | SharedDef, what: str) -> None:
+        """Park what no longer fits its type, and bring back what fits again."""
+        game, of = self.game, declared.type
+        value, parked = thing.data.get(key, ABSENT), thing.data.get(PARKED + key, ABSENT)
+        if (of.tag, type(value)) in (("list", tuple), ("map", dict)):
+            return self._sort_items(thing, key, of, what)
+        misfits = value is not ABSENT and not conforms(game.ruleset, value, of)
+        is_newer = value is not ABSENT and not declared.function and value != declared.constant
+        if (
+            parked is not ABSENT
+            and conforms(game.ruleset, parked, of)
+            and (misfits or not is_newer)
+        ):
+            game.write(thing, key, parked)
+            game.erase(thing, PARKED + key)
+        elif misfits:
+            game.erase(thing, key)
+        if misfits and (is_newer or parked is ABSENT):
+            game.write(thing, PARKED + key, value)
+            self.parked.append(f"{what} ({wording(value)})")
+        return None
 
     def _mend(self, thing: Thing) -> None:
-        game, old = self.game, self.before.things.get(thing.id)
+        old = self.before.things.get(thing.id)
         who = (
             f"{thing.me.name}'s {thing.name}" if thing.me and thing.me is not thing else thing.name
         )
@@ -111,14 +155,7 @@ class Migration:
             if old.shape.id != thing.shape.id and not old.shape.is_kind:
                 self.parked.append(f"the rules of {old.shape.name}, for {who}")
         for key, field in thing.shape.fields.items():
-            value, parked = thing.data.get(key, ABSENT), thing.data.get(PARKED + key, ABSENT)
-            if field.type.tag == "list" and isinstance(value, tuple):
-                self._sort_list(thing, field, who)
-            elif parked is not ABSENT and conforms(game.ruleset, parked, field.type):
-                game.write(thing, key, parked)
-                game.erase(thing, PARKED + key)
-            elif value is not ABSENT and not conforms(game.ruleset, value, field.type):
-                self._park(thing, key, value, f"`{key}` of {who}")
+            self._fit(thing, key, field, f"`{key}` of {who}")
             if old and key in old.shape.fields and old.shape.fields[key].holds != field.holds:
                 self._rehold(thing, field)
 
@@ -152,18 +189,19 @@ class Migration:
             for held in things_in(value):
                 self.game.set_live(held, False)
 
-    def _sort_list(self, thing: Thing, field: FieldDef, who: str) -> None:
-        """Park the items that no longer fit, and bring back those that fit again."""
-        game, key = self.game, field.key
-        waiting = thing.data.get(PARKED + key, ())
-        items = thing.data[key] + (waiting if isinstance(waiting, tuple) else ())
-        fitting = tuple(item for item in items if conforms(game.ruleset, item, field.type.inner))
-        rest = tuple(item for item in items if item not in fitting)
-        if fitting != thing.data[key]:
-            lost = [item for item in rest if item in thing.data[key]]
-            self.parked += [f"{wording(item)}, from `{key}` of {who}" for item in lost]
-            game.write(thing, key, fitting)
-            game.write(thing, PARKED + key, rest)
+    def _sort_items(self, thing: Thing, key: str, of: Type, what: str) -> None:
+        """A list or map is parked item by item. A map's newer entry stays."""
+        game, value = self.game, thing.data[key]
+        whole, waiting = type(value), thing.data.get(PARKED + key)
+        own, old = _items(value), _items(waiting) if isinstance(waiting, whole) else []
+        if whole is dict:
+            old = [entry for entry in old if entry[0] not in value]
+        fitting = [item for item in own + old if conforms(game.ruleset, whole([item]), of)]
+        if fitting != own:
+            lost = [item for item in own if item not in fitting]
+            self.parked += [f"{wording(whole([item]))}, from {what}" for item in lost]
+            game.write(thing, key, whole(fitting))
+            game.write(thing, PARKED + key, whole(i for i in own + old if i not in fitting))
 
     def _follows_its_pack(self, old: Thing, new: Thing, key: str) -> bool:
         """Tell whether a field is still as its pack set it, and the pack now sets it otherwise."""

@@ -122,8 +122,8 @@ def pass_turn(game: Game) -> None:
             game.write(game.world, "@active", None)
             if not game.present:
                 break
-            if world["@round"] >= last_round:
-                message = f"Every turn for {_MOST_IDLE_ROUNDS} rounds would be skipped."
+            if world["@round"] > last_round:
+                message = f"Every turn for over {_MOST_IDLE_ROUNDS} rounds would be skipped."
                 raise refusal(message, "`finish` the encounter, or end what is stopping them.")
             _end_round(game)
             _begin_round(game, world["@round"] + 1)

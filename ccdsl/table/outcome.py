@@ -67,7 +67,11 @@ def plain(value: Any) -> Any:
         case tuple():
             return [plain(item) for item in value]
         case dict():
-            return {wording(key): plain(item) for key, item in value.items()}
+            entries: dict[str, Any] = {}
+            for key, item in value.items():
+                name = wording(key)  # One who has left may share a name with one who came later.
+                entries[f"{name} #{len(entries) + 1}" if name in entries else name] = plain(item)
+            return entries
     return wording(value)
 
 

@@ -105,6 +105,8 @@ def sheet(game: Game, thing: Thing) -> Sheet:
             result.stored[field.name] = plain(stored)
         if field.holds:
             result.held[field.name] = [sheet(game, held) for held in things_in(stored)]
+    for key, variable in thing.shape.shared.items():
+        result.fields[variable.name] = plain(reading(game, thing, key))
     return result
 
 

@@ -129,6 +129,9 @@ def _figures(game: Game, thing: Thing, briefly: bool = False) -> list[str]:
         if not is_idle and (thing.id or not field.required):
             base = f" (base {wording(stored)})" if wording(stored) != wording(value) else ""
             cells.append(f"{field.name} {wording(value)}{base}")
+    for key, variable in thing.shape.shared.items():
+        if (value := sheets.reading(game, thing, key)) or variable.constant:
+            cells.append(f"{variable.name} {wording(value)} (shared)")
     return cells
 
 

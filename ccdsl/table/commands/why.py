@@ -55,6 +55,8 @@ def _origin(call: Call, node: nodes.Attr) -> list[Line]:
         return []
     if define := owner.shape.defines.get(key):
         return [Line(cited(define.span), "quiet")]
+    if shared := owner.shape.shared.get(key):
+        owner, key = play.game.world, shared.slot
     if (owner.id, key) in play.unsettled:
         return [Line("It was last changed by the command that is waiting.")]
     if not owner.id:  # It stands for a pack's declaration, which no command writes to.

@@ -117,7 +117,7 @@ def _line(step: Step) -> Line | None:
             return None
         case "roll" if facts["roll"].cost > _WIDEST:
             return Line(f"{facts['roll'].formula} = {facts['roll'].total}", "roll")
-        case "change":
+        case "change" | "shared":
             return Line(change_text(step))
         case "timer":
             return Line(f"timer {facts['timer'].number}: {timing.subject(facts['timer'])}", "note")

@@ -15,7 +15,19 @@ from ccdsl.table.telling import timing
 Told = set[tuple[int, str]]  # A step's place in its command, and which part of it has been told.
 
 _REPORTED = {
-    *("say", "note", "roll", "add", "remove", "give", "take", "change", "choice", "forbidden"),
+    *(
+        "say",
+        "note",
+        "roll",
+        "add",
+        "remove",
+        "give",
+        "take",
+        "change",
+        "shared",
+        "choice",
+        "forbidden",
+    ),
     *("start", "finish", "round", "turn", "wait", "option"),
 }
 
@@ -47,7 +59,7 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
             outcome.extend(facts["outcome"])
         elif step.kind == "timer set" and (at := arrivals.get(facts["timer"].gift)) is not None:
             outcome.lines[at] = Line(f"{outcome.lines[at]} {facts['when']}")
-        elif step.kind == "change":
+        elif step.kind in ("change", "shared"):
             if step in by_hand:
                 outcome.lines.append(Line(change_text(step)))
         elif not (step.kind == "roll" and id(facts["roll"]) in quoted) and (line := line_of(step)):
@@ -65,13 +77,14 @@ def has_dice(value: Any) -> bool:
 
 def change_text(step: Step) -> str:
     facts = step.facts
-    key, old, new = facts["key"], facts["old"], facts["new"]
+    key, old, new = facts.get("key") or facts["name"], facts["old"], facts["new"]
     if isinstance(old, dict) and isinstance(new, dict):
         changed = [each for each in old | new if old.get(each) != new.get(each)]
         if len(changed) == 1:
             key = f"{key}[{wording(changed[0])}]"
             old, new = old.get(changed[0]), new.get(changed[0])
-    return f"{timing.held_name(facts['thing'])}: {key} {wording(old)} -> {wording(new)}"
+    whose = timing.held_name(facts["thing"]) if "thing" in facts else "Shared"
+    return f"{whose}: {key} {wording(old)} -> {wording(new)}"
 
 
 def line_of(step: Step) -> Line | None:
