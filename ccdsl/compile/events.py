@@ -99,6 +99,7 @@ class EventEmitter(StatementEmitter):
         for default in node.defaults:
             assert isinstance(default.place, ir.Slot)
             code.append(self.when(self._is_omitted(default.place.index), self.block((default,))))
+        code += self._overrule("overrule_roles", node.event)
         by = node.event.role("by")
         for role in node.event.roles if by and by.type.required.tag == "thing" else ():
             of = role.type.required
@@ -110,6 +111,10 @@ class EventEmitter(StatementEmitter):
                 in_hand = self.call("in_hand", self.slot(role), self.slot(by))
                 code.append(self.when(test, [self.assign(self.slot(role), in_hand)]))
         return [*code, *self.block(node.states)]
+
+    def _overrule(self, operation: str, event: EventDef) -> Code:
+        overrule = self.do(self.call(operation, self.constant(event), ir.EVENT))
+        return [self.when(self.attribute("game", "direction"), [overrule])] * self.heeds_overrules
 
     def _prepare(self, event: EventDef) -> Code:
         """Run `forbid`, roll any dice given for numbers, then run `modify` and `before`."""
@@ -133,9 +138,7 @@ class EventEmitter(StatementEmitter):
         code += self._if_hooked(
             f"modify {event.key}", [self.do(self.call("modify", "hooks", ir.EVENT))]
         )
-        if self.heeds_overrules:
-            overrule = self.do(self.call("overrule", self.constant(event.key), ir.EVENT))
-            code.append(self.when(self.attribute("game", "direction"), [overrule]))
+        code += self._overrule("overrule_state", event)
         return code + self._if_hooked(f"before {event.key}", [self._each_hook([self.returning()])])
 
     def _body(self, node: ir.EventFunction) -> Code:

@@ -126,15 +126,22 @@ class StatementEmitter(ShortcutEmitter):
             case ir.Slot():
                 event, index = self.expression(place.event), self.constant(place.index)
                 if place.maybe_absent:
-                    store = self.assign(self.item("running event", index), "value")
+                    final = self.unless_forced("running event", place.index, self.name("value"))
+                    store = self.assign(self.item("running event", index), final)
                     held = [self.assign("value", value), self.assign("running event", event)]
                     return [*held, self.when(self.name("running event"), [store])]
-                return [self.assign(self.item(event, index), value)]
+                final = self.unless_forced(self.expression(place.event), place.index, value)
+                return [self.assign(self.item(event, index), final)]
             case ir.Read():
                 return self._write(place, value)
             case ir.Shared():
                 return [self.do(self.call("assign_shared", self.constant(place.variable), value))]
         raise TypeError(place)
+
+    def unless_forced(self, event: ast.expr | str, index: int, value: ast.expr) -> ast.expr:
+        if not self.heeds_overrules:
+            return value
+        return self.call("unless_forced", event, self.constant(index), value)
 
     def _write(self, place: ir.Read, value: ast.expr) -> Code:
         owner, key = self.owner(place), self.expression(place.key)

@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from ccdsl.engine import holdings
 from ccdsl.engine.game import CancelAction
-from ccdsl.engine.modifiers import fold
 from ccdsl.engine.registry import operation, pure
 from ccdsl.errors import Diagnostic, Refusal, refusal
 from ccdsl.names import listing
 
 if TYPE_CHECKING:
-    from ccdsl.check.model import EventDef
     from ccdsl.engine.game import Game
 
 _WAIVER = "To allow it this once, add `anyway` to the command."
@@ -75,38 +73,3 @@ def perform(game: Game, key: str, *arguments: Any) -> Any:
         owners = listing(game.ruleset.shapes[owner].name for owner in event.owners)
         raise refusal(f"{performer.name} cannot `{event.name}`.", f"That takes {owners}.")
     return None
-
-
-@operation
-def overrule(game: Game, name: str, values: list[Any]) -> None:
-    """Apply the GM's word to an event's roles and state, and note it for its results."""
-    assert game.direction
-    event = game.ruleset.events[name]
-    for key, operator, operand in game.direction.overrules.get(event.key, ()):
-        change, slot = (0, 0, operator, operand), event.slots.get(key)
-        if not slot or slot.form != "result":
-            _announce(game, event, key, operator, operand)
-        if slot and slot.form != "result":
-            values[slot.index] = fold(values[slot.index], [change])
-        else:
-            notes = values[0] = values[0] or {}
-            notes.setdefault(key, []).append(change)
-
-
-def _announce(game: Game, event: EventDef, key: str, operator: str, operand: Any) -> None:
-    assert game.direction
-    game.direction.overruled.add(event.key)
-    game.record("overrule", event=event, name=key, operator=operator, value=operand)
-
-
-@operation
-def overruled_result(game: Game, event: EventDef, values: list[Any], key: str, value: Any) -> Any:
-    """It is announced only now, after any narration that it contradicts."""
-    for _, _, operator, operand in values[0].get(key, ()) if values[0] else ():
-        _announce(game, event, key, operator, operand)
-    return overruled(values, key, value)
-
-
-@pure
-def overruled(event: list[Any], key: str, value: Any) -> Any:
-    return fold(value, event[0][key]) if event[0] and key in event[0] else value

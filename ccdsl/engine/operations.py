@@ -6,13 +6,13 @@ from types import MethodType
 from typing import Any
 
 from ccdsl.check.model import Shape
-from ccdsl.engine import calendar, commands, events, fields, giving, originals, registry
+from ccdsl.engine import calendar, commands, events, fields, giving, originals, overrules, registry
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.stages import Stage
 from ccdsl.errors import Refusal
 
 # Importing a module registers its operations, and these lead to all the others.
-_MODULES = (calendar, commands, events, giving, originals)
+_MODULES = (calendar, commands, events, giving, originals, overrules)
 
 
 def namespace(game: Game) -> dict[str, Any]:
