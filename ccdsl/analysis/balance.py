@@ -13,11 +13,12 @@ from ccdsl.analysis.measuring import Entrant, Laboratory
 from ccdsl.analysis.standings import Standings
 from ccdsl.analysis.trials import Trial, read_trial
 from ccdsl.check.model import Shape
-from ccdsl.check.packs import Request, Sources, bundled_folder, locate
+from ccdsl.check.packs import Request, Sources, bundled_folder, locate, parsed
 from ccdsl.check.ruleset import Checked
 from ccdsl.check.types import THING_KIND
 from ccdsl.compile.program import checked
 from ccdsl.errors import Source, mistake
+from ccdsl.names import words_in
 from ccdsl.syntax import nodes
 
 
@@ -64,6 +65,7 @@ def balance(
     for shape in things:
         is_own = (shape.key, shape.kind) not in new
         entrant = Entrant(shape.name, shape.id in studied or not studied, is_own)
+        entrant.has_rules = any(rule.owner == shape.id for rule in shape.rules)
         if kind := next(filter(trials.__contains__, shape.ancestry), None):
             entered[kind].append((shape, entrant))
         elif entrant.is_studied:
@@ -91,16 +93,24 @@ def _texts_at(home: Path, sources: Sources) -> set[Source]:
     return {file.source for file in sources.files if str(home) in (file.id, file.folder)}
 
 
+def _is_general_rule(node: nodes.Declaration) -> bool:
+    """Such a rule changes the things that it names as surely as a `change` of them would."""
+    return isinstance(node.declaration if isinstance(node, nodes.Change) else node, nodes.Rule)
+
+
 def _touched_by(packs: Checked, texts: set[Source]) -> tuple[set[tuple[str, str]], ...]:
     """Return the things that these files declare, and those that they change, by key and kind."""
     new, changed, models = set(), set(), {}
+    declarations = (node for text in texts for node in parsed(text)[0])
+    rules = (node.span.text for node in declarations if _is_general_rule(node))
+    named = {word for text in rules for word in words_in(text)}
     for declared in packs.merged.each("thing"):
         node = declared.node
         if isinstance(node, nodes.Thing) and (kind := packs.ruleset.kind(node.kind.key)):
             edits = (edit if isinstance(edit, nodes.Node) else edit.name for edit in declared.edits)
             if node.span.source in texts:
                 new.add((node.name.key, kind.id))
-            elif any(edit.span.source in texts for edit in edits):
+            elif node.name.key in named or any(edit.span.source in texts for edit in edits):
                 changed.add((node.name.key, kind.id))
             elif node.like:
                 models[node.name.key, kind.id] = node.like.key, kind.id

@@ -38,6 +38,7 @@ class Entrant:
     name: str
     is_studied: bool
     is_own: bool  # Whether it belongs to the game, rather than to the pack that is being judged.
+    has_rules: bool = False
     rating: int | None = None
     figures: dict[str, list[Figure | None]] = attrs.Factory(dict)
     obstacle: str | None = None  # Why it could not be tried, at one level or more.

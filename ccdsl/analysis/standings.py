@@ -232,7 +232,10 @@ class Standings:
             exactness = "Figures marked ~, or drawn hollow, are estimates. The others are exact."
         else:
             exactness = "The figures are worked out exactly, and then rounded."
-        return [exactness, *figures.assumptions(self.assumed)]
+        notes = [exactness, *figures.assumptions(self.assumed)]
+        if self.singles_out and (ruled := [e.name for e in self.studied if e.has_rules]):
+            notes.append(f"For whatever else the rules of {all_of(ruled)} do, try `ccdsl sim`.")
+        return notes
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -243,3 +243,23 @@ def test_every_shot_and_all_that_lingers_count_in_darkenfold(tmp_path):
     )
     assert volley == 6 * single
     assert torch == single + 3 * 4 * rows["Torch"]["chance to hit"][0].value
+
+
+def test_darkenfold_credits_a_spell_with_its_own_healing_only():
+    [spells] = (each for each in balance("darkenfold").standings if each.kind == "spell")
+    healing = {each.name: each.figures["healing"][0].value for each in spells.entrants}
+    assert (healing["Cure Light Wounds"], healing["Magic Missile"]) == (Fraction(9, 2), 0)
+
+
+def test_a_kill_without_damage_counts_and_the_rest_is_owned_up_to(tmp_path):
+    (pack := tmp_path / "mine.ccd").write_text(
+        "use darkenfold\nweapon Beheader like Longsword:\n  on hit: target.dead = yes\n"
+    )
+    [standings] = balance(pack).standings
+    assert [each.measure for each in standings.outliers()] == ["chance to drop a typical foe"]
+    assert "whatever else the rules of Beheader do" in standings.notes()[-1]
+
+
+def test_a_thing_that_a_house_rule_names_is_on_trial(homebrew):
+    house = "lamp Wick:\n  glow: 1d2\nrule Trim:\n  on shine with Taper: bearer.light += 50"
+    assert "Taper" in {each.thing for each in balance(homebrew(house)).standings[0].outliers()}
