@@ -99,12 +99,15 @@ class Ledger:
 def _conflict(key: Key, first: _Touch, second: _Touch, declared: dict[Key, Declared]) -> Diagnostic:
     touch = first if first.member else second
     subject = f"`{name_of(touch.node).text or (touch.member or key)[0]}`"
+    if isinstance(touch.node, nodes.Handler):
+        subject = "the steps"
     if touch.member:
         subject += f" of `{name_of(declared[key].node).text if key in declared else key[1]}`"
+    verb = "removes" if isinstance(first.node, nodes.Remove) else "changes"
     names = f"`{first.file.source.name}` and `{second.file.source.name}`"
     return Diagnostic(
         second.node.span,
         f"{names} disagree about {subject}.",
         "Leave one out, or write a pack that uses both and makes this change its own way.",
-        ((first.node.span, "The other pack changes it here."),),
+        ((first.node.span, f"The other pack {verb} it here."),),
     )

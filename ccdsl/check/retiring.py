@@ -13,13 +13,13 @@ from ccdsl.syntax import nodes
 
 def retire(
     declared: dict[Key, Declared], removed: dict[Key, Declared], ledger: Ledger
-) -> dict[Key, tuple[Declared, frozenset[str]]]:
-    """Return each removed thing that is still needed, with the files that may go on naming it.
+) -> dict[Key, tuple[Declared, list[Span]]]:
+    """Return each removed thing that is still needed, with the places that may go on naming it.
 
     Banning a thing must not break a ready-made creature that has it.
     """
     things = {key: ledger.unaware_of_removal(key) for key in removed if key[0].startswith("thing ")}
-    users: dict[Key, set[str]] = {}
+    users: dict[Key, list[Span]] = {}
     needed = list(declared.values()) if things else []
     while needed:
         for span in _parts(needed.pop()):
@@ -28,8 +28,8 @@ def retire(
                 if key[1] in words and span.source.name in unaware and key not in declared:
                     if key not in users:
                         needed.append(removed[key])
-                    users.setdefault(key, set()).add(span.source.name)
-    return {key: (removed[key], frozenset(users[key])) for key in things if key in users}
+                    users.setdefault(key, []).append(span)
+    return {key: (removed[key], users[key]) for key in things if key in users}
 
 
 def _parts(declared: Declared) -> Iterator[Span]:

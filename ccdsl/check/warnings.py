@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+import attrs
+
 from ccdsl.check import ir
 from ccdsl.check.conversions import may_fit
 from ccdsl.check.declarations import Merged
@@ -23,6 +25,7 @@ def warnings(checker: Checker, merged: Merged) -> list[Diagnostic]:
         *_events_that_are_over(checker),
         *_unused_state(checker, merged),
         *_starting_figures(checker),
+        *_removed_in_vain(checker, merged),
     ]
 
 
@@ -105,6 +108,19 @@ def _unused_state(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
         if _identity(state) not in read and state.key not in words:
             hint = "Use it in a rule, or remove it."
             yield _warning(state.span, f"Nothing reads the state `{state.name}`.", hint)
+
+
+def _removed_in_vain(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
+    """A ready-made creature may keep a banned thing, but a rule would go on handing it out."""
+    ruleset = checker.ruleset
+    steps = [rule.span for rule in ruleset.all_rules()] + [e.span for e in ruleset.events.values()]
+    for key, (declared, _) in merged.retired.items():
+        uses = (span for span, entry in checker.references if entry.span == declared.node.span)
+        if use := next((use for use in uses if any(map(use.starts_in, steps))), None):
+            message = f"`{use.text}` is removed, but a rule still uses it."
+            hint = "To be rid of it in play, `replace` or `remove` that rule too."
+            related = ((use, "It is used here."),)
+            yield attrs.evolve(_warning(merged.removed[key], message, hint), related=related)
 
 
 def _starting_figures(checker: Checker) -> Iterator[Diagnostic]:

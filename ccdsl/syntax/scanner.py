@@ -25,6 +25,7 @@ _FILE = re.compile(
 _ANY_FILE = re.compile(rf"{BLANK}++(?![-/]=)([^\s\"“„”#=+*:](?:[^\n#]*[^\s#])?)")
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
 _TOPIC = re.compile(rf"{BLANK}++(\w[\w'’-]*+(?: [\w'’-]++)++)(?={BLANK}*+(?:#|\n|\Z))")
+_HELD = re.compile(rf"{BLANK}++(\w[\w ]*+(?:\.\w++(?: \w++)*+)++)(?={BLANK}*+(?:#|\n|\Z))")
 _SPLIT = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")  # It looks like one word, and is two.
 _COLON = re.compile(rf"{BLANK}*:")
 _REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
@@ -230,6 +231,8 @@ class _Scanner:
             forms = [(_FILE if is_action else _ANY_FILE, "PATH")]
         elif word in ("help", "not") and self.is_command and word not in self.names:
             forms = [(_TOPIC, "NAME")] if word == "help" or len(self.tokens) == 2 else []
+        elif word == "show" and self.is_command and word not in self.names:
+            forms = [(_HELD, "NAME")]
         elif word in ("use", "pack") and len(self.tokens) == 1:
             forms = [(_FILE, "PATH"), (_PACK_NAME, "NAME")]
         for pattern, terminal in forms:

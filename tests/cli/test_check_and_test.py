@@ -89,3 +89,9 @@ def test_warnings_are_about_the_homebrew_and_not_the_bundled_game():
     )
     result = ccdsl("check", "mine.ccd")
     assert "state `strength`" in result.stderr and result.stdout == "No mistakes, 1 warning.\n"
+
+
+def test_removing_what_a_rule_still_gives_is_warned_of():
+    Path("mine.ccd").write_text("use darkenfold\nremove condition Groggy\nremove monster Ogre\n")
+    result = ccdsl("check", "mine.ccd")
+    assert "`Groggy` is removed, but a rule" in result.stderr and "1 warning" in result.stdout

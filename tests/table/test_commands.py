@@ -212,6 +212,7 @@ def test_a_sheet_shows_what_is_left_of_a_count():
     table = orchard()
     table.run("condition Stocked:\n  state pies = 1\n  state eaten = 0\ngive Stocked to A")
     assert "  Stocked: pies 1" in table.run("show A").lines
+    assert table.run("show a.stocked").lines[:2] == ["A's Stocked (condition)", "  pies 1"]
     assert "  Stocked: pies 0" in table.run("set A.Stocked.pies = 0\nshow A").lines
 
 

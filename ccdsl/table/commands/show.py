@@ -12,7 +12,7 @@ from ccdsl.engine.choices import ALWAYS
 from ccdsl.engine.game import Game
 from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing, things_in
-from ccdsl.errors import mistake
+from ccdsl.errors import Source, mistake
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.table import sheets
 from ccdsl.table.chance import QUEUE
@@ -44,6 +44,10 @@ def _named(call: Call) -> list[Thing]:
         return list(things)
     if shapes := game.ruleset.things.get(key):
         return [originals.prototype(game, shape.id) for shape in shapes]
+    if "." in key:
+        source = Source("<command>", call.argument)
+        if things := things_in(call.table.play.evaluate(source, False, call.names, call.values)[0]):
+            return list(things)
     names = call.table.names()
     otherwise = "`print` shows a value, and `help` explains the rules."
     hint = suggest(call.argument, [*names["creature"], *names["thing"], *names["model"]], otherwise)
