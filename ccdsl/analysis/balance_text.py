@@ -16,10 +16,8 @@ def balance_lines(report: Balance) -> list[str]:
     """The plots come first, so that the verdicts are what is left on the screen."""
     lines: list[str] = []
     for standings in report.standings:
-        outliers = standings.outliers()
         for measure in standings.trial.measures:
-            named = {each.thing for each in outliers if each.measure == measure.name}
-            lines += _plot(standings, measure, named)
+            lines += _plot(standings, measure)
     if omissions := report.omissions():
         lines += [*figures.wrapped(omissions), ""]
     for standings in report.standings:
@@ -28,9 +26,10 @@ def balance_lines(report: Balance) -> list[str]:
     return lines[:-1]
 
 
-def _plot(standings: Standings, measure: Measure, outliers: set[str]) -> list[str]:
+def _plot(standings: Standings, measure: Measure) -> list[str]:
     """Show the things on trial with their peers: figures at some levels, and the mean as a bar."""
-    named = outliers.union(entrant.name for entrant, _ in standings.scoring(measure))
+    named = {each.thing for each in standings.outliers() if each.measure == measure.name}
+    named.update(entrant.name for entrant, _ in standings.scoring(measure))
     studied = [each for each in standings.studied if each.name in named]
     near = {peer.name for entrant in studied for peer in standings.peers(entrant, measure)}
     near.update(entrant.name for entrant in studied)

@@ -97,11 +97,8 @@ class Standings:
         shown = figures.percent(figure.value, 1) if is_chance else figures.decimal(figure.value)
         return shown if figure.margin is None else f"~{shown}"
 
-    def _deeds(self, entrant: Entrant) -> set[str]:
-        return self._all_deeds[entrant.name]
-
     @functools.cached_property
-    def _all_deeds(self) -> dict[str, set[str]]:
+    def _deeds(self) -> dict[str, set[str]]:
         return {entrant.name: self._deeds_of(entrant) for entrant in self.entrants}
 
     def _deeds_of(self, entrant: Entrant) -> set[str]:
@@ -118,11 +115,14 @@ class Standings:
 
     def peers(self, entrant: Entrant, measure: Measure) -> list[Entrant]:
         """Find the game's own things that do the same and are rated the same, or next to it."""
-        deeds = self._deeds(entrant) & {measure.name} if measure.verb else self._deeds(entrant)
+        deeds = self._deeds[entrant.name]
+        deeds = deeds & {measure.name} if measure.verb else deeds
         others = [
             other
             for other in self.entrants
-            if other is not entrant and self._is_yardstick(other) and deeds & self._deeds(other)
+            if other is not entrant
+            and self._is_yardstick(other)
+            and deeds & self._deeds[other.name]
         ]
         own, ratings = entrant.rating or 0, [other.rating or 0 for other in others]
         near = {own}
@@ -132,6 +132,10 @@ class Standings:
         return [other for other, rating in zip(others, ratings, strict=True) if rating in near]
 
     def outliers(self) -> list[Outlier]:
+        return self._outliers
+
+    @functools.cached_property
+    def _outliers(self) -> list[Outlier]:
         """A thing is named once for measures in which it has the very same figures."""
         found: dict[object, Outlier] = {}
         for entrant in self.studied:
@@ -194,7 +198,7 @@ class Standings:
 
     def idle(self) -> list[Entrant]:
         """Return the things that were tried, but score nothing in what a thing is said to do."""
-        return [each for each in self.studied if each.was_tried and not self._deeds(each)]
+        return [each for each in self.studied if each.was_tried and not self._deeds[each.name]]
 
     def verdicts(self) -> list[str]:
         """Say something of every thing on trial that cannot simply be read from the figures."""

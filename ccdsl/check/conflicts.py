@@ -27,6 +27,7 @@ class Ledger:
 
     def __init__(self, files: tuple[PackFile, ...]) -> None:
         self._touches: dict[Key, list[_Touch]] = {}
+        self._removals: dict[Key, list[_Touch]] = {}  # By the declaration or member removed.
         self._used: dict[str, set[str]] = {}
         self._pack_of = {file.id: file.folder or file.id for file in files}
         self._files: dict[str, list[PackFile]] = {}
@@ -58,23 +59,17 @@ class Ledger:
     def touch(
         self, file: PackFile, key: Key, member: Key | None, node: nodes.Declaration | nodes.Text
     ) -> None:
-        self._touches.setdefault(key, []).append(_Touch(file, member, node))
-
-    def _removals(self, key: Key) -> list[_Touch]:
-        return [
-            touch
-            for owner, touches in self._touches.items()
-            for touch in touches
-            if isinstance(touch.node, nodes.Remove) and (touch.member or owner) == key
-        ]
+        self._touches.setdefault(key, []).append(touch := _Touch(file, member, node))
+        if isinstance(node, nodes.Remove):
+            self._removals.setdefault(member or key, []).append(touch)
 
     def removal_of(self, key: Key) -> Span | None:
-        return next((touch.node.span for touch in self._removals(key)), None)
+        return next((touch.node.span for touch in self._removals.get(key, ())), None)
 
     def unaware_of_removal(self, key: Key) -> set[str]:
         """Name the files that do not build on any that removes a thing."""
         files = [file for pack in self.packs for file in pack]
-        later = [(t.file, files[files.index(t.file) :]) for t in self._removals(key)]
+        later = [(t.file, files[files.index(t.file) :]) for t in self._removals[key]]
         aware = {each.id for file, rest in later for each in rest if self.sees(each, file)}
         return {file.source.name for file in files if file.id not in aware}
 

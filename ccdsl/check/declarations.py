@@ -87,8 +87,8 @@ class Declared:
 class Merged:
     declared: dict[Key, Declared] = attrs.Factory(dict)
     removed: dict[Key, Span] = attrs.Factory(dict)  # Where each thing that is gone was removed.
-    # Those that other packs still mention, with the places that may go on naming them.
-    retired: dict[Key, tuple[Declared, list[Span]]] = attrs.Factory(dict)
+    # Those that other packs still mention, with the files that may go on naming them.
+    retired: dict[Key, tuple[Declared, frozenset[str]]] = attrs.Factory(dict)
     examples: list[tuple[PackFile, nodes.Example]] = attrs.Factory(list)
     diagnostics: list[Diagnostic] = attrs.Factory(list)
 

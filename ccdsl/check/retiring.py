@@ -13,23 +13,25 @@ from ccdsl.syntax import nodes
 
 def retire(
     declared: dict[Key, Declared], removed: dict[Key, Declared], ledger: Ledger
-) -> dict[Key, tuple[Declared, list[Span]]]:
-    """Return each removed thing that is still needed, with the places that may go on naming it.
+) -> dict[Key, tuple[Declared, frozenset[str]]]:
+    """Return each removed thing that is still needed, with the files that may go on naming it.
 
     Banning a thing must not break a ready-made creature that has it.
     """
-    things = {key: ledger.unaware_of_removal(key) for key in removed if key[0].startswith("thing ")}
-    users: dict[Key, list[Span]] = {}
-    needed = list(declared.values()) if things else []
+    gone = [key for key in removed if key[0].startswith("thing ") and key not in declared]
+    by_name: dict[str, list[tuple[Key, set[str]]]] = {}
+    for key in gone:
+        by_name.setdefault(key[1], []).append((key, ledger.unaware_of_removal(key)))
+    users: dict[Key, set[str]] = {}
+    needed = list(declared.values()) if gone else []
     while needed:
         for span in _parts(needed.pop()):
-            words = words_in(span.text)
-            for key, unaware in things.items():
-                if key[1] in words and span.source.name in unaware and key not in declared:
-                    if key not in users:
-                        needed.append(removed[key])
-                    users.setdefault(key, []).append(span)
-    return {key: (removed[key], users[key]) for key in things if key in users}
+            named = (each for word in words_in(span.text) for each in by_name.get(word, ()))
+            for key in (key for key, unaware in named if span.source.name in unaware):
+                if key not in users:
+                    needed.append(removed[key])
+                users.setdefault(key, set()).add(span.source.name)
+    return {key: (removed[key], frozenset(users[key])) for key in gone if key in users}
 
 
 def _parts(declared: Declared) -> Iterator[Span]:

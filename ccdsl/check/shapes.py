@@ -98,7 +98,7 @@ class _Outliner:
         ruleset.shapes[id] = shape
         if key_of(node) not in self.merged.declared:
             shape.is_retired = True
-            for file in {span.source.name for span in self.merged.retired[key_of(node)][1]}:
+            for file in self.merged.retired[key_of(node)][1]:
                 self.checker.retired.setdefault((file, shape.key), []).append(shape)
         elif not shape.is_kind:
             ruleset.things.setdefault(shape.key, []).append(shape)

@@ -122,8 +122,10 @@ class Loop:
             with self.table.play.aside():
                 for creature in game.creatures():
                     side = reading(game, creature, "side")
-                    if len(sides) < 2 and side not in sides and not reading(game, creature, "out"):
+                    if side not in sides and not reading(game, creature, "out"):
                         sides.add(side)
+                    if len(sides) == 2:
+                        break
         return len(sides)
 
     def _ask(self, request: Pending, command: Span) -> bool:
