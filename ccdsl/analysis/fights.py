@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import attrs
 
@@ -11,7 +12,7 @@ from ccdsl.analysis.chances import Sampled
 from ccdsl.analysis.harm import Cause, Ledger
 from ccdsl.check.model import Shape
 from ccdsl.compile.units import placed
-from ccdsl.engine import commands, fields, turns
+from ccdsl.engine import commands, fields, roster, turns
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.things import LIVE, TURNS, WATCHES, Thing
 from ccdsl.errors import Refusal, mistake
@@ -56,7 +57,7 @@ class Arena:
         self.game = game
         self.chance = Sampled(0)
         self._ledger = Ledger(game)
-        self._is_out = {shape: self._test(shape, "out") for shape in game.ruleset.shapes.values()}
+        self._is_out = {shape: self._out_test(shape) for shape in game.ruleset.shapes.values()}
         self._opponents: tuple[Thing, Thing, Test, Test] | None = None
 
     def fight(self, tally: Tally) -> None:
@@ -144,11 +145,11 @@ class Arena:
             return refusal
         return None
 
-    def _test(self, shape: Shape, key: str) -> Test:
-        if define := shape.defines.get(key):
+    def _out_test(self, shape: Shape) -> Test:
+        if define := shape.defines.get("out"):
             function: Test = self.game.functions[define.function]
             return function
-        return lambda creature: bool(shape.member(key) and fields.member(self.game, creature, key))
+        return partial(roster.is_out, self.game)
 
     def _sides(self, creatures: Iterable[Thing]) -> list[str]:
         return [fields.read(self.game, creature, "side") for creature in creatures]
@@ -168,20 +169,17 @@ class Arena:
         self._opponents, standing = None, None
         for creature in game.creatures():
             side = fields.read(game, creature, "side")
-            if not (standing and side == standing[1]) and not self._is_out[creature.shape](
-                creature
-            ):
-                if standing and "side" not in game.field_stages:
-                    pair = standing[0], creature
-                    self._opponents = (
-                        *pair,
-                        self._is_out[pair[0].shape],
-                        self._is_out[creature.shape],
-                    )
+            is_out = self._is_out[creature.shape]
+            if not (standing and side == standing[1]) and not is_out(creature):
                 if standing:
+                    self._remember(standing[0], creature)
                     return True
                 standing = creature, side
         return False
+
+    def _remember(self, one: Thing, other: Thing) -> None:
+        if "side" not in self.game.field_stages:
+            self._opponents = one, other, self._is_out[one.shape], self._is_out[other.shape]
 
     def require_a_fight(self, always_begins_so: bool) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""

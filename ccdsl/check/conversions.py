@@ -6,7 +6,7 @@ import attrs
 
 from ccdsl import dice
 from ccdsl.check import ir
-from ccdsl.check.model import Ruleset
+from ccdsl.check.model import GROUPS, Ruleset
 from ccdsl.check.scope import ROLLS, Scope, constant
 from ccdsl.check.types import (
     CREATURE_KIND,
@@ -181,7 +181,7 @@ def _hint(ruleset: Ruleset, have: Type, want: Type, span: Span) -> str | None:
     is_a_field_too = have.tag == "enum" and ruleset.shapes[CREATURE_KIND].member(name_key(text))
     if is_a_field_too and want.tag in ("number", "dice"):
         return f"Say whose it is, as in `me.{text}`."
-    if text in ("allies", "enemies", "creatures") and may_fit(ruleset, have.element, want):
+    if text in GROUPS and may_fit(ruleset, have.element, want):
         return f"In a role, `all {text}` means each of them. Or pick one, as in `{text}.first`."
     if have.tag == "list" and may_fit(ruleset, have.inner, want):
         return f"Pick one, as in `{text}.first`, or go through them with `for each`."

@@ -8,6 +8,7 @@ from typing import Any
 
 from ccdsl.check import access, arithmetic, comparisons, firing, ir, lists, lookup, members, unknown
 from ccdsl.check.conversions import common, convert, describe, rolled
+from ccdsl.check.model import GROUPS
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import NUMBER, SIDE, TEXT, YES_NO, Type
 from ccdsl.names import name_key, suggest
@@ -125,7 +126,7 @@ def _roll_on(scope: Scope, node: nodes.RollOn, want: Type | None) -> ir.Expr:
 
 def _everyone(scope: Scope, node: nodes.Everyone, want: Type | None) -> ir.Expr:
     group = node.side.text
-    if node.side.key not in ("allies", "enemies", "creatures"):
+    if node.side.key not in GROUPS:
         group = f"creatures where it.side == {group}"
     hint = f"Go through them with `for each one in {group}: …`."
     return scope.report(node.span, "`all` can name only those who do or get something.", hint)

@@ -278,6 +278,11 @@ def returned_by(function: Function | None) -> Expr | None:
     return None
 
 
+def is_a_name(node: Expr) -> bool:
+    """Tell whether code merely names a thing, as opposed to giving a copy of it."""
+    return isinstance(node, Call) and node.function == "prototype"
+
+
 def is_brief(node: Expr) -> bool:
     """Tell whether code is so short that it may stand in both branches of a test."""
     return isinstance(node, Local | Const | Holder | Slot)

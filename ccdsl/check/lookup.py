@@ -150,5 +150,4 @@ def prototype(shape: Shape) -> ir.Expr:
 
 def named_shape(scope: Scope, value: ir.Expr) -> Shape | None:
     """Return the thing that this code merely names, as opposed to a copy of it."""
-    is_name = isinstance(value, ir.Call) and value.function == "prototype"
-    return scope.ruleset.shapes[value.type.name] if is_name else None
+    return scope.ruleset.shapes[value.type.name] if ir.is_a_name(value) else None

@@ -14,6 +14,7 @@ from ccdsl.names import name_key
 
 BUILT_IN_EVENTS = ("give", "take", "add", "remove")
 HEALTH = "health"
+GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
 PERIODS = ("turn", "round", "encounter", "day")
 MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
 PASSES = {"first": 0, None: 1, "last": 2}

@@ -7,11 +7,11 @@ from typing import Any
 import attrs
 
 from ccdsl.check import expressions, ir, statements
+from ccdsl.check.model import GROUPS
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import CREATURE, list_of
 from ccdsl.syntax import nodes
 
-_GROUPS = ("allies", "enemies", "creatures")
 _PARTY_OF: dict[type, str] = {
     nodes.Directed: "command",
     nodes.Fire: "roles",
@@ -45,7 +45,7 @@ def _replaced(path: list[Any], replacement: nodes.Node) -> Any:
 
 def _members(scope: Scope, everyone: nodes.Everyone) -> ir.Expr:
     side, of = everyone.side, list_of(CREATURE)
-    if side.key in _GROUPS:
+    if side.key in GROUPS:
         return expressions.check(scope, nodes.Var(everyone.span, side), of)
     return scope.call(of, "side", constant(side.key), constant(scope.in_command), span=side.span)
 

@@ -15,10 +15,6 @@ from ccdsl.engine.things import LIVE
 _LARGEST_INLINED = 40  # Nodes, counting those of the defines that it uses in turn.
 
 
-def _is_a_name(node: ir.Expr) -> bool:
-    return isinstance(node, ir.Call) and node.function == "prototype"
-
-
 class ShortcutEmitter(ExpressionEmitter):
     """Each shortcut gives just what the engine's operation of that name would."""
 
@@ -61,7 +57,7 @@ class ShortcutEmitter(ExpressionEmitter):
                 first, again = self.held(self.expression(entries))
                 found = self.call(name, again, self.expression(key))
                 return self.either(first, found, self.constant(False))
-            case "contains", [items, thing] if _is_a_name(thing):
+            case "contains", [items, thing] if ir.is_a_name(thing):
                 first, again = self.held(self.expression(items))
                 found = self.call(name, again, self.expression(thing))
                 return self.either(first, found, self.constant(False))

@@ -77,8 +77,8 @@ class Keeper:
     screen: Screen
     opened_with: list[Path]  # The script that set it up, and any packs that were named beside it.
     has_failed: bool = False
-    _untouched_at: int | None = attrs.field(init=False)
-    _marked: tuple[Path | None, list[Request]] | None = None
+    _untouched_at: int = attrs.field(init=False)
+    _marked: tuple[Path, list[Request]] | None = None
 
     def __attrs_post_init__(self) -> None:
         self._untouched_at = self.table.history_length
@@ -90,7 +90,7 @@ class Keeper:
 
     @property
     def would_lose(self) -> bool:
-        return self.table.save is None and self._untouched_at is None
+        return self.table.save is None and not self.table.is_untouched
 
     def check_folder(self) -> None:
         """Find out now, rather than in mid-game, if there is nowhere to save."""
@@ -102,15 +102,15 @@ class Keeper:
 
     def keep(self) -> None:
         table = self.table
-        if self._untouched_at not in (None, table.history_length):
+        if table.is_untouched and table.history_length != self._untouched_at:
             table.is_untouched = self._has_only_rolled()
-            self._untouched_at = table.history_length if table.is_untouched else None
+            self._untouched_at = table.history_length
         if self.would_lose and not self.has_failed:
             try:
                 table.save_as(autosave.new_autosave())
             except Error as error:
                 self._give_up(error)
-        if self._marked != (table.save, _requests(table.sources)):
+        if table.save and self._marked != (table.save, _requests(table.sources)):
             self.mark()
 
     def _has_only_rolled(self) -> bool:

@@ -15,20 +15,8 @@ from ccdsl.table.telling import timing
 Told = set[tuple[int, str]]  # A step's place in its command, and which part of it has been told.
 
 _REPORTED = {
-    *(
-        "say",
-        "note",
-        "roll",
-        "add",
-        "remove",
-        "give",
-        "take",
-        "change",
-        "shared",
-        "choice",
-        "forbidden",
-    ),
-    *("start", "finish", "round", "turn", "wait", "option"),
+    *("say", "note", "roll", "add", "remove", "give", "take", "change", "shared", "choice"),
+    *("forbidden", "start", "finish", "round", "turn", "wait", "option"),
 }
 
 
