@@ -81,13 +81,17 @@ def _width(text: str) -> int:
 
 @attrs.frozen
 class Diagnostic:
-    """What is wrong, where, and what to do. `related` points at other places that matter."""
+    """What is wrong, where, and what to do. `related` points at other places that matter.
+
+    A mistake that `is_playable` leaves the rules able to run, so it does not lock a saved game.
+    """
 
     span: Span | None
     message: str
     hint: str | None = None
     related: tuple[tuple[Span, str], ...] = ()
     severity: Literal["error", "warning"] = "error"
+    is_playable: bool = False
 
     def __str__(self) -> str:
         lines = [f"{self.severity}: {self.message}"]

@@ -35,6 +35,7 @@ class PackFile:
     uses: tuple[str, ...] = ()
     folder: str | None = None
     typed: bool = False
+    saved: bool = False  # This text was read from a save, where the GM cannot edit it.
 
 
 @attrs.frozen

@@ -29,6 +29,7 @@ class Checked:
     diagnostics: list[Diagnostic]
     warnings: list[Diagnostic]
     references: list[tuple[Span, Entry]]
+    excused: list[Diagnostic]  # Playable mistakes in the text that a save keeps.
 
 
 def check_packs(sources: Sources) -> Checked:
@@ -50,8 +51,13 @@ def examine(sources: Sources) -> Checked:
     unread = [mistake for file in sources.files for mistake in parsed(file.source)[1]]
     later = not_caused_by([*unread, *merged.diagnostics], checker.diagnostics)
     mistakes = in_order([*unread, *not_caused_by(unread, merged.diagnostics), *later])
+    saved = {file.source for file in sources.files if file.saved}
+    excused = [m for m in mistakes if m.is_playable and m.span and m.span.source in saved]
+    mistakes = [mistake for mistake in mistakes if mistake not in excused]
     doubts = [] if mistakes else in_order(warnings(checker, merged))
-    return Checked(checker.ruleset, checker.functions, merged, mistakes, doubts, checker.references)
+    return Checked(
+        checker.ruleset, checker.functions, merged, mistakes, doubts, checker.references, excused
+    )
 
 
 def _check(checker: Checker, merged: Merged) -> None:

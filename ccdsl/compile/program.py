@@ -48,17 +48,17 @@ def checked(sources: Sources) -> Checked:
 @building_up()
 def compile_packs(sources: Sources, variant: Variant = "traced") -> Program:
     """Check and compile packs, or find them compiled in the cache, which goes by their text."""
-
-    def build() -> tuple[Ruleset, Unit]:
-        packs = checked(sources)
-        return packs.ruleset, compile_unit(packs.functions, packs.ruleset, variant)
-
-    if any(file.typed for file in sources.files):  # These seldom come twice.
-        return Program(sources, *build(), variant)
+    is_cached = not any(file.typed for file in sources.files)  # Typed ones seldom come twice.
     parts = [(f.id, f.source.name, f.source.text, f.uses, f.folder) for f in sources.files]
-    stored = cache.cached("packs", repr((variant, parts)), lambda: pickle.dumps(build()))
-    ruleset, unit = pickle.loads(stored)
-    return Program(sources, ruleset, unit, variant)
+    key = repr((variant, parts))
+    if is_cached and (stored := cache.load("packs", key)):
+        ruleset, unit = pickle.loads(stored)
+        return Program(sources, ruleset, unit, variant)
+    packs = checked(sources)
+    unit = compile_unit(packs.functions, packs.ruleset, variant)
+    if is_cached and not packs.excused:  # The same text outside a save has to be refused.
+        cache.store("packs", key, pickle.dumps((packs.ruleset, unit)))
+    return Program(sources, packs.ruleset, unit, variant)
 
 
 class Session:

@@ -234,7 +234,9 @@ class Store:
             for r in data["requests"]
         ]
         files = [
-            PackFile(str(id), self._source(name, digest), (*_texts(uses),), folder, bool(typed))
+            PackFile(
+                str(id), self._source(name, digest), (*_texts(uses),), folder, bool(typed), True
+            )
             for id, name, digest, uses, folder, typed in data["files"]
         ]
         return Sources(tuple(requests), tuple(files))
