@@ -11,6 +11,7 @@ from ccdsl.check.model import HEALTH, Entry, RuleDef, Ruleset, Shape
 from ccdsl.check.packs import Sources, parsed
 from ccdsl.check.reads import Reads
 from ccdsl.check.reporting import in_order, not_caused_by
+from ccdsl.check.rivals import rival_rules
 from ccdsl.check.scope import ROLLS, Checker, Scope
 from ccdsl.check.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
 from ccdsl.check.warnings import warnings
@@ -48,13 +49,16 @@ def examine(sources: Sources) -> Checked:
         _check(checker, merged)
     except Error as error:
         checker.diagnostics += error.diagnostics
+    rivals = list(rival_rules(checker.functions, sources.files))
+    checker.diagnostics += [each for each in rivals if each.severity == "error"]
     unread = [mistake for file in sources.files for mistake in parsed(file.source)[1]]
     later = not_caused_by([*unread, *merged.diagnostics], checker.diagnostics)
     mistakes = in_order([*unread, *not_caused_by(unread, merged.diagnostics), *later])
     saved = {file.source for file in sources.files if file.saved}
     excused = [m for m in mistakes if m.is_playable and m.span and m.span.source in saved]
     mistakes = [mistake for mistake in mistakes if mistake not in excused]
-    doubts = [] if mistakes else in_order(warnings(checker, merged))
+    doubts = [each for each in rivals if each.severity == "warning"]
+    doubts = [] if mistakes else in_order(doubts + warnings(checker, merged))
     return Checked(
         checker.ruleset, checker.functions, merged, mistakes, doubts, checker.references, excused
     )

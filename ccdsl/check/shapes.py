@@ -10,7 +10,8 @@ from ccdsl.check import events, values
 from ccdsl.check.declarations import Declared, Key, Merged, Removal, key_of, name_of
 from ccdsl.check.model import FieldDef, Ruleset, Shape, blank
 from ccdsl.check.scope import RESERVED, Checker, Scope
-from ccdsl.check.types import CREATURE_KIND, NUMBER, UNKNOWN, Type
+from ccdsl.check.types import CONDITION_KIND, CREATURE_KIND, NUMBER, UNKNOWN, Type
+from ccdsl.errors import Diagnostic
 from ccdsl.names import a_or_an, listing, suggest
 from ccdsl.syntax import nodes
 
@@ -204,6 +205,16 @@ def _for_a_missing_field(ruleset: Ruleset, shape: Shape, node: nodes.Field) -> s
     return suggest(name.text, (field.name for field in shape.fields.values()), hint)
 
 
+def _holds_conditions(node: nodes.Field | nodes.State) -> Diagnostic:
+    declared = node.name.span.to((node.type or node.value or node).span)
+    return Diagnostic(
+        declared,
+        f"The conditions in `{node.name.text}` would be in force on whoever holds it.",
+        f"To name them only, write `{declared.text} by name`. To put one in force, `give` it.",
+        is_playable=True,
+    )
+
+
 def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) -> None:
     checker, name = scope.checker, node.name
     old = shape.fields.get(name.key)
@@ -226,7 +237,9 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
             element.tag == "thing"
             and CREATURE_KIND not in checker.ruleset.shapes[element.name].ancestry
         )
-        field.holds = is_held and not field.is_state
+        field.holds = is_held and isinstance(node, nodes.Field) and not node.by_name
+        if field.holds and element.name == CONDITION_KIND and name.key != "conditions":
+            checker.diagnostics.append(_holds_conditions(node))
     else:
         if written and UNKNOWN not in (old.type, written) and written != old.type:
             hint = "Pick another name, or leave out the type to give it a new starting value."

@@ -14,7 +14,7 @@ from ccdsl.check.graphs import reachable
 from ccdsl.check.model import BUILT_IN_EVENTS, Entry, FieldDef
 from ccdsl.check.packs import is_bundled
 from ccdsl.check.scope import Checker
-from ccdsl.check.types import CREATURE_KIND, thing_of
+from ccdsl.check.types import CREATURE_KIND, Type, thing_of
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.names import a_or_an, words_in
 
@@ -26,6 +26,7 @@ def warnings(checker: Checker, merged: Merged) -> list[Diagnostic]:
         *_unused_state(checker, merged),
         *_starting_figures(checker),
         *_removed_in_vain(checker, merged),
+        *_second_homes(checker),
     ]
 
 
@@ -121,6 +122,19 @@ def _removed_in_vain(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
             hint = "To be rid of it in play, `replace` or `remove` that rule too."
             related = ((use, "It is used here."),)
             yield attrs.evolve(_warning(merged.removed[key], message, hint), related=related)
+
+
+def _second_homes(checker: Checker) -> Iterator[Diagnostic]:
+    """Find a creature's second list of one kind, which usually means to name and not to hold."""
+    for shape in checker.ruleset.shapes.values():
+        homes: dict[Type, FieldDef] = {}
+        for field in shape.fields.values() if shape.is_creature and shape.is_kind else ():
+            if field.holds and field.type.tag == "list":
+                first = homes.setdefault(field.type, field)
+                if first is not field and field.owner == shape.id:
+                    message = f"What is in `{field.name}` is held, just as in `{first.name}`."
+                    hint = "To name things without holding them, write `by name` after the type."
+                    yield _warning(field.span, message, hint)
 
 
 def _starting_figures(checker: Checker) -> Iterator[Diagnostic]:

@@ -90,10 +90,27 @@ def field(span: Span, name: n.Name, of_type: n.TypeRef, value: n.Expr | None) ->
 
 @builder
 def simply_typed_field(span: Span, name: n.Name, of_type: n.Expr, value: n.Expr) -> n.Field:
-    if not isinstance(of_type, n.Var):
-        hint = f"Write `{name.span.text}: number = {value.span.text}`, or leave out the `=`."
-        raise mistake(f"`{of_type.span.text}` is not a type.", hint, of_type.span)
-    return n.Field(span, name, n.TypeName(of_type.span, of_type.name), value)
+    hint = f"Write `{name.span.text}: number = {value.span.text}`, or leave out the `=`."
+    return n.Field(span, name, _as_type(of_type, hint), value)
+
+
+def _as_type(node: n.Expr | n.TypeRef, hint: str) -> n.TypeRef:
+    """A type of one word is parsed as an expression, since it looks like one."""
+    if isinstance(node, n.Var):
+        return n.TypeName(node.span, node.name)
+    if isinstance(node, n.Expr):
+        raise mistake(f"`{node.span.text}` is not a type.", hint, node.span)
+    return node
+
+
+@builder
+def naming_field(
+    span: Span, name: n.Name, of_type: n.Expr | n.TypeRef, word: n.Name, value: n.Expr | None
+) -> n.Field:
+    hint = f"Write it like `{name.span.text}: list of condition by name`."
+    if word.key != "name":
+        raise mistake("Only `by name` can follow a field's type.", hint, word.span)
+    return n.Field(span, name, _as_type(of_type, hint), value, by_name=True)
 
 
 @builder

@@ -637,11 +637,13 @@ class Field(Declaration):
     """`speed: number = 10`, `lamps: list of lamp`, `glow: 40`.
 
     `glow: number` and `colour: red` look alike, so both have a `Var` value and no type.
+    One that is `by_name` names things without holding them.
     """
 
     name: Name
     type: TypeRef | None
     value: Expr | None
+    by_name: bool = attrs.field(default=False, repr=False)
 
 
 @_node
