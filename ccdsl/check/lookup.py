@@ -39,6 +39,8 @@ BUILT_IN_NAMES = (*_LITERALS, *_TABLE_FACTS, "me", "this", "it", "giver", "allie
 
 def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
     """Resolve a name. Where it has several meanings, the wanted type may pick a later one."""
+    references = scope.checker.references
+    before = len(references)
     found = variable(scope, name)
     if found and (want is None or found.type == NONE or may_fit(scope.ruleset, found.type, want)):
         return found
@@ -46,7 +48,11 @@ def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         return constant(name.key, SIDE)
     if found and want and want.required.tag not in ("enum", "thing"):
         return found
-    return named_value(scope, name, want) or found or unknown.unknown_name(scope, name, want)
+    passed_over = slice(before, len(references))
+    if named := named_value(scope, name, want):
+        # Checking the first match may have checked other declarations, whose references stand.
+        references[passed_over] = [r for r in references[passed_over] if r[0] != name.span]
+    return named or found or unknown.unknown_name(scope, name, want)
 
 
 def variable(scope: Scope, name: nodes.Name) -> ir.Expr | None:
