@@ -261,6 +261,8 @@ class Sentences:
                 count = f"{value(node.count)} " if node.count else ""
                 where = "among" if node.verb == "allot" else "from"
                 return f"{node.verb} {count}{node.name.text} {where} {value(node.options)}"
+            case nodes.Rerank():
+                return f"work out afresh the place of {value(node.creature)} in the turn order"
             case nodes.Wait():
                 return f"let {self.phrases.duration(node.duration)} pass"
             case nodes.Directed():

@@ -13,11 +13,11 @@ from ccdsl.syntax import nodes
 
 STATEMENT_WORDS = (
     *("allot", "cancel", "choose", "end", "give", "let", "may", "offer", "repeat", "require"),
-    *("reroll", "result", "say", "skip", "stop", "summon", "take", "wait", "while"),
+    *("reorder", "reroll", "result", "say", "skip", "stop", "summon", "take", "wait", "while"),
 )
 COMMAND_WORDS = (
     *("add", "always", "dice", "expect", "export", "finish", "help", "load", "log", "next"),
-    *("note", "odds", "option", "print", "redo", "reload", "remove", "reorder", "roll", "set"),
+    *("note", "odds", "option", "print", "redo", "reload", "remove", "roll", "set"),
     *("show", "start", "undo", "use", "why"),
 )
 _MISSING_STATEMENTS = {

@@ -165,4 +165,5 @@ def _checkers() -> dict[type, Callable[[Scope, Any], Code]]:
         nodes.While: _while,
         nodes.At: timing.at,
         nodes.Wait: timing.wait,
+        nodes.Rerank: timing.rerank,
     }

@@ -54,6 +54,12 @@ def wait(scope: Scope, node: nodes.Wait) -> list[ir.Statement]:
     ]
 
 
+def rerank(scope: Scope, node: nodes.Rerank) -> list[ir.Statement]:
+    creature = seated_creature(scope, node.creature)
+    scope.does(WRITES, node.span)
+    return [ir.Do(node.span, scope.call(UNKNOWN, "rerank", creature, span=node.span))]
+
+
 def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
     """Make a function of a block or test, and return code for (block, this, the values it saw)."""
     inner = Scope(

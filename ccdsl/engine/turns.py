@@ -260,6 +260,21 @@ def seat(game: Game, newcomers: list[Thing]) -> None:
 
 
 @operation
+def rerank(game: Game, creature: Thing) -> None:
+    """Sort someone again in mid-round, if their turn is still to come."""
+    world = game.world.data
+    is_waiting = creature in world["@order"] and creature.data.get(ACTED) != world["@rounds"]
+    if not is_waiting or game.phase == "start round" or not _rank(game, creature):
+        return
+    order = [one for one in world["@order"] if one is not creature]
+    game.spend_steps(len(order) // 100)
+    place = bisect_right(order, _place_of(creature), key=_place_of)
+    if world["@order"][place] is not creature:
+        game.write(game.world, "@order", (*order[:place], creature, *order[place:]))
+        game.record("reorder", creature=creature, before=not place, other=order[max(place - 1, 0)])
+
+
+@operation
 def reorder(game: Game, creature: Thing, before: bool, other: Thing) -> None:
     """Move someone. Whoever has had this round's turn gets no other, and nobody loses theirs."""
     _need_encounter(game, "reorder")

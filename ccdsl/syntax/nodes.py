@@ -452,6 +452,13 @@ class Wait(Statement):
     duration: Duration
 
 
+@_node
+class Rerank(Statement):
+    """`reorder Ana`: to wherever the `turn order` now puts her."""
+
+    creature: Expr
+
+
 # Commands. The grammar takes these only in commands and their blocks, so that a rule is free to
 # use their words as names.
 

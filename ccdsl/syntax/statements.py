@@ -19,6 +19,7 @@ BUILDERS.update(
     let=n.Let,
     repeat=n.Repeat,
     require=n.Require,
+    rerank=n.Rerank,
     result=n.Result,
     role=n.Role,
     say=n.Say,

@@ -48,7 +48,7 @@ EXAMPLES = {
     "real": ["real dice on", "real dice off for Ana"],
     "redo": ["redo", "redo 3"],
     "remove": ["remove Ana", 'remove rule "Long nights"'],
-    "reorder": ["reorder Ana before Bo"],
+    "reorder": ["reorder Ana before Bo", "reorder Ana"],
     "repeat": ["repeat 3 times:"],
     "replace": ['replace rule "Long nights":'],
     "require": ['require speed > 0 else "Too slow"'],
