@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
-from ccdsl.analysis.trees import nodes_in
 from ccdsl.check.packs import Sources
 from ccdsl.check.typed import Names, check_command, check_expression
 from ccdsl.compile.program import Session, compile_packs
@@ -17,6 +16,7 @@ from ccdsl.engine.records import Record
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.syntax import nodes
+from ccdsl.syntax.trees import nodes_in
 
 Runnable = nodes.Statement | nodes.Option | nodes.Expr
 

@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterable
 
 import attrs
 
-from ccdsl.analysis.trees import nodes_in
 from ccdsl.book.clauses import is_option
 from ccdsl.book.english import series, spaced
 from ccdsl.book.phrases import Phrases
@@ -20,6 +19,7 @@ from ccdsl.check.ruleset import Checked
 from ccdsl.check.scope import Checker
 from ccdsl.errors import Source
 from ccdsl.syntax import nodes
+from ccdsl.syntax.trees import nodes_in
 from ccdsl.table.vocabulary import DESCRIPTION
 
 Entries = dict[Hashable, "Entry"]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ccdsl.analysis.trees import nodes_in
 from ccdsl.errors import Span
 from ccdsl.syntax import nodes
+from ccdsl.syntax.trees import nodes_in
 
 
 def lines_of(body: nodes.Block, reports_itself: bool) -> set[Span]:

@@ -67,7 +67,7 @@ class _Merger:
 
     def apply(self, file: PackFile, node: nodes.Declaration) -> None:
         match node:
-            case nodes.Use() | nodes.PackHeader():
+            case nodes.Use() | nodes.PackHeader() | nodes.Formerly():
                 pass
             case nodes.Example():
                 self.merged.examples.append((file, node))

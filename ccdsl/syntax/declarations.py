@@ -11,6 +11,7 @@ from ccdsl.syntax.usage import COMMAND_IN_PACK
 from ccdsl.syntax.words import COMMAND_WORDS, STATEMENT_WORDS
 
 BUILDERS.update(
+    formerly=n.Formerly,
     kind=n.Kind,
     list_type=n.ListType,
     map_type=n.MapType,

@@ -822,6 +822,16 @@ class Remove(Declaration):
 
 
 @_node
+class Formerly(Declaration):
+    """`formerly field glow in Owl, now shine`. `what` is a sort of declaration, or a kind."""
+
+    what: Name
+    old: Name
+    owner: Name | None
+    name: Name
+
+
+@_node
 class Example(Declaration):
     """The commands stay as text: their names are only known as the example runs."""
 

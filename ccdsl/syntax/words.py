@@ -23,8 +23,8 @@ COMMAND_WORDS = _words(
 )
 
 DECLARATION_WORDS = _words(
-    "action change define enum event example kind option pack remove replace rule table trial"
-    " turn use"
+    "action change define enum event example formerly kind option pack remove replace rule"
+    " table trial turn use"
 )
 
 AMENDING_WORDS = _words("change option remove replace")
