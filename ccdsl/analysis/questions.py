@@ -195,7 +195,10 @@ class _Exact(_Inquiry):
                         rows = explorer.joint_weights(list(snapshot.lazy.values()))
                         endings.append(Ending(snapshot, rows.times(chance)))
                 game.rollback(0)
-            distributions += [Distribution(*mixed(case, explorer.work)) for case in cases]
+            distributions += [
+                Distribution(*mixed(case, explorer.work), order=self.bench.enum_order(value))
+                for case, value in zip(cases, stage.values, strict=True)
+            ]
             situations = merged(endings, explorer)
         return self.conclude(distributions)
 
@@ -246,7 +249,8 @@ class _Sampling(_Inquiry):
             for count, value in zip(counts, self.play_once(), strict=True):
                 count[getattr(value, "total", value)] += 1
             self.game.rollback(0)
-        findings = self.conclude(list(map(Distribution.from_samples, counts)), samples)
+        orders = (self.bench.enum_order(value) for stage in self.stages for value in stage.values)
+        findings = self.conclude(list(map(Distribution.from_samples, counts, orders)), samples)
         for setback in findings.setbacks:
             setback.chance /= samples
         return findings

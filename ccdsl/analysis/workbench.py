@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
+from ccdsl.check import ir
 from ccdsl.check.packs import Sources
 from ccdsl.check.typed import Names, check_command, check_expression
+from ccdsl.check.types import UNKNOWN, Type
 from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.units import Unit, compile_unit
 from ccdsl.engine import originals
@@ -15,13 +17,14 @@ from ccdsl.engine.commands import VARIABLES
 from ccdsl.engine.records import Record
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Trace
+from ccdsl.errors import Span
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 
 Runnable = nodes.Statement | nodes.Option | nodes.Expr
 
 _MOST_REMEMBERED = 512
-_units: dict[Hashable, Unit] = {}
+_units: dict[Hashable, tuple[Unit, Type]] = {}
 
 
 class Workbench:
@@ -41,6 +44,7 @@ class Workbench:
         self._scene: Hashable = None
         self._seen: tuple[object, object] = (None, None)
         self._functions: dict[Hashable, Callable[..., Any]] = {}
+        self._types: dict[Span, Type] = {}
 
     def bind(self, names: Names, values: Sequence[Any]) -> None:
         """Name values for good, as `let` does. They may come from the game that was copied."""
@@ -69,6 +73,15 @@ class Workbench:
         with self.session.transaction():
             return function()
 
+    def enum_order(self, node: nodes.Expr) -> tuple[str, ...]:
+        """Return the declared values of the enum that an expression gave, if it gave one."""
+        found = self._types.get(node.span, UNKNOWN).required
+        if found.name or not found.values:
+            return found.values
+        # Values that are written out, as in `calm if … else cross`, do not name their enum.
+        enums = (enum.values for enum in self.game.ruleset.enums.values())
+        return next((values for values in enums if set(found.values) <= set(values)), ())
+
     def _function(self, node: Runnable) -> Callable[..., Any]:
         """What a command means depends on who is there, so it is compiled once for each scene."""
         game = self.game
@@ -81,13 +94,14 @@ class Workbench:
         if key not in self._functions:
             if len(self._functions) >= _MOST_REMEMBERED:
                 self._functions.clear()
-            self._functions[key] = self._unit(node, key).load(game.functions)["command"]
+            unit, self._types[node.span] = self._unit(node, key)
+            self._functions[key] = unit.load(game.functions)["command"]
         return self._functions[key]
 
-    def _unit(self, node: Runnable, key: Hashable) -> Unit:
+    def _unit(self, node: Runnable, key: Hashable) -> tuple[Unit, Type]:
         program = self.session.program
-        unit = _units.get((program, key))
-        if unit is None:
+        compiled = _units.get((program, key))
+        if compiled is None:
             around = self.session.surroundings()
             if isinstance(node, nodes.Expr):
                 checked = check_expression(node, around, roll=True)
@@ -96,5 +110,7 @@ class Workbench:
             if len(_units) >= _MOST_REMEMBERED:
                 _units.clear()
             unit = compile_unit(checked.functions, program.ruleset, program.variant)
-            _units[program, key] = unit
-        return unit
+            function = checked.functions[-1]
+            value = ir.returned_by(function) if isinstance(function, ir.Function) else None
+            compiled = _units[program, key] = unit, value.type if value else UNKNOWN
+        return compiled

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -17,6 +21,16 @@ from ccdsl.cli.output import (
 from ccdsl.cli.progress import progress_bar
 
 _POSITIVE = click.IntRange(min=1)
+
+
+@contextmanager
+def _tidy_on_sigterm() -> Iterator[None]:
+    """Exit by an exception, so that the workers are stopped and the terminal's cursor is back."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 @click.command("sim")
@@ -35,7 +49,7 @@ def command(
     """
     from ccdsl.table.simulation import simulate
 
-    with progress_bar("Fighting") as show:
+    with _tidy_on_sigterm(), progress_bar("Fighting") as show:
         total = runs * (1 if against is None else 2)
         report = simulate(
             script,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import decimal
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -15,23 +15,34 @@ Outcome = int | bool | Fraction | str | None
 class Distribution:
     """Outcomes and their chances, which with `unresolved` add up to 1.
 
-    `exact` is false when the weights are counts from a simulation.
+    `exact` is false when the weights are counts from a simulation. `order` has the values of the
+    enum that the outcomes belong to, as declared.
     """
 
-    def __init__(self, weights: Mapping[Any, int], total: int, *, exact: bool = True) -> None:
+    def __init__(
+        self,
+        weights: Mapping[Any, int],
+        total: int,
+        *,
+        exact: bool = True,
+        order: Sequence[str] = (),
+    ) -> None:
         self._weights = weights
         self._total = total
         self.exact = exact
+        self.order = order
 
     @classmethod
-    def from_samples(cls, counts: Mapping[Any, int]) -> Distribution:
-        return cls(dict(counts), sum(counts.values()), exact=False)
+    def from_samples(cls, counts: Mapping[Any, int], order: Sequence[str] = ()) -> Distribution:
+        return cls(dict(counts), sum(counts.values()), exact=False, order=order)
 
     @cached_property
     def outcomes(self) -> tuple[Any, ...]:
-        """Every outcome that can happen: numbers from low to high, then the others by name."""
+        """Every outcome that can happen: numbers upward, an enum as declared, the rest by name."""
         numbers = sorted(filter(_is_number, self._weights))
-        return (*numbers, *sorted(set(self._weights).difference(numbers), key=outcome_text))
+        declared = [value for value in self.order if value in self._weights]
+        rest = set(self._weights).difference(numbers, declared)
+        return (*numbers, *declared, *sorted(rest, key=outcome_text))
 
     def items(self) -> Iterator[tuple[Any, Fraction]]:
         return ((outcome, self.chance(outcome)) for outcome in self.outcomes)

@@ -107,23 +107,28 @@ class TableChance(Chance):
         self.game.write(world, QUEUE, (*queued, *faces))
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
-        game, world = self.game, self.game.world
+        world = self.game.world
         queued = () if self.aside and not self.peeks else world.data.get(QUEUE, ())
         faces = list(queued[:count])
         for face in faces:
             self._check_queued(face, sides)
         self._keep_queued(len(faces))
         if len(faces) < count:
-            draws = world.data.get(DRAWS, 0)
-            game.write(world, DRAWS, draws + 1)
-            self.tape.draws += 1
-            if self.tape.draws <= _DRAWS_SEEDED:
-                self._aside_draws += self.aside
-                aside = f" aside {self._aside_draws}" if self.aside else ""
-                seed = f"{world.data[SEED]} {draws}{aside}{self.tape.stream}"
-                self.tape.faces = dice.RandomFaces(random.Random(seed))
-            faces += self.tape.faces.draw(count - len(faces), sides)
+            faces += self.generated().draw(count - len(faces), sides)
         return faces
+
+    def generated(self) -> dice.Faces:
+        """Return the source of the next faces that nobody has queued or typed."""
+        world = self.game.world
+        draws = world.data.get(DRAWS, 0)
+        self.game.write(world, DRAWS, draws + 1)
+        self.tape.draws += 1
+        if self.tape.draws <= _DRAWS_SEEDED:
+            self._aside_draws += self.aside
+            aside = f" aside {self._aside_draws}" if self.aside else ""
+            seed = f"{world.data[SEED]} {draws}{aside}{self.tape.stream}"
+            self.tape.faces = dice.RandomFaces(random.Random(seed))
+        return self.tape.faces
 
     def _check_queued(self, face: int, sides: int | None) -> None:
         try:

@@ -11,7 +11,7 @@ from typing import Any
 
 import attrs
 
-from ccdsl import syntax
+from ccdsl import dice, syntax
 from ccdsl.analysis.fights import Arena, Tally
 from ccdsl.analysis.workbench import Workbench
 from ccdsl.check.packs import Request, Sources
@@ -20,7 +20,7 @@ from ccdsl.engine.records import Record
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import typed_path
-from ccdsl.table.chance import DRAWS, SEED, TableChance
+from ccdsl.table.chance import DRAWS, TableChance
 from ccdsl.table.commands import command_for
 from ccdsl.table.commands.housekeeping import save_to_load
 from ccdsl.table.house import House
@@ -100,7 +100,7 @@ def _carry_out(table: Table, command: Command, base: Path, packs: Sequence[Pack]
 
 
 class _SetUpChance(TableChance):
-    """The set-up may queue dice, as at the table. Its choices are counted with the fight's."""
+    """The set-up may queue dice, as at the table. Other dice and choices are the fight's."""
 
     def __init__(self, arena: Arena) -> None:
         super().__init__()
@@ -108,6 +108,9 @@ class _SetUpChance(TableChance):
 
     def decide(self, question: Question) -> Any:
         return self._arena.chance.decide(question)
+
+    def generated(self) -> dice.Faces:
+        return self._arena.chance.faces
 
 
 class Staging:
@@ -143,6 +146,5 @@ class Staging:
         game = self._bench.game
         if self.scenario.commands:
             game.chance = self._set_up_chance
-            game.write(game.world, SEED, self._arena.chance.generator.getrandbits(64))
             for command in self.scenario.commands:
                 self._bench.run(command)

@@ -79,6 +79,9 @@ def simulate(
         if not all(tally.runs for tally in tallies):
             raise KeyboardInterrupt("No fights had finished, so there is no report.") from None
         interrupted = True
+    except BrokenExecutor:
+        hint = "It may have run out of memory, or been killed. Try again with fewer jobs."
+        raise mistake("A worker stopped before its fights were done.", hint) from None
     finally:
         vars(_worker).pop("stagings", None)
     reports = [FightReport(tally, seed, interrupted) for tally in tallies]
@@ -86,6 +89,8 @@ def simulate(
 
 
 def _cores() -> int:
+    if multiprocessing.current_process().daemon:
+        return 1  # Such a process, as in a `multiprocessing.Pool`, may not start others.
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -128,24 +133,51 @@ def _results(
 
 @contextmanager
 def _processes(count: int) -> Iterator[Executor]:
+    _require_a_guarded_main()
     stop = multiprocessing.Event()
     count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
     with ProcessPoolExecutor(count, initializer=_start_worker, initargs=(stop,)) as pool:
         try:
             yield pool
-        except BrokenExecutor:
-            hint = (
-                "Use one job. From Python on Windows or macOS, call `simulate` only under"
-                ' `if __name__ == "__main__":`, since each worker imports your program.'
-            )
-            raise mistake("A worker process stopped before its fights were done.", hint) from None
         finally:
             stop.set()
 
 
+def _require_a_guarded_main() -> None:
+    """Start one idle process, to see that importing the main program does not simulate again.
+
+    A pool would find that out too, but with a traceback from each of its workers.
+    """
+    probe = multiprocessing.Process()
+    try:
+        probe.start()
+    except RuntimeError:
+        # This process is itself a probe, still importing the program. Its parent explains.
+        raise SystemExit(1) from None
+    except (EOFError, ConnectionError):
+        pass  # The fork server imported the program, and stopped in that way.
+    else:
+        probe.join()
+    if probe.exitcode != 0:
+        hint = (
+            "Each worker imports your program, so it must be a file, and call `simulate` only"
+            ' under `if __name__ == "__main__":`. Or pass `jobs=1`.'
+        )
+        raise mistake("The worker processes cannot start.", hint)
+
+
 def _start_worker(stop: Event) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A fork inherits the parent's handler.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     _worker.stop = stop
+
+
+def _exit_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, which would wait for work for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _staging(scenario: Scenario) -> Staging:
