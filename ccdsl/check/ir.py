@@ -154,10 +154,14 @@ class Do(Statement):
 
 @attrs.frozen(eq=False)
 class Store(Statement):
-    """The place is a `Local`, `Slot`, `Read` or `Shared`."""
+    """The place is a `Local`, `Slot`, `Read` or `Shared`.
+
+    With `from_unmodified`, the place reads as unmodified while the value is worked out.
+    """
 
     place: Expr
     value: Expr
+    from_unmodified: bool = False
 
 
 @attrs.frozen(eq=False)
@@ -268,6 +272,17 @@ def parts_of(node: Expr) -> Iterator[Expr]:
         for part in value if isinstance(value, tuple) else (value,):
             if isinstance(part, Expr):
                 yield from parts_of(part)
+
+
+def statements_in(block: Block) -> Iterator[Statement]:
+    for statement in block:
+        yield statement
+        match statement:
+            case If():
+                for body in (*(body for _, body in statement.branches), statement.otherwise):
+                    yield from statements_in(body)
+            case _:
+                yield from statements_in(getattr(statement, "body", ()))
 
 
 def returned_by(function: Function | None) -> Expr | None:

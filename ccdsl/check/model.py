@@ -39,6 +39,15 @@ class Entry:
         return name_key(self.name)
 
 
+@attrs.define(eq=False)
+class Bound(Entry):
+    """A field's `at least` or `at most`. Its function takes the thing and, for a map, the key."""
+
+    function: str
+    field: str | None = None  # The field that it names, if that is all it does.
+    constant: int | None = None
+
+
 @attrs.define(eq=False, kw_only=True)
 class FieldDef(Entry):
     """A field or a state. It starts as `constant`, unless a `function` works it out."""
@@ -52,6 +61,8 @@ class FieldDef(Entry):
     constant: Any = None
     function: str | None = None
     mirrors: str | None = None  # The field that it starts equal to, modifiers and all.
+    floor: Bound | None = None
+    ceiling: Bound | None = None
 
 
 @attrs.define(eq=False, kw_only=True)
@@ -167,6 +178,7 @@ class Shape(Entry):
     actions: dict[str, str] = attrs.Factory(dict)
     tactics: str | None = None
     holdings: tuple[str, ...] = ()
+    bounded: tuple[str, ...] = ()  # The fields that have a bound.
     is_retired: bool = False  # Removed by a house rule, and kept for earlier packs that name it.
     is_creature: bool = attrs.field(init=False)
 
@@ -239,6 +251,11 @@ class Ruleset:
     unsettled: set[str] = attrs.Factory(set)  # Shapes whose defaults look at the game.
     health_fields: frozenset[str] = frozenset()  # Those that `health` is worked out from.
     guarded_fields: set[str] = attrs.Factory(set)  # Those for which a write is more than a store.
+    # What `engine.changes` needs, to notice that a bound or a modified field has moved.
+    bound_inputs: frozenset[str] = frozenset()  # The fields that bounds are worked out from.
+    has_unsettled_bounds: bool = False  # Whether one looks beyond its own creature.
+    followed_fields: tuple[str, ...] = ()  # Those with modifiers that a bound or `on change` sees.
+    modifier_inputs: frozenset[str] = frozenset()  # The fields that those modifiers read.
 
     def kind(self, key: str) -> Shape | None:
         return self.shapes.get(f"kind:{key}")

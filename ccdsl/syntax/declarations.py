@@ -10,6 +10,8 @@ from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.usage import COMMAND_IN_PACK
 from ccdsl.syntax.words import COMMAND_WORDS, STATEMENT_WORDS
 
+Bounds = tuple[n.Bound, ...]
+
 BUILDERS.update(
     formerly=n.Formerly,
     kind=n.Kind,
@@ -85,12 +87,17 @@ def sort_key(span: Span, extreme: Token, value: n.Expr) -> tuple[bool, n.Expr]:
 
 
 @builder
-def field(span: Span, name: n.Name, of_type: n.TypeRef, value: n.Expr | None) -> n.Field:
-    return n.Field(span, name, of_type, value)
+def bound(span: Span, comma: Token, at: Token, end: Token, value: n.Expr) -> n.Bound:
+    return n.Bound(span, "at least" if spelling(end) == "least" else "at most", value)
 
 
 @builder
-def simply_typed_field(span: Span, name: n.Name, of_type: n.Expr, value: n.Expr) -> n.Field:
+def field(span: Span, name: n.Name, of_type: n.TypeRef, value: n.Expr | None, bounds: Bounds) -> n.Field:
+    return n.Field(span, name, of_type, value, bounds)
+
+
+@builder
+def simply_typed_field(span: Span, name: n.Name, of_type: n.Expr, value: n.Expr, bounds: Bounds) -> n.Field:
     hint = f"Write `{name.span.text}: number = {value.span.text}`, or leave out the `=`."
     return n.Field(span, name, _as_type(of_type, hint), value)
 
@@ -115,8 +122,8 @@ def naming_field(
 
 
 @builder
-def field_value(span: Span, name: n.Name, value: n.Expr) -> n.Field:
-    return n.Field(span, name, None, value)
+def field_value(span: Span, name: n.Name, value: n.Expr, bounds: Bounds) -> n.Field:
+    return n.Field(span, name, None, value, bounds)
 
 
 @builder
@@ -126,12 +133,13 @@ def state(
     name: n.Name,
     of_type: n.TypeRef | None,
     value: n.Expr | None,
+    bounds: Bounds,
     resets: n.Name | None,
 ) -> n.State:
     if of_type is None and value is None:
         hint = f"Write `state {name.span.text} = 0`, or `state {name.span.text}: number`."
         raise mistake("This state needs a starting value or a type.", hint, name.span)
-    return n.State(span, name, of_type, value, shared is not None, resets)
+    return n.State(span, name, of_type, value, shared is not None, resets, bounds)
 
 
 @builder

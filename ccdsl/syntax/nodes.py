@@ -640,6 +640,14 @@ class Declaration(Node):
 
 
 @_node
+class Bound(Node):
+    """`, at most top_speed`, after a field or state."""
+
+    operator: Literal["at least", "at most"]
+    value: Expr
+
+
+@_node
 class Field(Declaration):
     """`speed: number = 10`, `lamps: list of lamp`, `glow: 40`.
 
@@ -660,6 +668,7 @@ class State(Declaration):
     value: Expr | None
     shared: bool
     resets: Name | None
+    bounds: tuple[Bound, ...] = ()
 
 
 @_node
@@ -688,7 +697,7 @@ class OnEvent(Node):
 
 @_node
 class OnChange(Node):
-    """`on change of me.speed`"""
+    """`on change of me.speed`, `on change of unmodified me.speed`"""
 
     field: Expr
 
