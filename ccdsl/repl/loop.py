@@ -53,6 +53,8 @@ class Loop:
             except EOFError:
                 if self._may_leave():
                     break
+        for news in self.table.keep_safe():
+            self.screen.tell(news, "warning")
         self.keeper.mark()  # Another table may have been opened since.
         if whereabouts := self.keeper.whereabouts():
             self.screen.tell(whereabouts, "plain")

@@ -6,7 +6,7 @@ import os
 import random
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +43,9 @@ class Table:
     `answer`; otherwise nobody is there, so choices take their defaults and the table rolls.
     Without `files`, commands cannot save, load or export.
 
-    `notices` has what opening a save had to say. `last` is the outcome of the latest `run` or
-    `answer`; after an error, it has what the commands before the faulty one did.
+    `notices` has what opening a save had to say, and any move to another file since. `last` is the
+    outcome of the latest `run` or `answer`; after an error, it has what the commands before the
+    faulty one did.
 
     >>> table = Table(seed=1)
     >>> table.run("add Ana: creature").lines
@@ -91,10 +92,22 @@ class Table:
         self.close()
 
     def close(self) -> None:
-        """Let go of the save. Everything is in it already."""
+        """Let go of the save, once it is seen to have the whole game."""
         self.cancel()
+        self.keep_safe()
         self.play.store.database.close()
         self._is_closed = True
+
+    def keep_safe(self) -> list[Line]:
+        """Move the game to a new file if another program has changed its save, and say so."""
+        self.play.store.keep_safe()
+        return self._news_of_the_save()
+
+    def _news_of_the_save(self) -> list[Line]:
+        news, self.play.store.news = self.play.store.news, []
+        self.notices += news
+        self.last.lines += news
+        return news
 
     def _require_open(self) -> None:
         if self._is_closed:
@@ -146,7 +159,10 @@ class Table:
         place = attempt.paused.place
         attempt.tape.answers[place : place + 1] = [attempt.paused.request.recorded(answer)]
         self._attempt = self.last.pending = None
-        self._try(attempt)
+        try:
+            self._try(attempt)
+        finally:
+            self._news_of_the_save()
         return self._go_on()
 
     def cancel(self) -> None:
@@ -192,6 +208,8 @@ class Table:
         except Error as error:
             first, *rest = error.diagnostics
             raise type(error)(attrs.evolve(first, span=first.span or span), *rest) from None
+        finally:
+            self._news_of_the_save()
 
     def _try(self, attempt: Attempt) -> None:
         def ask_table(node: nodes.Node, names: Any, values: tuple[Any, ...]) -> None:
@@ -269,17 +287,18 @@ class Table:
         self._require_open()
         store, path = self.play.store, Path(path).absolute()
         if self._is_own(path):
+            self.keep_safe()
+        if self._is_own(path):
             return
         if not savefile.is_vacant(path):
             raise savefile.taken(path)
-        old, store.database = store.database, savefile.copied(store.database, path)
-        store.path = path
-        old.close()
+        store.move_to(path)
 
     def load(self, path: PathLike) -> list[Line]:
         """Leave this game as it stands in its own file, and go on with a saved one."""
         self._require_open()
         path = Path(path).absolute()
+        self.keep_safe()
         if self._is_own(path):
             return [Line(f"{path.name} is the game that is being played.", "quiet")]
         if self.asks and self.save is None and self.game.present and not self.is_untouched:
@@ -299,10 +318,13 @@ class Table:
         self._require_open()
         with self.play.writing():
             yield
+        self._news_of_the_save()
 
     def forget_the_moment(self) -> None:
         """Drop what was kept for the next command, since the game is now at another point."""
         self.runner = Runner()
 
     def _is_own(self, path: Path) -> bool:
-        return bool(self.save and os.path.exists(path) and os.path.samefile(path, self.save))
+        with suppress(OSError):  # Either file may be missing.
+            return bool(self.save and os.path.samefile(path, self.save))
+        return False

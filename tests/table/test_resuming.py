@@ -14,7 +14,7 @@ import ccdsl
 from ccdsl.check.packs import Request
 from ccdsl.engine.records import Delta
 from ccdsl.errors import Source
-from ccdsl.table.saves import savefile
+from ccdsl.table.saves.connections import address_of
 
 SAVE = Path("home", "night.ccsave")
 PACK = Path("home", "orchard.ccd")
@@ -172,5 +172,5 @@ def test_nested_blocks_roll_back_whole():
 
 
 def test_a_save_on_a_network_share_has_an_address_that_sqlite_takes():
-    assert savefile.address_of(PureWindowsPath(r"\\nas\games\a b")) == "file:////nas/games/a%20b"
-    assert savefile.address_of(PureWindowsPath(r"C:\a")) == "file:///C:/a"
+    assert address_of(PureWindowsPath(r"\\nas\games\a b")) == "file:////nas/games/a%20b"
+    assert address_of(PureWindowsPath(r"C:\a")) == "file:///C:/a"

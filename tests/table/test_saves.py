@@ -116,8 +116,10 @@ def test_a_full_disk_changes_nothing(saved, command):
         if command.startswith("undo"):
             table.run("add 200 Gnome\nundo")
             command = "redo"
-            table.play.store.database.execute("VACUUM")
-        before, database = (deepcopy(table.records), table.sources), table.play.store.database
+            table.play.store.database.file.database.execute("VACUUM")
+            table.play.store.database.file.note_contents()
+        before = (deepcopy(table.records), table.sources)
+        database = table.play.store.database.file.database
         database.execute("PRAGMA max_page_count = 1")
         command = command.format(noise=random.Random(1).randbytes(20_000).hex())
         with pytest.raises(ccdsl.Error, match=r"cannot be written.*full"):

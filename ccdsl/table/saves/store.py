@@ -1,4 +1,4 @@
-"""A game's state, history and pack text as rows. A table with no file keeps them in memory."""
+"""A game's state, history and pack text as rows."""
 
 from __future__ import annotations
 
@@ -18,11 +18,12 @@ from ccdsl.engine.records import NOTHING, Delta, Record
 from ccdsl.errors import Source
 from ccdsl.table.outcome import Line
 from ccdsl.table.saves import savefile
+from ccdsl.table.saves.connections import Database
+from ccdsl.table.saves.rescue import rescue
 from ccdsl.table.telling.explanation import Explanation
 
 _ITSELF = ""  # The key of the row that says what a thing is.
 _LARGEST_ENTRY = 500_000_000
-_MODULUS = 2**62
 
 
 @attrs.frozen
@@ -57,10 +58,6 @@ def _unpacked(data: bytes) -> Any:
     return json.loads(text)
 
 
-def _checksum(thing: int, key: str, value: str) -> int:
-    return zlib.crc32(f"{thing} {key} {value}".encode())
-
-
 def _texts(values: Any) -> list[str]:
     if not all(isinstance(value, str) for value in values):
         raise ValueError("text was expected")
@@ -68,17 +65,21 @@ def _texts(values: Any) -> list[str]:
 
 
 class Store:
-    """`position` counts the commands that stand; those after it have been undone."""
+    """`position` counts the commands that stand; those after it have been undone.
 
-    def __init__(self, database: sqlite3.Connection, path: Path | None) -> None:
+    `news` gathers what the GM has yet to be told about the file.
+    """
+
+    def __init__(self, database: Database, path: Path | None) -> None:
         self.database, self.path = database, path
         self.position = self.rules = self._sum = self.first_seed = 0
         self._sources: dict[int, Sources] = {}
+        self.news: list[Line] = []
 
     @classmethod
     def new(cls, sources: Sources, records: dict[int, Record], seed: int) -> Store:
         store = cls(savefile.in_memory(), None)
-        store.database.execute("INSERT INTO head VALUES (0, 0, ?, 0)", (str(seed),))
+        store.database.change("INSERT INTO head VALUES (0, 0, ?, 0)", (str(seed),))
         with store.writing():
             store.first_seed, store.rules = seed, store.add_rules(sources)
             store.apply(Delta(records, []), forward=True)
@@ -98,21 +99,46 @@ class Store:
     def writing(self) -> Iterator[None]:
         """Write whole or not at all."""
         database, is_outermost = self.database, not self.database.in_transaction
-        before = (self.position, self.rules, self._sum)
+        if is_outermost:
+            database.changes.clear()
+        before, mark = (self.position, self.rules, self._sum), len(database.changes)
         with savefile.explained(self.path):
             try:
                 database.execute("BEGIN" if is_outermost else "SAVEPOINT command")
                 yield
                 head = (self.position, self.rules, self._sum)
-                database.execute("UPDATE head SET position = ?, rules = ?, checksum = ?", head)
-                database.execute("COMMIT" if is_outermost else "RELEASE command")
+                database.change("UPDATE head SET position = ?, rules = ?, checksum = ?", head)
+                if is_outermost:
+                    self._commit()
+                else:
+                    database.execute("RELEASE command")
             except BaseException:
                 self.position, self.rules, self._sum = before
                 with suppress(sqlite3.Error):  # A full disk has rolled it back already.
                     database.execute("ROLLBACK" if is_outermost else "ROLLBACK TO command")
+                    del database.changes[mark:]
                     if not is_outermost:  # Going back to a savepoint leaves it open.
                         database.execute("RELEASE command")
                 raise
+
+    def _commit(self) -> None:
+        database = self.database
+        if database.file and not database.file.is_as_noted():
+            database.rollback()  # SQLite copies only what has been committed.
+            self.keep_safe()
+            database.begin_with(database.changes)
+        database.commit_to_both()
+
+    def keep_safe(self) -> None:
+        """See that a file has the game, whatever another program has done to its save."""
+        file = self.database.file
+        if file and not file.is_as_noted() and not self.database.in_transaction:
+            self.path, news = rescue(self.database, file.path)
+            self.news += [Line(news, "warning")] if news else []
+
+    def move_to(self, path: Path) -> None:
+        savefile.copy_to(self.database, path)
+        self.path = path
 
     def load(self) -> dict[int, Record]:
         """Read the state as it stands, and none of the history."""
@@ -122,7 +148,7 @@ class Store:
         records: dict[int, Record] = {}
         self._sum = 0
         for thing, key, value in self.database.execute("SELECT * FROM state ORDER BY thing, key"):
-            self._sum = (self._sum + _checksum(thing, key, value)) % _MODULUS
+            self._sum = (self._sum + savefile.checksum(thing, key, value)) % savefile.CHECKSUMS
             if key == _ITSELF:
                 records[thing] = {**json.loads(value), "data": {}}
             else:
@@ -132,15 +158,15 @@ class Store:
         return records
 
     def _put(self, thing: int, key: str, value: Any) -> None:
-        place, execute = (thing, key), self.database.execute
+        place, execute, change = (thing, key), self.database.execute, self.database.change
         for (old,) in execute("SELECT value FROM state WHERE thing = ? AND key = ?", place):
-            self._sum -= _checksum(thing, key, old)
+            self._sum -= savefile.checksum(thing, key, old)
         if value == NOTHING:
-            execute("DELETE FROM state WHERE thing = ? AND key = ?", place)
+            change("DELETE FROM state WHERE thing = ? AND key = ?", place)
         else:
-            execute("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", (*place, text := _json(value)))
-            self._sum += _checksum(thing, key, text)
-        self._sum %= _MODULUS
+            change("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", (*place, text := _json(value)))
+            self._sum += savefile.checksum(thing, key, text)
+        self._sum %= savefile.CHECKSUMS
 
     def apply(self, delta: Delta, forward: bool) -> None:
         for thing, key, old, new in delta.writes:
@@ -168,9 +194,9 @@ class Store:
         if keeps_undone:
             self._shift_undone(1)
         else:
-            self.database.execute("DELETE FROM history WHERE number > ?", (self.position,))
+            self.database.change("DELETE FROM history WHERE number > ?", (self.position,))
         self.position, self.rules = self.position + 1, entry.rules[1]
-        self.database.execute("INSERT INTO history VALUES (?, ?)", (self.position, _packed(data)))
+        self.database.change("INSERT INTO history VALUES (?, ?)", (self.position, _packed(data)))
         self.apply(entry.delta, forward=True)
 
     def unbroken_run(self, most: int) -> int:
@@ -181,14 +207,14 @@ class Store:
 
     def drop_next(self) -> None:
         """Forget the command that was undone last, and keep those after it."""
-        self.database.execute("DELETE FROM history WHERE number = ?", (self.position + 1,))
+        self.database.change("DELETE FROM history WHERE number = ?", (self.position + 1,))
         self._shift_undone(-1)
 
     def _shift_undone(self, by: int) -> None:
         # By way of negative numbers, since SQLite checks a key after each row.
-        execute = self.database.execute
-        execute("UPDATE history SET number = -(number + ?) WHERE number > ?", (by, self.position))
-        execute("UPDATE history SET number = -number WHERE number < 0")
+        change = self.database.change
+        change("UPDATE history SET number = -(number + ?) WHERE number > ?", (by, self.position))
+        change("UPDATE history SET number = -number WHERE number < 0")
 
     def entry(self, number: int) -> Entry:
         with self.reading():
@@ -210,14 +236,14 @@ class Store:
             for r in sources.requests
         ]
         data = _packed({"requests": requests, "files": files})
-        id = self.database.execute("INSERT INTO rules (packs) VALUES (?)", (data,)).lastrowid or 0
+        id = self.database.change("INSERT INTO rules (packs) VALUES (?)", (data,)).lastrowid or 0
         self._sources[id] = sources
         return id
 
     def _add_text(self, source: Source) -> tuple[str, str]:
         digest = hashlib.sha256(_json(source.text).encode()).hexdigest()
         if not self.database.execute("SELECT 1 FROM texts WHERE digest = ?", (digest,)).fetchone():
-            self.database.execute("INSERT INTO texts VALUES (?, ?)", (digest, _packed(source.text)))
+            self.database.change("INSERT INTO texts VALUES (?, ?)", (digest, _packed(source.text)))
         return source.name, digest
 
     def sources(self, id: int) -> Sources:
