@@ -20,7 +20,7 @@ add Ilse: creature(class: Wizard, level: 5, intelligence: 16, max_hp: 40)
 add Nim: creature(class: Wizard, max_hp: 40)
 add Odo: creature(class: Cleric, level: 3, weapons: ["Heavy Mace"])
 add Ren: creature(class: Ranger, level: 2, weapons: ["Heavy Crossbow"])
-add Pip: creature(class: Rogue, weapons: ["Short Sword", Dagger], two_weapons: yes)
+add Pip: creature(class: Rogue, weapons: ["Short Sword", Dagger], two_weapons: yes, max_hp: 40)
 add 3 Ogre
 add Bandit: creature(side: monsters, weapons: ["Short Bow"])
 """
