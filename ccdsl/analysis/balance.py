@@ -8,6 +8,7 @@ from pathlib import Path
 
 import attrs
 
+from ccdsl.analysis.coverage import Coverage, Unfired
 from ccdsl.analysis.figures import all_of
 from ccdsl.analysis.measuring import Entrant, Laboratory
 from ccdsl.analysis.standings import Standings
@@ -17,30 +18,38 @@ from ccdsl.check.packs import Request, Sources, bundled_folder, locate, parsed
 from ccdsl.check.ruleset import Checked
 from ccdsl.check.types import THING_KIND
 from ccdsl.compile.program import checked
-from ccdsl.errors import Source, mistake
+from ccdsl.errors import Source, Span, mistake
 from ccdsl.names import words_in
 from ccdsl.syntax import nodes
 
 
 @attrs.frozen
 class Balance:
-    """`without_trial` has, by kind, the pack's things for which the game declares no trial."""
+    """`without_trial` has, by kind, the pack's things for which the game declares no trial.
+
+    `unfired` has those of its other rules that no trial set off.
+    """
 
     pack: str
     standings: list[Standings]
     without_trial: dict[str, list[str]]
+    unfired: list[Unfired]
 
     def omissions(self) -> list[str]:
-        return [
+        sentences = [
             f"Not tried, as there is no `trial {kind}`: {all_of(names)}."
             for kind, names in self.without_trial.items()
         ]
+        if rules := [str(rule) for rule in self.unfired]:
+            sentences.append(f"Not measured, as no trial set them off: {all_of(rules)}.")
+        return sentences
 
     def to_json(self) -> dict[str, object]:
         return {
             "pack": self.pack,
             "trials": [each.to_json() for each in self.standings],
             "without_trial": self.without_trial,
+            "unfired": [rule._asdict() for rule in self.unfired],
         }
 
 
@@ -58,7 +67,8 @@ def balance(
     things = packs.ruleset.catalog(THING_KIND)
     home = locate(request).resolve()
     is_bundled = home.is_relative_to(bundled_folder())
-    new, changed = _touched_by(packs, set() if is_bundled else _texts_at(home, sources))
+    homebrew = set() if is_bundled else _texts_at(home, sources)
+    new, changed = _touched_by(packs, homebrew)
     studied = {shape.id for shape in things if (shape.key, shape.kind) in new | changed}
     entered: dict[str, list[tuple[Shape, Entrant]]] = {kind: [] for kind in trials}
     without_trial: dict[str, list[str]] = {}
@@ -72,15 +82,20 @@ def balance(
             without_trial.setdefault(packs.ruleset.shapes[shape.kind].name, []).append(shape.name)
     entered = {kind: all_ for kind, all_ in entered.items() if any(e.is_studied for _, e in all_)}
     standings, done, total = [], 0, sum(map(len, entered.values()))
+    coverage, reached_by_any = Coverage(packs, homebrew), set[Span]()
     for kind, pairs in entered.items():
         laboratory = Laboratory(sources, trials[kind])
         for shape, entrant in pairs:
-            laboratory.put_through(shape, entrant)
+            reached_by_any |= (reached := laboratory.put_through(shape, entrant))
+            if entrant.is_studied and entrant.was_tried:
+                entrant.unfired = coverage.unfired_of(shape, reached)
             done += 1
             if progress:
                 progress(done, total)
         standings.append(Standings.of(laboratory, [entrant for _, entrant in pairs]))
-    return Balance(Path(request.name).name or request.name, standings, without_trial)
+    told = {rule for pairs in entered.values() for _, entrant in pairs for rule in entrant.unfired}
+    unfired = [rule for rule in coverage.unfired_house_rules(reached_by_any) if rule not in told]
+    return Balance(Path(request.name).name or request.name, standings, without_trial, unfired)
 
 
 def read_trials(packs: Checked) -> list[Trial]:

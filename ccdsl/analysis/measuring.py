@@ -9,6 +9,7 @@ import attrs
 
 from ccdsl.analysis import figures
 from ccdsl.analysis.chances import Sampled
+from ccdsl.analysis.coverage import Unfired
 from ccdsl.analysis.questions import REFUSED, Findings, Stage, find_odds
 from ccdsl.analysis.trials import SUBJECT, Measure, Trial
 from ccdsl.analysis.workbench import Workbench
@@ -17,7 +18,7 @@ from ccdsl.check.packs import Sources
 from ccdsl.check.types import NUMBER, thing_of
 from ccdsl.dice.odds import Distribution
 from ccdsl.engine import originals
-from ccdsl.errors import Refusal, mistake
+from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes
 
@@ -43,6 +44,7 @@ class Entrant:
     figures: dict[str, list[Figure | None]] = attrs.Factory(dict)
     obstacle: str | None = None  # Why it could not be tried, at one level or more.
     boundless: set[str] = attrs.Factory(set)  # The measures in which it has something for nothing.
+    unfired: list[Unfired] = attrs.Factory(list)
 
     @property
     def was_tried(self) -> bool:
@@ -52,7 +54,7 @@ class Entrant:
 class Laboratory:
     def __init__(self, sources: Sources, trial: Trial) -> None:
         self.trial = trial
-        self.bench = Workbench(sources.plus(*trial.declarations), {}, trial.steps)
+        self.bench = Workbench(sources.plus(*trial.declarations), {}, variant="covered")
         self.levels = self._levels()
         self.chances: set[str] = set()  # The measures that turn out to be of a yes or no.
         self.assumed: set[tuple[str, str]] = set()
@@ -82,8 +84,10 @@ class Laboratory:
             raise mistake(message, "Write `[0, 10, 20]`, or `1..5`.", node.span)
         return sorted(set(levels))
 
-    def put_through(self, shape: Shape, entrant: Entrant) -> None:
-        trial = self.trial
+    def put_through(self, shape: Shape, entrant: Entrant) -> set[Span]:
+        """Fill in the entrant's figures, and return the statements that its trial reached."""
+        trial, reached = self.trial, self.bench.session.reached
+        reached.clear()
         names = [(SUBJECT, thing_of(trial.kind.id))]
         names += [(name_key(trial.vary.name), NUMBER)] if trial.vary else []
         entrant.figures = {measure.name: [] for measure in trial.measures}
@@ -101,6 +105,7 @@ class Laboratory:
                 entrant.obstacle = entrant.obstacle or refusal.diagnostics[0].message
             for figures_so_far, figure in zip(entrant.figures.values(), row, strict=True):
                 figures_so_far.append(figure)
+        return set(reached)
 
     def _offers_of(self, shape: Shape) -> list[str]:
         """An offer is never asked, so no trial would otherwise show that it went untried."""

@@ -204,17 +204,23 @@ class Standings:
         """Say something of every thing on trial that cannot simply be read from the figures."""
         outliers, idle = self.outliers(), [entrant.name for entrant in self.idle()]
         verdicts = [outlier.sentence for outlier in outliers]
-        spoken_of = {*idle, *(outlier.thing for outlier in outliers)}
+        partial = [each for each in self.studied if each.unfired]
+        spoken_of = {*idle, *(each.name for each in partial), *(each.thing for each in outliers)}
         rest = [each for each in self.studied if each.was_tried and each.name not in spoken_of]
         usual = [e.name for e in rest if any(self.peers(e, m) for m in self.trial.measures)]
         if usual and self.singles_out:
             verdicts.append(f"In line with the game's own: {all_of(usual)}.")
         elif usual:
-            verdicts.append(f"No {'other ' if outliers else ''}{self.kind} stands out.")
+            verdicts.append(f"No {'other ' if outliers or partial else ''}{self.kind} stands out.")
         if alone := [each.name for each in rest if each.name not in usual]:
             verdicts.append(f"With nothing to be compared to: {all_of(alone)}.")
         if idle:
             verdicts.append(f"Not judged, doing nothing that this trial measures: {all_of(idle)}.")
+        verdicts += [
+            f"{each.name} is not judged as a whole, as this trial did not set off "
+            f"{all_of([str(rule) for rule in each.unfired])}."
+            for each in partial
+        ]
         for each in self.studied:
             if each.obstacle:
                 when = f" at every {self.varied}" if each.was_tried else ""
@@ -253,6 +259,7 @@ class Standings:
                     "studied": each.is_studied,
                     "rating": each.rating,
                     "obstacle": each.obstacle,
+                    "unfired": [rule._asdict() for rule in each.unfired],
                     "figures": {name: [*map(_json, row)] for name, row in each.figures.items()},
                 }
                 for each in self.entrants

@@ -10,7 +10,7 @@ from ccdsl.check.packs import Sources
 from ccdsl.check.typed import Names, check_command, check_expression
 from ccdsl.check.types import UNKNOWN, Type
 from ccdsl.compile.program import Session, compile_packs
-from ccdsl.compile.units import Unit, compile_unit
+from ccdsl.compile.units import Unit, Variant, compile_unit
 from ccdsl.engine import originals
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.commands import VARIABLES
@@ -31,14 +31,20 @@ class Workbench:
     """`commands` are those to come: the plainest rules do not heed one that overrules."""
 
     def __init__(
-        self, sources: Sources, records: dict[int, Record], commands: Iterable[object] = ()
+        self,
+        sources: Sources,
+        records: dict[int, Record],
+        commands: Iterable[object] = (),
+        variant: Variant | None = None,
     ) -> None:
         overrules = any(
             isinstance(part, nodes.Directed) and part.overrules
             for part in nodes_in(tuple(commands))
         )
         self.session = Session(
-            compile_packs(sources, "silent" if overrules else "plain"), Chance(), dict(records)
+            compile_packs(sources, variant or ("silent" if overrules else "plain")),
+            Chance(),
+            dict(records),
         )
         self.game = self.session.game
         self._scene: Hashable = None

@@ -18,15 +18,18 @@ from ccdsl.engine import operations
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.commands import VARIABLES
 from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.modifiers import Change
 from ccdsl.engine.records import Codec, Record
 from ccdsl.engine.trace import Trace
-from ccdsl.errors import Error
+from ccdsl.errors import Error, Span
 from ccdsl.headroom import building_up
 
 if TYPE_CHECKING:
     from ccdsl.check.ruleset import Checked
     from ccdsl.check.typed import CheckedCommand, Names, Surroundings
     from ccdsl.syntax import nodes
+
+_NEUTRAL = {"+=": 0, "-=": 0, "*=": 1, "/=": 1}
 
 
 @attrs.frozen(eq=False)
@@ -71,12 +74,21 @@ class Session:
         self.game = game = Game(program.ruleset, chance)
         game.trace = Trace() if program.variant == "traced" else None
         game.functions.update(operations.namespace(game))
+        self.reached: set[Span] = set()  # Filled by the `covered` variant.
+        game.functions["reached"] = self.reached.add
+        game.functions["reached modifier"] = self._reach_modifier
         game.functions.update(program.unit.load(game.functions))
         self._blocks = {
             block: game.functions[name] for block, name in program.ruleset.blocks.items()
         }
         game.compile_block = self._block
         self.codec = Codec(game, {} if records is None else records)
+
+    def _reach_modifier(self, span: Span, change: Change) -> None:
+        """A modifier that only ever adds 0 or multiplies by 1 has not shown what it does."""
+        _, _, operator, value = change
+        if type(value) is not int or value != _NEUTRAL.get(operator):
+            self.reached.add(span)
 
     def surroundings(self, names: Names = ()) -> Surroundings:
         from ccdsl.check.typed import Surroundings

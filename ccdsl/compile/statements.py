@@ -44,11 +44,14 @@ class StatementEmitter(ShortcutEmitter):
         self.slot_names: dict[int, str] = {}
         self.within: EventDef | None = None  # The event whose body this is.
         self._flags = 0
+        self._is_covered = variant == "covered"
 
     def block(self, block: ir.Block) -> Code:
         code: Code = []
         for node in block:
             with self.at(node.span):
+                if self._is_covered and not isinstance(node, ir.Modify):
+                    code.append(self.do(self.call("reached", self.constant(node.span))))
                 code += self._statement(node)
         return code
 
@@ -173,6 +176,9 @@ class StatementEmitter(ShortcutEmitter):
         parts = [self.constant(part) for part in (node.target, node.position, node.operator)]
         change = self.tuple_of([*parts, self.expression(node.value)])
         code = [self.do(self.call(self.attribute("changes", "append"), change))]
+        if self._is_covered:
+            latest = self.item("changes", self.constant(-1))
+            code.append(self.do(self.call("reached modifier", self.constant(node.span), latest)))
         if self.traced:
             latest = self.item("changes", self.constant(-1))
             code.append(

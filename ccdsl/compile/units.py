@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from ccdsl.check import ir
     from ccdsl.check.model import Ruleset
 
-# All three play alike. `traced` feeds `game.trace`; `plain` also has no ear for the GM's overrules.
-Variant = Literal["traced", "silent", "plain"]
+# All play alike. `traced` feeds `game.trace`, `covered` notes the statements that it reaches, and
+# `plain` alone ignores the GM's overrules.
+Variant = Literal["traced", "covered", "silent", "plain"]
 Site = tuple[Span, str]  # A place, and the rule that it is in.
 CONSTANTS = "constants"
 
