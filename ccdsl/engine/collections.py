@@ -12,7 +12,7 @@ from ccdsl.engine.conformance import conforms
 from ccdsl.engine.numbers import bounded
 from ccdsl.engine.registry import PURE, operation, pure
 from ccdsl.engine.texts import within_length, wording
-from ccdsl.engine.things import Thing
+from ccdsl.engine.things import STATED, Thing
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_LENGTH
 from ccdsl.names import name_key
@@ -29,6 +29,7 @@ _KEY = operator.itemgetter(0)
 def same(one: Any, other: Any) -> bool:
     """Copies of one thing are the same, but a creature is only itself (or its original).
 
+    One written out with fields, and held by nobody, is the same only as copies that agree with it.
     Texts match as names do, so that a capital typed at the table does not lose a bonus.
     """
     if one is other:
@@ -36,7 +37,11 @@ def same(one: Any, other: Any) -> bool:
     if isinstance(one, Thing):
         if not isinstance(other, Thing) or one.shape is not other.shape:
             return False
-        return not (one.shape.is_creature and one.id and other.id)
+        if not (one.id and other.id):
+            return True
+        return not one.shape.is_creature and all(
+            each.parent or agrees(copy, each) for each, copy in ((one, other), (other, one))
+        )
     if isinstance(one, str) and isinstance(other, str):
         return name_key(one) == name_key(other)
     if isinstance(one, tuple) and isinstance(other, tuple):
@@ -44,6 +49,14 @@ def same(one: Any, other: Any) -> bool:
     if isinstance(one, dict) and isinstance(other, dict) and len(one) == len(other):
         return all(has_key(other, k) and same(v, entry(other, k, None)) for k, v in one.items())
     return bool(one == other)
+
+
+def agrees(copy: Thing, model: Thing) -> bool:
+    """Tell whether a copy has the name and the fields that were stated in making the model."""
+    if model.name != model.shape.name and not same(copy.name, model.name):
+        return False
+    stated = model.data.get(STATED, ())
+    return all(same(copy.data.get(key), model.data.get(key)) for key in stated)
 
 
 @pure

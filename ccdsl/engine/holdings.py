@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine import making, timers
+from ccdsl.engine.collections import agrees, same
 from ccdsl.engine.registry import operation
-from ccdsl.engine.things import GIVER, Thing, things_in
+from ccdsl.engine.texts import wording
+from ccdsl.engine.things import ASIDE, DISPLACED, GIVER, STATED, Thing, things_in
 from ccdsl.errors import refusal
 
 if TYPE_CHECKING:
@@ -19,9 +21,19 @@ def family_of(game: Game, holder: Thing) -> list[Thing]:
 
 
 def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
-    """Return this very copy if the holder has it, or else the first of the same thing."""
+    """Return this very copy if the holder has it, or else the closest of the same thing."""
     alike = [t for t in family_of(game, holder) if t.shape is wanted.shape and t is not holder]
-    return wanted if wanted in alike else next(iter(alike), None)
+    if not alike or wanted in alike:
+        return wanted if alike else None
+    matching = (copy for copy in alike if same(copy, wanted))
+    return max(matching, key=lambda copy: agrees(copy, wanted), default=None)
+
+
+def described(wanted: Thing) -> str:
+    """Name a thing as it was asked for, with any fields that tell it from other copies."""
+    keys = () if wanted.parent else wanted.data.get(STATED, ())
+    stated = ", ".join(f"{key}: {wording(wanted.data[key])}" for key in keys)
+    return f"{wanted.name}({stated})" if stated else wanted.name
 
 
 @operation
@@ -32,7 +44,7 @@ def holds(game: Game, holder: Thing, wanted: Thing | None) -> bool:
 @operation
 def held_copy(game: Game, holder: Thing, wanted: Thing) -> Thing:
     if (own := find_held(game, holder, wanted)) is None:
-        raise refusal(f"{holder.name} has no {wanted.name}.", "`has` tests for one.")
+        raise refusal(f"{holder.name} has no {described(wanted)}.", "`has` tests for one.")
     return own
 
 
@@ -75,6 +87,9 @@ def retire(game: Game, thing: Thing) -> None:
         if each is thing or thing.me is not thing:  # A leaver's things still serve its timers.
             game.set_live(each, False)
         timers.keep_forever(game, each)
+        if displaced := each.data.get(DISPLACED):
+            retire(game, displaced)
+    game.erase(thing, ASIDE)
 
 
 def with_giver(thing: Thing, giver: Thing | None) -> Thing:

@@ -12,6 +12,9 @@ from ccdsl.errors import refusal
 LIVE = "@live"  # A creature is at the table; any other thing is in its holder's hands.
 GIVER = "@giver"
 SINCE = "@since"
+STATED = "@stated"  # The fields that were given outright, rather than left to their defaults.
+DISPLACED = "@displaced"  # What a temporary gift took the place of.
+ASIDE = "@aside"  # Marks a thing that is waiting to have its place back.
 TIMERS = "@timers"
 WATCHES = "@watches"
 TURNS = "@turns"  # How many turns a creature has begun.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +12,14 @@ import attrs
 from ccdsl.check.model import BlockDef
 from ccdsl.engine import fields, giving
 from ccdsl.engine.conformance import conforms
-from ccdsl.engine.registry import operation
-from ccdsl.engine.things import DEPARTED, LIVE, TIMERS, TURNS, WATCHES, Thing
+from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.things import DEPARTED, LIVE, TIMERS, TURNS, WATCHES, Thing, things_in
 from ccdsl.errors import Error, Refusal, refusal
 
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
-KEEPER = "@timed by"
+KEEPER = "@timed by"  # The keeper of each of a gift's timers. It lasts until the last has rung.
 
 Deferred = tuple[BlockDef, Thing | None, tuple[Any, ...]]
 
@@ -68,16 +68,18 @@ def _place(game: Game, when: tuple[str, Any], subject: Thing | None) -> tuple[Th
     return world, f"{edge} encounter", 0
 
 
+def _kept(game: Game, deferred: Deferred) -> Deferred:
+    """Return a block with the values that it sees as they are now."""
+    block, this, seen = deferred
+    values = ([None, *v[1:]] if isinstance(v, list) else fields.storable(game, v) for v in seen)
+    return block, this, tuple(values)
+
+
 def _set(
     game: Game, keeper: Thing, moment: str, due: int, gift: Thing | None, deferred: Deferred | None
 ) -> Timer:
     number = game.world.data.get("@timer count", 0) + 1
     game.write(game.world, "@timer count", number)
-    if deferred:
-        values = tuple(
-            [None, *v[1:]] if isinstance(v, list) else fields.storable(game, v) for v in deferred[2]
-        )
-        deferred = (deferred[0], deferred[1], values)
     timer = Timer(number, moment, due, gift, deferred)
     key = WATCHES if moment == "while" else TIMERS
     game.spend_steps(len(kept := keeper.data.get(key, ())) // 10 + 1)
@@ -90,41 +92,67 @@ def _set(
 @operation
 def later(game: Game, when: tuple[str, Any], deferred: Deferred) -> None:
     this = deferred[1]
-    _set(game, *_place(game, when, this.me if this else None), None, deferred)
+    _set(game, *_place(game, when, this.me if this else None), None, _kept(game, deferred))
 
 
 def expire_later(game: Game, gift: Thing, holder: Thing, lasting: tuple[str, Any]) -> None:
+    """Set an end for a gift. Of two ends that can be compared, only the later is kept."""
     if not gift.data[LIVE]:
         return
     if lasting[0] in ("turns", "rounds", "minutes") and lasting[1] <= 0:
-        giving.end(game, gift, False)
-    elif lasting[0] == "while":
-        game.write(gift, KEEPER, game.world)
-        _set(game, game.world, "while", 0, gift, lasting[1])
-    else:
-        keeper, moment, due = _place(game, lasting, holder)
-        game.write(gift, KEEPER, keeper)
-        _set(game, keeper, moment, due, gift, None)
+        if KEEPER not in gift.data:
+            giving.end(game, gift, False)
+        return
+    test = _kept(game, lasting[1]) if lasting[0] == "while" else None
+    keeper, moment, due = (game.world, "while", 0) if test else _place(game, lasting, holder)
+    for its_keeper, earlier in ends_of(gift):
+        if (its_keeper, earlier.moment, earlier.deferred) == (keeper, moment, test):
+            if earlier.due >= due:
+                game.record("timer set", timer=earlier, keeper=keeper)
+                return
+            _drop(game, keeper, earlier)
+    game.write(gift, KEEPER, (*keepers_of(gift), keeper))
+    _set(game, keeper, moment, due, gift, test)
 
 
-def _drop(game: Game, keeper: Thing, unwanted: Callable[[Timer], bool]) -> bool:
-    for key in (TIMERS, WATCHES):
-        kept = keeper.data.get(key, ())
-        rest = tuple(timer for timer in kept if not unwanted(timer))
-        if len(rest) < len(kept):
-            game.spend_steps(len(kept) // 10)
-            game.write(keeper, key, rest)
-            if key == TIMERS and not rest:
-                game.erase(keeper, key)
-            return True
-    return False
+def keepers_of(gift: Thing) -> Sequence[Thing]:
+    return things_in(gift.data.get(KEEPER))  # A format 1 save has one keeper, and no list.
+
+
+def ends_of(gift: Thing) -> list[tuple[Thing, Timer]]:
+    """Return the timers that a gift lasts for, each with its keeper."""
+    return [
+        (keeper, timer)
+        for keeper in dict.fromkeys(keepers_of(gift))
+        for key in (TIMERS, WATCHES)
+        for timer in keeper.data.get(key, ())
+        if timer.gift is gift
+    ]
+
+
+def _drop(game: Game, keeper: Thing, timer: Timer) -> bool:
+    key = WATCHES if timer.moment == "while" else TIMERS
+    kept = keeper.data.get(key, ())
+    rest = tuple([each for each in kept if each is not timer])
+    if len(rest) == len(kept):
+        return False
+    game.spend_steps(len(kept) // 10)
+    game.write(keeper, key, rest)
+    if key == TIMERS and not rest:
+        game.erase(keeper, key)
+    if timer.gift and keeper in (keepers := list(keepers_of(timer.gift))):
+        keepers.remove(keeper)
+        game.write(timer.gift, KEEPER, tuple(keepers))
+        if not keepers:
+            game.erase(timer.gift, KEEPER)
+    return True
 
 
 def keep_forever(game: Game, gift: Thing) -> None:
-    """Drop the timer that would end a gift, if it has one."""
-    if keeper := gift.data.get(KEEPER):
-        game.erase(gift, KEEPER)
-        _drop(game, keeper, lambda timer: timer.gift is gift)
+    """Drop the timers that would end a gift, if it has any."""
+    if KEEPER in gift.data:
+        for keeper, timer in ends_of(gift):
+            _drop(game, keeper, timer)
 
 
 def remember_if_awaited(game: Game, creature: Thing) -> None:
@@ -173,12 +201,13 @@ def _run(game: Game, timer: Timer) -> Any:
 
 
 def ring(game: Game, keeper: Thing, timer: Timer) -> None:
-    if not _drop(game, keeper, lambda each: each is timer):
+    if not _drop(game, keeper, timer):
         return  # An earlier timer has ended it.
+    if timer.gift and KEEPER in timer.gift.data:
+        return  # It has a later end.
     trace = game.trace
     outer = trace and trace.enter("timer", timer=timer)
     if timer.gift:
-        game.erase(timer.gift, KEEPER)
         game.run_hooks([(partial(giving.end, game), timer.gift)], False)
     else:
         _run(game, timer)
@@ -208,6 +237,12 @@ def run_out(game: Game) -> None:
     game.erase(game.world, DEPARTED)
 
 
+@pure
+def has_left(thing: Thing | None) -> bool:
+    """Tell whether a creature, or the holder of a thing, is no longer at the table."""
+    return bool(thing and thing.me and not thing.me.data[LIVE])
+
+
 @operation
 def review(game: Game) -> None:
     """End whatever was given `while` something that is no longer so."""
@@ -235,6 +270,7 @@ def end_timer(game: Game, number: int) -> None:
     keeper, timer = found[0]
     game.record("timer ended", timer=timer)
     if timer.gift:
-        ring(game, keeper, timer)
+        for its_keeper, each in ends_of(timer.gift):
+            ring(game, its_keeper, each)
     else:
-        _drop(game, keeper, lambda each: each is timer)
+        _drop(game, keeper, timer)

@@ -15,16 +15,19 @@ from ccdsl.engine.timers import Timer
 from ccdsl.limits import MAX_CREATURES, NUMBER_BOUND
 
 _NONE = type(None)
-# The form of each of the engine's own values, by the first word of its key. `(X,)` is a list of X.
+# The form of each of the engine's own values, by the first word of its key. `(X,)` is a list of X,
+# and `[X, Y]` is either.
 _FORMS: dict[str, Any] = {
     **dict.fromkeys(("ids", "round", "rounds", "time", "turns", "acted", "numbered"), int),
     **dict.fromkeys(("seed", "draws", "timer"), int),
     **dict.fromkeys(("order", "departed"), (Thing,)),
     **dict.fromkeys(("timers", "watches"), (Timer,)),
     **dict.fromkeys(("queued", "rank"), (int,)),
-    **dict.fromkeys(("active", "giver", "timed"), Thing | None),
+    **dict.fromkeys(("active", "giver", "displaced"), Thing | None),
     **dict.fromkeys(("always", "variables"), dict),
     "since": int | None,
+    "together": int,
+    "timed": [Thing | None, (Thing,)],
     "stated": (str,),
     "resets": (tuple,),
 }
@@ -41,6 +44,8 @@ def _require(condition: object) -> None:
 
 
 def _has_form(value: Any, form: Any) -> bool:
+    if isinstance(form, list):
+        return any(_has_form(value, each) for each in form)
     if isinstance(form, tuple):
         return isinstance(value, tuple) and all(isinstance(item, form) for item in value)
     return isinstance(value, form)

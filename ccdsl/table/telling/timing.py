@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ccdsl.check.model import MINUTES
 from ccdsl.engine.game import Game
+from ccdsl.engine.giving import due_back
 from ccdsl.engine.things import TURNS, Thing
-from ccdsl.engine.timers import Timer
+from ccdsl.engine.timers import Timer, keepers_of
 from ccdsl.table.outcome import counted
 
 
@@ -37,6 +38,15 @@ def _moment(game: Game, keeper: Thing, timer: Timer) -> str:
 
 def when(game: Game, keeper: Thing, timer: Timer) -> str:
     """Say how long a timer's gift lasts, or when its block will run."""
+    words = _when(game, keeper, timer)
+    if timer.gift and len(keepers_of(timer.gift)) > 1:
+        words += " at least"
+    if timer.gift and (back := due_back(timer.gift)):
+        words += f", and then {back.name} comes back"
+    return words
+
+
+def _when(game: Game, keeper: Thing, timer: Timer) -> str:
     if timer.moment == "while" and timer.deferred:
         return f"while {timer.deferred[0].text}"
     if timer.moment == "time":
