@@ -87,6 +87,7 @@ class Sentences:
             f"once per {spaced(node.once_per.text)}" if node.once_per else "",
             _POSITIONS[node.position] if node.position else "",
             "even when it sets itself off" if node.repeatable else "",
+            "even when dead" if node.even_when else "",
         ]
         if any(notes):
             words += f" ({', '.join(filter(None, notes))})"
@@ -264,7 +265,8 @@ class Sentences:
             case nodes.Rerank():
                 return f"work out afresh the place of {value(node.creature)} in the turn order"
             case nodes.Wait():
-                return f"let {self.phrases.duration(node.duration)} pass"
+                shared = ", once for all who act together" if node.manner else ""
+                return f"let {self.phrases.duration(node.duration)} pass{shared}"
             case nodes.Directed():
                 directions = node.span.source.text[node.command.span.end : node.span.end]
                 return f"{self._sentence(node.command)}, {directions.strip()}"

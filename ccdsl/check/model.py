@@ -13,7 +13,7 @@ from ccdsl.errors import Span
 from ccdsl.names import name_key
 
 BUILT_IN_EVENTS = ("give", "take", "add", "remove")
-HEALTH = "health"
+HEALTH, DEAD = "health", "dead"
 GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
 PERIODS = ("turn", "round", "encounter", "day")
 MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}

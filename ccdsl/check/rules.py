@@ -9,7 +9,16 @@ import attrs
 
 from ccdsl.check import comparisons, expressions, firing, ir, lookup, members, statements
 from ccdsl.check.conversions import describe, may_fit, widened
-from ccdsl.check.model import BUILT_IN_EVENTS, MINUTES, PASSES, PERIODS, EventDef, RuleDef, SlotDef
+from ccdsl.check.model import (
+    BUILT_IN_EVENTS,
+    DEAD,
+    MINUTES,
+    PASSES,
+    PERIODS,
+    EventDef,
+    RuleDef,
+    SlotDef,
+)
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import CREATURE, CREATURE_KIND, NUMBER, THING_KIND, UNKNOWN, YES_NO, optional
 from ccdsl.errors import Span
@@ -243,6 +252,21 @@ def _moment_header(scope: Scope, moment: nodes.Moment) -> Iterator[_Header]:
     yield header
 
 
+def _is_own_death(test: nodes.Expr | None) -> bool:
+    if isinstance(test, nodes.Attr):
+        return _word(test.owner) in _OWN and test.name.key == DEAD
+    return _word(test) == DEAD
+
+
+def _stop_at_death(header: _Header, trigger: nodes.Node) -> None:
+    """Pass over a recurring rule of the dead. An encounter's end still tidies up after them."""
+    scope = header.scope
+    recurs = isinstance(trigger, nodes.Moment) and header.stage != "end encounter"
+    if recurs and scope.shape and DEAD in scope.ruleset.members:
+        is_alive = ir.Not(YES_NO, ir.Call(YES_NO, "is_dead", (scope.me(),)))
+        header.guards.insert(0, ir.Guard(is_alive, trigger.span, "its holder was dead"))
+
+
 def _once(header: _Header, period: nodes.Name, rule: str) -> None:
     scope = header.scope
     events = scope.ruleset.events
@@ -252,11 +276,11 @@ def _once(header: _Header, period: nodes.Name, rule: str) -> None:
         )
         scope.report(period.span, f"`{period.text}` is not a period or an event.", hint)
         return
-    within: ir.Expr = constant(period.key)
+    running: ir.Expr = constant(None)
     if period.key not in PERIODS:
         scope.checker.tracked_events.add(period.key)
-        within = ir.Running(UNKNOWN, period.key)
-    arguments = scope.this(), constant(rule), within
+        running = ir.Running(UNKNOWN, period.key)
+    arguments = scope.this(), constant(rule), constant(period.key), running
     unspent = ir.Not(YES_NO, ir.Call(YES_NO, "is_spent", arguments))
     header.guards.append(ir.Guard(unspent, period.span, f"it had been used this {period.text}"))
     scope.spend_once = ir.Call(UNKNOWN, "spend", arguments)
@@ -271,9 +295,14 @@ def _use_of(scope: Scope, node: nodes.Handler, period: nodes.Name) -> str:
 
 def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> RuleDef:
     scope, when = header.scope, node.when
+    tests = when.operands if isinstance(when, nodes.Logic) and when.operator == "and" else (when,)
+    if node.even_when and node.even_when.key != DEAD:
+        hint = "Write `even when dead`, and any other condition after a `when` of its own."
+        scope.report(node.even_when.span, "`even when` goes only with `dead`.", hint)
+    if not node.even_when and not any(map(_is_own_death, tests)):
+        _stop_at_death(header, node.trigger)
     if node.once_per:
         _once(header, node.once_per, _use_of(scope, node, node.once_per))
-    tests = when.operands if isinstance(when, nodes.Logic) and when.operator == "and" else (when,)
     for test in filter(None, tests):
         code = expressions.check(scope, test, YES_NO)
         header.guards.append(

@@ -9,7 +9,7 @@ import attrs
 from ccdsl.check import expressions, ir, statements
 from ccdsl.check.model import GROUPS
 from ccdsl.check.scope import Scope, constant
-from ccdsl.check.types import CREATURE, list_of
+from ccdsl.check.types import CREATURE, UNKNOWN, YES_NO, list_of
 from ccdsl.syntax import nodes
 
 _PARTY_OF: dict[type, str] = {
@@ -64,4 +64,18 @@ def for_whole_side(scope: Scope, node: nodes.Statement) -> list[ir.Statement] | 
     is_doer = isinstance(role, nodes.Role) and role.preposition and role.preposition.key == "by"
     if is_doer and scope.directs:
         body = (ir.Refused(node.span, body, excused=member),)
-    return [ir.For(node.span, member.name, members, body)]
+    loop = ir.For(node.span, member.name, members, body)
+    event = scope.ruleset.events.get(path[-3].event.key) if is_doer else None
+    return _together(scope, loop) if event and event.is_action else [loop]
+
+
+def _together(scope: Scope, loop: ir.For) -> list[ir.Statement]:
+    """Put off each `wait … together` until everyone has begun."""
+    span, is_outermost = loop.span, ir.Local(YES_NO, scope.checker.unique("together"))
+    finish = ir.Do(span, scope.call(UNKNOWN, "end_together", span=span))
+    return [
+        ir.Store(span, is_outermost, ir.Call(YES_NO, "begin_together", ())),
+        loop,
+        ir.If(span, ((is_outermost, (finish,)),)),
+        *([ir.Do(span, ir.Call(UNKNOWN, "settle", ()))] if scope.directs else []),
+    ]

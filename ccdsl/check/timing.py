@@ -11,6 +11,8 @@ from ccdsl.check.scope import FIRES, WRITES, Scope, constant
 from ccdsl.check.types import NUMBER, UNKNOWN, YES_NO, Type
 from ccdsl.syntax import nodes
 
+_COMPARISONS = ("same", "same_contents", "contains", "giver_of", "name_of", "allies", "enemies")
+
 
 def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
     """Return code for a moment as the engine takes it: (what is counted, how many or whose)."""
@@ -49,9 +51,8 @@ def at(scope: Scope, node: nodes.At) -> list[ir.Statement]:
 
 def wait(scope: Scope, node: nodes.Wait) -> list[ir.Statement]:
     scope.does(FIRES, node.span)
-    return [
-        ir.Do(node.span, scope.call(UNKNOWN, "wait", moment(scope, node.duration), span=node.span))
-    ]
+    arguments = moment(scope, node.duration), constant(node.manner == "together")
+    return [ir.Do(node.span, scope.call(UNKNOWN, "wait", *arguments, span=node.span))]
 
 
 def rerank(scope: Scope, node: nodes.Rerank) -> list[ir.Statement]:
@@ -102,4 +103,40 @@ def deferred_body(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Block:
         return statements.block(scope, node.body)
     test = expressions.check(scope, node, YES_NO)
     scope.must_be_pure("The condition after `while`")
-    return (ir.Return(node.span, test),)
+    return (ir.Return(node.span, _while_present(test)),)
+
+
+def _while_present(test: ir.Expr) -> ir.Expr:
+    """Make each part of a test false once a creature that it asks about has left the table."""
+    if isinstance(test, ir.Logic):
+        return attrs.evolve(test, operands=tuple(map(_while_present, test.operands)))
+    parts = list(ir.parts_of(test))
+    items = {part.name for part in parts if isinstance(part, ir.Each)}
+    asked = (each for part in parts for each in _asked_about(part) if _is_named(each, items))
+    here = [ir.Not(YES_NO, ir.Call(YES_NO, "has_left", (each,))) for each in asked]
+    return ir.Logic(YES_NO, "and", (*here, test)) if here else test
+
+
+def _asked_about(part: ir.Expr) -> tuple[ir.Expr, ...]:
+    """Return what a piece of code looks into, as opposed to merely comparing it."""
+    if isinstance(part, ir.Read):
+        return (part.owner,)
+    if isinstance(part, ir.Call) and part.function not in _COMPARISONS:
+        return part.arguments[:1] if part.function == "holds" else part.arguments
+    return ()
+
+
+def _is_named(node: ir.Expr, items: set[str]) -> bool:
+    """Tell whether code gives one particular thing, and can be run ahead of the test."""
+    if node.type.required.tag != "thing":
+        return False
+    match node:
+        case ir.Local():
+            return node.name not in items
+        case ir.Slot():
+            return ir.is_brief(node.event)
+        case ir.Holder(thing=owner) | ir.Call(function="giver_of", arguments=[owner]):
+            return _is_named(owner, items)
+        case ir.Read(certain=True, key=ir.Const()):
+            return node.owner.type.tag == "thing" and _is_named(node.owner, items)
+    return isinstance(node, ir.Shared)

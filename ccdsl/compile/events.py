@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 
 from ccdsl.check import ir
-from ccdsl.check.model import EventDef, SlotDef, blank
+from ccdsl.check.model import PERIODS, EventDef, SlotDef, blank
 from ccdsl.check.types import NUMBER
 from ccdsl.compile.building import Code
 from ccdsl.compile.statements import StatementEmitter, size, stops
+from ccdsl.engine.fields import resets_key
 from ccdsl.engine.things import WATCHES
 from ccdsl.limits import MAX_DEPTH
 
@@ -157,5 +158,9 @@ class EventEmitter(StatementEmitter):
         code.append(
             self.when(self.item("world", self.constant(WATCHES)), [self.do(self.call("review"))])
         )
+        if event.key in self.ruleset.tracked_events and event.key not in PERIODS:
+            is_awaited = self.operation(self.constant(resets_key(event.key)), "in", "world")
+            renew = self.do(self.call("renew", self.constant(event.key), ir.EVENT))
+            code.append(self.when(is_awaited, [renew]))
         code += self._if_hooked(f"on {event.key}", [self._each_hook([])])
         return [*code, self.returning(ir.EVENT)]

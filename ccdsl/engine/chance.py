@@ -49,6 +49,7 @@ class Chance:
 
 @operation
 def roll(game: Game, formula: Formula, roller: Thing | None) -> Roll:
+    game.may_differ = True
     rolled = game.chance.roll(formula, roller)
     game.steps -= rolled.cost
     if game.steps < 0:
@@ -63,6 +64,7 @@ def reroll(game: Game, earlier: Any, which: Which, roller: Thing | None) -> Any:
     if not hasattr(earlier, "formula"):
         hint = "Reroll it before anything is added to it or put in its place."
         raise refusal("This is a plain number by now, with no dice to roll again.", hint)
+    game.may_differ = True
     rolled = game.chance.reroll(earlier, which, roller)
     game.spend_steps(rolled.cost)
     if game.trace:

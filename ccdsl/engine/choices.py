@@ -84,6 +84,7 @@ def _answer(game: Game, question: Question) -> Any:
                 pass  # It suited another time, but is not among this time's options.
     if question.form != "may" and _is_forced(question):
         return question.default
+    game.may_differ = True
     return accepted(question, game.chance.decide(question))
 
 

@@ -11,14 +11,22 @@ from ccdsl.engine.game import ABSENT
 from ccdsl.engine.modifiers import Change, fold
 from ccdsl.engine.numbers import SMALL, bounded
 from ccdsl.engine.registry import operation, pure
-from ccdsl.engine.things import GIVER, Thing
+from ccdsl.engine.things import ASIDE, GIVER, LIVE, Thing, things_in
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_DEPTH
 
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
-RESETS = {period: f"@resets {period}" for period in PERIODS}  # What is waiting to be reset.
+Running = list[Any] | None  # An event, if it is under way.
+
+
+def resets_key(period: str) -> str:
+    """Return where the world lists what is waiting for a period, or an event, to reset it."""
+    return f"@resets {period}"
+
+
+RESETS = {period: resets_key(period) for period in PERIODS}
 
 
 @pure
@@ -153,9 +161,9 @@ def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
 
 
 def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
-    waiting = game.world.data.get(RESETS[period], ())
+    waiting = game.world.data.get(listed := resets_key(period), ())
     if (thing, key) not in waiting:
-        game.write(game.world, RESETS[period], (*waiting, (thing, key)))
+        game.write(game.world, listed, (*waiting, (thing, key)))
 
 
 def reset(game: Game, *periods: str) -> None:
@@ -164,7 +172,7 @@ def reset(game: Game, *periods: str) -> None:
         if waiting := game.world.data.get(RESETS[period]):
             game.erase(game.world, RESETS[period])
             for thing, key in waiting:
-                if key in thing.shape.fields and not thing.in_play:
+                if key in thing.shape.fields and not (thing.in_play or ASIDE in thing.data):
                     continue
                 if field := thing.shape.fields.get(key):
                     game.write(thing, key, storable(game, starting_value(game, thing, field)))
@@ -172,21 +180,39 @@ def reset(game: Game, *periods: str) -> None:
                     game.erase(thing, key)
 
 
-Within = str | list[Any] | None  # A period, or the running event, if it is running.
+@operation
+def is_spent(game: Game, this: Thing | None, rule: str, period: str, event: Running) -> bool:
+    if event:
+        return bool(event[0] and (this, rule) in event[0])
+    return f"@spent {rule}" in (this or game.world).data
 
 
 @operation
-def is_spent(game: Game, this: Thing | None, rule: str, within: Within) -> bool:
-    if isinstance(within, str):
-        return f"@spent {rule}" in (this or game.world).data
-    return bool(within and within[0] and (this, rule) in within[0])
+def spend(game: Game, this: Thing | None, rule: str, period: str, event: Running) -> None:
+    """Use up a `once per`, for the event that is under way or else until the period comes round."""
+    if event:
+        event[0] = {**(event[0] or {}), (this, rule): ABSENT}
+    elif not is_spent(game, this, rule, period, None):
+        game.write(this or game.world, f"@spent {rule}", True)
+        reset_later(game, period, this or game.world, f"@spent {rule}")
 
 
 @operation
-def spend(game: Game, this: Thing | None, rule: str, within: Within) -> None:
-    if isinstance(within, str):
-        if not is_spent(game, this, rule, within):
-            game.write(this or game.world, f"@spent {rule}", True)
-            reset_later(game, within, this or game.world, f"@spent {rule}")
-    elif within:
-        within[0] = {**(within[0] or {}), (this, rule): ABSENT}
+def renew(game: Game, name: str, event: list[Any]) -> None:
+    """Hand back what was spent `once per` this event by those to whom it has now happened."""
+    shapes, roles = game.ruleset.shapes, game.ruleset.events[name].roles
+    parties = {
+        role.preposition: things_in(event[role.index])
+        for role in roles
+        if role.type.element.tag == "thing" and shapes[role.type.element.name].is_creature
+    }
+    whom = parties.get("to") or parties.get(None) or [c for all_ in parties.values() for c in all_]
+    waiting = []
+    for thing, key in game.world.data[resets_key(name)]:
+        if whom and thing.me and thing.me not in whom:
+            waiting += [(thing, key)] * thing.me.data[LIVE]
+        else:
+            game.erase(thing, key)
+    game.write(game.world, resets_key(name), tuple(waiting))
+    if not waiting:
+        game.erase(game.world, resets_key(name))

@@ -80,6 +80,9 @@ class Game:
         self.direction: Direction | None = None
         self.steps, self.depth, self.settled = MAX_STEPS, 0, 0
         self.phase, self.skipping = "", False
+        self.may_differ = (
+            False  # Set by dice, questions and the clock, which the state does not fix.
+        )
 
     def _stages_of(self, prefix: str) -> dict[str, Stage]:
         named = self.stages.items()

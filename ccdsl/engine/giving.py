@@ -8,7 +8,7 @@ from ccdsl.check.types import CONDITION_KIND
 from ccdsl.engine import fields, holdings, making, roster, timers
 from ccdsl.engine.conformance import conforms
 from ccdsl.engine.registry import operation
-from ccdsl.engine.things import ASIDE, DISPLACED, GIVER, LIVE, SINCE, Thing, things_in
+from ccdsl.engine.things import ASIDE, DISPLACED, GIVER, LIVE, SINCE, STATED, Thing, things_in
 from ccdsl.errors import refusal
 from ccdsl.names import a_or_an
 
@@ -92,7 +92,7 @@ def _bring_back(game: Game, thing: Thing) -> None:
     """Tell the `on give` rules, which saw it taken. No rule can stop it, or it would be lost."""
     game.record("give", thing=thing, holder=thing.me, again=False)
     if (stage := game.stages.get("on give")) is not None:
-        event = [None, thing, thing.me, timers.KEEPER in thing.data]
+        event: list[Any] = [None, thing, thing.me, timers.KEEPER in thing.data]
         game.run_hooks(stage[tuple(event[slot] for slot in stage.anchors)], event)
 
 
@@ -110,9 +110,9 @@ def _refreshed(game: Game, earlier: Thing, gift: Thing) -> Thing:
     for key, field in gift.shape.fields.items():
         if not field.holds and earlier.data[key] is not gift.data[key]:
             game.write(earlier, key, gift.data[key])
-    for key in (GIVER, SINCE, making.STATED):
+    for key in (GIVER, SINCE, STATED):
         if earlier.data.get(key) is not gift.data.get(key):
-            game.write(earlier, key, gift.data.get(key, () if key == making.STATED else None))
+            game.write(earlier, key, gift.data.get(key, () if key == STATED else None))
     return earlier
 
 

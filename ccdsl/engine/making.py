@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ccdsl.check.model import FieldDef, Shape, blank
 from ccdsl.engine import fields
 from ccdsl.engine.registry import operation
-from ccdsl.engine.things import LIVE, SINCE, Original, Thing
+from ccdsl.engine.things import LIVE, SINCE, STATED, Original, Thing
 from ccdsl.errors import Refusal, refusal
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.names import listing
@@ -15,7 +15,6 @@ from ccdsl.names import listing
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
-STATED = "@stated"  # The fields that were given outright, rather than left to their defaults.
 _WAITING = "@waiting"
 _STEPS_A_COPY = 8
 

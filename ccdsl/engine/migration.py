@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.model import FieldDef, SharedDef
 from ccdsl.check.types import Type
-from ccdsl.engine import fields, holdings, making, originals, timers
+from ccdsl.engine import fields, holdings, originals, timers
 from ccdsl.engine.collections import same
 from ccdsl.engine.commands import VARIABLES
 from ccdsl.engine.conformance import conforms
 from ccdsl.engine.game import ABSENT
 from ccdsl.engine.texts import wording
-from ccdsl.engine.things import WATCHES, Thing, things_in
+from ccdsl.engine.things import STATED, WATCHES, Thing, things_in
 from ccdsl.errors import Error, refusal
 
 if TYPE_CHECKING:
@@ -208,7 +208,7 @@ class Migration:
         field, was = new.shape.fields[key], old.shape.fields.get(key)
         if was is None or field.is_state or new.shape.is_creature or old.shape.id != new.shape.id:
             return False
-        if key in new.data.get(making.STATED, ()):
+        if key in new.data.get(STATED, ()):
             return False
         first = originals.prototype(self.before.game, old.shape.id).data.get(key)
         latest = originals.prototype(self.game, new.shape.id).data.get(key)

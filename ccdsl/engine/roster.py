@@ -6,11 +6,12 @@ import operator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from ccdsl.check.model import DEAD
 from ccdsl.engine import fields, holdings, making, timers, turns
 from ccdsl.engine.collections import counted
 from ccdsl.engine.game import CancelAction
 from ccdsl.engine.registry import operation
-from ccdsl.engine.things import GIVER, LIVE, Thing
+from ccdsl.engine.things import GIVER, LIVE, STATED, Thing
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_CREATURES, MAX_STEPS
 from ccdsl.names import listing, name_key, suggest
@@ -51,6 +52,11 @@ def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
 def is_out(game: Game, creature: Thing) -> bool:
     """Tell whether the pack's `out` says that a creature has no more part in the fight."""
     return bool(creature.shape.member("out") and fields.member(game, creature, "out"))
+
+
+@operation
+def is_dead(game: Game, creature: Thing) -> bool:
+    return bool(creature.shape.member(DEAD) and fields.member(game, creature, DEAD))
 
 
 @operation
@@ -137,7 +143,7 @@ def summon(
     name = _numbered(game, model.name) if _is_repeat(game, model.name) else model.name
     if not model.id or model.data[LIVE]:
         model = making.copy(game, model, None)
-    if summoner and "side" not in model.data.get(making.STATED, ()):
+    if summoner and "side" not in model.data.get(STATED, ()):
         game.write(model, "side", summoner.data["side"])
     newcomer = _bring_in(game, model, name, summoner, asked)
     if newcomer:
@@ -153,7 +159,7 @@ def carry_out_add(game: Game, event: list[Any]) -> bool:
     if not newcomer.id or name_key(newcomer.name) in game.present:
         return False
     game.set_live(newcomer, True)
-    stated = newcomer.data.get(making.STATED, ())
+    stated = newcomer.data.get(STATED, ())
     for key, field in newcomer.shape.fields.items():
         # Only now are its own things' modifiers live, and a pool should start full.
         if field.mirrors in game.field_stages and key not in stated:

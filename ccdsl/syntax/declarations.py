@@ -92,14 +92,18 @@ def bound(span: Span, comma: Token, at: Token, end: Token, value: n.Expr) -> n.B
 
 
 @builder
-def field(span: Span, name: n.Name, of_type: n.TypeRef, value: n.Expr | None, bounds: Bounds) -> n.Field:
+def field(
+    span: Span, name: n.Name, of_type: n.TypeRef, value: n.Expr | None, bounds: Bounds
+) -> n.Field:
     return n.Field(span, name, of_type, value, bounds)
 
 
 @builder
-def simply_typed_field(span: Span, name: n.Name, of_type: n.Expr, value: n.Expr, bounds: Bounds) -> n.Field:
+def simply_typed_field(
+    span: Span, name: n.Name, of_type: n.Expr, value: n.Expr, bounds: Bounds
+) -> n.Field:
     hint = f"Write `{name.span.text}: number = {value.span.text}`, or leave out the `=`."
-    return n.Field(span, name, _as_type(of_type, hint), value)
+    return n.Field(span, name, _as_type(of_type, hint), value, bounds)
 
 
 def _as_type(node: n.Expr | n.TypeRef, hint: str) -> n.TypeRef:
@@ -193,7 +197,7 @@ def qualifier(span: Span, word: Token, *rest: Any) -> tuple[Span, str, Any]:
     key = spelling(word)
     if key in ("first", "last"):
         return span, "first` or `last", key
-    return span, "once per" if key == "once" else key, rest[-1] if rest else True
+    return span, {"once": "once per", "even": "even when"}.get(key, key), rest[-1] if rest else True
 
 
 @builder
@@ -211,4 +215,5 @@ def handler(
         given[key] = value
     body, reason = ((), outcome) if isinstance(outcome, n.Text) else (outcome, None)
     when, once_per, position = map(given.get, ("when", "once per", "first` or `last"))
-    return n.Handler(span, trigger, when, once_per, position, "repeatable" in given, body, reason)
+    repeatable, even_when = "repeatable" in given, given.get("even when")
+    return n.Handler(span, trigger, when, once_per, position, repeatable, body, reason, even_when)

@@ -450,6 +450,7 @@ class At(Statement):
 @_node
 class Wait(Statement):
     duration: Duration
+    manner: Literal["together"] | None = None
 
 
 @_node
@@ -658,6 +659,7 @@ class Field(Declaration):
     name: Name
     type: TypeRef | None
     value: Expr | None
+    bounds: tuple[Bound, ...] = ()
     by_name: bool = attrs.field(default=False, repr=False)
 
 
@@ -713,6 +715,7 @@ class Handler(Declaration):
     repeatable: bool
     body: Block
     reason: Text | None = None
+    even_when: Name | None = None
 
 
 @_node

@@ -6,9 +6,8 @@ import textwrap
 
 from ccdsl.check.model import RuleDef
 from ccdsl.engine.game import Game
-from ccdsl.engine.making import STATED
 from ccdsl.engine.texts import wording
-from ccdsl.engine.things import Thing
+from ccdsl.engine.things import STATED, Thing
 from ccdsl.errors import mistake
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
