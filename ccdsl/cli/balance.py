@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ccdsl.cli.output import json_option, print_json, print_lines
+from ccdsl.cli.pages import require_replaceable, write_page
 from ccdsl.cli.progress import progress_bar
 from ccdsl.errors import printable
 
@@ -30,8 +31,9 @@ def command(pack: str, html: Path | None, as_json: bool) -> None:
     from ccdsl.analysis.balance_text import balance_lines
 
     if html and html.suffix.lower() not in (".html", ".htm"):
-        # Otherwise a slip in the order of arguments would overwrite a pack.
         raise click.BadParameter(f"`{html}` does not end in `.html`.", param_hint="--html")
+    if html:
+        require_replaceable(html, "balance")  # Before the trials, which take a while.
     with progress_bar("Trying") as show:
         report = balance(pack, show)
     if as_json:
@@ -40,7 +42,6 @@ def command(pack: str, html: Path | None, as_json: bool) -> None:
         print_lines(balance_lines(report))
     if html:
         from ccdsl.analysis.balance_page import balance_page
-        from ccdsl.table.writing import write_whole
 
-        write_whole(html, balance_page(report).encode())
+        write_page(html, balance_page(report), "balance")
         click.echo(printable(f"Wrote {html}"), err=True)

@@ -12,13 +12,12 @@ from ccdsl.book.changes import Comparison, compare, packs_in
 from ccdsl.book.handbook import handbook
 from ccdsl.book.layers import with_history
 from ccdsl.book.layout import Card
-from ccdsl.check.packs import Request, Sources, bundled_folder
+from ccdsl.check.packs import Request, Sources
 from ccdsl.cli.output import INPUT
+from ccdsl.cli.pages import write_page
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
-from ccdsl.table.saves import savefile
 from ccdsl.table.table import Table
-from ccdsl.table.writing import write_whole
 
 
 @click.command("book")
@@ -56,9 +55,9 @@ def command(
     else:
         sources = Sources().plus(*requests)
         comparison, sheets = _house_rules(sources), []
-    _require_safe(output, sources)
+    _require_a_page(output)
     page = formats.render(handbook(comparison, sheets, brief), output.suffix.lower())
-    write_whole(output, page.encode())
+    write_page(output, page, "book")
     click.echo(printable("\n".join([f"Wrote {output}", *notes])))
 
 
@@ -85,8 +84,7 @@ def _sheets(
     return sheets, notes
 
 
-def _require_safe(output: Path, sources: Sources) -> None:
-    """Refuse a file that is a pack or a save, under whatever name or link."""
+def _require_a_page(output: Path) -> None:
     hint = "Name a file that ends in `.html` or `.md`."
     if os.path.isdir(output):
         raise mistake(f"`{output}` is a folder.", hint)
@@ -95,9 +93,3 @@ def _require_safe(output: Path, sources: Sources) -> None:
         for path in (output, Path(os.path.realpath(output)))
     ):
         raise mistake(f"A handbook cannot be written to `{output}`.", hint)
-    if os.path.isfile(output) and os.access(output, os.R_OK):
-        is_save = savefile.looks_like_a_save(output)
-        packs = (bundled_folder() / file.id for file in sources.files)
-        if is_save or any(os.path.exists(pack) and output.samefile(pack) for pack in packs):
-            what = "a saved game" if is_save else "a pack"
-            raise mistake(f"`{output}` is {what}, so it is left as it is.", "Pick another name.")
