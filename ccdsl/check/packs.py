@@ -17,7 +17,7 @@ from ccdsl.cache import own_folder
 from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
-from ccdsl.syntax.paths import as_on_disk, names_in, typed_path
+from ccdsl.syntax.paths import as_on_disk, is_respelling, names_in, typed_path
 from ccdsl.syntax.sources import misnamed, without_added_ending
 
 SUFFIX = ".ccd"
@@ -73,6 +73,28 @@ class Request:
                     return request
         return None
 
+    def beside(self, near: Path, home: str | None) -> Request:
+        """Find this pack for a save that is in the folder `near`, and was last seen in `home`.
+
+        Packs beside a save come first, unless it was already there when this one was chosen.
+        """
+        if home == str(near):
+            return self if self.is_there() else self.moved_to(near) or self
+        return (self._followed(home, near) if home else None) or self.moved_to(near) or self
+
+    def _followed(self, old: str, new: Path) -> Request | None:
+        """Find the pack that lies from the folder `new` as this one did from `old`."""
+        with suppress(Error, ValueError):  # On Windows, two drives have no path between them.
+            place = os.path.join(self.base, self.name) if self.is_path else self.base
+            way = Path(os.path.relpath(place, old)).as_posix()
+            request = Request(way, True, str(new))
+            if not self.is_path:
+                request = Request(self.name, False, os.path.normpath(new / way))
+            found = locate(request)
+            if os.path.exists(found) and found.is_relative_to(request.base):
+                return request
+        return None
+
     def is_there(self) -> bool:
         try:
             return os.path.exists(locate(self))
@@ -102,13 +124,11 @@ class Sources:
     def has_text_of(self, other: Sources) -> bool:
         return self.texts == other.texts
 
-    def reread(self, near: Path | None = None) -> Sources:
-        """Read every pack afresh. One that has left its place is looked for `near` this folder."""
+    def reread(self, near: Path | None = None, home: str | None = None) -> Sources:
+        """Read every pack afresh, for a save whose folders are as in `Request.beside`."""
         return Sources().plus(
             *(
-                (each.moved_to(near) or each)
-                if near and isinstance(each, Request) and not each.is_there()
-                else each
+                each.beside(near, home) if near and isinstance(each, Request) else each
                 for each in self.requests
             )
         )
@@ -154,6 +174,13 @@ def pack_names(base: Path | None = None) -> list[str]:
     """Return the packs that `use` can find by name."""
     folders = [*library_folders(), *([base] if base else [])]
     return sorted({path.stem for folder in folders for path in _packs_in(folder)})
+
+
+def bundled_names() -> list[str]:
+    """Return each name that `use` has for a bundled pack, or for one file of it."""
+    packs = _packs_in(bundled_folder())
+    parts = (f"{pack.name}.{file.stem}" for pack in packs for file in _packs_in(pack))
+    return [*(pack.stem for pack in packs), *parts]
 
 
 def library_folders() -> list[Path]:
@@ -250,7 +277,7 @@ class _Gatherer:
             self.load(locate(request), request.span, None)
 
     def load(self, path: Path, asked_at: Span | None, asking_folder: str | None) -> list[str]:
-        real = Path(os.path.realpath(path))
+        real = self.as_first_spelled(Path(os.path.realpath(path)))
         if not os.path.isdir(real):
             in_pack = real.parent.parent == bundled_folder()
             sibling = asking_folder == _identify(real.parent)
@@ -264,7 +291,16 @@ class _Gatherer:
         if not (files := files_in(real)):
             hint = f"A pack's files have names that end in `{SUFFIX}`."
             raise mistake(f"The folder `{path.name}` has no pack in it.", hint, asked_at)
-        return [self.load_file(file, _identify(real), asked_at) for file in files]
+        spelled = map(self.as_first_spelled, files)
+        return [self.load_file(file, _identify(real), asked_at) for file in spelled]
+
+    def as_first_spelled(self, path: Path) -> Path:
+        """On a disk that ignores capitals, one file or folder has many paths, but loads once."""
+        ids = (id for id in (*self.loading, *self.files) if os.path.isabs(id))
+        for known in (each for id in ids for each in (id, os.path.dirname(id))):
+            if is_respelling(known, str(path)):
+                return Path(known)
+        return path
 
     def load_file(self, path: Path, folder: str | None, asked_at: Span | None) -> str:
         id = _identify(path)

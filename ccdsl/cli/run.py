@@ -37,13 +37,13 @@ def command(script: Path, seed: int | None, save: Path | None, as_json: bool) ->
     resumes = save is not None and not savefile.is_vacant(save)
     with Table(save=save) if resumes else Table(seed=seed) as table:
         print_lines(table.notices, err=True)
-        failure = None
+        failure, told = None, len(table.notices)
         try:
             with table.all_or_nothing() if save else nullcontext():
                 if resumes and seed is not None:
                     table.run(f"seed {seed}")
                 table.run_file(script)
-            if save:
+            if save and not resumes:
                 table.save_as(save)
         except Error as error:
             failure = error
@@ -52,6 +52,7 @@ def command(script: Path, seed: int | None, save: Path | None, as_json: bool) ->
             result = {"printed": outcome.printed, "events": outcome.events, "state": table.state()}
             errors = {"errors": list(map(diagnostic_json, failure.diagnostics))} if failure else {}
             print_json(result | errors)
+            print_lines(table.notices[told:], err=True)
         else:
             print_lines(outcome.lines)
     if failure:

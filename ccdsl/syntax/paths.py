@@ -28,6 +28,14 @@ def as_on_disk(path: Path) -> Path:
     return found
 
 
+def is_respelling(one: str, other: str) -> bool:
+    """Tell whether two paths differ at most in case or accents, and lead to the same file."""
+    try:
+        return _folded(one) == _folded(other) and os.path.samefile(one, other)
+    except (OSError, ValueError):
+        return False
+
+
 def names_in(folder: Path) -> list[str]:
     """List a folder, without the hidden twins that editors and macOS leave beside real files."""
     try:

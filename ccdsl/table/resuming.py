@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -49,16 +48,16 @@ def resume(
 def refresh(play: Play) -> list[Line]:
     """Apply any edits to the packs. The GM did not ask for this, so it keeps what `redo` has."""
     try:
-        sources = as_they_are_now(play.sources, play.store.path)
+        sources = as_they_are_now(play.sources, play.store)
         return [] if sources.has_text_of(play.sources) else _move_to(play, sources)
     except (Error, OSError, ValueError) as error:  # A save may name any path at all.
         news = "The packs cannot be read again, so the rules are those kept in the save."
         return [Line(each, "warning") for each in (news, *str(error).split("\n"))]
 
 
-def as_they_are_now(sources: Sources, save: Path | None) -> Sources:
+def as_they_are_now(sources: Sources, store: Store) -> Sources:
     """Read a save's packs, unless that would reach a computer which only the save has named."""
-    near = Path(os.path.realpath(save)).parent if save else None
+    near, save = store.folder, store.path
     own = {
         None,
         *(share_of(str(place)) for place in (near, save, Path.cwd(), Path.cwd().resolve())),
@@ -68,7 +67,7 @@ def as_they_are_now(sources: Sources, save: Path | None) -> Sources:
         if shares := set(map(share_of, places)) - own:
             hint = "If you trust that computer, type `reload`."
             raise mistake(f"A pack is on `{shares.pop()}`.", hint)
-    return sources.reread(near)
+    return sources.reread(near, store.home)
 
 
 def _move_to(play: Play, sources: Sources) -> list[Line]:
@@ -88,7 +87,7 @@ def _leave_stale_rules(play: Play) -> list[Line]:
     with store.reading():
         kept = store.sources(store.rules)
         try:
-            sources = as_they_are_now(kept, store.path)
+            sources = as_they_are_now(kept, store)
             compile_packs(sources)
         except Error as error:
             message = f"The rules kept in `{store.path}` have mistakes, and its packs do not load."

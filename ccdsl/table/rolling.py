@@ -6,6 +6,7 @@ import random
 from typing import Any, NamedTuple, cast
 
 from ccdsl import dice
+from ccdsl.arguments import require_seed, require_text
 from ccdsl.syntax.formulas import read_formula
 
 # The module's own generator is reseeded in a forked process; a private one would repeat itself.
@@ -27,6 +28,8 @@ def roll(text: str, seed: int | None = None) -> dice.Roll | Worked:
     >>> roll("3d1 > 2").total
     True
     """
+    require_text("text", text)
+    require_seed(seed)
     formula = read_formula(text)
     if formula is None:
         return _work_out(text, seed)

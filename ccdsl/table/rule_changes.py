@@ -51,7 +51,7 @@ def reload(play: Play, folder: nodes.Name | None, base: Path, trace: TableTrace)
         if folder:
             sources = play.sources.reread_from(as_on_disk(typed_path(base, folder.text)))
         else:
-            sources = play.sources.reread(play.store.path and play.store.path.absolute().parent)
+            sources = play.sources.reread(play.store.folder, play.store.home)
         change_rules(play, sources, trace, "The packs have not changed")
     except Error as error:
         note = Diagnostic(

@@ -13,6 +13,7 @@ from typing import Any
 import attrs
 
 from ccdsl import syntax
+from ccdsl.arguments import as_path, require, require_seed, require_text
 from ccdsl.check.packs import Request, Sources
 from ccdsl.engine import roster
 from ccdsl.engine.game import Game
@@ -22,6 +23,7 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import whole
 from ccdsl.table import sheets
 from ccdsl.table.commands import COMMANDS, Call, command_for
+from ccdsl.table.confinement import confined
 from ccdsl.table.outcome import Line, Outcome, plain
 from ccdsl.table.play import Play
 from ccdsl.table.requests import Pending
@@ -41,7 +43,8 @@ class Table:
     `packs` are bundled names or paths. With `save`, that file is opened or created, and each
     command is committed to it. With `asks`, a command that needs a choice or real dice waits for
     `answer`; otherwise nobody is there, so choices take their defaults and the table rolls.
-    Without `files`, commands cannot save, load or export.
+    Without `files`, commands cannot save, load or export, and text given to `run` can `use` only
+    bundled packs and those that the table was given.
 
     `notices` has what opening a save had to say, and any move to another file since. `last` is the
     outcome of the latest `run` or `answer`; after an error, it has what the commands before the
@@ -60,7 +63,15 @@ class Table:
         asks: bool = False,
         files: bool = True,
     ) -> None:
+        require_seed(seed)
+        require("asks", asks, int, "True or False")
+        require("files", files, int, "True or False")
+        save = None if save is None else as_path("save", save)
+        for pack in packs:
+            if not isinstance(pack, Sources):
+                as_path("pack", pack)
         self.asks, self.files = asks, files
+        self._is_confined = False  # Whether the commands under way may be a stranger's.
         self.is_untouched = False  # Whether it is only a script's set-up, which `load` may drop.
         self.runner, self.last = Runner(), Outcome()
         self.notices: list[Line] = []
@@ -68,21 +79,22 @@ class Table:
         self._is_closed = False
         self._waiting: deque[tuple[Span, Path]] = deque()
         requests = [Request.from_argument(p) for p in packs if not isinstance(p, Sources)]
-        if save is None or savefile.is_vacant(Path(save)):
+        self._given = requests
+        if save is None or savefile.is_vacant(save):
             sources = next((pack for pack in packs if isinstance(pack, Sources)), Sources())
             seed = random.getrandbits(48) if seed is None else seed
             self.play = Play.new(sources.plus(*requests), seed)
             if save is not None:
                 self.save_as(save)
         else:
-            self.play, self.notices = resume(Path(save), requests, seed)
+            self.play, self.notices = resume(save, requests, seed)
 
     @classmethod
     def copy_of(cls, save: PathLike) -> Table:
         """Open a saved game in memory. The file is never changed, and may be in use."""
         table = cls()
         table.play.store.database.close()
-        table.play, table.notices = resume(Path(save), hold=False)
+        table.play, table.notices = resume(as_path("save", save), hold=False)
         return table
 
     def __enter__(self) -> Table:
@@ -118,23 +130,26 @@ class Table:
 
     def run(self, text: str) -> Outcome:
         """Run one or more commands, each whole or not at all, as far as the first mistake."""
-        return self.run_span(whole(syntax.text_source("<command>", text)), Path.cwd())
+        require_text("text", text)
+        span = whole(syntax.text_source("<command>", text))
+        return self.run_span(span, Path.cwd(), is_confined=not self.files)
 
     def run_file(self, path: PathLike) -> Outcome:
         """Run a script. Its paths are relative to it, and it must use all the dice it queues."""
         self.last = Outcome()
-        span = read_script(Path(path))
-        outcome = self.run_span(span, Path(path).absolute().parent)
+        span = read_script(path := as_path("path", path))
+        outcome = self.run_span(span, path.absolute().parent)
         if not outcome.pending:
             self.require_no_queued_faces(span)
         return outcome
 
-    def run_span(self, span: Span, base: Path) -> Outcome:
+    def run_span(self, span: Span, base: Path, is_confined: bool = False) -> Outcome:
         """Run the commands in part of a source, with paths relative to `base`."""
         self.last = Outcome(pending=self.pending)
         self._require_open()
         commands = syntax.split_commands(span)
         if self._attempt is None:
+            self._is_confined = is_confined
             self._waiting = deque((command, base) for command in commands)
             return self._go_on()
         with self._as_it_stands():
@@ -192,11 +207,14 @@ class Table:
         return self.last
 
     def _start(self, span: Span, base: Path) -> None:
-        node = syntax.parse_command(span, self.play)
+        node: nodes.Node = syntax.parse_command(span, self.play)
         command = command_for(node)
         if self._attempt and not (command and command.looks):
             message = "The last command is still waiting for an answer."
             raise mistake(message, "Answer it, or cancel it.", span)
+        if self._is_confined:
+            in_use = (each for each in self.sources.requests if isinstance(each, Request))
+            node, base = confined(node, base, [*self._given, *in_use])
         try:
             if command and command.handler:
                 self.last.extend(command.run(Call(self, node, base)))
@@ -240,6 +258,7 @@ class Table:
 
     def value(self, expression: str) -> Any:
         """Return an expression's value as plain data. It reads queued faces, but uses none up."""
+        require_text("expression", expression)
         self.play.chance.peeks = True
         try:
             with self._as_it_stands():
@@ -259,6 +278,7 @@ class Table:
 
     def sheet(self, name: str) -> sheets.Sheet:
         """Return a creature's fields and all that it holds."""
+        require_text("name", name)
         with self._as_it_stands():
             return sheets.sheet(self.game, roster.named(self.game, name))
 
@@ -285,7 +305,9 @@ class Table:
     def save_as(self, path: PathLike) -> None:
         """Copy the game and its history to a new file, and go on there. Nothing is overwritten."""
         self._require_open()
-        store, path = self.play.store, Path(path).absolute()
+        store, path = self.play.store, as_path("path", path).absolute()
+        if store.database.in_transaction:
+            raise mistake("`save_as` cannot be used within `all_or_nothing`.", "Call it after.")
         if self._is_own(path):
             self.keep_safe()
         if self._is_own(path):
@@ -297,7 +319,7 @@ class Table:
     def load(self, path: PathLike) -> list[Line]:
         """Leave this game as it stands in its own file, and go on with a saved one."""
         self._require_open()
-        path = Path(path).absolute()
+        path = as_path("path", path).absolute()
         self.keep_safe()
         if self._is_own(path):
             return [Line(f"{path.name} is the game that is being played.", "quiet")]

@@ -67,7 +67,7 @@ def _stretches(store: Store, entries: list[Entry]) -> list[Sources]:
 
 def _is_as_on_disk(table: Table) -> bool:
     try:
-        return as_they_are_now(table.sources, table.save).has_text_of(table.sources)
+        return as_they_are_now(table.sources, table.play.store).has_text_of(table.sources)
     except Error:
         return False
 

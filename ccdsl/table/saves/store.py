@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -137,8 +138,32 @@ class Store:
             self.news += [Line(news, "warning")] if news else []
 
     def move_to(self, path: Path) -> None:
+        """Go on in a new file. Its packs stay those in use, whatever lies beside it."""
         savefile.copy_to(self.database, path)
         self.path = path
+        with self.writing():
+            data = _packed(self._rules_row(self.rules) | {"home": str(self.folder)})
+            self.database.change("UPDATE rules SET packs = ? WHERE id = ?", (data, self.rules))
+
+    @property
+    def folder(self) -> Path | None:
+        return Path(os.path.realpath(self.path)).parent if self.path else None
+
+    @property
+    def home(self) -> str | None:
+        """The folder that the save was in when the packs in use were found, if that is known."""
+        with self.reading():
+            home = self._rules_row(self.rules).get("home")
+        return str(home) if home else None
+
+    def _home_for(self, sources: Sources) -> str | None:
+        """A save that has moved is at home again once its packs have followed it."""
+        if (near := self.folder) is None:
+            return None
+        home, before = self.home, self.sources(self.rules).requests
+        kept = (each for each in sources.requests if isinstance(each, Request) and each in before)
+        is_astray = home != str(near) and any(each.beside(near, home) != each for each in kept)
+        return home if is_astray else str(near)
 
     def load(self) -> dict[int, Record]:
         """Read the state as it stands, and none of the history."""
@@ -235,7 +260,7 @@ class Store:
             self._add_text(r) if isinstance(r, Source) else (r.name, r.is_path, r.base)
             for r in sources.requests
         ]
-        data = _packed({"requests": requests, "files": files})
+        data = _packed({"requests": requests, "files": files, "home": self._home_for(sources)})
         id = self.database.change("INSERT INTO rules (packs) VALUES (?)", (data,)).lastrowid or 0
         self._sources[id] = sources
         return id
@@ -252,9 +277,12 @@ class Store:
                 self._sources[id] = self._read_rules(id)
         return self._sources[id]
 
-    def _read_rules(self, id: int) -> Sources:
+    def _rules_row(self, id: int) -> Any:
         query = "SELECT packs FROM rules WHERE id = ?"
-        data = _unpacked(self.database.execute(query, (id,)).fetchone()[0])
+        return _unpacked(self.database.execute(query, (id,)).fetchone()[0])
+
+    def _read_rules(self, id: int) -> Sources:
+        data = self._rules_row(id)
         requests = [
             self._source(*r) if len(r) == 2 else Request(str(r[0]), bool(r[1]), str(r[2]))
             for r in data["requests"]
