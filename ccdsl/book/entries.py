@@ -221,7 +221,7 @@ class _Writer:
         return attrs.evolve(
             entry,
             form="field",
-            value=value,
+            value=", ".join(filter(None, [value, *self.sentences.bounds(node)])),
             about=self.type_of(node),
             written=node.value,
             inherited=entry.source == prelude().source,

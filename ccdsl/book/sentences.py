@@ -71,6 +71,7 @@ class Sentences:
 
     def handler(self, node: nodes.Handler) -> Step:
         field = node.trigger.field if isinstance(node.trigger, nodes.OnChange) else None
+        field = field.operand if isinstance(field, nodes.Unmodified) else field
         watched = field if isinstance(field, nodes.Attr) else None
         if watched and self.phrases.value(watched.owner) == "anyone":
             span = watched.owner.span
@@ -107,9 +108,13 @@ class Sentences:
             )
         return tuple(steps)
 
+    def bounds(self, node: nodes.Field | nodes.State) -> list[str]:
+        return [f"{bound.operator} {self.phrases.words(bound.value)}" for bound in node.bounds]
+
     def state(self, node: nodes.State) -> str:
         notes = [
             f"starts as {self.phrases.value(node.value)}" if node.value else "",
+            *(f"is {bound}" for bound in self.bounds(node)),
             "is shared by all copies" if node.shared else "",
             f"resets each {node.resets.text}" if node.resets else "",
         ]

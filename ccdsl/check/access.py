@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 
-from ccdsl.check import expressions, ir, lists, lookup, members
+from ccdsl.check import arithmetic, expressions, ir, lists, lookup, members
 from ccdsl.check.conversions import common, describe, present, rolled
 from ccdsl.check.model import DefineDef, EventDef, Shape, blank
 from ccdsl.check.scope import ROLLS, Scope, constant
@@ -237,6 +237,7 @@ def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span
             return scope.report(name.span, message, "Leave it out.")
         else:
             return members.no_such_member(scope, shape, name)
+        arithmetic.require_whole(scope, argument.value)
         given[name.key] = expressions.check(scope, argument.value, of)
     require_fields(scope, shape, given, span)
     scope.does(ROLLS, span)  # Its fields' defaults may.

@@ -14,7 +14,7 @@ from ccdsl.check import access, expressions, ir
 from ccdsl.check.conversions import common, convert, present, rolled
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import DICE, NUMBER, TEXT, UNKNOWN, Type
-from ccdsl.errors import Error, Span
+from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.limits import NUMBER_BOUND
 from ccdsl.syntax import nodes
 
@@ -84,6 +84,27 @@ def power(scope: Scope, node: nodes.Power, want: Type | None) -> ir.Expr:
 def decimal(scope: Scope, node: nodes.Decimal, want: Type | None) -> ir.Expr:
     hint = f"A decimal can only scale a number, as in `10 * {node.span.text}`."
     return scope.report(node.span, "Numbers here are whole.", hint)
+
+
+def require_whole(scope: Scope, node: nodes.Expr, scales: bool = False) -> None:
+    """Report a value to be kept that is written as a fraction, such as `1/4`, which would be 0."""
+    match node:
+        case nodes.ListOf():
+            for item in node.items:
+                require_whole(scope, item)
+        case nodes.MapOf():
+            for _, value in node.pairs:
+                require_whole(scope, value)
+        case nodes.Chain(links=[nodes.Link(operator="/", operand=nodes.Number() as down) as link]):
+            up = node.first.operand if isinstance(node.first, nodes.Negate) else node.first
+            is_cut = isinstance(up, nodes.Number) and down.value and up.value % down.value
+            if is_cut and "rounded" not in link.span.text.lower():
+                message = f"Numbers are whole, so `{node.span.text}` would lose its remainder."
+                hint = f"Count in smaller units, or write `{node.span.text} rounded down`."
+                hint = "Scale by a decimal, as in `*= 0.5`, or use `/= 2`." if scales else hint
+                mistake = Diagnostic(node.span, message, hint, is_playable=True)
+                if not scope.checker.is_reviving:  # A timer in a saved game goes on as it was.
+                    scope.checker.diagnostics.append(mistake)
 
 
 def fraction(node: nodes.Expr) -> Fraction | None:

@@ -20,6 +20,7 @@ Code = list[ir.Statement]
 
 def assign(scope: Scope, node: nodes.Assign) -> Code:
     target = node.target
+    arithmetic.require_whole(scope, node.value, scales=node.operator in ("*=", "/="))
     if isinstance(target, nodes.Index) and _is_map(scope, target.owner):
         return _assign_entry(scope, node, target)
     place = _place(scope, target)
@@ -29,10 +30,13 @@ def assign(scope: Scope, node: nodes.Assign) -> Code:
         return _modify(scope, node, place, modified)
     code: Code = []
     place = _pinned(scope, place, code, node.span)
+    before = len(scope.effects)
     value = _updated(scope, node, place, code)
+    # An event that the value sets off has to see the field as everyone else does.
+    is_quiet = all(effect != FIRES for effect, _ in scope.effects[before:])
     if place.type == list_of(UNKNOWN) and isinstance(target, nodes.Var):
         code += _learn_type(scope, target.name, widened(scope.ruleset, value.type))
-    return [*code, *store(scope, place, value, node.span)]
+    return [*code, *store(scope, place, value, node.span, from_unmodified=is_quiet)]
 
 
 def _learn_type(scope: Scope, name: nodes.Name, of: Type) -> Code:
@@ -114,12 +118,14 @@ def _pinned(scope: Scope, place: ir.Expr, code: Code, span: Span) -> ir.Expr:
     return place
 
 
-def store(scope: Scope, place: ir.Expr, value: ir.Expr, span: Span) -> Code:
+def store(
+    scope: Scope, place: ir.Expr, value: ir.Expr, span: Span, from_unmodified: bool = False
+) -> Code:
     if not isinstance(place, ir.Local):
         scope.does(WRITES, span)
     if isinstance(place, ir.Read):
         scope.does(FIRES, span)  # An `on change` rule may answer.
-    return [ir.Store(span, place, value)]
+    return [ir.Store(span, place, value, from_unmodified)]
 
 
 def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: Code) -> ir.Expr:
@@ -186,6 +192,7 @@ def _modify(scope: Scope, node: nodes.Assign, place: ir.Expr, target: int) -> Co
     if not isinstance(place, ir.Read):
         scope.does(WRITES, node.span)
         return [modify]
+    scope.checker.modifiers[node.span] = place
     # A field modifier is compiled once for each field that it touches.
     if isinstance(place.key, ir.Const):
         scope.modified_fields[place.key.value] = None

@@ -9,7 +9,7 @@ from typing import Any
 from ccdsl.check import access, arithmetic, comparisons, firing, ir, lists, lookup, members, unknown
 from ccdsl.check.conversions import common, convert, describe, rolled
 from ccdsl.check.model import GROUPS
-from ccdsl.check.scope import Scope, constant
+from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.check.types import NUMBER, SIDE, TEXT, YES_NO, Type
 from ccdsl.names import name_key, suggest
 from ccdsl.syntax import nodes
@@ -100,13 +100,20 @@ def _conditional(scope: Scope, node: nodes.Conditional, want: Type | None) -> ir
 
 
 def _unmodified(scope: Scope, node: nodes.Unmodified, want: Type | None) -> ir.Expr:
+    before = len(scope.effects)
     field = infer(scope, node.operand)
+    if isinstance(field, ir.Call) and ("#" in field.function or field.function == "member"):
+        if any(effect == FIRES for effect, _ in scope.effects[before:]):
+            message = "A define that sets off an event cannot be unmodified."
+            return scope.report(node.span, message, "Leave out `unmodified`.")
+        arguments = constant(field.function), *field.arguments
+        return scope.call(field.type, "unmodified", *arguments, span=node.span)
     if isinstance(field, ir.Read):
         return ir.Read(field.type, field.owner, field.key, field.certain, modified=False)
     if field is ir.MISTAKE:
         return field
     return scope.report(
-        node.span, "Only a field can be unmodified.", "Write `unmodified me.FIELD`."
+        node.span, "Only a field or a define can be unmodified.", "Write `unmodified me.FIELD`."
     )
 
 

@@ -28,10 +28,13 @@ class Reads:
         self._known = {each.name: each for each in functions if isinstance(each, ir.Function)}
         self._edges: dict[str, set[str]] = {}
 
-    def fields_behind(self, key: str) -> frozenset[str]:
-        reached = reachable([key], self._next)
+    def fields_behind(self, *names: str) -> frozenset[str]:
+        reached = reachable(names, self._next)
         shapes = self._ruleset.shapes.values()
         return frozenset(reached & {key for shape in shapes for key in shape.fields})
+
+    def looks_at_the_table(self, *names: str) -> bool:
+        return not reachable(names, self._next).isdisjoint(_ABOUT_THE_TABLE)
 
     def unsettled_shapes(self) -> set[str]:
         """Return the shapes whose defaults may depend on how the game stands."""
@@ -55,14 +58,18 @@ class Reads:
             yield from (
                 f.function for f in self._ruleset.shapes[name].fields.values() if f.function
             )
-        value = ir.returned_by(self._known.get(name))
-        for part in ir.parts_of(value) if value else ():
-            match part:
-                case ir.Call():
-                    yield part.function
-                case ir.Const(value=str(text)):
-                    yield text
-                case ir.Read():
-                    yield from part.key.type.values
-                case ir.Shared():
-                    yield part.variable.slot.split()[0]
+        if value := ir.returned_by(self._known.get(name)):
+            yield from names_in(value)
+
+
+def names_in(value: ir.Expr) -> Iterator[str]:
+    for part in ir.parts_of(value):
+        match part:
+            case ir.Call():
+                yield part.function
+            case ir.Const(value=str(text)):
+                yield text
+            case ir.Read():
+                yield from part.key.type.values
+            case ir.Shared():
+                yield part.variable.slot.split()[0]

@@ -27,6 +27,7 @@ from ccdsl.syntax import nodes
 
 Anchor = tuple[Literal["me", "this"], int]
 _OWN: dict[str, Literal["me", "this"]] = {"me": "me", "this": "this"}
+_AS_READ, _AS_STORED = ("old", "new"), ("old stored", "new stored")  # What `on change` is given.
 
 
 @attrs.define
@@ -202,7 +203,9 @@ def _field_headers(base: Scope, node: nodes.Handler, trigger: nodes.OnEvent) -> 
 
 
 def _change_header(scope: Scope, trigger: nodes.OnChange) -> Iterator[_Header]:
-    field = trigger.field
+    field, seen = trigger.field, _AS_READ
+    if isinstance(field, nodes.Unmodified):
+        field, seen = field.operand, _AS_STORED
     word, name = "this", expressions.as_name(field)
     if isinstance(field, nodes.Attr):
         word, name = _word(field.owner), field.name
@@ -210,14 +213,17 @@ def _change_header(scope: Scope, trigger: nodes.OnChange) -> Iterator[_Header]:
         hint = "Write `on change of me.FIELD`, `this.FIELD` or `anyone.FIELD`."
         scope.report(field.span, "This rule has to watch one field.", hint)
         return
-    header = _Header(scope, f"change {name.key}", (ir.SUBJECT, "old", "new"))
+    header = _Header(scope, f"change {name.key}", (ir.SUBJECT, *_AS_READ, *_AS_STORED))
     owner = _subject(header, word, field.span)
     if owner is ir.MISTAKE:
         return
     shape = scope.ruleset.shapes[owner.type.name]
     if name.key in shape.fields:
         of = scope.checker.resolved(shape.fields[name.key]).type
-        scope.frames[0].update(old=ir.Local(of, "old"), new=ir.Local(of, "new"))
+        old, new = (ir.Local(of, local) for local in seen)
+        scope.frames[0].update(old=old, new=new)
+        differs = ir.Operation(YES_NO, "!=", old, new)
+        header.guards.append(ir.Guard(differs, trigger.field.span, "it stayed as it was"))
         yield header
     elif shape.member(name.key):
         hint = "Watch one of the stored fields that it comes from."

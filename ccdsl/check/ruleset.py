@@ -4,7 +4,18 @@ from __future__ import annotations
 
 import attrs
 
-from ccdsl.check import choices, events, expressions, ir, rules, shapes, statements, values
+from ccdsl.check import (
+    bounds,
+    choices,
+    events,
+    expressions,
+    ir,
+    rules,
+    shapes,
+    spending,
+    statements,
+    values,
+)
 from ccdsl.check.declarations import TURN_ORDER, Merged
 from ccdsl.check.merge import merge
 from ccdsl.check.model import HEALTH, Entry, RuleDef, Ruleset, Shape
@@ -72,6 +83,7 @@ def _check(checker: Checker, merged: Merged) -> None:
         _check_tactics(checker, outline)
     choices.check_chosen(checker)
     _index(checker)
+    spending.check_modifiers(checker)
 
 
 def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:
@@ -175,3 +187,4 @@ def _index(checker: Checker) -> None:
         for key, field in shape.fields.items():
             if field.holds or field.resets or f"change {key}" in ruleset.stages:
                 ruleset.guarded_fields.add(key)
+    bounds.index(checker, reads)

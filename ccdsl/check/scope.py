@@ -53,6 +53,7 @@ class Checker:
     leads_to: dict[str, set[str]] = attrs.Factory(dict)  # The events that each one may set off.
     looks_out: list[tuple[str, nodes.Name]] = attrs.Factory(list)  # Where one reads another.
     reassigned: set[tuple[str, int]] = attrs.Factory(set)
+    modifiers: dict[Span, ir.Expr] = attrs.Factory(dict)  # The field that each one modifies.
     references: list[tuple[Span, Entry]] = attrs.Factory(list)
     written: set[Span] = attrs.Factory(set)  # The references that are assigned to.
     fired: dict[str, list[list[Type]]] = attrs.Factory(dict)  # The types that each event is given.

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import attrs
 
-from ccdsl.check import events, values
+from ccdsl.check import bounds, events, values
 from ccdsl.check.declarations import Declared, Key, Merged, Removal, key_of, name_of
 from ccdsl.check.model import FieldDef, Ruleset, Shape, blank
 from ccdsl.check.scope import RESERVED, Checker, Scope
@@ -135,6 +135,7 @@ def declare_members(checker: Checker, outline: Outline) -> None:
             elif isinstance(part, nodes.Event):
                 events.declare_event(checker, part, shape)
     shape.holdings = tuple(key for key, field in shape.fields.items() if field.holds)
+    shape.bounded = tuple(key for key, f in shape.fields.items() if f.floor or f.ceiling)
     missing = [f for f in shape.fields.values() if f.required and not f.is_state]
     # A required field that was misspelt has been reported already.
     if missing and not shape.is_kind and not _has_a_mistake(checker, shape):
@@ -154,7 +155,7 @@ def _declare_member(
 ) -> None:
     key, old = node.name.key, shape.member(node.name.key)
     if isinstance(node, nodes.Field) and key in shape.shared:
-        node = nodes.State(node.span, node.name, node.type, node.value, True, None)
+        node = nodes.State(node.span, node.name, node.type, node.value, True, None, node.bounds)
     is_shared = isinstance(node, nodes.State) and node.shared
     home = (
         shape.defines
@@ -254,6 +255,7 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
         field.required = False
     shape.fields[name.key] = field
     values.start_with(scope, field, value)
+    bounds.declare_bounds(scope, field, node.bounds)
     if old and old.type == UNKNOWN and field in checker.pending:
         finish = checker.pending[field]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from ccdsl import dice
-from ccdsl.check import access, expressions, ir, lists
+from ccdsl.check import access, arithmetic, expressions, ir, lists
 from ccdsl.check.conversions import convert, widened
 from ccdsl.check.declarations import Declared
 from ccdsl.check.model import PERIODS, DefineDef, FieldDef, SharedDef, SlotDef, blank
@@ -78,6 +78,7 @@ def starting_value(
     scope: Scope, entry: FieldDef | SharedDef | SlotDef, node: nodes.Expr
 ) -> ir.Expr:
     """Check the value that something starts with, and take its type from that if it has none."""
+    arithmetic.require_whole(scope, node)
     if entry.type != UNKNOWN:
         return expressions.check(scope, node, entry.type)
     entry.type = guess(node)
@@ -129,6 +130,11 @@ def declare_shared(checker: Checker, owner: str, node: nodes.State) -> SharedDef
     entry = SharedDef(node.name.text, node.span, slot=f"state {owner} {node.name.key}")
     entry.type = read_type(checker, node.type) if node.type else UNKNOWN
     entry.resets = period(checker, node.resets)
+    for bound in node.bounds:
+        hint = (
+            f"Write `{node.name.text} {bound.operator} {bound.value.span.text}` where it changes."
+        )
+        checker.report(bound.span, "State that the whole table shares cannot have a bound.", hint)
     if node.value is None:
         require_a_blank(checker, node.name, entry.type)
     start_with(Scope(checker, stage="value"), entry, node.value)

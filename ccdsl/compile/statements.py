@@ -71,6 +71,10 @@ class StatementEmitter(ShortcutEmitter):
         match node:
             case ir.Do():
                 return [self.do(emit(node.value))]
+            case ir.Store(place=ir.Read() as place, from_unmodified=True) if self._has_modifiers(
+                place
+            ):
+                return self._store_from_unmodified(place, node.value)
             case ir.Store():
                 return self._store(node.place, node.value)
             case ir.If():
@@ -140,6 +144,20 @@ class StatementEmitter(ShortcutEmitter):
             case ir.Shared():
                 return [self.do(self.call("assign_shared", self.constant(place.variable), value))]
         raise TypeError(place)
+
+    def _has_modifiers(self, place: ir.Read) -> bool:
+        return any(f"field {key}" in self.ruleset.stages for key in self.keys(place))
+
+    def _store_from_unmodified(self, place: ir.Read, node: ir.Expr) -> Code:
+        """Otherwise `x = max(x - 1, 0)` would store the modifiers of `x` for good."""
+        mark, value = self._flag(), self._flag()
+        work_out = [self.assign(value, self.expression(node))]
+        return [
+            self.assign(mark, self.tuple_of([self.owner(place), self.expression(place.key)])),
+            self.do(self.call(self.attribute("busy", "add"), mark)),
+            self.attempt(work_out, [self.do(self.call(self.attribute("busy", "discard"), mark))]),
+            *self._write(place, self.name(value)),
+        ]
 
     def unless_forced(self, event: ast.expr | str, index: int, value: ast.expr) -> ast.expr:
         if not self.heeds_overrules:

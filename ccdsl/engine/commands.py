@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.types import Type
-from ccdsl.engine import choices, fields, roster, timers, turns
+from ccdsl.engine import changes, choices, fields, roster, timers, turns
 from ccdsl.engine.collections import weighed
 from ccdsl.engine.registry import operation
 from ccdsl.engine.texts import text, wording
@@ -48,6 +48,7 @@ def settle(game: Game) -> None:
         fields.reset(game, "turn", "round")
     elif not world["@active"].data[LIVE] if world["@active"] else game.present:
         turns.pass_turn(game)
+    changes.settle(game)
     if game.trace and game.direction:
         _note_unused(game)
     game.direction = None

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.model import PERIODS, FieldDef, SharedDef
-from ccdsl.engine import holdings
+from ccdsl.engine import bounds, changes, holdings
 from ccdsl.engine.collections import weighed
 from ccdsl.engine.game import ABSENT
 from ccdsl.engine.modifiers import Change, fold
 from ccdsl.engine.numbers import SMALL, bounded
 from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.texts import wording
 from ccdsl.engine.things import ASIDE, GIVER, LIVE, Thing, things_in
+from ccdsl.engine.trace import Trace
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_DEPTH
 
@@ -27,6 +31,7 @@ def resets_key(period: str) -> str:
 
 
 RESETS = {period: resets_key(period) for period in PERIODS}
+_EVERY_FIELD = "every field"  # In `game.busy`, it has them all read as unmodified.
 
 
 @pure
@@ -62,9 +67,9 @@ def read(game: Game, thing: Thing, key: str) -> Any:
     if stage is None or not stage.armed or type(thing.data) is not dict:
         return value
     hooks = stage[thing,]
-    if not hooks or (mark := (thing, key)) in game.busy:
+    if not hooks or (mark := (thing, key)) in game.busy or _EVERY_FIELD in game.busy:
         return value
-    changes: list[Change] = []
+    found: list[Change] = []
     game.steps -= len(hooks) + 1
     if game.steps < 0 or game.depth >= MAX_DEPTH:
         game.exceeded()
@@ -74,9 +79,11 @@ def read(game: Game, thing: Thing, key: str) -> Any:
     outer = trace and trace.enter("field", thing=thing, key=key, stored=value, value=value)
     try:
         for hook, this in hooks:
-            hook(this, thing, changes)
-        if changes:
-            value = fold(value, changes)
+            hook(this, thing, found)
+        if found:
+            value = fold(value, found)
+            if key in thing.shape.bounded:
+                value = bounds.within(game, thing, thing.shape.fields[key], value)
         if trace:
             trace.current.facts["value"] = value
         return value
@@ -85,6 +92,35 @@ def read(game: Game, thing: Thing, key: str) -> Any:
         game.busy.discard(mark)
         if trace and outer:
             trace.leave(outer)
+
+
+@contextmanager
+def without_modifiers(game: Game) -> Iterator[None]:
+    is_outermost = _EVERY_FIELD not in game.busy
+    game.busy.add(_EVERY_FIELD)
+    try:
+        yield
+    finally:
+        if is_outermost:
+            game.busy.discard(_EVERY_FIELD)
+
+
+@contextmanager
+def unexplained(game: Game) -> Iterator[None]:
+    """Keep the engine's own reads out of `why`."""
+    trace = game.trace
+    game.trace = trace and Trace()
+    try:
+        yield
+    finally:
+        game.trace = trace
+
+
+@operation
+def unmodified(game: Game, function: str, *arguments: Any) -> Any:
+    """Work out a define from stored values alone."""
+    with without_modifiers(game):
+        return game.functions[function](*arguments)
 
 
 @operation
@@ -126,20 +162,18 @@ def assign(
         holdings.refill(game, thing, key, value)
     else:
         value = value if type(value) is int and -SMALL < value < SMALL else storable(game, value)
+        if field.floor or field.ceiling:
+            wanted, value = value, bounds.within(game, thing, field, value, old)
+            if game.trace and not game.depth and value != wanted:
+                game.trace.say(f"{thing.name}'s {field.name} stops at {wording(value)}.")
         game.journal.append((thing, key, old))
         thing.data[key] = value
     if field.resets:
         reset_later(game, field.resets, thing, key)
     if game.trace:
         game.trace.add("change", thing=thing, key=key, old=old, new=thing.data[key])
-    if key in game.change_stages:
-        changed(game, thing, key, old)
-
-
-def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
-    stage, new = game.change_stages.get(key), thing.data[key]
-    if stage is not None and stage.armed and (hooks := stage[thing,]) and old != new:
-        game.run_hooks(hooks, thing, old, new)
+    if key in game.followed or field.holds:
+        changes.changed(game, thing, key, old)
 
 
 @operation
@@ -156,6 +190,7 @@ def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
     if variable.is_option:
         game.forget_originals()
         game.record("option", name=variable.name, value=value)
+        changes.review_all(game)
     if variable.resets:
         reset_later(game, variable.resets, game.world, variable.slot)
 

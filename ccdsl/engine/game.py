@@ -69,6 +69,7 @@ class Game:
             self._stages_of("field "),
             self._stages_of("change "),
         )
+        self.followed = {*self.change_stages, *ruleset.bound_inputs, *ruleset.modifier_inputs}
         for rule in ruleset.rules:
             self.stages[rule.stage].listeners[rule, None] = None
             self.stages[rule.stage].armed = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.types import CONDITION_KIND
-from ccdsl.engine import fields, holdings, making, roster, timers
+from ccdsl.engine import changes, holdings, making, roster, timers
 from ccdsl.engine.conformance import conforms
 from ccdsl.engine.registry import operation
 from ccdsl.engine.things import ASIDE, DISPLACED, GIVER, LIVE, SINCE, STATED, Thing, things_in
@@ -101,7 +101,7 @@ def _attached(game: Game, gift: Thing, key: str, value: Any) -> Thing:
     old = gift.parent.data[key]
     game.write(gift.parent, key, value)
     game.set_live(gift, True)
-    fields.changed(game, gift.parent, key, old)
+    changes.changed(game, gift.parent, key, old)
     return gift
 
 
@@ -172,7 +172,7 @@ def carry_out_take(game: Game, event: list[Any]) -> bool:
     game.record("take", thing=held, holder=held.me)
     if back and back.data[LIVE]:
         _bring_back(game, back)
-    fields.changed(game, holder, key, old)
+    changes.changed(game, holder, key, old)
     return True
 
 

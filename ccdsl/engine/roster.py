@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.model import DEAD
-from ccdsl.engine import fields, holdings, making, timers, turns
+from ccdsl.engine import changes, fields, holdings, making, timers, turns
 from ccdsl.engine.collections import counted
 from ccdsl.engine.game import CancelAction
 from ccdsl.engine.registry import operation
@@ -164,6 +164,7 @@ def carry_out_add(game: Game, event: list[Any]) -> bool:
         # Only now are its own things' modifiers live, and a pool should start full.
         if field.mirrors in game.field_stages and key not in stated:
             game.write(newcomer, key, fields.read(game, newcomer, field.mirrors))
+    changes.admit(game, newcomer)
     game.record("add", creature=newcomer)
     return True
 
