@@ -18,7 +18,7 @@ from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import as_on_disk, is_respelling, names_in, typed_path
-from ccdsl.syntax.sources import misnamed, without_added_ending
+from ccdsl.syntax.sources import misnamed, require_no_save, without_added_ending
 
 SUFFIX = ".ccd"
 _SCRIPT = ".play"
@@ -238,6 +238,8 @@ def share_of(path: str) -> str | None:
 def _no_such_pack(request: Request) -> Error:
     base, parts = Path(request.base), request.name.split(".")
     stem = without_added_ending(request.name).removesuffix(SUFFIX)
+    if not share_of(stem):
+        require_no_save(as_on_disk(typed_path(base, request.name)), request.name, request.span)
     if not share_of(stem) and (error := misnamed(typed_path(base, stem + SUFFIX), request.span)):
         return error
     if request.is_path and Path(request.name).suffix:

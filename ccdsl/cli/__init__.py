@@ -6,6 +6,8 @@ import errno
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -31,6 +33,16 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
+@contextmanager
+def _ending_on_ctrl_c() -> Iterator[None]:
+    """Click would say "Aborted!", and exit as if there had been a mistake."""
+    try:
+        yield
+    except KeyboardInterrupt as interruption:
+        click.echo(f"Interrupted. {interruption}".strip(), err=True)
+        raise click.exceptions.Exit(_INTERRUPTED) from None
+
+
 class _Frame(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUBCOMMANDS)
@@ -45,6 +57,7 @@ class _Frame(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(_SUBCOMMANDS.items()))
 
+    @_ending_on_ctrl_c()
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
         if first not in (*_SUBCOMMANDS, _PROMPT, "--version", *ctx.help_option_names):
@@ -61,6 +74,7 @@ class _Frame(click.Group):
         options.setdefault("windows_expand_args", sys.argv[1:2] not in (["roll"], ["odds"]))
         return super().main(*args, **options)
 
+    @_ending_on_ctrl_c()
     def invoke(self, ctx: click.Context) -> Any:
         try:
             try:
@@ -69,9 +83,6 @@ class _Frame(click.Group):
                 sys.stdout.flush()
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
-        except KeyboardInterrupt as interruption:
-            click.echo(f"Interrupted. {interruption}".strip(), err=True)
-            ctx.exit(_INTERRUPTED)
         except Exception as failure:
             if _is_closed_pipe(failure):
                 # Python flushes once more as it exits, and would complain.

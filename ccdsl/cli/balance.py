@@ -10,6 +10,7 @@ from ccdsl.cli.output import json_option, print_json, print_lines
 from ccdsl.cli.pages import require_replaceable, write_page
 from ccdsl.cli.progress import progress_bar
 from ccdsl.errors import printable
+from ccdsl.syntax.file_names import require_portable
 
 
 @click.command("balance")
@@ -33,6 +34,7 @@ def command(pack: str, html: Path | None, as_json: bool) -> None:
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter(f"`{html}` does not end in `.html`.", param_hint="--html")
     if html:
+        require_portable(html)
         require_replaceable(html, "balance")  # Before the trials, which take a while.
     with progress_bar("Trying") as show:
         report = balance(pack, show)

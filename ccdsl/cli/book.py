@@ -17,6 +17,7 @@ from ccdsl.cli.output import INPUT
 from ccdsl.cli.pages import write_page
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.table import Table
 
 
@@ -44,6 +45,7 @@ def command(
         raise click.UsageError("Name a pack, or a saved game with --save.")
     if sides and not save:
         raise click.UsageError("--side picks character sheets, so it needs --save.")
+    require_portable(output)
     requests = [Request.from_argument(pack) for pack in packs]
     notes: list[str] = []
     if save:

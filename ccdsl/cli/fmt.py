@@ -13,6 +13,7 @@ from ccdsl import syntax
 from ccdsl.check.packs import SUFFIX, Request, locate
 from ccdsl.errors import Diagnostic, Error, mistake, printable
 from ccdsl.syntax.paths import as_on_disk, is_hidden, typed_path
+from ccdsl.syntax.sources import require_no_save
 from ccdsl.table.writing import write_whole
 
 _SUFFIXES = (SUFFIX, ".play")
@@ -52,6 +53,7 @@ def command(paths: tuple[str, ...], check: bool) -> None:
 def _files(argument: str) -> list[Path]:
     path = as_on_disk(typed_path(Path(), argument))
     if not os.path.isdir(path) and path.suffix.lower() not in _SUFFIXES:
+        require_no_save(path, argument)
         if os.path.exists(path):
             hint = "Their names end in `.ccd` and `.play`."
             raise mistake(f"`{argument}` is neither a pack nor a script.", hint)

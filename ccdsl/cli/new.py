@@ -14,12 +14,13 @@ from ccdsl import syntax
 from ccdsl.check.packs import SUFFIX, Request, bundled_folder, locate
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.vocabulary import in_quotes
 
 _DEFAULT = "default"  # This starter holds only the name of the game to use when none is given.
 
-# Windows has no file names with these, and a `use` line cannot quote a path with a quote in it.
-_UNUSABLE = re.compile(r'[<>:"“”„|?*\\]')
+# A `use` line cannot name a path with one of these in it.
+_UNUSABLE = re.compile(r'["“”„\\]')
 
 
 @click.command("new")
@@ -67,7 +68,8 @@ def _path_for(argument: str) -> Path:
         raise mistake(f"A pack's name cannot have `{unusable[0]}` in it.", "Leave that out.")
     if printable(stem) != stem or re.search(r"[\t\n]", stem):
         raise mistake("That name has a character that cannot be shown.", "Type it afresh.")
-    return Path(folder, stem + SUFFIX)
+    require_portable(path := Path(folder, stem + SUFFIX))
+    return path
 
 
 def _as_name(text: str) -> str:

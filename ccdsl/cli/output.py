@@ -23,7 +23,17 @@ class _Input(click.Path):
         return as_on_disk(typed_path(Path(), os.fspath(value)))
 
 
-INPUT = _Input()
+class _NewFile(_Input):
+    """A file that is made if it is not there."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from ccdsl.syntax.file_names import require_portable
+
+        require_portable(path := super().convert(value, param, ctx))
+        return path
+
+
+INPUT, NEW_FILE = _Input(), _NewFile()
 _JSON_OWED = "ccdsl.json_owed"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ccdsl.cli.output import INPUT, print_lines, report, seed_option
+from ccdsl.cli.output import NEW_FILE, print_lines, report, seed_option
 
 _OBJECTS_A_SWEEP = 200_000  # Starting up makes many objects and next to no garbage.
 
@@ -26,17 +26,19 @@ class _Prompt(click.Command):
 
 @click.command("play", cls=_Prompt)
 @click.argument("files", nargs=-1, metavar="[PACK...] [SCRIPT.play]")
-@click.option("--save", type=INPUT, help="Open or create this save.")
+@click.option("--save", type=NEW_FILE, help="Open or create this save.")
 @seed_option
 def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None:
     """Open the prompt with these packs, after running the script if there is one."""
     gc.set_threshold(_OBJECTS_A_SWEEP)
     from ccdsl.repl.opening import Arguments, play
     from ccdsl.repl.screen import Screen
+    from ccdsl.syntax.sources import is_save
     from ccdsl.table.saves import savefile
 
-    scripts = [Path(file) for file in files if file.lower().endswith(".play")]
-    saves = [Path(file) for file in files if file.lower().endswith(savefile.SUFFIX)]
+    paths = [Path(file) for file in files]
+    saves = [path for path in paths if path.suffix.lower() == savefile.SUFFIX or is_save(path)]
+    scripts = [path for path in paths if path.suffix.lower() == ".play" and path not in saves]
     packs = [file for file in files if Path(file) not in (*scripts, *saves)]
     for named in saves:
         savefile.opened(named).close()  # A slip in its name must not begin a new game.

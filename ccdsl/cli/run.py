@@ -9,6 +9,7 @@ import click
 
 from ccdsl.cli.output import (
     INPUT,
+    NEW_FILE,
     diagnostic_json,
     json_option,
     print_json,
@@ -24,7 +25,7 @@ from ccdsl.errors import Error, printable
 @seed_option
 @click.option(
     "--save",
-    type=INPUT,
+    type=NEW_FILE,
     help="Open or create this save, and commit the script to it whole or not at all.",
 )
 @json_option

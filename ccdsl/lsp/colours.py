@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from ccdsl import syntax
 from ccdsl.errors import Source
+from ccdsl.syntax.sources import with_plain_breaks
 
 LEGEND = types.SemanticTokensLegend(["keyword", "number", "string", "comment"], [])
 _TOKEN_TYPES = {"keyword": 0, "number": 1, "dice": 1, "text": 2, "comment": 3}
@@ -18,12 +21,21 @@ def colours(codec: PositionCodec, source: Source) -> types.SemanticTokens:
     last_row = last_column = 0
     for row, line in enumerate(source.text.split("\n")):
         column = end = 0
-        for piece in syntax.tokens(line):
-            if piece.kind in _TOKEN_TYPES:
-                column += codec.client_num_units(line[end : piece.start])
-                length = codec.client_num_units(line[piece.start : piece.end])
-                step = column - last_column if row == last_row else column
-                data += [row - last_row, step, length, _TOKEN_TYPES[piece.kind], 0]
-                last_row, last_column = row, column
-                column, end = column + length, piece.end
+        for start, stop, token_type in _tokens(line):
+            column += codec.client_num_units(line[end:start])
+            length = codec.client_num_units(line[start:stop])
+            step = column - last_column if row == last_row else column
+            data += [row - last_row, step, length, token_type, 0]
+            last_row, last_column = row, column
+            column, end = column + length, stop
     return types.SemanticTokens(data)
+
+
+def _tokens(line: str) -> Iterator[tuple[int, int, int]]:
+    """One of the editor's lines may be several to the language."""
+    offset = 0
+    for part in with_plain_breaks(Source("", line)).text.split("\n"):
+        for piece in syntax.tokens(part):
+            if piece.kind in _TOKEN_TYPES:
+                yield offset + piece.start, offset + piece.end, _TOKEN_TYPES[piece.kind]
+        offset += len(part) + 1

@@ -7,7 +7,8 @@ from pygls.workspace import PositionCodec
 
 from ccdsl.errors import Source, Span
 
-# The document's own `lines` also break at form feeds and the like, which editors do not.
+# The language also ends a line at U+2028, a form feed and the like, and editors do not. So these
+# functions take a text as it is written, in which each character has the same offset.
 
 
 def offset_of(codec: PositionCodec, source: Source, position: types.Position) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,13 +15,16 @@ from pygls.uris import to_fs_path
 from ccdsl import syntax
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.lsp import navigation
+from ccdsl.lsp.capabilities import Capabilities
 from ccdsl.lsp.colours import LEGEND, colours
 from ccdsl.lsp.completion import offers
 from ccdsl.lsp.cursor import cursor_at
 from ccdsl.lsp.diagnostics import diagnose
 from ccdsl.lsp.documents import Document
 from ccdsl.lsp.positions import offset_of, range_of
+from ccdsl.lsp.terms import Term
 from ccdsl.syntax.layout import whole
+from ccdsl.syntax.sources import read_as_written, with_plain_breaks
 from ccdsl.table.vocabulary import in_quotes
 
 _PAUSE_SECONDS = 0.2  # Checking waits for a pause, so that fast typing builds no queue.
@@ -35,11 +39,16 @@ class Server(LanguageServer):
         self.documents: dict[str, Document] = {}
         self.unsaved: dict[Path, Source] = {}
         self.next_check: asyncio.TimerHandle | None = None
+        self.written: dict[Path, Source] = {}  # Each open file, with the editor's own line breaks.
+        self.editor = Capabilities.of(types.ClientCapabilities())
+        self.is_shut_down = False
 
     def take_in(self, uri: str) -> None:
         """Note a file's new text. One that has never been saved counts as a pack in this folder."""
         path = Path(to_fs_path(uri) or re.sub(r"\W", "-", uri) + ".ccd").resolve()
-        source = syntax.text_source(str(path), self.workspace.get_text_document(uri).source)
+        text = self.workspace.get_text_document(uri).source
+        self.written[path] = syntax.text_source(str(path), text)
+        source = with_plain_breaks(self.written[path])
         document = self.documents.setdefault(uri, Document(path, source, self.unsaved))
         document.source = self.unsaved[document.path] = source
         self.check_soon()
@@ -60,29 +69,48 @@ class Server(LanguageServer):
         related = [
             types.DiagnosticRelatedInformation(self.location(document, span), note)
             for span, note in found.related
+            if self.editor.has_related_information
         ]
         return types.Diagnostic(
-            range=self.range(found.span or Span(document.source, 0, 0)),
+            range=self.range(document, found.span or Span(document.source, 0, 0)),
             message="\n".join(filter(None, [found.message, found.hint])),
             severity=_SEVERITIES[found.severity],
             source="ccdsl",
             related_information=related or None,
         )
 
-    def range(self, span: Span) -> types.Range:
-        return range_of(self.workspace.position_codec, span)
+    def range(self, document: Document, span: Span) -> types.Range:
+        path = document.path if document.owns(span) else document.path_of(span.source)
+        try:
+            written = self.written.get(path) or read_as_written(path)
+        except Error:
+            written = span.source  # The file has gone since it was checked.
+        return range_of(self.workspace.position_codec, Span(written, span.start, span.end))
 
     def location(self, document: Document, span: Span) -> types.Location:
         path = document.path_of(span.source)
         uris = (uri for uri, other in self.documents.items() if other.path == path)
-        return types.Location(next(uris, path.as_uri()), self.range(span))
+        return types.Location(next(uris, path.as_uri()), self.range(document, span))
 
     def cursor(self, params: _AtCursor) -> tuple[Document, int]:
         document = self.documents[params.text_document.uri]
-        return document, offset_of(self.workspace.position_codec, document.source, params.position)
+        written = self.written[document.path]
+        return document, offset_of(self.workspace.position_codec, written, params.position)
 
 
 server = Server()
+
+
+@server.feature(types.INITIALIZE)
+def initialize(params: types.InitializeParams) -> None:
+    server.editor = Capabilities.of(params.capabilities)
+
+
+@server.feature(types.SHUTDOWN)
+def shut_down(params: None) -> None:
+    server.is_shut_down = True
+    if server.next_check:
+        server.next_check.cancel()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -108,8 +136,9 @@ def changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def closed(params: types.DidCloseTextDocumentParams) -> None:
     uri = params.text_document.uri
-    if document := server.documents.pop(uri, None):
-        server.unsaved.pop(document.path, None)
+    document = server.documents.pop(uri, None)
+    if document and all(other.path != document.path for other in server.documents.values()):
+        del server.unsaved[document.path], server.written[document.path]
     server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
     server.check_soon()
 
@@ -121,7 +150,7 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
     document, offset = server.cursor(params)
     if (cursor := cursor_at(document.source, offset)) is None:
         return []
-    replaced = server.range(cursor.word)
+    replaced = server.range(document, cursor.word)
     has_colon = document.source.text.startswith(":", cursor.word.end)
     items = []
     for rank, term in enumerate(offers(document, document.understand(cursor.word), cursor)):
@@ -129,7 +158,7 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
         items.append(
             types.CompletionItem(
                 label=term.name,
-                kind=term.kind,
+                kind=server.editor.completion_kind(term.kind),
                 detail=term.signature or None,
                 documentation=term.text or None,
                 sort_text=f"{rank:05}",
@@ -146,21 +175,25 @@ def hover(params: types.HoverParams) -> types.Hover | None:
     if (meaning := navigation.meaning_at(document, offset)) is None:
         return None
     word, term = meaning
-    parts = []
+    is_markdown = server.editor.has_markdown_hover
+    text = "\n\n".join(_paragraphs(document, term, is_markdown))
+    kind = types.MarkupKind.Markdown if is_markdown else types.MarkupKind.PlainText
+    return types.Hover(types.MarkupContent(kind, text), server.range(document, word))
+
+
+def _paragraphs(document: Document, term: Term, is_markdown: bool) -> Iterator[str]:
+    escaped = _escaped if is_markdown else str
     if term.signature:
         code = "\n  ".join([term.signature, *term.details])
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
-        parts.append(f"{fence}ccdsl\n{code}\n{fence}")
+        yield f"{fence}ccdsl\n{code}\n{fence}" if is_markdown else code
     if term.text:
-        parts.append(
-            term.text if term.kind == types.CompletionItemKind.Keyword else _escaped(term.text)
-        )
+        yield term.text if term.kind == types.CompletionItemKind.Keyword else escaped(term.text)
     if term.span:
         path = document.path_of(term.span.source)
         file = path.name if path.parent == document.path.parent else "/".join(path.parts[-2:])
-        parts.append(f"Declared in {_escaped(file)}, line {term.span.line}.")
-    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts))
-    return types.Hover(content, server.range(word))
+        line = server.range(document, term.span).start.line + 1
+        yield f"Declared in {escaped(file)}, line {line}."
 
 
 def _escaped(text: str) -> str:
@@ -177,31 +210,50 @@ def definition(params: types.DefinitionParams) -> types.Location | None:
 
 
 @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-def symbols(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
-    def converted(symbol: navigation.Symbol) -> types.DocumentSymbol:
+def symbols(
+    params: types.DocumentSymbolParams,
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+    document = server.documents[params.text_document.uri]
+
+    def nested(symbol: navigation.Symbol) -> types.DocumentSymbol:
         return types.DocumentSymbol(
             name=symbol.name,
             detail=symbol.detail or None,
-            kind=symbol.kind,
-            range=server.range(symbol.span),
-            selection_range=server.range(symbol.name_span),
-            children=[converted(child) for child in symbol.children],
+            kind=server.editor.symbol_kind(symbol.kind),
+            range=server.range(document, symbol.span),
+            selection_range=server.range(document, symbol.name_span),
+            children=[nested(child) for child in symbol.children],
         )
 
-    declarations = server.documents[params.text_document.uri].declarations()
-    return [converted(symbol) for symbol in navigation.outline(declarations)]
+    def flat(
+        symbols: list[navigation.Symbol], container: str | None
+    ) -> Iterator[types.SymbolInformation]:
+        for symbol in symbols:
+            yield types.SymbolInformation(
+                location=server.location(document, symbol.span),
+                name=symbol.name,
+                kind=server.editor.symbol_kind(symbol.kind),
+                container_name=container,
+            )
+            yield from flat(symbol.children, symbol.name)
+
+    outline = navigation.outline(document.declarations())
+    if server.editor.has_nested_symbols:
+        return [nested(symbol) for symbol in outline]
+    return list(flat(outline, None))
 
 
 @server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, LEGEND)
 def semantic_tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
-    source = server.documents[params.text_document.uri].source
+    source = server.written[server.documents[params.text_document.uri].path]
     return colours(server.workspace.position_codec, source)
 
 
 @server.feature(types.TEXT_DOCUMENT_FORMATTING)
 def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
     uri = params.text_document.uri
-    source = server.documents[uri].source
+    document = server.documents[uri]
+    source = document.source
     try:
         text = syntax.format_source(source)
     except Error:
@@ -209,4 +261,4 @@ def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
     if text == source.text:
         return []
     ending = "\r\n" if "\r\n" in server.workspace.get_text_document(uri).source else "\n"
-    return [types.TextEdit(server.range(whole(source)), text.replace("\n", ending))]
+    return [types.TextEdit(server.range(document, whole(source)), text.replace("\n", ending))]

@@ -18,6 +18,7 @@ from ccdsl.names import listing
 from ccdsl.repl.screen import Screen, short_path
 from ccdsl.table.chance import DRAWS
 from ccdsl.table.outcome import counted
+from ccdsl.table.play import Play
 from ccdsl.table.saves import autosave, savefile
 from ccdsl.table.saves.store import Store
 from ccdsl.table.table import Table
@@ -76,11 +77,14 @@ class Keeper:
     table: Table
     screen: Screen
     opened_with: list[Path]  # The script that set it up, and any packs that were named beside it.
+    has_script: bool
     has_failed: bool = False
+    _first_play: Play = attrs.field(init=False)
     _untouched_at: int = attrs.field(init=False)
     _marked: tuple[Path, list[Request]] | None = None
 
     def __attrs_post_init__(self) -> None:
+        self._first_play = self.table.play
         self._untouched_at = self.table.history_length
         self.table.is_untouched = True
 
@@ -107,7 +111,7 @@ class Keeper:
             self._untouched_at = table.history_length
         if self.would_lose and not self.has_failed:
             try:
-                table.save_as(autosave.new_autosave())
+                table.save_as(autosave.new_autosave(is_piped=not table.asks))
             except Error as error:
                 self._give_up(error)
         if table.save and self._marked != (table.save, _requests(table.sources)):
@@ -124,12 +128,16 @@ class Keeper:
         if self.table.save is None:
             return "This game was not saved." if self.would_lose else None
         path = short_path(self.table.save)
+        if not self.table.asks:
+            return f"The game is saved in {path}"
         return f"The game is saved in {path}\nNext time, `ccdsl` offers to resume it."
 
     def mark(self) -> None:
-        """Make this the game that is offered next time."""
-        if (save := self.table.save) is None:
+        """Make this the game that is offered next time, unless its commands were piped in."""
+        if (save := self.table.save) is None or not self.table.asks:
             return
+        if self.table.play is not self._first_play and self.has_script:
+            self.opened_with = []  # A game that was loaded since is not the script's.
         self._marked = save, (requests := _requests(self.table.sources))
         autosave.remember(save)
         with suppress(OSError, Error):  # The game itself is safe, and `load` still finds it.

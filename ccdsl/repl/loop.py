@@ -50,6 +50,9 @@ class Loop:
                     raise
                 if (interruptions := interruptions + 1) == 2:
                     self.screen.tell("Ctrl-C clears the line. To leave, type `quit`.")
+            except Error as unreadable:
+                self.screen.complain(unreadable)
+                self.had_mistake = True
             except EOFError:
                 if self._may_leave():
                     break

@@ -36,6 +36,7 @@ def play(arguments: Arguments, screen: Screen) -> int:
     is_attended = not isinstance(reader, Pipe)
     packs = [locate(Request.from_argument(pack)) for pack in arguments.packs]
     opened_with = [*packs, arguments.script] if arguments.script else packs
+    has_script = arguments.script is not None
     try:
         arguments = _settled(arguments, reader, screen) if is_attended else arguments
     except EOFError:
@@ -53,7 +54,7 @@ def play(arguments: Arguments, screen: Screen) -> int:
         if arguments.save:
             table.save_as(arguments.save)
         table.asks = is_attended
-        keeper = keeping.Keeper(table, screen, opened_with)
+        keeper = keeping.Keeper(table, screen, opened_with, has_script)
         if is_attended:
             if resumes:
                 screen.show(table.run("show").lines)
@@ -68,7 +69,7 @@ def play(arguments: Arguments, screen: Screen) -> int:
 def _reader() -> Reader:
     sys.stdin = sys.stdin or io.StringIO()  # A closed input is an empty one.
     if not sys.stdin.isatty():
-        if isinstance(sys.stdin, io.TextIOWrapper):  # The scanner points out any stray byte.
+        if isinstance(sys.stdin, io.TextIOWrapper):  # `Pipe` reports any stray byte.
             sys.stdin.reconfigure(encoding="utf-8", errors="surrogateescape", newline=None)
         return Pipe()
     if is_dumb() or not sys.stdout.isatty():

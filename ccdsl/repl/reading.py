@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator
 from typing import Protocol
 
 from ccdsl import syntax
-from ccdsl.errors import Span
+from ccdsl.errors import Source, Span
 from ccdsl.repl.screen import TYPED
 from ccdsl.syntax.layout import whole
+from ccdsl.syntax.sources import not_utf8, require_plain_text, with_plain_breaks
 from ccdsl.table.table import Table
 
 PROMPT, CARRY_ON = "> ", ". "
+_PIPED = "<stdin>"
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # As `surrogateescape` decodes one.
 
 
 class Reader(Protocol):
@@ -51,6 +55,14 @@ class BareTerminal:
             raise
 
 
+def _piped_lines() -> Iterator[str]:
+    """Read lines as a file's are read."""
+    for number, line in enumerate(sys.stdin):
+        if number == 0:
+            require_plain_text(line.encode(errors="surrogateescape"), _PIPED)
+        yield from re.findall(".*\n|.+", with_plain_breaks(Source(_PIPED, line)).text)
+
+
 class Pipe:
     """Nobody is there. Each command is handed over as soon as no more of it can follow."""
 
@@ -60,6 +72,8 @@ class Pipe:
     def commands(self, table: Table, is_unsaved: bool) -> list[Span]:
         if (command := next(self._commands, None)) is None:
             raise EOFError
+        if stray := _STRAY_BYTE.search(command.source.text, command.start, command.end):
+            raise not_utf8(_PIPED, Span(command.source, *stray.span()).line)
         return [command]
 
     def answer(self, label: str, options: list[str]) -> str:
@@ -71,10 +85,10 @@ class Pipe:
 
         def placed(lines: list[str]) -> list[Span]:
             # Blank lines stand in for what has run, so that a mistake has its true line number.
-            source = syntax.text_source("<stdin>", "\n" * done + "".join(lines))
+            source = syntax.text_source(_PIPED, "\n" * done + "".join(lines))
             return syntax.split_commands(Span(source, done, len(source.text)))
 
-        for line in sys.stdin:
+        for line in _piped_lines():
             if held and not line[0].isspace() and len(placed([*held, line])) > len(placed(held)):
                 yield from placed(held)
                 done, held = done + len(held), []

@@ -46,7 +46,7 @@ def is_complete(text: str) -> bool:
         return True
     depth = 0
     in_block = False
-    for line in text.splitlines():
+    for line in text.split("\n"):
         code = _code(line)
         depth = _depth_after(code, depth)
         in_block = in_block or (code.endswith(":") and not depth)

@@ -21,6 +21,8 @@ _SIGNATURES = {
     codecs.BOM_UTF16_LE: "saved as UTF-16",
     codecs.BOM_UTF16_BE: "saved as UTF-16",
 }
+_DATABASE = b"SQLite format 3\0"
+_SAVE_ID, _SAVE_ID_AT = b"ccds", 68  # The application id in a save's header.
 _ADDED_ENDINGS = (".txt", ".rtf", ".docx")
 # Word processors end a line with these, and a comment must not run on past one.
 _SOFT_BREAK = re.compile("[\v\f\x85\u2028\u2029]")
@@ -30,21 +32,65 @@ def text_source(name: str, text: str) -> Source:
     return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def with_plain_breaks(source: Source) -> Source:
+    """End every line in a newline. Each character keeps its offset."""
+    return Source(source.name, _SOFT_BREAK.sub("\n", source.text))
+
+
 def read_source(path: Path, name: str | None = None) -> Source:
     """Read a UTF-8 file. `name` is what messages call it."""
-    name = name or str(path)
-    data = _read_bytes(as_on_disk(path), name)
+    return with_plain_breaks(read_as_written(path, name))
+
+
+def read_as_written(path: Path, name: str | None = None) -> Source:
+    name, path = name or str(path), as_on_disk(path)
+    require_no_save(path, name)
+    data = _read_bytes(path, name)
+    require_plain_text(data, name)
+    try:
+        return text_source(name, data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise not_utf8(name, len(data[: error.start + 1].splitlines())) from None
+
+
+def require_plain_text(data: bytes, name: str) -> None:
+    """Tell by how a file begins whether it is some other sort of document."""
     for signature, form in _SIGNATURES.items():
         if data.startswith(signature):
             raise mistake(f"`{name}` is {form}, not plain UTF-8 text.", _RESAVE)
+    if data.startswith(_DATABASE):
+        hint = "To play on, name the save as an argument, as in `ccdsl campaign.ccsave`."
+        raise mistake(f"`{name}` is a saved game or another database, not text.", hint)
     if b"\0" in data:
         raise mistake(f"`{name}` is not plain UTF-8 text; it may be saved as UTF-16.", _RESAVE)
+
+
+def not_utf8(name: str, line: int) -> Error:
+    message = f"`{name}` is not saved as UTF-8, so a letter on line {line} cannot be read."
+    return mistake(message, _RESAVE)
+
+
+def is_save(path: Path) -> bool:
+    """Recognise a saved game, whatever it is called."""
+    if not os.path.isfile(path):
+        return False
+    if path.suffix.lower() == ".ccsave":
+        return True
     try:
-        return text_source(name, _SOFT_BREAK.sub("\n", data.decode("utf-8-sig")))
-    except UnicodeDecodeError as error:
-        line = len(data[: error.start + 1].splitlines())
-        message = f"`{name}` is not saved as UTF-8, so a letter on line {line} cannot be read."
-        raise mistake(message, _RESAVE) from None
+        with path.open("rb") as file:
+            header = file.read(_SAVE_ID_AT + len(_SAVE_ID))
+    except OSError:
+        return False
+    return header.startswith(_DATABASE) and header[_SAVE_ID_AT:] == _SAVE_ID
+
+
+def require_no_save(path: Path, name: str, span: Span | None = None) -> None:
+    if is_save(path):
+        hint = (
+            f'`ccdsl "{name}"` plays on, and `book` and `run` take it after `--save`. '
+            f'For `sim`, write a script with the line `load "{name}"`.'
+        )
+        raise mistake(f"`{name}` is a saved game, not a pack or a script.", hint, span)
 
 
 def _read_bytes(path: Path, name: str) -> bytes:

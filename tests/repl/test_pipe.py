@@ -32,7 +32,7 @@ def test_a_mistake_has_its_line_and_sets_the_status():
 def test_a_stray_byte_is_a_mistake_and_no_more():
     status, lines, errors = piped(b'print "Zo\xeb"\nprint 2\n')
     assert (status, lines) == (1, ["2"])
-    assert errors.startswith("<stdin>:1:")
+    assert "`<stdin>` is not saved as UTF-8, so a letter on line 1" in errors
 
 
 def test_no_question_swallows_a_line():

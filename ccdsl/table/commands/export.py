@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from ccdsl.errors import mistake, printable
+from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.commands import Call
 from ccdsl.table.commands.housekeeping import path_of
 from ccdsl.table.commands.replay import replay_files
@@ -22,6 +23,7 @@ def export(call: Call) -> Outcome:
     if form not in (".md", ".play"):
         hint = "End it in `.md` for a log to read, or in `.play` for a script that replays."
         raise mistake(f"`{path.name}` does not say what to export.", hint, call.span)
+    require_portable(path, call.span)
     if not os.path.isdir(path.parent):
         raise mistake(f"There is no folder `{path.parent}`.", "Make it first.", call.span)
     entries = [store.entry(number + 1) for number in range(store.position)]

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from ccdsl.errors import Diagnostic, Error, mistake, refusal
+from ccdsl.syntax.file_names import require_portable
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Line, Outcome
@@ -90,7 +91,8 @@ def save_to_load(path: Path) -> Path:
 
 
 def save_as(call: Call) -> Outcome:
-    call.table.save_as(path := _with_suffix(_save_path(call)))
+    require_portable(path := _with_suffix(_save_path(call)), call.span)
+    call.table.save_as(path)
     return Outcome([Line(f"Saved as {path.name}. Each command is kept there from now on.", "note")])
 
 

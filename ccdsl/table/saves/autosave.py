@@ -23,14 +23,19 @@ def make_folder() -> None:
     folder().mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
-def new_autosave() -> Path:
-    """Reserve a file for a new game, to be passed to `Table(save=…)` or `save_as`."""
+def new_autosave(is_piped: bool = False) -> Path:
+    """Reserve a file for a new game, to be passed to `Table(save=…)` or `save_as`.
+
+    A piped game goes in a folder of its own, where `latest` does not look.
+    """
+    home = folder() / "piped" if is_piped else folder()
     stamp = time.strftime("%Y-%m-%d-%H%M%S")
     with savefile.explained(folder()):
         make_folder()
+        home.mkdir(exist_ok=True)
         for number in itertools.count(1):
             stem = stamp if number == 1 else f"{stamp}-{number}"
-            path = folder() / f"{stem}{savefile.SUFFIX}"
+            path = home / f"{stem}{savefile.SUFFIX}"
             with suppress(FileExistsError):
                 path.touch(exist_ok=False)
                 break
