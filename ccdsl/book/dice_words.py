@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ccdsl.dice.modifiers import Modifier
+from ccdsl.names import listing
 
 _TESTS = {
     "=": "{}",
@@ -28,6 +29,8 @@ _WORDS = {
 
 
 def modifier_words(modifier: Modifier) -> str:
-    number = "its top face" if modifier.number is None else modifier.number
-    test = _TESTS[modifier.comparison].format(number)
-    return _WORDS[modifier.kind].format(number=number, test=test)
+    tests = (
+        _TESTS[test.comparison].format("its top face" if test.number is None else test.number)
+        for test in modifier.tests
+    )
+    return _WORDS[modifier.kind].format(number=modifier.number, test=listing(tests))

@@ -10,12 +10,12 @@ from typing import Any
 import attrs
 
 from ccdsl import dice, syntax
-from ccdsl.check import access, expressions, ir
+from ccdsl.check import access, expressions, ir, lookup
 from ccdsl.check.conversions import common, convert, present, rolled
 from ccdsl.check.scope import Scope, constant
 from ccdsl.check.types import DICE, NUMBER, TEXT, UNKNOWN, Type
 from ccdsl.errors import Diagnostic, Error, Span
-from ccdsl.limits import NUMBER_BOUND
+from ccdsl.limits import MAX_SIDES, NUMBER_BOUND
 from ccdsl.syntax import nodes
 
 _PYTHON = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv}
@@ -52,12 +52,39 @@ def _build(
 def dice_term(scope: Scope, node: nodes.Dice, want: Type | None) -> ir.Expr:
     count = operand(scope, node.count)
     sides = operand(scope, node.sides) if node.sides else constant(None)
-    return _build(scope, "pool", dice.pool, node.span, count, sides, constant(node.modifiers))
+    pool = _build(scope, "pool", dice.pool, node.span, count, sides, constant(node.modifiers))
+    top = None
+    if node.sides:
+        top = node.sides.value if isinstance(node.sides, nodes.Number) else MAX_SIDES
+    try:
+        if pool is not ir.MISTAKE:
+            dice.check_unambiguous(node.span.text, top, node.modifiers)
+    except Error as error:
+        [reason] = error.diagnostics
+        if scope.expects_refusal:
+            return scope.call(DICE, "refuse", constant(reason.message), span=node.span)
+        scope.checker.diagnostics.append(attrs.evolve(reason, span=node.span, is_playable=True))
+    return pool
+
+
+def _names_a_value(scope: Scope, name: nodes.Name) -> bool:
+    """Tell whether a label without brackets is more likely to lack a sign or a role's word."""
+    if name.key in scope.ruleset.enum_values:
+        return False
+    return bool(lookup.variable(scope, name) or lookup.named_value(scope, name, None))
 
 
 def labelled(scope: Scope, node: nodes.Labelled, want: Type | None) -> ir.Expr:
     found = expressions.infer(scope, node.operand, DICE)
-    if found.type.required.tag in ("list", "map", "thing"):  # `(…)[key]` looks like a label.
+    if not node.span.text.endswith("]"):
+        word = Span(node.span.source, node.span.end - len(node.label), node.span.end)
+        if _names_a_value(scope, nodes.Name(word, node.label)):
+            hint = (
+                "Put a sign such as `+`, or a word such as `to`, before it. "
+                f"For a label, write `[{node.label}]`."
+            )
+            return scope.report(word, f"`{node.label}` does not fit after dice.", hint)
+    elif found.type.required.tag in ("list", "map", "thing"):  # `(…)[key]` looks like a label.
         opening = node.span.source.text.index("[", node.operand.span.end)
         try:
             key = syntax.parse_expression(Span(node.span.source, opening + 1, node.span.end - 1))

@@ -250,7 +250,7 @@ def _check_rows(checker: Checker, node: nodes.Table, formula: ir.Expr) -> None:
     for low, high in zip(starts, ends, strict=True):
         low, high = max(low, least), min(high, most)
         # Scaled dice, such as `1d4 * 10`, cannot land between their rows.
-        if low <= high and "*" not in node.dice.span.text:
+        if low <= high and "*" not in str(formula.value):
             gap = f"{low}" if low == high else f"{low}..{high}"
             checker.report(node.name.span, f"This table has no row for {gap}.", f"Add `{gap}: …`.")
             return

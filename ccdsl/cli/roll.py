@@ -37,9 +37,18 @@ def command(expression: str, seed: int | None, as_json: bool) -> None:
     finally:
         gc.freeze()
         gc.enable()
+    notes = []
+    if "<" in expression or ">" in expression:
+        from ccdsl.syntax.face_notes import face_notes  # Plain rolls are spared the lexer.
+
+        notes = face_notes(expression)
     if as_json:
-        print_json({"total": rolled.total, "text": rolled.text})
+        print_json(
+            {"total": rolled.total, "text": rolled.text} | ({"notes": notes} if notes else {})
+        )
     else:
+        for note in notes:
+            click.echo(note)
         total = rolled.total
         if isinstance(total, bool):
             total = "yes" if total else "no"

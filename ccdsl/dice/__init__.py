@@ -1,5 +1,6 @@
 """What dice notation means. Exact odds are in `ccdsl.dice.odds`, which is imported on demand."""
 
+from ccdsl.dice.ambiguity import check_unambiguous, passing_faces
 from ccdsl.dice.bounds import maximum, minimum
 from ccdsl.dice.data import from_data, roll_from_data, roll_to_data, to_data
 from ccdsl.dice.faces import Faces, RandomFaces, check_face
@@ -20,6 +21,7 @@ __all__ = [
     "Roll",
     "Which",
     "check_face",
+    "check_unambiguous",
     "constant",
     "from_data",
     "labelled",
@@ -27,6 +29,7 @@ __all__ = [
     "maximum",
     "minimum",
     "only_dice",
+    "passing_faces",
     "pool",
     "quick_roller",
     "read_modifiers",

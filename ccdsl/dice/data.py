@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Callable
+
 from ccdsl.dice.faces import Replay
 from ccdsl.dice.formula import (
     Chain,
@@ -17,12 +20,14 @@ from ccdsl.dice.formula import (
     labelled,
     pool,
 )
-from ccdsl.dice.modifiers import read_modifiers, write_modifiers
+from ccdsl.dice.modifiers import Modifier, read_modifiers, read_unjoined, write_modifiers
 from ccdsl.dice.rolls import FacesNeeded, Roll, roll
 from ccdsl.dice.throw import Throw
 from ccdsl.dice.totals import stated
 from ccdsl.errors import Error
 from ccdsl.limits import MAX_DEPTH
+
+TailReader = Callable[[str, str, None], tuple[Modifier, ...]]
 
 
 def to_data(formula: Formula) -> object:
@@ -42,36 +47,37 @@ def to_data(formula: Formula) -> object:
     return ["chain", formula.operators, *map(to_data, formula.operands)]
 
 
-def from_data(data: object) -> Formula:
+def from_data(data: object, read_tail: TailReader = read_modifiers) -> Formula:
     """Rebuild a formula, or raise ValueError if `to_data` could not have given this."""
     try:
-        return _read(data, MAX_DEPTH)
+        return _read(data, MAX_DEPTH, read_tail)
     except Error as error:
         raise ValueError(error.diagnostics[0].message) from error
 
 
-def _read(data: object, room: int) -> Formula:
+def _read(data: object, room: int, read_tail: TailReader) -> Formula:
     if room < 0:
         raise ValueError("a dice formula is nested too deeply")
-    room -= 1
+
+    def part(inner: object) -> Formula:
+        return _read(inner, room - 1, read_tail)
+
     match data:
         case int() if not isinstance(data, bool):
             return constant(data)
         case ["dice", count, sides, str(tail)]:
-            die = None if sides is None else _read(sides, room)
-            return pool(_read(count, room), die, read_modifiers(tail, "", None))
+            die = None if sides is None else part(sides)
+            return pool(part(count), die, read_tail(tail, "", None))
         case ["negate", operand]:
-            return -_read(operand, room)
+            return -part(operand)
         case ["label", operand, str(label)]:
-            return labelled(_read(operand, room), label)
+            return labelled(part(operand), label)
         case ["max" | "min" as which, left, right]:
-            return extreme(
-                "max" if which == "max" else "min", _read(left, room), _read(right, room)
-            )
+            return extreme("max" if which == "max" else "min", part(left), part(right))
         case ["chain", str(symbols), first, *rest] if set(symbols) <= set("+-*/"):
-            result = _read(first, room)
+            result = part(first)
             for symbol, operand in zip(symbols, rest, strict=True):
-                result = combine(result, symbol, _read(operand, room))
+                result = combine(result, symbol, part(operand))
             return result
     raise ValueError("this is not a dice formula")
 
@@ -85,12 +91,21 @@ def roll_to_data(rolled: Roll) -> list[object]:
 
 
 def roll_from_data(data: object) -> Roll:
+    with contextlib.suppress(ValueError):
+        rolled = _read_roll(data, read_modifiers)
+        if roll_to_data(rolled) == data:
+            return rolled
+    # Version 0.1 rolled `rr1rr2` one test after the other, and its saves hold those faces.
+    return _read_roll(data, read_unjoined)
+
+
+def _read_roll(data: object, read_tail: TailReader) -> Roll:
     try:
         match data:
             case [formula, int(total)]:
-                return stated(from_data(formula), total)
+                return stated(from_data(formula, read_tail), total)
             case [formula, list(faces)] if all(type(face) is int for face in faces):
-                return roll(from_data(formula), Replay(faces))
+                return roll(from_data(formula, read_tail), Replay(faces))
     except Error as error:
         raise ValueError(error.diagnostics[0].message) from error
     raise ValueError("this is not a roll")

@@ -22,12 +22,16 @@ def faces_of(sides: int | None) -> range:
     return _FUDGE if sides is None else range(1, sides + 1)
 
 
-def check_face(face: int, sides: int | None) -> None:
+def check_face(face: int, sides: int | None) -> int:
+    """Refuse a face or return its worth. A real d10 shows `0` for 10, and a d100 `00` for 100."""
+    if face == 0 and (sides == 10 or sides == 100):
+        return sides
     faces = faces_of(sides)
     if not faces[0] <= face <= faces[-1]:
         raise refusal(
             f"A d{sides or 'F'} has no face {face}.", f"Its faces are {faces[0]} to {faces[-1]}."
         )
+    return face
 
 
 def _byte_table(sides: int) -> tuple[bytes, bytes]:

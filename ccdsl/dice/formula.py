@@ -9,6 +9,7 @@ from typing import Literal, SupportsIndex
 
 import attrs
 
+from ccdsl.dice.ambiguity import DIGIT_DICE
 from ccdsl.dice.guards import (
     calculate,
     check_count,
@@ -137,6 +138,8 @@ class Pool(Formula):
 
         count = size(self.count)
         sides = "F" if self.sides is None else size(self.sides)
+        if isinstance(self.sides, Constant) and self.sides.value in DIGIT_DICE:
+            sides = f"({sides})"
         return f"{count}d{sides}{write_modifiers(self.modifiers)}"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import attrs
@@ -15,14 +16,15 @@ SELECTING = frozenset({"kh", "kl", "dh", "dl"})
 EXPLODING = frozenset({"!", "!!"})
 REROLLING = frozenset({"ro", "rr"})
 BOUNDING = frozenset({"min", "max"})
+_TESTING = EXPLODING | REROLLING | {"cs"}
 
 _SPELLINGS = {"k": "kh", "d": "dl", "pl": "dl", "ph": "dh", "e": "!", "mi": "min", "ma": "max"}
 _NUMBERED = "k[hl]?|d[hl]?|p[hl]|min?|max?"
 _TESTED = "!!|!(?!!)|e|ro|rr|r(?![ro])|cs"
 _COMPARISON = "[<>]=?|==?"
 MODIFIER_PATTERN = (
-    rf"(?:(?:(?:{_NUMBERED})[0-9]*|(?:{_TESTED})(?:(?:{_COMPARISON})-?[0-9]+|[0-9]*)"
-    r"|!=|[<>]=?-?[0-9]+)*(?!\w))"
+    rf"(?:(?:(?:{_NUMBERED})\d*|(?:{_TESTED})(?:(?:{_COMPARISON})-?\d+|\d*)"
+    r"|!=|[<>]=?-?\d+)*(?:(?!\w)|(?<!ma)(?=x ?[\d(])))"
 )
 _PIECE = re.compile(
     rf"({_NUMBERED})()([0-9]*)"
@@ -32,13 +34,23 @@ _PIECE = re.compile(
 
 @attrs.frozen
 class Modifier:
-    """`kind` is its usual spelling. An explosion with no `number` is on the top face."""
+    """`kind` is its usual spelling. An explosion with no `number` is on the top face.
+
+    `also` has any further tests, as in `rr1rr2`. A die matches if it passes one of the tests.
+    """
 
     kind: str
     number: int | None = None
     comparison: str = "="
+    also: tuple[Modifier, ...] = ()
+
+    @property
+    def tests(self) -> tuple[Modifier, ...]:
+        return (attrs.evolve(self, also=()), *self.also) if self.also else (self,)
 
     def matches(self, value: int, top: int) -> bool:
+        if self.also and any(test.matches(value, top) for test in self.also):
+            return True
         number = top if self.number is None else self.number
         if value == number:
             return self.comparison in ("=", "<=", ">=")
@@ -46,8 +58,8 @@ class Modifier:
 
     def landmarks(self, values: range, top: int) -> list[int]:
         """Return a few of `values`, with the least and greatest that match and that do not."""
-        number = top if self.number is None else self.number
-        near = (values[0], number - 1, number, number + 1, values[-1])
+        numbers = [top if test.number is None else test.number for test in self.tests]
+        near = (values[0], *(each + step for each in numbers for step in (-1, 0, 1)), values[-1])
         return [value for value in near if value in values]
 
     def kept(self, count: int) -> slice:
@@ -60,6 +72,8 @@ class Modifier:
         return (max if self.kind == "min" else min)(value, self.number or 0)
 
     def __str__(self) -> str:
+        if self.also:
+            return write_modifiers(self.tests)
         if self.number is None:
             return self.kind
         if self.comparison != "=":
@@ -70,7 +84,7 @@ class Modifier:
 
 
 def write_modifiers(modifiers: Sequence[Modifier]) -> str:
-    words = [str(modifier) for modifier in modifiers]
+    words = [str(test) for modifier in modifiers for test in modifier.tests]
     for place, following in enumerate(words[1:]):
         if words[place] == "!" and following[0] == "!":  # Side by side they would read as `!!`.
             words[place] = "e"
@@ -79,11 +93,29 @@ def write_modifiers(modifiers: Sequence[Modifier]) -> str:
 
 def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, ...]:
     """Read the tail of a dice word. `head` is the dice before it, for the hints."""
-    text = text.lower()
+    joined: list[Modifier] = []
+    for modifier in read_unjoined(text, head, span):
+        if joined and modifier.kind == joined[-1].kind and modifier.kind in _TESTING:
+            joined[-1] = attrs.evolve(joined[-1], also=(*joined[-1].also, modifier))
+        else:
+            joined.append(modifier)
+    return tuple(joined)
+
+
+def read_unjoined(text: str, head: str, span: Span | None) -> tuple[Modifier, ...]:
+    """Read the tail of a dice word with each test as a modifier of its own."""
+    text = unicodedata.normalize("NFKC", text).lower()
     modifiers: list[Modifier] = []
     place = 0
     while place < len(text):
         piece = _PIECE.match(text, place)
+        if not piece and text[place] == "p" and modifiers and modifiers[-1].kind in EXPLODING:
+            raise mistake(
+                "There is no modifier for penetrating dice, which lose 1 on each added die.",
+                f"Write `{head}{text[:place]}` to explode without the loss. For the loss, write "
+                f"`let pool = {head}!` and then `pool - count pool.faces + {_count(head)}`.",
+                span,
+            )
         if not piece:
             raise mistake(
                 f"`{text[place : place + 20]}` is not a dice modifier.",
@@ -92,12 +124,12 @@ def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, .
             )
         word, comparison, digits = piece.group(1, 2, 3) if piece[1] else piece.group(4, 5, 6)
         modifier = _read_one(word, comparison, digits, head + text[:place], span)
-        if modifiers and modifiers[-1].kind == "cs":
+        if modifiers and modifiers[-1].kind == "cs" != modifier.kind:
             count = modifiers.pop()
             better = head + write_modifiers([*modifiers, modifier]) + text[piece.end() :]
             raise mistake(
                 f"`{count}` turns the dice into a count, so no modifier can follow it.",
-                f"Put one count last: `{better}{'' if word == 'cs' else count}`.",
+                f"Put the count last: `{better}{count}`.",
                 span,
             )
         modifiers.append(modifier)
@@ -105,6 +137,10 @@ def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, .
             raise mistake(f"Dice can have at most {MAX_MODIFIERS} modifiers.", None, span)
         place = piece.end()
     return tuple(modifiers)
+
+
+def _count(head: str) -> str:
+    return head.lower().rpartition("d")[0] or "1"
 
 
 def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | None) -> Modifier:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import attrs
+
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax import texts
@@ -11,6 +13,8 @@ from ccdsl.syntax.usage import COMMAND_IN_PACK
 from ccdsl.syntax.words import COMMAND_WORDS, STATEMENT_WORDS
 
 Bounds = tuple[n.Bound, ...]
+
+_TENS = (10, 100, 1000)
 
 BUILDERS.update(
     formerly=n.Formerly,
@@ -22,7 +26,6 @@ BUILDERS.update(
     optional_type=n.OptionalType,
     parameter=n.Parameter,
     remove=n.Remove,
-    table=n.Table,
     tactics=n.Tactics,
     turn_order=n.TurnOrder,
     type_name=n.TypeName,
@@ -79,6 +82,20 @@ def enum(span: Span, name: n.Name, lines: tuple[tuple[n.Name, ...], ...]) -> n.E
 @builder
 def row(span: Span, low: int, high: int | None, value: n.Expr) -> n.Row:
     return n.Row(span, low, low if high is None else high, value)
+
+
+@builder
+def table(span: Span, name: n.Name, dice: n.Expr, rows: tuple[n.Row, ...]) -> n.Table:
+    """Books write a d100's top face as `00` and a d10's as `0`, as in the row `99–00`."""
+    die = dice.first if isinstance(dice, n.Chain) else dice
+    top = die.sides.value if isinstance(die, n.Dice) and isinstance(die.sides, n.Number) else 0
+
+    def with_top_face(row: n.Row) -> n.Row:
+        # With something added to the die, a lone 0 may be a real total.
+        is_top = row.high == 0 and (row.low > 0 or (row.low == 0 and die is dice))
+        return attrs.evolve(row, low=row.low or top, high=top) if is_top else row
+
+    return n.Table(span, name, dice, tuple(map(with_top_face, rows)) if top in _TENS else rows)
 
 
 @builder

@@ -4,12 +4,13 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from ccdsl.dice import read_modifiers
+from ccdsl.dice import maximum, minimum, read_modifiers
 from ccdsl.errors import Error, Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax import texts
 from ccdsl.syntax.builders import BUILDERS, builder, spelling
-from ccdsl.syntax.lexemes import DICE_HEAD
+from ccdsl.syntax.formulas import read_formula
+from ccdsl.syntax.lexemes import DICE_HEAD, written_sides
 from ccdsl.syntax.scanner import Token
 
 _WORKED_OUT_FACE = re.compile(r"(?:[<>]=?|==?)(?:[^\W\d][\w.]*|\([^()\n]*\))")
@@ -100,6 +101,45 @@ def chain(span: Span, first: n.Expr, *links: n.Link) -> n.Chain:
 
 
 @builder
+def terms(span: Span, first: n.Expr, *parts: n.Link | Token) -> n.Expr:
+    """Build a sum. A word labels the terms since the last label: `1d8 + 3 fire` is all fire."""
+    links = [n.Link(first.span, "+", first, "down")]
+    start = 0
+    for part in parts:
+        if isinstance(part, n.Link):
+            if isinstance(links[-1].operand, n.Labelled):
+                start = len(links)
+            links.append(part)
+        else:
+            links[start:] = [_under_label(links[start:], part)]
+    head, *rest = links
+    return n.Chain(span, head.operand, tuple(rest)) if rest else head.operand
+
+
+def _under_label(links: list[n.Link], label: Token) -> n.Link:
+    head, *rest = links
+    sign, operand = head.operator, head.operand
+    source, start = operand.span.source, operand.span.start
+    if rest:
+        if sign == "-":
+            sign, operand = "+", n.Negate(head.span, operand)
+        operand = n.Chain(Span(source, start, rest[-1].span.end), operand, tuple(rest))
+    whole = Span(source, start, label.end)
+    return n.Link(whole, sign, n.Labelled(whole, operand, label.text), "down")
+
+
+@builder
+def averaged(span: Span, average: Token, rolled: n.Expr) -> n.Expr:
+    """Read `7 (2d6)` as its dice, unless the number is more likely to be a factor."""
+    inside = span.text.removeprefix(average.text).strip()
+    formula = read_formula(inside)
+    if formula is None or abs(2 * int(average.text) - minimum(formula) - maximum(formula)) > 2:
+        hint = f"Write `{inside[1:-1]}` for the dice alone, or `{average.text} * {inside}`."
+        raise mistake(f"{average.text} is not the average of `{inside[1:-1]}`.", hint, span)
+    return rolled
+
+
+@builder
 def conjunction(span: Span, *operands: n.Expr) -> n.Logic:
     return n.Logic(span, "and", operands)
 
@@ -143,10 +183,8 @@ def dice(span: Span, word: Token) -> n.Dice:
 def counted_dice(span: Span, count: n.Expr | None, word: Token) -> n.Dice:
     head = DICE_HEAD.match(span.source.text, word.start, word.end)
     assert head
-    place = Span(span.source, *head.span("sides"))
-    sides = None
-    if head["sides"] not in "fF":
-        sides = n.Number(place, 100 if head["sides"] == "%" else int(head["sides"]))
+    faces = written_sides(head)
+    sides = None if faces is None else n.Number(Span(span.source, *head.span("sides")), faces)
     count = count or _written_count(head["count"], span)
     return _modified(span, count, sides, head.end())
 

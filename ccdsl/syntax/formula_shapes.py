@@ -8,19 +8,23 @@ import functools
 import itertools
 import re
 from collections.abc import Callable
+from typing import TypeVar
 
 from ccdsl import dice
 from ccdsl.dice import Formula
-from ccdsl.dice.formula import combine
+from ccdsl.dice.formula import Constant, combine
 from ccdsl.errors import Error, Refusal, Source, Span, refusal
+from ccdsl.limits import MAX_SIDES
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.parser import parse_expression
 
 # A text cut at its numbers: the odd pieces are the numbers, and the even ones are its shape.
 Pieces = list[str]
 Template = Callable[[Pieces], Formula]
+_Built = TypeVar("_Built")
 
-_NUMBER = re.compile(r"(?<![0-9])([0-9]{1,18})(?![0-9])")
+_NUMBER = re.compile(r"(?<!\d)(\d{1,18})(?!\d)")
+_AVERAGED = re.compile(r"\d[^-+*/,\w]*\(")
 _MOST_REMEMBERED = 1024
 _templates: dict[tuple[str, ...], Template | None] = {}
 _read_modifiers = functools.lru_cache(_MOST_REMEMBERED)(dice.read_modifiers)
@@ -41,7 +45,8 @@ def read_by_shape(text: str) -> Formula | None:
         template = None
     if len(_templates) >= _MOST_REMEMBERED:
         _templates.clear()
-    _templates[shape] = template
+    if not _AVERAGED.search(text):  # Whether `7 (2d6)` is sound depends on its numbers.
+        _templates[shape] = template
     return template(pieces) if template else None
 
 
@@ -49,7 +54,7 @@ class _NotDice(Exception):
     pass
 
 
-def _placed(span: Span, build: Callable[..., Formula], *arguments: object) -> Formula:
+def _placed(span: Span, build: Callable[..., _Built], *arguments: object) -> _Built:
     try:
         return build(*arguments)
     except Refusal as error:
@@ -78,7 +83,10 @@ class _Templates:
                 return lambda pieces: _placed(node.span, Formula.__neg__, negated(pieces))
             case n.Labelled():
                 operand, end = self.of(node.operand), node.span.end
-                label = self._text(node.span.source.text.rindex("[", 0, end) + 1, end - 1)
+                if node.span.text.endswith("]"):
+                    label = self._text(node.span.source.text.rindex("[", 0, end) + 1, end - 1)
+                else:
+                    label = self._text(end - len(node.label), end)
                 return lambda pieces: _placed(
                     node.span, dice.labelled, operand(pieces), label(pieces).strip()
                 )
@@ -107,10 +115,15 @@ class _Templates:
         else:
             head_end += span.text[closed:].lower().index("f") + 1
         tail = self._text(head_end, span.end) if node.modifiers else None
+        written = self._text(span.start, span.end)
 
         def build(pieces: Pieces) -> Formula:
             modifiers = _read_modifiers(tail(pieces), "", None) if tail else ()
-            return _placed(span, dice.pool, count(pieces), sides and sides(pieces), modifiers)
+            die = sides(pieces) if sides else None
+            pool = _placed(span, dice.pool, count(pieces), die, modifiers)
+            top = None if die is None else die.value if isinstance(die, Constant) else MAX_SIDES
+            _placed(span, dice.check_unambiguous, written(pieces), top, modifiers)
+            return pool
 
         return build
 

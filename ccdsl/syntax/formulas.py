@@ -32,6 +32,8 @@ def _plain_sum(text: str) -> Formula:
     for sign, count, sides, keep, number in _SIGNED_TERM.findall(text):
         modifiers = dice.read_modifiers(keep, "", None) if keep else ()
         term = dice.pool(int(count or 1), int(sides), modifiers) if sides else int(number)
+        if sides:
+            dice.check_unambiguous(f"d{sides}", int(sides), modifiers)
         result = combine(result, sign or "+", term)
     return result
 

@@ -33,6 +33,7 @@ def phrasing(scene: Scene) -> Diagnostic | None:
         _remainder,
         _borrowed_word,
         _several_things,
+        _long_label,
         _everyone_at_once,
         _odds_of_action,
         _misplaced_part,
@@ -156,6 +157,17 @@ def _several_things(scene: Scene) -> Diagnostic | None:
     one = scene.text(statement[place + 1 :]) + (f" to {whom}" if place == 2 else "")
     hint = f"Write `repeat {amount} times: {verb} {one}`."
     return scene.blame(f"`{verb}` is for one at a time.", hint, statement[place : place + 1])
+
+
+def _long_label(scene: Scene) -> Diagnostic | None:
+    """Catch `1d6 cold iron`."""
+    label, word = scene.previous, scene.token
+    if "LABEL_WORD" not in label.terminals or not word.is_word or scene.is_keyword(word):
+        return None
+    if scene.statement_words[0] == "add" or word.text[0].isupper():
+        return None
+    hint = f"Leave out `{word.text}`, or write `[{label.text} {word.text}]`."
+    return scene.blame("A label of several words goes in square brackets.", hint)
 
 
 def _everyone_at_once(scene: Scene) -> Diagnostic | None:

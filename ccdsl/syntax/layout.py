@@ -5,14 +5,14 @@ import textwrap
 from collections.abc import Iterator
 
 from ccdsl.errors import Source, Span
-from ccdsl.syntax.lexemes import BLANK, INVISIBLE, TEXT
+from ccdsl.syntax.lexemes import BLANK, INVISIBLE, NUMBERED, QUOTES, TEXT
 from ccdsl.syntax.tables import tables
 
 _LINE = re.compile(rf"^(?P<indent>{BLANK}*+)(?P<code>[^\n]*)", re.MULTILINE)
 _BLANKS = re.compile(f"{BLANK}*")
-_NOT_CODE = re.compile(rf"{TEXT}|[#\"“„”].*")
+_NOT_CODE = re.compile(rf"{TEXT}|(?<=[^\W\d]){NUMBERED.pattern}|[#\"“„”].*")
 _ELSE = re.compile(r"(?i:else|elif|elseif|otherwise)\b")
-_NOTE = re.compile(rf"(?:^|:){BLANK}*(?i:note){BLANK}+[^\s\"“„”=:].*")
+_NOTE = re.compile(rf"(?:^|:){BLANK}*(?i:note)(?:{BLANK}*:)?{BLANK}+\S.*")
 _CARRIES_ON = re.compile(r"[-+*/)\],]|(?:and|or|where)\b")
 _LEFT_HANGING = re.compile(r"(?:[-+*/(\[,]|\b(?:and|or|where))$")
 _HEADER = re.compile(r"(\w+)\s++([^:()\[\]]+):")
@@ -93,7 +93,7 @@ def _code_lines(span: Span) -> Iterator[tuple[int, int, str, bool]]:
 
 def _code(line: str) -> str:
     """Return a line without its comment, and with its texts emptied."""
-    code = _NOT_CODE.sub(lambda match: "" if match[0][0] == "#" else '""', line)
+    code = _NOT_CODE.sub(lambda match: '""' if match[0][0] in QUOTES else "", line)
     return _NOTE.sub(" note", INVISIBLE.sub("", code)).strip()
 
 

@@ -12,7 +12,7 @@ BLANK = rf"[ \t\u00a0\u2000-\u200a\u202f\u205f\u3000{_NO_WIDTH}]"
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 QUOTES = frozenset('"“”„')
 REST_OF_LINE = re.compile(r"[^\n]*")
-PLAIN_SIGNS = str.maketrans("‐‑–−—×÷", "-----*/")
+PLAIN_SIGNS = str.maketrans("‐‑–−—×÷－＋＊／", "-----*/-+*/")
 PLAIN_SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "…": ".."}
 
 # A placeholder may hold quotes of its own. Text closes with its own style of quote if it can, so
@@ -25,22 +25,27 @@ TEXT = "|".join(
         "[“„”]" + _INSIDE % '"“' + '["“]',
     ]
 )
-DICE_HEAD = re.compile(r"(?P<count>[0-9]*)[dD](?P<sides>[0-9]+|%|[fF])")
-DICE_TAIL = re.compile(rf"(?i:{MODIFIER_PATTERN})?\w*")
+DICE_HEAD = re.compile(r"(?P<count>\d*)[dDｄＤ](?P<sides>\d+|%|[fF])")
+# The `x` of `1d10x10`. Other letters that touch dice are kept with them, to be refused by name.
+TIMES = re.compile(r"[xX](?= ?[\d(])")
+_UNKNOWN_MODIFIER = r"(?:!++[^\W\d]\w*+)"
+DICE_TAIL = re.compile(rf"(?i:{MODIFIER_PATTERN})?(?:(?!{TIMES.pattern})\w*{_UNKNOWN_MODIFIER}?)?")
+# The `#2` of `Owl #2`.
+NUMBERED = re.compile(rf"{BLANK}*+#(\d++)(?!\w)")
 _PIECE = re.compile(
     rf"""{BLANK}*+(?:
-      (?P<dice_open>[0-9]*+[dD]\()
-    | (?P<dice_word>[0-9]++[dD](?:[0-9]++|%|[fF]){DICE_TAIL.pattern}
-        | [dD](?:[0-9]++|%|[fF])(?i:{MODIFIER_PATTERN})?(?!\w))
+      (?P<dice_open>\d*+[dDｄＤ]\()
+    | (?P<dice_word>\d++[dDｄＤ](?:\d++|%|[fF])(?-x:{DICE_TAIL.pattern})
+        | [dDｄＤ](?:\d++|%|[fF])(?i-x:{MODIFIER_PATTERN}){_UNKNOWN_MODIFIER}?)
     | (?P<yes_no>yes/no\b)
     | (?P<word>[^\W\d]\w*+)
     | (?P<newline>\n)
-    | (?P<decimal>[0-9]++\.[0-9]++)
-    | (?P<number>[0-9]++)
+    | (?P<decimal>\d++\.\d++)
+    | (?P<number>\d++)
     | (?P<comment>\#[^\n]*+)
     | (?P<text>{TEXT})
     | (?P<possessive>(?<![\s(\[,:=])['’‘´][sS]?(?!\w))
-    | (?P<operator>[-+*/=!<>‐‑–−—×÷]=|\.\.|[-+*/^=<>.,:;?()\[\]‐‑–−—×÷≤≥≠…])
+    | (?P<operator>[-+*/=!<>‐‑–−—×÷－＋＊／]=|\.\.|[-+*/^=<>.,:;?()\[\]‐‑–−—×÷－＋＊／≤≥≠…])
     | (?P<stray>.)
     | (?P<end>\Z))""",
     re.VERBOSE,
@@ -63,6 +68,12 @@ def lexeme_at(text: str, position: int, limit: int) -> Lexeme:
     if kind == "word":
         end = word_end(text, end, limit)
     return Lexeme(kind, start, end)
+
+
+def written_sides(head: re.Match[str]) -> int | None:
+    """Return the sides in a match of `DICE_HEAD`. Fudge dice have none."""
+    sides = head["sides"]
+    return None if sides in "fF" else 100 if sides == "%" else int(sides)
 
 
 def word_end(text: str, end: int, limit: int) -> int:

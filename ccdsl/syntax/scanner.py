@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
+from itertools import takewhile
 from typing import NamedTuple
 
+from ccdsl.dice import MODIFIER_PATTERN
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.limits import MAX_DEPTH, NUMBER_DIGITS
 from ccdsl.names import name_key
@@ -14,11 +16,18 @@ from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.lexemes import BLANK, end_of, lexeme_at
 from ccdsl.syntax.tables import END, tables
 
-_NAME_PIECE = re.compile(rf'{BLANK}*+(?:\w++|[^\s"“”#])')
+_NAME_PIECE = re.compile(rf'{BLANK}*+(?:\w++|#\d++\b|[^\s"“”#])')
 _MOST_NAME_PIECES = 16
-_LONG_NUMBER = re.compile(rf"(?<![0-9])[0-9]{{{NUMBER_DIGITS + 1}}}")
+_LONG_NUMBER = re.compile(rf"(?<!\d)\d{{{NUMBER_DIGITS + 1}}}")
 _LABEL = re.compile(r"\[[^\[\]\n]*\]")
-_PROSE = re.compile(rf"{BLANK}++(?![\"“„”=:]|[-+*/]=)(\S(?:[^\n]*\S)?)")
+# A note that is one quoted text is read as such, so that it can hold placeholders.
+_PROSE = re.compile(
+    rf"(?:{BLANK}*+:(?={BLANK})|(?={BLANK})){BLANK}++"
+    rf"(?!(?:{lexemes.TEXT}){BLANK}*+(?:#|\n|\Z))(\S(?:[^\n]*\S)?)"
+)
+_NEW_NAME = re.compile(rf"[^\n:()\[\]\"“„”#=,]*?[^\s:()\[\]\"“„”#=,](?={BLANK}*+:)")
+_AVERAGED = re.compile(rf"{BLANK}*+\({BLANK}*+{lexemes.DICE_HEAD.pattern}[^()\n]*+\)(?!\w)")
+_MODIFIERS = re.compile(MODIFIER_PATTERN, re.IGNORECASE)
 _FILE = re.compile(
     rf"{BLANK}++([^\s\"“„”#][^\n\"“”#]*?\.(?i:ccd|ccsave|play|md))(?={BLANK}*+(?:#|\n|\Z))"
 )
@@ -70,6 +79,10 @@ def scan(span: Span, names: Container[str] = (), *, is_command: bool) -> list[To
     return _Scanner(span, names, is_command).run()
 
 
+def _is_in_sum(token: Token) -> bool:
+    return token.is_dice or token.text in "+-*/()" or not _IN_SUMS.isdisjoint(token.terminals)
+
+
 class _Scanner:
     def __init__(self, span: Span, names: Container[str], is_command: bool) -> None:
         self.source, self.text = span.source, span.source.text
@@ -98,10 +111,15 @@ class _Scanner:
             ):
                 self.emit((), *control.span())
                 self.position = end
-            elif kind != "comment":
+            elif kind == "comment":
+                self.numbered_name()
+            else:
                 if self.last.is_layout:
                     self.indent(start)
-                if not (self.has_names and self.declared_name(start, end)):
+                if not (
+                    (kind == "word" and self.new_name(start, end))
+                    or (self.has_names and self.declared_name(start, end))
+                ):
                     self.piece(kind, start, end)
 
     def emit(self, terminals: tuple[str, ...], start: int, end: int) -> None:
@@ -151,6 +169,40 @@ class _Scanner:
             message = "This line mixes tabs and spaces differently from the line above."
             self.refuse(start, start + 1, message, "Indent with spaces only, or with tabs only.")
 
+    def numbered_name(self) -> None:
+        """In a command, read `Owl #2` as the name `Owl2`, and not as `Owl` and a comment."""
+        name, tokens = self.last, self.tokens
+        number = self.is_command and lexemes.NUMBERED.match(self.text, name.end, self.limit)
+        if not number or (len(tokens) > 1 and tokens[-2].text == "."):
+            return
+        is_quoted = "STRING" in name.terminals
+        stem = name.text[1:-1] if is_quoted else name.text
+        if name_key(stem + number[1]) in self.names or (
+            name_key(stem) in self.names
+            if is_quoted
+            else "NAME" in name.terminals and stem.lower() not in self.keywords
+        ):
+            tokens.pop()
+            # The formatter knows no names, and has to keep what was typed.
+            typed = self.text[name.start : number.end()]
+            self.emit_name(stem + number[1] if self.has_names else typed, name.start, number.end())
+
+    def new_name(self, start: int, first_end: int) -> bool:
+        """Take all that stands between `add` and its colon as a name, such as `Jean-Luc`."""
+        if not self.is_command or self.brackets:
+            return False
+        has_count = self.last.is_dice or self.last.terminals == ("NUMBER",)
+        *before, verb = [None, None, *self.tokens[-3:]][: -1 if has_count else None]
+        if not verb or verb.terminals[:1] != ('"add"',):
+            return False
+        if before[-1] and before[-1].text.lower() not in _OPENS_STATEMENT:
+            return False
+        name = _NEW_NAME.match(self.text, start, self.limit)
+        if not name or name.end() <= first_end or lexemes.CONTROL.search(name[0]):
+            return False
+        self.emit(("NAME",), *name.span())
+        return True
+
     def declared_name(self, start: int, first_end: int) -> bool:
         """Take the longest declared name of several pieces that starts here."""
         amends = self.tokens and self.tokens[0].text.lower() in words.AMENDING_WORDS
@@ -163,14 +215,28 @@ class _Scanner:
                 break
             ends.append(lexemes.word_end(self.text, piece.end(), self.limit))
         for end in reversed(ends):
-            if end > first_end and name_key(self.text[start:end]) in self.names:
-                self.emit(("VERB", "NAME"), start, end)
+            if end > first_end and (name := self.known_spelling(self.text[start:end])):
+                self.emit_name(name, start, end)
                 return True
         return False
+
+    def known_spelling(self, name: str) -> str | None:
+        if "#" in name and name_key(name) not in self.names:
+            name = lexemes.NUMBERED.sub(r"\1", name)
+        return name if name_key(name) in self.names else None
+
+    def emit_name(self, name: str, start: int, end: int) -> None:
+        self.last = Token(("VERB", "NAME"), name, start, end)
+        self.tokens.append(self.last)
+        self.position = end
 
     def piece(self, kind: str, start: int, end: int) -> None:
         if kind in ("word", "number", "dice_word") and _SPLIT.match(self.text, end, self.limit):
             self.emit((), end, end + 1)
+        elif kind == "word" and self.is_times(start, end):
+            self.position = start + 1
+            self.last = Token(('"*"',), "*", start, start + 1)
+            self.tokens.append(self.last)
         elif kind == "word":
             self.word(start, end)
         elif kind == "operator":
@@ -183,20 +249,46 @@ class _Scanner:
                 self.position = end_of(lexemes.REST_OF_LINE, self.text, end, self.limit)
         elif _LONG_NUMBER.search(self.text, start, end):
             self.refuse(start, end, f"A number can have at most {NUMBER_DIGITS} digits.")
+        elif kind == "number" and _AVERAGED.match(self.text, end, self.limit):
+            self.emit(("AVERAGE", "NUMBER"), start, end)
         else:
             terminal = kind.upper()
             follows_group = self.last.text == ")" and self.last.end == start
-            if follows_group and self.text[start] in "dD":
+            if follows_group and self.text[start] in "dDｄＤ":
                 terminal = terminal.removesuffix("_WORD") + "_SUFFIX"
             self.emit((terminal,), start, end)
             if kind == "dice_open":
                 self.open()
 
+    def is_times(self, start: int, end: int) -> bool:
+        """Tell the `x` of `1d10x10` from a name. `6x4d6` is no product: it may mean six rolls."""
+        if not lexemes.TIMES.match(self.text, start, self.limit) or not self.ends_dice():
+            return False
+        is_name = name_key(self.text[start:end]) in self.names or self.text.startswith(":", end)
+        return self.last.end == start or not is_name
+
+    def ends_dice(self) -> bool:
+        if self.last.text == ")":
+            return any(token.is_dice for token in self.tokens[self.closed :])
+        return (self.last.is_dice and not self.last.opens) or self.last.terminals == ("LABEL",)
+
+    def may_be_label(self, word: str) -> bool:
+        """Tell whether a word follows a sum with dice in it, as in `1d8 + 3 fire`."""
+        if self.last.terminals != ("NUMBER",):
+            follows_sum = self.ends_dice() and self.last.terminals != ("LABEL",)
+        else:
+            terms = takewhile(_is_in_sum, reversed(self.tokens))
+            follows_sum = any(token.is_dice for token in terms)
+        if not follows_sum or not word.replace("_", "").isalpha():
+            return False
+        return word not in words.NEVER_A_LABEL and not _MODIFIERS.fullmatch(word)
+
     def word(self, start: int, end: int) -> None:
         word, previous = self.text[start:end], self.last.text.lower()
         lower = word.lower()
         if lower not in self.keywords or previous == ".":
-            self.emit(("VERB", "NAME"), start, end)
+            is_label = self.last.end < start and self.may_be_label(lower)
+            self.emit(("VERB", "NAME", "LABEL_WORD") if is_label else ("VERB", "NAME"), start, end)
             return
         keyword = (f'"{lower}"',)
         opens = previous in _OPENS_STATEMENT
@@ -301,4 +393,5 @@ class _Scanner:
 
 _UNREAD_OPENINGS = {(('"example"',),), (('"trial"',),), (('"replace"',), ('"trial"',))}
 _PLAIN_TERMINALS = {"yes_no": ("YESNO",), "possessive": ("_POSSESSIVE",), "stray": ()}
+_IN_SUMS = frozenset(["NUMBER", "LABEL", "LABEL_WORD"])
 _LABELLED = {("DICE_WORD",), ("DICE_SUFFIX",), ("DICE_CLOSE",), ("NUMBER",)}

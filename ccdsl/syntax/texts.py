@@ -30,7 +30,7 @@ def name(span: Span, token: Token) -> n.Name:
 
 @builder
 def phrase(span: Span, *tokens: Token) -> n.Name:
-    return n.Name(span, span.text)
+    return n.Name(span, " ".join(token.text for token in tokens))
 
 
 @builder

@@ -29,6 +29,12 @@ DECLARATION_WORDS = _words(
 
 AMENDING_WORDS = _words("change option remove replace")
 
+# After dice these ask for another roll or sum, so taking one as a label would hide a mistake.
+NEVER_A_LABEL = _words(
+    "adv advantage dis disadv disadvantage double doubled explode exploding half halved minus mod"
+    " plus twice x"
+)
+
 PRONOUNS = _words("anyone i it me this")
 
 HANDLER_WORDS = _words("at before forbid instead modify on")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import attrs
@@ -109,9 +110,11 @@ class TableChance(Chance):
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
         world = self.game.world
         queued = () if self.aside and not self.peeks else world.data.get(QUEUE, ())
-        faces = list(queued[:count])
-        for face in faces:
-            self._check_queued(face, sides)
+        faces = [self._read_queued(face, sides) for face in queued[:count]]
+        if sides == 100 and any(a == 0 and b < 10 for a, b in pairwise(queued[: count + 1])):
+            message = "After `00`, a queued digit could be the d100's units or the next roll."
+            hint = "Clear the queue with `dice none`, and queue the d100 as one number, 1 to 100."
+            raise refusal(message, hint, self.tape.span)
         self._keep_queued(len(faces))
         if len(faces) < count:
             faces += self.generated().draw(count - len(faces), sides)
@@ -130,9 +133,9 @@ class TableChance(Chance):
             self.tape.faces = dice.RandomFaces(random.Random(seed))
         return self.tape.faces
 
-    def _check_queued(self, face: int, sides: int | None) -> None:
+    def _read_queued(self, face: int, sides: int | None) -> int:
         try:
-            dice.check_face(face, sides)
+            return dice.check_face(face, sides)
         except Error as error:
             message = f"{error.diagnostics[0].message} It was queued with `dice`."
             hint = "`dice none` clears the queue, and `show` lists it."
@@ -170,7 +173,7 @@ class TableChance(Chance):
             return throw(self)
         queued = self.game.world.data.get(QUEUE, ())
         try:
-            throw(TypedFaces(queued, self._check_queued))
+            throw(TypedFaces(queued, self._read_queued))
         except Short as short:
             which, old = earlier or (None, None)
             who, whole = roller.name if roller else None, which in (None, "all") and not queued
@@ -210,6 +213,7 @@ class TableChance(Chance):
             if faces:
                 self.queue(faces)
             return request.throw(self)
+        faces = request.faces_meant(faces)
         try:
             return request.throw(TypedFaces(faces))
         except Short as short:

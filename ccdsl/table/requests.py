@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -18,15 +19,15 @@ from ccdsl.engine.chance import Question
 from ccdsl.engine.choices import accepted
 from ccdsl.engine.collections import position
 from ccdsl.engine.texts import wording
-from ccdsl.errors import printable, refusal
+from ccdsl.errors import Refusal, printable, refusal
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.table.outcome import answer_text, counted, plain
 
-_WHOLE = r"[-+]?[0-9]{1,100}"
+_WHOLE = r"[-+]?\d{1,100}"
 _TOTAL = re.compile(rf"(?:total|=)\s*({_WHOLE})")
 _SHARE = re.compile(rf"(.+?)[\s:=]+({_WHOLE})")
-_PLACE = re.compile(r"#?([0-9]{1,9})")
-_PLACES = re.compile(r"[0-9#\s]+")
+_PLACE = re.compile(r"#?(\d{1,9})")
+_PLACES = re.compile(r"[\d#\s]+")
 _WORDS = re.compile(r"\w+(?: \w+)*")
 _YES_NO = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
 
@@ -142,14 +143,13 @@ class Short(Exception):
 
 class TypedFaces:
     def __init__(
-        self, faces: Sequence[int], check: Callable[[int, int | None], None] = dice.check_face
+        self, faces: Sequence[int], read: Callable[[int, int | None], int] = dice.check_face
     ) -> None:
-        self.left, self._check = list(faces), check
+        self.left, self._read = list(faces), read
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
         faces, self.left = self.left[:count], self.left[count:]
-        for face in faces:
-            self._check(face, sides)
+        faces = [self._read(face, sides) for face in faces]
         if len(faces) < count:
             raise Short(count - len(faces), sides)
         return faces
@@ -160,7 +160,8 @@ class DiceRequest:
     """A roll that someone is to make with real dice: `count` dice of so many `sides`.
 
     Answer with the faces, or if `takes_total` with `total 12`; one number for several dice is a
-    total too. `earlier` has the faces already typed for this roll. Fudge dice have no `sides`.
+    total too. A d10's 10 may be `0`, and a d100 may be its two dice, as in `70 3`.
+    `earlier` has the faces already typed for this roll. Fudge dice have no `sides`.
     An empty answer has the table roll. A `reroll` is of `all` the dice, or of the `lowest` or
     `highest` one, which showed `old_face`.
     """
@@ -219,13 +220,43 @@ class DiceRequest:
             return f"total {total}"
         if len(faces) < self.count:
             raise refusal(f"That takes {counted(self.count, 'face')}, not {len(faces)}.")
-        typed = TypedFaces((*self.earlier, *faces))
+        typed, faces = faces, self.faces_meant(faces, self.earlier)
+        if typed == faces and faces[0] % 10 == 0 and (joined := self._as_percentiles(faces)):
+            message = f"`{words.strip()}` could be {joined[0]}, or faces of two different dice."
+            raise refusal(message, "Type just the d100, as one number. The rest is asked for next.")
+        if spare := self._spare((*self.earlier, *faces)):
+            raise refusal(f"That takes {counted(len(faces) - spare, 'face')}, not {len(faces)}.")
+        return " ".join(map(str, (*self.earlier, *faces)))
+
+    def faces_meant(self, faces: list[int], earlier: Sequence[int] = ()) -> list[int]:
+        """Join percentile dice such as `70 3` into one face, unless they fit the roll as typed."""
+        if not (joined := self._as_percentiles(faces)):
+            return faces
+        with contextlib.suppress(Refusal):
+            if not self._spare((*earlier, *faces)):
+                return faces
+        return joined
+
+    def _as_percentiles(self, faces: list[int]) -> list[int] | None:
+        if self.sides != 100 or len(faces) < 2 * self.count:
+            return None
+        joined = []
+        for place in range(0, 2 * self.count, 2):
+            tens, units = faces[place : place + 2]
+            if tens < 10 <= units and units != 10:  # The tens die was read out second.
+                tens, units = units, tens
+            tens *= 10 if tens < 10 else 1  # Two plain d10s do as well.
+            if tens not in range(0, 100, 10) or units not in range(10):
+                return None
+            joined.append(tens + units or 100)
+        return joined + faces[2 * self.count :]
+
+    def _spare(self, faces: Sequence[int]) -> int:
+        """Count the faces that the roll has no use for."""
+        typed = TypedFaces(faces)
         with contextlib.suppress(Short):  # The rest are asked for next.
             self.throw(typed)
-        if typed.left:
-            wanted = counted(len(faces) - len(typed.left), "face")
-            raise refusal(f"That takes {wanted}, not {len(faces)}.")
-        return " ".join(map(str, (*self.earlier, *faces)))
+        return len(typed.left)
 
 
 AUTO = "auto"  # Ends an answer whose other dice the table is to roll.
@@ -234,7 +265,7 @@ Pending = ChoiceRequest | DiceRequest
 
 def read_dice(text: str) -> tuple[int | None, list[int]]:
     """Return the total or the faces that were typed."""
-    text = text.strip().lower().replace("−", "-").replace("–", "-")
+    text = unicodedata.normalize("NFKC", text).strip().lower().replace("−", "-").replace("–", "-")
     if total := _TOTAL.fullmatch(text):
         return int(total[1]), []
     words = re.sub(r"[,;+]", " ", text).split()

@@ -17,9 +17,10 @@ from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.headroom import building_up
 from ccdsl.names import listing
 from ccdsl.syntax import nodes
+from ccdsl.syntax.face_notes import face_notes
 from ccdsl.syntax.layout import command_text
 from ccdsl.table.chance import DRAWS, SEED, Paused, Tape
-from ccdsl.table.outcome import Outcome
+from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.play import Play
 from ccdsl.table.rule_changes import change_rules, declare, reload
 from ccdsl.table.telling.explanation import Explanation, explain
@@ -139,6 +140,9 @@ class Runner:
         outcome = whole = narrate(root, None, is_setting)
         if attempt.told:
             outcome = narrate(root, attempt.told, is_setting)
+        if "roll" in kinds and "note" not in kinds:
+            notes = [Line(note, "note") for note in face_notes(text)]
+            whole.lines, outcome.lines = whole.lines + notes, outcome.lines + notes
         matters = not _is_look(attempt.node) and not kinds.isdisjoint(_WORTH_KEEPING)
         if play.commit(text, tape.answers, whole.lines, explain(text, root), matters):
             self.unrecorded = None

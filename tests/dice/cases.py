@@ -51,8 +51,8 @@ def assert_agree(exact, brute):
     assert brute_lacks < Fraction(1, 4)
 
 
-FINITE = ["kh1", "kh2", "kl1", "kl2", "dl1", "dh1", "kh0", "ro1", "ro>2", "min2", "max2"]
-ENDLESS = ["!", "!!", "e1", "!!2", "rr1", "rr>2"]
+FINITE = ["kh1", "kh2", "kl1", "kl2", "dl1", "dh1", "kh0", "ro1", "ro>=3", "min2", "max2"]
+ENDLESS = ["!", "!!", "e1", "!!2", "rr1", "rr>=3"]
 
 
 def pools(modifiers=FINITE):

@@ -16,7 +16,7 @@ REFUSED = re.findall(r"(?m)^\| `([^`]+)` \|.*\| (.*) \|$", SECTION)
 
 
 def test_every_example_is_found():
-    assert (len(ROLLS), len(REFUSED)) == (25, 9)
+    assert (len(ROLLS), len(REFUSED)) == (29, 14)
 
 
 @pytest.mark.parametrize(("text", "faces", "shown", "total"), ROLLS)

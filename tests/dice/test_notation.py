@@ -41,7 +41,7 @@ d%: 37 = 37
 4d10cs>=8: 8 3 10 7 = 2
 4d6cs>4: 3 4 5 6 = 2
 3d6cs=6: 6 1 6 = 2
-2dFro<0: -1 0 1 = 1
+2dFro=-1: -1 0 1 = 1
 -(1d8+3)*2: 4 = -14
 1d6/2*2: 5 = 4
 -7/2: = -4
@@ -116,7 +116,7 @@ def test_words_are_not_dice(word):
 
 
 def test_a_known_shape_takes_new_numbers_without_the_parser(monkeypatch):
-    read_formula("4d6kh3ro<2[ray 1] + (2)d(8)dl1 - d% * 2dFkh1 # 1")
+    read_formula("4d6kh3ro<4[ray 1] + (2)d(8)dl1 - d% * 2dFkh1 # 1")
     monkeypatch.setattr(formula_shapes, "parse_expression", None)
     again = read_formula("14d10kh12ro<3[ray 22] + (30)d(4)dl10 - d% * 3dFkh2 # 77")
     assert str(again) == "14d10kh12ro<3[ray 22] + 30d4dl10 - 1d100 * 3dFkh2"
