@@ -119,6 +119,12 @@ class Refusal(Error):
     """A well-formed command that a rule or a limit turned down."""
 
 
+class Impossible(Refusal):
+    """Something that cannot be done as the game stands. In a reaction, it ends only that."""
+
+    depth: int | None = None  # For a `require`, how deep in events it stood.
+
+
 def mistake(message: str, hint: str | None = None, span: Span | None = None) -> Error:
     return Error(Diagnostic(span, message, hint))
 

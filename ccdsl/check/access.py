@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Container
 
+import attrs
+
 from ccdsl.check import arithmetic, expressions, ir, lists, lookup, members
 from ccdsl.check.conversions import common, describe, present, rolled
 from ccdsl.check.model import DefineDef, EventDef, Shape, blank
 from ccdsl.check.scope import ROLLS, Scope, constant
-from ccdsl.check.types import DICE, NUMBER, TEXT, UNKNOWN, Type, list_of, optional, thing_of
+from ccdsl.check.types import DICE, NUMBER, TEXT, UNKNOWN, YES_NO, Type, list_of, optional, thing_of
 from ccdsl.errors import Span
 from ccdsl.names import listing, suggest
 from ccdsl.syntax import nodes
@@ -31,6 +33,9 @@ def attribute(scope: Scope, node: nodes.Attr, want: Type | None) -> ir.Expr:
         case "event":
             event = scope.ruleset.events[owner.type.name]
             found = members.event_member(scope, owner, event, name)
+            if not found and name.key == "under_way" and isinstance(owner, ir.Running):
+                running = attrs.evolve(owner, or_finished=False)
+                return ir.Operation(YES_NO, "is not", running, constant(None))
             return found or no_such_slot(scope, event, name)
         case "list" if name.key in ("first", "last"):
             return ir.Call(
@@ -83,7 +88,7 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
             if scope.stage in ("modify", "before", "on", "forbid", "instead of"):
                 scope.checker.looks_out.append((scope.cause, node.name))
             scope.checker.refer(node.span, scope.ruleset.events[node.name.key])
-            return ir.Running(Type("event", node.name.key), node.name.key)
+            return ir.Running(Type("event", node.name.key), node.name.key, or_finished=True)
     return present(scope, expressions.name_or_value(scope, node), node.span)
 
 

@@ -92,6 +92,8 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
                 node.span, f"The roles of `{place.of.name}` cannot be changed.", hint
             )
         scope.checker.reassigned.add((place.of.key, slot.index))
+        if isinstance(place.event, ir.Running):  # A finished step is only there to be read.
+            place = attrs.evolve(place, event=attrs.evolve(place.event, or_finished=False))
         return attrs.evolve(place, type=slot.type)
     is_option = isinstance(place, ir.Shared) and place.variable.is_option
     is_context = isinstance(place, ir.Local) and place.name in (ir.THIS, ir.SUBJECT)

@@ -25,7 +25,14 @@ def _declare(scope: Scope, name: nodes.Name, form: str, of: Type) -> ir.Expr:
 
 def _when_taken(scope: Scope, taken: ir.Expr, node: nodes.May | nodes.Offer) -> Code:
     spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()
-    return [ir.If(node.span, ((taken, (*spend, *statements.block(scope, node.body))),))]
+    is_nested, scope.in_choice = scope.in_choice, True
+    body = (*spend, *statements.block(scope, node.body))
+    scope.in_choice = is_nested
+    if node.body and not (is_nested or scope.directs):
+        # A rule for everyone that offers something after an event may be offering it to anyone.
+        who = None if scope.shape is None and scope.stage == "on" else scope.actor()
+        body = scope.reaction(node.span, body, who, choice=node.name.key)
+    return [ir.If(node.span, ((taken, body),))]
 
 
 def may(scope: Scope, node: nodes.May) -> Code:

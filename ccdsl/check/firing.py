@@ -93,14 +93,22 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
     scope.checker.fired.setdefault(event.key, []).append([each.type for each in arguments])
     asked = constant(scope.directs and by is None)
     of = Type("event", event.key)
-    if event.owners:
-        return scope.call(of, "perform", constant(event.key), *arguments, asked, span=node.span)
-    return scope.call(of, event.function, *arguments, asked, span=node.span)
+    function, named = ("perform", [constant(event.key)]) if event.owners else (event.function, [])
+    doer = event.role("by")
+    if event.is_action and not (scope.directs or scope.in_choice):
+        # An action that follows on is always a reaction; one that comes first, if someone else's.
+        follows = scope.event is None or scope.stage == "on"
+        if follows or (doer and (doer in given or scope.stage == "before")):
+            place = None if follows or not doer else len(named) + doer.index - 1
+            function, named = "react_with", [constant(function), constant(place), *named]
+    return scope.call(of, function, *named, *arguments, asked, span=node.span)
 
 
 def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
     if slot.type.tag == "list":
-        return lists.one_or_many(scope, node, slot.type)
+        items, of = lists.one_or_many(scope, node, slot.type), slot.type.inner
+        names_creatures = of.tag == "thing" and scope.ruleset.shapes[of.name].is_creature
+        return ir.Call(slot.type, "each_once", (items,)) if names_creatures else items
     is_word = isinstance(node, nodes.Var) and scope.in_command and slot.type.required == TEXT
     if isinstance(node, nodes.Var) and is_word and not lookup.variable(scope, node.name):
         return constant(node.name.text, TEXT)  # At the table a word needs no quotes.
@@ -143,9 +151,10 @@ def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Exp
     by_creature = word == "by" and fits(ruleset, CREATURE, slot.type)
     if scope.in_command and by_creature and not slot.has_default:
         if not is_optional:
-            return scope.call(CREATURE, "acting", constant(event.name), span=span)
+            acting = scope.call(CREATURE, "acting", constant(event.name), span=span)
+            return ir.Call(CREATURE, "assume", (acting,))
         if event.is_action:
-            return ir.Call(slot.type, "active", ())
+            return ir.Call(slot.type, "assume", (ir.Call(slot.type, "active", ()),))
     if slot.has_default or is_optional:
         return constant(OMITTED if slot.has_default else None)
     phrase = f"{word or ''} {slot.name.upper()}".strip()

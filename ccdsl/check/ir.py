@@ -45,7 +45,10 @@ class Slot(Expr):
 
 @attrs.frozen(eq=False)
 class Running(Expr):
+    """The innermost such event under way or, with `or_finished`, the running action's latest."""
+
     event: str
+    or_finished: bool = False
 
 
 @attrs.frozen(eq=False)
@@ -177,6 +180,7 @@ class Modify(Statement):
 @attrs.frozen(eq=False)
 class Say(Statement):
     text: Spoken
+    is_last: bool = False
 
 
 @attrs.frozen(eq=False)
@@ -217,6 +221,17 @@ class Refused(Statement):
 
     body: Block
     excused: Expr | None = None
+
+
+@attrs.frozen(eq=False)
+class Reaction(Statement):
+    """Run the body, and take it back if it cannot happen, unless the command is `who`'s own."""
+
+    body: Block
+    who: Expr
+    event: Expr
+    may_refuse: bool = False
+    choice: str | None = None
 
 
 @attrs.frozen(eq=False)

@@ -33,6 +33,7 @@ _TABLE_FACTS = {
     "round": NUMBER,
     "clock": NUMBER,
     "skipped": YES_NO,
+    "assumed": YES_NO,
 }
 BUILT_IN_NAMES = (*_LITERALS, *_TABLE_FACTS, "me", "this", "it", "giver", "allies", "enemies")
 

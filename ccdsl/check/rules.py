@@ -299,6 +299,15 @@ def _use_of(scope: Scope, node: nodes.Handler, period: nodes.Name) -> str:
     return f"{wording} {alike.setdefault(node.span, len(alike) + 1)}"
 
 
+def _as_reaction(scope: Scope, span: Span, body: ir.Block) -> ir.Block:
+    """A thing's rule is its holder's reaction, and a rule for a moment is nobody's command."""
+    if scope.event is None and scope.stage not in ("change", "field"):
+        return scope.reaction(span, body, None, may_refuse=scope.shape is None)
+    if scope.shape is None or scope.stage in ("field", "forbid"):
+        return body
+    return scope.reaction(span, body, scope.me(), may_refuse=scope.stage != "on")
+
+
 def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> RuleDef:
     scope, when = header.scope, node.when
     tests = when.operands if isinstance(when, nodes.Logic) and when.operator == "and" else (when,)
@@ -314,7 +323,7 @@ def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> R
         header.guards.append(
             ir.Guard(code, test.span, f"`{test.span.text}` was not so", scope.fires)
         )
-    body = statements.block(scope, node.body)
+    body = _as_reaction(scope, node.span, statements.block(scope, node.body))
     if node.reason:
         spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()
         body = (*spend, ir.Return(node.span, expressions.spoken(scope, node.reason).text))

@@ -123,6 +123,8 @@ class Scope:
     starting: SlotDef | None = None  # The role or state whose starting value this is.
     loops: int = 0
     expects_refusal: bool = False
+    in_choice: bool = False  # Within the block of a `may` or `offer`.
+    requirements: list[Span] = attrs.Factory(list)
     effects: list[tuple[str, Span]] = attrs.Factory(list)
     nests: bool = False
 
@@ -169,6 +171,20 @@ class Scope:
     def own_event(self) -> ir.Expr:
         assert self.event
         return ir.Local(Type("event", self.event.key), ir.EVENT)
+
+    def reaction(
+        self,
+        span: Span,
+        body: ir.Block,
+        who: ir.Expr | None,
+        may_refuse: bool = False,
+        choice: str | None = None,
+    ) -> ir.Block:
+        """Have code end alone if it cannot happen. With no `who`, it is never part of a command."""
+        if not (self.fires or self.requirements):
+            return body
+        event = self.own_event() if self.event else constant(None)
+        return (ir.Reaction(span, body, who or constant(None), event, may_refuse, choice),)
 
     def actor(self) -> ir.Expr:
         """Return who rolls the dice and makes the choices here, if anyone does."""

@@ -112,10 +112,20 @@ def _fire(scope: Scope, node: nodes.Fire) -> Code:
 
 def _say(scope: Scope, node: nodes.Say) -> Code:
     scope.does(SPEAKS, node.span)
-    return [ir.Say(node.span, expressions.spoken(scope, node.text))]
+    before = len(scope.effects)
+    text = expressions.spoken(scope, node.text)
+    if node.is_last and scope.stage not in ("body", "instead of", "on"):
+        message = "`say … last` belongs in an event's body, or in an `on` or `instead of` rule."
+        scope.report(node.span, message, "Leave out `last`.")
+    elif node.is_last:
+        for effect, span in scope.effects[before : before + 1]:
+            hint = "It is worded twice. Do that on a line before it, with `let`."
+            scope.report(span, f"`say … last` cannot {effect}.", hint)
+    return [ir.Say(node.span, text, node.is_last)]
 
 
 def _require(scope: Scope, node: nodes.Require) -> Code:
+    scope.requirements.append(node.span)
     unmet = ir.Not(YES_NO, _condition(scope, node.condition))
     refuse = scope.call(
         UNKNOWN, "unmet", expressions.spoken(scope, node.reason).text, span=node.span
@@ -138,7 +148,9 @@ def _signal(scope: Scope, node: nodes.Signal) -> Code:
         scope.report(span, "A turn can be skipped only as it starts.", hint)
     if scope.directs and node.word == "cancel action":
         scope.report(span, "No action is running here.", "`undo` takes back the last command.")
-    return [ir.Do(span, ir.Call(UNKNOWN, node.word.replace(" ", "_"), ()))]
+    by = scope.actor() if scope.stage in ("before", "body") else constant(None)
+    arguments = (by,) if node.word == "cancel action" else ()
+    return [ir.Do(span, ir.Call(UNKNOWN, node.word.replace(" ", "_"), arguments))]
 
 
 @cache

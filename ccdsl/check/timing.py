@@ -100,7 +100,7 @@ def _as_kept(scope: Scope, of: Type) -> Type:
 
 def deferred_body(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Block:
     if isinstance(node, nodes.At):
-        return statements.block(scope, node.body)
+        return scope.reaction(node.span, statements.block(scope, node.body), None)
     test = expressions.check(scope, node, YES_NO)
     scope.must_be_pure("The condition after `while`")
     return (ir.Return(node.span, _while_present(test)),)

@@ -79,17 +79,23 @@ def _always_no(test: ir.Expr) -> bool:
 
 
 def _events_that_are_over(checker: Checker) -> Iterator[Diagnostic]:
-    """Find reads of an event that is never running then, which would quietly give 0, no or none."""
+    """Find reads of an event that is never there to read, which would quietly give blanks."""
 
     @cache
     def within(event: str) -> set[str]:
         # Fields change, and things are given and taken, in the course of any event.
         return reachable([event, "", *BUILT_IN_EVENTS], lambda key: checker.leads_to.get(key, ()))
 
-    possible = {name.span for during, name in checker.looks_out if during in within(name.key)}
+    actions = [event.key for event in checker.ruleset.events.values() if event.is_action]
+
+    def can_read(during: str, other: str) -> bool:
+        return during in within(other) or any({during, other} <= within(each) for each in actions)
+
+    possible = {name.span for during, name in checker.looks_out if can_read(during, name.key)}
     for during, name in checker.looks_out:
         if name.span not in possible:
-            message = f"`{name.text}` is never running during `{during}`, so this is 0, no or none."
+            apart = f"`{name.text}` is never part of the same action as `{during}`"
+            message = f"{apart}, so this is 0, no or none."
             yield _warning(name.span, message, f"Write this as a rule about `{name.text}` itself.")
 
 

@@ -117,6 +117,13 @@ class Builder:
         clause = ast.comprehension(self._target(name), items, list(tests), 0)
         return self.call("tuple", ast.ListComp(value, [clause], **self._at))
 
+    def deferred(self, value: ast.expr) -> ast.expr:
+        """Make a function of no arguments, which sees the local names as they are when called."""
+        return ast.Lambda(ast.arguments([], [], None, [], [], None, []), value, **self._at)
+
+    def empty_map(self) -> ast.expr:
+        return ast.Dict([], [], **self._at)
+
     def do(self, value: ast.expr) -> ast.stmt:
         return ast.Expr(value, **self._at)
 

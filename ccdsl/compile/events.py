@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from ccdsl.check import ir
-from ccdsl.check.model import PERIODS, EventDef, SlotDef, blank
+from ccdsl.check.model import BUILT_IN_EVENTS, PERIODS, EventDef, SlotDef, blank
 from ccdsl.check.types import NUMBER
 from ccdsl.compile.building import Code
 from ccdsl.compile.statements import StatementEmitter, size, stops
@@ -56,6 +56,8 @@ class EventEmitter(StatementEmitter):
             setup.append(self.assign("around", self.item("running", self.constant(event.key))))
             setup.append(self.assign(self.item("running", self.constant(event.key)), ir.EVENT))
             cleanup.append(self.assign(self.item("running", self.constant(event.key)), "around"))
+        if event.key in self.ruleset.tracked_events or event.is_action:
+            self._keep_steps(event, setup, cleanup)
         if self.traced:
             setup.append(
                 self.assign("outer", self.trace("enter_event", self.constant(event), ir.EVENT))
@@ -63,6 +65,7 @@ class EventEmitter(StatementEmitter):
             cleanup.append(self.do(self.trace("leave", "outer")))
         stages = [
             *self._begin(node),
+            *self._note_doer(event),
             *self._prepare(event),
             *self._body(node),
             *self._conclude(event),
@@ -70,6 +73,33 @@ class EventEmitter(StatementEmitter):
         steps = 1 + size(node.body) // STATEMENTS_A_STEP
         body = [*setup, *self.nested(stages, steps, cleanup, event.is_action)]
         return self.function(node.name, [*[ir.THIS] * node.has_this, *roles, "asked"], body)
+
+    def _keep_steps(self, event: EventDef, setup: Code, cleanup: Code) -> None:
+        """Enter the event among the running action's steps. An action begins its own."""
+        setup.append(self.assign("steps", self.attribute("game", "action_steps")))
+        if event.key in self.ruleset.tracked_events:
+            key = self.constant(event.key)
+            setup.append(self.assign("latest", self.call(self.attribute("steps", "get"), key)))
+            setup.append(self.assign(self.item("steps", key), ir.EVENT))
+            cleanup.append(self.assign(self.item("steps", key), "latest"))
+        if event.is_action:
+            setup.append(self.assign(self.attribute("game", "action_steps"), self.empty_map()))
+            cleanup.append(self.assign(self.attribute("game", "action_steps"), "steps"))
+
+    def _creature_roles(self, event: EventDef) -> list[SlotDef]:
+        things = (role for role in event.roles if role.type.required.tag == "thing")
+        return [role for role in things if self.ruleset.shapes[role.type.required.name].is_creature]
+
+    def _note_doer(self, event: EventDef) -> Code:
+        """A command belongs to its `by` creature or, with no such role, the one it is about."""
+        by, roles = event.role("by"), self._creature_roles(event)
+        if by:
+            roles = [by] if by in roles else []
+        if not roles or not (by or event.is_action or event.key in BUILT_IN_EVENTS):
+            return []
+        outermost = self.operation(self.attribute("game", "depth"), "==", self.constant(1))
+        note = self.assign(self.attribute("game", "doer"), self.slot(roles[0]))
+        return [self.when(self.logic("and", self.name("asked"), outermost), [note])]
 
     def _is_omitted(self, index: int) -> ast.expr:
         return self.operation(f"role {index}", "is", self.constant(...))
@@ -140,7 +170,22 @@ class EventEmitter(StatementEmitter):
             f"modify {event.key}", [self.do(self.call("modify", "hooks", ir.EVENT))]
         )
         code += self._overrule("overrule_state", event)
-        return code + self._if_hooked(f"before {event.key}", [self._each_hook([self.returning()])])
+        return code + self._if_hooked(f"before {event.key}", self._before(event))
+
+    def _before(self, event: EventDef) -> Code:
+        """A rule may cancel the event. An action also ends if a rule puts its doer out."""
+        by = event.role("by")
+        if not (event.is_action and by and by in self._creature_roles(event)):
+            return [self._each_hook([self.returning()])]
+        fell = self.call("is_cut_short", self.slot(by), self.constant(event.name))
+        ends = self.logic(
+            "or", self.call("hook", "owner", ir.EVENT), self.logic("and", self.name("able"), fell)
+        )
+        each = self.tuple_of(["hook", "owner"])
+        return [
+            self.assign("able", self.call("can_act", self.slot(by))),
+            self.loop(each, self.name("hooks"), [self.when(ends, [self.returning()])]),
+        ]
 
     def _body(self, node: ir.EventFunction) -> Code:
         body = self.breakable(node.body)
@@ -163,4 +208,11 @@ class EventEmitter(StatementEmitter):
             renew = self.do(self.call("renew", self.constant(event.key), ir.EVENT))
             code.append(self.when(is_awaited, [renew]))
         code += self._if_hooked(f"on {event.key}", [self._each_hook([])])
+        code += [self.do(self.trace("conclude", ir.EVENT))] * self.traced
+        if event.key in self.ruleset.tracked_events:
+            # It stays readable, unless it ran within another of its name in this same action.
+            is_inner = self.logic(
+                "and", self.name("latest"), self.operation("latest", "is", "around")
+            )
+            code.append(self.when(self.negation(is_inner), [self.assign("latest", ir.EVENT)]))
         return [*code, self.returning(ir.EVENT)]

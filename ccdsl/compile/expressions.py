@@ -30,7 +30,7 @@ class ExpressionEmitter(Builder):
         self.renamed: dict[str, ast.expr] = {}  # The arguments of a define emitted in place.
 
     def emit_call(self, node: ir.Call) -> ast.expr:
-        is_kept = node.function == "perform" or node.function.startswith("event ")
+        is_kept = node.function in ("perform", "react_with") or node.function.startswith("event ")
         arguments = map(checked_size, node.arguments) if is_kept else node.arguments
         return self.call(node.function, *map(self.expression, arguments))
 
@@ -60,7 +60,7 @@ class ExpressionEmitter(Builder):
             case ir.Holder():
                 return self.attribute(emit(node.thing), "me")
             case ir.Running():
-                return self.item("running", self.constant(node.event))
+                return self._running(node)
             case ir.Shared():
                 return self._shared(node)
             case ir.Conditional():
@@ -83,6 +83,16 @@ class ExpressionEmitter(Builder):
             case ir.Overruled():
                 return emit(node.value)
         raise TypeError(node)
+
+    def _running(self, node: ir.Running) -> ast.expr:
+        running = self.item("running", self.constant(node.event))
+        if not node.or_finished:
+            return running
+        steps = self.attribute(self.attribute("game", "action_steps"), "get")
+        step = self.call(steps, self.constant(node.event))
+        # This action's own step comes before one that is under way in an action further out.
+        is_action = self.ruleset.events[node.event].is_action
+        return self.logic("or", *((running, step) if is_action else (step, running)))
 
     def _slot(self, node: ir.Slot) -> ast.expr:
         event, index = self.expression(node.event), self.constant(node.index)

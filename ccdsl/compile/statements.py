@@ -21,6 +21,8 @@ def size(block: ir.Block) -> int:
     return sum(
         max(size(body) for body in (*(b for _, b in node.branches), node.otherwise)) or 1
         if isinstance(node, ir.If)
+        else size(node.body)
+        if isinstance(node, ir.Reaction)
         else 1
         for node in by_place.values()
     )
@@ -30,6 +32,8 @@ def stops(block: ir.Block) -> bool:
     return any(
         any(map(stops, (*(body for _, body in node.branches), node.otherwise)))
         if isinstance(node, ir.If)
+        else stops(node.body)
+        if isinstance(node, ir.Reaction)
         else isinstance(node, ir.Stop)
         for node in block
     )
@@ -79,6 +83,8 @@ class StatementEmitter(ShortcutEmitter):
                 return self._store(node.place, node.value)
             case ir.If():
                 return self._if(node)
+            case ir.Say(is_last=True) if self.traced:
+                return [self.do(self.trace("say_last", ir.EVENT, self.deferred(emit(node.text))))]
             case ir.Say() if self.traced:
                 return [self.do(self.trace("say", emit(node.text)))]
             case ir.Say():
@@ -95,6 +101,13 @@ class StatementEmitter(ShortcutEmitter):
             case ir.While():
                 body = [*self.spend(size(node.body) or 1), *self.breakable(node.body)]
                 return [self.loop_while(emit(node.condition), body)]
+            case ir.Reaction():
+                mark = self._flag()
+                begin = self.call("begin_reaction", emit(node.who), emit(node.event))
+                terms = self.constant(node.may_refuse), self.constant(node.choice)
+                abandon = [self.do(self.call("abandon", mark, "caught", *terms))]
+                attempt = self.attempt(self.block(node.body), None, ("Setback", abandon))
+                return [self.assign(mark, begin), attempt]
             case ir.Refused():
                 mark = self._flag()
                 excused = emit(node.excused) if node.excused else self.constant(None)

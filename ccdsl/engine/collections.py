@@ -13,7 +13,7 @@ from ccdsl.engine.numbers import bounded
 from ccdsl.engine.registry import PURE, operation, pure
 from ccdsl.engine.texts import within_length, wording
 from ccdsl.engine.things import STATED, Thing
-from ccdsl.errors import refusal
+from ccdsl.errors import Diagnostic, Impossible, refusal
 from ccdsl.limits import MAX_LENGTH
 from ccdsl.names import name_key
 
@@ -62,12 +62,12 @@ def agrees(copy: Thing, model: Thing) -> bool:
 @pure
 def missing(what: str) -> NoReturn:
     hint = f"Name one in the command, or have the rule test `{what} != none` first."
-    raise refusal(f"`{what}` is needed here, but there is none.", hint)
+    raise Impossible(Diagnostic(None, f"`{what}` is needed here, but there is none.", hint))
 
 
 @pure
 def has_none(owner: Thing, field: str, hint: str) -> NoReturn:
-    raise refusal(f"{owner.name} has no {field.replace('_', ' ')}.", hint)
+    raise Impossible(Diagnostic(None, f"{owner.name} has no {field.replace('_', ' ')}.", hint))
 
 
 @pure
@@ -78,6 +78,11 @@ def need(value: Any, what: str) -> Any:
 @pure
 def refuse(reason: str) -> NoReturn:
     raise refusal(reason)
+
+
+@pure
+def each_once(creatures: Sequence[Thing]) -> tuple[Thing, ...]:
+    return tuple(dict.fromkeys(creatures))
 
 
 @pure

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ccdsl.check.types import Type
 from ccdsl.engine import changes, choices, fields, roster, timers, turns
 from ccdsl.engine.collections import weighed
+from ccdsl.engine.reactions import Checkpoint, take_back
 from ccdsl.engine.registry import operation
 from ccdsl.engine.texts import text, wording
 from ccdsl.engine.things import LIVE, WATCHES, Thing
@@ -41,6 +42,7 @@ def settle(game: Game) -> None:
     """Do what falls due between one command and the next."""
     if game.depth:
         return
+    game.doer, game.is_doer_assumed = None, False
     world = game.world.data
     if world[WATCHES]:
         timers.review(game)
@@ -104,30 +106,17 @@ def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
 
 
 @operation
-def checkpoint(game: Game) -> tuple[Any, ...]:
-    trace = game.trace
-    place = (trace.current, len(trace.current.children)) if trace else None
-    return len(game.journal), place, game.phase
-
-
-@operation
-def recover(
-    game: Game, checkpoint: tuple[Any, ...], refusal: Refusal, excused: Thing | None
-) -> None:
+def recover(game: Game, checkpoint: Checkpoint, refusal: Refusal, excused: Thing | None) -> None:
     """Take back a command that was expected to be refused, or that someone is in no state for."""
     if excused and game.steps < 0:
         raise refusal
-    mark, place, game.phase = checkpoint
-    game.rollback(mark)
-    game.direction = None
+    take_back(game, checkpoint)
+    game.direction, game.doer, game.is_doer_assumed = None, None, False
     if excused and not roster.is_out(game, excused):
         raise refusal
     if game.steps < 0:
         game.begin()
-    if game.trace:
-        game.trace.current = place[0]
-        del place[0].children[place[1] :]
-        game.trace.add("forbidden" if excused else "refused", reason=refusal.diagnostics[0].message)
+    game.record("forbidden" if excused else "refused", reason=refusal.diagnostics[0].message)
 
 
 @operation

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ccdsl.engine import holdings
 from ccdsl.engine.game import CancelAction
 from ccdsl.engine.registry import operation, pure
-from ccdsl.errors import Diagnostic, Refusal, refusal
+from ccdsl.engine.things import Thing
+from ccdsl.errors import Diagnostic, Impossible, refusal
 from ccdsl.names import listing
 
 if TYPE_CHECKING:
@@ -22,9 +23,20 @@ def slot_of(event: list[Any] | None, index: int, absent: Any) -> Any:
     return absent if event is None else event[index]
 
 
-@pure
-def cancel_action() -> NoReturn:
-    raise CancelAction
+@operation
+def cancel_action(game: Game, by: Thing | None) -> NoReturn:
+    raise CancelAction(by, game.depth)
+
+
+@operation
+def assume(game: Game, doer: Thing | None) -> Thing | None:
+    game.is_doer_assumed = True
+    return doer
+
+
+@operation
+def assumed(game: Game) -> bool:
+    return game.is_doer_assumed and game.depth == 1
 
 
 @operation
@@ -35,7 +47,8 @@ def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) ->
     if asked:
         rule = next(r for r in game.ruleset.all_rules() if game.functions[r.function] is hook)
         source = rule.name or game.ruleset.shapes[rule.owner or ""].name
-        raise Refusal(Diagnostic(None, reason, _WAIVER, ((rule.header, f"{source} forbids it."),)))
+        related = ((rule.header, f"{source} forbids it."),)
+        raise Impossible(Diagnostic(None, reason, _WAIVER, related))
     game.record("forbidden", reason=reason)
     return True
 
@@ -44,7 +57,9 @@ def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) ->
 def unmet(game: Game, reason: str) -> None:
     """Heed a `require`."""
     if not _is_waived(game, reason, asked=True):
-        raise refusal(reason, _WAIVER)
+        failure = Impossible(Diagnostic(None, reason, _WAIVER))
+        failure.depth = game.depth
+        raise failure
 
 
 def _is_waived(game: Game, reason: str, asked: bool) -> bool:

@@ -38,7 +38,20 @@ class Direction:
 
 
 class CancelAction(Exception):
-    """Unwinds to the running action, which ends with what has happened kept."""
+    """Unwinds to the running action, which ends with what has happened kept.
+
+    If it is `by` a creature who was only reacting, it unwinds just to that reaction.
+    """
+
+    def __init__(self, by: Thing | None, depth: int) -> None:
+        self.by, self.depth = by, depth
+
+
+class _NoAction(dict[str, list[Any] | None]):
+    """Outside an action, a step that is over is forgotten."""
+
+    def __setitem__(self, key: str, event: list[Any] | None) -> None:
+        pass
 
 
 class Game:
@@ -76,6 +89,9 @@ class Game:
 
         # These last no longer than a command.
         self.running: dict[str, list[Any] | None] = dict.fromkeys(ruleset.events)
+        self.action_steps: dict[str, list[Any] | None] = _NoAction()  # The latest of each name.
+        self.doer: Thing | None = None  # Whose command this is.
+        self.is_doer_assumed = False
         self.busy: set[Any] = set()
         self.givings: list[Any] = []  # How long each `give` under way is to last.
         self.direction: Direction | None = None
@@ -94,12 +110,14 @@ class Game:
     def begin(self) -> int:
         """Get ready for a command, and return the mark to `rollback` to if it is refused."""
         self.steps, self.depth, self.phase, self.direction = MAX_STEPS, 0, "", None
+        self.doer, self.is_doer_assumed = None, False
         self.settled = len(self.journal)
         return self.settled
 
     def interrupted(self) -> None:
         """Forget what was running. Needed after Ctrl-C, which can strike inside a `finally`."""
         self.busy.clear()
+        self.action_steps = _NoAction()
         self.givings.clear()
         self.running.update(dict.fromkeys(self.running))
 

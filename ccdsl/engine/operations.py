@@ -9,7 +9,7 @@ from ccdsl.check.model import Shape
 from ccdsl.engine import calendar, commands, events, fields, giving, originals, overrules, registry
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.stages import Stage
-from ccdsl.errors import Refusal
+from ccdsl.errors import Impossible, Refusal
 
 # Importing a module registers its operations, and these lead to all the others.
 _MODULES = (calendar, commands, events, giving, originals, overrules)
@@ -32,6 +32,7 @@ def namespace(game: Game) -> dict[str, Any]:
         "int": int,
         "CancelAction": CancelAction,
         "Refusal": Refusal,
+        "Setback": (Impossible, CancelAction),
     }
 
 

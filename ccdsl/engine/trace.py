@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import dropwhile, zip_longest
 from typing import Any
 
 import attrs
@@ -31,6 +32,7 @@ class Trace:
         self.root = Step("command")
         self.current = self.root
         self._quoted: list[int] = []
+        self._verdicts: dict[int, list[tuple[Step, Callable[[], str]]]] = {}  # By event.
 
     def add(self, kind: str, /, **facts: Any) -> Step:
         step = Step(kind, facts)
@@ -77,6 +79,29 @@ class Trace:
         """Note that a rule is showing this roll's faces, so that they are not shown twice."""
         self._quoted.append(roll)
 
-    def say(self, text: str) -> None:
-        self.add("say", text=text, quoted=self._quoted)
-        self._quoted = []
+    def say(self, text: str) -> Step:
+        quoted, self._quoted = self._quoted, []
+        return self.add("say", text=text, quoted=quoted)
+
+    def say_last(self, event: list[Any], wording: Callable[[], str]) -> None:
+        """Say a line that is to be worded again when the event's rules have all run."""
+        self._verdicts.setdefault(id(event), []).append((self.say(wording()), wording))
+
+    def conclude(self, event: list[Any]) -> None:
+        """Correct those lines. One that somebody has made a choice upon stands, and is followed."""
+        for line, wording in self._verdicts.pop(id(event), ()):
+            steps = list(self.current.walk())
+            if line not in steps:
+                continue  # It was taken back.
+            text, since = wording(), steps[steps.index(line) + 1 :]
+            quoted, self._quoted = self._quoted, []
+            if text == line.facts["text"]:
+                continue
+            pairs = zip_longest(text.split(), line.facts["text"].split(), fillvalue="")
+            news = " ".join(new for new, _ in dropwhile(lambda pair: pair[0] == pair[1], pairs))
+            if not any(step.kind == "choice" for step in since):
+                line.facts.update(text=text, quoted=quoted)
+            elif not any(
+                step.kind == "say" and news.strip() in step.facts["text"] for step in since
+            ):
+                self.add("say", text=text, quoted=quoted)

@@ -364,6 +364,7 @@ class Summon(Statement):
 @_node
 class Say(Statement):
     text: Expr
+    is_last: bool = False
 
 
 @_node

@@ -31,6 +31,11 @@ BUILDERS.update(
 
 
 @builder
+def say_last(span: Span, text: n.Expr) -> n.Say:
+    return n.Say(span, text, is_last=True)
+
+
+@builder
 def assign(
     span: Span, target: n.Expr, operator: n.AssignOperator, value: n.Expr, rounding: Any
 ) -> n.Assign:

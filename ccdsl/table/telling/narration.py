@@ -31,8 +31,11 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
     by_hand = set(root.children if is_setting else ())
     arrivals: dict[Any, int] = {}
     for place, step in enumerate(steps):
-        facts, is_new = step.facts, (place, step.kind) not in told
-        told.add((place, step.kind))
+        facts = step.facts
+        # A line that was told before a pause may have been corrected since.
+        part = (place, facts["text"] if step.kind == "say" else step.kind)
+        is_new = part not in told
+        told.add(part)
         if step.kind == "turn" and facts.get("skipped") and (place, "skipped") not in told:
             told.add((place, "skipped"))
             is_new = True
