@@ -170,6 +170,8 @@ class Standings:
         least = max(margin or 0, _LEAST_GAP if measure.name in self.chances else 0)
         if not (is_strong or _ratio(pair) <= WEAK) or abs(own - other) <= least:
             return None
+        if entrant.unfired and not is_strong:
+            return None  # What did not fire may be what makes up for it.
         about = "" if margin is None else "about "
         ratio = _ratio(pair)
         like = f"{self.kind}{self._likeness(entrant, peers)}"

@@ -22,7 +22,6 @@ APPLICATION_ID = int.from_bytes(b"ccds")
 FORMAT = 1
 CHECKSUMS = 2**62
 
-_DATABASE_MARK = b"SQLite format 3\0"
 _JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")
 _JOURNAL_MODE, _COMMIT_COUNT = slice(18, 20), slice(24, 28)  # Places in SQLite's header.
 _WAL = b"\2\2"
@@ -96,10 +95,6 @@ def in_memory() -> Database:
 def is_vacant(path: Path) -> bool:
     """Tell whether a save can be made here. A kill while one is being made leaves an empty file."""
     return not os.path.lexists(path) or (os.path.isfile(path) and not os.path.getsize(path))
-
-
-def looks_like_a_save(path: Path) -> bool:
-    return _header(path).startswith(_DATABASE_MARK)
 
 
 def checksum(thing: int, key: str, value: str) -> int:
