@@ -146,20 +146,15 @@ def _creature(scope: Scope, node: nodes.Expr | None) -> ir.Expr:
     return constant(None) if node is None else firing.seated_creature(scope, node)
 
 
-def _known_choices(scope: Scope, names: list[nodes.Name]) -> None:
-    for name in names:
-        if not choices.declared(scope.checker, name.key):
-            choices.report_unknown(scope.checker, name)
-
-
 def _always(scope: Scope, node: nodes.Always) -> Code:
-    _known_choices(scope, [answer.name for answer in node.answers])
+    for answer in node.answers:
+        if not choices.declared(scope.checker, answer.name.key):
+            choices.report_unknown(scope.checker, answer.name)
     answers = choices.answers(scope, node.answers)
     return [_do(node.span, "always", answers, _creature(scope, node.creature))]
 
 
 def _ask_again(scope: Scope, node: nodes.AskAgain) -> Code:
-    _known_choices(scope, list(node.names))
     names = constant(tuple(name.key for name in node.names))
     return [_do(node.span, "ask_again", names, _creature(scope, node.creature))]
 

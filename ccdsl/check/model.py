@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import attrs
 
+from ccdsl.check.former_names import FormerNames, keys_of
 from ccdsl.check.types import CREATURE_KIND, UNKNOWN, Type
 from ccdsl.dice import constant
 from ccdsl.errors import Span
@@ -256,6 +257,23 @@ class Ruleset:
     has_unsettled_bounds: bool = False  # Whether one looks beyond its own creature.
     followed_fields: tuple[str, ...] = ()  # Those with modifiers that a bound or `on change` sees.
     modifier_inputs: frozenset[str] = frozenset()  # The fields that those modifiers read.
+    former: FormerNames = attrs.Factory(FormerNames)
+    uses: frozenset[str] = frozenset()  # The wordings by which `once per` rules are remembered.
+
+    def shape_id(self, id: str) -> str:
+        """Return the id that a shape from a save has now, if it or its kind has been renamed."""
+        if id in self.shapes or not self.former.all:
+            return id
+        old_kind, _, key = id.partition(":")
+        kinds = {shape.key: shape for shape in self.shapes.values() if shape.is_kind}
+        if old_kind == "kind":
+            return f"kind:{self.former.now('kind', key, kinds)}"
+        kind = self.former.now("kind", old_kind, kinds)
+        owners = [old_kind, *keys_of(kinds[kind].ancestry if kind in kinds else ())]
+        names = [name_key(name) for name in self.former.since("thing", key, owners)]
+        ids = [f"{kind}:{name}" for name in (key, *names)]
+        ids += [shape.id for name in names for shape in self.things.get(name, ())]
+        return next((each for each in ids if each in self.shapes), id)
 
     def kind(self, key: str) -> Shape | None:
         return self.shapes.get(f"kind:{key}")

@@ -17,6 +17,7 @@ from ccdsl.check import (
     values,
 )
 from ccdsl.check.declarations import TURN_ORDER, Merged
+from ccdsl.check.formerly import former_names
 from ccdsl.check.merge import merge
 from ccdsl.check.model import HEALTH, Entry, RuleDef, Ruleset, Shape
 from ccdsl.check.packs import Sources, parsed
@@ -57,6 +58,7 @@ def examine(sources: Sources) -> Checked:
     """Check packs together, and make out as much as their mistakes allow."""
     merged, checker = merge(sources.files), Checker(Ruleset())
     try:
+        checker.ruleset.former = former_names(checker, merged, sources.files)
         _check(checker, merged)
     except Error as error:
         checker.diagnostics += error.diagnostics
@@ -174,6 +176,7 @@ def _index(checker: Checker) -> None:
     ruleset = checker.ruleset
     ruleset.choices, ruleset.blocks = checker.choices, checker.blocks
     ruleset.tracked_events, ruleset.reassigned = checker.tracked_events, checker.reassigned
+    ruleset.uses = frozenset(checker.limited_rules)
     reads = Reads(ruleset, checker.functions)
     ruleset.health_fields, ruleset.unsettled = reads.fields_behind(HEALTH), reads.unsettled_shapes()
     ruleset.guarded_fields |= ruleset.health_fields  # A simulation watches them.

@@ -19,7 +19,7 @@ from ccdsl.errors import refusal
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
-_SEEN = "@seen "  # A watched field's value as last reported, where that is not the stored one.
+SEEN = "@seen "  # A watched field's value as last reported, where that is not the stored one.
 
 
 def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
@@ -61,7 +61,7 @@ def _report(game: Game, thing: Thing, key: str, was_stored: Any) -> None:
         return
     old, new, stored = was_stored, thing.data[key], thing.data[key]
     if key in game.field_stages:
-        old, new = thing.data.get(_SEEN + key, old), _note(game, thing, key)
+        old, new = thing.data.get(SEEN + key, old), _note(game, thing, key)
     if (hooks := stage[thing,]) and (old != new or was_stored != stored):
         game.run_hooks(hooks, thing, old, new, was_stored, stored)
 
@@ -69,9 +69,9 @@ def _report(game: Game, thing: Thing, key: str, was_stored: Any) -> None:
 def _note(game: Game, thing: Thing, key: str) -> Any:
     value = fields.read(game, thing, key)
     if value == thing.data[key]:
-        game.erase(thing, _SEEN + key)
-    elif _SEEN + key not in thing.data or thing.data[_SEEN + key] != value:
-        game.write(thing, _SEEN + key, value)
+        game.erase(thing, SEEN + key)
+    elif SEEN + key not in thing.data or thing.data[SEEN + key] != value:
+        game.write(thing, SEEN + key, value)
     return value
 
 

@@ -183,7 +183,17 @@ def always(game: Game, answers: tuple[tuple[str, Any], ...], creature: Thing | N
 
 @operation
 def ask_again(game: Game, names: tuple[str, ...], creature: Thing | None) -> None:
-    for holder in (creature,) if creature else (game.world, *game.creatures()):
+    everyone = (game.world, *game.creatures())
+    # A standing answer outlives its choice, and can still be cleared.
+    known = [
+        *game.ruleset.choices,
+        *(name for one in everyone for name in one.data.get(ALWAYS, ())),
+    ]
+    for name in names:
+        if name not in known:
+            hint = suggest(name, known, "`show` lists the standing answers.")
+            raise refusal(f"There is no choice called `{name}`.", hint)
+    for holder in (creature,) if creature else everyone:
         standing = holder.data.get(ALWAYS, {})
         if not standing.keys().isdisjoint(names):
             game.write(holder, ALWAYS, {n: a for n, a in standing.items() if n not in names})

@@ -180,8 +180,24 @@ def carry_out_take(game: Game, event: list[Any]) -> bool:
 def end(game: Game, thing: Thing, asked: bool) -> None:
     if thing.shape.is_creature:
         roster.remove(game, thing, asked)
-    elif thing.me and thing.data[LIVE]:
-        _take_copy(game, thing, asked)
+    elif thing.me and thing.parent and thing.data[LIVE]:
+        holder = thing.parent
+        if any(thing in things_in(holder.data[key]) for key in holder.shape.holdings):
+            _take_copy(game, thing, asked)
+        else:
+            end_parked(game, thing)
     elif ASIDE in thing.data:
         game.erase(thing, ASIDE)
         timers.keep_forever(game, thing)
+
+
+def end_parked(game: Game, thing: Thing) -> None:
+    """End a thing that the rules have no place for. What it displaced is parked in its stead."""
+    back, holder = thing.data.get(DISPLACED), thing.parent
+    if back and holder and ASIDE in back.data:
+        game.erase(back, ASIDE)
+        game.write(back, LIVE, True)
+        for key in [key for key, value in holder.data.items() if value is thing]:
+            game.write(holder, key, back)
+    game.erase(thing, DISPLACED)
+    holdings.retire(game, thing)

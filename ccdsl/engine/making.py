@@ -15,7 +15,7 @@ from ccdsl.names import listing
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
-_WAITING = "@waiting"
+WAITING = "@waiting"
 _STEPS_A_COPY = 8
 
 
@@ -109,7 +109,7 @@ def build(
         game.depth -= 1
     thing.data = {LIVE: False, **data}
     if waiting:
-        thing.data[_WAITING] = waiting
+        thing.data[WAITING] = waiting
     if any(rule.period for rule in shape.rules):
         thing.data[SINCE] = game.world.data["@time"]
     if is_original:
@@ -132,7 +132,7 @@ def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[Any, ..
 def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None) -> Thing:
     """Copy a thing as it is now. A copy of an original starts afresh, rolling its own dice."""
     shape = model.shape
-    waiting = model.data.get(_WAITING, ())
+    waiting = model.data.get(WAITING, ())
     given = {key: model.data[key] for key in shape.fields if model.id and key not in waiting}
     if needed := [f"`{f.name}`" for f in shape.fields.values() if f.required and not model.id]:
         hint = f"Write `{shape.name}(…)` with a value for each."

@@ -12,6 +12,7 @@ from ccdsl.errors import Diagnostic, Error, Source, mistake
 from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import whole
 from ccdsl.table.chance import SEED
+from ccdsl.table.changed_figures import telling_changed_figures
 from ccdsl.table.outcome import Line
 from ccdsl.table.play import Play, StaleRules
 from ccdsl.table.rule_changes import news_of_rules
@@ -73,7 +74,9 @@ def as_they_are_now(sources: Sources, store: Store) -> Sources:
 def _move_to(play: Play, sources: Sources) -> list[Line]:
     before = play.session
     try:
-        lines = news_of_rules(play.sources, sources, play.migrate(sources))
+        with telling_changed_figures(play) as changes:
+            lines = news_of_rules(play.sources, sources, play.migrate(sources))
+        lines += changes
         play.interpose("reload", lines)
     except BaseException:
         play.take_back(before)

@@ -13,6 +13,7 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.layout import command_text
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.syntax.scanner import scan
+from ccdsl.table.changed_figures import telling_changed_figures
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.play import Play
 from ccdsl.table.telling.tracing import TableTrace
@@ -52,7 +53,9 @@ def reload(play: Play, folder: nodes.Name | None, base: Path, trace: TableTrace)
             sources = play.sources.reread_from(as_on_disk(typed_path(base, folder.text)))
         else:
             sources = play.sources.reread(play.store.folder, play.store.home)
-        change_rules(play, sources, trace, "The packs have not changed")
+        with telling_changed_figures(play) as changes:
+            change_rules(play, sources, trace, "The packs have not changed")
+        trace.add("told", outcome=Outcome(changes))
     except Error as error:
         note = Diagnostic(
             None, "Nothing was reloaded. The old rules still run.", severity="warning"

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ccdsl.engine import originals, turns
+from ccdsl.engine import originals, parking, turns
 from ccdsl.engine.chance import REAL_DICE
 from ccdsl.engine.choices import ALWAYS
 from ccdsl.engine.game import Game
@@ -32,7 +32,7 @@ def show(call: Call) -> Outcome:
     game = call.table.game
     with call.table.play.aside():
         if not call.argument:
-            return Outcome([*_roster(game), *_timers(game), *_arrangements(game)])
+            return Outcome([*_roster(game), *_timers(game), *_parked(game), *_arrangements(game)])
         return Outcome([line for thing in _named(call) for line in _sheet(game, thing)])
 
 
@@ -99,6 +99,11 @@ def _timers(game: Game, about: Thing | None = None) -> list[Line]:
     return [Line("Timers", "heading"), *(line for each in lines for line in each)] if rows else []
 
 
+def _parked(game: Game) -> list[Line]:
+    lines = [line for each in parking.parked(game) for line in wrapped(each, "  ", hang=4)]
+    return [Line("Parked", "heading"), *lines] if lines else []
+
+
 def _arrangements(game: Game) -> list[Line]:
     """List what the GM has set up and might forget."""
     world, notes = game.world, []
@@ -108,7 +113,8 @@ def _arrangements(game: Game) -> list[Line]:
         who = ["everyone" if for_all else "", listing(others, "and")]
         notes.append(f"Real dice for {' but '.join(filter(None, who))}")
     for holder in (world, *game.creatures()):
-        if answers := holder.data.get(ALWAYS):
+        standing = holder.data.get(ALWAYS, {}).items()
+        if answers := {name: each for name, each in standing if name in game.ruleset.choices}:
             notes.append(f"{holder.name or 'Everyone'} always answers {wording(answers)}")
     if queued := world.data.get(QUEUE):
         notes.append(f"Queued faces: {listing(map(str, queued), 'and', most=30)}")

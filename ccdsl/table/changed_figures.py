@@ -1,0 +1,48 @@
+"""Telling which figures of the things in play a change of rules has altered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ccdsl.check.former_names import keys_of
+from ccdsl.dice import Formula
+from ccdsl.engine.parking import called
+from ccdsl.engine.texts import wording
+from ccdsl.engine.things import Thing
+from ccdsl.table import sheets
+from ccdsl.table.outcome import Line
+from ccdsl.table.play import Play
+
+
+def _figures(play: Play) -> dict[Thing, dict[str, str]]:
+    """Read the numbers, dice and yes/no fields, and the numbers that are worked out from them."""
+    game, found = play.game, {}
+    with play.aside():
+        for thing in (each for creature in game.creatures() for each in creature.family()):
+            shape = thing.shape
+            pure = [k for k, d in shape.defines.items() if not d.effect and d.type.tag == "number"]
+            values = {key: sheets.reading(game, thing, key) for key in (*shape.fields, *pure)}
+            found[thing] = {
+                k: wording(v) for k, v in values.items() if isinstance(v, int | Formula)
+            }
+    return found
+
+
+@contextmanager
+def telling_changed_figures(play: Play) -> Iterator[list[Line]]:
+    """Give a list that, after the rules have been changed within this, says what that did."""
+    before = {thing.id: figures for thing, figures in _figures(play).items()}
+    lines: list[Line] = []
+    yield lines
+    former = play.game.ruleset.former
+    for thing, figures in _figures(play).items():
+        changes, owners = [], keys_of(thing.shape.ancestry)
+        for old, was in before.get(thing.id, {}).items():
+            key = former.now("field", former.now("define", old, figures, owners), figures, owners)
+            if figures.get(key, was) != was and (member := thing.shape.member(key)):
+                changes.append(f"{member.name} {was} -> {figures[key]}")
+        if changes:
+            lines.append(Line(f"  {called(thing)}: {', '.join(changes)}", "warning"))
+    if lines:
+        lines.insert(0, Line("These figures have changed:", "warning"))
