@@ -46,6 +46,16 @@ def test_an_attacker_who_is_felled_first_stays_down_and_does_not_strike(fight, g
     assert value(table, "Imp.out") and value(table, "Orc.hp") == 30
 
 
+def test_an_attacker_who_is_disarmed_first_stays_so(fight):
+    table = fight("caverns", orc="before attack me: take tool from attacker")
+    table.run("attack Orc\nexpect count Imp.weapons == 0 and Orc.hp == 30")
+
+
+def test_an_attacker_who_is_removed_first_stays_away(fight):
+    table = fight("caverns", orc="before attack me: end attacker")
+    table.run("attack Orc\nexpect creatures == [Orc] and Orc.hp == 30")
+
+
 def test_an_attacker_who_is_only_hurt_goes_on(fight):
     table = fight("caverns", orc="before attack me: damage 1 to attacker")
     table.run("dice 20 20 20 20\nattack Orc as swing\nexpect swing.passed and Imp.hp == 29")
