@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ccdsl.check.model import FieldDef, SharedDef
 from ccdsl.check.types import Type
-from ccdsl.engine import fields, giving, holdings, originals, parking, timers
+from ccdsl.engine import changes, fields, giving, holdings, originals, parking, timers
 from ccdsl.engine.collections import same
 from ccdsl.engine.commands import VARIABLES
 from ccdsl.engine.conformance import conforms
@@ -75,6 +75,8 @@ class Migration:
             holdings.refill(self.game, thing, key, value)
         for creature in self.game.creatures():
             self.game.reindex(creature)
+        for thing in known:
+            self._meet_new_bounds(thing)
         self._reschedule_resets(known)
         self._check_watches()
         news = [line for line in parking.parked(self.game) if line not in parked_before]
@@ -85,6 +87,18 @@ class Migration:
         old = self.before.things.get(thing.id)
         declared = old.shape.fields.items() if old else ()
         return {self._renaming.key(thing, key): field for key, field in declared}
+
+    def _meet_new_bounds(self, thing: Thing) -> None:
+        """Raise a maximum that now caps a value given outright, as `add` would have.
+
+        If the maximum has modifiers, the excess may be left over from one, and so is not kept.
+        """
+        old = self.before.things.get(thing.id)
+        for key in thing.shape.bounded if old and thing.in_play else ():
+            field, was = thing.shape.fields[key], old and old.shape.fields.get(key)
+            is_new = was and not was.ceiling
+            if is_new and field.ceiling and field.ceiling.field not in self.game.field_stages:
+                changes.make_room(self.game, thing, field)
 
     def _reschedule_resets(self, things: list[Thing]) -> None:
         """What has been written waits for the period that it had then, which may have changed."""
