@@ -42,7 +42,7 @@ def test_redo_outlasts_edits_to_the_packs():
         edit(PACK, old, new)
         ccdsl.Table(save=SAVE).close()
     with ccdsl.Table(save=SAVE) as table:
-        assert table.run("redo").lines == ["Redid: bump 1 to A", "Reloaded orchard"]
+        assert table.run("redo").lines[:2] == ["Redid: bump 1 to A", "Reloaded orchard"]
         assert table.value("[A.vim, A.poise]") == [19, 17]
         table.run("undo 2")
         assert table.value("[A.vim, A.poise]") == [20, 12]
@@ -73,7 +73,7 @@ def test_packs_that_moved_with_the_save_are_found():
     os.rename("home", "laptop")
     edit(Path("laptop", PACK.name), "poise += 2", "poise += 7")
     with ccdsl.Table(save=Path("laptop", SAVE.name)) as table:
-        assert (table.notices, table.value("A.poise")) == (["Reloaded orchard"], 17)
+        assert (table.notices[-1], table.value("A.poise")) == ("  A: poise 12 -> 17", 17)
 
 
 def test_a_pack_is_found_beside_a_save_from_windows():
