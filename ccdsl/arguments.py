@@ -6,12 +6,16 @@ import os
 from pathlib import Path
 from types import UnionType
 
-from ccdsl.errors import mistake
+from ccdsl.errors import Error, mistake
+
+
+def wrong_type(name: str, value: object, wanted: str) -> Error:
+    return mistake(f"`{name}` must be {wanted}, not {type(value).__name__}.")
 
 
 def require(name: str, value: object, form: type | UnionType, wanted: str) -> None:
     if not isinstance(value, form):
-        raise mistake(f"`{name}` must be {wanted}, not {type(value).__name__}.")
+        raise wrong_type(name, value, wanted)
 
 
 def require_text(name: str, value: object) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ccdsl import dice
 from ccdsl.analysis import budgets
 from ccdsl.analysis.odds_report import OddsReport, Refused
+from ccdsl.arguments import require_text
 from ccdsl.dice.odds import Distribution, TooLarge, distribution
 from ccdsl.errors import Error, Refusal, Source, Span, refusal
 from ccdsl.syntax.formulas import read_formula
@@ -27,6 +28,7 @@ def expression_odds(text: str) -> Distribution:
     >>> expression_odds("2d20 >= 30").chance(True)
     Fraction(33, 200)
     """
+    require_text("text", text)
     return expression_report(text).distribution
 
 

@@ -177,7 +177,7 @@ class Play:
         """Undo or redo commands, and return their texts."""
         store, texts = self.store, []
         earliest = store.position if forward else store.position - count
-        in_game = earliest >= self._unchecked
+        in_game, is_trusted = True, earliest >= self._unchecked
         with self.writing(), store.reading():
             for _ in range(count):
                 entry = store.entry(store.position + 1 if forward else store.position)
@@ -185,17 +185,19 @@ class Play:
                 store.position += 1 if forward else -1
                 store.rules = entry.rules[1] if forward else entry.rules[0]
                 in_game = in_game and not entry.changes_rules
-                self._replay(entry, forward, in_game)
+                self._replay(entry, forward, in_game, is_trusted)
                 texts.append(entry.text)
             if not in_game:
                 self._open_on(self.session.codec.records)
         return texts
 
-    def _replay(self, entry: Entry, forward: bool, in_game: bool) -> None:
+    def _replay(self, entry: Entry, forward: bool, in_game: bool, is_trusted: bool) -> None:
         """Mend the records, and the game too unless it is to be opened on them afresh."""
         records = self.session.codec.records
-        if in_game:
+        if in_game and is_trusted:
             self.session.codec.replay(entry.delta, forward)
+        elif in_game:
+            soundness.replay_checked(self.session.codec, entry.delta, forward)
         else:
             entry.delta.apply_to(records, forward)
         if not forward:

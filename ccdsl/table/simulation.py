@@ -10,14 +10,14 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ccdsl.analysis.fight_report import Comparison, FightReport
 from ccdsl.analysis.fights import Tally
+from ccdsl.arguments import as_path, require, require_seed, wrong_type
 from ccdsl.check.packs import Request, Sources
 from ccdsl.errors import mistake
 from ccdsl.table.house import House
@@ -56,16 +56,28 @@ def simulate(
     with that pack, and the two are compared. `progress` is called with the fights done so far.
     After Ctrl-C the report has those that were finished, and is marked `interrupted`.
     """
+    script = as_path("script", script)
+    require("runs", runs, int, "an int")
+    require_seed(seed)
+    require("jobs", jobs, int | None, "an int or None")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise wrong_type("executor", executor, "an Executor or None")
+    if isinstance(packs, str) or not isinstance(packs, Collection):
+        raise wrong_type("packs", packs, "a list of names or paths")
+    if against is not None:
+        as_path("against", against)
+    if progress is not None and not callable(progress):
+        raise wrong_type("progress", progress, "a function or None")
     if runs < 1 or (jobs is not None and jobs < 1):
         raise mistake("A simulation needs at least one run and one job.")
     seed = random.getrandbits(32) if seed is None else seed
-    scenarios = [read_scenario(Path(script), packs, seed, House())]
+    scenarios = [read_scenario(script, packs, seed, House())]
     if against is not None:
         files = Sources().plus(Request.from_argument(against)).texts.keys()
         if not (own := frozenset(files - scenarios[0].sources.texts.keys())):
             hint = "Take it out of the script, so that the fight can be run without it too."
             raise mistake(f"`{against}` is already in use, so there is nothing to compare.", hint)
-        scenarios.append(read_scenario(Path(script), [*packs, against], seed, House(own)))
+        scenarios.append(read_scenario(script, [*packs, against], seed, House(own)))
     for scenario in scenarios:
         _staging(scenario).require_a_fight()
     tallies, interrupted = [Tally() for _ in scenarios], False

@@ -66,6 +66,21 @@ def saves(lengths):
     return [str(found[length]) for length in lengths]
 
 
+def procession(count):
+    """Return a save in which this many creatures have come and gone."""
+    with ccdsl.Table("caverns", seed=1) as table:
+        table.run("add Guest: creature\nremove Guest\n" * count)
+        table.run(DUELLISTS + ATTACK)
+        table.save_as(Path(tempfile.mkdtemp(), "procession.ccsave"))
+    return str(table.save)
+
+
+@benchmark("departed, 5,000 creatures")
+def departed():
+    steps = [grows("load"), level("undo_and_redo"), level("attack")]
+    yield from growth("Campaign", "500 creatures", [procession(5000), procession(500)], steps)
+
+
 def history(lengths, steps):
     yield from growth("Campaign", f"{lengths[1]:,} commands", saves(lengths), steps)
 

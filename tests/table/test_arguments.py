@@ -23,12 +23,23 @@ import ccdsl
         ("expression", lambda x: orchard().value(x)),
         ("name", lambda x: orchard().sheet(x)),
         ("text", ccdsl.roll),
+        ("text", ccdsl.odds),
+        ("script", ccdsl.simulate),
+        *(
+            (name, lambda x, name=name: ccdsl.simulate("a.play", **{name: x}))
+            for name in ("runs", "seed", "jobs", "executor", "against", "progress")
+        ),
         ("seed", lambda x: ccdsl.roll("1d6", x)),
     ],
 )
 def test_a_wrong_type_is_an_error_that_names_the_argument(name, call, wrong):
     with pytest.raises(ccdsl.Error, match=f"`{name}` must be .*, not {type(wrong).__name__}"):
         call(wrong)
+
+
+def test_one_name_is_not_taken_for_a_list_of_packs():
+    with pytest.raises(ccdsl.Error, match="`packs` must be a list"):
+        ccdsl.simulate("a.play", packs="caves")
 
 
 def test_a_path_with_a_null_character_is_an_error():

@@ -277,6 +277,13 @@ def test_a_command_and_an_opening_touch_the_same_rows_however_long_the_history(s
     assert statements() == few
 
 
+def test_undoing_an_earlier_evening_leaves_those_who_left_unread(save):
+    orchard("add Z: Gnome\nremove Z\n" * 20 + "add A: creature\nset A.vim = 3", save=save).close()
+    with ccdsl.Table(save=save) as table:
+        table.records[1]["data"] = None  # Any look at the first who left would now fail.
+        assert table.run("undo\nprint A.vim\nundo 2\nprint creatures").printed == [20, ["Z"]]
+
+
 def test_a_save_of_format_1_opens_whole(tmp_path):
     fixture = Path(__file__).with_name("format1.ccsave")
     with ccdsl.Table(save=shutil.copy(fixture, tmp_path)) as table:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from ccdsl.check.model import BlockDef, Ruleset
 from ccdsl.check.types import Type
 from ccdsl.dice import Formula
 from ccdsl.engine.game import WORLD_ID
-from ccdsl.engine.records import Codec, Record
+from ccdsl.engine.records import Codec, Delta, Record
 from ccdsl.engine.things import Thing
 from ccdsl.engine.timers import Timer
 from ccdsl.limits import MAX_CREATURES, NUMBER_BOUND
@@ -75,7 +77,9 @@ def _held_ids(data: Any) -> list[int]:
     return [data["thing"]] if isinstance(data, dict) and "thing" in data else []
 
 
-def check_records(records: dict[int, Record], ruleset: Ruleset) -> None:
+def check_records(
+    records: dict[int, Record], ruleset: Ruleset, only: Iterable[int] | None = None
+) -> None:
     """Raise `ValueError` unless the records are plain data, and holdings come to an end."""
 
     @cache
@@ -86,18 +90,19 @@ def check_records(records: dict[int, Record], ruleset: Ruleset) -> None:
         return 1 + sum(map(family_size, held))
 
     _require(records[WORLD_ID]["data"].keys() >= _WORLD_KEYS)
-    for id, record in records.items():
+    for id in records if only is None else only:
+        record = records[id]
         _require(type(id) is int and id)
         _require(all(isinstance(record[key], str) for key in ("shape", "kind", "name")))
         _check_data(record["data"])
         _require(family_size(id) <= 2 * len(records))
 
 
-def check_game(codec: Codec) -> None:
+def check_game(codec: Codec, only: Iterable[Thing] | None = None) -> None:
     """Raise `ValueError` unless each value has the form that the engine and the rules expect."""
     game = codec.game
     _require(len(game.present) <= MAX_CREATURES)
-    for thing in codec.things.values():
+    for thing in codec.things.values() if only is None else only:
         for key, value in thing.data.items():
             if key.startswith("@"):
                 _require(_has_form(value, _FORMS.get(key[1:].split(" ")[0], object)))
@@ -109,6 +114,22 @@ def check_game(codec: Codec) -> None:
     for slot, variable in game.ruleset.shared.items():
         _require(_is_stored_as(game.world.data.get(slot), variable.type))
     _require(all(isinstance(of, Type) for of in game.world.data.get("@variables", {}).values()))
+
+
+def replay_checked(codec: Codec, delta: Delta, forward: bool) -> None:
+    """Undo or redo a command from a save, checking what it touches and not the whole game."""
+    records, touched = codec.records, set()
+    delta.apply_to(records, forward)
+    for id in (*delta.born, *(write[0] for write in delta.writes)):
+        while id is not None and id not in touched:
+            touched.add(id)
+            id = records[id]["parent"]
+    check_records(records, codec.game.ruleset, touched)
+    known = len(codec.things) - len(delta.born)
+    codec.replay(delta, forward)
+    newly_loaded = islice(reversed(codec.things.values()), max(len(codec.things) - known, 0))
+    changed = (codec.things[id] for id in touched if id in codec.things)
+    check_game(codec, {*newly_loaded, *(each for thing in changed for each in thing.family())})
 
 
 def _check_timer(timer: Timer) -> None:
