@@ -2,12 +2,13 @@ import tempfile
 from copy import deepcopy
 from pathlib import Path
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from table.tables import ORCHARD, THREE
 
 import ccdsl
+from ccdsl.table.saves import savefile
 
 WHO = st.sampled_from(["A", "B", "C", "Gnome", "Gnome1"])
 COMMANDS = st.sampled_from(
@@ -72,7 +73,9 @@ class Evening(RuleBasedStateMachine):
 
     @invariant()
     def the_file_has_what_memory_has(self):
-        assert self.table.play.store.load() == self.table.records
+        store = self.table.play.store
+        assert store.load() == self.table.records
+        assert savefile.have_same_rows(savefile.opened(self.save, hold=False), store.database)
 
     def teardown(self):
         try:
@@ -89,6 +92,7 @@ TestEvening.settings = settings(
     stateful_step_count=25,
     derandomize=True,
     deadline=None,
+    phases=[Phase.generate],  # Shrinking a failure here takes minutes.
     database=None,
     suppress_health_check=list(HealthCheck),
 )
