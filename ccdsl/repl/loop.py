@@ -56,15 +56,20 @@ class Loop:
             except EOFError:
                 if self._may_leave():
                     break
-        for news in self.table.keep_safe():
-            self.screen.tell(news, "warning")
         self.keeper.mark()  # Another table may have been opened since.
         if whereabouts := self.keeper.whereabouts():
             self.screen.tell(whereabouts, "plain")
         return int(self.had_mistake and not self.table.asks)
 
     def _may_leave(self) -> bool:
-        if self._was_warned or not (self.table.asks and self.keeper.would_lose):
+        would_lose = self.keeper.would_lose
+        try:
+            for news in self.table.keep_safe():
+                self.screen.tell(news, "warning")
+        except Error as error:
+            self.screen.tell(error.diagnostics[0].message, "warning")
+            would_lose = True
+        if self._was_warned or not (self.table.asks and would_lose):
             return True
         self._was_warned = True
         self.screen.tell("This game is not saved. `save as` keeps it; `quit` drops it.", "warning")

@@ -40,7 +40,7 @@ class Evening(RuleBasedStateMachine):
         self.table.run(THREE)
 
     def everything(self):
-        return deepcopy(self.table.records), self.table.state(), self.table.sources
+        return deepcopy(self.table.records), self.table.state(), self.table.sources.texts
 
     @rule(commands=st.lists(COMMANDS, min_size=1, max_size=4), one=WHO, other=WHO)
     def a_refused_or_waiting_command_changes_nothing(self, commands, one, other):
