@@ -173,7 +173,7 @@ class Codec:
             first.setdefault((thing, key), old)
         writes = []
         for (thing, key), old in first.items():
-            before, after = self.encode(old), self.encode(thing.data.get(key, ABSENT))
+            before, after = self._encode_change(thing, key, old)
             if before != after or type(before) is not type(after):
                 writes.append((self.encode(thing)["thing"], key, before, after))
         born = {}
@@ -181,6 +181,18 @@ class Codec:
             id, thing = self._born.popitem()
             born[id] = self._record(thing)
         return Delta(born, writes)
+
+    def _encode_change(self, thing: Thing, key: str, old: Any) -> tuple[Json, Json]:
+        """Encode a value as it was and as it is. A list reuses the items that are on record."""
+        new = thing.data.get(key, ABSENT)
+        is_recorded = self.things.get(thing.id) is thing and thing.id in self.records
+        before = self.records[thing.id]["data"].get(key) if is_recorded else None
+        if not (
+            type(before) is list and type(old) is type(new) is tuple and len(old) == len(before)
+        ):
+            return self.encode(old), self.encode(new)
+        known = dict(zip(map(id, old), before, strict=True))
+        return before, [known.get(id(item)) or self.encode(item) for item in new]
 
     def forget(self, delta: Delta) -> None:
         """Drop the things of a command that was undone, or that could not be committed."""

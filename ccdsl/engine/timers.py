@@ -252,11 +252,13 @@ def review(game: Game) -> None:
     try:
         lapsed = True
         while lapsed:
-            lapsed = False
+            lapsed, passed = False, None
             for watch in game.world.data[WATCHES]:
-                if not _run(game, watch):
+                if watch.deferred == passed or _run(game, watch):  # Many often share one test.
+                    passed = watch.deferred
+                else:
                     ring(game, game.world, watch)
-                    lapsed = True
+                    lapsed, passed = True, None
     finally:
         game.busy.discard(WATCHES)
 
