@@ -88,11 +88,6 @@ def _first_missed(title: str, steps: list[Span], reached: Container[Span]) -> li
 
 def _steps_in(block: ir.Block) -> Iterator[Span]:
     """Yield the place of each statement that does something more than narrate."""
-    for node in block:
-        if isinstance(node, ir.If):
-            for body in (*(body for _, body in node.branches), node.otherwise):
-                yield from _steps_in(body)
-        elif isinstance(node, ir.For | ir.While | ir.Refused):
-            yield from _steps_in(node.body)
-        elif not isinstance(node, ir.Say):
+    for node in ir.statements_in(block):
+        if not (isinstance(node, ir.If | ir.Say) or hasattr(node, "body")):
             yield node.span
