@@ -336,7 +336,10 @@ def test_a_mortality_save_states_its_outcome(face, outcome):
 
 def test_regaining_nothing_is_not_told_as_a_gain():
     table = play("add Ana: creature")
-    assert table.run("rest 1 by Ana").lines == ["Ana rests for 1 hour", "Time passes: 1 hour"]
+    assert table.run("rest 1 by Ana").lines == [
+        *("Ana rests for 1 hour", "Ana gains Resting for 1 hour"),
+        *("Time passes: 1 hour", "Ana loses Resting"),
+    ]
     assert table.run("heal 5 to Ana").lines == ["Ana is unhurt"]
 
 
