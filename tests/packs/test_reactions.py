@@ -160,6 +160,15 @@ def test_the_final_outcome_is_told(fight, game, rule, commands, final, outdated)
     assert final in story and outdated not in story
 
 
+@pytest.mark.parametrize(
+    ("rule", "command"),
+    [("instead of miss by me: hit target", ""), ("", "overruling attack.passed = yes")],
+)
+def test_a_miss_that_is_over_is_said_to_become_a_hit(fight, rule, command):
+    story = told(fight("caverns", imp=rule), f"dice 1 1\nattack Orc {command}")
+    assert "The miss becomes a hit" in story
+
+
 def test_a_roll_that_was_chosen_upon_is_followed_by_its_final_outcome(fight):
     table = fight("caverns", imp='on aim by me:\n    may luck "Luck?" default yes: bonus += 50')
     first, choice, final = told(table, "dice 1 1\nattack Orc").splitlines()[:3]
@@ -217,3 +226,12 @@ def test_only_harmful_spells_on_oneself_take_by():
     table.run("expect Ana.hp == 4\nfinish\nremove Ana\nadd Bo: creature(class: Wizard)\nstart")
     with pytest.raises(ccdsl.Refusal, match="Who casts Magic Missile"):
         table.run("cast Magic Missile on Bo")
+
+
+def test_a_line_told_before_a_pause_is_told_again_once_corrected():
+    table = ccdsl.Table("caverns", seed=1, asks=True)
+    table.run("item Luck:\n  on aim by me: bonus += 1d6 + 50")
+    table.run('add Ana: creature(weapons: ["Wood Axe"], items: [Luck])\nadd Bo: creature')
+    table.run("real dice for Ana\nattack Bo by Ana")
+    assert table.answer("1 1").lines[-1].endswith("miss")
+    assert table.answer("3").lines[0].endswith("= 55 against 20, hit")
