@@ -15,6 +15,7 @@ from ccdsl.engine.game import ABSENT, WORLD_ID, Game, Write
 from ccdsl.engine.things import LIVE, Original, Thing
 from ccdsl.engine.timers import Timer
 from ccdsl.errors import Source, Span
+from ccdsl.names import name_key
 
 Json = Any
 Record = dict[str, Json]  # A thing's `shape`, `kind`, `name`, `parent` and `data`.
@@ -106,7 +107,7 @@ class Codec:
             case {"thing": int(id)}:
                 return self._thing(id)
             case {"original": str(shape)}:
-                return self._original(shape, data)
+                return self._original(self.game.ruleset.shape_id(shape), data)
             case {"map": list(pairs)}:
                 return {self._decode(key): self._decode(value) for key, value in pairs}
             case {"event": list(values)}:
@@ -131,7 +132,8 @@ class Codec:
 
     def _shape(self, id: str, kind: str, name: str, is_creature: bool) -> Shape:
         """Find a shape. One that the rules have lost gets a stand-in, with no rules of its own."""
-        shapes = self.game.ruleset.shapes
+        rules = self.game.ruleset
+        shapes, id, kind = rules.shapes, rules.shape_id(id), rules.shape_id(kind)
         if id in shapes and shapes[id].is_creature == is_creature:
             return shapes[id]
         if is_creature:
@@ -145,7 +147,10 @@ class Codec:
             record = self.records[id]
             shape = self._shape(record["shape"], record["kind"], record["name"], record["creature"])
             parent = None if record["parent"] is None else self._thing(record["parent"])
-            self.things[id] = Thing(id, shape, record["name"], parent)
+            name = record["name"]
+            if not shape.is_creature and name_key(name) == record["shape"].partition(":")[2]:
+                name = name if name_key(name) == shape.key else shape.name  # It has been renamed.
+            self.things[id] = Thing(id, shape, name, parent)
             self.game.arm(shape)
             self._unfilled.append(self.things[id])
         return self.things[id]

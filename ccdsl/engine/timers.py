@@ -153,6 +153,7 @@ def keep_forever(game: Game, gift: Thing) -> None:
     if KEEPER in gift.data:
         for keeper, timer in ends_of(gift):
             _drop(game, keeper, timer)
+        game.erase(gift, KEEPER)  # A `while` that is parked is not among its ends.
 
 
 def remember_if_awaited(game: Game, creature: Thing) -> None:

@@ -85,7 +85,8 @@ def check_records(
     @cache
     def family_size(id: int) -> int:
         record = records[id]
-        shape = ruleset.shapes.get(record["shape"]) or ruleset.shapes.get(record["kind"])
+        own, kind = (ruleset.shapes.get(ruleset.shape_id(record[k])) for k in ("shape", "kind"))
+        shape = own or kind
         held = _held_ids([record["data"].get(key) for key in shape.holdings] if shape else [])
         return 1 + sum(map(family_size, held))
 
