@@ -127,6 +127,10 @@ tenfold(
     grows("next"),
     grows("show"),
 )
+tenfold(
+    "effects", "Effects", 20, " on one creature", grows("give", 7), grows("give_for_an_hour", 7)
+)
+tenfold("waiting", "Years", 2, " years", level("wait"))
 benchmark("autosave, 10,000 commands", (10_000, 10), [grows("load"), level("attack")])(history)
 benchmark(
     "history, 100,000 commands",

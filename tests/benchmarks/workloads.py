@@ -139,6 +139,39 @@ class Crowd(AtTheTable):
         self.table.run("set Ana.actions = 100000")
 
 
+class Effects(AtTheTable):
+    """One creature is given `size` different conditions, a command for each."""
+
+    def __init__(self, size):
+        self.names = [f"Boon{n}" for n in range(size)]
+        self.pack = Path(tempfile.mkdtemp()) / "boons.ccd"
+        boons = (f"condition {name}:\n  modify me: strength += 1\n" for name in self.names)
+        self.pack.write_text("use caverns\n" + "".join(boons))
+        self.table = ccdsl.Table(self.pack, seed=1)
+
+    def give(self, lasting=""):
+        self.table.run("add Ana: creature")
+        for name in self.names:
+            self.table.run(f"give {name} to Ana {lasting}")
+        self.table.run(f"expect Ana.strength == {len(self.names)}\nremove Ana")
+
+    def give_for_an_hour(self):
+        self.give("for 1 hour")
+
+
+class Years(AtTheTable):
+    """Ten wizards, whose mana returns by the hour, wait `size` years."""
+
+    def __init__(self, size):
+        self.size, self.table = size, ccdsl.Table("darkenfold", seed=1)
+        self.table.run("add 10 creature(class: Wizard(level: 3))")
+
+    def wait(self):
+        self.table.run(
+            f"for each one in creatures: one.mana[arcane] = 0\nwait {self.size * 52} weeks"
+        )
+
+
 class Auras(Crowd):
     """Every creature has a timed condition, and one in ten an aura that reaches all its side."""
 
