@@ -85,11 +85,11 @@ def review(game: Game, creature: Thing | None) -> None:
                 _report(game, thing, key, thing.data[key])
         for key in thing.shape.bounded:
             field, value = thing.shape.fields[key], thing.data[key]
-            if (allowed := _allowed(game, thing, field)) != value:
+            if (allowed := allowed_value(game, thing, field)) != value:
                 fields.assign(game, thing, key, allowed)
 
 
-def _allowed(game: Game, thing: Thing, field: FieldDef) -> Any:
+def allowed_value(game: Game, thing: Thing, field: FieldDef) -> Any:
     with fields.unexplained(game):
         return bounds.within(game, thing, field, thing.data[field.key])
 
@@ -111,7 +111,7 @@ def admit(game: Game, newcomer: Thing) -> None:
             make_room(game, thing, thing.shape.fields[key])
         for key in thing.shape.bounded:
             field, value = thing.shape.fields[key], thing.data[key]
-            if (allowed := _allowed(game, thing, field)) == value:
+            if (allowed := allowed_value(game, thing, field)) == value:
                 continue
             if key in thing.data.get(STATED, ()) and _is_past_unmodified(game, thing, field):
                 message = f"{thing.name}'s `{field.name}` cannot be {wording(value)}."

@@ -89,16 +89,18 @@ class Migration:
         return {self._renaming.key(thing, key): field for key, field in declared}
 
     def _meet_new_bounds(self, thing: Thing) -> None:
-        """Raise a maximum that now caps a value given outright, as `add` would have.
+        """Bring each value within its bounds, without setting off any rule.
 
-        If the maximum has modifiers, the excess may be left over from one, and so is not kept.
+        A maximum that now caps a value given outright is raised, as `add` would have done. If the
+        maximum has modifiers, the excess may be left over from one, and so is not kept.
         """
         old = self.before.things.get(thing.id)
         for key in thing.shape.bounded if old and thing.in_play else ():
-            field, was = thing.shape.fields[key], old and old.shape.fields.get(key)
+            field, was = thing.shape.fields[key], self._old_fields(thing).get(key)
             is_new = was and not was.ceiling
             if is_new and field.ceiling and field.ceiling.field not in self.game.field_stages:
                 changes.make_room(self.game, thing, field)
+            self.game.write(thing, key, changes.allowed_value(self.game, thing, field))
 
     def _reschedule_resets(self, things: list[Thing]) -> None:
         """What has been written waits for the period that it had then, which may have changed."""

@@ -259,3 +259,10 @@ def test_a_use_stays_spent_until_its_renamed_event(reopened):
     table = reopened(renamed(pack, [("", "nap", "doze")]) + "formerly event nap, now doze")
     assert "1" not in table.run("poke 1 to Ana").lines
     assert "1" in table.run("doze by Ana\npoke 1 to Ana").lines
+
+
+def test_a_value_follows_its_maximum_down_on_opening(reopened):
+    pack = PACK.replace("state hp = max_hp", "hp: number = max_hp, at most max_hp")
+    reopened(pack, "add Ana: creature\ngive Glow to Ana\nset Ana.hp = 30")
+    table = reopened(pack.replace("max_hp += 5", "max_hp += 2"))
+    assert table.notices[-1] == "  Ana: max_hp 30 -> 27, hp 30 -> 27, health 30 -> 27"
