@@ -11,7 +11,7 @@ from ccdsl.names import name_key
 
 @attrs.frozen
 class FormerName:
-    """`old` and `owners` are keys, and `new` is spelled as its declaration spells it.
+    """`old` and `owners` are keys, and `new` is written as in its declaration.
 
     A thing's owner is its kind. With no `owners`, the renaming holds everywhere.
     """
