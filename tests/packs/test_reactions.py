@@ -220,9 +220,8 @@ def test_a_rule_can_turn_an_attack_on_its_maker(fight):
 
 def test_only_harmful_spells_on_oneself_take_by():
     table = ccdsl.Table("castles", seed=1)
-    table.run(
-        "add Ana: creature(class: Cleric, max_hp: 9, hp: 1)\nstart\ndice 3\ncast Cure Light Wounds on Ana"
-    )
+    table.run("add Ana: creature(class: Cleric, max_hp: 9, hp: 1)\nstart")
+    table.run("dice 3\ncast Cure Light Wounds on Ana")
     table.run("expect Ana.hp == 4\nfinish\nremove Ana\nadd Bo: creature(class: Wizard)\nstart")
     with pytest.raises(ccdsl.Refusal, match="Who casts Magic Missile"):
         table.run("cast Magic Missile on Bo")
