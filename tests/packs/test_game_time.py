@@ -74,3 +74,13 @@ def test_what_is_set_aside_keeps_its_own_end():
 def test_a_shorter_refresh_tells_the_end_that_stands():
     game = table("castles", "condition Cursed\nadd Ana: creature\ngive Cursed to Ana for 7 days")
     assert game.run("give Cursed to Ana for 1 minute").lines == ["Ana gains Cursed anew for 7 days"]
+
+
+def test_a_growing_list_of_effects_is_saved_and_undone_whole(tmp_path):
+    save = tmp_path / "camp.ccsave"
+    script = "condition Boon:\n  stacking: separate\nadd Ana: creature\n"
+    with table("castles", script + "give Boon to Ana for 1 hour\n" * 4, save=save):
+        pass
+    with ccdsl.Table(save=save) as game:
+        game.run("expect count Ana.conditions == 4\nundo 2\nexpect count Ana.conditions == 2")
+        game.run("redo\nexpect count Ana.conditions == 3\nwait 1 hour\nexpect Ana.conditions == []")

@@ -9,6 +9,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from operator import is_
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,15 @@ def _json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
+_NOTHING = _json(NOTHING)
+
+
 def _packed(value: Any) -> bytes:
-    return zlib.compress(_json(value).encode(), 1)
+    return _compressed(_json(value))
+
+
+def _compressed(text: str) -> bytes:
+    return zlib.compress(text.encode(), 1)
 
 
 def _unpacked(data: bytes) -> Any:
@@ -182,25 +190,42 @@ class Store:
             raise savefile.damaged(self.path)
         return records
 
-    def _put(self, thing: int, key: str, value: Any) -> None:
-        place, execute, change = (thing, key), self.database.execute, self.database.change
-        for (old,) in execute("SELECT value FROM state WHERE thing = ? AND key = ?", place):
+    def _get(self, thing: int, key: str) -> str | None:
+        query = "SELECT value FROM state WHERE thing = ? AND key = ?"
+        return next((text for (text,) in self.database.execute(query, (thing, key))), None)
+
+    def _put(self, thing: int, key: str, text: str) -> None:
+        place, change = (thing, key), self.database.change
+        if old := self._get(thing, key):
             self._sum -= savefile.checksum(thing, key, old)
-        if value == NOTHING:
+        if text == _NOTHING:
             change("DELETE FROM state WHERE thing = ? AND key = ?", place)
         else:
-            change("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", (*place, text := _json(value)))
+            change("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", (*place, text))
             self._sum += savefile.checksum(thing, key, text)
         self._sum %= savefile.CHECKSUMS
 
     def apply(self, delta: Delta, forward: bool) -> None:
         for thing, key, old, new in delta.writes:
             if thing not in delta.born:
-                self._put(thing, key, new if forward else old)
+                self._put(thing, key, _json(new if forward else old))
         for thing, record in delta.born.items():
             itself = {key: value for key, value in record.items() if key != "data"}
             for key, value in {_ITSELF: itself, **record["data"]}.items():
-                self._put(thing, key, value if forward else NOTHING)
+                self._put(thing, key, _json(value) if forward else _NOTHING)
+
+    def _write(self, thing: int, key: str, old: Any, new: Any, is_born: bool) -> str:
+        """Make one write, and return its JSON. Of a list that grew, only the end is written out."""
+        grew = (
+            type(old) is type(new) is list and 0 < len(old) < len(new) and all(map(is_, old, new))
+        )
+        if grew and (before := self._get(thing, key)):
+            after = f"{before[:-1]},{_json(new[len(old) :])[1:]}"
+        else:
+            before, after = _json(old), _json(new)
+        if not is_born:
+            self._put(thing, key, after)
+        return f"[{thing},{_json(key)},{before},{after}]"
 
     def length(self) -> int:
         return int(self.database.execute("SELECT max(number) FROM history").fetchone()[0] or 0)
@@ -210,7 +235,6 @@ class Store:
         data = {
             "text": entry.text,
             "born": list(entry.delta.born.items()),
-            "writes": entry.delta.writes,
             "rules": entry.rules,
             "answers": entry.answers,
             "lines": [(line, line.style) for line in entry.lines],
@@ -221,8 +245,11 @@ class Store:
         else:
             self.database.change("DELETE FROM history WHERE number > ?", (self.position,))
         self.position, self.rules = self.position + 1, entry.rules[1]
-        self.database.change("INSERT INTO history VALUES (?, ?)", (self.position, _packed(data)))
-        self.apply(entry.delta, forward=True)
+        born = entry.delta.born
+        writes = ",".join(self._write(*write, write[0] in born) for write in entry.delta.writes)
+        self.apply(Delta(born, []), forward=True)
+        packed = _compressed(f'{_json(data)[:-1]},"writes":[{writes}]}}')
+        self.database.change("INSERT INTO history VALUES (?, ?)", (self.position, packed))
 
     def unbroken_run(self, most: int) -> int:
         """Count the undone commands that can be redone before the rules need a second look."""
