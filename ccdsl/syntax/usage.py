@@ -29,6 +29,7 @@ EXAMPLES = {
     "export": ['export "night.md"'],
     "for": ["for each friend in allies:"],
     "forbid": ['forbid wave when speed < 1: "Too slow"'],
+    "formerly": ["formerly field pace, now speed", "formerly state oil in Lamp, now fuel"],
     "give": ["give Lamp to Ana for 3 rounds", "give Lamp to Ana until end of round"],
     "if": ["if speed > 3:"],
     "instead": ["instead of wave by me:"],

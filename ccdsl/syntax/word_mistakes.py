@@ -136,6 +136,8 @@ def unquoted_name(scene: Scene) -> Diagnostic | None:
     opens = bool(run) and run[0] is scene.statement[0] and scene.opens_with("let")
     if not run or (opens and run[0].text in STATEMENT_WORDS | COMMAND_WORDS):
         return None
+    if scene.first == "formerly" and not any(token.text == "," for token in scene.line):
+        return None  # These are more likely the old name and the new.
     if run[0].text in tables().keywords or (scene.first == "enum" and run[0].text.islower()):
         return None
     return _needs_quotes(scene, run) if _looks_like_name(scene, run) else None
