@@ -195,9 +195,10 @@ def _with_equals(scene: Scene, back: int) -> str:
 
 
 def comma(scene: Scene) -> Diagnostic | None:
-    token = scene.token
+    # After a field's value the parser takes a comma, expecting a bound to follow.
+    token = scene.previous if scene.previous.text == "," and scene.expects("at") else scene.token
     if _THOUSANDS.match(scene.source.text, token.start):
-        return scene.blame("A number is written without commas.", "Leave the comma out.")
+        return scene.blame("A number is written without commas.", "Leave the comma out.", [token])
     if token.text == "," and scene.words[1:2] == [":"] and not scene.open_bracket:
         hint = f"Write `{scene.line[0].text}: [{scene.text(scene.line[2:])}]`."
         return scene.blame("A list goes in square brackets.", hint, scene.line[2:])

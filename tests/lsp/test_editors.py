@@ -43,5 +43,5 @@ def test_the_extension_names_files_that_are_there():
 
 def test_without_pygls_the_command_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygls", None)
-    with pytest.raises(ccdsl.Error, match="Run `.* pygls`"):
+    with pytest.raises(ccdsl.Error, match=r"Run `.* pygls`"):
         CliRunner().invoke(command, catch_exceptions=False)

@@ -280,7 +280,8 @@ def test_a_command_and_an_opening_touch_the_same_rows_however_long_the_history(s
 def test_undoing_an_earlier_evening_leaves_those_who_left_unread(save):
     orchard("add Z: Gnome\nremove Z\n" * 20 + "add A: creature\nset A.vim = 3", save=save).close()
     with ccdsl.Table(save=save) as table:
-        table.records[min(table.records.keys() - {-1})]["data"] = None  # Any look at the first who left would now fail.
+        # Any look at the first who left would now fail.
+        table.records[min(table.records.keys() - {-1})]["data"] = None
         assert table.run("undo\nprint A.vim\nundo 2\nprint creatures").printed == [20, ["Z"]]
 
 
