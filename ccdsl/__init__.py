@@ -5,8 +5,8 @@ Each name is imported when first used, so that a program that only rolls dice st
 
 TYPE_CHECKING = False  # Importing `typing` for this would be most of the cost of importing ccdsl.
 if TYPE_CHECKING:
-    from ccdsl.analysis.odds import expression_odds as odds
     from ccdsl.errors import Error, Refusal
+    from ccdsl.probability.answers import expression_odds as odds
     from ccdsl.table.rolling import roll
     from ccdsl.table.simulation import simulate
     from ccdsl.table.table import Table
@@ -17,7 +17,7 @@ _HOMES = {
     "Error": "errors.Error",
     "Refusal": "errors.Refusal",
     "Table": "table.table.Table",
-    "odds": "analysis.odds.expression_odds",
+    "odds": "probability.answers.expression_odds",
     "roll": "table.rolling.roll",
     "simulate": "table.simulation.simulate",
 }

@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 
 from ccdsl import syntax
-from ccdsl.check.packs import bundled_folder, parsed
+from ccdsl.packs.loading import bundled_folder, parsed
 from ccdsl.syntax import nodes
 
 ROOT = Path(__file__).parents[1]
@@ -23,7 +23,7 @@ COMMON_TO_GAMES = "hp attack damage spell weapon armor armour monster hero heroe
 ORDINARY = "creature thing condition class action course fighter item level reserve"
 VERB = re.compile(r"spells?[ _](out|a)\b")
 # A simulation reports any fall in `health` as damage, whatever the game calls it.
-ALLOWED = {"fight_report.py": {"damage"}}
+ALLOWED = {"report.py": {"damage"}}
 
 
 def words(text):

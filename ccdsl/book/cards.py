@@ -10,7 +10,7 @@ import attrs
 
 from ccdsl.book.changes import Change, Pack
 from ccdsl.book.english import capitalised, series
-from ccdsl.book.layout import Card, Cell, Grid
+from ccdsl.book.pieces import Card, Cell, Grid
 from ccdsl.book.sentences import Step
 from ccdsl.errors import Source
 from ccdsl.syntax import nodes

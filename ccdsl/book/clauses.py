@@ -17,7 +17,7 @@ from ccdsl.book.english import (
     series,
     spaced,
 )
-from ccdsl.check.model import Entry, Shape, SharedDef
+from ccdsl.model.ruleset import Entry, Shape, SharedDef
 from ccdsl.names import a_or_an
 from ccdsl.syntax import nodes
 

@@ -11,13 +11,13 @@ from ccdsl.book.clauses import is_option
 from ccdsl.book.english import series, spaced
 from ccdsl.book.phrases import Phrases
 from ccdsl.book.sentences import Sentences, Step
-from ccdsl.check import shapes
 from ccdsl.check.conversions import describe, spell_out
-from ccdsl.check.declarations import key_of, prelude
-from ccdsl.check.model import Ruleset, Shape
+from ccdsl.check.declarations import shapes
 from ccdsl.check.ruleset import Checked
 from ccdsl.check.scope import Checker
 from ccdsl.errors import Source
+from ccdsl.model.ruleset import Ruleset, Shape
+from ccdsl.packs.declarations import key_of, prelude
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 from ccdsl.table.vocabulary import DESCRIPTION

@@ -7,7 +7,7 @@ import re
 import jinja2
 from markupsafe import Markup
 
-from ccdsl.book.layout import Handbook
+from ccdsl.book.pieces import Handbook
 from ccdsl.errors import printable
 
 TEMPLATES = {".html": "book.html.jinja", ".htm": "book.html.jinja", ".md": "book.md.jinja"}

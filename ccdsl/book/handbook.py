@@ -9,7 +9,7 @@ import attrs
 from ccdsl.book.cards import USUAL, Cards, cell
 from ccdsl.book.changes import DIFFERENCES, Change, Comparison
 from ccdsl.book.english import capitalised, series
-from ccdsl.book.layout import Card, Cell, Chapter, Grid, Handbook
+from ccdsl.book.pieces import Card, Cell, Chapter, Grid, Handbook
 from ccdsl.names import a_or_an, listing, name_key
 
 _WORKINGS = ("kind", "event", "formula", "list", "field", "state")

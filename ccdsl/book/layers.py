@@ -10,7 +10,7 @@ import attrs
 
 from ccdsl.book.changes import Change, Comparison, Pack, entries_in, pair
 from ccdsl.book.entries import Entries, Entry
-from ccdsl.check.merge import merge
+from ccdsl.packs.merge import merge
 
 Changes = dict[Hashable, Change]
 

@@ -20,8 +20,8 @@ from ccdsl.book.english import (
     series,
     spaced,
 )
-from ccdsl.check.model import DefineDef, Entry, EventDef, Shape, SlotDef
 from ccdsl.errors import Span
+from ccdsl.model.ruleset import DefineDef, Entry, EventDef, Shape, SlotDef
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes
 

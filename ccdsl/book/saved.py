@@ -10,10 +10,10 @@ import attrs
 from ccdsl.book.cards import Cards
 from ccdsl.book.changes import Comparison, pair
 from ccdsl.book.english import spaced
-from ccdsl.book.layout import Card, Cell
-from ccdsl.check.model import FieldDef, Ruleset
-from ccdsl.check.types import CREATURE_KIND
-from ccdsl.engine.texts import wording
+from ccdsl.book.pieces import Card, Cell
+from ccdsl.engine.values.texts import wording
+from ccdsl.model.ruleset import FieldDef, Ruleset
+from ccdsl.model.types import CREATURE_KIND
 from ccdsl.names import name_key
 from ccdsl.table.sheets import TOLD_ELSEWHERE, Sheet
 from ccdsl.table.table import Table

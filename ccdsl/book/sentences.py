@@ -10,8 +10,8 @@ import attrs
 from ccdsl.book import narration
 from ccdsl.book.english import capitalised, possessive, series, spaced
 from ccdsl.book.phrases import Phrases
-from ccdsl.check.model import RuleDef, Ruleset
 from ccdsl.errors import Span
+from ccdsl.model.ruleset import RuleDef, Ruleset
 from ccdsl.names import a_or_an
 from ccdsl.syntax import nodes
 

@@ -1,1 +1,1 @@
-"""Loads packs, applies their changes, and resolves every name and type before play."""
+"""Resolves every name and type before play, turning nodes into the model."""

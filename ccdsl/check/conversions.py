@@ -5,10 +5,11 @@ from __future__ import annotations
 import attrs
 
 from ccdsl import dice
-from ccdsl.check import ir
-from ccdsl.check.model import GROUPS, Ruleset
 from ccdsl.check.scope import ROLLS, Scope, constant
-from ccdsl.check.types import (
+from ccdsl.errors import Span
+from ccdsl.model import ir
+from ccdsl.model.ruleset import GROUPS, Ruleset
+from ccdsl.model.types import (
     CREATURE_KIND,
     DICE,
     NUMBER,
@@ -21,7 +22,6 @@ from ccdsl.check.types import (
     optional,
     thing_of,
 )
-from ccdsl.errors import Span
 from ccdsl.names import a_or_an, listing, name_key
 
 

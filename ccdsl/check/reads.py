@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ccdsl.check import ir
-from ccdsl.check.graphs import reachable
-from ccdsl.check.model import Ruleset
+from ccdsl.model import ir
+from ccdsl.model.graphs import reachable
+from ccdsl.model.ruleset import Ruleset
 
 _ABOUT_THE_TABLE = (
     "active",

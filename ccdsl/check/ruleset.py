@@ -4,31 +4,24 @@ from __future__ import annotations
 
 import attrs
 
-from ccdsl.check import (
-    bounds,
-    choices,
-    events,
-    expressions,
-    ir,
-    rules,
-    shapes,
-    spending,
-    statements,
-    values,
-)
-from ccdsl.check.declarations import TURN_ORDER, Merged
-from ccdsl.check.formerly import former_names
-from ccdsl.check.merge import merge
-from ccdsl.check.model import HEALTH, Entry, RuleDef, Ruleset, Shape
-from ccdsl.check.packs import Sources, parsed
+from ccdsl.check.audits import spending
+from ccdsl.check.audits.rivals import rival_rules
+from ccdsl.check.audits.warnings import warnings
+from ccdsl.check.declarations import bounds, events, rules, shapes, values
+from ccdsl.check.declarations.formerly import former_names
+from ccdsl.check.expressions import inference
 from ccdsl.check.reads import Reads
 from ccdsl.check.reporting import in_order, not_caused_by
-from ccdsl.check.rivals import rival_rules
 from ccdsl.check.scope import ROLLS, Checker, Scope
-from ccdsl.check.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
-from ccdsl.check.warnings import warnings
+from ccdsl.check.statements import blocks, choices
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.headroom import building_up
+from ccdsl.model import ir
+from ccdsl.model.ruleset import HEALTH, Entry, RuleDef, Ruleset, Shape
+from ccdsl.model.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
+from ccdsl.packs.declarations import TURN_ORDER, Merged
+from ccdsl.packs.loading import Sources, parsed
+from ccdsl.packs.merge import merge
 from ccdsl.syntax import nodes
 
 
@@ -152,7 +145,7 @@ def _check_turn_order(checker: Checker, node: nodes.TurnOrder) -> None:
     scope.frames[0]["it"] = scope.this()
     keys = []
     for highest_first, key in node.keys:
-        value = expressions.check(scope, key, NUMBER)
+        value = inference.check(scope, key, NUMBER)
         keys.append(ir.Call(NUMBER, "negate", (value,)) if highest_first else value)
     scope.must_be_pure("The turn order", ROLLS)
     body = (ir.Return(node.span, ir.Items(UNKNOWN, tuple(keys))),)
@@ -165,7 +158,7 @@ def _check_tactics(checker: Checker, outline: shapes.Outline) -> None:
     for member in outline.members:
         if isinstance(member, nodes.Tactics):
             scope = Scope(checker, f"tactics of {shape.name}", shape, stage="tactics")
-            body = statements.block(scope, member.body)
+            body = blocks.block(scope, member.body)
             scope.nests = False  # Its statements are commands, and so not within anything.
             shape.tactics = scope.function(
                 checker.unique("tactics"), member.span, (ir.THIS,), body

@@ -8,8 +8,10 @@ from typing import Protocol, TypeVar
 
 import attrs
 
-from ccdsl.check import ir
-from ccdsl.check.model import (
+from ccdsl.errors import Diagnostic, Span, mistake
+from ccdsl.limits import MAX_DEPTH
+from ccdsl.model import ir
+from ccdsl.model.ruleset import (
     BlockDef,
     ChoiceDef,
     Entry,
@@ -19,9 +21,7 @@ from ccdsl.check.model import (
     SharedDef,
     SlotDef,
 )
-from ccdsl.check.types import CREATURE, UNKNOWN, Type, thing_of
-from ccdsl.errors import Diagnostic, Span, mistake
-from ccdsl.limits import MAX_DEPTH
+from ccdsl.model.types import CREATURE, UNKNOWN, Type, thing_of
 from ccdsl.syntax import nodes
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)

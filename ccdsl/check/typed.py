@@ -7,12 +7,14 @@ from collections.abc import Mapping, Sequence
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check import choices, commands, expressions, ir, statements, timing
-from ccdsl.check.model import BlockDef, Ruleset
+from ccdsl.check.expressions import inference
 from ccdsl.check.reporting import in_order
 from ccdsl.check.scope import Checker, Present, Scope
-from ccdsl.check.types import Type
+from ccdsl.check.statements import blocks, choices, commands, timing
 from ccdsl.errors import Error, Source, Span, mistake
+from ccdsl.model import ir
+from ccdsl.model.ruleset import BlockDef, Ruleset
+from ccdsl.model.types import Type
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
@@ -57,11 +59,7 @@ def _close(scope: Scope, span: Span, parameters: tuple[str, ...], body: ir.Block
 
 def check_command(node: nodes.Statement | nodes.Option, around: Surroundings) -> CheckedCommand:
     scope, parameters = _open(around)
-    code = (
-        _option(scope, node)
-        if isinstance(node, nodes.Option)
-        else statements.statement(scope, node)
-    )
+    code = _option(scope, node) if isinstance(node, nodes.Option) else blocks.statement(scope, node)
     return _close(scope, node.span, parameters, tuple(code))
 
 
@@ -71,7 +69,7 @@ def _option(scope: Scope, node: nodes.Option) -> list[ir.Statement]:
         hint = suggest(node.name.text, options, "`help options` lists them.")
         raise mistake(f"There is no option called `{node.name.text}`.", hint, node.name.span)
     option = options[node.name.key]
-    value = expressions.check(scope, node.value, option.type)
+    value = inference.check(scope, node.value, option.type)
     return [ir.Store(node.span, ir.Shared(option.type, option), value)]
 
 

@@ -118,9 +118,9 @@ def _refuse_a_slip(ctx: click.Context, word: str) -> None:
     """A word that is no pack or file, but is close to a subcommand, was meant to be that one."""
     if not word.isalpha() or os.path.lexists(word):
         return
-    from ccdsl.check.packs import Request, locate
     from ccdsl.errors import Error
     from ccdsl.names import closest
+    from ccdsl.packs.loading import Request, locate
 
     try:
         locate(Request.from_argument(word))

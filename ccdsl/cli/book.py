@@ -11,12 +11,12 @@ from ccdsl.book import formats, saved
 from ccdsl.book.changes import Comparison, compare, packs_in
 from ccdsl.book.handbook import handbook
 from ccdsl.book.layers import with_history
-from ccdsl.book.layout import Card
-from ccdsl.check.packs import Request, Sources
+from ccdsl.book.pieces import Card
 from ccdsl.cli.output import INPUT
 from ccdsl.cli.pages import write_page
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.packs.loading import Request, Sources
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.table import Table
 

@@ -9,9 +9,9 @@ from ccdsl.errors import Diagnostic, Error
 
 
 def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
-    from ccdsl.analysis.balance import read_trials
-    from ccdsl.check.packs import Request, Sources, is_bundled
+    from ccdsl.balance.judging import read_trials
     from ccdsl.compile.program import checked, compile_packs
+    from ccdsl.packs.loading import Request, Sources, is_bundled
     from ccdsl.table.examples import examples_of, mistakes_in
 
     try:

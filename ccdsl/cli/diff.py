@@ -10,10 +10,10 @@ import click
 from ccdsl.book import report
 from ccdsl.book.changes import compare, packs_in
 from ccdsl.book.layers import with_rivals
-from ccdsl.check.packs import Request, Sources
 from ccdsl.cli.output import against_option, json_option, print_json
 from ccdsl.compile.program import checked
 from ccdsl.errors import mistake
+from ccdsl.packs.loading import Request, Sources
 
 _WIDTH = 80
 _NARROWEST = 50

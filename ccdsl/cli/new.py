@@ -11,9 +11,9 @@ from string import Template
 import click
 
 from ccdsl import syntax
-from ccdsl.check.packs import SUFFIX, Request, bundled_folder, locate
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.packs.loading import SUFFIX, Request, bundled_folder, locate
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.vocabulary import in_quotes
 

@@ -13,7 +13,7 @@ from ccdsl.cli.output import json_option, print_json, print_lines
 from ccdsl.cli.roll import EXPRESSION_SETTINGS, joined
 
 if TYPE_CHECKING:
-    from ccdsl.analysis.odds_report import OddsReport
+    from ccdsl.probability.report import OddsReport
 
 _WORDS = "and|or|not|if|else|in"
 _UNFINISHED = re.compile(rf"([-+*/^<>=,]|\b({_WORDS}))\s*$")
@@ -45,9 +45,9 @@ def _expressions(ctx: click.Context, parameter: click.Parameter, words: tuple[st
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row for each outcome.")
 def command(expressions: list[str], as_json: bool, as_csv: bool, **limits: int | None) -> None:
     """Work out the exact odds of dice, as in `ccdsl odds 4d6kh3`. Several go side by side."""
-    from ccdsl.analysis import figures
-    from ccdsl.analysis.odds import expression_report
-    from ccdsl.analysis.odds_report import side_by_side
+    from ccdsl.probability import figures
+    from ccdsl.probability.answers import expression_report
+    from ccdsl.probability.report import side_by_side
 
     marks = {tail: mark for tail in _TAILS if (mark := limits[tail]) is not None}
     if as_csv and (as_json or marks):

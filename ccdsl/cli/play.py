@@ -33,8 +33,8 @@ def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None
     gc.set_threshold(_OBJECTS_A_SWEEP)
     from ccdsl.repl.opening import Arguments, play
     from ccdsl.repl.screen import Screen
+    from ccdsl.saves import savefile
     from ccdsl.syntax.sources import is_save
-    from ccdsl.table.saves import savefile
 
     paths = [Path(file) for file in files]
     saves = [path for path in paths if path.suffix.lower() == savefile.SUFFIX or is_save(path)]

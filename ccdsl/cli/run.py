@@ -31,7 +31,7 @@ from ccdsl.errors import Error, printable
 @json_option
 def command(script: Path, seed: int | None, save: Path | None, as_json: bool) -> None:
     """Run the commands in SCRIPT, a .play file, and narrate them."""
-    from ccdsl.table.saves import savefile
+    from ccdsl.saves import savefile
     from ccdsl.table.table import Table
 
     # A new save is written only once the script has succeeded.

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ccdsl.compile.units import CONSTANTS, Site
-from ccdsl.engine.numbers import SMALL
+from ccdsl.engine.values.numbers import SMALL
 from ccdsl.errors import Span
 
 Code = list[ast.stmt]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import ast
 
-from ccdsl.check import ir
-from ccdsl.check.model import BUILT_IN_EVENTS, PERIODS, EventDef, SlotDef, blank
-from ccdsl.check.types import NUMBER
 from ccdsl.compile.building import Code
 from ccdsl.compile.statements import StatementEmitter, size, stops
-from ccdsl.engine.fields import resets_key
+from ccdsl.engine.state.fields import resets_key
 from ccdsl.engine.things import WATCHES
 from ccdsl.limits import MAX_DEPTH
+from ccdsl.model import ir
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, PERIODS, EventDef, SlotDef, blank
+from ccdsl.model.types import NUMBER
 
 STATEMENTS_A_STEP = 8  # So that a huge body cannot be run a million times.
 

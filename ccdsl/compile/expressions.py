@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping
 
-from ccdsl.check import ir
-from ccdsl.check.model import EventDef, Ruleset, blank
-from ccdsl.check.types import NUMBER
 from ccdsl.compile.building import Builder
 from ccdsl.compile.silence import Silence
 from ccdsl.compile.units import Variant
+from ccdsl.model import ir
+from ccdsl.model.ruleset import EventDef, Ruleset, blank
+from ccdsl.model.types import NUMBER
 
 
 def checked_size(node: ir.Expr) -> ir.Expr:

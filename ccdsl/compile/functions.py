@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 
-from ccdsl.check import ir
-from ccdsl.check.model import RuleDef
 from ccdsl.compile.building import Code
 from ccdsl.compile.events import STATEMENTS_A_STEP, EventEmitter
 from ccdsl.compile.statements import size
 from ccdsl.engine.things import LIVE
+from ccdsl.model import ir
+from ccdsl.model.ruleset import RuleDef
 
 
 class FunctionEmitter(EventEmitter):

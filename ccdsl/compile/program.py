@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from ccdsl import cache
-from ccdsl.check.model import BlockDef, Ruleset
-from ccdsl.check.packs import Sources
 from ccdsl.compile.units import Unit, Variant, compile_unit, placed
 from ccdsl.engine import operations
+from ccdsl.engine.actions.commands import VARIABLES
 from ccdsl.engine.chance import Chance
-from ccdsl.engine.commands import VARIABLES
 from ccdsl.engine.game import CancelAction, Game
-from ccdsl.engine.modifiers import Change
 from ccdsl.engine.records import Codec, Record
 from ccdsl.engine.trace import Trace
+from ccdsl.engine.values.modifiers import Change
 from ccdsl.errors import Error, Span
 from ccdsl.headroom import building_up
+from ccdsl.model.ruleset import BlockDef, Ruleset
+from ccdsl.packs.loading import Sources
 
 if TYPE_CHECKING:
     from ccdsl.check.ruleset import Checked

@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping
 
-from ccdsl.check import ir
-from ccdsl.check.model import Ruleset
 from ccdsl.compile.expressions import ExpressionEmitter
 from ccdsl.compile.units import Variant
-from ccdsl.engine.choices import STANDING
+from ccdsl.engine.actions.choices import STANDING
 from ccdsl.engine.things import LIVE
+from ccdsl.model import ir
+from ccdsl.model.ruleset import Ruleset
 
 _LARGEST_INLINED = 40  # Nodes, counting those of the defines that it uses in turn.
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ccdsl.check import ir
-from ccdsl.check.model import Ruleset
+from ccdsl.model import ir
+from ccdsl.model.ruleset import Ruleset
 
 # These operations change nothing, draw no dice, and cannot refuse a command.
 _HARMLESS = frozenset(

@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 
-from ccdsl.check import ir
-from ccdsl.check.model import EventDef, Ruleset
 from ccdsl.compile.building import Code
 from ccdsl.compile.expressions import checked_size
 from ccdsl.compile.shortcuts import ShortcutEmitter
 from ccdsl.compile.units import Variant
+from ccdsl.model import ir
+from ccdsl.model.ruleset import EventDef, Ruleset
 
 _LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursion.
 

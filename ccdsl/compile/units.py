@@ -15,8 +15,8 @@ import attrs
 from ccdsl.errors import Error, Span
 
 if TYPE_CHECKING:
-    from ccdsl.check import ir
-    from ccdsl.check.model import Ruleset
+    from ccdsl.model import ir
+    from ccdsl.model.ruleset import Ruleset
 
 # All play alike. `traced` feeds `game.trace`, `covered` notes the statements that it reaches, and
 # `plain` alone ignores the GM's overrules.
@@ -71,8 +71,8 @@ def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant:
     # A program from the cache needs none of these, and the prompt starts sooner without them.
     import ast
 
-    from ccdsl.check import ir
     from ccdsl.compile.functions import FunctionEmitter
+    from ccdsl.model import ir
 
     known = {each.name: each for each in functions if isinstance(each, ir.Function)}
     emitter, name, modules = FunctionEmitter(ruleset, variant, known), _fresh_name(), []

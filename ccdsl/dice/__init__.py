@@ -1,4 +1,4 @@
-"""What dice notation means. Exact odds are in `ccdsl.dice.odds`, which is imported on demand."""
+"""What dice notation means. Exact odds are in `distribution`, which is imported on demand."""
 
 from ccdsl.dice.ambiguity import check_unambiguous, passing_faces
 from ccdsl.dice.bounds import maximum, minimum

@@ -66,7 +66,7 @@ def _check_possible(formula: Formula, total: int) -> None:
         raise refusal(f"{formula} cannot total {total}.", f"Its totals are {low} to {high}.")
     if formula.plain:
         return
-    from ccdsl.dice.odds import TooLarge, distribution
+    from ccdsl.dice.distribution import TooLarge, distribution
 
     try:
         odds = distribution(formula)

@@ -7,8 +7,6 @@ from typing import Any, NoReturn
 
 import attrs
 
-from ccdsl.check.model import BlockDef, Ruleset, Shape
-from ccdsl.check.types import THING_KIND
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
 from ccdsl.engine.things import LIVE, Thing
@@ -16,6 +14,8 @@ from ccdsl.engine.trace import Trace
 from ccdsl.errors import refusal
 from ccdsl.headroom import allow_deep_nesting
 from ccdsl.limits import MAX_DEPTH, MAX_STEPS
+from ccdsl.model.ruleset import BlockDef, Ruleset, Shape
+from ccdsl.model.types import THING_KIND
 from ccdsl.names import name_key
 
 ABSENT: Any = object()

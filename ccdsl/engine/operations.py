@@ -5,11 +5,14 @@ from __future__ import annotations
 from types import MethodType
 from typing import Any
 
-from ccdsl.check.model import Shape
-from ccdsl.engine import calendar, commands, events, fields, giving, originals, overrules, registry
+from ccdsl.engine import registry
+from ccdsl.engine.actions import commands, events, giving, overrules
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.stages import Stage
+from ccdsl.engine.state import fields, originals
+from ccdsl.engine.time import calendar
 from ccdsl.errors import Impossible, Refusal
+from ccdsl.model.ruleset import Shape
 
 # Importing a module registers its operations, and these lead to all the others.
 _MODULES = (calendar, commands, events, giving, originals, overrules)

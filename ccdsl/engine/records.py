@@ -8,13 +8,13 @@ from typing import Any
 import attrs
 
 from ccdsl import dice
-from ccdsl.check.model import BlockDef, Shape
-from ccdsl.check.types import CREATURE_KIND, THING_KIND, Type
-from ccdsl.engine import originals
 from ccdsl.engine.game import ABSENT, WORLD_ID, Game, Write
+from ccdsl.engine.state import originals
 from ccdsl.engine.things import LIVE, Original, Thing
-from ccdsl.engine.timers import Timer
+from ccdsl.engine.time.timers import Timer
 from ccdsl.errors import Source, Span
+from ccdsl.model.ruleset import BlockDef, Shape
+from ccdsl.model.types import CREATURE_KIND, THING_KIND, Type
 from ccdsl.names import name_key
 
 Json = Any

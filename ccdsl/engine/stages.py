@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ccdsl.check.model import RuleDef
 from ccdsl.engine.things import Thing
+from ccdsl.model.ruleset import RuleDef
 
 Hook = tuple[Callable[..., Any], Thing | None]
 Held = tuple[RuleDef, Thing | None]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ccdsl.check.model import Shape
 from ccdsl.errors import refusal
+from ccdsl.model.ruleset import Shape
 
 # The engine's own keys start with `@`, which no field's can.
 LIVE = "@live"  # A creature is at the table; any other thing is in its holder's hands.

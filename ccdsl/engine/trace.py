@@ -8,9 +8,9 @@ from typing import Any
 
 import attrs
 
-from ccdsl.check.model import EventDef, RuleDef
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Span
+from ccdsl.model.ruleset import EventDef, RuleDef
 
 
 @attrs.define(eq=False)

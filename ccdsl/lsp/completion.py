@@ -9,9 +9,7 @@ import attrs
 from lsprotocol.types import CompletionItemKind as Kind
 
 from ccdsl import syntax
-from ccdsl.check.model import BUILT_IN_EVENTS, PERIODS, EventDef
 from ccdsl.check.ruleset import Checked
-from ccdsl.check.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type
 from ccdsl.lsp import terms
 from ccdsl.lsp.cursor import Cursor
 from ccdsl.lsp.documents import Document
@@ -19,6 +17,8 @@ from ccdsl.lsp.lines import open_brackets
 from ccdsl.lsp.place import Place, in_placeholder
 from ccdsl.lsp.terms import Term
 from ccdsl.lsp.vocabulary import Vocabulary
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, PERIODS, EventDef
+from ccdsl.model.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type
 from ccdsl.names import name_key
 from ccdsl.syntax.words import AMENDING_WORDS, PREPOSITIONS
 

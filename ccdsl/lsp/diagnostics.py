@@ -7,13 +7,13 @@ from collections.abc import Iterator
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check import packs
-from ccdsl.check.model import Ruleset
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.lsp.documents import Document
 from ccdsl.lsp.place import bare_names
+from ccdsl.model.ruleset import Ruleset
+from ccdsl.packs import loading
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import whole
+from ccdsl.syntax.splitting import whole
 from ccdsl.table.examples import Example, mistakes_in
 
 
@@ -23,7 +23,7 @@ def diagnose(document: Document) -> list[Diagnostic]:
         checked = document.check()
         found = [*checked.diagnostics, *checked.warnings]
     except Error as error:
-        unread = [] if document.is_script else packs.parsed(document.source)[1]
+        unread = [] if document.is_script else loading.parsed(document.source)[1]
         return [*_brought_here(document, list(error.diagnostics)), *unread]
     if document.is_script:
         # What a script declares may rest on a save, or on an earlier command.
@@ -69,7 +69,7 @@ def _brought_here(document: Document, found: list[Diagnostic]) -> Iterator[Diagn
 def _use_of(document: Document, mistake: Span) -> Span:
     for use, request in document.uses():
         try:
-            files = packs.gather(packs.locate(request), document.unsaved).files
+            files = loading.gather(loading.locate(request), document.unsaved).files
         except Error:
             return use.name.span
         if any(file.source.name == mistake.source.name for file in files):

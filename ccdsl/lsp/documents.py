@@ -11,12 +11,12 @@ from pathlib import Path
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check import packs
 from ccdsl.check.ruleset import Checked, examine
 from ccdsl.errors import Error, Source, Span
 from ccdsl.names import name_key
+from ccdsl.packs import loading
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import indentation, whole
+from ccdsl.syntax.splitting import indentation, whole
 
 _examined = lru_cache(maxsize=8)(examine)
 _MOST_REPAIRS = 8
@@ -29,7 +29,7 @@ class Document:
     path: Path
     source: Source
     unsaved: Mapping[Path, Source]
-    last_good: packs.Sources = attrs.Factory(packs.Sources)
+    last_good: loading.Sources = attrs.Factory(loading.Sources)
 
     @property
     def is_script(self) -> bool:
@@ -52,20 +52,20 @@ class Document:
     def _check(self, source: Source) -> Checked:
         unsaved = {**self.unsaved, self.path: source}
         folder = self.path.parent
-        is_part = self.path in packs.files_in(folder) and _is_one_pack(folder, unsaved)
-        self.last_good = packs.gather(folder if is_part else self.path, unsaved)
+        is_part = self.path in loading.files_in(folder) and _is_one_pack(folder, unsaved)
+        self.last_good = loading.gather(folder if is_part else self.path, unsaved)
         return _examined(self.last_good)
 
     def declarations(self) -> tuple[nodes.Declaration, ...]:
-        return packs.parsed(self._legible())[0]
+        return loading.parsed(self._legible())[0]
 
     def _legible(self) -> Source:
         return _declarations(self.source) if self.is_script else _readable(self.source)
 
-    def uses(self) -> Iterator[tuple[nodes.Use, packs.Request]]:
+    def uses(self) -> Iterator[tuple[nodes.Use, loading.Request]]:
         for use in self.declarations():
             if isinstance(use, nodes.Use):
-                yield use, packs.Request(use.name.text, use.is_path, str(self.path.parent))
+                yield use, loading.Request(use.name.text, use.is_path, str(self.path.parent))
 
     def owns(self, span: Span) -> bool:
         return span.source.name == self.source.name
@@ -74,22 +74,22 @@ class Document:
         """Return where a text is kept. Bundled files are named from the bundle's folder."""
         ids = {file.source.name: file.id for file in self.last_good.files}
         if source.name in ids:
-            return packs.bundled_folder() / ids[source.name]
+            return loading.bundled_folder() / ids[source.name]
         if source.name == "(built in)":
-            return Path(packs.__file__).with_name("prelude.ccd")
+            return Path(loading.__file__).with_name("prelude.ccd")
         return Path(source.name).resolve()
 
 
 def _is_one_pack(folder: Path, unsaved: Mapping[Path, Source]) -> bool:
     """Tell a pack's folder from one that merely has packs in it, by its `pack` lines."""
-    if folder.parent in packs.library_folders():
+    if folder.parent in loading.library_folders():
         return True
     named = set()
-    for file in packs.files_in(folder):
+    for file in loading.files_in(folder):
         with suppress(Error):
             source = unsaved.get(file) or syntax.read_source(file)
             for line in re.findall(r"^pack\b.*", source.text, re.MULTILINE):
-                header = packs.parsed(Source("", line))[0]
+                header = loading.parsed(Source("", line))[0]
                 named |= {node.name.key for node in header if isinstance(node, nodes.PackHeader)}
     return named == {name_key(folder.name)}
 
@@ -98,7 +98,7 @@ def _is_one_pack(folder: Path, unsaved: Mapping[Path, Source]) -> bool:
 def _readable(source: Source) -> Source:
     """Blank each line that does not parse, so that the rest of its declaration still counts."""
     for _ in range(_MOST_REPAIRS):
-        if not (mistakes := packs.parsed(source)[1]):
+        if not (mistakes := loading.parsed(source)[1]):
             break
         source = _blanked(source, (_line_and_block(each.span) for each in mistakes if each.span))
     return source

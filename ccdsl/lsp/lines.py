@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ccdsl import syntax
 from ccdsl.errors import Source, Span
 from ccdsl.names import name_key
-from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.lexemes import QUOTES
+from ccdsl.syntax.splitting import indentation
 from ccdsl.table.vocabulary import CLOSERS, unclosed
 
 _LEFT_HANGING = ("(", "[", ",", "+", "-", "*", "/", "and", "or", "where")

@@ -9,8 +9,6 @@ from lsprotocol.types import CompletionItemKind as Kind
 from lsprotocol.types import SymbolKind
 
 from ccdsl import syntax
-from ccdsl.check import packs
-from ccdsl.check.declarations import name_of
 from ccdsl.check.ruleset import Checked
 from ccdsl.errors import Error, Span
 from ccdsl.lsp import terms
@@ -20,6 +18,8 @@ from ccdsl.lsp.documents import Document
 from ccdsl.lsp.lines import Word, words_in
 from ccdsl.lsp.terms import Term
 from ccdsl.names import name_key
+from ccdsl.packs import loading
+from ccdsl.packs.declarations import name_of
 from ccdsl.syntax import nodes
 
 _SYMBOLS: dict[type, SymbolKind] = {
@@ -92,15 +92,15 @@ def _on_line(span: Span, word: Span) -> bool:
     return span.source.name == word.source.name and span.line == word.line
 
 
-def _pack(document: Document, request: packs.Request) -> Term | None:
+def _pack(document: Document, request: loading.Request) -> Term | None:
     try:
-        path = packs.locate(request).resolve()
-        files = packs.files_in(path) or [path]
+        path = loading.locate(request).resolve()
+        files = loading.files_in(path) or [path]
         sources = [document.unsaved.get(file) or syntax.read_source(file) for file in files]
     except Error:
         return None
     for source in sources:
-        for node in packs.parsed(source)[0]:
+        for node in loading.parsed(source)[0]:
             if isinstance(node, nodes.PackHeader):
                 signature = f"pack {terms.quoted(node.name.text)}"
                 return Term(request.name, Kind.Module, signature, (), node.title or "", node.span)

@@ -11,10 +11,10 @@ from typing import Literal
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check import expressions, ir, lists, statements, values
-from ccdsl.check.model import Ruleset, Shape
+from ccdsl.check.declarations import values
+from ccdsl.check.expressions import inference, lists
 from ccdsl.check.scope import Checker, Scope
-from ccdsl.check.types import CREATURE, CREATURE_KIND, UNKNOWN, Type
+from ccdsl.check.statements import blocks
 from ccdsl.errors import Error, Source, Span
 from ccdsl.lsp.lines import (
     Word,
@@ -26,11 +26,14 @@ from ccdsl.lsp.lines import (
     trailing_value,
     words_in,
 )
+from ccdsl.model import ir
+from ccdsl.model.ruleset import Ruleset, Shape
+from ccdsl.model.types import CREATURE, CREATURE_KIND, UNKNOWN, Type
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes
 from ccdsl.syntax.driver import Parser, Stuck
-from ccdsl.syntax.layout import whole
 from ccdsl.syntax.scanner import scan
+from ccdsl.syntax.splitting import whole
 from ccdsl.syntax.words import DECLARATION_WORDS, HANDLER_WORDS
 from ccdsl.table.vocabulary import BLOCK_WORDS, CLOSERS
 
@@ -90,7 +93,7 @@ class Place:
             node = syntax.parse_expression(spanning(words), self.names)
         except Error:
             return UNKNOWN
-        return expressions.name_or_value(self.scope, node).type
+        return inference.name_or_value(self.scope, node).type
 
     def owner_type(self, words: list[Word]) -> Type:
         """Return the type of what stands before a dot, which may be a running event's name."""
@@ -224,7 +227,7 @@ class Place:
             if isinstance(node, nodes.Directed):
                 node = node.command
             if isinstance(node, _BINDERS):
-                statements.statement(self.scope, node)
+                blocks.statement(self.scope, node)
                 if name := _bound_by(node):
                     self._note(name, words)
 
@@ -261,5 +264,5 @@ def _bound_by(node: nodes.Statement) -> nodes.Name | None:
         case nodes.Add(name=None, creature=nodes.Call(name=name)):
             return name
         case nodes.Add(name=None):
-            return expressions.as_name(node.creature)
+            return inference.as_name(node.creature)
     return getattr(node, "alias", None) or getattr(node, "name", None)

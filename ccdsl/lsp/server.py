@@ -23,8 +23,8 @@ from ccdsl.lsp.diagnostics import diagnose
 from ccdsl.lsp.documents import Document
 from ccdsl.lsp.positions import offset_of, range_of
 from ccdsl.lsp.terms import Term
-from ccdsl.syntax.layout import whole
 from ccdsl.syntax.sources import read_as_written, with_plain_breaks
+from ccdsl.syntax.splitting import whole
 from ccdsl.table.vocabulary import in_quotes
 
 _PAUSE_SECONDS = 0.2  # Checking waits for a pause, so that fast typing builds no queue.

@@ -9,9 +9,9 @@ import attrs
 from lsprotocol.types import CompletionItemKind as Kind
 
 from ccdsl.check.conversions import spell_out
-from ccdsl.check.declarations import Merged
-from ccdsl.check.events import plain_text
-from ccdsl.check.model import (
+from ccdsl.check.declarations.events import plain_text
+from ccdsl.errors import Span
+from ccdsl.model.ruleset import (
     ChoiceDef,
     DefineDef,
     Entry,
@@ -22,9 +22,9 @@ from ccdsl.check.model import (
     SharedDef,
     SlotDef,
 )
-from ccdsl.check.types import UNKNOWN, Type
-from ccdsl.errors import Span
+from ccdsl.model.types import UNKNOWN, Type
 from ccdsl.names import listing
+from ccdsl.packs.declarations import Merged
 from ccdsl.syntax import nodes
 from ccdsl.syntax.usage import usage_hint
 from ccdsl.syntax.words import RESERVED

@@ -8,17 +8,18 @@ from pathlib import Path
 import attrs
 from lsprotocol.types import CompletionItemKind as Kind
 
-from ccdsl.check import lookup, packs
-from ccdsl.check.access import FUNCTION_NAMES, ROLL_PARTS
 from ccdsl.check.conversions import may_fit
-from ccdsl.check.declarations import Merged
-from ccdsl.check.model import DefineDef, Entry, Ruleset, Shape
-from ccdsl.check.types import NUMBER, SIMPLE_TYPES, TEXT, UNKNOWN, Type, list_of, thing_of
+from ccdsl.check.expressions import lookup
+from ccdsl.check.expressions.access import FUNCTION_NAMES, ROLL_PARTS
 from ccdsl.errors import Error, Source, Span
 from ccdsl.lsp import terms
 from ccdsl.lsp.place import Place
 from ccdsl.lsp.terms import Term
+from ccdsl.model.ruleset import DefineDef, Entry, Ruleset, Shape
+from ccdsl.model.types import NUMBER, SIMPLE_TYPES, TEXT, UNKNOWN, Type, list_of, thing_of
 from ccdsl.names import name_key
+from ccdsl.packs import loading
+from ccdsl.packs.declarations import Merged
 from ccdsl.syntax import nodes
 from ccdsl.table.vocabulary import fields_left
 
@@ -155,14 +156,14 @@ class Vocabulary:
         """Return the packs that `use` finds by name, or the files of one of them."""
         base = self.path.parent
         if not within:
-            names = packs.pack_names(base)
+            names = loading.pack_names(base)
             return [Term(name, Kind.Module) for name in names if name != self.path.stem]
         try:
-            folder = packs.locate(packs.Request(within, False, str(base)))
+            folder = loading.locate(loading.Request(within, False, str(base)))
         except Error:
             return []
-        return [Term(file.stem, Kind.Module) for file in packs.files_in(folder)]
+        return [Term(file.stem, Kind.Module) for file in loading.files_in(folder)]
 
     def pack_files(self) -> list[Term]:
-        files = packs.files_in(self.path.parent)
+        files = loading.files_in(self.path.parent)
         return [Term(file.name, Kind.File) for file in files if file != self.path]

@@ -13,8 +13,8 @@ from ccdsl.repl.context import LONGEST_NAME, Context
 from ccdsl.repl.reading import commands_in
 from ccdsl.repl.vocabulary import Term, Terms, Vocabulary, autosaves, paths
 from ccdsl.syntax.highlight import Piece
-from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.lexemes import QUOTES, TEXT
+from ccdsl.syntax.splitting import indentation
 from ccdsl.syntax.words import RESERVED
 from ccdsl.table.table import Table
 from ccdsl.table.vocabulary import in_quotes

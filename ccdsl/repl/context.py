@@ -9,9 +9,9 @@ from typing import TypeVar
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check.model import BUILT_IN_EVENTS, MINUTES, EventDef, Shape
-from ccdsl.check.types import CREATURE_KIND
 from ccdsl.engine.things import Thing
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, MINUTES, EventDef, Shape
+from ccdsl.model.types import CREATURE_KIND
 from ccdsl.repl.vocabulary import Term, Terms, Vocabulary, commands, words
 from ccdsl.syntax.words import HANDLER_WORDS, PREPOSITIONS
 from ccdsl.table.commands import COMMANDS, DIRECTIONS, Command

@@ -11,16 +11,16 @@ from pathlib import Path
 
 import attrs
 
-from ccdsl.check.packs import Request, Sources, locate
 from ccdsl.engine.game import WORLD_ID
 from ccdsl.errors import Error
 from ccdsl.names import listing
+from ccdsl.packs.loading import Request, Sources, locate
 from ccdsl.repl.screen import Screen, short_path
+from ccdsl.saves import autosave, savefile
+from ccdsl.saves.store import Store
 from ccdsl.table.chance import DRAWS
 from ccdsl.table.outcome import counted
 from ccdsl.table.play import Play
-from ccdsl.table.saves import autosave, savefile
-from ccdsl.table.saves.store import Store
 from ccdsl.table.table import Table
 
 

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import attrs
 
-from ccdsl.check.packs import Request, locate, pack_names
 from ccdsl.errors import Error
 from ccdsl.names import listing
+from ccdsl.packs.loading import Request, locate, pack_names
 from ccdsl.repl import keeping
 from ccdsl.repl.loop import LEAVING, Loop
 from ccdsl.repl.reading import BareTerminal, Pipe, Reader
 from ccdsl.repl.screen import Screen, is_dumb, short_path
+from ccdsl.saves import savefile
 from ccdsl.table.outcome import Line
-from ccdsl.table.saves import savefile
 from ccdsl.table.table import Table
 
 

@@ -10,8 +10,8 @@ from typing import Protocol
 from ccdsl import syntax
 from ccdsl.errors import Source, Span
 from ccdsl.repl.screen import TYPED
-from ccdsl.syntax.layout import whole
 from ccdsl.syntax.sources import not_utf8, require_plain_text, with_plain_breaks
+from ccdsl.syntax.splitting import whole
 from ccdsl.table.table import Table
 
 PROMPT, CARRY_ON = "> ", ". "

@@ -15,7 +15,7 @@ from rich.cells import cell_len
 from ccdsl.errors import Diagnostic, Error, Refusal
 from ccdsl.table.outcome import Line, Style
 from ccdsl.table.requests import ChoiceRequest, Pending
-from ccdsl.table.telling.layout import padded
+from ccdsl.table.telling.wrapping import padded
 
 TYPED = "<typed>"  # The source name of a command that is still on the screen.
 _ROWS_KEPT_FREE, _FEWEST_ROWS = 12, 8  # Below a menu come the question, the answer and the bar.

@@ -12,19 +12,19 @@ from typing import NamedTuple
 import attrs
 
 from ccdsl.check.conversions import spell_out
-from ccdsl.check.model import BUILT_IN_EVENTS, EventDef, Ruleset, Shape
-from ccdsl.check.packs import pack_names
-from ccdsl.check.types import CREATURE_KIND, THING_KIND, Type
-from ccdsl.engine import timers, turns
 from ccdsl.engine.things import Thing
+from ccdsl.engine.time import timers, turns
 from ccdsl.errors import Error
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, Ruleset, Shape
+from ccdsl.model.types import CREATURE_KIND, THING_KIND, Type
 from ccdsl.names import name_key
+from ccdsl.packs.loading import pack_names
 from ccdsl.repl.keeping import summary
 from ccdsl.repl.loop import LEAVING
 from ccdsl.repl.screen import short_path
+from ccdsl.saves import autosave, savefile
 from ccdsl.table import sheets
 from ccdsl.table.commands import COMMANDS, Command
-from ccdsl.table.saves import autosave, savefile
 from ccdsl.table.table import Table
 from ccdsl.table.telling import timing
 from ccdsl.table.vocabulary import description, fields_left

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ccdsl.syntax.formatter import format_source
     from ccdsl.syntax.highlight import KEYWORDS, tokens
-    from ccdsl.syntax.layout import is_complete, opens_block, split_commands
     from ccdsl.syntax.parser import parse_command, parse_expression, parse_pack
     from ccdsl.syntax.sources import read_source, text_source
+    from ccdsl.syntax.splitting import is_complete, opens_block, split_commands
 
 __all__ = [
     "KEYWORDS",
@@ -30,7 +30,7 @@ __all__ = [
 _HOMES = {
     "formatter": ["format_source"],
     "highlight": ["KEYWORDS", "tokens"],
-    "layout": ["is_complete", "opens_block", "split_commands"],
+    "splitting": ["is_complete", "opens_block", "split_commands"],
     "parser": ["parse_command", "parse_expression", "parse_pack"],
     "sources": ["read_source", "text_source"],
 }

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.limits import MAX_DEPTH
+from ccdsl.syntax import nodes
 
 # Importing these registers their builders.
-from ccdsl.syntax import commands, declarations, expressions, nodes, statements  # noqa: F401
-from ccdsl.syntax.builders import BUILDERS, block
+from ccdsl.syntax.builders.aliases import BUILDERS, block
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.tables import END, tables
 

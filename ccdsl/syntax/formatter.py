@@ -9,10 +9,10 @@ from typing import NamedTuple
 from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.driver import Parser, Stuck
-from ccdsl.syntax.layout import indentation, split_commands, whole
 from ccdsl.syntax.parser import command_parser, declaration_parser, parse_command, parse_pack
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.spacing import space_in_command, space_in_rule, spelt
+from ccdsl.syntax.splitting import indentation, split_commands, whole
 from ccdsl.syntax.words import AMENDING_WORDS
 
 _INDENT = "  "

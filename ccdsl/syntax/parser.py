@@ -10,8 +10,8 @@ from ccdsl.names import name_key
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax import words
 from ccdsl.syntax.driver import MOST_MISTAKES, Parser, Stuck
-from ccdsl.syntax.layout import split_commands, whole
 from ccdsl.syntax.scanner import Token, scan
+from ccdsl.syntax.splitting import split_commands, whole
 
 _NEVER_A_KIND = words.RESERVED | words.STATEMENT_WORDS | words.COMMAND_WORDS
 _MOST_UNKNOWN_NAMES = 4
@@ -39,7 +39,7 @@ def parse_pack(source: Source) -> tuple[tuple[n.Declaration, ...], list[Diagnost
 
 def _is_same_mistake(earlier: list[Diagnostic], later: list[Diagnostic]) -> bool:
     """A block that was left unindented is one mistake, however many lines it has."""
-    from ccdsl.syntax.line_mistakes import EMPTY_BLOCK, OUTSIDE_ITS_BLOCK
+    from ccdsl.syntax.errors.lines import EMPTY_BLOCK, OUTSIDE_ITS_BLOCK
 
     carries_on = bool(earlier) and earlier[-1].message in (EMPTY_BLOCK, OUTSIDE_ITS_BLOCK)
     return carries_on and later[0].message == OUTSIDE_ITS_BLOCK
@@ -116,9 +116,9 @@ class _AlsoNamed:
 
 def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Parser | None:
     """Read words that fit no other way as one name: a new one, or a slip for a declared one."""
-    from ccdsl.syntax.habits import phrasing
-    from ccdsl.syntax.scene import Scene
-    from ccdsl.syntax.word_mistakes import misspelt_word
+    from ccdsl.syntax.errors.habits import phrasing
+    from ccdsl.syntax.errors.scene import Scene
+    from ccdsl.syntax.errors.spelling import misspelt_word
 
     parser = failed
     for _ in range(_MOST_UNKNOWN_NAMES):
@@ -140,9 +140,9 @@ def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Pa
 
 def _with_gap(names: Container[str], failed: Parser) -> Parser | None:
     """Let a role without its word through, since the checker can say how the action is written."""
-    from ccdsl.syntax.habits import phrasing, roles_run_together
-    from ccdsl.syntax.scene import Scene
-    from ccdsl.syntax.word_mistakes import misspelt_word
+    from ccdsl.syntax.errors.habits import phrasing, roles_run_together
+    from ccdsl.syntax.errors.scene import Scene
+    from ccdsl.syntax.errors.spelling import misspelt_word
 
     if not isinstance(stuck := failed.failures[0], Stuck):
         return None
@@ -164,8 +164,8 @@ def _node(parser: Parser, names: Container[str] = ()) -> Any:
 
 
 def _mistakes(parser: Parser, names: Container[str] = ()) -> list[Diagnostic]:
-    from ccdsl.syntax.diagnosis import explain
-    from ccdsl.syntax.scene import Scene
+    from ccdsl.syntax.errors.diagnosis import explain
+    from ccdsl.syntax.errors.scene import Scene
 
     return [
         explain(Scene(parser, failure, names)) if isinstance(failure, Stuck) else failure

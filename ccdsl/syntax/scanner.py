@@ -12,8 +12,8 @@ from ccdsl.errors import Diagnostic, Span
 from ccdsl.limits import MAX_DEPTH, NUMBER_DIGITS
 from ccdsl.names import name_key
 from ccdsl.syntax import lexemes, words
-from ccdsl.syntax.layout import indentation
 from ccdsl.syntax.lexemes import BLANK, end_of, lexeme_at
+from ccdsl.syntax.splitting import indentation
 from ccdsl.syntax.tables import END, tables
 
 _NAME_PIECE = re.compile(rf'{BLANK}*+(?:\w++|#\d++\b|[^\s"“”#])')

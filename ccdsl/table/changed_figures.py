@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ccdsl.check.former_names import keys_of
 from ccdsl.dice import Formula
-from ccdsl.engine.parking import called
-from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
+from ccdsl.engine.values.texts import wording
+from ccdsl.model.former_names import keys_of
+from ccdsl.saves.parking import called
 from ccdsl.table import sheets
 from ccdsl.table.outcome import Line
 from ccdsl.table.play import Play

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import attrs
 
-from ccdsl.check.packs import Request, bundled_names
 from ccdsl.errors import mistake
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.packs.loading import Request, bundled_names
 from ccdsl.syntax import nodes
 
 

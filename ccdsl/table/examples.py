@@ -8,13 +8,13 @@ from pathlib import Path
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check.model import RuleDef
-from ccdsl.check.packs import PackFile, Request, Sources, bundled_folder, locate
 from ccdsl.compile.program import checked
-from ccdsl.engine.commands import Unmet
+from ccdsl.engine.actions.commands import Unmet
 from ccdsl.errors import Diagnostic, Error, Refusal
+from ccdsl.model.ruleset import RuleDef
+from ccdsl.packs.loading import PackFile, Request, Sources, bundled_folder, locate
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import command_text
+from ccdsl.syntax.splitting import command_text
 from ccdsl.table.outcome import Line
 from ccdsl.table.table import Table
 

@@ -6,11 +6,11 @@ from collections.abc import Hashable
 
 import attrs
 
-from ccdsl.check.declarations import Declared, Removal, key_of, name_of
-from ccdsl.check.merge import merge
-from ccdsl.check.packs import Sources, parsed
 from ccdsl.engine.game import Game
 from ccdsl.errors import Span, mistake
+from ccdsl.packs.declarations import Declared, Removal, key_of, name_of
+from ccdsl.packs.loading import Sources, parsed
+from ccdsl.packs.merge import merge
 from ccdsl.syntax import nodes
 
 

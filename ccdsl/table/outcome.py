@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import attrs
 
-from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
+from ccdsl.engine.values.texts import wording
 from ccdsl.errors import printable
 
 if TYPE_CHECKING:

@@ -9,20 +9,20 @@ from functools import cache
 from typing import Any
 
 from ccdsl import syntax
-from ccdsl.check.packs import Sources
 from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.units import placed
 from ccdsl.engine.game import WORLD_ID, Game
-from ccdsl.engine.migration import Migration
 from ccdsl.engine.records import Delta, Record
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Diagnostic, Error, Source, mistake
 from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
+from ccdsl.packs.loading import Sources
+from ccdsl.saves import soundness
+from ccdsl.saves.migration import Migration
+from ccdsl.saves.store import Entry, Store
 from ccdsl.syntax import nodes
 from ccdsl.table.chance import DRAWS, SEED, TableChance, Tape
 from ccdsl.table.outcome import Line
-from ccdsl.table.saves import soundness
-from ccdsl.table.saves.store import Entry, Store
 from ccdsl.table.telling.explanation import Explanation, explain
 from ccdsl.table.telling.tracing import TableTrace
 

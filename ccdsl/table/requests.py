@@ -15,10 +15,10 @@ import attrs
 
 from ccdsl import dice
 from ccdsl.dice import Which
+from ccdsl.engine.actions.choices import accepted
 from ccdsl.engine.chance import Question
-from ccdsl.engine.choices import accepted
-from ccdsl.engine.collections import position
-from ccdsl.engine.texts import wording
+from ccdsl.engine.values.collections import position
+from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Refusal, printable, refusal
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.table.outcome import answer_text, counted, plain

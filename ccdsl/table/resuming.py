@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ccdsl.check.packs import Request, Sources, share_of
 from ccdsl.compile.program import compile_packs
 from ccdsl.errors import Diagnostic, Error, Source, mistake
+from ccdsl.packs.loading import Request, Sources, share_of
+from ccdsl.saves import savefile
+from ccdsl.saves.store import Store
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import whole
+from ccdsl.syntax.splitting import whole
 from ccdsl.table.chance import SEED
 from ccdsl.table.changed_figures import telling_changed_figures
 from ccdsl.table.outcome import Line
 from ccdsl.table.play import Play, StaleRules
 from ccdsl.table.rule_changes import news_of_rules
 from ccdsl.table.runner import Runner
-from ccdsl.table.saves import savefile
-from ccdsl.table.saves.store import Store
 
 
 def resume(

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import attrs
 
-from ccdsl.check.packs import Sources
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.names import listing
+from ccdsl.packs.loading import Sources
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import command_text
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.syntax.scanner import scan
+from ccdsl.syntax.splitting import command_text
 from ccdsl.table.changed_figures import telling_changed_figures
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.play import Play

@@ -10,15 +10,15 @@ from typing import Any
 import attrs
 
 from ccdsl import dice
-from ccdsl.check.model import RuleDef, Ruleset
-from ccdsl.check.packs import Request
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.headroom import building_up
+from ccdsl.model.ruleset import RuleDef, Ruleset
 from ccdsl.names import listing
+from ccdsl.packs.loading import Request
 from ccdsl.syntax import nodes
 from ccdsl.syntax.face_notes import face_notes
-from ccdsl.syntax.layout import command_text
+from ccdsl.syntax.splitting import command_text
 from ccdsl.table.chance import DRAWS, SEED, Paused, Tape
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.play import Play

@@ -12,12 +12,12 @@ from typing import Any
 import attrs
 
 from ccdsl import dice, syntax
-from ccdsl.analysis.fights import Arena, Tally
-from ccdsl.analysis.workbench import Workbench
-from ccdsl.check.packs import Request, Sources
 from ccdsl.engine.chance import Question
 from ccdsl.engine.records import Record
 from ccdsl.errors import Span, mistake
+from ccdsl.packs.loading import Request, Sources
+from ccdsl.probability.workbench import Workbench
+from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import typed_path
 from ccdsl.table.chance import DRAWS, TableChance

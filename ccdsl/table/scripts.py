@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 from ccdsl import syntax
-from ccdsl.check.packs import SUFFIX
 from ccdsl.engine.game import Game
 from ccdsl.errors import Span, mistake
-from ccdsl.syntax.layout import whole
+from ccdsl.packs.loading import SUFFIX
+from ccdsl.syntax.splitting import whole
 from ccdsl.table.chance import QUEUE
 
 _MOST_QUOTED = 50

@@ -7,13 +7,14 @@ from typing import Any
 
 import attrs
 
-from ccdsl.check.model import DefineDef
-from ccdsl.engine import fields, timers, turns
 from ccdsl.engine.game import Game
-from ccdsl.engine.texts import wording
+from ccdsl.engine.state import fields
 from ccdsl.engine.things import LIVE, Thing, things_in
+from ccdsl.engine.time import timers, turns
+from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
+from ccdsl.model.ruleset import DefineDef
 from ccdsl.table.outcome import plain
 from ccdsl.table.telling import timing
 from ccdsl.table.vocabulary import DESCRIPTION

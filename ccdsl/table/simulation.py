@@ -15,11 +15,11 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from ccdsl.analysis.fight_report import Comparison, FightReport
-from ccdsl.analysis.fights import Tally
 from ccdsl.arguments import as_path, require, require_seed, wrong_type
-from ccdsl.check.packs import Request, Sources
 from ccdsl.errors import mistake
+from ccdsl.packs.loading import Request, Sources
+from ccdsl.sim.fights import Tally
+from ccdsl.sim.report import Comparison, FightReport
 from ccdsl.table.house import House
 from ccdsl.table.scenario import Pack, Scenario, Staging, read_scenario
 

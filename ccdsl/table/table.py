@@ -14,13 +14,14 @@ import attrs
 
 from ccdsl import syntax
 from ccdsl.arguments import as_path, require, require_seed, require_text
-from ccdsl.check.packs import Request, Sources
-from ccdsl.engine import roster
+from ccdsl.engine.actions import roster
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
 from ccdsl.errors import Error, Span, mistake
+from ccdsl.packs.loading import Request, Sources
+from ccdsl.saves import savefile
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import whole
+from ccdsl.syntax.splitting import whole
 from ccdsl.table import sheets
 from ccdsl.table.commands import COMMANDS, Call, command_for
 from ccdsl.table.confinement import confined
@@ -29,7 +30,6 @@ from ccdsl.table.play import Play
 from ccdsl.table.requests import Pending
 from ccdsl.table.resuming import resume
 from ccdsl.table.runner import Attempt, Runner
-from ccdsl.table.saves import savefile
 from ccdsl.table.scripts import read_script, require_nothing_left
 from ccdsl.table.telling.narration import narrate
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ccdsl.check.model import FieldDef, Shape
+from ccdsl.model.ruleset import FieldDef, Shape
 
 DESCRIPTION = "text"  # A field of this name describes its thing.
 BLOCK_WORDS = ("if", "else", "for", "repeat", "while", "may", "offer", "at")

@@ -3,9 +3,9 @@
 import pytest
 
 from ccdsl.book.entries import entries_of
-from ccdsl.check.packs import Request, Sources, pack_names
 from ccdsl.compile.program import checked
 from ccdsl.errors import Source
+from ccdsl.packs.loading import Request, Sources, pack_names
 
 
 def flattened(steps, depth=0):

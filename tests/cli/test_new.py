@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from ccdsl.check.packs import bundled_folder, files_in
 from ccdsl.cli import main
+from ccdsl.packs.loading import bundled_folder, files_in
 
 GAMES = sorted(folder.name for folder in bundled_folder().iterdir() if files_in(folder))
 

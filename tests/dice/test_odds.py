@@ -7,7 +7,7 @@ from hypothesis import assume, example, given, settings
 from icepool import d
 
 from ccdsl import dice
-from ccdsl.dice.odds import Distribution, TooLarge, distribution
+from ccdsl.dice.distribution import Distribution, TooLarge, distribution
 from ccdsl.errors import Refusal
 from ccdsl.syntax.formulas import read_formula
 

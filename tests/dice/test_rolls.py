@@ -8,7 +8,7 @@ import pytest
 from dice.cases import Given
 
 from ccdsl import dice
-from ccdsl.dice.odds import distribution
+from ccdsl.dice.distribution import distribution
 from ccdsl.errors import Refusal
 from ccdsl.syntax.formulas import read_formula
 

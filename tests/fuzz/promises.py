@@ -9,12 +9,12 @@ from unittest import mock
 
 import ccdsl
 from ccdsl import syntax
-from ccdsl.check.packs import Request, Sources
 from ccdsl.compile.program import Session, checked, compile_packs
-from ccdsl.engine.conformance import conforms
+from ccdsl.engine.values.conformance import conforms
 from ccdsl.errors import printable
+from ccdsl.packs.loading import Request, Sources
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import whole
+from ccdsl.syntax.splitting import whole
 from ccdsl.table.chance import TableChance
 from ccdsl.table.commands import command_for
 
@@ -201,7 +201,7 @@ def play(pack, steps):
     """Hold a game to every promise, and return how many of its commands went through."""
     with ExitStack() as stack:
         stack.enter_context(mock.patch("ccdsl.engine.game.MAX_STEPS", STEPS))
-        stack.enter_context(mock.patch("ccdsl.engine.roster.MAX_CREATURES", CREATURES))
+        stack.enter_context(mock.patch("ccdsl.engine.actions.roster.MAX_CREATURES", CREATURES))
         stack.enter_context(mock.patch("ccdsl.cache.store"))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if mistakes_in(path := folder / "pack.ccd", pack):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import ccdsl
-from ccdsl.check.packs import Request, Sources
 from ccdsl.check.ruleset import examine
+from ccdsl.packs.loading import Request, Sources
 
 HERE = Path(__file__).parent
 

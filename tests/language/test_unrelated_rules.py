@@ -3,8 +3,8 @@
 import pytest
 
 import ccdsl
-from ccdsl.check.packs import Request, Sources
 from ccdsl.check.ruleset import examine
+from ccdsl.packs.loading import Request, Sources
 
 GAME = """
 enum mood: glad, sad

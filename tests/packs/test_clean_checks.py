@@ -1,7 +1,7 @@
 import pytest
 
-from ccdsl.check.packs import Request, Sources, bundled_folder
 from ccdsl.compile.program import checked
+from ccdsl.packs.loading import Request, Sources, bundled_folder
 
 GAMES = sorted({path.parent.name for path in bundled_folder().glob("*/*.ccd")})
 

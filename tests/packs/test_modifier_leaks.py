@@ -8,8 +8,8 @@ may not, and everything has to be within its bounds.
 import pytest
 
 import ccdsl
-from ccdsl.check.packs import Request, Sources
 from ccdsl.check.ruleset import examine
+from ccdsl.packs.loading import Request, Sources
 from ccdsl.syntax import split_commands
 
 SPENT = {

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from ccdsl import Table, syntax
-from ccdsl.check.packs import pack_names
 from ccdsl.errors import Source
+from ccdsl.packs.loading import pack_names
 from ccdsl.repl.completion import completions
 
 

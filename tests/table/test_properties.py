@@ -8,7 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from table.tables import ORCHARD, THREE
 
 import ccdsl
-from ccdsl.table.saves import savefile
+from ccdsl.saves import savefile
 
 WHO = st.sampled_from(["A", "B", "C", "Gnome", "Gnome1"])
 COMMANDS = st.sampled_from(

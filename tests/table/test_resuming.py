@@ -11,10 +11,10 @@ import pytest
 from table.tables import copy_of_pack, edit, orchard
 
 import ccdsl
-from ccdsl.check.packs import Request
 from ccdsl.engine.records import Delta
 from ccdsl.errors import Source
-from ccdsl.table.saves.connections import address_of
+from ccdsl.packs.loading import Request
+from ccdsl.saves.connections import address_of
 
 SAVE = Path("home", "night.ccsave")
 PACK = Path("home", "orchard.ccd")
@@ -107,10 +107,10 @@ def test_a_save_can_name_only_packs(name):
 def test_a_save_or_pack_cannot_name_another_computer(monkeypatch):
     request = Request("orchard.ccd", True, r"\\elsewhere.invalid\packs")
     rewrite_rules(lambda rules: attrs.evolve(rules, requests=(request,)))
-    monkeypatch.setattr("ccdsl.check.packs.locate", pytest.fail)
+    monkeypatch.setattr("ccdsl.packs.loading.locate", pytest.fail)
     assert "If you trust that computer" in ccdsl.Table.copy_of(SAVE).notices[-1]
     monkeypatch.undo()
-    monkeypatch.setattr("ccdsl.check.packs.as_on_disk", pytest.fail)
+    monkeypatch.setattr("ccdsl.packs.loading.as_on_disk", pytest.fail)
     with pytest.raises(ccdsl.Error, match="other computers"):
         ccdsl.Table().run('use "//elsewhere.invalid/packs/a.ccd"')
 

@@ -17,7 +17,7 @@ from table.tables import ORCHARD, copy_of_pack, edit, orchard
 
 import ccdsl
 from ccdsl.engine.records import Delta
-from ccdsl.table.saves import autosave
+from ccdsl.saves import autosave
 
 
 @pytest.fixture

@@ -6,20 +6,20 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from ccdsl.check.conversions import spell_out
-from ccdsl.check.declarations import Declared, Merged
-from ccdsl.check.model import BUILT_IN_EVENTS, EventDef, Ruleset, Shape
 from ccdsl.compile.program import checked
-from ccdsl.engine import fields
-from ccdsl.engine.texts import wording
+from ccdsl.engine.state import fields
+from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Span, mistake
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, Ruleset, Shape
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.packs.declarations import Declared, Merged
 from ccdsl.syntax import nodes
-from ccdsl.syntax.layout import command_text
+from ccdsl.syntax.splitting import command_text
 from ccdsl.syntax.usage import EXAMPLES
 from ccdsl.table.commands import COMMANDS, DIRECTIONS, Call
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.telling.explanation import place
-from ccdsl.table.telling.layout import two_columns, wrapped
+from ccdsl.table.telling.wrapping import two_columns, wrapped
 
 _LISTS = ("actions", "events", "rules", "kinds", "tables", "choices")
 

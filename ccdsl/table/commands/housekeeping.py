@@ -6,13 +6,13 @@ import os
 from pathlib import Path
 
 from ccdsl.errors import Diagnostic, Error, mistake, refusal
+from ccdsl.saves import savefile
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.play import Play
 from ccdsl.table.resuming import refresh
-from ccdsl.table.saves import savefile
 
 _MOST_LISTED = 10
 

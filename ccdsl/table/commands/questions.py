@@ -9,7 +9,7 @@ _LOG_LENGTH = 10
 
 
 def odds(call: Call) -> Outcome:
-    from ccdsl.analysis.odds import rule_odds
+    from ccdsl.probability.answers import rule_odds
 
     play = call.table.play
     reports = rule_odds(play.sources, play.records_now(), call.node, call.names, call.values)

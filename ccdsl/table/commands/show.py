@@ -6,21 +6,23 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ccdsl.engine import originals, parking, turns
+from ccdsl.engine.actions.choices import ALWAYS
 from ccdsl.engine.chance import REAL_DICE
-from ccdsl.engine.choices import ALWAYS
 from ccdsl.engine.game import Game
-from ccdsl.engine.texts import wording
+from ccdsl.engine.state import originals
 from ccdsl.engine.things import Thing, things_in
+from ccdsl.engine.time import turns
+from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Source, mistake
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.saves import parking
 from ccdsl.table import sheets
 from ccdsl.table.chance import QUEUE
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Line, Outcome, Style
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.explanation import rule_title
-from ccdsl.table.telling.layout import grid, padded, two_columns, wrapped
+from ccdsl.table.telling.wrapping import grid, padded, two_columns, wrapped
 from ccdsl.table.vocabulary import DESCRIPTION
 
 _BAR = 10

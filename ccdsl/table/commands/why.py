@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import textwrap
 
-from ccdsl.check.model import RuleDef
 from ccdsl.engine.game import Game
-from ccdsl.engine.texts import wording
 from ccdsl.engine.things import STATED, Thing
+from ccdsl.engine.values.texts import wording
 from ccdsl.errors import mistake
+from ccdsl.model.ruleset import RuleDef
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
 from ccdsl.table import sheets
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Line, Outcome
 from ccdsl.table.telling.explanation import Explanation, cited, cited_rule, explain, rule_key, tree
-from ccdsl.table.telling.layout import wrapped
+from ccdsl.table.telling.wrapping import wrapped
 
 _COMMANDS_SEARCHED = 200
 _LONGEST_COMMAND = 48

@@ -8,12 +8,12 @@ from typing import Any
 
 import attrs
 
-from ccdsl.check.model import BUILT_IN_EVENTS, EventDef, RuleDef, SlotDef
 from ccdsl.dice import Formula
-from ccdsl.engine.texts import wording
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step
+from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Span
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, RuleDef, SlotDef
 from ccdsl.table.outcome import Line
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.narration import change_text, line_of, operation_text

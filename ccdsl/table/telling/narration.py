@@ -6,8 +6,8 @@ from typing import Any
 
 from ccdsl import dice
 from ccdsl.dice.parts import pools_in
-from ccdsl.engine.texts import wording
 from ccdsl.engine.trace import Step
+from ccdsl.engine.values.texts import wording
 from ccdsl.names import listing
 from ccdsl.table.outcome import Line, Outcome, answer_text, plain
 from ccdsl.table.telling import timing

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ccdsl.check.model import MINUTES
+from ccdsl.engine.actions.giving import due_back
 from ccdsl.engine.game import Game
-from ccdsl.engine.giving import due_back
 from ccdsl.engine.things import TURNS, Thing
-from ccdsl.engine.timers import Timer, keepers_of
+from ccdsl.engine.time.timers import Timer, keepers_of
+from ccdsl.model.ruleset import MINUTES
 from ccdsl.table.outcome import counted
 
 

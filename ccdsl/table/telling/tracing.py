@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ccdsl.check.model import RuleDef
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step, Trace
+from ccdsl.model.ruleset import RuleDef
 from ccdsl.table.telling import timing
 
 MOST_STEPS_KEPT = 50_000

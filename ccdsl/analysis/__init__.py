@@ -1,1 +1,0 @@
-"""Exact odds, simulation and balance, all from the compiled rules that are played."""

@@ -1,0 +1,1 @@
+"""Judging a pack's things against the game's own."""

@@ -1,0 +1,169 @@
+"""Putting one thing through a trial."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import attrs
+
+from ccdsl.balance.coverage import Unfired
+from ccdsl.balance.trials import SUBJECT, Measure, Trial
+from ccdsl.dice.distribution import Distribution
+from ccdsl.engine.state import originals
+from ccdsl.errors import Refusal, Span, mistake
+from ccdsl.model.ruleset import Shape
+from ccdsl.model.types import NUMBER, thing_of
+from ccdsl.names import name_key
+from ccdsl.packs.loading import Sources
+from ccdsl.probability import figures
+from ccdsl.probability.chances import Sampled
+from ccdsl.probability.questions import REFUSED, Findings, Stage, find_odds
+from ccdsl.probability.workbench import Workbench
+from ccdsl.syntax import nodes
+
+_MOST_LEVELS = 50
+
+
+class Figure(NamedTuple):
+    """`margin` is an estimate's 95% margin, and None if the value is exact."""
+
+    value: Fraction
+    margin: float | None = None
+
+
+@attrs.define
+class Entrant:
+    """How a thing did: for each measure, a figure at each level, or None where there is none."""
+
+    name: str
+    is_studied: bool
+    is_own: bool  # Whether it belongs to the game, rather than to the pack that is being judged.
+    has_rules: bool = False
+    rating: int | None = None
+    figures: dict[str, list[Figure | None]] = attrs.Factory(dict)
+    obstacle: str | None = None  # Why it could not be tried, at one level or more.
+    boundless: set[str] = attrs.Factory(set)  # The measures in which it has something for nothing.
+    unfired: list[Unfired] = attrs.Factory(list)
+
+    @property
+    def was_tried(self) -> bool:
+        return any(any(row) for row in self.figures.values())
+
+
+class Laboratory:
+    def __init__(self, sources: Sources, trial: Trial) -> None:
+        self.trial = trial
+        self.bench = Workbench(sources.plus(*trial.declarations), {}, variant="covered")
+        self.levels = self._levels()
+        self.chances: set[str] = set()  # The measures that turn out to be of a yes or no.
+        self.assumed: set[tuple[str, str]] = set()
+        self._stages: list[Stage] = []
+        for step in trial.steps:
+            if not isinstance(step, Measure):
+                self._stages.append(Stage(step))
+                continue
+            command, values = self._stages.pop() if self._stages else Stage(None)
+            self._stages.append(Stage(command, (*values, *filter(None, (step.value, step.per)))))
+
+    def _value(self, node: nodes.Expr) -> Any:
+        self.bench.game.chance = Sampled(0)
+        try:
+            return self.bench.run(node)
+        finally:
+            self.bench.game.rollback(0)
+
+    def _levels(self) -> list[int]:
+        if self.trial.vary is None:
+            return [0]
+        node = self.trial.vary.value
+        levels = self._value(node)
+        numbers = isinstance(levels, tuple) and all(type(level) is int for level in levels)
+        if not (numbers and 0 < len(levels) <= _MOST_LEVELS):
+            message = f"`vary` takes a list of 1 to {_MOST_LEVELS} numbers."
+            raise mistake(message, "Write `[0, 10, 20]`, or `1..5`.", node.span)
+        return sorted(set(levels))
+
+    def put_through(self, shape: Shape, entrant: Entrant) -> set[Span]:
+        """Fill in the entrant's figures, and return the statements that its trial reached."""
+        trial, reached = self.trial, self.bench.session.reached
+        reached.clear()
+        names = [(SUBJECT, thing_of(trial.kind.id))]
+        names += [(name_key(trial.vary.name), NUMBER)] if trial.vary else []
+        entrant.figures = {measure.name: [] for measure in trial.measures}
+        if entrant.is_studied:
+            self.assumed.update((name, "no") for name in self._offers_of(shape))
+        for level in self.levels:
+            row: list[Figure | None] = [None] * len(trial.measures)
+            try:
+                subject = originals.prototype(self.bench.game, shape.id)
+                self.bench.bind(names, (subject, level)[: len(names)])
+                entrant.rating = self._rating()
+                row = self._figures(found := find_odds(self.bench, self._stages), entrant)
+                self.assumed.update(found.assumed if entrant.is_studied else ())
+            except Refusal as refusal:
+                entrant.obstacle = entrant.obstacle or refusal.diagnostics[0].message
+            for figures_so_far, figure in zip(entrant.figures.values(), row, strict=True):
+                figures_so_far.append(figure)
+        return set(reached)
+
+    def _offers_of(self, shape: Shape) -> list[str]:
+        """An offer is never asked, so no trial would otherwise show that it went untried."""
+        choices = (each for group in self.bench.game.ruleset.choices.values() for each in group)
+        return [each.name for each in choices if each.form == "offer" and each.owner == shape.id]
+
+    def _rating(self) -> int | None:
+        if self.trial.compare is None:
+            return None
+        rating = self._value(self.trial.compare.value)
+        if type(rating) is not int:
+            hint = "Things are compared with those for which it is nearest."
+            raise mistake("`compare by` takes a number.", hint, self.trial.compare.value.span)
+        return rating
+
+    def _figures(self, found: Findings, entrant: Entrant) -> list[Figure | None]:
+        """A command that is always refused ends the trial, unless it repeats an earlier one."""
+        for setback in found.setbacks:
+            same = [stage.command for stage in self._stages if stage.command == setback.node]
+            if setback.is_certain and (not same or same[0] is setback.node):
+                raise setback.error
+        odds, row = iter(found.distributions), []
+        for measure in self.trial.measures:
+            top = next(odds)
+            figure = _mean(top, measure.value, found.samples)
+            if measure.per:
+                bottom = _mean(next(odds), measure.per, found.samples)
+                if figure and bottom and figure.value > 0 == bottom.value:
+                    entrant.boundless.add(measure.name)
+                figure = _ratio(figure, bottom)
+            elif all(isinstance(outcome, bool) for outcome in top.outcomes):
+                self.chances.add(measure.name)
+            row.append(figure)
+        return row
+
+
+def _mean(odds: Distribution, node: nodes.Expr, samples: int) -> Figure | None:
+    if odds.mean is None or odds.spread is None:
+        if REFUSED in odds.outcomes:
+            return None
+        hint = "Measure a number, or a condition for its chance."
+        raise mistake("This is not always a number, so it has no average.", hint, node.span)
+    if not samples:
+        return Figure(odds.mean)
+    if all(isinstance(outcome, bool) for outcome in odds.outcomes):
+        return Figure(odds.mean, figures.share(int(odds.mean * samples), samples).margin)
+    return Figure(odds.mean, figures.around(0, odds.spread, samples).margin)
+
+
+def _ratio(top: Figure | None, bottom: Figure | None) -> Figure | None:
+    if top is None or bottom is None:
+        return None
+    if not bottom.value:
+        return None if top.value else top  # Something for nothing has no ratio.
+    value = top.value / bottom.value
+    if top.margin is None or bottom.margin is None:
+        return Figure(value)
+    # Margins add at worst, however the two are correlated.
+    return Figure(
+        value, (top.margin + abs(float(value)) * bottom.margin) / abs(float(bottom.value))
+    )

@@ -1,0 +1,62 @@
+"""A balance report for the terminal."""
+
+from __future__ import annotations
+
+from ccdsl.balance.judging import Balance
+from ccdsl.balance.standings import Standings
+from ccdsl.balance.trials import Measure
+from ccdsl.probability import figures
+
+_NAME_WIDTH = 22
+_MOST_BAR = 30
+_MOST_COLUMNS = 5
+
+
+def balance_lines(report: Balance) -> list[str]:
+    """The plots come first, so that the verdicts are what is left on the screen."""
+    lines: list[str] = []
+    for standings in report.standings:
+        for measure in standings.trial.measures:
+            lines += _plot(standings, measure)
+    if omissions := report.omissions():
+        lines += [*figures.wrapped(omissions), ""]
+    for standings in report.standings:
+        lines += figures.wrapped([f"Each {standings.kind}. {standings.method()}"])
+        lines += [*figures.wrapped([*standings.verdicts(), *standings.notes()], "  "), ""]
+    return lines[:-1]
+
+
+def _plot(standings: Standings, measure: Measure) -> list[str]:
+    """Show the things on trial with their peers: figures at some levels, and the mean as a bar."""
+    named = {each.thing for each in standings.outliers() if each.measure == measure.name}
+    named.update(entrant.name for entrant, _ in standings.scoring(measure))
+    studied = [each for each in standings.studied if each.name in named]
+    near = {peer.name for entrant in studied for peer in standings.peers(entrant, measure)}
+    near.update(entrant.name for entrant in studied)
+    averages = ((each, standings.average(each, measure)) for each in standings.entrants)
+    shown = [
+        (entrant, average) for entrant, average in averages if average and entrant.name in near
+    ]
+    longest = max((abs(average.value) for _, average in shown), default=0)
+    if not longest:
+        return []
+    last = len(standings.levels) - 1
+    spread = {round(last * step / (_MOST_COLUMNS - 1)) for step in range(_MOST_COLUMNS)}
+    places = sorted(spread) if standings.varied else []
+    rows = [["", "", *(str(standings.levels[place]) for place in places), "mean"]]
+    for entrant, average in shown:
+        mark = "*" if entrant.is_studied and standings.singles_out else " "
+        row = [entrant.figures[measure.name][place] for place in places]
+        rating = "" if entrant.rating is None else str(entrant.rating)
+        name = f"{mark} {figures.shortened(entrant.name, _NAME_WIDTH)}"
+        rows.append([name, rating, *(standings.text(each, measure) for each in (*row, average))])
+    table = figures.columns(rows, "<" + ">" * (len(rows[0]) - 1))
+    width = min(max(figures.WIDTH - len(table[0]) - 2, 1), _MOST_BAR)
+    bars = ["", *(figures.bar(average.value / longest, width) for _, average in shown)]
+    title = f"{measure.name[:1].upper()}{measure.name[1:]}: each {standings.kind}"
+    if standings.compared:
+        title += f" with its {standings.compared}"
+    if standings.varied:
+        title += f", by {standings.varied}"
+    plotted = [f"{line}  {bar}".rstrip() for line, bar in zip(table, bars, strict=True)]
+    return [*figures.wrapped([title]), *plotted, ""]

@@ -1,0 +1,304 @@
+"""How the things in one trial compare, and which of them stand out."""
+
+from __future__ import annotations
+
+import functools
+import math
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import attrs
+
+from ccdsl.balance.measuring import Entrant, Figure, Laboratory
+from ccdsl.balance.trials import Measure, Trial
+from ccdsl.dice.outcomes import fraction_text
+from ccdsl.names import listing
+from ccdsl.probability import figures
+from ccdsl.probability.figures import all_of
+
+STRONG, WEAK = 1.5, 0.5  # Times the best peer, and times the worst.
+_FEWEST_PEERS = 2
+_STRONG_BESIDE_ONE = 2  # Times a lone peer of the same rating, which is a poorer yardstick.
+_LEAST_GAP = Fraction(1, 20)  # Thrice a chance of 1% is not worth a sentence.
+
+
+class Outlier(NamedTuple):
+    thing: str
+    measure: str
+    ratio: float  # Infinite if no peer has any.
+    peers: list[str]
+    sentence: str
+
+
+@attrs.frozen(slots=False)
+class Standings:
+    trial: Trial
+    levels: list[int]
+    entrants: list[Entrant]
+    chances: set[str]
+    assumed: list[tuple[str, str]]
+    _scores: dict[str, list[tuple[Entrant, Figure]]] = attrs.field(factory=dict, init=False)
+
+    @classmethod
+    def of(cls, laboratory: Laboratory, entrants: list[Entrant]) -> Standings:
+        ranked = sorted(entrants, key=lambda entrant: entrant.rating or 0)
+        assumed = sorted(laboratory.assumed)
+        return cls(laboratory.trial, laboratory.levels, ranked, laboratory.chances, assumed)
+
+    @property
+    def kind(self) -> str:
+        return self.trial.kind.name
+
+    @property
+    def varied(self) -> str | None:
+        return self.trial.vary.name.replace("_", " ") if self.trial.vary else None
+
+    @property
+    def compared(self) -> str | None:
+        return self.trial.compare.name if self.trial.compare else None
+
+    @functools.cached_property
+    def studied(self) -> list[Entrant]:
+        return [entrant for entrant in self.entrants if entrant.is_studied]
+
+    @property
+    def singles_out(self) -> bool:
+        """Whether some things are on trial among others, rather than all alike."""
+        return len(self.studied) < len(self.entrants)
+
+    @functools.cached_property
+    def _has_own(self) -> bool:
+        return any(entrant.is_own for entrant in self.entrants)
+
+    def method(self) -> str:
+        if not self.varied:
+            return ""
+        return f"Averaged over {self.varied} {listing(map(str, self.levels), 'and')}."
+
+    def average(self, entrant: Entrant, measure: Measure) -> Figure | None:
+        known = [figure for figure in entrant.figures[measure.name] if figure]
+        if not known:
+            return None
+        margins = [figure.margin for figure in known if figure.margin is not None]
+        mean = sum((figure.value for figure in known), Fraction(0)) / len(known)
+        return Figure(mean, sum(margins) / len(known) if margins else None)
+
+    def scoring(self, measure: Measure) -> list[tuple[Entrant, Figure]]:
+        """Return the things for which a measure is more than nothing, each with its average."""
+        if measure.name not in self._scores:
+            averages = ((entrant, self.average(entrant, measure)) for entrant in self.entrants)
+            self._scores[measure.name] = [(e, mean) for e, mean in averages if mean and mean.value]
+        return self._scores[measure.name]
+
+    def text(self, figure: Figure | None, measure: Measure) -> str:
+        if figure is None:
+            return "-"
+        is_chance = measure.name in self.chances
+        shown = figures.percent(figure.value, 1) if is_chance else figures.decimal(figure.value)
+        return shown if figure.margin is None else f"~{shown}"
+
+    @functools.cached_property
+    def _deeds(self) -> dict[str, set[str]]:
+        return {entrant.name: self._deeds_of(entrant) for entrant in self.entrants}
+
+    def _deeds_of(self, entrant: Entrant) -> set[str]:
+        """Name the things that an entrant does. If no measure has a verb, any of them counts."""
+        deeds = [measure for measure in self.trial.measures if measure.verb] or self.trial.measures
+        rows = ((measure.name, entrant.figures[measure.name]) for measure in deeds)
+        done = {name for name, row in rows if any(figure and figure.value for figure in row)}
+        return done | entrant.boundless.intersection(measure.name for measure in deeds)
+
+    def _is_yardstick(self, entrant: Entrant) -> bool:
+        """What a house rule has changed is no measure of what else it has changed."""
+        is_changed = self.singles_out and entrant.is_own and entrant.is_studied
+        return entrant.is_own == self._has_own and not is_changed
+
+    def peers(self, entrant: Entrant, measure: Measure) -> list[Entrant]:
+        """Find the game's own things that do the same and are rated the same, or next to it."""
+        deeds = self._deeds[entrant.name]
+        deeds = deeds & {measure.name} if measure.verb else deeds
+        others = [
+            other
+            for other in self.entrants
+            if other is not entrant
+            and self._is_yardstick(other)
+            and deeds & self._deeds[other.name]
+        ]
+        own, ratings = entrant.rating or 0, [other.rating or 0 for other in others]
+        near = {own}
+        if ratings.count(own) < _FEWEST_PEERS:
+            near.add(max((rating for rating in ratings if rating < own), default=own))
+            near.add(min((rating for rating in ratings if rating > own), default=own))
+        return [other for other, rating in zip(others, ratings, strict=True) if rating in near]
+
+    def outliers(self) -> list[Outlier]:
+        return self._outliers
+
+    @functools.cached_property
+    def _outliers(self) -> list[Outlier]:
+        """A thing is named once for measures in which it has the very same figures."""
+        found: dict[object, Outlier] = {}
+        for entrant in self.studied:
+            for measure in self.trial.measures:
+                if outlier := self._outlier(entrant, measure):
+                    found.setdefault((entrant.name, *entrant.figures[measure.name]), outlier)
+        return list(found.values())
+
+    def _outlier(self, entrant: Entrant, measure: Measure) -> Outlier | None:
+        """Being less than a thing of a higher rating does not excuse being far above one's own."""
+        peers = self.peers(entrant, measure)
+        if measure.name in entrant.boundless and self.singles_out:
+            sentence = f"{entrant.name} has no limit to its {measure.name}, which divides by 0."
+            return Outlier(entrant.name, measure.name, math.inf, [p.name for p in peers], sentence)
+        outlier = self._among(peers, entrant, measure)
+        if outlier or not (self.singles_out and measure.verb):
+            return outlier
+        equals = [peer for peer in peers if peer.rating == entrant.rating]
+        outlier = self._among(equals, entrant, measure)
+        return outlier if outlier and outlier.ratio >= _STRONG_BESIDE_ONE else None
+
+    def _among(self, peers: list[Entrant], entrant: Entrant, measure: Measure) -> Outlier | None:
+        average = self.average(entrant, measure)
+        if not peers or not average or average.value < 0 or (measure.verb and not average.value):
+            return None
+        ratings = [peer.rating or 0 for peer in peers]
+        if not (self.singles_out or min(ratings) <= (entrant.rating or 0) <= max(ratings)):
+            return None  # Something has to be a game's least, and something its greatest.
+        pairs = sorted((_shared(entrant, peer, measure) for peer in peers), key=_ratio)
+        is_strong = _ratio(pairs[0]) >= STRONG
+        own, other, margin = pair = pairs[0] if is_strong else pairs[-1]
+        least = max(margin or 0, _LEAST_GAP if measure.name in self.chances else 0)
+        if not (is_strong or _ratio(pair) <= WEAK) or abs(own - other) <= least:
+            return None
+        if entrant.unfired and not is_strong:
+            return None  # What did not fire may be what makes up for it.
+        about = "" if margin is None else "about "
+        ratio = _ratio(pair)
+        like = f"{self.kind}{self._likeness(entrant, peers)}"
+        if other <= 0:
+            claim = f"a {measure.name} of {self.text(average, measure)}, and no {like} has any"
+        elif not own:
+            claim = f"no {measure.name}, and every {like} has some"
+        elif is_strong:
+            claim = f"{about}{figures.decimal(ratio, 1)} times the {measure.name} of any {like}"
+        else:
+            claim = (
+                f"{about}{figures.percent(ratio, 0)} of the {measure.name} of the weakest {like}"
+            )
+        verb = measure.verb if measure.verb and other > 0 else "has"
+        names = [peer.name for peer in peers]
+        return Outlier(entrant.name, measure.name, ratio, names, f"{entrant.name} {verb} {claim}.")
+
+    def _likeness(self, entrant: Entrant, peers: list[Entrant]) -> str:
+        ratings = sorted({peer.rating or 0 for peer in peers})
+        if not self.compared:
+            return " in the game"
+        if ratings == [entrant.rating]:
+            return f" of its {self.compared}"
+        reach = " to ".join(map(str, dict.fromkeys((ratings[0], ratings[-1]))))
+        return f" near its {self.compared} ({reach})"
+
+    def idle(self) -> list[Entrant]:
+        """Return the things that were tried, but score nothing in what a thing is said to do."""
+        return [each for each in self.studied if each.was_tried and not self._deeds[each.name]]
+
+    def verdicts(self) -> list[str]:
+        """Say something of every thing on trial that cannot simply be read from the figures."""
+        outliers, idle = self.outliers(), [entrant.name for entrant in self.idle()]
+        verdicts = [outlier.sentence for outlier in outliers]
+        partial = [each for each in self.studied if each.unfired]
+        spoken_of = {*idle, *(each.name for each in partial), *(each.thing for each in outliers)}
+        rest = [each for each in self.studied if each.was_tried and each.name not in spoken_of]
+        usual = [e.name for e in rest if any(self.peers(e, m) for m in self.trial.measures)]
+        if usual and self.singles_out:
+            verdicts.append(f"In line with the game's own: {all_of(usual)}.")
+        elif usual:
+            verdicts.append(f"No {'other ' if outliers or partial else ''}{self.kind} stands out.")
+        if alone := [each.name for each in rest if each.name not in usual]:
+            verdicts.append(f"With nothing to be compared to: {all_of(alone)}.")
+        if idle:
+            verdicts.append(f"Not judged, doing nothing that this trial measures: {all_of(idle)}.")
+        verdicts += [
+            f"{each.name} is not judged as a whole, as this trial did not set off "
+            f"{all_of([str(rule) for rule in each.unfired])}."
+            for each in partial
+        ]
+        for each in self.studied:
+            if each.obstacle:
+                when = f" at every {self.varied}" if each.was_tried else ""
+                verdicts.append(f"{each.name} cannot be tried{when}: {each.obstacle}")
+            elif gaps := self._gaps(each):
+                why = "it divides by 0, or is sometimes refused"
+                verdicts.append(f"{each.name} has gaps in its {all_of(gaps)}: {why}.")
+        return verdicts
+
+    def _gaps(self, entrant: Entrant) -> list[str]:
+        told = entrant.boundless if self.singles_out else ()
+        return [name for name, row in entrant.figures.items() if None in row and name not in told]
+
+    def notes(self) -> list[str]:
+        every = (
+            figure for each in self.entrants for row in each.figures.values() for figure in row
+        )
+        if any(figure and figure.margin is not None for figure in every):
+            exactness = "Figures marked ~, or drawn hollow, are estimates. The others are exact."
+        else:
+            exactness = "The figures are worked out exactly, and then rounded."
+        notes = [exactness, *figures.assumptions(self.assumed)]
+        if self.singles_out and (ruled := [e.name for e in self.studied if e.has_rules]):
+            notes.append(f"For whatever else the rules of {all_of(ruled)} do, try `ccdsl sim`.")
+        return notes
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "vary": self.varied and {"name": self.varied, "values": self.levels},
+            "compare": self.compared,
+            "measures": [measure.name for measure in self.trial.measures],
+            "things": [
+                {
+                    "name": each.name,
+                    "studied": each.is_studied,
+                    "rating": each.rating,
+                    "obstacle": each.obstacle,
+                    "unfired": [rule._asdict() for rule in each.unfired],
+                    "figures": {name: [*map(_json, row)] for name, row in each.figures.items()},
+                }
+                for each in self.entrants
+            ],
+            "outliers": [
+                {**each._asdict(), "ratio": each.ratio if math.isfinite(each.ratio) else None}
+                for each in self.outliers()
+            ],
+            "unmeasured": [each.name for each in self.idle()],
+            "assumed": figures.assumptions_json(self.assumed),
+        }
+
+
+def _json(figure: Figure | None) -> dict[str, Any] | None:
+    if figure is None:
+        return None
+    if figure.margin is None:
+        return {
+            "value": float(figure.value),
+            "exact": True,
+            "fraction": fraction_text(figure.value),
+        }
+    return {"value": float(figure.value), "exact": False, "margin": figure.margin}
+
+
+Shared = tuple[Fraction, Fraction, float | None]
+
+
+def _shared(one: Entrant, other: Entrant, measure: Measure) -> Shared:
+    """Average two things over the levels at which both have a figure, with the joint margin."""
+    rows = zip(one.figures[measure.name], other.figures[measure.name], strict=True)
+    pairs = [(first, second) for first, second in rows if first and second]
+    count = len(pairs) or 1
+    own, theirs = (sum((pair[at].value for pair in pairs), Fraction(0)) / count for at in (0, 1))
+    margins = [each.margin for pair in pairs for each in pair if each.margin is not None]
+    return own, theirs, sum(margins) / count if margins else None
+
+
+def _ratio(shared: Shared) -> float:
+    return float(shared[0] / shared[1]) if shared[1] > 0 else math.inf

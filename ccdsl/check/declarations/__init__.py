@@ -1,0 +1,1 @@
+"""Checking kinds, things, events, rules and declared values."""

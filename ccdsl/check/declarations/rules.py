@@ -1,0 +1,351 @@
+"""Checking a rule's header: whose events it sees, when it applies, and how it is indexed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+import attrs
+
+from ccdsl.check.conversions import describe, may_fit, widened
+from ccdsl.check.expressions import comparisons, inference, lookup, members
+from ccdsl.check.scope import Scope, constant
+from ccdsl.check.statements import blocks, firing
+from ccdsl.errors import Span
+from ccdsl.model import ir
+from ccdsl.model.ruleset import (
+    BUILT_IN_EVENTS,
+    DEAD,
+    MINUTES,
+    PASSES,
+    PERIODS,
+    EventDef,
+    RuleDef,
+    SlotDef,
+)
+from ccdsl.model.types import CREATURE, CREATURE_KIND, NUMBER, THING_KIND, UNKNOWN, YES_NO, optional
+from ccdsl.names import a_or_an, listing, suggest
+from ccdsl.syntax import nodes
+
+Anchor = tuple[Literal["me", "this"], int]
+_OWN: dict[str, Literal["me", "this"]] = {"me": "me", "this": "this"}
+_AS_READ, _AS_STORED = ("old", "new"), ("old stored", "new stored")  # What `on change` is given.
+
+
+@attrs.define
+class _Header:
+    """What one stage of one handler has been found to need."""
+
+    scope: Scope
+    stage: str
+    parameters: tuple[str, ...]
+    anchor: Anchor | None = None
+    guards: list[ir.Guard] = attrs.Factory(list)
+    period: str | None = None
+
+
+def check_handler(base: Scope, name: str, node: nodes.Handler) -> list[RuleDef]:
+    """Check a handler once for each stage that it hooks. `base` gives its owner and label."""
+    base.checker.counter += 1
+    sequence = base.checker.counter
+
+    def fresh(stage: str) -> Scope:
+        position = PASSES[node.position]
+        return Scope(base.checker, base.label, base.shape, None, stage, position, base.rule_state)
+
+    trigger = node.trigger
+    if isinstance(trigger, nodes.OnChange):
+        headers = _change_header(fresh("change"), trigger)
+    elif not isinstance(trigger, nodes.OnEvent):
+        headers = _moment_header(fresh(""), trigger)
+    elif trigger.stage == "modify" and trigger.events[0].key in (*_OWN, "anyone"):
+        headers = _field_headers(fresh("field"), node, trigger)
+    else:
+        headers = (
+            h for e in trigger.events for h in _event_header(fresh(trigger.stage), e, trigger)
+        )
+    return [_finish(header, name, node, sequence) for header in headers]
+
+
+def _word(node: nodes.Expr | None) -> str:
+    return node.name.key if isinstance(node, nodes.Var) else ""
+
+
+def _event_header(scope: Scope, name: nodes.Name, trigger: nodes.OnEvent) -> Iterator[_Header]:
+    is_field = name.key in scope.ruleset.shapes[CREATURE_KIND].fields
+    if trigger.stage == "modify" and is_field and name.key not in scope.ruleset.events:
+        hint = f"To modify a field, write `modify me: {name.text} += 1`."
+        scope.report(name.span, f"`{name.text}` is a field, not an event.", hint)
+        return
+    if trigger.stage == "modify" and name.key in ("allies", "enemies"):
+        hint = f"Write `modify anyone when it in {name.key}:`."
+        scope.report(name.span, f"`{name.text}` is a list, not an event.", hint)
+        return
+    event = firing.event_named(scope, name, *BUILT_IN_EVENTS)
+    matched = firing.matched_roles(scope, event, trigger.roles) if event else None
+    if event is None or matched is None:
+        return
+    scope.event = event
+    if trigger.stage == "instead of":
+        scope.roles = passed_down(event)
+    extra = ("changes",) if trigger.stage == "modify" else ()
+    header = _Header(scope, f"{trigger.stage} {event.key}", (ir.EVENT, *extra))
+    if scope.shape and not any(_word(value) in (*_OWN, "anyone") for value in matched.values()):
+        header.anchor = _implied_anchor(scope, event, matched, name.span)
+    for slot, value in matched.items():
+        _filter(header, event, slot, value)
+    yield header
+
+
+def passed_down(event: EventDef) -> tuple[tuple[str, str], ...]:
+    return tuple((role.key, role.preposition or "") for role in event.roles)
+
+
+def _implied_anchor(
+    scope: Scope, event: EventDef, taken: dict[SlotDef, nodes.Expr], span: Span
+) -> Anchor | None:
+    assert scope.shape
+    kinds = set(scope.shape.ancestry) - {THING_KIND}
+    roles = [role for role in event.roles if role not in taken]
+    own = [role for role in roles if role.type.required.name in kinds]
+    if len(own) == 1:
+        return ("this", own[0].index)
+    creatures = [r for r in roles if r.type.required.tag == "thing" and _is_creature(scope, r)]
+    by = event.role("by")
+    if event.is_action and by in creatures:
+        assert by
+        return ("me", by.index)
+    if len(creatures) == 1:
+        return ("me", creatures[0].index)
+    if creatures:
+        ways = [
+            f"`{event.name} {role.preposition or ''} me`".replace("  ", " ") for role in creatures
+        ]
+        hint = f"Write {listing(ways)}, or `anyone` in place of `me`."
+        if (tool := event.role("with")) and tool.type.required.tag == "thing":
+            shapes = scope.ruleset.shapes
+            theirs, mine = shapes[tool.type.required.name], shapes[scope.shape.kind]
+            if not kinds.isdisjoint(theirs.ancestry):
+                never = f"happens with {a_or_an(theirs.name)}, never with {a_or_an(mine.name)}"
+                hint = f"`{event.name}` {never}. For its holder's: {hint}"
+                if own_events := scope.ruleset.events_with(scope.shape):
+                    hint = (
+                        f"`{event.name}` {never}. For this one's own, write `on {own_events[0]}`."
+                    )
+        scope.report(span, f"Whose `{event.name}` is this rule about?", hint)
+    return None
+
+
+def _is_creature(scope: Scope, role: SlotDef) -> bool:
+    return scope.ruleset.shapes[role.type.required.name].is_creature
+
+
+def _filter(header: _Header, event: EventDef, slot: SlotDef, node: nodes.Expr) -> None:
+    scope, word = header.scope, _word(node)
+    role = members.event_member(scope, scope.own_event(), event, nodes.Name(node.span, slot.key))
+    assert role
+    test: ir.Expr
+    if word == "anyone":
+        scope.frames[0]["it"] = attrs.evolve(role, type=role.type.required)
+        test = ir.Operation(YES_NO, "is not", role, constant(None))
+    elif isinstance(node, nodes.Var) and scope.ruleset.kind(word) and word not in event.slots:
+        test = comparisons.kind_test(scope, role, nodes.Is(node.span, node, node.name))
+    else:
+        # The event's own names would make `to target` mean nothing at all.
+        value = inference.infer(attrs.evolve(scope, event=None), node, slot.type)
+        if word != "none" and not may_fit(
+            scope.ruleset, widened(scope.ruleset, value.type), slot.type
+        ):
+            what = f"`{slot.name}` of `{event.name}` is {describe(scope.ruleset, slot.type)}"
+            scope.report(
+                node.span,
+                f"{what}, so it is never `{node.span.text}`.",
+                f"It goes `{event.usage()}`.",
+            )
+        if word in _OWN and header.anchor is None:
+            header.anchor = (_OWN[word], slot.index)
+            return
+        test = comparisons.equal(scope, role, value)
+    header.guards.append(ir.Guard(test, node.span, f"`{slot.name}` was not {node.span.text}"))
+
+
+def _subject(header: _Header, word: str, span: Span) -> ir.Expr:
+    """Anchor a rule on `me` or `this`, or let it see `anyone` as `it`."""
+    scope = header.scope
+    if word == "anyone":
+        scope.frames[0]["it"] = anyone = ir.Local(CREATURE, ir.SUBJECT)
+        return anyone
+    header.anchor = (_OWN[word], 0)
+    if scope.shape is None:
+        return lookup.bare_name(scope, nodes.Name(span, word), None)
+    return scope.this() if word == "this" else scope.me()
+
+
+def _field_headers(base: Scope, node: nodes.Handler, trigger: nodes.OnEvent) -> Iterator[_Header]:
+    whose = trigger.events[0]
+    if trigger.roles or trigger.events[1:] or node.once_per:
+        hint = f"Write `modify {whose.text}:` or `modify {whose.text} when …:`."
+        base.report(whose.span, "A field modifier takes only `when`, `first` and `last`.", hint)
+        return
+
+    def header_for(field: str | None) -> _Header:
+        scope = attrs.evolve(base, frames=[{}], effects=[], subject_field=field)
+        header = _Header(scope, f"field {field}", (ir.SUBJECT, "changes"))
+        scope.subject = _subject(header, whose.key, whose.span)
+        return header
+
+    survey = header_for(None).scope
+    if survey.subject is ir.MISTAKE:
+        return
+    mistakes = len(base.checker.diagnostics)
+    blocks.block(survey, node.body)
+    survey.must_be_pure("A field's modifier")
+    if len(base.checker.diagnostics) == mistakes:
+        yield from map(header_for, list(base.modified_fields))
+
+
+def _change_header(scope: Scope, trigger: nodes.OnChange) -> Iterator[_Header]:
+    field, seen = trigger.field, _AS_READ
+    if isinstance(field, nodes.Unmodified):
+        field, seen = field.operand, _AS_STORED
+    word, name = "this", inference.as_name(field)
+    if isinstance(field, nodes.Attr):
+        word, name = _word(field.owner), field.name
+    if name is None or word not in (*_OWN, "anyone"):
+        hint = "Write `on change of me.FIELD`, `this.FIELD` or `anyone.FIELD`."
+        scope.report(field.span, "This rule has to watch one field.", hint)
+        return
+    header = _Header(scope, f"change {name.key}", (ir.SUBJECT, *_AS_READ, *_AS_STORED))
+    owner = _subject(header, word, field.span)
+    if owner is ir.MISTAKE:
+        return
+    shape = scope.ruleset.shapes[owner.type.name]
+    if name.key in shape.fields:
+        of = scope.checker.resolved(shape.fields[name.key]).type
+        old, new = (ir.Local(of, local) for local in seen)
+        scope.frames[0].update(old=old, new=new)
+        differs = ir.Operation(YES_NO, "!=", old, new)
+        header.guards.append(ir.Guard(differs, trigger.field.span, "it stayed as it was"))
+        yield header
+    elif shape.member(name.key):
+        hint = "Watch one of the stored fields that it comes from."
+        scope.report(name.span, f"`{name.text}` is not stored, so it cannot be watched.", hint)
+    else:
+        members.no_such_member(scope, shape, name)
+
+
+def _moment_header(scope: Scope, moment: nodes.Moment) -> Iterator[_Header]:
+    if isinstance(moment, nodes.Duration):
+        if moment.unit not in MINUTES:
+            hint = f"Write `at start of {'my turn' if moment.unit == 'turn' else 'round'}`."
+            scope.report(moment.span, "`every` counts minutes, hours, days or weeks.", hint)
+            return
+        scope.stage = "every"
+        amount = inference.check(scope, moment.amount, NUMBER)
+        scope.must_be_pure("The time after `every`")
+        minutes = ir.Operation(NUMBER, "*", amount, constant(MINUTES[moment.unit]))
+        body = (ir.Return(moment.span, minutes),)
+        period = scope.function(scope.checker.unique("period"), moment.span, (ir.THIS,), body)
+        yield _Header(scope, "every", (ir.SUBJECT,), period=period.name)
+        return
+    scope.stage = f"{moment.edge} {moment.period}"
+    header = _Header(scope, scope.stage, (ir.SUBJECT,))
+    word = _word(moment.whose) if moment.whose else "me" if scope.shape else "anyone"
+    if moment.period == "turn" and word in ("me", "anyone"):
+        _subject(header, word, moment.span)
+    elif moment.whose:
+        whose = inference.check(scope, moment.whose, optional(CREATURE))
+        test = comparisons.equal(scope, ir.Local(CREATURE, ir.SUBJECT), whose)
+        header.guards.append(ir.Guard(test, moment.span, "it was someone else's turn"))
+    yield header
+
+
+def _is_own_death(test: nodes.Expr | None) -> bool:
+    if isinstance(test, nodes.Attr):
+        return _word(test.owner) in _OWN and test.name.key == DEAD
+    return _word(test) == DEAD
+
+
+def _stop_at_death(header: _Header, trigger: nodes.Node) -> None:
+    """Pass over a recurring rule of the dead. An encounter's end still tidies up after them."""
+    scope = header.scope
+    recurs = isinstance(trigger, nodes.Moment) and header.stage != "end encounter"
+    if recurs and scope.shape and DEAD in scope.ruleset.members:
+        is_alive = ir.Not(YES_NO, ir.Call(YES_NO, "is_dead", (scope.me(),)))
+        header.guards.insert(0, ir.Guard(is_alive, trigger.span, "its holder was dead"))
+
+
+def _once(header: _Header, period: nodes.Name, rule: str) -> None:
+    scope = header.scope
+    events = scope.ruleset.events
+    if period.key not in PERIODS and period.key not in events:
+        hint = suggest(
+            period.text, [*PERIODS, *events], f"Write {listing([*PERIODS, 'an event'])}."
+        )
+        scope.report(period.span, f"`{period.text}` is not a period or an event.", hint)
+        return
+    running: ir.Expr = constant(None)
+    if period.key not in PERIODS:
+        scope.checker.tracked_events.add(period.key)
+        running = ir.Running(UNKNOWN, period.key)
+    arguments = scope.this(), constant(rule), constant(period.key), running
+    unspent = ir.Not(YES_NO, ir.Call(YES_NO, "is_spent", arguments))
+    header.guards.append(ir.Guard(unspent, period.span, f"it had been used this {period.text}"))
+    scope.spend_once = ir.Call(UNKNOWN, "spend", arguments)
+
+
+def _use_of(scope: Scope, node: nodes.Handler, period: nodes.Name) -> str:
+    """Name a rule's use by wording, not place, so that an edit elsewhere does not restore it."""
+    wording = f"{scope.label}: {' '.join(node.trigger.span.text.split())} once per {period.key}"
+    alike = scope.checker.limited_rules.setdefault(wording, {})
+    return f"{wording} {alike.setdefault(node.span, len(alike) + 1)}"
+
+
+def _as_reaction(scope: Scope, span: Span, body: ir.Block) -> ir.Block:
+    """A thing's rule is its holder's reaction, and a rule for a moment is nobody's command."""
+    if scope.event is None and scope.stage not in ("change", "field"):
+        return scope.reaction(span, body, None, may_refuse=scope.shape is None)
+    if scope.shape is None or scope.stage in ("field", "forbid"):
+        return body
+    return scope.reaction(span, body, scope.me(), may_refuse=scope.stage != "on")
+
+
+def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> RuleDef:
+    scope, when = header.scope, node.when
+    tests = when.operands if isinstance(when, nodes.Logic) and when.operator == "and" else (when,)
+    if node.even_when and node.even_when.key != DEAD:
+        hint = "Write `even when dead`, and any other condition after a `when` of its own."
+        scope.report(node.even_when.span, "`even when` goes only with `dead`.", hint)
+    if not node.even_when and not any(map(_is_own_death, tests)):
+        _stop_at_death(header, node.trigger)
+    if node.once_per:
+        _once(header, node.once_per, _use_of(scope, node, node.once_per))
+    for test in filter(None, tests):
+        code = inference.check(scope, test, YES_NO)
+        header.guards.append(
+            ir.Guard(code, test.span, f"`{test.span.text}` was not so", scope.fires)
+        )
+    body = _as_reaction(scope, node.span, blocks.block(scope, node.body))
+    if node.reason:
+        spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()
+        body = (*spend, ir.Return(node.span, inference.spoken(scope, node.reason).text))
+    if scope.stage == "field":
+        scope.must_be_pure("A field's modifier")
+    rule = RuleDef(
+        name=name,
+        span=node.span,
+        header=node.span.to(when.span if when else node.trigger.span),
+        owner=scope.shape.id if scope.shape else None,
+        stage=header.stage,
+        function=scope.checker.unique("rule"),
+        anchor=header.anchor,
+        position=scope.position,
+        sequence=sequence,
+        period=header.period,
+    )
+    reenters = scope.fires and not node.repeatable
+    parameters = (ir.THIS, *header.parameters)
+    busy_key = sequence if reenters else None
+    function = ir.RuleFunction(rule, scope.label, parameters, tuple(header.guards), body, busy_key)
+    scope.checker.functions.append(function)
+    return rule

@@ -1,0 +1,266 @@
+"""Building kinds and things: what each inherits, and the members that it adds."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+
+import attrs
+
+from ccdsl.check.declarations import bounds, events, values
+from ccdsl.check.scope import RESERVED, Checker, Scope
+from ccdsl.errors import Diagnostic
+from ccdsl.model.ruleset import FieldDef, Ruleset, Shape, blank
+from ccdsl.model.types import CONDITION_KIND, CREATURE_KIND, NUMBER, UNKNOWN, Type
+from ccdsl.names import a_or_an, listing, suggest
+from ccdsl.packs.declarations import Declared, Key, Merged, Removal, key_of, name_of
+from ccdsl.syntax import nodes
+
+
+@attrs.define
+class Outline:
+    """A shape and its own members, with those copied through `like`, in the order they apply."""
+
+    shape: Shape
+    parent: Shape | None
+    members: list[nodes.Member]
+
+
+def outline_shapes(checker: Checker, merged: Merged) -> list[Outline]:
+    """Name every kind and thing. Parents come before their heirs."""
+    retired = {key: old for key, (old, _) in merged.retired.items()}
+    builder = _Outliner(checker, merged, merged.declared | retired)
+    checker.ruleset.removed = {
+        key[1]: f"`{PurePath(place.source.name).name}` removes it, on line {place.line}."
+        for key, place in merged.removed.items()
+        if key not in merged.declared
+    }
+    for key, declared in builder.declared.items():
+        if key[0].startswith(("kind", "thing ")):
+            with checker.within_depth(declared.node.span):
+                builder.outline(key)
+    return [outline for outline in builder.done.values() if outline]
+
+
+@attrs.define
+class _Outliner:
+    checker: Checker
+    merged: Merged
+    declared: dict[Key, Declared]
+    done: dict[Key, Outline | None] = attrs.Factory(dict)
+    started: set[Key] = attrs.Factory(set)
+
+    def outline(self, key: Key) -> Outline | None:
+        if key not in self.started:
+            self.started.add(key)
+            self.done[key] = self.build(self.declared[key])
+        return self.done.get(key)
+
+    def base(self, key: Key, name: nodes.Name, noun: str) -> Outline | None:
+        declared = self.declared
+        if key not in declared:
+            known = [name_of(d.node).text for k, d in declared.items() if k[0] == key[0]]
+            kinds = listing((f"`{kind}`" for kind in known if kind != "thing"), "and")
+            hint = f"The kinds are {kinds}. Is a `use` line or a `kind {name.text}:` missing?"
+            hint = hint if noun == "kind" else "Check its spelling, or `use` its pack."
+            message = f"There is no {noun} called `{name.text}`."
+            removal = self.checker.ruleset.removed.get(name.key)
+            self.checker.report(name.span, message, removal or suggest(name.text, known, hint))
+            return None
+        if key in self.started and key not in self.done:
+            hint = "Base one of them on something else."
+            self.checker.report(name.span, f"`{name.text}` ends up based on itself.", hint)
+        if found := self.outline(key):
+            self.checker.refer(name.span, found.shape)
+        return found
+
+    def build(self, declared: Declared) -> Outline | None:
+        node, ruleset = declared.node, self.checker.ruleset
+        assert isinstance(node, nodes.Kind | nodes.Thing)
+        kind_name = node.parent if isinstance(node, nodes.Kind) else node.kind
+        kind_name = kind_name or nodes.Name(node.name.span, "thing")
+        is_root = key_of(node) == ("kind", "thing")
+        parent = None if is_root else self.base(("kind", kind_name.key), kind_name, "kind")
+        if parent is None and not is_root:
+            return None
+        ancestry = parent.shape.ancestry if parent else ()
+        members: list[nodes.Member] = []
+        if isinstance(node, nodes.Kind):
+            id = kind = f"kind:{node.name.key}"
+        else:
+            id, kind = f"{node.kind.key}:{node.name.key}", ancestry[0]
+            if node.like:
+                model = self.base((key_of(node)[0], node.like.key), node.like, node.kind.text)
+                if model is None:
+                    return None
+                members = list(model.members)
+        for edit in declared.edits:
+            members = self.edited(members, edit, node.name)
+        shape = Shape(node.name.text, node.span, id=id, kind=kind, ancestry=(id, *ancestry))
+        ruleset.shapes[id] = shape
+        if key_of(node) not in self.merged.declared:
+            shape.is_retired = True
+            for file in self.merged.retired[key_of(node)][1]:
+                self.checker.retired.setdefault((file, shape.key), []).append(shape)
+        elif not shape.is_kind:
+            ruleset.things.setdefault(shape.key, []).append(shape)
+        return Outline(shape, parent.shape if parent else None, members)
+
+    def edited(
+        self, members: list[nodes.Member], edit: nodes.Member | Removal, owner: nodes.Name
+    ) -> list[nodes.Member]:
+        key = edit.key if isinstance(edit, Removal) else key_of(edit)
+        places = [at for at, member in enumerate(members) if key_of(member) == key]
+        if isinstance(edit, Removal):
+            if not places:
+                known = [name_of(member).text for member in members if key_of(member)[0] == key[0]]
+                has = f"It has {listing(known, 'and')}." if known else f"It has no named {key[0]}s."
+                message = f"`{owner.text}` has no {key[0]} called `{edit.name.text}`."
+                self.checker.report(edit.name.span, message, suggest(edit.name.text, known, has))
+            return [member for at, member in enumerate(members) if at not in places]
+        if places and key[0] != "field":  # A field's earlier lines still give its type.
+            return [edit if at in places else member for at, member in enumerate(members)]
+        return [*members, edit]
+
+
+def declare_members(checker: Checker, outline: Outline) -> None:
+    """Give a shape its fields, state, defines and actions. Their values are checked later."""
+    shape, parent = outline.shape, outline.parent
+    if parent:
+        shape.fields, shape.shared = dict(parent.fields), dict(parent.shared)
+        shape.defines, shape.actions = dict(parent.defines), dict(parent.actions)
+    for member in outline.members:
+        for part in member.members if isinstance(member, nodes.Rule) else (member,):
+            if isinstance(part, nodes.Field | nodes.State | nodes.Define):
+                _declare_member(checker, shape, part)
+            elif isinstance(part, nodes.Event):
+                events.declare_event(checker, part, shape)
+    shape.holdings = tuple(key for key, field in shape.fields.items() if field.holds)
+    shape.bounded = tuple(key for key, f in shape.fields.items() if f.floor or f.ceiling)
+    missing = [f for f in shape.fields.values() if f.required and not f.is_state]
+    # A required field that was misspelt has been reported already.
+    if missing and not shape.is_kind and not _has_a_mistake(checker, shape):
+        names = listing((f"`{field.name}`" for field in missing), "and")
+        hint = f"Add a line such as `{missing[0].name}: …` under it."
+        checker.report(shape.span.first_line, f"`{shape.name}` needs {names}.", hint)
+        for field in missing:
+            shape.fields[field.key] = attrs.evolve(field, required=False)
+
+
+def _has_a_mistake(checker: Checker, shape: Shape) -> bool:
+    return any(each.span and each.span.starts_in(shape.span) for each in checker.diagnostics)
+
+
+def _declare_member(
+    checker: Checker, shape: Shape, node: nodes.Field | nodes.State | nodes.Define
+) -> None:
+    key, old = node.name.key, shape.member(node.name.key)
+    if isinstance(node, nodes.Field) and key in shape.shared:
+        node = nodes.State(node.span, node.name, node.type, node.value, True, None, node.bounds)
+    is_shared = isinstance(node, nodes.State) and node.shared
+    home = (
+        shape.defines
+        if isinstance(node, nodes.Define)
+        else shape.shared
+        if is_shared
+        else shape.fields
+    )
+    if key in RESERVED or (old and key not in home):
+        message = f"`{node.name.text}` already means something else in `{shape.name}`."
+        checker.report(node.name.span, message, "Pick another name.")
+        return
+    scope = Scope(
+        checker, shape.name, shape, stage="define" if isinstance(node, nodes.Define) else "value"
+    )
+    if isinstance(node, nodes.Define):
+        shape.defines[key] = values.declare_define(scope, node, ("this",), shape.defines.get(key))
+    elif isinstance(node, nodes.State) and node.shared:
+        shape.shared[key] = values.declare_shared(checker, shape.id, node)
+    else:
+        _declare_field(scope, shape, node)
+    if shape.member(key) and (old is None or isinstance(node, nodes.Define)):
+        checker.ruleset.members.setdefault(key, []).append(shape)
+
+
+def _written_type(checker: Checker, node: nodes.Field | nodes.State, shape: Shape) -> Type | None:
+    if node.type:
+        return values.read_type(checker, node.type)
+    if isinstance(node, nodes.Field) and shape.is_kind and isinstance(node.value, nodes.Var):
+        name = node.value.name
+        if node.name.key not in shape.fields or values.type_named(checker, name.key):
+            return values.read_type(checker, nodes.TypeName(name.span, name))
+    return None
+
+
+def _for_a_missing_field(ruleset: Ruleset, shape: Shape, node: nodes.Field) -> str | None:
+    """A state would be accepted, but would do nothing, so the likelier meanings come first."""
+    name, value = node.name, node.value.span.text if node.value else "1"
+    if name.key in ruleset.events:
+        rule = f"on {next(iter(ruleset.events_with(shape)), 'EVENT')}"
+        usage = ruleset.events[name.key].usage().partition(" [")[0]
+        return f"`{name.text}` is an event. Set it off in a rule, as in `{rule}: {usage}`."
+    holders = ruleset.shapes[CREATURE_KIND].fields.get(name.key)
+    if holders and holders.type == NUMBER and not shape.is_creature:
+        change = f"-= {value[1:].strip()}" if value.startswith("-") else f"+= {value.lstrip('+')}"
+        return f"To alter its holder's, write `modify me: {name.text} {change}`."
+    hint = f"For a value of its own, write `state {name.text} = …`."
+    return suggest(name.text, (field.name for field in shape.fields.values()), hint)
+
+
+def _holds_conditions(node: nodes.Field | nodes.State) -> Diagnostic:
+    declared = node.name.span.to((node.type or node.value or node).span)
+    return Diagnostic(
+        declared,
+        f"The conditions in `{node.name.text}` would be in force on whoever holds it.",
+        f"To name them only, write `{declared.text} by name`. To put one in force, `give` it.",
+        is_playable=True,
+    )
+
+
+def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) -> None:
+    checker, name = scope.checker, node.name
+    old = shape.fields.get(name.key)
+    if isinstance(node, nodes.Field) and old is None and not shape.is_kind:
+        kind = checker.ruleset.shapes[shape.kind].name
+        hint = _for_a_missing_field(checker.ruleset, shape, node)
+        checker.report(name.span, f"{a_or_an(kind).capitalize()} has no `{name.text}`.", hint)
+        return
+    written = _written_type(checker, node, shape)
+    value = None if written and not node.type else node.value
+    if written is None and old is None and isinstance(node, nodes.Field):
+        example = f"{name.text}: number = {value.span.text if value else 0}"
+        hint = f"Write its type first, as in `{example}`."
+        written = checker.report(name.span, f"`{name.text}` needs a type.", hint).type
+    if old is None:
+        field = FieldDef(name.text, node.span, owner=shape.id, type=written or UNKNOWN)
+        field.is_state = isinstance(node, nodes.State)
+        element = field.type.element
+        is_held = (
+            element.tag == "thing"
+            and CREATURE_KIND not in checker.ruleset.shapes[element.name].ancestry
+        )
+        field.holds = is_held and isinstance(node, nodes.Field) and not node.by_name
+        if field.holds and element.name == CONDITION_KIND and name.key != "conditions":
+            checker.diagnostics.append(_holds_conditions(node))
+    else:
+        if written and UNKNOWN not in (old.type, written) and written != old.type:
+            hint = "Pick another name, or leave out the type to give it a new starting value."
+            checker.report(name.span, f"`{name.text}` already has another type.", hint)
+        checker.refer(name.span, old)
+        checker.written.add(name.span)
+        field = attrs.evolve(old, span=node.span, function=None, mirrors=None)
+    if isinstance(node, nodes.State):
+        field.resets = values.period(checker, node.resets) or field.resets
+    field.required = value is None and field.type.tag not in ("list", "map", "optional", "unknown")
+    if field.resets and field.required and blank(field.type) is not None:
+        field.required = False
+    shape.fields[name.key] = field
+    values.start_with(scope, field, value)
+    bounds.declare_bounds(scope, field, node.bounds)
+    if old and old.type == UNKNOWN and field in checker.pending:
+        finish = checker.pending[field]
+
+        def typed_as_before() -> None:
+            field.type = checker.resolved(old).type
+            finish()
+
+        checker.pending[field] = typed_as_before

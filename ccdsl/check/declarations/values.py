@@ -1,0 +1,257 @@
+"""Checking declared values: types, starting values, defines, options and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from ccdsl import dice
+from ccdsl.check.conversions import convert, widened
+from ccdsl.check.expressions import access, arithmetic, inference, lists
+from ccdsl.check.scope import FIRES, ROLLS, Checker, Scope, constant
+from ccdsl.model import ir
+from ccdsl.model.ruleset import PERIODS, DefineDef, FieldDef, SharedDef, SlotDef, blank
+from ccdsl.model.types import (
+    DICE,
+    NUMBER,
+    SIMPLE_TYPES,
+    TEXT,
+    UNKNOWN,
+    YES_NO,
+    Type,
+    list_of,
+    map_of,
+    optional,
+    thing_of,
+)
+from ccdsl.names import listing, suggest
+from ccdsl.packs.declarations import Declared
+from ccdsl.syntax import nodes
+
+
+def type_named(checker: Checker, key: str) -> Type | None:
+    kind = checker.ruleset.kind(key)
+    return thing_of(kind.id) if kind else checker.ruleset.enums.get(key) or SIMPLE_TYPES.get(key)
+
+
+def read_type(checker: Checker, node: nodes.TypeRef) -> Type:
+    match node:
+        case nodes.ListType():
+            return list_of(read_type(checker, node.item))
+        case nodes.MapType():
+            lists.require_key(Scope(checker), key := read_type(checker, node.key), node.key.span)
+            return map_of(read_type(checker, node.value), key)
+        case nodes.OptionalType():
+            return optional(read_type(checker, node.inner))
+    ruleset, name = checker.ruleset, node.name
+    if found := type_named(checker, name.key):
+        checker.refer(name.span, *filter(None, [ruleset.kind(name.key)]))
+        return found
+    kinds = (shape.name for shape in ruleset.shapes.values() if shape.is_kind)
+    known = [*SIMPLE_TYPES, *ruleset.enums, *kinds]
+    hint = suggest(name.text, known, f"Write {listing((f'`{each}`' for each in known), most=20)}.")
+    return checker.report(name.span, f"There is no type called `{name.text}`.", hint).type
+
+
+def guess(node: nodes.Expr) -> Type:
+    """Return the likely type of an expression that is needed in order to check itself."""
+    match node:
+        case nodes.Compare() | nodes.Logic() | nodes.Not() | nodes.Is() | nodes.Attempt():
+            return YES_NO
+        case nodes.Var() if node.name.key in ("yes", "no"):
+            return YES_NO
+        case nodes.Conditional():
+            return guess(node.chosen)
+    return TEXT if isinstance(node, nodes.Text) else NUMBER
+
+
+def period(checker: Checker, name: nodes.Name | None) -> str | None:
+    if name and name.key not in PERIODS:
+        hint = f"After `resets each` goes {listing(f'`{each}`' for each in PERIODS)}."
+        if name.key in checker.ruleset.events:
+            hint += f" Or set it back in a rule that starts `on {name.text}:`."
+        checker.report(name.span, f"`{name.text}` is not a period.", hint)
+        return None
+    return name.key if name else None
+
+
+def starting_value(
+    scope: Scope, entry: FieldDef | SharedDef | SlotDef, node: nodes.Expr
+) -> ir.Expr:
+    """Check the value that something starts with, and take its type from that if it has none."""
+    arithmetic.require_whole(scope, node)
+    if entry.type != UNKNOWN:
+        return inference.check(scope, node, entry.type)
+    entry.type = guess(node)
+    is_option = isinstance(entry, SharedDef) and entry.is_option
+    value = inference.infer(scope, node) if is_option else inference.value(scope, node)
+    entry.type = widened(scope.ruleset, value.type)
+    if value.type.tag == "none" or (value.type.tag == "list" and value.type.inner == UNKNOWN):
+        of = "creature?" if value.type.tag == "none" else "list of creature"
+        message = f"`{node.span.text}` does not say what `{entry.name}` will hold."
+        entry.type = scope.report(node.span, message, f"Give a type: `{entry.name}: {of}`.").type
+    return value
+
+
+def start_with(scope: Scope, entry: FieldDef | SharedDef, node: nodes.Expr | None) -> None:
+    """Arrange for a field or shared value to start as `node` says."""
+    if node is None:
+        entry.constant = blank(entry.type)
+        return
+
+    def finish() -> None:
+        value = starting_value(scope, entry, node)
+        is_field = isinstance(entry, FieldDef)
+        scope.must_be_pure("A starting value", *([ROLLS] if is_field else []))
+        if isinstance(value, ir.Const):
+            entry.constant = value.value
+            return
+        if (
+            isinstance(entry, FieldDef)
+            and isinstance(value, ir.Read)
+            and isinstance(node, nodes.Var)
+        ):
+            entry.mirrors = node.name.key if value.type == NUMBER else None
+        entry.function = scope.checker.unique("default")
+        scope.nests = True
+        body = (ir.Return(node.span, value),)
+        scope.function(entry.function, node.span, (ir.THIS,) if is_field else (), body)
+
+    scope.checker.pending[entry] = finish
+
+
+def require_a_blank(checker: Checker, name: nodes.Name, of: Type) -> None:
+    """Report state that is given no value, if its type has nothing like 0 or no to start from."""
+    if blank(of) is None and of.tag != "optional":
+        hint = f"Write `state {name.text} = …`."
+        checker.report(name.span, f"`{name.text}` needs a value to start with.", hint)
+
+
+def declare_shared(checker: Checker, owner: str, node: nodes.State) -> SharedDef:
+    entry = SharedDef(node.name.text, node.span, slot=f"state {owner} {node.name.key}")
+    entry.type = read_type(checker, node.type) if node.type else UNKNOWN
+    entry.resets = period(checker, node.resets)
+    for bound in node.bounds:
+        hint = (
+            f"Write `{node.name.text} {bound.operator} {bound.value.span.text}` where it changes."
+        )
+        checker.report(bound.span, "State that the whole table shares cannot have a bound.", hint)
+    if node.value is None:
+        require_a_blank(checker, node.name, entry.type)
+    start_with(Scope(checker, stage="value"), entry, node.value)
+    checker.ruleset.shared[entry.slot] = entry
+    return entry
+
+
+def declare_option(checker: Checker, declared: Declared) -> None:
+    """The first `option` line for a name fixes its type, and the last one its value."""
+    first, last = (*declared.earlier, declared.node)[0], declared.node
+    assert isinstance(first, nodes.Option) and isinstance(last, nodes.Option)
+    entry = SharedDef(first.name.text, first.span, slot=f"option {first.name.key}")
+    checker.ruleset.options[entry.key] = checker.ruleset.shared[entry.slot] = entry
+    start_with(Scope(checker, stage="value"), entry, last.value)
+    finish = checker.pending[entry]
+
+    def typed_by_first() -> None:
+        if first is not last:
+            starting_value(Scope(checker, stage="value"), entry, first.value)
+        finish()
+
+    checker.pending[entry] = typed_by_first
+
+
+def declare_define(
+    scope: Scope,
+    node: nodes.Define,
+    context: tuple[str, ...],
+    overrides: DefineDef | None = None,
+    wrap: Callable[[DefineDef, ir.Expr], ir.Expr] = lambda _, value: value,
+) -> DefineDef:
+    checker = scope.checker
+    parameters = tuple((p.name.key, read_type(checker, p.type)) for p in node.parameters)
+    function = checker.unique(node.name.key)
+    define = DefineDef(node.name.text, node.span, function=function, parameters=parameters)
+    for parameter in node.parameters:
+        if parameter.default or parameter.preposition:
+            message = "A `define` takes plain values, with no prepositions or defaults."
+            checker.report(parameter.span, message, f"Write `{parameter.name.text}: TYPE`.")
+    if overrides and [of for _, of in overrides.parameters] != [of for _, of in parameters]:
+        hint = f"Write it as it is in `{overrides.span.text.split('=')[0].strip()}`."
+        checker.report(
+            node.name.span, f"`{define.name}` has to take what it takes elsewhere.", hint
+        )
+
+    def finish() -> None:
+        define.type = guess(node.value)
+        names = [
+            scope.declare(p.name, of)
+            for p, (_, of) in zip(node.parameters, parameters, strict=True)
+        ]
+        want = checker.resolved(overrides).type if overrides else None
+        value = inference.infer(scope, node.value, want)
+        if want and want.required.tag not in ("enum", "thing"):
+            value = convert(scope, value, want, node.value.span)
+        define.type = value.type
+        effects = [effect for effect, _ in scope.effects]
+        define.effect = FIRES if FIRES in effects else next(iter(effects), None)
+        locals_ = (name.name for name in names if isinstance(name, ir.Local))
+        body = (ir.Return(node.value.span, wrap(define, value)),)
+        scope.function(function, node.span, (*context, *locals_), body)
+
+    checker.pending[define] = finish
+    return define
+
+
+def declare_table(checker: Checker, node: nodes.Table) -> None:
+    table = DefineDef(node.name.text, node.span, function=checker.unique("table"), effect=ROLLS)
+    checker.ruleset.tables[table.key] = table
+
+    def finish() -> None:
+        scope = Scope(checker, f'table "{table.name}"', stage="define", nests=True)
+        table.type = guess(node.rows[0].value)
+        formula = inference.check(scope, node.dice, DICE)
+        _check_rows(checker, node, formula)
+        found = [inference.infer(scope, row.value) for row in node.rows]
+        table.type, values = access.joined(scope, found, [row.span for row in node.rows])
+        roll = scope.temporary(NUMBER)
+        body: list[ir.Statement] = [
+            ir.Store(node.span, roll, convert(scope, formula, NUMBER, node.dice.span))
+        ]
+        for row, value in zip(node.rows, values, strict=True):
+            ends = ((">=", row.low), ("<=", row.high))
+            tests = tuple(ir.Operation(YES_NO, op, roll, constant(end)) for op, end in ends)
+            body.append(
+                ir.If(row.span, ((ir.Logic(YES_NO, "and", tests), (ir.Return(row.span, value),)),))
+            )
+        reason = ir.Call(TEXT, "text", (constant(f'"{table.name}" has no row for '), roll))
+        body.append(ir.Do(node.dice.span, ir.Call(UNKNOWN, "refuse", (reason,))))
+        scope.function(table.function, node.span, (), tuple(body))
+
+    checker.pending[table] = finish
+
+
+def _check_rows(checker: Checker, node: nodes.Table, formula: ir.Expr) -> None:
+    rows = sorted(node.rows, key=lambda row: row.low)
+    for row in rows:
+        if row.low > row.high:
+            checker.report(
+                row.span, "This range runs backwards.", f"Write `{row.high}..{row.low}`."
+            )
+            return
+    for before, row in pairwise(rows):
+        if row.low <= before.high:
+            hint = "Give each number one row."
+            checker.report(row.span, f"Two rows of this table cover {row.low}.", hint)
+            return
+    if not isinstance(formula, ir.Const) or formula is ir.MISTAKE:
+        return
+    least, most = dice.minimum(formula.value), dice.maximum(formula.value)
+    starts = [least, *(row.high + 1 for row in rows)]
+    ends = [*(row.low - 1 for row in rows), most]
+    for low, high in zip(starts, ends, strict=True):
+        low, high = max(low, least), min(high, most)
+        # Scaled dice, such as `1d4 * 10`, cannot land between their rows.
+        if low <= high and "*" not in str(formula.value):
+            gap = f"{low}" if low == high else f"{low}..{high}"
+            checker.report(node.name.span, f"This table has no row for {gap}.", f"Add `{gap}: …`.")
+            return

@@ -1,0 +1,1 @@
+"""Checking expressions: the type and the IR of each."""

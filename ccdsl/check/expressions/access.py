@@ -1,0 +1,275 @@
+"""Checking `owner.name`, `owner[key]` and `name(arguments)`."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+import attrs
+
+from ccdsl.check.conversions import common, describe, present, rolled
+from ccdsl.check.expressions import arithmetic, inference, lists, lookup, members
+from ccdsl.check.scope import ROLLS, Scope, constant
+from ccdsl.errors import Span
+from ccdsl.model import ir
+from ccdsl.model.ruleset import DefineDef, EventDef, Shape, blank
+from ccdsl.model.types import DICE, NUMBER, TEXT, UNKNOWN, YES_NO, Type, list_of, optional, thing_of
+from ccdsl.names import listing, suggest
+from ccdsl.syntax import nodes
+
+ROLL_PARTS = {"faces": list_of(NUMBER), "natural": NUMBER, "text": TEXT}
+_DICE_FUNCTIONS = {"maximum": NUMBER, "minimum": NUMBER, "dice": DICE}
+FUNCTION_NAMES = ("max", "min", "abs", *_DICE_FUNCTIONS)
+
+
+def attribute(scope: Scope, node: nodes.Attr, want: Type | None) -> ir.Expr:
+    owner, name = _owner(scope, node.owner), node.name
+    match owner.type.tag:
+        case "unknown":
+            return ir.MISTAKE
+        case "thing":
+            found = members.member(scope, owner, name) or _held_copy(scope, owner, name)
+            return found or members.no_such_member(
+                scope, scope.ruleset.shapes[owner.type.name], name
+            )
+        case "event":
+            event = scope.ruleset.events[owner.type.name]
+            found = members.event_member(scope, owner, event, name)
+            if not found and name.key == "under_way" and isinstance(owner, ir.Running):
+                running = attrs.evolve(owner, or_finished=False)
+                return ir.Operation(YES_NO, "is not", running, constant(None))
+            return found or no_such_slot(scope, event, name)
+        case "list" if name.key in ("first", "last"):
+            return ir.Call(
+                optional(lists.item_type(scope, owner.type, node.owner.span)), name.key, (owner,)
+            )
+        case "map" if name.key == "keys":
+            return ir.Call(list_of(owner.type.key or TEXT), "keys", (owner,))
+        case "number" if name.key in ROLL_PARTS and isinstance(
+            owner, ir.Local | ir.Slot | ir.Shared
+        ):
+            return ir.Call(ROLL_PARTS[name.key], f"{name.key}_of_roll", (owner,))
+    hints = {
+        "list": "A list has `.first` and `.last`, and `count` gives its length.",
+        "map": "It has `.keys`; read one value with brackets.",
+        "number": "A roll kept by `let` or `result` has `.faces`, `.natural` and `.text`.",
+        "dice": "Roll them first, with `let`.",
+    }
+    what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
+    return scope.report(
+        name.span, f"{what}, so it has no `{name.text}`.", hints.get(owner.type.tag)
+    )
+
+
+def _held_copy(scope: Scope, holder: ir.Expr, name: nodes.Name) -> ir.Expr | None:
+    """`Ana.Lamp` is the copy that she holds, where a bare `Lamp` is the original."""
+    things = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
+    if len(things) != 1:
+        return None
+    scope.checker.refer(name.span, *things)
+    original = lookup.prototype(things[0])
+    return scope.call(original.type, "held_copy", holder, original, span=name.span)
+
+
+def no_such_slot(scope: Scope, event: EventDef, name: nodes.Name) -> ir.Expr:
+    known = [*event.slots, *event.defines]
+    hint = suggest(name.text, known, f"It has {listing((f'`{n}`' for n in known), 'and')}.")
+    return scope.report(name.span, f"`{event.name}` has no `{name.text}`.", hint)
+
+
+def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    if isinstance(node, nodes.Var) and node.name.key in scope.ruleset.events:
+        found = lookup.variable(scope, node.name)
+        if found is None and node.name.key in scope.checker.present:
+            found = lookup.named_value(scope, node.name, None)
+        is_roll = found and found.type == NUMBER and isinstance(found, ir.Local | ir.Slot)
+        if not found or not (
+            is_roll or found.type.required.tag in ("thing", "list", "map", "event")
+        ):
+            scope.checker.tracked_events.add(node.name.key)
+            if scope.stage in ("modify", "before", "on", "forbid", "instead of"):
+                scope.checker.looks_out.append((scope.cause, node.name))
+            scope.checker.refer(node.span, scope.ruleset.events[node.name.key])
+            return ir.Running(Type("event", node.name.key), node.name.key, or_finished=True)
+    return present(scope, inference.name_or_value(scope, node), node.span)
+
+
+def index(scope: Scope, node: nodes.Index, want: Type | None) -> ir.Expr:
+    owner = present(scope, inference.name_or_value(scope, node.owner), node.owner.span)
+    match owner.type.tag:
+        case "unknown":
+            return ir.MISTAKE
+        case "map":
+            return entry(owner, inference.check(scope, node.key, owner.type.key or UNKNOWN))
+        case "list":
+            place = inference.check(scope, node.key, NUMBER)
+            return scope.call(
+                lists.item_type(scope, owner.type, node.owner.span),
+                "item",
+                owner,
+                place,
+                span=node.span,
+            )
+        case "thing":
+            return _field_by_name(scope, owner, node.key)
+    what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
+    return scope.report(node.span, f"{what}, so brackets cannot pick from it.", "Remove them.")
+
+
+def entry(whole: ir.Expr, key: ir.Expr) -> ir.Expr:
+    absent = blank(whole.type.inner)
+    of = optional(whole.type.inner) if absent is None else whole.type.inner
+    return ir.Call(of, "entry", (whole, key, constant(absent)))
+
+
+def _field_by_name(scope: Scope, owner: ir.Expr, node: nodes.Expr) -> ir.Expr:
+    ruleset, shape = scope.ruleset, scope.ruleset.shapes[owner.type.name]
+    if (
+        isinstance(node, nodes.Text)
+        and (name := inference.as_name(node))
+        and shape.member(name.key)
+    ):
+        return members.member(scope, owner, name) or ir.MISTAKE
+    any_value = Type("enum", values=tuple(ruleset.enum_values))
+    key = present(scope, inference.infer(scope, node, any_value), node.span)
+    if key.type == UNKNOWN:
+        return ir.MISTAKE
+    fields = [shape.fields[value] for value in key.type.values if value in shape.fields]
+    types = {scope.checker.resolved(field).type for field in fields}
+    if len(types) != 1:
+        message = f"`{node.span.text}` does not name one sort of field of this {shape.name}."
+        hint = "In the brackets goes a value of an enum whose values are fields' names."
+        return scope.report(node.span, message, hint)
+    scope.checker.refer(node.span, *fields)
+    certain = len(fields) == len(key.type.values)
+    return ir.Read(types.pop(), owner, key, certain)
+
+
+def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
+    ruleset, key = scope.ruleset, node.name.key
+    if node.owner or (scope.shape and key in scope.shape.defines):
+        return _method(scope, node)
+    if scope.event and key in scope.event.defines:
+        define = scope.event.defines[key]
+        arguments = (scope.own_event(), *_arguments(scope, node, define))
+        return members.call_define(scope, define, arguments, node.name.span)
+    if key in ruleset.defines:
+        define = ruleset.defines[key]
+        return members.call_define(scope, define, _arguments(scope, node, define), node.name.span)
+    if key in FUNCTION_NAMES:
+        return _built_in(scope, node, want)
+    if shape := shape_named(scope, node.name, want):
+        return make(scope, shape, node.arguments, node.span)
+    known = [*ruleset.defines, *FUNCTION_NAMES, *(shape.name for shape in ruleset.shapes.values())]
+    hint = suggest(node.name.text, known, "Declare it with `define`, or `use` its pack.")
+    if key in ruleset.events:
+        hint = f"An event takes no brackets: `{ruleset.events[key].usage()}`."
+    return scope.report(node.name.span, f"There is nothing called `{node.name.text}` here.", hint)
+
+
+def shape_named(scope: Scope, name: nodes.Name, want: Type | None) -> Shape | None:
+    """Find a thing, or else a kind, by name."""
+    ruleset = scope.ruleset
+    things = scope.checker.things_named(name)
+    fitting = [shape for shape in things if want and want.required.name in shape.ancestry]
+    found = next(iter(fitting or things), None) or ruleset.kind(name.key)
+    if found:
+        scope.checker.refer(name.span, found)
+    return found
+
+
+def _method(scope: Scope, node: nodes.Call) -> ir.Expr:
+    owner = _owner(scope, node.owner) if node.owner else scope.this()
+    if owner.type == UNKNOWN:
+        return ir.MISTAKE
+    if owner.type.tag == "thing":
+        shape = scope.ruleset.shapes[owner.type.name]
+        entries = members.declarations_of(scope, shape, node.name.key)
+        if not entries:
+            return members.no_such_member(scope, shape, node.name)
+        if isinstance(entries[0], DefineDef):
+            arguments = _arguments(scope, node, entries[0])
+            return members.member(scope, owner, node.name, arguments) or ir.MISTAKE
+    return scope.report(node.name.span, f"`{node.name.text}` takes no brackets.", "Remove them.")
+
+
+def _arguments(scope: Scope, node: nodes.Call, define: DefineDef) -> tuple[ir.Expr, ...]:
+    names = [name for name, _ in define.parameters]
+    given = {
+        argument.name.key if argument.name else names[place]: argument.value
+        for place, argument in enumerate(node.arguments[: len(names)])
+    }
+    if len(node.arguments) != len(names) or set(given) != set(names):
+        usage = f"Write `{define.name}({', '.join(names)})`."
+        scope.report(node.span, f"`{define.name}` needs {len(names)} in its brackets.", usage)
+        return (ir.MISTAKE,) * len(names)
+    return tuple(inference.check(scope, given[name], of) for name, of in define.parameters)
+
+
+def _built_in(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
+    key, values = node.name.key, [argument.value for argument in node.arguments]
+    if key in ("max", "min"):
+        if len(values) < 2:
+            hint = f"For a list, write `{'highest' if key == 'max' else 'lowest'} LIST`."
+            return scope.report(node.span, f"`{key}` needs two or more numbers.", hint)
+        if want and want.required == DICE:
+            formulas = tuple(inference.check(scope, value, DICE) for value in values)
+            return ir.Call(DICE, f"{key}_dice", formulas)
+        return ir.Call(NUMBER, key, tuple(inference.check(scope, v, NUMBER) for v in values))
+    if len(values) != 1:
+        return scope.report(node.span, f"`{key}` needs one value.", f"Write `{key}(…)`.")
+    if key == "abs":
+        return ir.Call(NUMBER, key, (inference.check(scope, values[0], NUMBER),))
+    formula = inference.check(scope, values[0], DICE)
+    return scope.call(_DICE_FUNCTIONS[key], f"{key}_of_dice", formula, span=node.span)
+
+
+def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span: Span) -> ir.Expr:
+    """Check `Thing(field: value)`, which makes a fresh copy."""
+    given: dict[str, ir.Expr] = {}
+    for argument in arguments:
+        name = argument.name
+        if name is None:
+            return scope.report(argument.span, "Say which field this is.", "Write `field: value`.")
+        if name.key in given:
+            return scope.report(name.span, f"`{name.text}` is given twice.", "Keep one of them.")
+        if name.key in shape.fields:
+            scope.checker.refer(name.span, shape.fields[name.key])
+            scope.checker.written.add(name.span)
+            of = scope.checker.resolved(shape.fields[name.key]).type
+        elif name.key == "name":
+            of = TEXT
+        elif shape.member(name.key):
+            message = f"`{name.text}` is not something that each copy can be given."
+            return scope.report(name.span, message, "Leave it out.")
+        else:
+            return members.no_such_member(scope, shape, name)
+        arithmetic.require_whole(scope, argument.value)
+        given[name.key] = inference.check(scope, argument.value, of)
+    require_fields(scope, shape, given, span)
+    scope.does(ROLLS, span)  # Its fields' defaults may.
+    values = ir.Items(UNKNOWN, tuple(given.values()))
+    of = thing_of(shape.id)
+    return scope.call(of, "make", constant(shape.id), constant(tuple(given)), values, span=span)
+
+
+def require_fields(scope: Scope, shape: Shape, given: Container[str], span: Span) -> None:
+    if missing := [f for key, f in shape.fields.items() if f.required and key not in given]:
+        needs = listing((f"`{field.name}`" for field in missing), "and")
+        written = shape.name if shape.name.isidentifier() else f'"{shape.name}"'
+        example = ", ".join(f"{field.name}: …" for field in missing)
+        scope.report(span, f"`{shape.name}` needs {needs}.", f"Write `{written}({example})`.")
+
+
+def joined(scope: Scope, values: list[ir.Expr], spans: list[Span]) -> tuple[Type, list[ir.Expr]]:
+    """Return the one type that several values share, having rolled any dice among them."""
+    values = [rolled(scope, value, span) for value, span in zip(values, spans, strict=True)]
+    shared = UNKNOWN
+    for value, span in zip(values, spans, strict=True):
+        both = common(scope.ruleset, shared, value.type)
+        if both is None:
+            this, rest = describe(scope.ruleset, value.type), describe(scope.ruleset, shared)
+            scope.report(
+                span, f"This is {this}, but the others are {rest}.", "Make them all alike."
+            )
+        shared = both or shared
+    return shared, values

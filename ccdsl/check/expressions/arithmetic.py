@@ -1,0 +1,227 @@
+"""Checking sums, products and dice. Arithmetic on dice builds a formula and rolls nothing."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import attrs
+
+from ccdsl import dice, syntax
+from ccdsl.check.conversions import common, convert, present, rolled
+from ccdsl.check.expressions import access, inference, lookup
+from ccdsl.check.scope import Scope, constant
+from ccdsl.errors import Diagnostic, Error, Span
+from ccdsl.limits import MAX_SIDES, NUMBER_BOUND
+from ccdsl.model import ir
+from ccdsl.model.types import DICE, NUMBER, TEXT, UNKNOWN, Type
+from ccdsl.syntax import nodes
+
+_PYTHON = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv}
+_LONGEST_NESTED_CHAIN = 8  # Longer ones are folded in a loop, since CPython compiles by recursion.
+
+
+def operand(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    """Check a number or dice, leaving dice unrolled."""
+    return numeric(scope, inference.infer(scope, node, NUMBER), node.span)
+
+
+def numeric(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
+    value = present(scope, value, span)
+    return value if value.type == DICE else convert(scope, value, NUMBER, span)
+
+
+def _build(
+    scope: Scope, name: str, build: Callable[..., Any], span: Span, *parts: ir.Expr
+) -> ir.Expr:
+    """Build a formula now if its parts are known, so that a bad one is a mistake at load."""
+    if any(part is ir.MISTAKE for part in parts):
+        return ir.MISTAKE
+    if not all(isinstance(part, ir.Const) for part in parts):
+        return scope.call(DICE, name, *parts, span=span)
+    try:
+        return constant(build(*(part.value for part in parts if isinstance(part, ir.Const))), DICE)
+    except Error as error:
+        if scope.expects_refusal:
+            return scope.call(DICE, "refuse", constant(error.diagnostics[0].message), span=span)
+        scope.checker.diagnostics += [attrs.evolve(d, span=span) for d in error.diagnostics]
+        return ir.MISTAKE
+
+
+def dice_term(scope: Scope, node: nodes.Dice, want: Type | None) -> ir.Expr:
+    count = operand(scope, node.count)
+    sides = operand(scope, node.sides) if node.sides else constant(None)
+    pool = _build(scope, "pool", dice.pool, node.span, count, sides, constant(node.modifiers))
+    top = None
+    if node.sides:
+        top = node.sides.value if isinstance(node.sides, nodes.Number) else MAX_SIDES
+    try:
+        if pool is not ir.MISTAKE:
+            dice.check_unambiguous(node.span.text, top, node.modifiers)
+    except Error as error:
+        [reason] = error.diagnostics
+        if scope.expects_refusal:
+            return scope.call(DICE, "refuse", constant(reason.message), span=node.span)
+        scope.checker.diagnostics.append(attrs.evolve(reason, span=node.span, is_playable=True))
+    return pool
+
+
+def _names_a_value(scope: Scope, name: nodes.Name) -> bool:
+    """Tell whether a label without brackets is more likely to lack a sign or a role's word."""
+    if name.key in scope.ruleset.enum_values:
+        return False
+    return bool(lookup.variable(scope, name) or lookup.named_value(scope, name, None))
+
+
+def labelled(scope: Scope, node: nodes.Labelled, want: Type | None) -> ir.Expr:
+    found = inference.infer(scope, node.operand, DICE)
+    if not node.span.text.endswith("]"):
+        word = Span(node.span.source, node.span.end - len(node.label), node.span.end)
+        if _names_a_value(scope, nodes.Name(word, node.label)):
+            hint = (
+                "Put a sign such as `+`, or a word such as `to`, before it. "
+                f"For a label, write `[{node.label}]`."
+            )
+            return scope.report(word, f"`{node.label}` does not fit after dice.", hint)
+    elif found.type.required.tag in ("list", "map", "thing"):  # `(…)[key]` looks like a label.
+        opening = node.span.source.text.index("[", node.operand.span.end)
+        try:
+            key = syntax.parse_expression(Span(node.span.source, opening + 1, node.span.end - 1))
+        except Error as error:
+            scope.checker.diagnostics += error.diagnostics
+            return ir.MISTAKE
+        return access.index(scope, nodes.Index(node.span, node.operand, key), want)
+    formula = convert(scope, found, DICE, node.operand.span)
+    return _build(scope, "labelled", dice.labelled, node.span, formula, constant(node.label))
+
+
+def negate(scope: Scope, node: nodes.Negate, want: Type | None) -> ir.Expr:
+    value = operand(scope, node.operand)
+    if isinstance(value, ir.Const) and value is not ir.MISTAKE:
+        return constant(-value.value, value.type)
+    return ir.Call(value.type, "negate", (value,))
+
+
+def power(scope: Scope, node: nodes.Power, want: Type | None) -> ir.Expr:
+    parts = (inference.check(scope, part, NUMBER) for part in (node.base, node.exponent))
+    return scope.call(NUMBER, "power", *parts, span=node.span)
+
+
+def decimal(scope: Scope, node: nodes.Decimal, want: Type | None) -> ir.Expr:
+    hint = f"A decimal can only scale a number, as in `10 * {node.span.text}`."
+    return scope.report(node.span, "Numbers here are whole.", hint)
+
+
+def require_whole(scope: Scope, node: nodes.Expr, scales: bool = False) -> None:
+    """Report a value to be kept that is written as a fraction, such as `1/4`, which would be 0."""
+    match node:
+        case nodes.ListOf():
+            for item in node.items:
+                require_whole(scope, item)
+        case nodes.MapOf():
+            for _, value in node.pairs:
+                require_whole(scope, value)
+        case nodes.Chain(links=[nodes.Link(operator="/", operand=nodes.Number() as down) as link]):
+            up = node.first.operand if isinstance(node.first, nodes.Negate) else node.first
+            is_cut = isinstance(up, nodes.Number) and down.value and up.value % down.value
+            if is_cut and "rounded" not in link.span.text.lower():
+                message = f"Numbers are whole, so `{node.span.text}` would lose its remainder."
+                hint = f"Count in smaller units, or write `{node.span.text} rounded down`."
+                hint = "Scale by a decimal, as in `*= 0.5`, or use `/= 2`." if scales else hint
+                mistake = Diagnostic(node.span, message, hint, is_playable=True)
+                if not scope.checker.is_reviving:  # A timer in a saved game goes on as it was.
+                    scope.checker.diagnostics.append(mistake)
+
+
+def fraction(node: nodes.Expr) -> Fraction | None:
+    if isinstance(node, nodes.Negate) and isinstance(node.operand, nodes.Decimal):
+        return -node.operand.value
+    return node.value if isinstance(node, nodes.Decimal) else None
+
+
+def chain(scope: Scope, node: nodes.Chain, want: Type | None) -> ir.Expr:
+    head, links = node.first, list(node.links)
+    if fraction(head) is not None and links[0].operator == "*":
+        head, links[0] = links[0].operand, attrs.evolve(links[0], operand=head)
+    first = inference.infer(scope, head, want if want and want.tag == "list" else NUMBER)
+    if first.type.required.tag in ("list", "text") and links[0].operator in "+-":
+        for link in links:
+            first = combine_lists(scope, first, link.operator, link.operand)
+        return first
+    before = len(scope.effects)
+    steps = [step for link in links for step in _steps(scope, link)]
+    first = numeric(scope, first, head.span)
+    if len(scope.effects) > before or any(rounding != "down" for _, _, rounding, _ in steps):
+        # Something else rolls, or rounding needs a number: keep the faces in reading order.
+        first = rolled(scope, first, head.span)
+        steps = [(op, rolled(scope, value, span), way, span) for op, value, way, span in steps]
+    known = all(isinstance(part, ir.Const) for part in (first, *(step[1] for step in steps)))
+    if len(steps) > _LONGEST_NESTED_CHAIN and not known:
+        of = DICE if DICE in (first.type, *(step[1].type for step in steps)) else NUMBER
+        operators = constant(tuple((op, way) for op, _, way, _ in steps))
+        values = ir.Items(UNKNOWN, tuple(step[1] for step in steps))
+        return scope.call(of, "chain", first, operators, values, span=node.span)
+    for op, value, rounding, span in steps:
+        first = combine(scope, first, op, value, span, rounding)
+    return first
+
+
+def _steps(scope: Scope, link: nodes.Link) -> list[tuple[str, ir.Expr, str, Span]]:
+    """Return a link as whole-number steps: `* 1.5` multiplies by 3, then divides by 2."""
+    scale, span = fraction(link.operand), link.operand.span
+    if scale is None or link.operator in "+-":
+        rounding = link.rounding if link.operator == "/" else "down"
+        return [(link.operator, operand(scope, link.operand), rounding, span)]
+    up, down = scale.as_integer_ratio()[:: 1 if link.operator == "*" else -1]
+    return [
+        ("*", constant(up, NUMBER), "down", span),
+        ("/", constant(down, NUMBER), link.rounding, span),
+    ]
+
+
+def combine(
+    scope: Scope, left: ir.Expr, op: str, right: ir.Expr, span: Span, rounding: str = "down"
+) -> ir.Expr:
+    """Apply `+ - * /` to two numbers or formulas."""
+    if UNKNOWN in (left.type, right.type):
+        return ir.MISTAKE
+    of = DICE if DICE in (left.type, right.type) else NUMBER
+    if op == "/" and isinstance(right, ir.Const) and right.type == NUMBER and right.value == 0:
+        if scope.directs:  # Typed at the table, it is refused like any other zero divisor.
+            return scope.call(of, "divide", left, right, constant(rounding), span=span)
+        return scope.report(span, "This divides by zero.", "Use a divisor that cannot be 0.")
+    if isinstance(left, ir.Const) and isinstance(right, ir.Const) and rounding == "down":
+        if of == DICE:
+            return _build(scope, "", _PYTHON[op], span, left, right)
+        if abs(value := _PYTHON[op](left.value, right.value)) < NUMBER_BOUND:
+            return constant(value, NUMBER)
+    if op == "/" and (rounding != "down" or not isinstance(right, ir.Const)):
+        return scope.call(of, "divide", left, right, constant(rounding), span=span)
+    result = ir.Operation(of, "//" if op == "/" else op, left, right)
+    return ir.Call(of, "bounded", (result,), span) if op == "*" and of == NUMBER else result
+
+
+def combine_lists(scope: Scope, left: ir.Expr, op: str, node: nodes.Expr) -> ir.Expr:
+    """Add to or take from a list, given another list or one item; or join two texts."""
+    left = present(scope, left, node.span)
+    if left.type == TEXT and op == "+":
+        return ir.Call(TEXT, "text", (left, inference.check(scope, node, TEXT)), node.span)
+    if left.type.tag != "list" or op not in "+-":
+        return scope.report(node.span, f"`{op}` works on numbers.", "Use `+` to join two of these.")
+    hint = left.type if isinstance(node, nodes.ListOf) else left.type.inner
+    right = present(scope, inference.infer(scope, node, hint), node.span)
+    if right.type.tag != "list":
+        is_formula = left.type.inner == DICE
+        right = (
+            convert(scope, right, DICE, node.span)
+            if is_formula
+            else rolled(scope, right, node.span)
+        )
+        right = ir.Items(Type("list", item=right.type), (right,))
+    both = common(scope.ruleset, left.type, right.type)
+    if both is None:
+        return convert(scope, right, left.type, node.span)
+    of, function = (both, "joined") if op == "+" else (left.type, "without")
+    return scope.call(of, function, left, right, span=node.span)

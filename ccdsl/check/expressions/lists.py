@@ -1,0 +1,133 @@
+"""Checking lists and maps, and the ways to filter and sum them up."""
+
+from __future__ import annotations
+
+import attrs
+
+from ccdsl.check.conversions import convert, describe, present
+from ccdsl.check.expressions import access, inference
+from ccdsl.check.scope import Scope, constant
+from ccdsl.errors import Span
+from ccdsl.model import ir
+from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional, thing_of
+from ccdsl.names import suggest
+from ccdsl.syntax import nodes
+
+
+def items(scope: Scope, node: nodes.Expr, want: Type | None = None) -> ir.Expr:
+    """Check an expression that has to be a list."""
+    found = present(scope, inference.infer(scope, node, want), node.span)
+    if found.type.tag in ("list", "unknown"):
+        return found
+    what = f"`{node.span.text}` is {describe(scope.ruleset, found.type)}"
+    hints = {
+        "map": f"Write `{node.span.text}.keys`.",
+        "number": f"Write `1..{node.span.text}`, or for a roll's dice `{node.span.text}.faces`.",
+    }
+    hint = hints.get(found.type.tag, "A list is written in brackets, as in `[a, b]`.")
+    return scope.report(node.span, f"{what}, but a list is needed here.", hint)
+
+
+def item_type(scope: Scope, of: Type, span: Span) -> Type:
+    """Return the type of a list's items, which an empty one has to have been told."""
+    if of.inner == UNKNOWN and not scope.checker.diagnostics:
+        hint = "Put something in it first, with `+=`."
+        scope.report(span, f"Nothing says what the empty list `{span.text}` holds.", hint)
+    return of.inner
+
+
+def require_key(scope: Scope, of: Type, span: Span) -> None:
+    if of.required.tag in ("list", "map", "event", "dice"):
+        message = f"Nothing can be looked up by {describe(scope.ruleset, of)}."
+        scope.report(span, message, "Use a number, text, enum value or thing.")
+
+
+def one_or_many(scope: Scope, node: nodes.Expr, want: Type) -> ir.Expr:
+    """Check a list, in a place where a lone item stands for a list of one."""
+    found = inference.infer(scope, node, want if isinstance(node, nodes.ListOf) else want.inner)
+    if found.type.required.tag == "list":
+        return convert(scope, found, want, node.span)
+    return ir.Items(want, (convert(scope, found, want.inner, node.span),))
+
+
+def _alike(scope: Scope, values: list[nodes.Expr], want: Type) -> tuple[Type, list[ir.Expr]]:
+    if want != UNKNOWN:
+        return want, [inference.check(scope, value, want) for value in values]
+    found = [inference.infer(scope, value) for value in values]
+    return access.joined(scope, found, [value.span for value in values])
+
+
+def list_of_items(scope: Scope, node: nodes.ListOf, want: Type | None) -> ir.Expr:
+    wanted = want.required if want else UNKNOWN
+    if wanted.tag == "map" and not node.items:
+        return constant({}, wanted)
+    of, values = _alike(scope, list(node.items), wanted.inner if wanted.tag == "list" else UNKNOWN)
+    if all(isinstance(value, ir.Const) for value in values):
+        return constant(tuple(v.value for v in values if isinstance(v, ir.Const)), list_of(of))
+    return ir.Items(list_of(of), tuple(values))
+
+
+def map_of_pairs(scope: Scope, node: nodes.MapOf, want: Type | None) -> ir.Expr:
+    wanted = want.required if want and want.required.tag == "map" else map_of(UNKNOWN, UNKNOWN)
+    keys = [inference.check(scope, key, wanted.key or UNKNOWN) for key, _ in node.pairs]
+    key_type, keys = access.joined(scope, keys, [key.span for key, _ in node.pairs])
+    require_key(scope, key_type, node.span)
+    of, values = _alike(scope, [value for _, value in node.pairs], wanted.inner)
+    parts = ir.Items(UNKNOWN, tuple(keys)), ir.Items(UNKNOWN, tuple(values))
+    return ir.Call(map_of(of, key_type), "map", parts)
+
+
+def number_range(scope: Scope, node: nodes.Range, want: Type | None) -> ir.Expr:
+    ends = (inference.check(scope, end, NUMBER) for end in (node.low, node.high))
+    return scope.call(list_of(NUMBER), "range", *ends, span=node.span)
+
+
+def where(scope: Scope, node: nodes.Where, want: Type | None) -> ir.Expr:
+    if isinstance(node.items, nodes.Summary) and node.items.by is None:
+        # `count LIST where …` can only mean counting what is left of the list.
+        filtered = attrs.evolve(node, items=node.items.items)
+        return summary(scope, attrs.evolve(node.items, span=node.span, items=filtered), want)
+    source = items(scope, node.items, want)
+    item = scope.temporary(item_type(scope, source.type, node.items.span))
+    with scope.frame(it=item):
+        condition = inference.check(scope, node.condition, YES_NO)
+    return ir.Each(source.type, item.name, source, condition, item)
+
+
+def summary(scope: Scope, node: nodes.Summary, want: Type | None) -> ir.Expr:
+    source = items(scope, node.items)
+    if source.type == UNKNOWN:
+        return ir.MISTAKE
+    if node.operator == "count":
+        return ir.Call(NUMBER, "count", (source,))
+    item = scope.temporary(item_type(scope, source.type, node.items.span))
+    item = ir.Local(item.type, source.name) if isinstance(source, ir.Each) else item
+    effects = len(scope.effects)
+    if node.by is None and item.type.tag not in ("number", "unknown"):
+        hint = f"Add the field to go by: `{node.operator} (…) by FIELD`."
+        return scope.report(node.span, f"`{node.operator}` needs numbers to go by.", hint)
+    key: ir.Expr = item
+    if node.by:
+        scope.items.append(item)
+        with scope.frame(it=item):
+            key = inference.check(scope, node.by, NUMBER)
+        scope.items.pop()
+    condition = None
+    if isinstance(source, ir.Each) and len(scope.effects) == effects:  # One pass does for both.
+        condition, source = source.condition, source.items
+    if node.operator == "sum":
+        numbers = ir.Each(list_of(NUMBER), item.name, source, condition, key)
+        return ir.Call(NUMBER, "sum", (numbers,), node.span)
+    pairs = ir.Each(UNKNOWN, item.name, source, condition, ir.Items(UNKNOWN, (key, item)))
+    return ir.Call(optional(item.type), node.operator, (pairs,))
+
+
+def catalog(scope: Scope, node: nodes.Catalog, want: Type | None) -> ir.Expr:
+    ruleset, name = scope.ruleset, node.name
+    if enum := ruleset.enums.get(name.key):
+        return constant(enum.values, list_of(enum))
+    if kind := ruleset.kind(name.key):
+        return ir.Call(list_of(thing_of(kind.id)), "catalog", (constant(kind.id),))
+    known = [*ruleset.enums, *(shape.name for shape in ruleset.shapes.values() if shape.is_kind)]
+    hint = suggest(name.text, known, "`catalog` lists the things of a kind, or an enum's values.")
+    return scope.report(name.span, f"There is no kind or enum called `{name.text}`.", hint)

@@ -1,0 +1,161 @@
+"""What a bare name means."""
+
+from __future__ import annotations
+
+from ccdsl.check.conversions import may_fit, present
+from ccdsl.check.expressions import unknown
+from ccdsl.check.expressions.members import call_define, event_member, member, shared_value
+from ccdsl.check.scope import Scope, constant, table_variable
+from ccdsl.model import ir
+from ccdsl.model.ruleset import Shape
+from ccdsl.model.types import (
+    CREATURE,
+    NONE,
+    NUMBER,
+    SIDE,
+    YES_NO,
+    Type,
+    enum_of,
+    list_of,
+    optional,
+    thing_of,
+)
+from ccdsl.names import a_or_an, listing
+from ccdsl.syntax import nodes
+
+_LITERALS = {
+    "yes": constant(True, YES_NO),
+    "no": constant(False, YES_NO),
+    "none": constant(None, NONE),
+}
+_TABLE_FACTS = {
+    "active": optional(CREATURE),
+    "creatures": list_of(CREATURE),
+    "round": NUMBER,
+    "clock": NUMBER,
+    "skipped": YES_NO,
+    "assumed": YES_NO,
+}
+BUILT_IN_NAMES = (*_LITERALS, *_TABLE_FACTS, "me", "this", "it", "giver", "allies", "enemies")
+
+
+def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
+    """Resolve a name. Where it has several meanings, the wanted type may pick a later one."""
+    references = scope.checker.references
+    before = len(references)
+    found = variable(scope, name)
+    if found and (want is None or found.type == NONE or may_fit(scope.ruleset, found.type, want)):
+        return found
+    if want and want.required == SIDE and not (found and found.type.tag == "thing"):
+        return constant(name.key, SIDE)
+    if found and want and want.required.tag not in ("enum", "thing"):
+        return found
+    passed_over = slice(before, len(references))
+    if named := named_value(scope, name, want):
+        # Checking the first match may have checked other declarations, whose references stand.
+        references[passed_over] = [r for r in references[passed_over] if r[0] != name.span]
+    return named or found or unknown.unknown_name(scope, name, want)
+
+
+def variable(scope: Scope, name: nodes.Name) -> ir.Expr | None:
+    key, ruleset = name.key, scope.ruleset
+    if key in _LITERALS:
+        return _LITERALS[key]
+    if key in ("me", "this"):
+        return _own(scope, name)
+    for item in reversed(scope.items):
+        if found := member(scope, item, name):
+            return found
+    if found := _nearby(scope, name):
+        return found
+    if key in scope.rule_state:
+        return shared_value(scope, name, scope.rule_state[key])
+    if scope.shape and scope.shape.member(key):
+        return member(scope, scope.this(), name)
+    if scope.subject and ruleset.shapes[scope.subject.type.name].member(key):
+        return member(scope, scope.subject, name)
+    if key in ruleset.options:
+        return shared_value(scope, name, ruleset.options[key])
+    if key in ruleset.defines and not ruleset.defines[key].parameters:
+        return call_define(scope, ruleset.defines[key], (), name.span)
+    if key in _TABLE_FACTS:
+        return ir.Call(_TABLE_FACTS[key], key, ())
+    if key in ("allies", "enemies"):
+        return ir.Call(list_of(CREATURE), key, (_own(scope, name),))
+    if key == "giver" and scope.shape:
+        return member(scope, scope.this(), name)
+    return None
+
+
+def _own(scope: Scope, name: nodes.Name) -> ir.Expr:
+    if scope.shape:
+        if name.key == "this":
+            return scope.this()
+        if scope.stage in ("define", "value") and not scope.shape.is_creature:
+            # These can be read from a thing that nobody holds.
+            return present(scope, ir.Holder(optional(CREATURE), scope.this()), name.span)
+        return scope.me()
+    if scope.in_command and name.key != "this":
+        return scope.call(CREATURE, "acting", constant(name.text), span=name.span)
+    roles = [f"`{role.name}`" for role in scope.event.roles] if scope.event else []
+    hint = f"Name one of the event's roles: {listing(roles)}." if roles else "Name whom you mean."
+    return scope.report(name.span, f"`{name.text}` means something only inside a thing.", hint)
+
+
+def _nearby(scope: Scope, name: nodes.Name) -> ir.Expr | None:
+    """Find a local, or a value of the running event; a timer's block keeps a copy of it."""
+    key = name.key
+    for frame in reversed(scope.frames):
+        if key in frame:
+            return frame[key]
+    if scope.event and (found := event_member(scope, scope.own_event(), scope.event, name)):
+        return found
+    if scope.outer:
+        if key not in scope.captured:
+            seen = _nearby(scope.outer, name) or _creature(scope.outer, name)
+            if seen is None:
+                return None
+            scope.captured[key] = (ir.Local(seen.type, scope.checker.unique(key)), seen)
+        return scope.captured[key][0]
+    if scope.in_command and key in scope.checker.variables:
+        return table_variable(name, scope.checker.variables[key])
+    return None
+
+
+def _creature(scope: Scope, name: nodes.Name) -> ir.Expr | None:
+    checker = scope.checker
+    here = checker.present.get(name.key)
+    shape = here.shape if here else checker.expected.get(name.key)
+    shape = shape or checker.expected.get(name.key.rstrip("0123456789") + "#")
+    if shape is None:
+        return None
+    return scope.call(thing_of(shape.id), "named", constant(name.text), span=name.span)
+
+
+def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | None:
+    """Find the creature at the table, the enum value or the thing with this name."""
+    ruleset = scope.ruleset
+    candidates: list[ir.Expr] = []
+    if creature := _creature(scope, name):
+        candidates.append(creature)
+    if name.key in ruleset.enum_values:
+        candidates.append(constant(name.key, enum_of("", [name.key])))
+    things = scope.checker.things_named(name)
+    fitting = [s for s in things if want and may_fit(ruleset, thing_of(s.id), want)]
+    wanted = next((c for c in candidates if want and may_fit(ruleset, c.type, want)), None)
+    if wanted or (candidates and not fitting):
+        return wanted or candidates[0]
+    if len(things := fitting or things) > 1:
+        kinds = listing(a_or_an(ruleset.shapes[shape.kind].name) for shape in things)
+        return scope.report(name.span, f"`{name.text}` could be {kinds}.", "Rename one of them.")
+    scope.checker.refer(name.span, *things)
+    return prototype(things[0]) if things else None
+
+
+def prototype(shape: Shape) -> ir.Expr:
+    return ir.Call(thing_of(shape.id), "prototype", (constant(shape.id),))
+
+
+def named_shape(scope: Scope, value: ir.Expr) -> Shape | None:
+    """Return the thing that this code merely names, as opposed to a copy of it."""
+    return scope.ruleset.shapes[value.type.name] if ir.is_a_name(value) else None

@@ -1,0 +1,129 @@
+"""What a name after a dot means: a member of a thing, or a value of an event."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+
+from ccdsl.check.conversions import common, fits
+from ccdsl.check.scope import Scope, constant
+from ccdsl.errors import Span
+from ccdsl.model import ir
+from ccdsl.model.ruleset import DefineDef, EventDef, FieldDef, Shape, SharedDef, SlotDef, blank
+from ccdsl.model.types import CREATURE, NUMBER, TEXT, UNKNOWN, Type, optional
+from ccdsl.names import listing, suggest
+from ccdsl.syntax import nodes
+
+
+def shared_value(scope: Scope, name: nodes.Name, shared: SharedDef) -> ir.Expr:
+    scope.checker.refer(name.span, shared)
+    return ir.Shared(scope.checker.resolved(shared).type, shared)
+
+
+def member_names(shape: Shape) -> list[str]:
+    members = (*shape.fields.values(), *shape.shared.values(), *shape.defines.values())
+    return [*(entry.name for entry in members), "name"]
+
+
+def call_define(
+    scope: Scope, define: DefineDef, arguments: tuple[ir.Expr, ...], span: Span
+) -> ir.Call:
+    scope.checker.refer(span, scope.checker.resolved(define))
+    scope.nests = True
+    if define.effect:
+        scope.does(define.effect, span)
+    return ir.Call(define.type, define.function, arguments, span)
+
+
+def event_member(scope: Scope, owner: ir.Expr, event: EventDef, name: nodes.Name) -> ir.Expr | None:
+    """Read a role, state, result or define. An event that did not happen gives blanks."""
+    if name.key in event.defines:
+        define = event.defines[name.key]
+        return None if define.parameters else call_define(scope, define, (owner,), name.span)
+    if name.key not in event.slots:
+        return None
+    slot: SlotDef = scope.checker.resolved(event.slots[name.key])
+    scope.checker.refer(name.span, slot)
+    own = isinstance(owner, ir.Local) and owner.name == ir.EVENT
+    early = not own or scope.stage in ("forbid", "define", "value")
+    pending = early and slot.form == "role" and slot.type.required == NUMBER
+    is_set_later = slot.form != "role" or slot.has_default
+    if own and scope.starting and is_set_later and slot.index >= scope.starting.index:
+        message = f"`{slot.name}` is not set yet when `{scope.starting.name}` is worked out."
+        return scope.report(name.span, message, f"Declare `{slot.name}` first.")
+    may_be_unset = not own or slot.form == "result" or (is_set_later and scope.stage == "define")
+    may_be_blank = may_be_unset and blank(slot.type) is None
+    of = optional(slot.type) if may_be_blank else slot.type
+    return ir.Slot(of, owner, event, slot.index, pending, maybe_absent=not own)
+
+
+def declarations_of(scope: Scope, shape: Shape, key: str) -> list[FieldDef | SharedDef | DefineDef]:
+    """Return what a member may turn out to be: the shape's own, then its descendants'."""
+    declaring = scope.ruleset.members.get(key, ())
+    own = shape.member(key)
+    if own is None or isinstance(own, DefineDef):
+        heirs = [heir.member(key) for heir in declaring if shape.id in heir.ancestry[1:]]
+        return [entry for entry in (own, *heirs) if entry]
+    return [own]
+
+
+def member(
+    scope: Scope, owner: ir.Expr, name: nodes.Name, arguments: tuple[ir.Expr, ...] = ()
+) -> ir.Expr | None:
+    """Read a thing's member. One that only some things of its kind have is checked in play."""
+    if owner.type.tag != "thing":
+        return None
+    shape, key = scope.ruleset.shapes[owner.type.name], name.key
+    entries = declarations_of(scope, shape, key)
+    if not entries or (key in ("name", "giver") and not shape.member(key)):
+        built_in = {"name": TEXT, "giver": optional(CREATURE)}
+        return ir.Call(built_in[key], f"{key}_of", (owner,)) if key in built_in else None
+    first = entries[0]
+    if isinstance(first, DefineDef) and len(first.parameters) != len(arguments):
+        needs = ", ".join(parameter for parameter, _ in first.parameters)
+        return scope.report(
+            name.span, f"`{name.text}` needs more.", f"Write `{name.text}({needs})`."
+        )
+    if len({tuple(of for _, of in getattr(entry, "parameters", ())) for entry in entries}) > 1:
+        message = f"Things of this kind disagree about what `{name.text}` takes."
+        return scope.report(name.span, message, "Declare it once, in their kind.")
+    certain = shape.member(key) is not None
+    scope.checker.refer(name.span, *entries)
+    of = _agreed_type(scope, name, [scope.checker.resolved(entry).type for entry in entries])
+    if all(isinstance(entry, FieldDef) for entry in entries):
+        return ir.Read(of, owner, constant(key), certain)
+    if certain and isinstance(first, SharedDef):
+        return shared_value(scope, name, first)
+    calls = [
+        call_define(scope, entry, (owner, *arguments), name.span)
+        for entry in entries
+        if isinstance(entry, DefineDef)
+    ]
+    if certain and len(entries) == 1:
+        return calls[0]
+    if not certain and not _all_have(scope.ruleset.catalog(shape.id), key):
+        owner = ir.Call(owner.type, "having", (owner, constant(key)), name.span)
+    return ir.Call(of, "member", (owner, constant(key), *arguments), name.span)
+
+
+def _all_have(things: Sequence[Shape], key: str) -> bool:
+    return bool(things) and all(thing.member(key) for thing in things)
+
+
+def _agreed_type(scope: Scope, name: nodes.Name, types: list[Type]) -> Type:
+    def both(one: Type | None, other: Type) -> Type | None:
+        return one and common(scope.ruleset, one, other)
+
+    start: Type | None = UNKNOWN
+    agreed = reduce(both, types, start)
+    if agreed is None or not all(fits(scope.ruleset, each, agreed) for each in types):
+        message = f"Things of this kind disagree about what sort of value `{name.text}` is."
+        return scope.report(name.span, message, "Declare it once, in their kind.").type
+    return agreed
+
+
+def no_such_member(scope: Scope, shape: Shape, name: nodes.Name) -> ir.Expr:
+    kind = scope.ruleset.shapes[shape.kind]
+    known = member_names(shape)
+    hint = suggest(name.text, known, f"It has {listing((f'`{n}`' for n in known), 'and')}.")
+    return scope.report(name.span, f"This {kind.name} has no `{name.text}`.", hint)

@@ -1,0 +1,102 @@
+"""Saying what a name that means nothing was probably meant to be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ccdsl.check.conversions import describe
+from ccdsl.check.expressions import lookup
+from ccdsl.check.expressions.members import member_names
+from ccdsl.check.scope import Scope, constant
+from ccdsl.model import ir
+from ccdsl.model.types import CREATURE, CREATURE_KIND, TEXT, UNKNOWN, Type
+from ccdsl.names import listing, name_key, suggest
+from ccdsl.syntax import nodes
+
+_OTHER_LANGUAGES = {"true": "yes", "false": "no", "null": "none", "self": "me", "my": "me"}
+
+
+def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
+    ruleset, key = scope.ruleset, name.key
+    wanted = want.required if want else UNKNOWN
+    message = f"There is nothing called `{name.text}` here."
+    near = list(_names_in_reach(scope))
+    hint = None
+    if wanted.tag == "enum":
+        near = list(wanted.values)
+        message = f"`{name.text}` is not {describe(ruleset, wanted)}."
+        hint = f"Write {listing(f'`{value}`' for value in near)}."
+    elif wanted.tag == "thing" and wanted.name == CREATURE_KIND and scope.in_command:
+        if scope.expects_refusal:  # Who is at the table is a matter of play, not of spelling.
+            return scope.call(CREATURE, "named", constant(name.text), span=name.span)
+        near = [creature.name for creature in scope.checker.present.values()]
+        message = f"Nobody called `{name.text}` is at the table."
+        hint = f"Here are {listing(near, 'and')}." if near else "Bring someone in with `add`."
+    elif wanted.tag == "thing":
+        message = f"There is no {ruleset.shapes[wanted.name].name} called `{name.text}`."
+        near += [shape.name for shape in ruleset.catalog(wanted.name)]
+    else:
+        if wanted == UNKNOWN:
+            near += [shapes[0].name for shapes in ruleset.things.values()]
+            near += ruleset.enum_values.values()
+        hint = "Put it in quotes if it is text." if wanted == TEXT else None
+    if key in _OTHER_LANGUAGES:
+        return scope.report(name.span, message, f"Write `{_OTHER_LANGUAGES[key]}`.")
+    if key in ruleset.removed and not (wanted.required == CREATURE and scope.in_command):
+        hint = ruleset.removed[key]
+    elif key == "it":
+        hint = "`it` is for `where`, and for rules about `anyone`."
+    elif key in ruleset.defines:
+        wanted_names = ", ".join(parameter for parameter, _ in ruleset.defines[key].parameters)
+        hint = f"Give it what it needs: `{name.text}({wanted_names})`."
+    elif ruleset.shapes[CREATURE_KIND].member(key) and wanted.tag != "enum":
+        hint = f"Say whose it is, as in `{_someone(scope)}.{name.text}`."
+    elif ruleset.kind(key):
+        hint = f"`{name.text}` is a kind. Name one of them, or test with `is {name.text}`."
+    else:
+        hint = hint or _within_events(scope, key) or "Check its spelling, or declare it."
+        hint = _with_a_role(scope, name, wanted) or suggest(name.text, near, hint)
+    return scope.report(name.span, message, hint)
+
+
+def _within_events(scope: Scope, key: str) -> str | None:
+    if scope.event is None:
+        return None
+    own = listing((f"`{name}`" for name in (*scope.event.slots, *scope.event.defines)), "and", 20)
+    events = scope.ruleset.events.values()
+    others = [f"`{event.name}`" for event in events if key in event.slots or key in event.defines]
+    elsewhere = f" `{key}` is in rules about {listing(others, most=5)}." if others else ""
+    return f"This event has {own}.{elsewhere}" if own else elsewhere.strip()
+
+
+def _with_a_role(scope: Scope, name: nodes.Name, wanted: Type) -> str | None:
+    """Spot two names joined by a word that is no preposition, as in `lamp at ana`."""
+    words = name.text.split()
+    for place in range(1, len(words) - 1) if wanted.tag == "thing" else ():
+        first, rest = " ".join(words[:place]), " ".join(words[place + 1 :])
+        is_named = name_key(first) in (*scope.ruleset.things, *scope.checker.present)
+        if is_named and name_key(rest) in scope.checker.present:
+            return f"`{words[place]}` is not a word for a role: try `on`, `to`, `by` or `with`."
+    return None
+
+
+def _someone(scope: Scope) -> str:
+    roles = scope.event.roles if scope.event else []
+    names = [role.name for role in roles if role.type.required == CREATURE]
+    names += [creature.name for creature in scope.checker.present.values()]
+    return "me" if scope.shape else next(iter(names), "someone")
+
+
+def _names_in_reach(scope: Scope) -> Iterator[str]:
+    for frame in scope.frames:
+        yield from frame
+    if scope.event:
+        yield from (*scope.event.slots, *scope.event.defines)
+    if scope.outer:
+        yield from _names_in_reach(scope.outer)
+    for owner in (scope.this(), scope.subject, *scope.items):
+        if owner and owner.type.tag == "thing":
+            yield from member_names(scope.ruleset.shapes[owner.type.name])
+    yield from (*scope.rule_state, *scope.ruleset.options, *scope.ruleset.defines)
+    yield from (*scope.checker.variables, *lookup.BUILT_IN_NAMES)
+    yield from (creature.name for creature in scope.checker.present.values())

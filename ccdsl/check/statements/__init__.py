@@ -1,0 +1,1 @@
+"""Checking statements and commands."""

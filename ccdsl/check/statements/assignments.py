@@ -1,0 +1,304 @@
+"""Checking `=`, `+=` and their kin, which store a value or, in a `modify` rule, contribute one."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+import attrs
+
+from ccdsl.check.conversions import convert, describe, present, widened
+from ccdsl.check.expressions import access, arithmetic, inference, lookup, members, unknown
+from ccdsl.check.scope import FIRES, ROLLS, WRITES, Scope, constant
+from ccdsl.check.statements.firing import seated
+from ccdsl.errors import Span
+from ccdsl.model import ir
+from ccdsl.model.types import DICE, NUMBER, UNKNOWN, YES_NO, Type, list_of
+from ccdsl.syntax import nodes
+
+Code = list[ir.Statement]
+
+
+def assign(scope: Scope, node: nodes.Assign) -> Code:
+    target = node.target
+    arithmetic.require_whole(scope, node.value, scales=node.operator in ("*=", "/="))
+    if isinstance(target, nodes.Index) and _is_map(scope, target.owner):
+        return _assign_entry(scope, node, target)
+    place = _place(scope, target)
+    if place is ir.MISTAKE:
+        return []
+    if (modified := _modified(scope, place)) is not None:
+        return _modify(scope, node, place, modified)
+    code: Code = []
+    place = _pinned(scope, place, code, node.span)
+    before = len(scope.effects)
+    value = _updated(scope, node, place, code)
+    # An event that the value sets off has to see the field as everyone else does.
+    is_quiet = all(effect != FIRES for effect, _ in scope.effects[before:])
+    if place.type == list_of(UNKNOWN) and isinstance(target, nodes.Var):
+        code += _learn_type(scope, target.name, widened(scope.ruleset, value.type))
+    return [*code, *store(scope, place, value, node.span, from_unmodified=is_quiet)]
+
+
+def _learn_type(scope: Scope, name: nodes.Name, of: Type) -> Code:
+    """A name that began as `[]` takes its type from the first thing that is put into it."""
+    for frame in reversed(scope.frames):
+        if name.key in frame:
+            frame[name.key] = attrs.evolve(frame[name.key], type=of)
+            return []
+    if name.key in scope.captured:
+        local, seen = scope.captured[name.key]
+        scope.captured[name.key] = (attrs.evolve(local, type=of), seen)
+        return []
+    scope.checker.variables[name.key] = of
+    return [_remember(name, of)]
+
+
+def _remember(name: nodes.Name, of: Type) -> ir.Statement:
+    return ir.Do(name.span, ir.Call(UNKNOWN, "declare", (constant(name.key), constant(of))))
+
+
+def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    scope.checker.written.add(
+        node.name.span if isinstance(node, nodes.Var | nodes.Attr) else node.span
+    )
+    if isinstance(node, nodes.Var):
+        is_local = any(node.name.key in frame for frame in scope.frames)
+        place = None
+        if scope.subject and not is_local:
+            place = members.member(scope, scope.subject, node.name)
+        place = place or lookup.variable(scope, node.name)
+        if place is None:
+            unknown.unknown_name(scope, node.name, NUMBER)
+            mistake = scope.checker.diagnostics.pop()
+            if not re.search("^Did you|^Say whose|is in rules about", mistake.hint or ""):
+                hint = f"To make a new name, write `let {node.name.text} = …`."
+                mistake = attrs.evolve(mistake, hint=hint)
+            scope.checker.diagnostics.append(mistake)
+            return ir.MISTAKE
+    else:
+        place = inference.infer(scope, node)
+    if isinstance(place, ir.Read):
+        if seated(scope, place.owner, node.span) is ir.MISTAKE:
+            return ir.MISTAKE
+        return attrs.evolve(place, modified=False)
+    if isinstance(place, ir.Slot):
+        slot = next(slot for slot in place.of.slots.values() if slot.index == place.index)
+        if place.maybe_absent and not isinstance(place.event, ir.Running):
+            hint = f"Copy it first, with `let {slot.name} = {node.span.text}`."
+            return scope.report(node.span, "An event that is over cannot be changed.", hint)
+        if place.of.key in ("take", "add", "remove"):
+            hint = "`cancel` it, and do what you want in its place."
+            return scope.report(
+                node.span, f"The roles of `{place.of.name}` cannot be changed.", hint
+            )
+        scope.checker.reassigned.add((place.of.key, slot.index))
+        if isinstance(place.event, ir.Running):  # A finished step is only there to be read.
+            place = attrs.evolve(place, event=attrs.evolve(place.event, or_finished=False))
+        return attrs.evolve(place, type=slot.type)
+    is_option = isinstance(place, ir.Shared) and place.variable.is_option
+    is_context = isinstance(place, ir.Local) and place.name in (ir.THIS, ir.SUBJECT)
+    if place is ir.MISTAKE or (
+        isinstance(place, ir.Local | ir.Shared) and not (is_option or is_context)
+    ):
+        return place
+    hint = "It is worked out from other values; change one of those."
+    hint = f"Write `option {node.span.text} = …` outside any rule." if is_option else hint
+    return scope.report(node.span, f"`{node.span.text}` cannot be changed here.", hint)
+
+
+def _pinned(scope: Scope, place: ir.Expr, code: Code, span: Span) -> ir.Expr:
+    """Work out whose field it is only once, since the place is both read and written."""
+
+    def pin(part: ir.Expr) -> ir.Expr:
+        if ir.is_brief(part):
+            return part
+        code.append(ir.Store(span, held := scope.temporary(part.type), part))
+        return held
+
+    if isinstance(place, ir.Read):
+        return attrs.evolve(place, owner=pin(place.owner), key=pin(place.key))
+    return place
+
+
+def store(
+    scope: Scope, place: ir.Expr, value: ir.Expr, span: Span, from_unmodified: bool = False
+) -> Code:
+    if not isinstance(place, ir.Local):
+        scope.does(WRITES, span)
+    if isinstance(place, ir.Read):
+        scope.does(FIRES, span)  # An `on change` rule may answer.
+    return [ir.Store(span, place, value, from_unmodified)]
+
+
+def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: Code) -> ir.Expr:
+    """Return the value after the operator. Any code that has to run first goes into `code`."""
+    of, op, span = current.type, node.operator, node.value.span
+    if op == "=":
+        return inference.check(scope, node.value, of)
+    if of.required.tag in ("list", "text") and op in ("+=", "-="):
+        return convert(scope, arithmetic.combine_lists(scope, current, op[0], node.value), of, span)
+    if not _is_numeric(scope, node, of):
+        return ir.MISTAKE
+    current = present(scope, current, node.target.span)
+    scale, rounding = _scale(node)
+    if isinstance(scale, Fraction):
+        up, down = scale.as_integer_ratio()[:: 1 if op == "*=" else -1]
+        current = arithmetic.combine(scope, current, "*", constant(up, NUMBER), span)
+        return arithmetic.combine(scope, current, "/", constant(down, NUMBER), span, rounding)
+    before = len(scope.effects)
+    value = inference.check(scope, scale, current.type)
+    if any(effect != ROLLS for effect, _ in scope.effects[before:]):
+        code.append(ir.Store(span, held := scope.temporary(value.type), value))
+        value = held
+    if op in ("at least", "at most"):
+        function = "max" if op == "at least" else "min"
+        return ir.Call(of, function + "_dice" * (current.type == DICE), (current, value))
+    return arithmetic.combine(scope, current, op[0], value, span, rounding)
+
+
+def _is_numeric(scope: Scope, node: nodes.Assign, of: Type) -> bool:
+    if of.required.tag not in ("number", "dice", "unknown"):
+        what = f"`{node.target.span.text}` is {describe(scope.ruleset, of)}"
+        scope.report(node.span, f"{what}, so `{node.operator}` cannot change it.", "Use `=`.")
+    return of.required.tag in ("number", "dice")
+
+
+def _scale(node: nodes.Assign) -> tuple[nodes.Expr | Fraction, str]:
+    """Return what `*=` or `/=` scales by, and how the outcome is rounded."""
+    value, rounding = node.value, "down"
+    if node.operator not in ("*=", "/="):
+        return value, rounding
+    if isinstance(value, nodes.Chain) and len(value.links) == 1:
+        link = value.links[0]
+        if link.operator == "*" and value.first == nodes.Number(node.span, 1):
+            value, rounding = link.operand, link.rounding
+    fraction = arithmetic.fraction(value)
+    return value if fraction is None else fraction, rounding
+
+
+def _modified(scope: Scope, place: ir.Expr) -> int | None:
+    """Return the slot (or 0 for a field) if assigning to this place is a modifier."""
+    if scope.subject and isinstance(place, ir.Read):
+        owner, subject = place.owner, scope.subject
+        is_holder = isinstance(owner, ir.Holder) and isinstance(subject, ir.Holder)
+        names = (getattr(owner, "name", 0), getattr(subject, "name", 1))
+        return 0 if is_holder or names[0] == names[1] else None
+    if scope.stage == "modify" and isinstance(place, ir.Slot) and place.of is scope.event:
+        return place.index
+    return None
+
+
+def _modify(scope: Scope, node: nodes.Assign, place: ir.Expr, target: int) -> Code:
+    operator, value = contribution(scope, node, place.type)
+    modify = ir.Modify(node.span, target, operator, value, scope.position)
+    if not isinstance(place, ir.Read):
+        scope.does(WRITES, node.span)
+        return [modify]
+    scope.checker.modifiers[node.span] = place
+    # A field modifier is compiled once for each field that it touches.
+    if isinstance(place.key, ir.Const):
+        scope.modified_fields[place.key.value] = None
+        return [modify] if place.key.value == scope.subject_field else []
+    scope.modified_fields.update(dict.fromkeys(place.key.type.values))
+    is_this_field = ir.Operation(YES_NO, "==", place.key, constant(scope.subject_field))
+    return [ir.If(node.span, ((is_this_field, (modify,)),))]
+
+
+def contribution(scope: Scope, node: nodes.Assign, of: Type) -> tuple[str, ir.Expr]:
+    """Return a modifier's operator and value. A factor is (multiplier, divisor, rounding)."""
+    op = node.operator
+    if op == "=":
+        return op, inference.check(scope, node.value, of)
+    if of.tag == "list" and op in ("+=", "-="):
+        items = arithmetic.combine_lists(scope, constant((), of), "+", node.value)
+        return op, convert(scope, items, of, node.value.span)
+    if not _is_numeric(scope, node, of):
+        return op, ir.MISTAKE
+    if op not in ("*=", "/="):
+        return op, inference.check(scope, node.value, of.required)
+    scale, rounding = _scale(node)
+    if isinstance(scale, Fraction):
+        parts: list[ir.Expr] = [constant(part) for part in scale.as_integer_ratio()]
+    else:
+        parts = [inference.check(scope, scale, NUMBER), constant(1)]
+    return "*=", ir.Items(UNKNOWN, (*parts[:: 1 if op == "*=" else -1], constant(rounding)))
+
+
+def _is_map(scope: Scope, node: nodes.Expr) -> bool:
+    trial = attrs.evolve(scope, checker=attrs.evolve(scope.checker, diagnostics=[]), effects=[])
+    return inference.name_or_value(trial, node).type.tag == "map"
+
+
+def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> Code:
+    code: Code = []
+    whole = _pinned(scope, _place(scope, target.owner), code, node.span)
+    if whole is ir.MISTAKE:
+        return []
+    if _modified(scope, whole) is not None:
+        hint = "Modify the event or number that reads it."
+        scope.report(node.span, "A modifier cannot change a single entry.", hint)
+        return []
+    key = inference.check(scope, target.key, whole.type.key or UNKNOWN)
+    code.append(ir.Store(node.span, held := scope.temporary(key.type), key))
+    value = _updated(scope, node, access.entry(whole, held), code)
+    changed = scope.call(whole.type, "with_entry", whole, held, value, span=node.span)
+    return [*code, *store(scope, whole, changed, node.span)]
+
+
+def bind(scope: Scope, name: nodes.Name, value: ir.Expr, span: Span) -> Code:
+    """Give a value a new name."""
+    place = scope.declare(name, widened(scope.ruleset, value.type))
+    remembered = [_remember(name, place.type)] if isinstance(place, ir.Shared) else []
+    return [ir.Store(span, place, value), *remembered]
+
+
+def let(scope: Scope, node: nodes.Let) -> Code:
+    value = inference.value(scope, node.value)
+    if value.type.tag == "none":
+        hint = "Start it with a value of the sort that it will hold."
+        value = scope.report(node.value.span, "`none` does not say what this will hold.", hint)
+    return bind(scope, node.name, value, node.span)
+
+
+def result(scope: Scope, node: nodes.Result) -> Code:
+    if scope.event is None or node.name.key not in scope.event.slots or scope.outer:
+        hint = f"Write `let {node.name.text} = …` for a name of your own."
+        scope.report(node.span, "A `result` belongs in the body of an event.", hint)
+        return bind(scope, node.name, ir.MISTAKE, node.span)
+    slot = scope.event.slots[node.name.key]
+    if scope.stage != "body":
+        scope.checker.resolved(slot)
+    if slot.type == UNKNOWN:
+        scope.checker.pending.pop(slot, None)
+        value = inference.value(scope, node.value)
+        if slot.type == UNKNOWN:
+            slot.type = widened(scope.ruleset, value.type)
+    else:
+        value = inference.check(scope, node.value, slot.type)
+    place = ir.Slot(slot.type, scope.own_event(), scope.event, slot.index)
+    finished = [
+        part
+        for part in ir.parts_of(value)
+        if isinstance(part, ir.Slot) and isinstance(part.event, ir.Local) and part.maybe_absent
+    ]
+    slot.reports = tuple((part.of, [*part.of.slots.values()][part.index - 1]) for part in finished)
+    slot.is_copy = finished == [value]
+    overruled = ir.Overruled(value.type, place.event, slot.key, value, result_of=scope.event)
+    return store(scope, place, overruled, node.span)
+
+
+def reroll(scope: Scope, node: nodes.Reroll) -> Code:
+    place = _place(scope, node.target)
+    if place is ir.MISTAKE:
+        return []
+    if place.type != NUMBER or isinstance(place, ir.Read):
+        hint = "Name a roll that was kept by `let` or `result`."
+        scope.report(node.target.span, f"`{node.target.span.text}` is not a roll.", hint)
+        return []
+    roller = scope.actor()
+    if isinstance(place, ir.Slot) and (by := place.of.role("by")):
+        roller = attrs.evolve(place, type=by.type, index=by.index, pending=False)
+    scope.does(ROLLS, node.span)
+    again = scope.call(NUMBER, "reroll", place, constant(node.which), roller, span=node.span)
+    return store(scope, place, again, node.span)

@@ -1,0 +1,118 @@
+"""Checking the questions that rules ask, and the answers that commands give beforehand."""
+
+from __future__ import annotations
+
+import attrs
+
+from ccdsl.check.conversions import widened
+from ccdsl.check.expressions import inference, lists
+from ccdsl.check.scope import ASKS, Checker, Scope, constant
+from ccdsl.check.statements import assignments, blocks
+from ccdsl.model import ir
+from ccdsl.model.ruleset import ChoiceDef
+from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional
+from ccdsl.names import suggest
+from ccdsl.syntax import nodes
+
+Code = list[ir.Statement]
+
+
+def _declare(scope: Scope, name: nodes.Name, form: str, of: Type) -> ir.Expr:
+    owner = scope.shape.id if scope.shape else None
+    choice = ChoiceDef(name.text, form, widened(scope.ruleset, of), owner, name.span)
+    scope.checker.choices.setdefault(name.key, []).append(choice)
+    scope.does(ASKS, name.span)
+    return constant(name.key)
+
+
+def _when_taken(scope: Scope, taken: ir.Expr, node: nodes.May | nodes.Offer) -> Code:
+    spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()
+    is_nested, scope.in_choice = scope.in_choice, True
+    body = (*spend, *blocks.block(scope, node.body))
+    scope.in_choice = is_nested
+    if node.body and not (is_nested or scope.directs):
+        # A rule for everyone that offers something after an event may be offering it to anyone.
+        who = None if scope.shape is None and scope.stage == "on" else scope.actor()
+        body = scope.reaction(node.span, body, who, choice=node.name.key)
+    return [ir.If(node.span, ((taken, body),))]
+
+
+def may(scope: Scope, node: nodes.May) -> Code:
+    name = _declare(scope, node.name, "may", YES_NO)
+    question = inference.spoken(scope, node.question)
+    default = inference.check(scope, node.default, YES_NO)
+    taken = scope.call(YES_NO, "may", name, question, default, scope.actor(), span=node.name.span)
+    return _when_taken(scope, taken, node)
+
+
+def offer(scope: Scope, node: nodes.Offer) -> Code:
+    name = _declare(scope, node.name, "offer", YES_NO)
+    return _when_taken(scope, ir.Call(YES_NO, "offer", (name, scope.actor())), node)
+
+
+def choose(scope: Scope, node: nodes.Choose) -> Code:
+    count = inference.check(scope, node.count, NUMBER) if node.count else constant(None)
+    options = lists.items(scope, node.options)
+    item = lists.item_type(scope, options.type, node.options.span)
+    if node.verb == "allot":
+        lists.require_key(scope, item, node.options.span)
+    form = "choose many" if node.verb == "choose" and node.count else node.verb
+    of = {"choose": optional(item), "choose many": list_of(item), "allot": map_of(NUMBER, item)}[
+        form
+    ]
+    name = _declare(scope, node.name, form, item)
+    question = inference.spoken(scope, node.question) if node.question else constant("")
+    arguments = constant(form), name, question, options, count, scope.actor()
+    return assignments.bind(
+        scope, node.name, scope.call(of, "choose", *arguments, span=node.span), node.span
+    )
+
+
+def declared(checker: Checker, key: str) -> list[ChoiceDef]:
+    return checker.choices.get(key) or checker.ruleset.choices.get(key, [])
+
+
+def report_unknown(checker: Checker, name: nodes.Name) -> None:
+    known = [*checker.choices, *checker.ruleset.choices]
+    hint = suggest(name.text, known, "A choice is named by `may`, `offer`, `choose` or `allot`.")
+    checker.report(name.span, f"There is no choice called `{name.text}`.", hint)
+
+
+def check_chosen(checker: Checker) -> None:
+    for name in checker.chosen:
+        if not declared(checker, name.key):
+            report_unknown(checker, name)
+
+
+def answers(scope: Scope, written: tuple[nodes.Answer, ...]) -> ir.Expr:
+    """Return code for each answer as (name, value). The engine refuses names not in play."""
+    pairs = [(constant(answer.name.key), _answer(scope, answer)) for answer in written]
+    return ir.Items(UNKNOWN, tuple(ir.Items(UNKNOWN, pair) for pair in pairs))
+
+
+def _answer(scope: Scope, answer: nodes.Answer) -> ir.Expr:
+    choices = declared(scope.checker, answer.name.key)
+    if not choices:
+        if not scope.in_command:
+            report_unknown(scope.checker, answer.name)
+        return constant(None)
+    # Several things may use one name for different choices: any reading that checks will do.
+    for choice in choices[1:]:
+        checker = attrs.evolve(scope.checker, diagnostics=[])
+        _read_as(attrs.evolve(scope, checker=checker, effects=[]), answer, choice)
+        if not checker.diagnostics:
+            return _read_as(scope, answer, choice)
+    return _read_as(scope, answer, choices[0])
+
+
+def _read_as(scope: Scope, answer: nodes.Answer, choice: ChoiceDef) -> ir.Expr:
+    value, name = answer.value, answer.name.text
+    if isinstance(value, bool):
+        if choice.type == YES_NO:
+            return constant(value)
+        return scope.report(answer.span, f"`{name}` needs an answer.", f"Write `{name}: …`.")
+    if choice.form == "allot":
+        return inference.check(scope, value, map_of(NUMBER, choice.type))
+    if choice.form != "choose many":
+        return inference.check(scope, value, choice.type)
+    return lists.one_or_many(scope, value, list_of(choice.type))

@@ -1,0 +1,179 @@
+"""Checking a statement that sets off an event: matching its roles and filling in the rest."""
+
+from __future__ import annotations
+
+from ccdsl.check.conversions import convert, fits, may_fit
+from ccdsl.check.expressions import arithmetic, inference, lists, lookup, members
+from ccdsl.check.scope import FIRES, Scope, constant
+from ccdsl.errors import Span
+from ccdsl.model import ir
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, SlotDef
+from ccdsl.model.types import CREATURE, NUMBER, TEXT, YES_NO, Type
+from ccdsl.names import listing, suggest
+from ccdsl.syntax import nodes
+
+STATEMENT_WORDS = (
+    *("allot", "cancel", "choose", "end", "give", "let", "may", "offer", "repeat", "require"),
+    *("reorder", "reroll", "result", "say", "skip", "stop", "summon", "take", "wait", "while"),
+)
+COMMAND_WORDS = (
+    *("add", "always", "dice", "expect", "export", "finish", "help", "load", "log", "next"),
+    *("note", "odds", "option", "print", "redo", "reload", "remove", "roll", "set"),
+    *("show", "start", "undo", "use", "why"),
+)
+_MISSING_STATEMENTS = {
+    "shuffle": "To pick at random, write `LIST[1d(count LIST)]`.",
+    "sort": "To pick the first in an order, write `lowest LIST by FIELD`.",
+}
+OMITTED = ...  # Stands for a role whose default the event works out.
+
+
+def event_named(scope: Scope, name: nodes.Name, *others: str) -> EventDef | None:
+    events = scope.ruleset.events
+    if name.key not in events:
+        own = [event.name for event in events.values() if event.key not in BUILT_IN_EVENTS]
+        hint = f"The events are {listing(own, 'and', 30)}." if own else "`use` a game first."
+        noun = "command" if scope.in_command else "event"
+        if scope.in_command and own:
+            hint = "`help` lists the commands."
+        hint = suggest(name.text, [*own, *others], hint) or hint
+        if not scope.in_command and hint.startswith("The events"):
+            hint += " A field can be watched too, with `on change of me.FIELD`."
+        if name.key in scope.checker.present or name.key in ("me", "being"):
+            hint = f"The {'action' if scope.in_command else 'event'} comes first, and then who."
+        hint = _MISSING_STATEMENTS.get(name.key, hint)
+        if name.key in COMMAND_WORDS and not scope.in_command:
+            hint = f"`{name.text}` is a command for the table, and has no place in a rule."
+        scope.report(name.span, f"There is no {noun} called `{name.text}`.", hint)
+        return None
+    scope.checker.refer(name.span, events[name.key])
+    return events[name.key]
+
+
+def matched_roles(
+    scope: Scope, event: EventDef, roles: tuple[nodes.Role, ...]
+) -> dict[SlotDef, nodes.Expr] | None:
+    """Pair each written role with its slot, or report why not."""
+    matched: dict[SlotDef, nodes.Expr] = {}
+    for role in roles:
+        word = role.preposition
+        slot = event.role(word.key if word else None)
+        if slot is None or slot in matched:
+            problem = f"takes `{word.text}` only once" if word and slot else None
+            problem = problem or (f"takes no `{word.text}`" if word else "takes nothing here")
+            message = f"`{event.name}` {problem}."
+            if slot and not word:
+                message = f"`{role.span.text}` needs a word such as `by` or `on` before it."
+            scope.report((word or role).span, message, f"Write `{event.usage()}`.")
+            return None
+        matched[slot] = role.value
+    return matched
+
+
+def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
+    """Return code that runs the event and gives it, or gives none if it did not happen."""
+    words = (*STATEMENT_WORDS, *(COMMAND_WORDS if scope.in_command else ()))
+    event = event_named(scope, node.event, *words)
+    if event and event.key in BUILT_IN_EVENTS:
+        hint = "Write `give THING to X`, `take THING from X`, `summon X` or `end X`."
+        return scope.report(node.span, f"`{event.name}` cannot be written this way here.", hint)
+    matched = matched_roles(scope, event, node.roles) if event else None
+    if event is None or matched is None:
+        return ir.MISTAKE
+    given = {slot: _given(scope, slot, value) for slot, value in matched.items()}
+    if by:
+        slot = event.role("by")
+        if slot is None or slot in given:
+            problem = "is already done `by` someone" if slot else "is not done `by` anyone"
+            hint = "The creature before `passes` or `fails` fills the event's `by` role."
+            return scope.report(node.span, f"`{event.name}` {problem}.", hint)
+        given[slot] = convert(scope, by, slot.type, node.span)
+    arguments = [given.get(slot) or _omitted(scope, event, slot, node.span) for slot in event.roles]
+    scope.does(FIRES, node.span)
+    scope.checker.leads_to.setdefault(scope.cause, set()).add(event.key)
+    scope.checker.fired.setdefault(event.key, []).append([each.type for each in arguments])
+    asked = constant(scope.directs and by is None)
+    of = Type("event", event.key)
+    function, named = ("perform", [constant(event.key)]) if event.owners else (event.function, [])
+    doer = event.role("by")
+    if event.is_action and not (scope.directs or scope.in_choice):
+        # An action that follows on is always a reaction; one that comes first, if someone else's.
+        follows = scope.event is None or scope.stage == "on"
+        if follows or (doer and (doer in given or scope.stage == "before")):
+            place = None if follows or not doer else len(named) + doer.index - 1
+            function, named = "react_with", [constant(function), constant(place), *named]
+    return scope.call(of, function, *named, *arguments, asked, span=node.span)
+
+
+def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
+    if slot.type.tag == "list":
+        items, of = lists.one_or_many(scope, node, slot.type), slot.type.inner
+        names_creatures = of.tag == "thing" and scope.ruleset.shapes[of.name].is_creature
+        return ir.Call(slot.type, "each_once", (items,)) if names_creatures else items
+    is_word = isinstance(node, nodes.Var) and scope.in_command and slot.type.required == TEXT
+    if isinstance(node, nodes.Var) and is_word and not lookup.variable(scope, node.name):
+        return constant(node.name.text, TEXT)  # At the table a word needs no quotes.
+    value = inference.infer(scope, node, slot.type)
+    if slot.type.required == NUMBER and value.type.required.tag == "dice":
+        return arithmetic.numeric(scope, value, node.span)  # The event rolls them when it must.
+    return convert(scope, seated(scope, value, node.span), slot.type, node.span)
+
+
+def seated_creature(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    return seated(scope, inference.check(scope, node, CREATURE), node.span)
+
+
+def seated(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
+    """Report the name of a kind of creature where one at the table is needed."""
+    shape = lookup.named_shape(scope, value)
+    if shape is None or not shape.is_creature:
+        return value
+    if scope.expects_refusal:
+        return scope.call(value.type, "named", constant(shape.name), span=span)
+    here = [c.name for c in scope.checker.present.values() if c.shape is shape]
+    hint = f"Did you mean {listing(here)}?" if here else f"Bring one in with `add {span.text}`."
+    hint = hint if scope.in_command else "Name a role, or bring one in with `summon`."
+    return scope.report(span, f"Nobody called `{shape.name}` is at the table.", hint)
+
+
+def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Expr:
+    ruleset, word = scope.ruleset, slot.preposition
+    own = {"by": scope.me(), "with": scope.this()}.get(word or "")
+    if scope.shape and own and fits(ruleset, own.type, slot.type):
+        return own
+    is_optional = slot.type.tag == "optional"
+    by_name = [name for name, _ in scope.roles if word and name == slot.key]
+    by_word = [name for name, preposition in scope.roles if word and preposition == word]
+    for name in by_word + by_name if word == "by" else by_name + by_word:
+        value = lookup.bare_name(scope, nodes.Name(span, name), None)
+        suits = fits if is_optional else may_fit
+        if suits(ruleset, value.type, slot.type):
+            return convert(scope, value, slot.type, span)
+    by_creature = word == "by" and fits(ruleset, CREATURE, slot.type)
+    if scope.in_command and by_creature and not slot.has_default:
+        if not is_optional:
+            acting = scope.call(CREATURE, "acting", constant(event.name), span=span)
+            return ir.Call(CREATURE, "assume", (acting,))
+        if event.is_action:
+            return ir.Call(slot.type, "assume", (ir.Call(slot.type, "active", ()),))
+    if slot.has_default or is_optional:
+        return constant(OMITTED if slot.has_default else None)
+    phrase = f"{word or ''} {slot.name.upper()}".strip()
+    message = f"`{event.name}` needs `{phrase}`."
+    if scope.expects_refusal:
+        return scope.call(slot.type, "refuse", constant(message), span=span)
+    return scope.report(span, message, f"Write `{event.usage()}`.")
+
+
+def attempt(scope: Scope, node: nodes.Attempt, want: Type | None) -> ir.Expr:
+    subject = seated_creature(scope, node.subject)
+    outcome = fire(scope, node.event, subject)
+    if outcome is ir.MISTAKE:
+        return outcome
+    event = scope.ruleset.events[outcome.type.name]
+    passed = members.event_member(scope, outcome, event, nodes.Name(node.span, "passed"))
+    if passed is None:
+        hint = "Give the event a line such as `define passed = roll >= needed`."
+        return scope.report(node.event.event.span, f"`{event.name}` has no `passed`.", hint)
+    passed = convert(scope, passed, YES_NO, node.span)
+    return passed if node.passes else ir.Not(YES_NO, passed)

@@ -1,0 +1,104 @@
+"""Checking `give`, `take`, `end` and `summon`."""
+
+from __future__ import annotations
+
+from ccdsl.check.conversions import convert
+from ccdsl.check.expressions import access, inference, lookup
+from ccdsl.check.scope import FIRES, Scope, constant
+from ccdsl.check.statements import assignments, timing
+from ccdsl.check.statements.firing import seated, seated_creature
+from ccdsl.model import ir
+from ccdsl.model.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type
+from ccdsl.names import a_or_an, suggest
+from ccdsl.syntax import nodes
+
+Code = list[ir.Statement]
+
+
+def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    """Check something that a creature can hold."""
+    name = inference.as_name(node)
+    if name and lookup.variable(scope, name) is None:
+        named = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
+        if len(named) == 1:
+            scope.checker.refer(name.span, *named)
+            return lookup.prototype(named[0])
+    return inference.check(scope, node, THING)
+
+
+def give(scope: Scope, node: nodes.Give) -> Code:
+    thing = _held(scope, node.thing)
+    receiver = seated_creature(scope, node.receiver)
+    if shape := lookup.named_shape(scope, thing):
+        access.require_fields(scope, shape, (), node.thing.span)
+    if UNKNOWN not in (thing.type, receiver.type):
+        ruleset = scope.ruleset
+        given = ruleset.shapes[thing.type.name]
+        holders = (s for s in ruleset.shapes.values() if s.is_creature and s.is_kind)
+        if not given.is_kind and not any(holder.home_for(given) for holder in holders):
+            kind = ruleset.shapes[given.kind].name
+            hint = (
+                f"Give creatures a field for it: `change kind creature:` with a `list of {kind}`."
+            )
+            hint = "Bring it in with `summon` or `add`." if given.is_creature else hint
+            message = f"`{given.name}` is {a_or_an(kind)}, which nobody has a place for."
+            scope.report(node.thing.span, message, hint)
+    scope.does(FIRES, node.span)
+    giver = scope.actor()
+    arguments = thing, receiver, giver, timing.lasting(scope, node.lasting), constant(scope.directs)
+    return [ir.Do(node.span, scope.call(UNKNOWN, "give", *arguments, span=node.span))]
+
+
+def take(scope: Scope, node: nodes.Take) -> Code:
+    arguments = (
+        _held(scope, node.thing),
+        seated_creature(scope, node.holder),
+        constant(scope.directs),
+    )
+    scope.does(FIRES, node.span)
+    return [ir.Do(node.span, scope.call(UNKNOWN, "take", *arguments, span=node.span))]
+
+
+def end(scope: Scope, node: nodes.End) -> Code:
+    found = inference.infer(scope, node.thing, CREATURE if scope.in_command else THING)
+    thing = seated(scope, convert(scope, found, THING, node.thing.span), node.thing.span)
+    if shape := lookup.named_shape(scope, thing):
+        hint = f"Write `take {node.thing.span.text} from X`."
+        scope.report(node.thing.span, f"Say whose `{shape.name}` is to end.", hint)
+    scope.does(FIRES, node.span)
+    return [
+        ir.Do(node.span, scope.call(UNKNOWN, "end", thing, constant(scope.directs), span=node.span))
+    ]
+
+
+def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    """Check what a new creature is made from. Here a name means the kind of creature."""
+    name = inference.as_name(node)
+    shape = (
+        name and lookup.variable(scope, name) is None and access.shape_named(scope, name, CREATURE)
+    )
+    if shape and not shape.is_creature:
+        home = scope.ruleset.shapes[CREATURE_KIND].home_for(shape)
+        held = f"[{node.span.text}]" if home and home.type.tag == "list" else node.span.text
+        hint = f"Write `creature({home.name}: {held})`." if home else "Write `creature`."
+        return scope.report(node.span, f"`{shape.name}` is not a creature.", hint)
+    if shape:
+        return convert(scope, access.make(scope, shape, (), node.span), CREATURE, node.span)
+    is_known = name and (lookup.variable(scope, name) or name.key in scope.checker.present)
+    if name and scope.in_command and not is_known:
+        known = [shape.name for shape in scope.ruleset.catalog(CREATURE_KIND)]
+        hint = f"For someone new, write `add {node.span.text}: creature`."
+        message = f"There is no creature called `{name.text}`."
+        return scope.report(node.span, message, suggest(name.text, known, hint))
+    return inference.check(scope, node, CREATURE)
+
+
+def summon(scope: Scope, node: nodes.Summon) -> Code:
+    model = newcomer(scope, node.creature)
+    scope.does(FIRES, node.span)
+    arguments = model, scope.actor(), timing.lasting(scope, node.lasting), constant(scope.directs)
+    of = Type("optional", item=model.type) if model.type != UNKNOWN else UNKNOWN
+    summoned = scope.call(of, "summon", *arguments, span=node.span)
+    if node.alias:
+        return assignments.bind(scope, node.alias, summoned, node.span)
+    return [ir.Do(node.span, summoned)]

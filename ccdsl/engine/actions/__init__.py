@@ -1,0 +1,1 @@
+"""What statements and commands do: events, choices, giving, adding and removing."""

@@ -1,0 +1,200 @@
+"""Answering a rule's questions: from the command, a standing answer, or whoever is there."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.engine.chance import Question
+from ccdsl.engine.game import ABSENT, Direction
+from ccdsl.engine.registry import operation
+from ccdsl.engine.things import Thing
+from ccdsl.engine.values.collections import position
+from ccdsl.engine.values.texts import wording
+from ccdsl.errors import Refusal, refusal
+from ccdsl.names import listing, suggest
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+ALWAYS = "@always"
+STANDING = "@standing"  # On the world, once anyone has had a standing answer.
+
+
+def direction(game: Game) -> Direction:
+    if game.direction is None:
+        game.direction = Direction()
+    return game.direction
+
+
+def in_play(game: Game, name: str) -> bool:
+    owners = {choice.owner for choice in game.ruleset.choices.get(name, ())}
+    if None in owners or not owners:
+        return bool(owners)
+    things = (thing for creature in game.creatures() for thing in creature.family())
+    return any(not owners.isdisjoint(thing.shape.ancestry) for thing in things)
+
+
+def expect_answers(game: Game, answers: tuple[tuple[str, Any], ...]) -> None:
+    for name, value in answers:
+        if not in_play(game, name):
+            here = [key for key in game.ruleset.choices if in_play(game, key)]
+            known = f"The choices here are {listing(here, 'and')}." if here else None
+            raise refusal(
+                f"Nothing in play offers the choice `{name}`.", suggest(name, here, known)
+            )
+        direction(game).answers.setdefault(name, []).append(value)
+
+
+@operation
+def chose(game: Game, name: str) -> bool:
+    return game.direction is not None and name in game.direction.chosen
+
+
+def _standing(game: Game, name: str, chooser: Thing | None) -> Any:
+    for holder in (chooser, game.world):
+        if holder and name in holder.data.get(ALWAYS, ()):
+            return holder.data[ALWAYS][name]
+    return ABSENT
+
+
+def _told(game: Game, name: str) -> tuple[Any, bool]:
+    """Return the command's next answer, and whether it is fresh. The last one stands after."""
+    told = game.direction
+    if told is None or name not in told.answers:
+        return ABSENT, False
+    answers = told.answers[name]
+    fresh = name not in told.answered
+    if not fresh and len(answers) > 1:
+        del answers[0]
+        fresh = True
+    told.answered.add(name)
+    return answers[0], fresh
+
+
+def _answer(game: Game, question: Question) -> Any:
+    told, fresh = _told(game, question.name)
+    if fresh:
+        return accepted(question, told)
+    for earlier in (told, _standing(game, question.name, question.chooser)):
+        if earlier is not ABSENT:
+            try:
+                return accepted(question, earlier)
+            except Refusal:
+                pass  # It suited another time, but is not among this time's options.
+    if question.form != "may" and _is_forced(question):
+        return question.default
+    game.may_differ = True
+    return accepted(question, game.chance.decide(question))
+
+
+def _is_forced(question: Question) -> bool:
+    spare = len(question.options) - (question.count if question.form == "choose many" else 1)
+    return spare <= 0 or question.count == 0
+
+
+def _settled(game: Game, question: Question, answer: Any) -> Any:
+    if answer is not False and answer is not None and answer != ():
+        direction(game).chosen.add(question.name)
+    if game.trace:
+        game.trace.add("choice", question=question, answer=answer)
+    return answer
+
+
+@operation
+def may(game: Game, name: str, text: str, default: bool, chooser: Thing | None) -> Any:
+    question = Question("may", name, text, chooser, default)
+    return _settled(game, question, _answer(game, question))
+
+
+@operation
+def offer(game: Game, name: str, chooser: Thing | None) -> bool:
+    told, _ = _told(game, name)
+    if (_standing(game, name, chooser) if told is ABSENT else told) is not True:
+        return False
+    return bool(_settled(game, Question("offer", name, "", chooser, False), True))
+
+
+@operation
+def choose(
+    game: Game,
+    form: str,
+    name: str,
+    text: str,
+    options: tuple[Any, ...],
+    count: Any,
+    chooser: Thing | None,
+) -> Any:
+    game.spend_steps(len(options))
+    count = 1 if count is None else max(operator.index(count), 0)
+    default: Any = options[0] if options else None
+    if form == "choose many":
+        count = min(count, len(options))
+        default = options[:count]
+    elif form == "allot":
+        default = dict.fromkeys(options, 0) | dict.fromkeys(options[:1], count)
+    question = Question(form, name, text, chooser, default, options, count)
+    return _settled(game, question, _answer(game, question))
+
+
+def accepted(question: Question, answer: Any) -> Any:
+    """Return an answer in terms of the question's own options, or refuse it."""
+    name, count, left = question.name, question.count, list(question.options)
+
+    def option(wanted: Any) -> Any:
+        place = position(left, wanted)
+        if place is None:
+            again = position(question.options, wanted) is not None
+            problem = "can be picked only once" if again else "is not among the options"
+            hint = f"Pick from {listing(map(wording, question.options))}." if left else None
+            raise refusal(f"{wording(wanted)} {problem} for `{name}`.", hint)
+        return left.pop(place)
+
+    if answer is question.default:
+        return answer
+    if question.form == "may" or (question.form == "choose" and not isinstance(answer, dict)):
+        if question.form == "choose":
+            return option(answer)
+        if isinstance(answer, bool):
+            return answer
+    elif question.form == "choose many" and isinstance(answer, tuple):
+        if len(answer) != count:
+            raise refusal(f"`{name}` takes {count} picks, not {len(answer)}.", f"Pick {count}.")
+        return tuple(map(option, answer))
+    elif question.form == "allot" and isinstance(answer, dict):
+        if any(share < 0 for share in answer.values()):
+            raise refusal(f"No share of `{name}` can be negative.", "Give each 0 or more.")
+        if (total := sum(answer.values())) != count:
+            raise refusal(
+                f"`{name}` has {count} to share out, not {total}.", f"Make them add up to {count}."
+            )
+        shares = {option(wanted): share for wanted, share in answer.items()}
+        return dict.fromkeys(question.options, 0) | shares
+    raise refusal(f"{wording(answer)} is no answer to `{name}`.")
+
+
+@operation
+def always(game: Game, answers: tuple[tuple[str, Any], ...], creature: Thing | None) -> None:
+    holder = creature or game.world
+    game.write(game.world, STANDING, True)
+    game.write(holder, ALWAYS, {**holder.data.get(ALWAYS, {}), **dict(answers)})
+    game.record("always", answers=answers, creature=creature)
+
+
+@operation
+def ask_again(game: Game, names: tuple[str, ...], creature: Thing | None) -> None:
+    everyone = (game.world, *game.creatures())
+    # A standing answer outlives its choice, and can still be cleared.
+    known = [
+        *game.ruleset.choices,
+        *(name for one in everyone for name in one.data.get(ALWAYS, ())),
+    ]
+    for name in names:
+        if name not in known:
+            hint = suggest(name, known, "`show` lists the standing answers.")
+            raise refusal(f"There is no choice called `{name}`.", hint)
+    for holder in (creature,) if creature else everyone:
+        standing = holder.data.get(ALWAYS, {})
+        if not standing.keys().isdisjoint(names):
+            game.write(holder, ALWAYS, {n: a for n, a in standing.items() if n not in names})
+    game.record("ask again", names=names, creature=creature)

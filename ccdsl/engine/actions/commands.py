@@ -1,0 +1,126 @@
+"""What only a command does: directing the next action, showing, asserting, and settling up."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.engine.actions import choices, roster
+from ccdsl.engine.actions.reactions import Checkpoint, take_back
+from ccdsl.engine.registry import operation
+from ccdsl.engine.state import changes, fields
+from ccdsl.engine.things import LIVE, WATCHES, Thing
+from ccdsl.engine.time import timers, turns
+from ccdsl.engine.values.collections import weighed
+from ccdsl.engine.values.texts import text, wording
+from ccdsl.errors import Diagnostic, Error, Refusal
+from ccdsl.model.types import Type
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+VARIABLES = "@variables"
+
+
+class Unmet(Error):
+    """A failed `expect`."""
+
+
+@operation
+def direct(
+    game: Game,
+    answers: tuple[tuple[str, Any], ...],
+    overrules: tuple[tuple[str, str, str, Any], ...],
+    anyway: bool,
+) -> None:
+    choices.expect_answers(game, answers)
+    direction = choices.direction(game)
+    direction.anyway = anyway
+    for event, key, operator, value in overrules:
+        direction.overrules.setdefault(event, []).append((key, operator, value))
+
+
+@operation
+def settle(game: Game) -> None:
+    """Do what falls due between one command and the next."""
+    if game.depth:
+        return
+    game.doer, game.is_doer_assumed = None, False
+    world = game.world.data
+    if world[WATCHES]:
+        timers.review(game)
+    if not world["@round"]:
+        fields.reset(game, "turn", "round")
+    elif not world["@active"].data[LIVE] if world["@active"] else game.present:
+        turns.pass_turn(game)
+    changes.settle(game)
+    if game.trace and game.direction:
+        _note_unused(game)
+    game.direction = None
+    game.settled = len(game.journal)
+
+
+def _note_unused(game: Game) -> None:
+    told = choices.direction(game)
+    for name, answers in told.answers.items():
+        is_offer = all(choice.form == "offer" for choice in game.ruleset.choices[name])
+        if is_offer and answers[0] and name not in told.answered:
+            game.record("unused", name=name)
+    for event in told.overrules.keys() - told.overruled:
+        game.record("unused", name=event)
+
+
+@operation
+def declare(game: Game, name: str, of: Type) -> None:
+    game.write(game.world, VARIABLES, {**game.world.data.get(VARIABLES, {}), name: of})
+
+
+def _shown(game: Game, value: Any) -> str:
+    """A printed value is paid for twice over, since it is kept both as words and as data."""
+    return text(game, weighed(game, weighed(game, value)))
+
+
+@operation
+def print_(game: Game, value: Any) -> None:
+    game.record("print", value=value, text=_shown(game, value))
+
+
+@operation
+def show_roll(game: Game, value: Any) -> None:
+    game.record("total", value=value, text=_shown(game, value))
+
+
+@operation
+def note(game: Game, words: str) -> None:
+    game.record("note", text=words)
+
+
+@operation
+def ask_table(game: Game, question: Any, names: Any, values: tuple[Any, ...]) -> None:
+    game.ask_table(question, names, values)
+
+
+@operation
+def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
+    if not met:
+        facts = [f"`{side}` is {wording(value)}" for side, value in seen if side != wording(value)]
+        detail = f": {', and '.join(facts)}" if facts else ""
+        raise Unmet(Diagnostic(None, f"This is not as expected{detail}."))
+
+
+@operation
+def recover(game: Game, checkpoint: Checkpoint, refusal: Refusal, excused: Thing | None) -> None:
+    """Take back a command that was expected to be refused, or that someone is in no state for."""
+    if excused and game.steps < 0:
+        raise refusal
+    take_back(game, checkpoint)
+    game.direction, game.doer, game.is_doer_assumed = None, None, False
+    if excused and not roster.is_out(game, excused):
+        raise refusal
+    if game.steps < 0:
+        game.begin()
+    game.record("forbidden" if excused else "refused", reason=refusal.diagnostics[0].message)
+
+
+@operation
+def not_refused(game: Game) -> None:
+    raise Unmet(Diagnostic(None, "This was expected to be refused, but it went through."))

@@ -1,0 +1,90 @@
+"""The parts of running an event that are not compiled into it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ccdsl.engine.game import CancelAction
+from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.state import holdings
+from ccdsl.engine.things import Thing
+from ccdsl.errors import Diagnostic, Impossible, refusal
+from ccdsl.names import listing
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+_WAIVER = "To allow it this once, add `anyway` to the command."
+
+
+@pure
+def slot_of(event: list[Any] | None, index: int, absent: Any) -> Any:
+    return absent if event is None else event[index]
+
+
+@operation
+def cancel_action(game: Game, by: Thing | None) -> NoReturn:
+    raise CancelAction(by, game.depth)
+
+
+@operation
+def assume(game: Game, doer: Thing | None) -> Thing | None:
+    game.is_doer_assumed = True
+    return doer
+
+
+@operation
+def assumed(game: Game) -> bool:
+    return game.is_doer_assumed and game.depth == 1
+
+
+@operation
+def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) -> bool:
+    """Heed a `forbid` rule. Someone's own attempt is refused; any other just does not happen."""
+    if _is_waived(game, reason, asked):
+        return False
+    if asked:
+        rule = next(r for r in game.ruleset.all_rules() if game.functions[r.function] is hook)
+        source = rule.name or game.ruleset.shapes[rule.owner or ""].name
+        related = ((rule.header, f"{source} forbids it."),)
+        raise Impossible(Diagnostic(None, reason, _WAIVER, related))
+    game.record("forbidden", reason=reason)
+    return True
+
+
+@operation
+def unmet(game: Game, reason: str) -> None:
+    """Heed a `require`."""
+    if not _is_waived(game, reason, asked=True):
+        failure = Impossible(Diagnostic(None, reason, _WAIVER))
+        failure.depth = game.depth
+        raise failure
+
+
+def _is_waived(game: Game, reason: str, asked: bool) -> bool:
+    told = game.direction
+    # An action's own steps may be forbidden for the very reason that the GM has just waived.
+    if not (told and told.anyway and (asked or reason in told.waived)):
+        return False
+    if reason not in told.waived:
+        game.record("ignored", reason=reason)
+    told.waived.add(reason)
+    return True
+
+
+@operation
+def perform(game: Game, key: str, *arguments: Any) -> Any:
+    """Run an action that a thing grants, as the first such thing of the performer's has it."""
+    event, asked = game.ruleset.events[key], arguments[-1]
+    by = event.role("by")
+    performer = arguments[by.index - 1] if by else None
+    if performer is None or performer is ... or not performer.id:
+        raise refusal(f"Who is to `{event.name}`?", "Add `by NAME`.")
+    for thing in holdings.family_of(game, performer):
+        if function := thing.shape.actions.get(key):
+            return game.functions[function](thing, *arguments)
+    if asked:
+        owners = listing(game.ruleset.shapes[owner].name for owner in event.owners)
+        raise refusal(f"{performer.name} cannot `{event.name}`.", f"That takes {owners}.")
+    return None

@@ -1,0 +1,111 @@
+"""Reactions: what rules do in answer to a command. One that cannot happen is taken back alone."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ccdsl.engine.actions import roster
+from ccdsl.engine.game import CancelAction
+from ccdsl.engine.registry import operation
+from ccdsl.engine.things import LIVE, Thing
+from ccdsl.engine.trace import Step
+from ccdsl.errors import Impossible
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+Event = list[Any]
+
+
+class Checkpoint(NamedTuple):
+    writes: int
+    step: Step | None
+    children: int
+    phase: str
+
+
+class Reaction(NamedTuple):
+    """Events are not journalled, so the values of those under way are copied here."""
+
+    who: Thing | None
+    start: Checkpoint
+    events: list[tuple[Event, Event]]
+    action_steps: dict[str, Event | None]
+
+
+@operation
+def checkpoint(game: Game) -> Checkpoint:
+    step = game.trace.current if game.trace else None
+    return Checkpoint(len(game.journal), step, len(step.children) if step else 0, game.phase)
+
+
+def take_back(game: Game, start: Checkpoint) -> None:
+    game.rollback(start.writes)
+    game.phase = start.phase
+    if game.trace and start.step:
+        game.trace.current = start.step
+        del start.step.children[start.children :]
+
+
+@operation
+def begin_reaction(game: Game, who: Thing | None, event: Event | None) -> Reaction | None:
+    """Give none for the creature whose command this is, as what they do is part of it."""
+    if who is not None and who is game.doer:
+        return None
+    events = [(each, each[:]) for each in (event, *game.running.values()) if each]
+    return Reaction(who, checkpoint(game), events, dict(game.action_steps))
+
+
+@operation
+def abandon(
+    game: Game,
+    reaction: Reaction | None,
+    cause: Impossible | CancelAction,
+    may_refuse: bool,
+    choice: str | None,
+) -> None:
+    """End a reaction that cannot go on, or pass the cause up if it concerns the command.
+
+    A rule that `may_refuse` does so with a `require` of its own, but not with one further in.
+    """
+    if reaction is None:
+        raise cause
+    if isinstance(cause, CancelAction):
+        if cause.by is None or cause.by is not reaction.who or cause.depth <= game.depth:
+            raise cause
+        return
+    if may_refuse and cause.depth == game.depth:
+        raise cause
+    take_back(game, reaction.start)
+    for event, values in reaction.events:
+        event[:] = values
+    game.action_steps.clear()
+    game.action_steps.update(reaction.action_steps)
+    if choice and game.direction:
+        game.direction.chosen.discard(choice)
+    game.record("forbidden", reason=cause.diagnostics[0].message)
+
+
+@operation
+def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> Any:
+    """Run an action that a rule sets off. Given `by`, that argument says whose reaction it is."""
+    reaction = begin_reaction(game, None if by is None else arguments[by], None)
+    try:
+        return game.functions[function](*arguments)
+    except Impossible as cause:
+        abandon(game, reaction, cause, False, None)
+    return None
+
+
+@operation
+def can_act(game: Game, creature: Thing | None) -> bool:
+    return creature is not None and creature.data[LIVE] and not roster.is_out(game, creature)
+
+
+@operation
+def is_cut_short(game: Game, creature: Thing, action: str) -> bool:
+    """Tell whether a rule has put someone out of the fight just as they began an action."""
+    if can_act(game, creature):
+        return False
+    game.record("forbidden", reason=f"{creature.name}'s `{action}` ends there")
+    return True

@@ -1,0 +1,186 @@
+"""Who is at the table: adding, naming, finding and removing creatures."""
+
+from __future__ import annotations
+
+import operator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.engine.game import CancelAction
+from ccdsl.engine.registry import operation
+from ccdsl.engine.state import changes, fields, holdings, making
+from ccdsl.engine.things import GIVER, LIVE, STATED, Thing
+from ccdsl.engine.time import timers, turns
+from ccdsl.engine.values.collections import counted
+from ccdsl.errors import refusal
+from ccdsl.limits import MAX_CREATURES, MAX_STEPS
+from ccdsl.model.ruleset import DEAD
+from ccdsl.names import listing, name_key, suggest
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+_STEPS_A_NEWCOMER = 500
+
+
+@operation
+def creatures(game: Game) -> tuple[Thing, ...]:
+    return game.creatures()
+
+
+def _side_of(game: Game, creature: Thing) -> Any:
+    return (
+        fields.read(game, creature, "side")
+        if "side" in game.field_stages
+        else creature.data["side"]
+    )
+
+
+@operation
+def allies(game: Game, me: Thing) -> tuple[Thing, ...]:
+    mine, everyone = _side_of(game, me), counted(game, game.creatures())
+    return tuple([one for one in everyone if one is not me and _side_of(game, one) == mine])
+
+
+@operation
+def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
+    mine, everyone = _side_of(game, me), counted(game, game.creatures())
+    if "side" not in game.field_stages:  # Tactics ask this before every blow.
+        return tuple([one for one in everyone if one.data["side"] != mine])
+    return tuple([one for one in everyone if _side_of(game, one) != mine])
+
+
+def is_out(game: Game, creature: Thing) -> bool:
+    """Tell whether the pack's `out` says that a creature has no more part in the fight."""
+    return bool(creature.shape.member("out") and fields.member(game, creature, "out"))
+
+
+@operation
+def is_dead(game: Game, creature: Thing) -> bool:
+    return bool(creature.shape.member(DEAD) and fields.member(game, creature, DEAD))
+
+
+@operation
+def side(game: Game, name: str, asked: bool) -> tuple[Thing, ...]:
+    members = [one for one in game.creatures() if _side_of(game, one) == name]
+    if asked and not members:
+        sides = list(dict.fromkeys(_side_of(game, one) for one in game.creatures()))
+        known = f"The sides here are {listing(sides, 'and')}." if sides else None
+        raise refusal(f"Nobody is on the side `{name}`.", suggest(name, sides, known))
+    return tuple(members)
+
+
+@operation
+def named(game: Game, name: str) -> Thing:
+    creature = game.present.get(name_key(name))
+    if creature is None:
+        hint = suggest(name, (one.name for one in game.creatures()), "Bring them in with `add`.")
+        raise refusal(f"Nobody called `{name}` is at the table.", hint)
+    return creature
+
+
+@operation
+def room_for(game: Game, count: Any) -> range:
+    count = operator.index(count)
+    if count < 1:
+        raise refusal("At least one has to be added.", "Give a count of 1 or more.")
+    if len(game.present) + count > MAX_CREATURES:
+        raise refusal(
+            f"A table can have at most {MAX_CREATURES:,} creatures.", "`remove` some first."
+        )
+    if game.steps == MAX_STEPS:  # One command can fill the table, however much each of them holds.
+        game.steps += count * _STEPS_A_NEWCOMER
+    return range(count)
+
+
+def _numbered(game: Game, stem: str) -> str:
+    """Number a name. A number is never used twice, so that the log stays unambiguous."""
+    counter = f"@numbered {name_key(stem)}"
+    number = game.world.data.get(counter, 0) + 1
+    while name_key(f"{stem}{number}") in game.present:
+        number += 1
+    game.write(game.world, counter, number)
+    return f"{stem}{number}"
+
+
+def _bring_in(
+    game: Game, model: Thing, name: str, giver: Thing | None, asked: bool
+) -> Thing | None:
+    room_for(game, 1)
+    if not name_key(name):
+        raise refusal("A creature needs a name.")
+    newcomer = making.copy(game, model, None, name)
+    if giver:
+        newcomer.data[GIVER] = giver
+    with suppress(CancelAction):  # It ends the rules about adding, but a newcomer needs a place.
+        game.functions["event add"](newcomer, asked)
+    return newcomer if newcomer.data[LIVE] else None
+
+
+def _is_repeat(game: Game, name: str) -> bool:
+    key = name_key(name)
+    return key in game.present or f"@numbered {key}" in game.world.data
+
+
+@operation
+def add(game: Game, models: tuple[Thing, ...], name: str | None) -> None:
+    if name and len(models) == 1 and name_key(name) in game.present:
+        raise refusal(
+            f"{name} is already at the table.", "Pick another name, or `remove` them first."
+        )
+    newcomers = []
+    for model in models:
+        own = name or model.name
+        if len(models) > 1 or (name is None and _is_repeat(game, own)):
+            own = _numbered(game, own)
+        newcomers.append(_bring_in(game, model, own, None, asked=True))
+    turns.seat(game, [one for one in newcomers if one])
+
+
+@operation
+def summon(
+    game: Game, model: Thing, summoner: Thing | None, lasting: Any, asked: bool
+) -> Thing | None:
+    name = _numbered(game, model.name) if _is_repeat(game, model.name) else model.name
+    if not model.id or model.data[LIVE]:
+        model = making.copy(game, model, None)
+    if summoner and "side" not in model.data.get(STATED, ()):
+        game.write(model, "side", summoner.data["side"])
+    newcomer = _bring_in(game, model, name, summoner, asked)
+    if newcomer:
+        turns.seat(game, [newcomer])
+        if lasting:
+            timers.expire_later(game, newcomer, newcomer, lasting)
+    return newcomer
+
+
+@operation
+def carry_out_add(game: Game, event: list[Any]) -> bool:
+    newcomer = event[1]
+    if not newcomer.id or name_key(newcomer.name) in game.present:
+        return False
+    game.set_live(newcomer, True)
+    stated = newcomer.data.get(STATED, ())
+    for key, field in newcomer.shape.fields.items():
+        # Only now are its own things' modifiers live, and a pool should start full.
+        if field.mirrors in game.field_stages and key not in stated:
+            game.write(newcomer, key, fields.read(game, newcomer, field.mirrors))
+    changes.admit(game, newcomer)
+    game.record("add", creature=newcomer)
+    return True
+
+
+def remove(game: Game, creature: Thing, asked: bool) -> None:
+    if creature.data[LIVE]:
+        game.functions["event remove"](creature, asked)
+
+
+@operation
+def carry_out_remove(game: Game, event: list[Any]) -> bool:
+    leaver = event[1]
+    if not (leaver.id and leaver.data[LIVE]):
+        return False
+    holdings.retire(game, leaver)
+    timers.remember_if_awaited(game, leaver)
+    game.record("remove", creature=leaver)
+    return True

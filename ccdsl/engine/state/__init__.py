@@ -1,0 +1,1 @@
+"""Making things, and reading and writing their fields."""

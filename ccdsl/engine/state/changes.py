@@ -1,0 +1,144 @@
+"""What follows from a change: `on change` rules, and values pulled back within their bounds.
+
+A modified value is worked out when read, so nothing announces that it has moved. A creature is
+therefore reviewed whenever it may have: when its holdings change, or a field that a bound or a
+modifier reads is written. What depends on others or on the table is caught as the command ends.
+None of this runs until there is a modifier on a field that a bound or an `on change` rule follows.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.engine.state import bounds, fields
+from ccdsl.engine.things import STATED, Thing, things_in
+from ccdsl.engine.values.texts import wording
+from ccdsl.errors import refusal
+from ccdsl.model.ruleset import FieldDef
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+SEEN = "@seen "  # A watched field's value as last reported, where that is not the stored one.
+
+
+def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
+    """Follow up a write to a field."""
+    ruleset = game.ruleset
+    holds = key in thing.shape.holdings
+    moves = holds or key in ruleset.modifier_inputs
+    if holds:
+        earlier = set(things_in(old))
+        for held in things_in(thing.data[key]):
+            if held not in earlier:
+                admit(game, held)
+    # The field's own rules go first, since they may keep other fields in step with it.
+    _report(game, thing, key, old)
+    if key in ruleset.bound_inputs or (holds and ruleset.bound_inputs) or (moves and _moving(game)):
+        review(game, thing.me)
+    if holds and _has_auras(game, (thing.data[key], old)):
+        review_all(game)
+
+
+def _moving(game: Game) -> list[str]:
+    return [key for key in game.ruleset.followed_fields if game.field_stages[key].armed]
+
+
+def _has_auras(game: Game, values: Any) -> bool:
+    """Tell whether any of these things, or what they hold, may modify others' followed fields."""
+    stages = {f"field {key}" for key in _moving(game)}
+    return bool(stages) and any(
+        rule.anchor is None and rule.stage in stages
+        for held in things_in(values)
+        for thing in held.family()
+        for rule in thing.shape.rules
+    )
+
+
+def _report(game: Game, thing: Thing, key: str, was_stored: Any) -> None:
+    stage = game.change_stages.get(key)
+    if stage is None or not stage.armed:
+        return
+    old, new, stored = was_stored, thing.data[key], thing.data[key]
+    if key in game.field_stages:
+        old, new = thing.data.get(SEEN + key, old), _note(game, thing, key)
+    if (hooks := stage[thing,]) and (old != new or was_stored != stored):
+        game.run_hooks(hooks, thing, old, new, was_stored, stored)
+
+
+def _note(game: Game, thing: Thing, key: str) -> Any:
+    value = fields.read(game, thing, key)
+    if value == thing.data[key]:
+        game.erase(thing, SEEN + key)
+    elif SEEN + key not in thing.data or thing.data[SEEN + key] != value:
+        game.write(thing, SEEN + key, value)
+    return value
+
+
+def review(game: Game, creature: Thing | None) -> None:
+    if creature is None or not creature.in_play:
+        return
+    moving = _moving(game)
+    for thing in creature.family():
+        for key in moving:
+            if key in thing.shape.fields:
+                _report(game, thing, key, thing.data[key])
+        for key in thing.shape.bounded:
+            field, value = thing.shape.fields[key], thing.data[key]
+            if (allowed := allowed_value(game, thing, field)) != value:
+                fields.assign(game, thing, key, allowed)
+
+
+def allowed_value(game: Game, thing: Thing, field: FieldDef) -> Any:
+    with fields.unexplained(game):
+        return bounds.within(game, thing, field, thing.data[field.key])
+
+
+def review_all(game: Game) -> None:
+    for creature in game.creatures():
+        review(game, creature)
+
+
+def settle(game: Game) -> None:
+    if game.ruleset.has_unsettled_bounds or _moving(game):
+        review_all(game)
+
+
+def admit(game: Game, newcomer: Thing) -> None:
+    """Fit what has just come into play to its bounds. The values it comes with are no change."""
+    for thing in newcomer.family():
+        for key in thing.shape.bounded:
+            make_room(game, thing, thing.shape.fields[key])
+        for key in thing.shape.bounded:
+            field, value = thing.shape.fields[key], thing.data[key]
+            if (allowed := allowed_value(game, thing, field)) == value:
+                continue
+            if key in thing.data.get(STATED, ()) and _is_past_unmodified(game, thing, field):
+                message = f"{thing.name}'s `{field.name}` cannot be {wording(value)}."
+                hint = f"The nearest that its bounds allow is {wording(allowed)}."
+                raise refusal(message, hint)
+            game.write(thing, key, allowed)
+        for key in _moving(game):
+            if key in thing.shape.fields and key in game.change_stages:
+                with fields.unexplained(game):
+                    _note(game, thing, key)
+
+
+def _is_past_unmodified(game: Game, thing: Thing, field: FieldDef) -> bool:
+    value = thing.data[field.key]
+    with fields.without_modifiers(game):
+        return bool(bounds.within(game, thing, field, value) != value)
+
+
+def make_room(game: Game, thing: Thing, field: FieldDef) -> None:
+    """Raise the field that caps a starting value to meet it, unless that one was given too."""
+    maximum = field.ceiling and field.ceiling.field
+    if not maximum or maximum in thing.data.get(STATED, ()) or field.type.tag != "number":
+        return
+    if field.mirrors and field.key not in thing.data.get(STATED, ()):
+        return
+    stored = thing.data[maximum]
+    with fields.unexplained(game):
+        excess = thing.data[field.key] - max(stored, fields.read(game, thing, maximum))
+    if excess > 0:
+        game.write(thing, maximum, stored + excess)

@@ -1,0 +1,99 @@
+"""Finding things in their holders' fields, and putting them in and taking them out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.engine.registry import operation
+from ccdsl.engine.state import making
+from ccdsl.engine.things import ASIDE, DISPLACED, GIVER, STATED, Thing, things_in
+from ccdsl.engine.time import timers
+from ccdsl.engine.values.collections import agrees, same
+from ccdsl.engine.values.texts import wording
+from ccdsl.errors import refusal
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+
+def family_of(game: Game, holder: Thing) -> list[Thing]:
+    game.spend_steps(len(family := holder.family()))
+    return family
+
+
+def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
+    """Return this very copy if the holder has it, or else the closest of the same thing."""
+    alike = [t for t in family_of(game, holder) if t.shape is wanted.shape and t is not holder]
+    if not alike or wanted in alike:
+        return wanted if alike else None
+    matching = (copy for copy in alike if same(copy, wanted))
+    return max(matching, key=lambda copy: agrees(copy, wanted), default=None)
+
+
+def described(wanted: Thing) -> str:
+    """Name a thing as it was asked for, with any fields that tell it from other copies."""
+    keys = () if wanted.parent else wanted.data.get(STATED, ())
+    stated = ", ".join(f"{key}: {wording(wanted.data[key])}" for key in keys)
+    return f"{wanted.name}({stated})" if stated else wanted.name
+
+
+@operation
+def holds(game: Game, holder: Thing, wanted: Thing | None) -> bool:
+    return wanted is not None and find_held(game, holder, wanted) is not None
+
+
+@operation
+def held_copy(game: Game, holder: Thing, wanted: Thing) -> Thing:
+    if (own := find_held(game, holder, wanted)) is None:
+        raise refusal(f"{holder.name} has no {described(wanted)}.", "`has` tests for one.")
+    return own
+
+
+@operation
+def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
+    """Turn a thing's bare name into the holder's copy, or into one lent for a single event."""
+    if holder is None or holder.me is None or thing.shape.is_creature:
+        return thing
+    own = None if thing.id else find_held(game, holder, thing)
+    if own is None and not thing.id and any(f.required for f in thing.shape.fields.values()):
+        return thing
+    return own or making.copy(game, thing, holder)
+
+
+def refill(game: Game, holder: Thing, key: str, value: Any) -> None:
+    """Set a field that holds things: keep the copies that stay, and copy the rest."""
+    leaving = dict.fromkeys(things_in(holder.data[key]))
+    game.spend_steps(len(leaving))
+    arriving: list[Thing] = []
+
+    def placed(item: Any) -> Any:
+        if isinstance(item, tuple):
+            return tuple(map(placed, item))
+        if item in leaving:
+            del leaving[item]
+        elif item is not None:
+            arriving.append(item := making.copy(game, item, holder))
+        return item
+
+    game.write(holder, key, placed(value))
+    for thing in leaving:
+        retire(game, thing)
+    for thing in arriving:
+        game.set_live(thing, True)
+
+
+def retire(game: Game, thing: Thing) -> None:
+    """Take a thing out of play, with the timers that would have ended it or anything in it."""
+    for each in thing.family():
+        if each is thing or thing.me is not thing:  # A leaver's things still serve its timers.
+            game.set_live(each, False)
+        timers.keep_forever(game, each)
+        if displaced := each.data.get(DISPLACED):
+            retire(game, displaced)
+    game.erase(thing, ASIDE)
+
+
+def with_giver(thing: Thing, giver: Thing | None) -> Thing:
+    for each in thing.family() if giver else ():
+        each.data[GIVER] = giver
+    return thing

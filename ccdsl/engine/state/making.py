@@ -1,0 +1,143 @@
+"""Making things: working out their defaults, and copying them with all that they hold."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl.engine.registry import operation
+from ccdsl.engine.state import fields
+from ccdsl.engine.things import LIVE, SINCE, STATED, Original, Thing
+from ccdsl.errors import Refusal, refusal
+from ccdsl.limits import MAX_DEPTH
+from ccdsl.model.ruleset import FieldDef, Shape, blank
+from ccdsl.names import listing
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+WAITING = "@waiting"
+_STEPS_A_COPY = 8
+
+
+class _Unfinished(dict[str, Any]):
+    """A new thing's data, in which defaults may depend on each other in any order."""
+
+    def __init__(self, game: Game, thing: Thing) -> None:
+        self.game, self.thing = game, thing
+        self.started: set[str] = set()
+
+    def __missing__(self, key: str) -> Any:
+        field = self.thing.shape.fields[key]
+        if key in self.started:
+            hint = "Give one of the fields in the circle a plain value."
+            raise refusal(
+                f"`{field.name}` of {self.thing.name} depends on itself.", hint, field.span
+            )
+        self.started.add(key)
+        try:
+            self.fill(key, fields.starting_value(self.game, self.thing, field))
+        finally:
+            self.started.discard(key)
+        return self[key]
+
+    def finish(self) -> tuple[str, ...]:
+        """Work out the defaults, and return those that have to wait until there is a holder."""
+        thing, waiting = self.thing, []
+        for key, field in thing.shape.fields.items():
+            try:
+                self[key]
+            except Refusal:
+                if thing.me or field.holds or (thing.id and _has_no_blank(field)):
+                    raise
+                waiting.append(key)
+        self.update({key: blank(thing.shape.fields[key].type) for key in waiting})
+        return tuple(waiting)
+
+    def fill(self, key: str, value: Any) -> None:
+        holds = self.thing.shape.fields[key].holds
+        self[key] = (
+            _adopted(self.game, self.thing, value) if holds else fields.storable(self.game, value)
+        )
+
+
+def _has_no_blank(field: FieldDef) -> bool:
+    return blank(field.type) is None and field.type.tag != "optional"
+
+
+def _adopted(game: Game, holder: Thing, value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_adopted(game, holder, item) for item in value)
+    if value is None:
+        return None
+    held = copy(game, value, holder)
+    dict.__setitem__(held.data, LIVE, True)
+    return held
+
+
+def _holders(thing: Thing | None) -> int:
+    return 1 + _holders(thing.parent) if thing else 0
+
+
+def build(
+    game: Game,
+    shape: Shape,
+    name: str,
+    given: dict[str, Any],
+    parent: Thing | None,
+    is_original: bool,
+) -> Thing:
+    game.spend_steps(_STEPS_A_COPY + len(shape.fields) // 2)
+    if game.depth >= MAX_DEPTH or _holders(parent) >= MAX_DEPTH:
+        raise refusal(
+            f"Things can be inside each other at most {MAX_DEPTH} deep.",
+            f"Does {name} hold itself? Use `state` to refer to a thing.",
+        )
+    if not is_original:
+        game.write(game.world, "@ids", game.world.data["@ids"] + 1)
+    thing = Thing(0 if is_original else game.world.data["@ids"], shape, name, parent)
+    data = thing.data = _Unfinished(game, thing)
+    game.arm(shape)
+    game.depth += 1
+    try:
+        for key, field in shape.fields.items():
+            if key in given and key not in data:
+                data.fill(key, given[key])
+            elif field.function is None and not field.holds:
+                data[key] = field.constant
+        waiting = data.finish()
+    finally:
+        game.depth -= 1
+    thing.data = {LIVE: False, **data}
+    if waiting:
+        thing.data[WAITING] = waiting
+    if any(rule.period for rule in shape.rules):
+        thing.data[SINCE] = game.world.data["@time"]
+    if is_original:
+        unset = [k for k, f in shape.fields.items() if data[k] is None and _has_no_blank(f)]
+        thing.data = Original(name, {k: v for k, v in thing.data.items() if k not in unset})
+    return thing
+
+
+@operation
+def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[Any, ...]) -> Thing:
+    """Make a thing that nobody holds yet."""
+    shape, given = game.ruleset.shapes[shape_id], dict(zip(keys, values, strict=True))
+    name = shape.name if "name" in shape.fields else given.pop("name", shape.name)
+    thing = build(game, shape, name, given, None, is_original=False)
+    if given:
+        thing.data[STATED] = tuple(given)
+    return thing
+
+
+def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None) -> Thing:
+    """Copy a thing as it is now. A copy of an original starts afresh, rolling its own dice."""
+    shape = model.shape
+    waiting = model.data.get(WAITING, ())
+    given = {key: model.data[key] for key in shape.fields if model.id and key not in waiting}
+    if needed := [f"`{f.name}`" for f in shape.fields.values() if f.required and not model.id]:
+        hint = f"Write `{shape.name}(…)` with a value for each."
+        raise refusal(f"{shape.name} needs {listing(needed, 'and')}.", hint)
+    thing = build(game, shape, name or model.name, given, parent, bool(parent and not parent.id))
+    if thing.id and STATED in model.data:
+        thing.data[STATED] = model.data[STATED]
+    return thing

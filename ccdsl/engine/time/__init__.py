@@ -1,0 +1,1 @@
+"""Turns, rounds, the clock and timers."""

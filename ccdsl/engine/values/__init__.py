@@ -1,0 +1,1 @@
+"""Operations on numbers, lists, maps and text."""

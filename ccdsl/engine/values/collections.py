@@ -1,0 +1,253 @@
+"""Lists (tuples) and maps (dicts that are never changed in place), and what counts as the same."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ccdsl.dice import Formula
+from ccdsl.engine.registry import PURE, operation, pure
+from ccdsl.engine.things import STATED, Thing
+from ccdsl.engine.values.conformance import conforms
+from ccdsl.engine.values.numbers import bounded
+from ccdsl.engine.values.texts import within_length, wording
+from ccdsl.errors import Diagnostic, Impossible, refusal
+from ccdsl.limits import MAX_LENGTH
+from ccdsl.model.types import Type
+from ccdsl.names import name_key
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+
+PURE.update(name_key=name_key, keys=tuple, times=range, tuple=tuple)
+_LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 10, 4
+_KEY = operator.itemgetter(0)
+
+
+@pure
+def same(one: Any, other: Any) -> bool:
+    """Copies of one thing are the same, but a creature is only itself (or its original).
+
+    One written out with fields, and held by nobody, is the same only as copies that agree with it.
+    Texts match as names do, so that a capital typed at the table does not lose a bonus.
+    """
+    if one is other:
+        return True
+    if isinstance(one, Thing):
+        if not isinstance(other, Thing) or one.shape is not other.shape:
+            return False
+        if not (one.id and other.id):
+            return True
+        return not one.shape.is_creature and all(
+            each.parent or agrees(copy, each) for each, copy in ((one, other), (other, one))
+        )
+    if isinstance(one, str) and isinstance(other, str):
+        return name_key(one) == name_key(other)
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and (one == other or all(map(same, one, other)))
+    if isinstance(one, dict) and isinstance(other, dict) and len(one) == len(other):
+        return all(has_key(other, k) and same(v, entry(other, k, None)) for k, v in one.items())
+    return bool(one == other)
+
+
+def agrees(copy: Thing, model: Thing) -> bool:
+    """Tell whether a copy has the name and the fields that were stated in making the model."""
+    if model.name != model.shape.name and not same(copy.name, model.name):
+        return False
+    stated = model.data.get(STATED, ())
+    return all(same(copy.data.get(key), model.data.get(key)) for key in stated)
+
+
+@pure
+def missing(what: str) -> NoReturn:
+    hint = f"Name one in the command, or have the rule test `{what} != none` first."
+    raise Impossible(Diagnostic(None, f"`{what}` is needed here, but there is none.", hint))
+
+
+@pure
+def has_none(owner: Thing, field: str, hint: str) -> NoReturn:
+    raise Impossible(Diagnostic(None, f"{owner.name} has no {field.replace('_', ' ')}.", hint))
+
+
+@pure
+def need(value: Any, what: str) -> Any:
+    return missing(what) if value is None else value
+
+
+@pure
+def refuse(reason: str) -> NoReturn:
+    raise refusal(reason)
+
+
+@pure
+def each_once(creatures: Sequence[Thing]) -> tuple[Thing, ...]:
+    return tuple(dict.fromkeys(creatures))
+
+
+@pure
+def is_a(thing: Thing | None, shape: str) -> bool:
+    return thing is not None and shape in thing.shape.ancestry
+
+
+@operation
+def narrow(game: Game, value: Any, of: Type, noun: str) -> Any:
+    """Check in play that a value is of a narrower kind or enum than could be known at load."""
+    if isinstance(value, tuple):
+        for item in counted(game, value):
+            narrow(game, item, of.required.inner, noun)
+    elif not conforms(game.ruleset, value, of):
+        raise refusal(f"{wording(value)} is not {noun}.")
+    return value
+
+
+def _weight(value: Any, room: int = MAX_LENGTH) -> int:
+    """Count all that is inside a value, since a short list may hold long ones many times over."""
+    if isinstance(value, str):
+        return 1 + len(value) // _LETTERS_A_WEIGHT
+    if isinstance(value, Formula):
+        return value.parts
+    if isinstance(value, dict):
+        return _weight(tuple(value), room) + _weight(tuple(value.values()), room)
+    if not isinstance(value, tuple) or not value:
+        return 1
+    if isinstance(value[0], int | Thing):
+        return len(value)
+    total = 0
+    for item in value:
+        total += _weight(item, room - total)
+        if total > room:
+            break
+    return total
+
+
+def weighed(game: Game, value: Any) -> Any:
+    """Pay for copying or comparing a value."""
+    within_length(weight := _weight(value), "list")
+    game.spend_steps(weight // _WEIGHT_A_STEP)
+    return value
+
+
+@operation
+def same_contents(game: Game, one: Any, other: Any) -> bool:
+    return same(weighed(game, one), other)
+
+
+@operation
+def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
+    game.steps -= len(items)
+    if game.steps < 0:
+        game.exceeded()
+    return items
+
+
+@operation
+def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
+    low, high = operator.index(low), operator.index(high)
+    within_length(high - low + 1, "list")
+    game.spend_steps(max(high - low, 0) // _WEIGHT_A_STEP)
+    return tuple(range(low, high + 1))
+
+
+@pure
+def first(items: tuple[Any, ...]) -> Any:
+    return items[0] if items else None
+
+
+@pure
+def last(items: tuple[Any, ...]) -> Any:
+    return items[-1] if items else None
+
+
+@pure
+def item(items: tuple[Any, ...], place: Any) -> Any:
+    if not 1 <= place <= len(items):
+        hint = "Places are counted from 1."
+        raise refusal(f"A list of {len(items)} has no place {wording(place)}.", hint)
+    return items[operator.index(place) - 1]
+
+
+def position(items: Sequence[Any], wanted: Any) -> int | None:
+    """Return where an item is, preferring that very copy to another of the same thing."""
+    if isinstance(wanted, Thing) and wanted in items:
+        return items.index(wanted)
+    for place, item in enumerate(items):
+        if same(item, wanted):
+            return place
+    return None
+
+
+@operation
+def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
+    if not items:
+        return False
+    if not isinstance(wanted, Thing):  # A thing has no insides to compare.
+        weighed(game, items)
+    return wanted in counted(game, items) or position(items, wanted) is not None
+
+
+@operation
+def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not more:
+        return items
+    within_length(len(items) + len(more), "list")
+    game.spend_steps(len(more) + len(items) // 10)
+    return items + more
+
+
+@operation
+def without(game: Game, items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...]:
+    kept = list(items)
+    for each in unwanted:
+        if (place := position(counted(game, kept), weighed(game, each))) is not None:
+            del kept[place]
+    return tuple(kept)
+
+
+@pure
+def sum_(numbers: tuple[Any, ...]) -> Any:
+    return bounded(sum(numbers))
+
+
+@pure
+def highest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
+    return max(pairs, key=_KEY)[1] if pairs else None
+
+
+@pure
+def lowest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
+    return min(pairs, key=_KEY)[1] if pairs else None
+
+
+def _own_key(entries: dict[Any, Any], key: Any) -> Any:
+    """Find a key as the map has it, so that capitals or a copy do not make a second entry."""
+    if entries and key not in entries and isinstance(key, Thing | str):
+        return next((known for known in entries if same(known, key)), key)
+    return key
+
+
+@pure
+def has_key(entries: dict[Any, Any], key: Any) -> bool:
+    return bool(entries) and _own_key(entries, key) in entries
+
+
+@operation
+def map_(game: Game, keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any, Any]:
+    entries: dict[Any, Any] = {}
+    for key, value in zip(keys, values, strict=True):
+        game.spend_steps(len(entries) // 10)
+        entries[_own_key(entries, key)] = value
+    return entries
+
+
+@pure
+def entry(entries: dict[Any, Any], key: Any, absent: Any) -> Any:
+    return entries[key] if key in entries else entries.get(_own_key(entries, key), absent)
+
+
+@operation
+def with_entry(game: Game, entries: dict[Any, Any], key: Any, value: Any) -> dict[Any, Any]:
+    if entries:
+        game.spend_steps(len(entries) // 10)
+        key = _own_key(entries, key)
+    return {**entries, key: bounded(value) if type(value) is int else value}

@@ -1,0 +1,36 @@
+"""Whether a value from other rules, or from a save, is one of a type of the present rules."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ccdsl.dice import Formula
+from ccdsl.engine.things import Thing
+from ccdsl.model.ruleset import Ruleset
+from ccdsl.model.types import Type
+
+_PYTHON_TYPES: dict[str, type] = {"text": str, "side": str, "yes/no": bool, "dice": Formula}
+
+
+def conforms(ruleset: Ruleset, value: Any, of: Type) -> bool:
+    match of.tag:
+        case "optional":
+            return value is None or conforms(ruleset, value, of.inner)
+        case "number":
+            return hasattr(value, "__index__") and not isinstance(value, bool)
+        case "enum":
+            return value in of.values
+        case "thing":
+            is_known = isinstance(value, Thing) and value.shape.id in ruleset.shapes
+            return is_known and of.name in value.shape.ancestry
+        case "list":
+            return isinstance(value, tuple) and all(conforms(ruleset, v, of.inner) for v in value)
+        case "map":
+            return isinstance(value, dict) and all(
+                conforms(ruleset, key, of.key or of) and conforms(ruleset, each, of.inner)
+                for key, each in value.items()
+            )
+        case "event":
+            event = ruleset.events.get(of.name)
+            return event is not None and of.values in ((), event.layout)
+    return isinstance(value, _PYTHON_TYPES.get(of.tag, object))

@@ -1,0 +1,87 @@
+"""Folding modifiers, so that the outcome never depends on the order in which they arrive."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ccdsl import dice
+from ccdsl.engine.registry import operation
+from ccdsl.engine.values.collections import position
+from ccdsl.engine.values.numbers import as_dice, bounded, divide
+from ccdsl.engine.values.texts import wording
+
+if TYPE_CHECKING:
+    from ccdsl.engine.game import Game
+    from ccdsl.engine.stages import Hook
+
+Change = tuple[int, int, str, Any]  # Slot, pass, operator, value.
+_ROUNDINGS = ("down", "nearest", "up")
+
+
+def fold(value: Any, changes: list[Change]) -> Any:
+    if len(changes) == 1 and changes[0][2] == "+=" and isinstance(value, int):
+        return bounded(value + changes[0][3])
+    for turn in sorted({change[1] for change in changes}):
+        by_operator: dict[str, list[Any]] = {}
+        for _, position_, operator, operand in changes:
+            if position_ == turn:
+                by_operator.setdefault(operator, []).append(operand)
+        if settings := by_operator.pop("=", None):
+            value = settings[0] if len(settings) == 1 else max(settings, key=_height)
+        if by_operator and value is not None:
+            value = (_fold_list if isinstance(value, tuple) else _fold_number)(value, by_operator)
+    return value
+
+
+def _height(value: Any) -> tuple[bool, Any, str]:
+    """Rank what `=` may set. Values with no natural order go by their wording."""
+    if isinstance(value, dice.Formula):
+        return (True, dice.maximum(value), str(value))
+    if hasattr(value, "__index__"):
+        return (True, value, "")
+    return (value is not None, 0, wording(value))
+
+
+def _fold_number(value: Any, by_operator: dict[str, list[Any]]) -> Any:
+    for amount in by_operator.get("+=", ()):
+        value = value + amount
+    for amount in by_operator.get("-=", ()):
+        value = value - amount
+    if factors := by_operator.get("*="):
+        # Rounding after each factor would make 7 halved and doubled depend on their order.
+        up = down = 1
+        for multiplier, divisor, _ in factors:
+            up, down = up * multiplier, down * divisor
+        rounding = max((factor[2] for factor in factors), key=_ROUNDINGS.index)
+        value = value if up == 1 else value * up
+        value = value if down == 1 else divide(value, down, rounding)
+    is_formula = isinstance(value, dice.Formula)
+    for floor in by_operator.get("at least", ()):
+        value = dice.larger(value, as_dice(floor)) if is_formula else max(value, floor)
+    for ceiling in by_operator.get("at most", ()):
+        value = dice.smaller(value, as_dice(ceiling)) if is_formula else min(value, ceiling)
+    return value if is_formula else bounded(value)
+
+
+def _fold_list(value: tuple[Any, ...], by_operator: dict[str, list[Any]]) -> tuple[Any, ...]:
+    added = (item for items in by_operator.get("+=", ()) for item in items)
+    kept = [*value, *sorted(added, key=_height)]
+    for items in by_operator.get("-=", ()):
+        for item in items:
+            if (place := position(kept, item)) is not None:
+                del kept[place]
+    return tuple(kept)
+
+
+@operation
+def modify(game: Game, hooks: tuple[Hook, ...], event: list[Any]) -> None:
+    """Run an event's modifiers. Each sees the event as it came in."""
+    changes: list[Change] = []
+    for hook, this in hooks:
+        hook(this, event, changes)
+    if changes:
+        for slot in sorted({change[0] for change in changes}):
+            old = event[slot]
+            event[slot] = fold(old, [change for change in changes if change[0] == slot])
+            if game.trace:
+                game.trace.modified(slot, old, event[slot])

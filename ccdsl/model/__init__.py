@@ -1,0 +1,1 @@
+"""The checked ruleset as data: kinds, events, types and the IR."""

@@ -1,0 +1,301 @@
+"""A checked ruleset: what every name means. The rules' bodies are apart, in `ir`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import attrs
+
+from ccdsl.dice import constant
+from ccdsl.errors import Span
+from ccdsl.model.former_names import FormerNames, keys_of
+from ccdsl.model.types import CREATURE_KIND, UNKNOWN, Type
+from ccdsl.names import name_key
+
+BUILT_IN_EVENTS = ("give", "take", "add", "remove")
+HEALTH, DEAD = "health", "dead"
+GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
+PERIODS = ("turn", "round", "encounter", "day")
+MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
+PASSES = {"first": 0, None: 1, "last": 2}
+
+_BLANKS = {"number": 0, "text": "", "side": "", "yes/no": False, "list": (), "map": {}}
+
+
+def blank(of: Type) -> Any:
+    """Return what a value of this type reads as before anything has set it."""
+    return constant(0) if of.tag == "dice" else _BLANKS.get(of.tag)
+
+
+@attrs.define(eq=False)
+class Entry:
+    """Something declared by name."""
+
+    name: str
+    span: Span
+
+    @property
+    def key(self) -> str:
+        return name_key(self.name)
+
+
+@attrs.define(eq=False)
+class Bound(Entry):
+    """A field's `at least` or `at most`. Its function takes the thing and, for a map, the key."""
+
+    function: str
+    field: str | None = None  # The field that it names, if that is all it does.
+    constant: int | None = None
+
+
+@attrs.define(eq=False, kw_only=True)
+class FieldDef(Entry):
+    """A field or a state. It starts as `constant`, unless a `function` works it out."""
+
+    type: Type = UNKNOWN
+    owner: str  # The shape that declared it.
+    is_state: bool = False
+    required: bool = False
+    holds: bool = False  # Whether it owns copies of the things in it, rather than referring.
+    resets: str | None = None
+    constant: Any = None
+    function: str | None = None
+    mirrors: str | None = None  # The field that it starts equal to, modifiers and all.
+    floor: Bound | None = None
+    ceiling: Bound | None = None
+
+
+@attrs.define(eq=False, kw_only=True)
+class SharedDef(Entry):
+    """An option, a `shared state` or a game rule's state: one value for the whole table."""
+
+    slot: str
+    type: Type = UNKNOWN
+    resets: str | None = None
+    constant: Any = None
+    function: str | None = None
+
+    @property
+    def is_option(self) -> bool:
+        return self.slot.startswith("option ")
+
+
+@attrs.define(eq=False, kw_only=True)
+class DefineDef(Entry):
+    function: str
+    parameters: tuple[tuple[str, Type], ...] = ()
+    type: Type = UNKNOWN
+    effect: str | None = None  # What it does besides giving a value, as in "rolls dice".
+
+
+@attrs.define(eq=False, kw_only=True)
+class SlotDef(Entry):
+    """One of an event's values. An event is a list; index 0 is the engine's."""
+
+    index: int
+    form: Literal["role", "state", "result"]
+    type: Type = UNKNOWN
+    preposition: str | None = None
+    has_default: bool = False
+    # The values of finished events that a result is made from, and whether it just repeats one.
+    reports: tuple[tuple[EventDef, SlotDef], ...] = ()
+    is_copy: bool = False
+
+
+@attrs.define(eq=False, kw_only=True)
+class EventDef(Entry):
+    is_action: bool
+    text: str = ""
+    slots: dict[str, SlotDef] = attrs.Factory(dict)
+    defines: dict[str, DefineDef] = attrs.Factory(dict)
+    owners: list[str] = attrs.Factory(list)  # The shapes that grant it, if it is not everyone's.
+
+    @property
+    def function(self) -> str:
+        return f"event {self.key}"
+
+    @property
+    def label(self) -> str:
+        return f"{'action' if self.is_action else 'event'} {self.name}"
+
+    @property
+    def roles(self) -> list[SlotDef]:
+        return [slot for slot in self.slots.values() if slot.form == "role"]
+
+    @property
+    def layout(self) -> tuple[str, ...]:
+        """What is in which slot, which has to hold for a kept event to be read under new rules."""
+        return tuple(self.slots)
+
+    def role(self, preposition: str | None) -> SlotDef | None:
+        return next((role for role in self.roles if role.preposition == preposition), None)
+
+    def usage(self) -> str:
+        """Return how to write it, as in `greet GUEST [by HOST]`."""
+        words = [self.name]
+        for role in sorted(self.roles, key=lambda role: role.preposition is not None):
+            phrase = f"{role.preposition or ''} {role.name.upper()}".strip()
+            omissible = role.has_default or role.type.tag == "optional" or role.preposition == "by"
+            words.append(f"[{phrase}]" if omissible else phrase)
+        return " ".join(words)
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class RuleDef:
+    """One header's hook on one stage.
+
+    A stage is named like `before greet`, `field luck`, `change luck` or `start turn`. An `anchor`
+    says that the rule applies only when that slot holds `me` or `this`, which is what lets an
+    event find its rules without visiting every creature.
+    """
+
+    name: str  # Empty if the header stands in a thing with no `rule` line.
+    span: Span
+    header: Span
+    owner: str | None
+    stage: str
+    function: str
+    anchor: tuple[Literal["me", "this"], int] | None
+    position: int
+    sequence: int
+    period: str | None = None  # For `every`, the function that gives its minutes.
+
+
+@attrs.define(eq=False, kw_only=True)
+class Shape(Entry):
+    """A kind or a named thing, with all that it inherits."""
+
+    id: str
+    kind: str  # The id of its kind; for a kind, its own.
+    ancestry: tuple[str, ...]  # Its own id, then ever more general ones.
+    fields: dict[str, FieldDef] = attrs.Factory(dict)
+    shared: dict[str, SharedDef] = attrs.Factory(dict)
+    defines: dict[str, DefineDef] = attrs.Factory(dict)
+    rules: list[RuleDef] = attrs.Factory(list)
+    anchored: dict[tuple[str, str, int], list[RuleDef]] = attrs.Factory(
+        dict
+    )  # By stage and anchor.
+    actions: dict[str, str] = attrs.Factory(dict)
+    tactics: str | None = None
+    holdings: tuple[str, ...] = ()
+    bounded: tuple[str, ...] = ()  # The fields that have a bound.
+    is_retired: bool = False  # Removed by a house rule, and kept for earlier packs that name it.
+    is_creature: bool = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.is_creature = CREATURE_KIND in self.ancestry
+
+    @property
+    def is_kind(self) -> bool:
+        return self.id == self.kind
+
+    def member(self, key: str) -> FieldDef | SharedDef | DefineDef | None:
+        return self.fields.get(key) or self.shared.get(key) or self.defines.get(key)
+
+    def home_for(self, thing: Shape) -> FieldDef | None:
+        """Return the field that `give` puts such a thing in: the closest kind, lists first."""
+        homes = [self.fields[key] for key in self.holdings]
+        homes = [home for home in homes if home.type.element.name in thing.ancestry]
+        return min(
+            homes,
+            key=lambda home: (
+                thing.ancestry.index(home.type.element.name),
+                home.type.tag != "list",
+            ),
+            default=None,
+        )
+
+
+@attrs.frozen
+class ChoiceDef:
+    name: str
+    form: str  # may, offer, choose, choose many or allot
+    type: Type  # Of one option.
+    owner: str | None
+    span: Span
+
+
+@attrs.frozen(cache_hash=True)
+class BlockDef:
+    """What a timer runs, in a form that can be compiled again from a save."""
+
+    owner: str | None
+    rule: str
+    text: str
+    captured: tuple[tuple[str, Type], ...]
+    roles: tuple[tuple[str, str], ...]  # Name and preposition of those that pass down.
+    is_test: bool
+    in_command: bool
+
+
+@attrs.define(eq=False)
+class Ruleset:
+    shapes: dict[str, Shape] = attrs.Factory(dict)
+    things: dict[str, list[Shape]] = attrs.Factory(dict)  # By name; kinds may share one.
+    removed: dict[str, str] = attrs.Factory(dict)  # By name, a sentence that says where.
+    enums: dict[str, Type] = attrs.Factory(dict)
+    enum_values: dict[str, str] = attrs.Factory(dict)  # Each one's key, to its spelling.
+    events: dict[str, EventDef] = attrs.Factory(dict)
+    defines: dict[str, DefineDef] = attrs.Factory(dict)
+    tables: dict[str, DefineDef] = attrs.Factory(dict)
+    options: dict[str, SharedDef] = attrs.Factory(dict)
+    shared: dict[str, SharedDef] = attrs.Factory(dict)  # All of them, by slot.
+    rules: list[RuleDef] = attrs.Factory(list)  # Those outside any thing.
+    turn_order: str | None = None
+    members: dict[str, list[Shape]] = attrs.Factory(dict)  # Who declares a member, by its key.
+    choices: dict[str, list[ChoiceDef]] = attrs.Factory(dict)
+    blocks: dict[BlockDef, str] = attrs.Factory(dict)
+    stages: dict[str, tuple[int, ...]] = attrs.Factory(dict)  # Each one's anchor slots.
+    tracked_events: set[str] = attrs.Factory(set)  # Those read from outside, as in `greet.guest`.
+    reassigned: set[tuple[str, int]] = attrs.Factory(set)  # The slots of events that rules change.
+    unsettled: set[str] = attrs.Factory(set)  # Shapes whose defaults look at the game.
+    health_fields: frozenset[str] = frozenset()  # Those that `health` is worked out from.
+    guarded_fields: set[str] = attrs.Factory(set)  # Those for which a write is more than a store.
+    # What `engine.changes` needs, to notice that a bound or a modified field has moved.
+    bound_inputs: frozenset[str] = frozenset()  # The fields that bounds are worked out from.
+    has_unsettled_bounds: bool = False  # Whether one looks beyond its own creature.
+    followed_fields: tuple[str, ...] = ()  # Those with modifiers that a bound or `on change` sees.
+    modifier_inputs: frozenset[str] = frozenset()  # The fields that those modifiers read.
+    former: FormerNames = attrs.Factory(FormerNames)
+    uses: frozenset[str] = frozenset()  # The wordings by which `once per` rules are remembered.
+
+    def shape_id(self, id: str) -> str:
+        """Return the id that a shape from a save has now, if it or its kind has been renamed."""
+        if id in self.shapes or not self.former.all:
+            return id
+        old_kind, _, key = id.partition(":")
+        kinds = {shape.key: shape for shape in self.shapes.values() if shape.is_kind}
+        if old_kind == "kind":
+            return f"kind:{self.former.now('kind', key, kinds)}"
+        kind = self.former.now("kind", old_kind, kinds)
+        owners = [old_kind, *keys_of(kinds[kind].ancestry if kind in kinds else ())]
+        names = [name_key(name) for name in self.former.since("thing", key, owners)]
+        ids = [f"{kind}:{name}" for name in (key, *names)]
+        ids += [shape.id for name in names for shape in self.things.get(name, ())]
+        return next((each for each in ids if each in self.shapes), id)
+
+    def kind(self, key: str) -> Shape | None:
+        return self.shapes.get(f"kind:{key}")
+
+    def catalog(self, kind: str) -> list[Shape]:
+        """Return the named things of a kind (given by id), in the order declared."""
+        things = (s for s in self.shapes.values() if not (s.is_kind or s.is_retired))
+        return [thing for thing in things if kind in thing.ancestry]
+
+    def events_with(self, thing: Shape) -> list[str]:
+        """Name the events, actions aside, that happen only `with` a thing of this very kind."""
+        tools = ((event, event.role("with")) for event in self.events.values())
+        return [
+            event.name
+            for event, tool in tools
+            if tool and tool.type.required.name == thing.kind and not event.is_action
+        ]
+
+    def can_be_held(self, thing: Shape) -> bool:
+        return any(shape.home_for(thing) for shape in self.shapes.values() if shape.is_kind)
+
+    def all_rules(self) -> Iterator[RuleDef]:
+        yield from self.rules
+        for shape in self.shapes.values():
+            yield from (rule for rule in shape.rules if rule.owner == shape.id)

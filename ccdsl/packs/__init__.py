@@ -1,0 +1,1 @@
+"""Finding and reading packs, and applying `change`, `replace` and `remove`."""

@@ -1,0 +1,256 @@
+"""The odds of values after commands: exact if that can be afforded, and otherwise sampled."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple
+
+import attrs
+
+from ccdsl.dice import FacesNeeded, Formula, Roll
+from ccdsl.dice.distribution import Distribution, TooLarge
+from ccdsl.dice.weights import Weights, mixed
+from ccdsl.engine.actions.commands import Unmet
+from ccdsl.engine.things import Thing
+from ccdsl.engine.values.texts import wording
+from ccdsl.errors import Error
+from ccdsl.limits import MAX_STEPS
+from ccdsl.probability import budgets
+from ccdsl.probability.chances import Diceless, DiceWanted, Explored, Sampled, Unattended
+from ccdsl.probability.explorer import Explorer
+from ccdsl.probability.lazy import Lazy
+from ccdsl.probability.situations import Ending, Situation, merged
+from ccdsl.probability.snapshots import Origin, Snapshot
+from ccdsl.probability.workbench import Runnable, Workbench
+from ccdsl.syntax import nodes
+
+REFUSED = "refused"  # The outcome of a value that cannot be worked out.
+
+_LAZY_STEP_COST, _STEP_COST, _COMMAND_COST = 4, 2, 12
+
+
+class Stage(NamedTuple):
+    """A command, if any, and the values to read after it."""
+
+    command: Runnable | None
+    values: tuple[nodes.Expr, ...] = ()
+
+
+@attrs.define
+class Setback:
+    """How likely it is that a command or value is refused, with the first reason met."""
+
+    node: Runnable
+    error: Error
+    chance: Fraction = Fraction(0)
+    is_certain: bool = False
+
+
+@attrs.frozen
+class Findings:
+    """A distribution for each value, in order. `samples` is 0 if they are exact."""
+
+    distributions: list[Distribution]
+    setbacks: list[Setback]
+    assumed: list[tuple[str, str]]
+    samples: int = 0
+
+
+def find_odds(bench: Workbench, stages: Sequence[Stage]) -> Findings:
+    """The bench is left as it was found."""
+    try:
+        # One plain run finds an endless loop before the whole budget is spent on following it.
+        _Sampling(bench, stages).play_once()
+    finally:
+        bench.game.rollback(0)
+    explorer = Explorer(budgets.EXACT)
+    for keeps_faces in (False, True):
+        try:
+            return _Exact(bench, stages, explorer, keeps_faces).findings()
+        except FacesNeeded:
+            if keeps_faces:
+                raise
+        except TooLarge:
+            break
+        finally:
+            bench.game.rollback(0)
+    try:
+        return _Sampling(bench, stages).findings()
+    finally:
+        bench.game.rollback(0)
+
+
+def _raise_unless_refused(error: Error) -> None:
+    """Look behind the error as well, since a timer turns whatever it meets into a refusal."""
+    cause: BaseException | None = error
+    while isinstance(cause, Error):
+        if isinstance(cause, TooLarge | FacesNeeded | Unmet):
+            raise cause
+        cause = cause.__context__
+
+
+class _Inquiry:
+    """Runs stages and keeps count of refusals. Each command and value has a number, its place."""
+
+    def __init__(self, bench: Workbench, stages: Sequence[Stage], chance: Unattended) -> None:
+        self.bench, self.game, self.stages = bench, bench.game, stages
+        self.game.chance = self.chance = chance
+        self.steps = 0
+        self._setbacks: dict[tuple[int, int], Setback] = {}
+        self._passed: set[tuple[int, int]] = set()
+
+    def play(self, number: int) -> tuple[list[Any], list[Setback]]:
+        """Run a stage. A refused command changes nothing, and neither does reading a value."""
+        stage = self.stages[number]
+        setbacks: list[Setback] = []
+        if stage.command:
+            self._attempt(stage.command, (number, 0), setbacks)
+        values = []
+        for place, node in enumerate(stage.values, 1):
+            mark = len(self.game.journal)
+            value = self._attempt(node, (number, place), setbacks)
+            is_plain = value is None or isinstance(value, int | Lazy)
+            values.append(value if is_plain else wording(value))
+            self.game.rollback(mark)
+        return values, setbacks
+
+    def _attempt(self, node: Runnable, place: tuple[int, int], setbacks: list[Setback]) -> Any:
+        try:
+            value = self.bench.run(node)
+        except Error as error:
+            _raise_unless_refused(error)
+            if self.game.steps < 0:
+                raise  # Running into the limit on every path would take far too long.
+            setbacks.append(self._setbacks.setdefault(place, Setback(node, error)))
+            return REFUSED
+        finally:
+            self.steps += abs(MAX_STEPS - self.game.steps)
+        self._passed.add(place)
+        return value
+
+    def conclude(self, distributions: list[Distribution], samples: int = 0) -> Findings:
+        for place, setback in self._setbacks.items():
+            setback.is_certain = place not in self._passed
+        setbacks = [self._setbacks[place] for place in sorted(self._setbacks)]
+        return Findings(distributions, setbacks, sorted(self.chance.assumed), samples)
+
+
+class _Exact(_Inquiry):
+    def __init__(
+        self, bench: Workbench, stages: Sequence[Stage], explorer: Explorer, keeps_faces: bool
+    ) -> None:
+        super().__init__(bench, stages, Explored(explorer))
+        self.explorer = explorer
+        commands = (getattr(stage.command, "command", stage.command) for stage in stages)
+        names_timers = any(isinstance(command, nodes.EndTimer) for command in commands)
+        self._origin_now = partial(Origin.of, bench.game, keeps_faces, names_timers)
+
+    def findings(self) -> Findings:
+        """Commands that roll nothing move the origin, so that no path has to carry their work."""
+        game, first = self.game, 0
+        while (
+            first < len(self.stages) - 1 and not self.stages[first].values and self._is_sure(first)
+        ):
+            first += 1
+        fixed = game.journal[:]
+        game.journal.clear()
+        try:
+            self.origin = self._origin_now()
+            return self._explore(first)
+        finally:
+            game.journal[:0] = fixed
+
+    def _is_sure(self, number: int) -> bool:
+        """Run a command if it needs no dice."""
+        self.game.chance = Diceless(self.chance)
+        try:
+            for setback in self.play(number)[1]:
+                setback.chance = Fraction(1)
+        except DiceWanted:
+            return False
+        finally:
+            self.game.chance = self.chance
+        return True
+
+    def _explore(self, first: int) -> Findings:
+        explorer, game = self.explorer, self.game
+        situations, distributions = [Situation(Fraction(1), {})], []
+        for number, stage in enumerate(self.stages[first:], first):
+            explorer.work.require(len(situations) * 100)
+            cases: list[list[Weights]] = [[] for _ in stage.values]
+            endings = []
+            for situation in situations:
+                situation.enter(game)
+                run = partial(self._run, number, len(game.journal))
+                for share, (values, setbacks, snapshot) in explorer.paths(run):
+                    chance = situation.chance * share
+                    for setback in setbacks:
+                        setback.chance += chance
+                    for case, value in zip(cases, values, strict=True):
+                        case.append(explorer.weights_of(value).times(chance))
+                    if snapshot:
+                        rows = explorer.joint_weights(list(snapshot.lazy.values()))
+                        endings.append(Ending(snapshot, rows.times(chance)))
+                game.rollback(0)
+            distributions += [
+                Distribution(*mixed(case, explorer.work), order=self.bench.enum_order(value))
+                for case, value in zip(cases, stage.values, strict=True)
+            ]
+            situations = merged(endings, explorer)
+        return self.conclude(distributions)
+
+    def _run(self, number: int, mark: int) -> tuple[list[Any], list[Setback], Snapshot | None]:
+        self.game.rollback(mark)
+        self.steps = 0
+        values, setbacks = self.play(number)
+        self.explorer.work.spend(self.steps * _LAZY_STEP_COST + _COMMAND_COST * (1 + len(values)))
+        if number == len(self.stages) - 1:
+            return values, setbacks, None
+        self.explorer.work.spend(30 + len(self.game.journal) * 3)
+        return values, setbacks, Snapshot(self.game, self.origin)
+
+
+class _Metered(Sampled):
+    """Each die counts as a step, but costs far less than one."""
+
+    adjustment = 0.0
+
+    def roll(self, formula: Formula, roller: Thing | None) -> Roll:
+        rolled = super().roll(formula, roller)
+        self.adjustment += budgets.cost_of(rolled) + (1 - rolled.cost) * _STEP_COST
+        return rolled
+
+
+class _Sampling(_Inquiry):
+    def __init__(self, bench: Workbench, stages: Sequence[Stage]) -> None:
+        self._meter = _Metered(0)
+        super().__init__(bench, stages, self._meter)
+
+    def play_once(self) -> list[Any]:
+        seen = []
+        for number in range(len(self.stages)):
+            values, setbacks = self.play(number)
+            seen += values
+            for setback in setbacks:
+                setback.chance += 1
+        return seen
+
+    def findings(self) -> Findings:
+        counts: list[Counter[Any]] = [Counter() for stage in self.stages for _ in stage.values]
+        overhead = (len(self.stages) + len(counts)) * _COMMAND_COST
+        samples = 0
+        while budgets.affords_a_sample(
+            samples, samples * overhead + self.steps * _STEP_COST + self._meter.adjustment
+        ):
+            samples += 1
+            for count, value in zip(counts, self.play_once(), strict=True):
+                count[getattr(value, "total", value)] += 1
+            self.game.rollback(0)
+        orders = (self.bench.enum_order(value) for stage in self.stages for value in stage.values)
+        findings = self.conclude(list(map(Distribution.from_samples, counts, orders)), samples)
+        for setback in findings.setbacks:
+            setback.chance /= samples
+        return findings

@@ -1,0 +1,1 @@
+"""A game on disk: the file, its rows, and fitting it to rules that have changed."""

@@ -1,0 +1,147 @@
+"""Checking that what a save holds is a game, before any rule runs on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from ccdsl.dice import Formula
+from ccdsl.engine.game import WORLD_ID
+from ccdsl.engine.records import Codec, Delta, Record
+from ccdsl.engine.things import Thing
+from ccdsl.engine.time.timers import Timer
+from ccdsl.limits import MAX_CREATURES, NUMBER_BOUND
+from ccdsl.model.ruleset import BlockDef, Ruleset
+from ccdsl.model.types import Type
+
+_NONE = type(None)
+# The form of each of the engine's own values, by the first word of its key. `(X,)` is a list of X,
+# and `[X, Y]` is either.
+_FORMS: dict[str, Any] = {
+    **dict.fromkeys(("ids", "round", "rounds", "time", "turns", "acted", "numbered"), int),
+    **dict.fromkeys(("seed", "draws", "timer"), int),
+    **dict.fromkeys(("order", "departed"), (Thing,)),
+    **dict.fromkeys(("timers", "watches"), (Timer,)),
+    **dict.fromkeys(("queued", "rank"), (int,)),
+    **dict.fromkeys(("active", "giver", "displaced"), Thing | None),
+    **dict.fromkeys(("always", "variables"), dict),
+    "since": int | None,
+    "together": int,
+    "timed": [Thing | None, (Thing,)],
+    "stated": (str,),
+    "resets": (tuple,),
+}
+_FIELD_FORMS: dict[str, Any] = {
+    **dict.fromkeys(("text", "side", "enum"), str),
+    **{"number": int | Formula, "yes/no": int, "dice": Formula | int, "thing": Thing, "map": dict},
+}
+_WORLD_KEYS = {"@ids", "@round", "@rounds", "@time", "@active", "@order", "@watches", "@seed"}
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("this is not the state of a game")
+
+
+def _has_form(value: Any, form: Any) -> bool:
+    if isinstance(form, list):
+        return any(_has_form(value, each) for each in form)
+    if isinstance(form, tuple):
+        return isinstance(value, tuple) and all(isinstance(item, form) for item in value)
+    return isinstance(value, form)
+
+
+def _is_stored_as(value: Any, of: Type) -> bool:
+    """Looser than `conforms`, since a sound game may store none, or dice for a number."""
+    if of.required.tag == "list" and value is not None:
+        return isinstance(value, tuple) and all(
+            _is_stored_as(item, of.required.inner) for item in value
+        )
+    return value is None or isinstance(value, _FIELD_FORMS.get(of.required.tag, object))
+
+
+def _check_data(data: Any) -> None:
+    _require(isinstance(data, _NONE | str | int | list | dict))
+    if isinstance(data, int):
+        _require(abs(data) < NUMBER_BOUND**2)  # A timer's moment can pass the bound.
+    elif isinstance(data, list | dict):
+        for item in data.values() if isinstance(data, dict) else data:
+            _check_data(item)
+
+
+def _held_ids(data: Any) -> list[int]:
+    if isinstance(data, list):
+        return [id for item in data for id in _held_ids(item)]
+    return [data["thing"]] if isinstance(data, dict) and "thing" in data else []
+
+
+def check_records(
+    records: dict[int, Record], ruleset: Ruleset, only: Iterable[int] | None = None
+) -> None:
+    """Raise `ValueError` unless the records are plain data, and holdings come to an end."""
+
+    @cache
+    def family_size(id: int) -> int:
+        record = records[id]
+        own, kind = (ruleset.shapes.get(ruleset.shape_id(record[k])) for k in ("shape", "kind"))
+        shape = own or kind
+        held = _held_ids([record["data"].get(key) for key in shape.holdings] if shape else [])
+        return 1 + sum(map(family_size, held))
+
+    _require(records[WORLD_ID]["data"].keys() >= _WORLD_KEYS)
+    for id in records if only is None else only:
+        record = records[id]
+        _require(type(id) is int and id)
+        _require(all(isinstance(record[key], str) for key in ("shape", "kind", "name")))
+        _check_data(record["data"])
+        _require(family_size(id) <= 2 * len(records))
+
+
+def check_game(codec: Codec, only: Iterable[Thing] | None = None) -> None:
+    """Raise `ValueError` unless each value has the form that the engine and the rules expect."""
+    game = codec.game
+    _require(len(game.present) <= MAX_CREATURES)
+    for thing in codec.things.values() if only is None else only:
+        for key, value in thing.data.items():
+            if key.startswith("@"):
+                _require(_has_form(value, _FORMS.get(key[1:].split(" ")[0], object)))
+        for timer in (*thing.data.get("@timers", ()), *thing.data.get("@watches", ())):
+            _check_timer(timer)
+        if thing.in_play:
+            fields = thing.shape.fields.items()
+            _require(all(_is_stored_as(thing.data[key], field.type) for key, field in fields))
+    for slot, variable in game.ruleset.shared.items():
+        _require(_is_stored_as(game.world.data.get(slot), variable.type))
+    _require(all(isinstance(of, Type) for of in game.world.data.get("@variables", {}).values()))
+
+
+def replay_checked(codec: Codec, delta: Delta, forward: bool) -> None:
+    """Undo or redo a command from a save, checking what it touches and not the whole game."""
+    records, touched = codec.records, set()
+    delta.apply_to(records, forward)
+    for id in (*delta.born, *(write[0] for write in delta.writes)):
+        while id is not None and id not in touched:
+            touched.add(id)
+            id = records[id]["parent"]
+    check_records(records, codec.game.ruleset, touched)
+    known = len(codec.things) - len(delta.born)
+    codec.replay(delta, forward)
+    newly_loaded = islice(reversed(codec.things.values()), max(len(codec.things) - known, 0))
+    changed = (codec.things[id] for id in touched if id in codec.things)
+    check_game(codec, {*newly_loaded, *(each for thing in changed for each in thing.family())})
+
+
+def _check_timer(timer: Timer) -> None:
+    _require(_has_form((timer.number, timer.due), (int,)) and isinstance(timer.gift, Thing | None))
+    _require(timer.moment in ("time", "while") or len(timer.moment.split()) > 1)
+    _require(timer.gift or timer.deferred)
+    if timer.deferred:
+        block, this, values = timer.deferred
+        _require(isinstance(block, BlockDef) and isinstance(this, Thing | None))
+        _require(_has_form((block.rule, block.text), (str,)))
+        pairs = zip(block.captured, values, strict=True)
+        _require(
+            all(isinstance(name, str) and _is_stored_as(value, of) for (name, of), value in pairs)
+        )

@@ -1,0 +1,1 @@
+"""Simulating fights by each creature's tactics."""

@@ -1,0 +1,197 @@
+"""Playing a fight to its end by each creature's `tactics`."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import attrs
+
+from ccdsl.compile.units import placed
+from ccdsl.engine.actions import commands, roster
+from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.state import fields
+from ccdsl.engine.things import LIVE, TURNS, WATCHES, Thing
+from ccdsl.engine.time import turns
+from ccdsl.errors import Refusal, mistake
+from ccdsl.model.ruleset import Shape
+from ccdsl.probability.chances import Sampled
+from ccdsl.sim.harm import Cause, Ledger
+
+MOST_ROUNDS = 100
+_MOST_NEWCOMERS = 1000
+_MOST_REASONS = 100  # A reason may quote numbers, and so be different every time.
+_OTHER_REASONS = ("", "other reasons")
+Test = Callable[[Thing], bool]
+
+
+@attrs.define
+class Tally:
+    """Whole-number sums over fights, which take no more room as fights are added."""
+
+    runs: int = 0
+    stalled: int = 0  # The draws in which more than one side was still standing.
+    wins: Counter[str] = attrs.Factory(Counter)
+    rounds: Counter[int] = attrs.Factory(Counter)
+    outs: Counter[str] = attrs.Factory(Counter)
+    deaths: Counter[str] = attrs.Factory(Counter)
+    losses: Counter[tuple[str, str]] = attrs.Factory(Counter)  # By side, and `out` or `dead`.
+    losses_squares: Counter[tuple[str, str]] = attrs.Factory(Counter)
+    harm: Counter[Cause] = attrs.Factory(Counter)
+    harm_squares: Counter[Cause] = attrs.Factory(Counter)
+    refused: Counter[tuple[str, str]] = attrs.Factory(Counter)
+    assumed: Counter[tuple[str, str]] = attrs.Factory(Counter)
+
+    def plus(self, other: Tally) -> Tally:
+        total = Tally(self.runs + other.runs, self.stalled + other.stalled)
+        for field in attrs.fields(Tally):
+            if isinstance(counts := getattr(total, field.name), Counter):
+                counts.update(getattr(self, field.name))
+                counts.update(getattr(other, field.name))
+        for reason in [each for each in total.refused if each != _OTHER_REASONS][_MOST_REASONS:]:
+            total.refused[_OTHER_REASONS] += total.refused.pop(reason)
+        return total
+
+
+class Arena:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.chance = Sampled(0)
+        self._ledger = Ledger(game)
+        self._is_out = {shape: self._out_test(shape) for shape in game.ruleset.shapes.values()}
+        self._opponents: tuple[Thing, Thing, Test, Test] | None = None
+
+    def fight(self, tally: Tally) -> None:
+        """Play on from wherever the game stands, and add the result to the tally."""
+        game, world = self.game, self.game.world.data
+        game.chance, self._opponents = self.chance, None
+        game.erase(game.world, Ledger.KEY)
+        fighters = game.creatures()
+        try:
+            rounds = self._play(tally)
+        except Refusal as refusal:
+            game.interrupted()
+            raise placed(refusal) from None
+        standing = self._sides_standing()
+        tally.runs += 1
+        tally.stalled += len(standing) > 1
+        tally.rounds[min(world["@round"] - rounds, MOST_ROUNDS)] += 1
+        for side in self._sides(fighters):
+            tally.wins[side] += 0
+        if len(standing) == 1:
+            tally.wins[standing.pop()] += 1
+        self._count_losses(list(dict.fromkeys((*fighters, *game.creatures()))), tally)
+        for cause, amount in self._ledger.totals().items():
+            tally.harm[cause] += amount
+            tally.harm_squares[cause] += amount * amount
+
+    def _count_losses(self, creatures: list[Thing], tally: Tally) -> None:
+        losses: defaultdict[tuple[str, str], int] = defaultdict(int)
+        for creature, side in zip(creatures, self._sides(creatures), strict=True):
+            is_out = bool(self._is_out[creature.shape](creature)) or not creature.data[LIVE]
+            tally.outs[creature.name] += is_out
+            losses[side, "out"] += is_out
+            if creature.shape.member("dead"):
+                is_dead = bool(fields.member(self.game, creature, "dead"))
+                tally.deaths[creature.name] += is_dead
+                losses[side, "dead"] += is_dead
+        for key, count in losses.items():
+            tally.losses[key] += count
+            tally.losses_squares[key] += count * count
+
+    def _play(self, tally: Tally) -> int:
+        """Return how many of the encounter's rounds had gone before."""
+        game, world = self.game, self.game.world.data
+        before: int = max(world["@round"] - 1, 0)
+        most_present = len(game.present) + _MOST_NEWCOMERS
+        if not world["@round"]:
+            game.begin()
+            turns.start(game)
+            commands.settle(game)
+        while self._is_contested() and world["@round"] - before <= MOST_ROUNDS:
+            if len(game.present) > most_present:
+                message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
+                raise mistake(message, "Look for creatures that keep summoning others.")
+            creature = world["@active"]
+            turn, written = creature.data[TURNS], len(game.journal)
+            game.begin()
+            if creature.shape.tactics and not self._is_out[creature.shape](creature):
+                refusal = self._act(creature)
+                if len(game.journal) > written and not self._is_contested():
+                    break  # Tactics that have run out of foes are not at fault.
+                if refusal:
+                    tally.refused[creature.name, refusal.diagnostics[0].message] += 1
+                game.begin()
+            if world["@active"] is creature and creature.data[TURNS] == turn:
+                try:
+                    turns.pass_turn(game)
+                    if world[WATCHES]:
+                        commands.settle(game)
+                except Refusal:
+                    if world["@round"] - before <= MOST_ROUNDS:
+                        raise  # Otherwise every turn was being skipped, which is a draw.
+        return before
+
+    def _act(self, creature: Thing) -> Refusal | None:
+        game = self.game
+        try:
+            game.functions[creature.shape.tactics or ""](creature)
+        except CancelAction:
+            commands.settle(game)
+        except Refusal as refusal:
+            if game.steps < 0:
+                raise  # Running into the limit on every turn would take for ever.
+            game.rollback(game.settled)
+            game.interrupted()
+            return refusal
+        return None
+
+    def _out_test(self, shape: Shape) -> Test:
+        if define := shape.defines.get("out"):
+            function: Test = self.game.functions[define.function]
+            return function
+        return partial(roster.is_out, self.game)
+
+    def _sides(self, creatures: Iterable[Thing]) -> list[str]:
+        return [fields.read(self.game, creature, "side") for creature in creatures]
+
+    def _sides_standing(self) -> set[str]:
+        standing = [one for one in self.game.creatures() if not self._is_out[one.shape](one)]
+        return set(self._sides(standing))
+
+    def _is_contested(self) -> bool:
+        """Asked twice a turn, so it first tries the two opponents who showed it last time."""
+        game = self.game
+        if self._opponents:
+            one, other, is_out, other_is_out = self._opponents
+            opposed = one.data[LIVE] and other.data[LIVE] and one.data["side"] != other.data["side"]
+            if opposed and not (is_out(one) or other_is_out(other)):
+                return True
+        self._opponents, standing = None, None
+        for creature in game.creatures():
+            side = fields.read(game, creature, "side")
+            is_out = self._is_out[creature.shape]
+            if not (standing and side == standing[1]) and not is_out(creature):
+                if standing:
+                    self._remember(standing[0], creature)
+                    return True
+                standing = creature, side
+        return False
+
+    def _remember(self, one: Thing, other: Thing) -> None:
+        if "side" not in self.game.field_stages:
+            self._opponents = one, other, self._is_out[one.shape], self._is_out[other.shape]
+
+    def require_a_fight(self, always_begins_so: bool) -> None:
+        """Say what is missing, rather than report a thousand fights in which nothing happens."""
+        creatures = self.game.creatures()
+        if len(set(self._sides(creatures))) < 2:
+            hint = "`add` creatures with different values of `side`."
+            raise mistake("A fight needs at least two sides.", hint)
+        if always_begins_so and not self._is_contested():
+            hint = "End the script while two sides are still standing."
+            raise mistake("This fight is over before it begins.", hint)
+        if not any(creature.shape.tactics for creature in creatures):
+            hint = "Give a creature, or `kind creature`, a `tactics:` block."
+            raise mistake("Nobody here has any tactics, so nobody would act.", hint)

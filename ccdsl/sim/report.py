@@ -1,0 +1,238 @@
+"""What many fights came to, and whether a change of rules made a real difference."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from ccdsl.names import listing
+from ccdsl.probability import figures
+from ccdsl.probability.figures import Estimate, decimal, percent, shortened
+from ccdsl.sim.fights import MOST_ROUNDS, Tally
+from ccdsl.sim.harm import Cause
+
+Pair = tuple[Estimate, Estimate]  # Without a pack, and with it.
+
+_MOST_ROWS = 20
+_NAME_WIDTH = 28
+
+
+@attrs.frozen
+class FightReport:
+    """Every figure is an estimate with a 95% interval. `interrupted` means fewer runs were made."""
+
+    tally: Tally
+    seed: int
+    interrupted: bool = False
+
+    @property
+    def runs(self) -> int:
+        return self.tally.runs
+
+    @property
+    def wins(self) -> dict[str, int]:
+        return dict(self.tally.wins)
+
+    @property
+    def draws(self) -> int:
+        return self.runs - sum(self.tally.wins.values())
+
+    @property
+    def rounds(self) -> Estimate:
+        counts = self.tally.rounds.items()
+        total, squares = (sum(rounds**power * n for rounds, n in counts) for power in (1, 2))
+        return figures.average(total, squares, self.runs)
+
+    @property
+    def damage(self) -> dict[Cause, Estimate]:
+        """The harm done in a fight, by who did it and with what, the greatest first."""
+        return {
+            cause: figures.average(total, self.tally.harm_squares[cause], self.runs)
+            for cause, total in self.tally.harm.most_common()
+        }
+
+    def losses(self, side: str, fate: str) -> Estimate:
+        """How many of a side are `out`, or `dead`, when a fight ends."""
+        tally = self.tally
+        return figures.average(
+            tally.losses[side, fate], tally.losses_squares[side, fate], self.runs
+        )
+
+    def share(self, count: int) -> Estimate:
+        return figures.share(count, self.runs)
+
+    def to_json(self) -> dict[str, Any]:
+        tally = self.tally
+
+        def intervals(counts: dict[str, int]) -> dict[str, tuple[float, ...]]:
+            return {name: self.share(count)[1:] for name, count in counts.items()}
+
+        return {
+            "runs": self.runs,
+            "wins": self.wins,
+            "draws": self.draws,
+            "rounds": self.rounds.to_json(),
+            "stalled": tally.stalled,
+            "out": dict(tally.outs),
+            "deaths": dict(tally.deaths),
+            "intervals": {
+                "wins": intervals(tally.wins),
+                "draws": self.share(self.draws)[1:],
+                "out": intervals(tally.outs),
+                "deaths": intervals(tally.deaths),
+            },
+            "damage": [
+                {"by": doer, "with": means, **amount.to_json()}
+                for (doer, means), amount in self.damage.items()
+            ],
+            "refused": [
+                {"creature": name, "reason": reason, "count": count}
+                for (name, reason), count in tally.refused.most_common()
+            ],
+            "assumed": [
+                {"choice": name, "answer": answer, "count": count}
+                for (name, answer), count in sorted(tally.assumed.items())
+            ],
+            "exact": False,
+            "seed": self.seed,
+            "interrupted": self.interrupted,
+        }
+
+    def lines(self) -> list[str]:
+        tally = self.tally
+        results = [
+            [name, *_rate(rate), figures.bar(rate.mean, 20)]
+            for name, rate in self.results().items()
+        ]
+        lines = [self.heading(), "", *figures.columns(results, "<><<")]
+        lines += ["", f"Rounds: {' '.join(_amount(self.rounds))}", "", *self._fates()]
+        if damage := [[_cause(cause), *_amount(each)] for cause, each in self.damage.items()]:
+            lines += ["", "Damage in a fight", *_abridged(figures.columns(damage, "<><"))]
+        if refused := tally.refused.most_common():
+            lines += ["", "Refused tactics, each of which ended a turn"]
+            reasons = (f"{n:,} × {name}: {reason}" for (name, reason), n in refused[:_MOST_ROWS])
+            lines += figures.wrapped(reasons, "  ")
+        notes = figures.assumptions(sorted(tally.assumed))
+        if tally.stalled:
+            notes.append(f"{tally.stalled:,} fights were called a draw after {MOST_ROUNDS} rounds.")
+        return [*lines, "", *figures.wrapped(notes)] if notes else lines
+
+    def heading(self) -> str:
+        stopped = "Interrupted after " if self.interrupted else ""
+        fights = f"{self.runs:,} fight{'' if self.runs == 1 else 's'}"
+        return f"{stopped}{fights}, seed {self.seed}. Estimates, with 95% intervals."
+
+    def results(self) -> dict[str, Estimate]:
+        counts = {f"{shortened(side, _NAME_WIDTH)} win": n for side, n in self.tally.wins.items()}
+        return {name: self.share(n) for name, n in {**counts, "draws": self.draws}.items()}
+
+    def _fates(self) -> list[str]:
+        outs, deaths = self.tally.outs, self.tally.deaths
+        rows = [["At the end", "out", "", *(["dead", ""] if deaths else [])]]
+        for name, count in outs.items():
+            dead = _rate(self.share(deaths[name])) if deaths else []
+            rows.append([f"  {shortened(name, 24)}", *_rate(self.share(count)), *dead])
+        return figures.columns(rows, "<><><")
+
+
+@attrs.frozen
+class Comparison:
+    """The same set-up fought without a pack and with it, on independent dice."""
+
+    without: FightReport
+    changed: FightReport
+    pack: str
+
+    @property
+    def interrupted(self) -> bool:
+        return self.without.interrupted or self.changed.interrupted
+
+    def rates(self) -> dict[str, Pair]:
+        first, second = self.without.results(), self.changed.results()
+        return {
+            name: (first.get(name, self.without.share(0)), second.get(name, self.changed.share(0)))
+            for name in {**first, **second}
+        }
+
+    def amounts(self) -> dict[str, Pair]:
+        first, second = self.without, self.changed
+        amounts = {"rounds": (first.rounds, second.rounds)}
+        for side, fate in {**first.tally.losses, **second.tally.losses}:
+            name = f"{shortened(side, _NAME_WIDTH)} {fate}"
+            amounts[name] = first.losses(side, fate), second.losses(side, fate)
+        return amounts
+
+    def changes(self) -> dict[str, Estimate]:
+        """The intervals are wide enough to hold all together, or luck would often seem real."""
+        pairs = self.rates() | self.amounts()
+        tests = len(pairs) - 1  # The results add up to 1, so one of them tells nothing new.
+        return {name: figures.difference(*pair, tests) for name, pair in pairs.items()}
+
+    def real(self) -> list[str]:
+        """Name the figures that differ by more than luck explains."""
+        return [name for name, each in self.changes().items() if not each.low <= 0 <= each.high]
+
+    def to_json(self) -> dict[str, Any]:
+        real = self.real()
+        changes = {
+            name: {**change.to_json(), "real": name in real}
+            for name, change in self.changes().items()
+        }
+        against = {"pack": self.pack, **self.changed.to_json()}
+        return {
+            **self.without.to_json(),
+            "against": against,
+            "changes": changes,
+            "real": bool(real),
+        }
+
+    def lines(self) -> list[str]:
+        real, changes = self.real(), self.changes()
+        rows = [["", "without", "with", "change", "", ""]]
+        amounts = self.amounts()
+        for name, pair in (self.rates() | amounts).items():
+            show, scale, places = (_amount, 1, 2) if name in amounts else (_rate, 100, 1)
+            change, low, high = (f"{each * scale:+.{places}f}" for each in changes[name])
+            figure = [show(each)[0] for each in pair]
+            rows.append(
+                [name, *figure, change, f"({low} to {high})", "real" if name in real else ""]
+            )
+        if real:
+            verdict = f"The difference is real: luck does not explain the change in {_list(real)}."
+        else:
+            verdict = "No real difference shows: it could be luck, or too small for this many runs."
+        return [
+            *figures.wrapped([f"Without {self.pack}"]),
+            *self.without.lines(),
+            "",
+            *figures.wrapped([f"With {self.pack}"]),
+            *self.changed.lines(),
+            "",
+            *figures.columns(rows, "<>>><<"),
+            "",
+            *figures.wrapped([verdict]),
+        ]
+
+
+def _list(names: list[str]) -> str:
+    return listing((f"“{name}”" for name in names), "and")
+
+
+def _rate(rate: Estimate) -> list[str]:
+    return [percent(rate.mean, 1), f"({rate.low * 100:.1f} to {rate.high * 100:.1f})"]
+
+
+def _amount(amount: Estimate) -> list[str]:
+    return [decimal(amount.mean), f"({decimal(max(amount.low, 0))} to {decimal(amount.high)})"]
+
+
+def _cause(cause: Cause) -> str:
+    return "  " + (shortened(" with ".join(filter(None, cause)), 48) or "no source")
+
+
+def _abridged(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_ROWS
+    if more <= 0:
+        return lines
+    return [*lines[:_MOST_ROWS], f"  and {more:,} more, which `--json` lists"]

@@ -1,0 +1,1 @@
+"""The functions that turn the grammar's rules into nodes."""

@@ -1,0 +1,236 @@
+"""Builds declarations."""
+
+from typing import Any
+
+import attrs
+
+from ccdsl.errors import Span, mistake
+from ccdsl.syntax import nodes as n
+from ccdsl.syntax.builders import texts
+from ccdsl.syntax.builders.aliases import BUILDERS, builder, span_of, spelling
+from ccdsl.syntax.scanner import Token
+from ccdsl.syntax.usage import COMMAND_IN_PACK
+from ccdsl.syntax.words import COMMAND_WORDS, STATEMENT_WORDS
+
+Bounds = tuple[n.Bound, ...]
+
+_TENS = (10, 100, 1000)
+
+BUILDERS.update(
+    formerly=n.Formerly,
+    kind=n.Kind,
+    list_type=n.ListType,
+    map_type=n.MapType,
+    on_change=n.OnChange,
+    option=n.Option,
+    optional_type=n.OptionalType,
+    parameter=n.Parameter,
+    remove=n.Remove,
+    tactics=n.Tactics,
+    turn_order=n.TurnOrder,
+    type_name=n.TypeName,
+)
+
+
+@builder
+def pack_header(span: Span, name: n.Name, title: Token | None) -> n.PackHeader:
+    return n.PackHeader(span, name, texts.name(span, title).text if title else None)
+
+
+@builder
+def use_path(span: Span, path: Token) -> n.Use:
+    return n.Use(span, texts.file(span, path), is_path=True)
+
+
+@builder
+def use_name(span: Span, name: Token) -> n.Use:
+    return n.Use(span, texts.name(span, name), is_path=False)
+
+
+@builder
+def example(span: Span, name: n.Name, body: Token) -> n.Example:
+    return n.Example(span, name, span_of(body, span))
+
+
+@builder
+def trial(span: Span, kind: n.Name, body: Token) -> n.Trial:
+    return n.Trial(span, kind, span_of(body, span))
+
+
+@builder
+def remove_turn_order(span: Span) -> n.Remove:
+    return n.Remove(span, n.Name(span, "turn order"), None, None)
+
+
+@builder
+def thing(span: Span, kind: n.Name, name: n.Name, like: n.Name | None, members: Any) -> n.Thing:
+    if not (members or like) and kind.span.text in COMMAND_WORDS | STATEMENT_WORDS:
+        raise mistake(*COMMAND_IN_PACK, span)
+    return n.Thing(span, kind, name, like, members)
+
+
+@builder
+def change(span: Span, verb: Token, declaration: n.Declaration) -> n.Change:
+    return n.Change(span, spelling(verb), declaration)
+
+
+@builder
+def enum(span: Span, name: n.Name, lines: tuple[tuple[n.Name, ...], ...]) -> n.Enum:
+    return n.Enum(span, name, tuple(value for line in lines for value in line))
+
+
+@builder
+def row(span: Span, low: int, high: int | None, value: n.Expr) -> n.Row:
+    return n.Row(span, low, low if high is None else high, value)
+
+
+@builder
+def table(span: Span, name: n.Name, dice: n.Expr, rows: tuple[n.Row, ...]) -> n.Table:
+    """Books write a d100's top face as `00` and a d10's as `0`, as in the row `99–00`."""
+    die = dice.first if isinstance(dice, n.Chain) else dice
+    top = die.sides.value if isinstance(die, n.Dice) and isinstance(die.sides, n.Number) else 0
+
+    def with_top_face(row: n.Row) -> n.Row:
+        # With something added to the die, a lone 0 may be a real total.
+        is_top = row.high == 0 and (row.low > 0 or (row.low == 0 and die is dice))
+        return attrs.evolve(row, low=row.low or top, high=top) if is_top else row
+
+    return n.Table(span, name, dice, tuple(map(with_top_face, rows)) if top in _TENS else rows)
+
+
+@builder
+def sort_key(span: Span, extreme: Token, value: n.Expr) -> tuple[bool, n.Expr]:
+    return spelling(extreme) == "highest", value
+
+
+@builder
+def bound(span: Span, comma: Token, at: Token, end: Token, value: n.Expr) -> n.Bound:
+    return n.Bound(span, "at least" if spelling(end) == "least" else "at most", value)
+
+
+@builder
+def field(
+    span: Span, name: n.Name, of_type: n.TypeRef, value: n.Expr | None, bounds: Bounds
+) -> n.Field:
+    return n.Field(span, name, of_type, value, bounds)
+
+
+@builder
+def simply_typed_field(
+    span: Span, name: n.Name, of_type: n.Expr, value: n.Expr, bounds: Bounds
+) -> n.Field:
+    hint = f"Write `{name.span.text}: number = {value.span.text}`, or leave out the `=`."
+    return n.Field(span, name, _as_type(of_type, hint), value, bounds)
+
+
+def _as_type(node: n.Expr | n.TypeRef, hint: str) -> n.TypeRef:
+    """A type of one word is parsed as an expression, since it looks like one."""
+    if isinstance(node, n.Var):
+        return n.TypeName(node.span, node.name)
+    if isinstance(node, n.Expr):
+        raise mistake(f"`{node.span.text}` is not a type.", hint, node.span)
+    return node
+
+
+@builder
+def naming_field(
+    span: Span, name: n.Name, of_type: n.Expr | n.TypeRef, word: n.Name, value: n.Expr | None
+) -> n.Field:
+    hint = f"Write it like `{name.span.text}: list of condition by name`."
+    if word.key != "name":
+        raise mistake("Only `by name` can follow a field's type.", hint, word.span)
+    return n.Field(span, name, _as_type(of_type, hint), value, by_name=True)
+
+
+@builder
+def field_value(span: Span, name: n.Name, value: n.Expr, bounds: Bounds) -> n.Field:
+    return n.Field(span, name, None, value, bounds)
+
+
+@builder
+def state(
+    span: Span,
+    shared: Token | None,
+    name: n.Name,
+    of_type: n.TypeRef | None,
+    value: n.Expr | None,
+    bounds: Bounds,
+    resets: n.Name | None,
+) -> n.State:
+    if of_type is None and value is None:
+        hint = f"Write `state {name.span.text} = 0`, or `state {name.span.text}: number`."
+        raise mistake("This state needs a starting value or a type.", hint, name.span)
+    return n.State(span, name, of_type, value, shared is not None, resets, bounds)
+
+
+@builder
+def define(
+    span: Span, name: n.Name, parameters: tuple[n.Parameter, ...] | None, value: n.Expr
+) -> n.Define:
+    return n.Define(span, name, parameters or (), value)
+
+
+@builder
+def yes_no(span: Span, word: Token) -> n.TypeName:
+    return n.TypeName(span, n.Name(span, word.text))
+
+
+@builder
+def rule(span: Span, name: n.Name, lines: tuple[Any, ...]) -> n.Rule:
+    members = tuple(line for line in lines if not isinstance(line, n.Text))
+    return n.Rule(span, name, _description(lines), members)
+
+
+@builder
+def event(
+    span: Span,
+    word: Token,
+    name: n.Name,
+    parameters: tuple[n.Parameter, ...] | None,
+    lines: tuple[Any, ...] = (),
+) -> n.Event:
+    members = tuple(line for line in lines if isinstance(line, n.State | n.Define))
+    body = tuple(line for line in lines if isinstance(line, n.Statement))
+    is_action = spelling(word) == "action"
+    return n.Event(span, is_action, name, parameters or (), _description(lines), members, body)
+
+
+def _description(lines: tuple[Any, ...]) -> n.Text | None:
+    found = [line for line in lines if isinstance(line, n.Text)]
+    if len(found) > 1:
+        raise mistake("There is already a `text` line here.", "Join the two.", found[1].span)
+    return found[0] if found else None
+
+
+@builder
+def on_event(
+    span: Span, stage: Any, events: tuple[n.Name, ...], roles: tuple[n.Role, ...]
+) -> n.OnEvent:
+    return n.OnEvent(span, stage, events, roles)
+
+
+@builder
+def qualifier(span: Span, word: Token, *rest: Any) -> tuple[Span, str, Any]:
+    key = spelling(word)
+    if key in ("first", "last"):
+        return span, "first` or `last", key
+    return span, {"once": "once per", "even": "even when"}.get(key, key), rest[-1] if rest else True
+
+
+@builder
+def handler(
+    span: Span,
+    trigger: n.OnEvent | n.OnChange | n.Moment,
+    qualifiers: tuple[tuple[Span, str, Any], ...],
+    outcome: n.Block | n.Text,
+) -> n.Handler:
+    given: dict[str, Any] = {}
+    for place, key, value in qualifiers:
+        if key in given:
+            hint = "Join the conditions with `and`." if key == "when" else "Keep one of them."
+            raise mistake(f"A rule can have only one `{key}`.", hint, place)
+        given[key] = value
+    body, reason = ((), outcome) if isinstance(outcome, n.Text) else (outcome, None)
+    when, once_per, position = map(given.get, ("when", "once per", "first` or `last"))
+    repeatable, even_when = "repeatable" in given, given.get("even when")
+    return n.Handler(span, trigger, when, once_per, position, repeatable, body, reason, even_when)

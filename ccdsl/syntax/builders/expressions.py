@@ -1,0 +1,220 @@
+"""Builds expressions, dice among them."""
+
+import re
+from fractions import Fraction
+from typing import Any
+
+from ccdsl.dice import maximum, minimum, read_modifiers
+from ccdsl.errors import Error, Span, mistake
+from ccdsl.syntax import nodes as n
+from ccdsl.syntax.builders import texts
+from ccdsl.syntax.builders.aliases import BUILDERS, builder, spelling
+from ccdsl.syntax.formulas import read_formula
+from ccdsl.syntax.lexemes import DICE_HEAD, written_sides
+from ccdsl.syntax.scanner import Token
+
+_WORKED_OUT_FACE = re.compile(r"(?:[<>]=?|==?)(?:[^\W\d][\w.]*|\([^()\n]*\))")
+
+BUILDERS.update(
+    argument=n.Argument,
+    attribute=n.Attr,
+    catalog=n.Catalog,
+    chose=n.Chose,
+    conditional=n.Conditional,
+    everyone=n.Everyone,
+    index=n.Index,
+    is_kind=n.Is,
+    method_call=n.Call,
+    negate=n.Negate,
+    negation=n.Not,
+    number_range=n.Range,
+    power=n.Power,
+    roll_on=n.RollOn,
+    unmodified=n.Unmodified,
+    where=n.Where,
+)
+
+
+@builder
+def variable(span: Span, token: Token) -> n.Var:
+    return n.Var(span, texts.name(span, token))
+
+
+@builder
+def number(span: Span, token: Token) -> n.Number:
+    return n.Number(span, int(token.text))
+
+
+@builder
+def decimal(span: Span, token: Token) -> n.Decimal:
+    return n.Decimal(span, Fraction(token.text))
+
+
+@builder
+def integer(span: Span, token: Token) -> int:
+    return int(token.text)
+
+
+@builder
+def negative_integer(span: Span, token: Token) -> int:
+    return -int(token.text)
+
+
+@builder
+def plus(span: Span, operand: n.Expr) -> n.Expr:
+    return operand
+
+
+@builder
+def call(span: Span, name: n.Name, arguments: tuple[n.Argument, ...]) -> n.Call:
+    return n.Call(span, None, name, arguments)
+
+
+@builder
+def list_of(span: Span, *items: n.Expr) -> n.ListOf:
+    return n.ListOf(span, items)
+
+
+@builder
+def map_of(span: Span, *pairs: tuple[n.Expr, n.Expr]) -> n.MapOf:
+    return n.MapOf(span, pairs)
+
+
+@builder
+def labelled(span: Span, operand: n.Expr, label: Token) -> n.Labelled:
+    return n.Labelled(span, operand, label.text[1:-1].strip())
+
+
+@builder
+def rounding(span: Span, rounded: Token, direction: Token | None = None) -> Any:
+    return spelling(direction) if direction else "nearest"
+
+
+@builder
+def link(span: Span, sign: Any, operand: n.Expr, rounds: Any = "down") -> n.Link:
+    return n.Link(span, sign.text, operand, rounds)
+
+
+@builder
+def chain(span: Span, first: n.Expr, *links: n.Link) -> n.Chain:
+    return n.Chain(span, first, links)
+
+
+@builder
+def terms(span: Span, first: n.Expr, *parts: n.Link | Token) -> n.Expr:
+    """Build a sum. A word labels the terms since the last label: `1d8 + 3 fire` is all fire."""
+    links = [n.Link(first.span, "+", first, "down")]
+    start = 0
+    for part in parts:
+        if isinstance(part, n.Link):
+            if isinstance(links[-1].operand, n.Labelled):
+                start = len(links)
+            links.append(part)
+        else:
+            links[start:] = [_under_label(links[start:], part)]
+    head, *rest = links
+    return n.Chain(span, head.operand, tuple(rest)) if rest else head.operand
+
+
+def _under_label(links: list[n.Link], label: Token) -> n.Link:
+    head, *rest = links
+    sign, operand = head.operator, head.operand
+    source, start = operand.span.source, operand.span.start
+    if rest:
+        if sign == "-":
+            sign, operand = "+", n.Negate(head.span, operand)
+        operand = n.Chain(Span(source, start, rest[-1].span.end), operand, tuple(rest))
+    whole = Span(source, start, label.end)
+    return n.Link(whole, sign, n.Labelled(whole, operand, label.text), "down")
+
+
+@builder
+def averaged(span: Span, average: Token, rolled: n.Expr) -> n.Expr:
+    """Read `7 (2d6)` as its dice, unless the number is more likely to be a factor."""
+    inside = span.text.removeprefix(average.text).strip()
+    formula = read_formula(inside)
+    if formula is None or abs(2 * int(average.text) - minimum(formula) - maximum(formula)) > 2:
+        hint = f"Write `{inside[1:-1]}` for the dice alone, or `{average.text} * {inside}`."
+        raise mistake(f"{average.text} is not the average of `{inside[1:-1]}`.", hint, span)
+    return rolled
+
+
+@builder
+def conjunction(span: Span, *operands: n.Expr) -> n.Logic:
+    return n.Logic(span, "and", operands)
+
+
+@builder
+def disjunction(span: Span, *operands: n.Expr) -> n.Logic:
+    return n.Logic(span, "or", operands)
+
+
+@builder
+def compare(span: Span, left: n.Expr, sign: Token, right: n.Expr) -> n.Compare:
+    return n.Compare(span, spelling(sign), left, right)
+
+
+@builder
+def not_in(span: Span, left: n.Expr, right: n.Expr) -> n.Not:
+    return n.Not(span, n.Compare(span, "in", left, right))
+
+
+@builder
+def is_not_kind(span: Span, operand: n.Expr, kind: n.Name) -> n.Not:
+    return n.Not(span, n.Is(span, operand, kind))
+
+
+@builder
+def attempt(span: Span, subject: n.Expr, outcome: Token, event: n.Fire) -> n.Attempt:
+    return n.Attempt(span, subject, spelling(outcome) == "passes", event)
+
+
+@builder
+def summary(span: Span, word: Token, items: n.Expr, by: n.Expr | None = None) -> n.Summary:
+    return n.Summary(span, spelling(word), items, by)
+
+
+@builder
+def dice(span: Span, word: Token) -> n.Dice:
+    return counted_dice(span, None, word)
+
+
+@builder
+def counted_dice(span: Span, count: n.Expr | None, word: Token) -> n.Dice:
+    head = DICE_HEAD.match(span.source.text, word.start, word.end)
+    assert head
+    faces = written_sides(head)
+    sides = None if faces is None else n.Number(Span(span.source, *head.span("sides")), faces)
+    count = count or _written_count(head["count"], span)
+    return _modified(span, count, sides, head.end())
+
+
+@builder
+def sided_dice(span: Span, opener: Token, sides: n.Expr, closer: Token) -> n.Dice:
+    return _modified(span, _written_count(opener.text[:-2], span), sides, closer.start + 1)
+
+
+@builder
+def computed_dice(span: Span, count: n.Expr, opener: Token, sides: n.Expr, closer: Token) -> n.Dice:
+    return _modified(span, count, sides, closer.start + 1)
+
+
+def _written_count(digits: str, span: Span) -> n.Number:
+    return n.Number(Span(span.source, span.start, span.start + len(digits)), int(digits or 1))
+
+
+def _modified(span: Span, count: n.Expr, sides: n.Expr | None, tail_start: int) -> n.Dice:
+    text = span.source.text
+    tail, head = text[tail_start : span.end], text[span.start : tail_start]
+    try:
+        return n.Dice(span, count, sides, read_modifiers(tail, head, span) if tail else ())
+    except Error:
+        if not (test := _WORKED_OUT_FACE.match(text, span.end)):
+            raise
+        comparison = re.sub("^([<>=])(=?)", lambda m: "== " if m[1] == "=" else f"{m[0]} ", test[0])
+        hint = (
+            f"To count faces, write `let pool = {head}` "
+            f"and then `count (pool.faces where it {comparison})`."
+        )
+        message = f"Only a written number can follow `{tail}`."
+        raise mistake(message, hint, Span(span.source, *test.span())) from None
