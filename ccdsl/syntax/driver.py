@@ -15,6 +15,7 @@ from ccdsl.limits import MAX_DEPTH
 from ccdsl.syntax import nodes
 
 # Importing these registers their builders.
+from ccdsl.syntax.builders import commands, declarations, expressions, statements  # noqa: F401
 from ccdsl.syntax.builders.aliases import BUILDERS, block
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.tables import END, tables
