@@ -4,17 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ccdsl.engine.operations import OPERATIONS
+from ccdsl.engine.registry import Effect
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
 
-# These operations change nothing, draw no dice, and cannot refuse a command.
-_HARMLESS = frozenset(
-    {"abs", "bounded", "max", "min", "negate", "sum", "text", "text_of_roll"}
-    | {"faces_of_roll", "natural_of_roll", "chose", "clock", "round", "skipped"}
-    | {"active", "allies", "creatures", "enemies", "giver_of", "holds", "is_a", "name_of"}
-    | {"contains", "count", "entry", "first", "has_key", "highest", "keys", "last", "lowest"}
-    | {"prototype", "same", "same_contents"}
-)
+_ESSENTIAL = Effect.WRITES | Effect.ROLLS | Effect.REFUSES
 _DEEPEST = 8  # Defines that lead further than this are simply run.
 
 
@@ -39,8 +34,10 @@ class Silence:
             case ir.Call(function="member", arguments=[_, ir.Const(value=key), *_]):
                 versions = (s.defines[key] for s in self._members[key] if key in s.defines)
                 return any(self._function_matters(version.function) for version in versions)
+            case ir.Call() if node.function in OPERATIONS:
+                return bool(OPERATIONS[node.function].effects & _ESSENTIAL)
             case ir.Call():
-                return node.function not in _HARMLESS and self._function_matters(node.function)
+                return self._function_matters(node.function)
         return False
 
     def _function_matters(self, name: str) -> bool:

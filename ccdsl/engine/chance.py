@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from ccdsl.dice import Formula, Roll, Which
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.things import Thing
 from ccdsl.errors import refusal
 
@@ -47,7 +47,7 @@ class Chance:
         raise refusal("Dice cannot be queued here.", "Leave out the `dice` command.")
 
 
-@operation
+@operation(Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
 def roll(game: Game, formula: Formula, roller: Thing | None) -> Roll:
     game.may_differ = True
     rolled = game.chance.roll(formula, roller)
@@ -59,7 +59,7 @@ def roll(game: Game, formula: Formula, roller: Thing | None) -> Roll:
     return rolled
 
 
-@operation
+@operation(Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
 def reroll(game: Game, earlier: Any, which: Which, roller: Thing | None) -> Any:
     if not hasattr(earlier, "formula"):
         hint = "Reroll it before anything is added to it or put in its place."
@@ -72,7 +72,7 @@ def reroll(game: Game, earlier: Any, which: Which, roller: Thing | None) -> Any:
     return rolled
 
 
-@operation
+@operation(Effect.WRITES | Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
 def pending(game: Game, event: list[Any] | None, index: int, by: int, absent: Any) -> Any:
     """Read a number role, rolling the dice that it was given if nothing has yet."""
     if event is None:
@@ -82,12 +82,12 @@ def pending(game: Game, event: list[Any] | None, index: int, by: int, absent: An
     return value
 
 
-@operation
+@operation(Effect.WRITES | Effect.REFUSES)
 def queue_dice(game: Game, faces: tuple[int, ...]) -> None:
     game.chance.queue(faces)
 
 
-@operation
+@operation(Effect.WRITES | Effect.NARRATES)
 def real_dice(game: Game, on: bool, creatures: tuple[Thing, ...]) -> None:
     for creature in () if creatures else game.creatures():
         game.erase(creature, REAL_DICE)

@@ -5,14 +5,16 @@ from __future__ import annotations
 from types import MethodType
 from typing import Any
 
-from ccdsl.engine import registry
 from ccdsl.engine.actions import commands, events, giving, overrules
 from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.registry import OPERATIONS
 from ccdsl.engine.stages import Stage
 from ccdsl.engine.state import fields, originals
 from ccdsl.engine.time import calendar
 from ccdsl.errors import Impossible, Refusal
 from ccdsl.model.ruleset import Shape
+
+__all__ = ["OPERATIONS", "namespace"]
 
 # Importing a module registers its operations, and these lead to all the others.
 _MODULES = (calendar, commands, events, giving, originals, overrules)
@@ -22,8 +24,10 @@ def namespace(game: Game) -> dict[str, Any]:
     stages: dict[str, Stage] = {f"stage {name}": stage for name, stage in game.stages.items()}
     return {
         "__builtins__": {},
-        **registry.PURE,
-        **{name: MethodType(function, game) for name, function in registry.WITH_GAME.items()},
+        **{
+            name: MethodType(each.function, game) if each.takes_game else each.function
+            for name, each in OPERATIONS.items()
+        },
         **stages,
         **{f"versions of {key}": _Versions(game, key) for key in game.ruleset.members},
         "game": game,

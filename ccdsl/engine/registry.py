@@ -1,20 +1,66 @@
-"""The operations that compiled code may call. Nothing else is within a pack's reach."""
+"""The operations that compiled code may call. Nothing else is within a pack's reach.
+
+Each is declared once, by a decorator on the function that implements it. The function supplies the
+name and the signature, and the decorator the effects, which tell the compiler what it may omit.
+"""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from enum import Flag, auto
+from typing import TypeVar
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+import attrs
 
-PURE: dict[str, Callable[..., Any]] = {"max": max, "min": min, "abs": abs, "count": len}
-WITH_GAME: dict[str, Callable[..., Any]] = {}
-
-
-def pure(function: Function) -> Function:
-    PURE[function.__name__.rstrip("_")] = function
-    return function
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
-def operation(function: Function) -> Function:
-    """Register a function whose first argument is the game; compiled code gives the rest."""
-    WITH_GAME[function.__name__.rstrip("_")] = function
-    return function
+class Effect(Flag):
+    NONE = 0
+    READS = auto()  # The result depends on the state of the game.
+    WRITES = auto()
+    ROLLS = auto()
+    NARRATES = auto()
+    REFUSES = auto()  # It can fail in a way that a command may rely on.
+    ALL = READS | WRITES | ROLLS | NARRATES | REFUSES  # As for anything that fires an event.
+
+
+@attrs.frozen
+class Operation:
+    function: Callable[..., object]
+    effects: Effect
+    takes_game: bool  # As its first argument; compiled code gives the rest.
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def name_of(function: Callable[..., object]) -> str:
+    return function.__name__.rstrip("_")
+
+
+def operation(effects: Effect = Effect.NONE) -> Callable[[Function], Function]:
+    """Declare an operation whose first argument is the game."""
+    return _declaring(effects, takes_game=True)
+
+
+def helper(effects: Effect = Effect.NONE) -> Callable[[Function], Function]:
+    """Declare an operation that needs only its arguments."""
+    return _declaring(effects, takes_game=False)
+
+
+def helpers(effects: Effect = Effect.NONE, /, **functions: Callable[..., object]) -> None:
+    """Declare functions from elsewhere as helpers, under the given names."""
+    for name, function in functions.items():
+        _declare(name, Operation(function, effects, takes_game=False))
+
+
+def _declaring(effects: Effect, takes_game: bool) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        _declare(name_of(function), Operation(function, effects, takes_game))
+        return function
+
+    return decorate
+
+
+def _declare(name: str, declared: Operation) -> None:
+    assert name not in OPERATIONS, f"Two operations are called {name}."
+    OPERATIONS[name] = declared

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.chance import Question
 from ccdsl.engine.game import ABSENT, Direction
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.texts import wording
@@ -46,7 +46,7 @@ def expect_answers(game: Game, answers: tuple[tuple[str, Any], ...]) -> None:
         direction(game).answers.setdefault(name, []).append(value)
 
 
-@operation
+@operation(Effect.READS)
 def chose(game: Game, name: str) -> bool:
     return game.direction is not None and name in game.direction.chosen
 
@@ -101,13 +101,13 @@ def _settled(game: Game, question: Question, answer: Any) -> Any:
     return answer
 
 
-@operation
+@operation(Effect.ALL)
 def may(game: Game, name: str, text: str, default: bool, chooser: Thing | None) -> Any:
     question = Question("may", name, text, chooser, default)
     return _settled(game, question, _answer(game, question))
 
 
-@operation
+@operation(Effect.ALL)
 def offer(game: Game, name: str, chooser: Thing | None) -> bool:
     told, _ = _told(game, name)
     if (_standing(game, name, chooser) if told is ABSENT else told) is not True:
@@ -115,7 +115,7 @@ def offer(game: Game, name: str, chooser: Thing | None) -> bool:
     return bool(_settled(game, Question("offer", name, "", chooser, False), True))
 
 
-@operation
+@operation(Effect.ALL)
 def choose(
     game: Game,
     form: str,
@@ -173,7 +173,7 @@ def accepted(question: Question, answer: Any) -> Any:
     raise refusal(f"{wording(answer)} is no answer to `{name}`.")
 
 
-@operation
+@operation(Effect.WRITES | Effect.NARRATES)
 def always(game: Game, answers: tuple[tuple[str, Any], ...], creature: Thing | None) -> None:
     holder = creature or game.world
     game.write(game.world, STANDING, True)
@@ -181,7 +181,7 @@ def always(game: Game, answers: tuple[tuple[str, Any], ...], creature: Thing | N
     game.record("always", answers=answers, creature=creature)
 
 
-@operation
+@operation(Effect.ALL)
 def ask_again(game: Game, names: tuple[str, ...], creature: Thing | None) -> None:
     everyone = (game.world, *game.creatures())
     # A standing answer outlives its choice, and can still be cleared.

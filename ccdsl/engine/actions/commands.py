@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.actions import choices, roster
 from ccdsl.engine.actions.reactions import Checkpoint, take_back
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import changes, fields
 from ccdsl.engine.things import LIVE, WATCHES, Thing
 from ccdsl.engine.time import timers, turns
@@ -25,7 +25,7 @@ class Unmet(Error):
     """A failed `expect`."""
 
 
-@operation
+@operation(Effect.ALL)
 def direct(
     game: Game,
     answers: tuple[tuple[str, Any], ...],
@@ -39,7 +39,7 @@ def direct(
         direction.overrules.setdefault(event, []).append((key, operator, value))
 
 
-@operation
+@operation(Effect.ALL)
 def settle(game: Game) -> None:
     """Do what falls due between one command and the next."""
     if game.depth:
@@ -69,7 +69,7 @@ def _note_unused(game: Game) -> None:
         game.record("unused", name=event)
 
 
-@operation
+@operation(Effect.WRITES)
 def declare(game: Game, name: str, of: Type) -> None:
     game.write(game.world, VARIABLES, {**game.world.data.get(VARIABLES, {}), name: of})
 
@@ -79,27 +79,27 @@ def _shown(game: Game, value: Any) -> str:
     return text(game, weighed(game, weighed(game, value)))
 
 
-@operation
+@operation(Effect.NARRATES)
 def print_(game: Game, value: Any) -> None:
     game.record("print", value=value, text=_shown(game, value))
 
 
-@operation
+@operation(Effect.NARRATES)
 def show_roll(game: Game, value: Any) -> None:
     game.record("total", value=value, text=_shown(game, value))
 
 
-@operation
+@operation(Effect.NARRATES)
 def note(game: Game, words: str) -> None:
     game.record("note", text=words)
 
 
-@operation
+@operation(Effect.ALL)
 def ask_table(game: Game, question: Any, names: Any, values: tuple[Any, ...]) -> None:
     game.ask_table(question, names, values)
 
 
-@operation
+@operation(Effect.REFUSES)
 def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
     if not met:
         facts = [f"`{side}` is {wording(value)}" for side, value in seen if side != wording(value)]
@@ -107,7 +107,7 @@ def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
         raise Unmet(Diagnostic(None, f"This is not as expected{detail}."))
 
 
-@operation
+@operation(Effect.ALL)
 def recover(game: Game, checkpoint: Checkpoint, refusal: Refusal, excused: Thing | None) -> None:
     """Take back a command that was expected to be refused, or that someone is in no state for."""
     if excused and game.steps < 0:
@@ -121,6 +121,6 @@ def recover(game: Game, checkpoint: Checkpoint, refusal: Refusal, excused: Thing
     game.record("forbidden" if excused else "refused", reason=refusal.diagnostics[0].message)
 
 
-@operation
+@operation(Effect.REFUSES)
 def not_refused(game: Game) -> None:
     raise Unmet(Diagnostic(None, "This was expected to be refused, but it went through."))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ccdsl.engine.game import CancelAction
-from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import holdings
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Diagnostic, Impossible, refusal
@@ -18,28 +18,28 @@ if TYPE_CHECKING:
 _WAIVER = "To allow it this once, add `anyway` to the command."
 
 
-@pure
+@helper()
 def slot_of(event: list[Any] | None, index: int, absent: Any) -> Any:
     return absent if event is None else event[index]
 
 
-@operation
+@operation(Effect.REFUSES)
 def cancel_action(game: Game, by: Thing | None) -> NoReturn:
     raise CancelAction(by, game.depth)
 
 
-@operation
+@operation(Effect.WRITES)
 def assume(game: Game, doer: Thing | None) -> Thing | None:
     game.is_doer_assumed = True
     return doer
 
 
-@operation
+@operation(Effect.READS)
 def assumed(game: Game) -> bool:
     return game.is_doer_assumed and game.depth == 1
 
 
-@operation
+@operation(Effect.ALL)
 def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) -> bool:
     """Heed a `forbid` rule. Someone's own attempt is refused; any other just does not happen."""
     if _is_waived(game, reason, asked):
@@ -53,7 +53,7 @@ def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) ->
     return True
 
 
-@operation
+@operation(Effect.ALL)
 def unmet(game: Game, reason: str) -> None:
     """Heed a `require`."""
     if not _is_waived(game, reason, asked=True):
@@ -73,7 +73,7 @@ def _is_waived(game: Game, reason: str, asked: bool) -> bool:
     return True
 
 
-@operation
+@operation(Effect.ALL)
 def perform(game: Game, key: str, *arguments: Any) -> Any:
     """Run an action that a thing grants, as the first such thing of the performer's has it."""
     event, asked = game.ruleset.events[key], arguments[-1]

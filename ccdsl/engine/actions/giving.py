@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.actions import roster
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import changes, holdings, making
 from ccdsl.engine.things import ASIDE, DISPLACED, GIVER, LIVE, SINCE, STATED, Thing, things_in
 from ccdsl.engine.time import timers
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
 
-@operation
+@operation(Effect.ALL)
 def give(
     game: Game, model: Thing, receiver: Thing, giver: Thing | None, lasting: Any, asked: bool
 ) -> None:
@@ -30,7 +30,7 @@ def give(
         game.givings.pop()
 
 
-@operation
+@operation(Effect.ALL)
 def carry_out_give(game: Game, event: list[Any]) -> bool:
     gift, receiver = event[1], event[2]
     if gift.parent is not receiver or gift.data[LIVE]:  # A rule has redirected it.
@@ -118,7 +118,7 @@ def _refreshed(game: Game, earlier: Thing, gift: Thing) -> Thing:
     return earlier
 
 
-@operation
+@operation(Effect.ALL)
 def take(game: Game, wanted: Thing, holder: Thing, asked: bool) -> bool:
     held = holdings.find_held(game, holder, wanted)
     if held is None:
@@ -152,7 +152,7 @@ def _less(value: Any, thing: Thing) -> Any:
     return None if value is thing else value
 
 
-@operation
+@operation(Effect.ALL)
 def carry_out_take(game: Game, event: list[Any]) -> bool:
     held = event[1]
     if not (held.id and held.parent and held.data[LIVE]):
@@ -178,7 +178,7 @@ def carry_out_take(game: Game, event: list[Any]) -> bool:
     return True
 
 
-@operation
+@operation(Effect.ALL)
 def end(game: Game, thing: Thing, asked: bool) -> None:
     if thing.shape.is_creature:
         roster.remove(game, thing, asked)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.chance import pending
-from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.values.modifiers import fold
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ccdsl.model.ruleset import EventDef
 
 
-@operation
+@operation(Effect.ALL)
 def overrule_roles(game: Game, event: EventDef, values: list[Any]) -> None:
     """These come before all else, so that whatever is made from a role follows it."""
     assert game.direction
@@ -26,7 +26,7 @@ def overrule_roles(game: Game, event: EventDef, values: list[Any]) -> None:
             values[slot.index] = fold(values[slot.index], [(0, 0, operator, operand)])
 
 
-@operation
+@operation(Effect.ALL)
 def overrule_state(game: Game, event: EventDef, values: list[Any]) -> None:
     """These come after the modifiers. Results and defines are noted, for when they are made."""
     assert game.direction
@@ -43,7 +43,7 @@ def overrule_state(game: Game, event: EventDef, values: list[Any]) -> None:
             values[slot.index] = fold(values[slot.index], [change])
 
 
-@pure
+@helper()
 def unless_forced(event: list[Any], index: int, value: Any) -> Any:
     """A value that the GM has set outright stays so, whatever the rules would make of it."""
     return event[0].get(index, value) if event[0] else value
@@ -55,7 +55,7 @@ def _announce(game: Game, event: EventDef, key: str, operator: str, operand: Any
     game.record("overrule", event=event, name=key, operator=operator, value=operand)
 
 
-@operation
+@operation(Effect.ALL)
 def overruled_result(game: Game, event: EventDef, values: list[Any], key: str, value: Any) -> Any:
     """It is announced only now, after any narration that it contradicts."""
     for _, _, operator, operand in values[0].get(key, ()) if values[0] else ():
@@ -63,6 +63,6 @@ def overruled_result(game: Game, event: EventDef, values: list[Any], key: str, v
     return overruled(values, key, value)
 
 
-@pure
+@helper(Effect.REFUSES)
 def overruled(event: list[Any], key: str, value: Any) -> Any:
     return fold(value, event[0][key]) if event[0] and key in event[0] else value

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ccdsl.engine.actions import roster
 from ccdsl.engine.game import CancelAction
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.things import LIVE, Thing
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Impossible
@@ -33,7 +33,7 @@ class Reaction(NamedTuple):
     action_steps: dict[str, Event | None]
 
 
-@operation
+@operation(Effect.READS)
 def checkpoint(game: Game) -> Checkpoint:
     step = game.trace.current if game.trace else None
     return Checkpoint(len(game.journal), step, len(step.children) if step else 0, game.phase)
@@ -47,7 +47,7 @@ def take_back(game: Game, start: Checkpoint) -> None:
         del start.step.children[start.children :]
 
 
-@operation
+@operation(Effect.READS)
 def begin_reaction(game: Game, who: Thing | None, event: Event | None) -> Reaction | None:
     """Give none for the creature whose command this is, as what they do is part of it."""
     if who is not None and who is game.doer:
@@ -56,7 +56,7 @@ def begin_reaction(game: Game, who: Thing | None, event: Event | None) -> Reacti
     return Reaction(who, checkpoint(game), events, dict(game.action_steps))
 
 
-@operation
+@operation(Effect.ALL)
 def abandon(
     game: Game,
     reaction: Reaction | None,
@@ -86,7 +86,7 @@ def abandon(
     game.record("forbidden", reason=cause.diagnostics[0].message)
 
 
-@operation
+@operation(Effect.ALL)
 def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> Any:
     """Run an action that a rule sets off. Given `by`, that argument says whose reaction it is."""
     reaction = begin_reaction(game, None if by is None else arguments[by], None)
@@ -97,12 +97,12 @@ def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> An
     return None
 
 
-@operation
+@operation(Effect.ALL)
 def can_act(game: Game, creature: Thing | None) -> bool:
     return creature is not None and creature.data[LIVE] and not roster.is_out(game, creature)
 
 
-@operation
+@operation(Effect.ALL)
 def is_cut_short(game: Game, creature: Thing, action: str) -> bool:
     """Tell whether a rule has put someone out of the fight just as they began an action."""
     if can_act(game, creature):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.game import CancelAction
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import changes, fields, holdings, making
 from ccdsl.engine.things import GIVER, LIVE, STATED, Thing
 from ccdsl.engine.time import timers, turns
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _STEPS_A_NEWCOMER = 500
 
 
-@operation
+@operation(Effect.READS)
 def creatures(game: Game) -> tuple[Thing, ...]:
     return game.creatures()
 
@@ -36,13 +36,13 @@ def _side_of(game: Game, creature: Thing) -> Any:
     )
 
 
-@operation
+@operation(Effect.READS)
 def allies(game: Game, me: Thing) -> tuple[Thing, ...]:
     mine, everyone = _side_of(game, me), counted(game, game.creatures())
     return tuple([one for one in everyone if one is not me and _side_of(game, one) == mine])
 
 
-@operation
+@operation(Effect.READS)
 def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
     mine, everyone = _side_of(game, me), counted(game, game.creatures())
     if "side" not in game.field_stages:  # Tactics ask this before every blow.
@@ -55,12 +55,12 @@ def is_out(game: Game, creature: Thing) -> bool:
     return bool(creature.shape.member("out") and fields.member(game, creature, "out"))
 
 
-@operation
+@operation(Effect.ALL)
 def is_dead(game: Game, creature: Thing) -> bool:
     return bool(creature.shape.member(DEAD) and fields.member(game, creature, DEAD))
 
 
-@operation
+@operation(Effect.READS | Effect.REFUSES)
 def side(game: Game, name: str, asked: bool) -> tuple[Thing, ...]:
     members = [one for one in game.creatures() if _side_of(game, one) == name]
     if asked and not members:
@@ -70,7 +70,7 @@ def side(game: Game, name: str, asked: bool) -> tuple[Thing, ...]:
     return tuple(members)
 
 
-@operation
+@operation(Effect.READS | Effect.REFUSES)
 def named(game: Game, name: str) -> Thing:
     creature = game.present.get(name_key(name))
     if creature is None:
@@ -79,7 +79,7 @@ def named(game: Game, name: str) -> Thing:
     return creature
 
 
-@operation
+@operation(Effect.READS | Effect.REFUSES)
 def room_for(game: Game, count: Any) -> range:
     count = operator.index(count)
     if count < 1:
@@ -122,7 +122,7 @@ def _is_repeat(game: Game, name: str) -> bool:
     return key in game.present or f"@numbered {key}" in game.world.data
 
 
-@operation
+@operation(Effect.ALL)
 def add(game: Game, models: tuple[Thing, ...], name: str | None) -> None:
     if name and len(models) == 1 and name_key(name) in game.present:
         raise refusal(
@@ -137,7 +137,7 @@ def add(game: Game, models: tuple[Thing, ...], name: str | None) -> None:
     turns.seat(game, [one for one in newcomers if one])
 
 
-@operation
+@operation(Effect.ALL)
 def summon(
     game: Game, model: Thing, summoner: Thing | None, lasting: Any, asked: bool
 ) -> Thing | None:
@@ -154,7 +154,7 @@ def summon(
     return newcomer
 
 
-@operation
+@operation(Effect.ALL)
 def carry_out_add(game: Game, event: list[Any]) -> bool:
     newcomer = event[1]
     if not newcomer.id or name_key(newcomer.name) in game.present:
@@ -175,7 +175,7 @@ def remove(game: Game, creature: Thing, asked: bool) -> None:
         game.functions["event remove"](creature, asked)
 
 
-@operation
+@operation(Effect.ALL)
 def carry_out_remove(game: Game, event: list[Any]) -> bool:
     leaver = event[1]
     if not (leaver.id and leaver.data[LIVE]):

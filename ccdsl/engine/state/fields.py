@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.game import ABSENT
-from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import bounds, changes, holdings
 from ccdsl.engine.things import ASIDE, GIVER, LIVE, Thing, things_in
 from ccdsl.engine.trace import Trace
@@ -34,7 +34,7 @@ RESETS = {period: resets_key(period) for period in PERIODS}
 _EVERY_FIELD = "every field"  # In `game.busy`, it has them all read as unmodified.
 
 
-@pure
+@helper(Effect.REFUSES)
 def having(thing: Thing, key: str) -> Thing:
     if key not in thing.shape.fields and not thing.shape.member(key):
         hint = "Test what kind of thing it is first, with `is`."
@@ -44,22 +44,22 @@ def having(thing: Thing, key: str) -> Thing:
     return thing
 
 
-@pure
+@helper(Effect.READS | Effect.REFUSES)
 def stored(thing: Thing, key: str) -> Any:
     return having(thing, key).data[key]
 
 
-@pure
+@helper()
 def name_of(thing: Thing) -> str:
     return thing.name
 
 
-@pure
+@helper(Effect.READS)
 def giver_of(thing: Thing) -> Any:
     return thing.data.get(GIVER)
 
 
-@operation
+@operation(Effect.ALL)
 def read(game: Game, thing: Thing, key: str) -> Any:
     value = thing.data[key]
     stage = game.field_stages.get(key)
@@ -116,14 +116,14 @@ def unexplained(game: Game) -> Iterator[None]:
         game.trace = trace
 
 
-@operation
+@operation(Effect.ALL)
 def unmodified(game: Game, function: str, *arguments: Any) -> Any:
     """Work out a define from stored values alone."""
     with without_modifiers(game):
         return game.functions[function](*arguments)
 
 
-@operation
+@operation(Effect.ALL)
 def member(game: Game, thing: Thing, key: str, *arguments: Any) -> Any:
     """Read a member whose meaning depends on which thing this turns out to be."""
     shape = thing.shape
@@ -144,7 +144,7 @@ def starting_value(game: Game, thing: Thing, field: FieldDef) -> Any:
     return game.functions[field.function](thing) if field.function else field.constant
 
 
-@operation
+@operation(Effect.REFUSES)
 def storable(game: Game, value: Any) -> Any:
     """Check a value against the limits, and drop a roll's faces, which a field does not keep."""
     if type(value) is bool:
@@ -152,7 +152,7 @@ def storable(game: Game, value: Any) -> Any:
     return bounded(+value) if hasattr(value, "__index__") else weighed(game, value)
 
 
-@operation
+@operation(Effect.ALL)
 def assign(
     game: Game, thing: Thing, key: str, value: Any, by: Any = None, means: Any = None
 ) -> None:
@@ -176,7 +176,7 @@ def assign(
         changes.changed(game, thing, key, old)
 
 
-@operation
+@operation(Effect.ALL)
 def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
     is_let = variable.slot.startswith("let ")
     if game.trace and not (is_let or variable.is_option):
@@ -215,14 +215,14 @@ def reset(game: Game, *periods: str) -> None:
                     game.erase(thing, key)
 
 
-@operation
+@operation(Effect.READS)
 def is_spent(game: Game, this: Thing | None, rule: str, period: str, event: Running) -> bool:
     if event:
         return bool(event[0] and (this, rule) in event[0])
     return f"@spent {rule}" in (this or game.world).data
 
 
-@operation
+@operation(Effect.WRITES)
 def spend(game: Game, this: Thing | None, rule: str, period: str, event: Running) -> None:
     """Use up a `once per`, for the event that is under way or else until the period comes round."""
     if event:
@@ -232,7 +232,7 @@ def spend(game: Game, this: Thing | None, rule: str, period: str, event: Running
         reset_later(game, period, this or game.world, f"@spent {rule}")
 
 
-@operation
+@operation(Effect.ALL)
 def renew(game: Game, name: str, event: list[Any]) -> None:
     """Hand back what was spent `once per` this event by those to whom it has now happened."""
     shapes, roles = game.ruleset.shapes, game.ruleset.events[name].roles

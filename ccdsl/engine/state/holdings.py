@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import making
 from ccdsl.engine.things import ASIDE, DISPLACED, GIVER, STATED, Thing, things_in
 from ccdsl.engine.time import timers
@@ -37,19 +37,19 @@ def described(wanted: Thing) -> str:
     return f"{wanted.name}({stated})" if stated else wanted.name
 
 
-@operation
+@operation(Effect.READS)
 def holds(game: Game, holder: Thing, wanted: Thing | None) -> bool:
     return wanted is not None and find_held(game, holder, wanted) is not None
 
 
-@operation
+@operation(Effect.READS | Effect.REFUSES)
 def held_copy(game: Game, holder: Thing, wanted: Thing) -> Thing:
     if (own := find_held(game, holder, wanted)) is None:
         raise refusal(f"{holder.name} has no {described(wanted)}.", "`has` tests for one.")
     return own
 
 
-@operation
+@operation(Effect.ALL)
 def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
     """Turn a thing's bare name into the holder's copy, or into one lent for a single event."""
     if holder is None or holder.me is None or thing.shape.is_creature:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import LIVE, SINCE, STATED, Original, Thing
 from ccdsl.errors import Refusal, refusal
@@ -118,7 +118,7 @@ def build(
     return thing
 
 
-@operation
+@operation(Effect.ALL)
 def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[Any, ...]) -> Thing:
     """Make a thing that nobody holds yet."""
     shape, given = game.ruleset.shapes[shape_id], dict(zip(keys, values, strict=True))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ccdsl import dice
 from ccdsl.engine.chance import Chance
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import making
 from ccdsl.engine.things import LIVE, Original, Thing
 from ccdsl.engine.trace import Trace
@@ -62,7 +62,7 @@ class _Declared(Original):
             return default
 
 
-@operation
+@operation(Effect.READS)
 def prototype(game: Game, shape_id: str) -> Thing:
     if shape_id not in game.originals:
         shape = game.ruleset.shapes[shape_id]
@@ -71,7 +71,7 @@ def prototype(game: Game, shape_id: str) -> Thing:
     return game.originals[shape_id]
 
 
-@operation
+@operation(Effect.READS | Effect.REFUSES)
 def catalog(game: Game, kind: str) -> tuple[Thing, ...]:
     game.spend_steps(len(game.ruleset.shapes) // 10)
     if kind not in game.catalogs:

@@ -6,7 +6,7 @@ import operator
 from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.game import ABSENT
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.stages import Held
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import SINCE, TIMERS, Thing
@@ -21,13 +21,13 @@ _TOGETHER = "@together"  # While several act at once, the minute at which the la
 _UNTOLD = {"rule", "passed over", "event", "field", "modifier", "change", "shared"}
 
 
-@operation
+@operation(Effect.READS)
 def clock(game: Game) -> Any:
     game.may_differ = True
     return game.world.data["@time"]
 
 
-@operation
+@operation(Effect.ALL)
 def wait(game: Game, duration: tuple[str, Any], together: bool = False) -> None:
     unit, amount = duration[0], operator.index(duration[1])
     if unit != "minutes":
@@ -45,7 +45,7 @@ def wait(game: Game, duration: tuple[str, Any], together: bool = False) -> None:
     _run_clock(game, world.data["@time"] + amount)
 
 
-@operation
+@operation(Effect.WRITES)
 def begin_together(game: Game) -> bool:
     """Begin to gather shared waits, and tell whether they were not being gathered already."""
     if is_new := _TOGETHER not in game.world.data:
@@ -53,7 +53,7 @@ def begin_together(game: Game) -> bool:
     return is_new
 
 
-@operation
+@operation(Effect.ALL)
 def end_together(game: Game) -> None:
     """Let the longest of the shared waits pass, now that everyone has begun."""
     minutes = game.world.data[_TOGETHER] - game.world.data["@time"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from ccdsl.engine.actions import giving
-from ccdsl.engine.registry import operation, pure
+from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import DEPARTED, LIVE, TIMERS, TURNS, WATCHES, Thing, things_in
 from ccdsl.engine.values.conformance import conforms
@@ -90,7 +90,7 @@ def _set(
     return timer
 
 
-@operation
+@operation(Effect.ALL)
 def later(game: Game, when: tuple[str, Any], deferred: Deferred) -> None:
     this = deferred[1]
     _set(game, *_place(game, when, this.me if this else None), None, _kept(game, deferred))
@@ -239,13 +239,13 @@ def run_out(game: Game) -> None:
     game.erase(game.world, DEPARTED)
 
 
-@pure
+@helper(Effect.READS)
 def has_left(thing: Thing | None) -> bool:
     """Tell whether a creature, or the holder of a thing, is no longer at the table."""
     return bool(thing and thing.me and not thing.me.data[LIVE])
 
 
-@operation
+@operation(Effect.ALL)
 def review(game: Game) -> None:
     """End whatever was given `while` something that is no longer so."""
     if WATCHES in game.busy:
@@ -265,7 +265,7 @@ def review(game: Game) -> None:
         game.busy.discard(WATCHES)
 
 
-@operation
+@operation(Effect.ALL)
 def end_timer(game: Game, number: int) -> None:
     """Drop a timer without running its block. What it was timing ends now."""
     found = [pair for pair in pending(game) if pair[1].number == number]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ccdsl.engine.actions import roster
 from ccdsl.engine.game import ABSENT
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import DEPARTED, LIVE, TIMERS, TURNS, WATCHES, Thing
 from ccdsl.engine.time import timers
@@ -22,13 +22,13 @@ ACTED = "@acted"  # The round, counted over all encounters, in which it last had
 _MOST_IDLE_ROUNDS = 100
 
 
-@operation
+@operation(Effect.READS)
 def active(game: Game) -> Thing | None:
     creature: Thing | None = game.world.data["@active"]
     return creature if creature and creature.data[LIVE] else None
 
 
-@operation
+@operation(Effect.READS | Effect.REFUSES)
 def acting(game: Game, word: str) -> Thing:
     if creature := active(game):
         return creature
@@ -39,17 +39,17 @@ def acting(game: Game, word: str) -> Thing:
     )
 
 
-@operation
+@operation(Effect.READS)
 def round_(game: Game) -> Any:
     return game.world.data["@round"]
 
 
-@operation
+@operation(Effect.WRITES)
 def skip(game: Game) -> None:
     game.skipping = True
 
 
-@operation
+@operation(Effect.READS)
 def skipped(game: Game) -> bool:
     return game.skipping and game.phase.endswith("turn")
 
@@ -73,7 +73,7 @@ def _need_encounter(game: Game, word: str, running: bool = True) -> None:
         )
 
 
-@operation
+@operation(Effect.ALL)
 def start(game: Game) -> None:
     _need_encounter(game, "start", running=False)
     if not game.present:
@@ -88,14 +88,14 @@ def start(game: Game) -> None:
     pass_turn(game)
 
 
-@operation
+@operation(Effect.ALL)
 def next_(game: Game) -> None:
     _need_encounter(game, "next")
     game.spend_steps(len(game.present) // 20)  # It looks down the order.
     pass_turn(game)
 
 
-@operation
+@operation(Effect.ALL)
 def finish(game: Game) -> None:
     _need_encounter(game, "finish")
     world = game.world
@@ -261,7 +261,7 @@ def seat(game: Game, newcomers: list[Thing]) -> None:
     game.write(game.world, "@order", tuple(order))
 
 
-@operation
+@operation(Effect.ALL)
 def rerank(game: Game, creature: Thing) -> None:
     """Sort someone again in mid-round, if their turn is still to come."""
     world = game.world.data
@@ -276,7 +276,7 @@ def rerank(game: Game, creature: Thing) -> None:
         game.record("reorder", creature=creature, before=not place, other=order[max(place - 1, 0)])
 
 
-@operation
+@operation(Effect.ALL)
 def reorder(game: Game, creature: Thing, before: bool, other: Thing) -> None:
     """Move someone. Whoever has had this round's turn gets no other, and nobody loses theirs."""
     _need_encounter(game, "reorder")

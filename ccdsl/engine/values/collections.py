@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ccdsl.dice import Formula
-from ccdsl.engine.registry import PURE, operation, pure
+from ccdsl.engine.registry import Effect, helper, helpers, operation
 from ccdsl.engine.things import STATED, Thing
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.engine.values.numbers import bounded
@@ -20,12 +20,12 @@ from ccdsl.names import name_key
 if TYPE_CHECKING:
     from ccdsl.engine.game import Game
 
-PURE.update(name_key=name_key, keys=tuple, times=range, tuple=tuple)
+helpers(name_key=name_key, keys=tuple, times=range, tuple=tuple, count=len)
 _LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 10, 4
 _KEY = operator.itemgetter(0)
 
 
-@pure
+@helper()
 def same(one: Any, other: Any) -> bool:
     """Copies of one thing are the same, but a creature is only itself (or its original).
 
@@ -59,38 +59,38 @@ def agrees(copy: Thing, model: Thing) -> bool:
     return all(same(copy.data.get(key), model.data.get(key)) for key in stated)
 
 
-@pure
+@helper(Effect.REFUSES)
 def missing(what: str) -> NoReturn:
     hint = f"Name one in the command, or have the rule test `{what} != none` first."
     raise Impossible(Diagnostic(None, f"`{what}` is needed here, but there is none.", hint))
 
 
-@pure
+@helper(Effect.REFUSES)
 def has_none(owner: Thing, field: str, hint: str) -> NoReturn:
     raise Impossible(Diagnostic(None, f"{owner.name} has no {field.replace('_', ' ')}.", hint))
 
 
-@pure
+@helper(Effect.REFUSES)
 def need(value: Any, what: str) -> Any:
     return missing(what) if value is None else value
 
 
-@pure
+@helper(Effect.REFUSES)
 def refuse(reason: str) -> NoReturn:
     raise refusal(reason)
 
 
-@pure
+@helper()
 def each_once(creatures: Sequence[Thing]) -> tuple[Thing, ...]:
     return tuple(dict.fromkeys(creatures))
 
 
-@pure
+@helper()
 def is_a(thing: Thing | None, shape: str) -> bool:
     return thing is not None and shape in thing.shape.ancestry
 
 
-@operation
+@operation(Effect.REFUSES)
 def narrow(game: Game, value: Any, of: Type, noun: str) -> Any:
     """Check in play that a value is of a narrower kind or enum than could be known at load."""
     if isinstance(value, tuple):
@@ -128,12 +128,12 @@ def weighed(game: Game, value: Any) -> Any:
     return value
 
 
-@operation
+@operation()
 def same_contents(game: Game, one: Any, other: Any) -> bool:
     return same(weighed(game, one), other)
 
 
-@operation
+@operation(Effect.REFUSES)
 def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
     game.steps -= len(items)
     if game.steps < 0:
@@ -141,7 +141,7 @@ def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
     return items
 
 
-@operation
+@operation(Effect.REFUSES)
 def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
     low, high = operator.index(low), operator.index(high)
     within_length(high - low + 1, "list")
@@ -149,17 +149,17 @@ def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
     return tuple(range(low, high + 1))
 
 
-@pure
+@helper()
 def first(items: tuple[Any, ...]) -> Any:
     return items[0] if items else None
 
 
-@pure
+@helper()
 def last(items: tuple[Any, ...]) -> Any:
     return items[-1] if items else None
 
 
-@pure
+@helper(Effect.REFUSES)
 def item(items: tuple[Any, ...], place: Any) -> Any:
     if not 1 <= place <= len(items):
         hint = "Places are counted from 1."
@@ -177,7 +177,7 @@ def position(items: Sequence[Any], wanted: Any) -> int | None:
     return None
 
 
-@operation
+@operation()
 def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
     if not items:
         return False
@@ -186,7 +186,7 @@ def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
     return wanted in counted(game, items) or position(items, wanted) is not None
 
 
-@operation
+@operation(Effect.REFUSES)
 def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
     if not more:
         return items
@@ -195,7 +195,7 @@ def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[A
     return items + more
 
 
-@operation
+@operation(Effect.REFUSES)
 def without(game: Game, items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...]:
     kept = list(items)
     for each in unwanted:
@@ -204,17 +204,17 @@ def without(game: Game, items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tu
     return tuple(kept)
 
 
-@pure
+@helper()
 def sum_(numbers: tuple[Any, ...]) -> Any:
     return bounded(sum(numbers))
 
 
-@pure
+@helper()
 def highest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
     return max(pairs, key=_KEY)[1] if pairs else None
 
 
-@pure
+@helper()
 def lowest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
     return min(pairs, key=_KEY)[1] if pairs else None
 
@@ -226,12 +226,12 @@ def _own_key(entries: dict[Any, Any], key: Any) -> Any:
     return key
 
 
-@pure
+@helper()
 def has_key(entries: dict[Any, Any], key: Any) -> bool:
     return bool(entries) and _own_key(entries, key) in entries
 
 
-@operation
+@operation(Effect.REFUSES)
 def map_(game: Game, keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any, Any]:
     entries: dict[Any, Any] = {}
     for key, value in zip(keys, values, strict=True):
@@ -240,12 +240,12 @@ def map_(game: Game, keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any
     return entries
 
 
-@pure
+@helper()
 def entry(entries: dict[Any, Any], key: Any, absent: Any) -> Any:
     return entries[key] if key in entries else entries.get(_own_key(entries, key), absent)
 
 
-@operation
+@operation(Effect.REFUSES)
 def with_entry(game: Game, entries: dict[Any, Any], key: Any, value: Any) -> dict[Any, Any]:
     if entries:
         game.spend_steps(len(entries) // 10)

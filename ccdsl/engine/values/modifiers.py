@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ccdsl import dice
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.numbers import as_dice, bounded, divide
 from ccdsl.engine.values.texts import wording
@@ -73,7 +73,7 @@ def _fold_list(value: tuple[Any, ...], by_operator: dict[str, list[Any]]) -> tup
     return tuple(kept)
 
 
-@operation
+@operation(Effect.ALL)
 def modify(game: Game, hooks: tuple[Hook, ...], event: list[Any]) -> None:
     """Run an event's modifiers. Each sees the event as it came in."""
     changes: list[Change] = []

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from ccdsl import dice
-from ccdsl.engine.registry import PURE, pure
+from ccdsl.engine.registry import Effect, helper, helpers
 from ccdsl.errors import refusal
 from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
 
@@ -15,8 +15,9 @@ SMALL = 2**29  # Comparing with a number of one machine word is far quicker than
 _LOWEST = -NUMBER_BOUND
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
-PURE.update(
-    negate=operator.neg,
+helpers(max=max, min=min, abs=abs, negate=operator.neg)
+helpers(
+    Effect.REFUSES,
     labelled=dice.labelled,
     maximum_of_dice=dice.maximum,
     minimum_of_dice=dice.minimum,
@@ -29,14 +30,14 @@ def _too_large() -> Exception:
     return refusal(f"A number can have at most {NUMBER_DIGITS} digits.", hint)
 
 
-@pure
+@helper()
 def bounded(number: Any) -> Any:
     if _LOWEST < number < NUMBER_BOUND:
         return number
     raise _too_large()
 
 
-@pure
+@helper(Effect.REFUSES)
 def divide(dividend: Any, divisor: Any, rounding: str) -> Any:
     if not isinstance(divisor, dice.Formula) and divisor == 0:
         raise refusal("This divides by zero.", "Use a divisor that cannot be 0.")
@@ -47,7 +48,7 @@ def divide(dividend: Any, divisor: Any, rounding: str) -> Any:
     return (dividend * 2 + divisor) // (divisor * 2)
 
 
-@pure
+@helper(Effect.REFUSES)
 def power(base: Any, exponent: Any) -> Any:
     exponent = operator.index(exponent)
     if exponent < 0:
@@ -59,7 +60,7 @@ def power(base: Any, exponent: Any) -> Any:
     return bounded(base**exponent)
 
 
-@pure
+@helper(Effect.REFUSES)
 def chain(value: Any, operators: tuple[tuple[str, str], ...], operands: tuple[Any, ...]) -> Any:
     for (sign, rounding), operand in zip(operators, operands, strict=True):
         value = (
@@ -70,12 +71,12 @@ def chain(value: Any, operators: tuple[tuple[str, str], ...], operands: tuple[An
     return value
 
 
-@pure
+@helper(Effect.REFUSES)
 def as_dice(value: Any) -> dice.Formula:
     return value if isinstance(value, dice.Formula) else dice.constant(operator.index(value))
 
 
-@pure
+@helper(Effect.REFUSES)
 def pool(count: Any, sides: Any, modifiers: tuple[dice.Modifier, ...]) -> dice.Formula:
     count, sides = (
         part if part is None or isinstance(part, dice.Formula) else operator.index(part)
@@ -84,21 +85,21 @@ def pool(count: Any, sides: Any, modifiers: tuple[dice.Modifier, ...]) -> dice.F
     return dice.pool(count, sides, modifiers)
 
 
-@pure
+@helper(Effect.REFUSES)
 def max_dice(*formulas: dice.Formula) -> dice.Formula:
     return reduce(dice.larger, formulas)
 
 
-@pure
+@helper(Effect.REFUSES)
 def min_dice(*formulas: dice.Formula) -> dice.Formula:
     return reduce(dice.smaller, formulas)
 
 
-@pure
+@helper()
 def faces_of_roll(roll: Any) -> Any:
     return getattr(roll, "faces", ())
 
 
-@pure
+@helper()
 def natural_of_roll(roll: Any) -> Any:
     return getattr(roll, "natural", roll)

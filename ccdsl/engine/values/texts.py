@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ccdsl.engine.registry import operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.numbers import bounded
 from ccdsl.errors import refusal
@@ -53,7 +53,7 @@ def _wording_of_many(values: tuple[Any, ...] | dict[Any, Any]) -> str:
     return ", ".join(parts) or "nothing"
 
 
-@operation
+@operation()
 def text(game: Game, *values: Any) -> str:
     parts = [wording(value) for value in values]
     within_length(length := sum(map(len, parts)), "text")
@@ -61,7 +61,7 @@ def text(game: Game, *values: Any) -> str:
     return "".join(parts)
 
 
-@operation
+@operation(Effect.NARRATES)
 def text_of_roll(game: Game, roll: Any) -> str:
     if game.trace:
         game.trace.quote(roll)
