@@ -71,7 +71,7 @@ class Coverage:
     def _unfired(self, rules: Iterable[RuleDef], reached: Container[Span]) -> list[Unfired]:
         found = []
         for rule in rules:
-            # Steps go by their place, since what a rule puts off is a function of its own.
+            # Steps are found by position, since a rule's timer compiles to a separate function.
             nearby = self._steps_by_file[rule.span.source]
             steps = [step for step in nearby if rule.span.start <= step.start < rule.span.end]
             header = " ".join(rule.header.text.split())

@@ -1,4 +1,4 @@
-"""Setting a pack's things among the game's own, by the trials that the game declares."""
+"""Running a game's trials on a pack's things, and on the game's own for comparison."""
 
 from __future__ import annotations
 
@@ -109,7 +109,7 @@ def _texts_at(home: Path, sources: Sources) -> set[Source]:
 
 
 def _is_general_rule(node: nodes.Declaration) -> bool:
-    """Such a rule changes the things that it names as surely as a `change` of them would."""
+    """A top-level rule that names a thing counts as a change to that thing."""
     return isinstance(node.declaration if isinstance(node, nodes.Change) else node, nodes.Rule)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
@@ -43,7 +43,7 @@ class Entrant:
     rating: int | None = None
     figures: dict[str, list[Figure | None]] = attrs.Factory(dict)
     obstacle: str | None = None  # Why it could not be tried, at one level or more.
-    boundless: set[str] = attrs.Factory(set)  # The measures in which it has something for nothing.
+    boundless: set[str] = attrs.Factory(set)  # The measures whose divisor is 0.
     unfired: list[Unfired] = attrs.Factory(list)
 
     @property
@@ -66,7 +66,7 @@ class Laboratory:
             command, values = self._stages.pop() if self._stages else Stage(None)
             self._stages.append(Stage(command, (*values, *filter(None, (step.value, step.per)))))
 
-    def _value(self, node: nodes.Expr) -> Any:
+    def _value(self, node: nodes.Expr) -> object:
         self.bench.game.chance = Sampled(0)
         try:
             return self.bench.run(node)
@@ -78,8 +78,8 @@ class Laboratory:
             return [0]
         node = self.trial.vary.value
         levels = self._value(node)
-        numbers = isinstance(levels, tuple) and all(type(level) is int for level in levels)
-        if not (numbers and 0 < len(levels) <= _MOST_LEVELS):
+        levels = levels if isinstance(levels, tuple) else ()
+        if not 0 < len(levels) <= _MOST_LEVELS or any(type(level) is not int for level in levels):
             message = f"`vary` takes a list of 1 to {_MOST_LEVELS} numbers."
             raise mistake(message, "Write `[0, 10, 20]`, or `1..5`.", node.span)
         return sorted(set(levels))
@@ -159,7 +159,7 @@ def _ratio(top: Figure | None, bottom: Figure | None) -> Figure | None:
     if top is None or bottom is None:
         return None
     if not bottom.value:
-        return None if top.value else top  # Something for nothing has no ratio.
+        return None if top.value else top  # 0 / 0 counts as 0; anything else / 0 has no value.
     value = top.value / bottom.value
     if top.margin is None or bottom.margin is None:
         return Figure(value)

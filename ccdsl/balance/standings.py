@@ -1,11 +1,16 @@
-"""How the things in one trial compare, and which of them stand out."""
+"""How the things in one trial compare, and which of them are outliers.
+
+A thing's peers are the game's own things that score in the same measures and have the same or a
+neighbouring rating. It is an outlier if it is far above the best peer or far below the worst, by
+more than the margin of any estimate.
+"""
 
 from __future__ import annotations
 
 import functools
 import math
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
@@ -18,7 +23,7 @@ from ccdsl.probability.figures import all_of
 
 STRONG, WEAK = 1.5, 0.5  # Times the best peer, and times the worst.
 _FEWEST_PEERS = 2
-_STRONG_BESIDE_ONE = 2  # Times a lone peer of the same rating, which is a poorer yardstick.
+_STRONG_BESIDE_ONE = 2  # Times a lone peer of the same rating, which is a less reliable guide.
 _LEAST_GAP = Fraction(1, 20)  # Thrice a chance of 1% is not worth a sentence.
 
 
@@ -98,31 +103,31 @@ class Standings:
         return shown if figure.margin is None else f"~{shown}"
 
     @functools.cached_property
-    def _deeds(self) -> dict[str, set[str]]:
-        return {entrant.name: self._deeds_of(entrant) for entrant in self.entrants}
+    def _scored(self) -> dict[str, set[str]]:
+        return {entrant.name: self._scored_by(entrant) for entrant in self.entrants}
 
-    def _deeds_of(self, entrant: Entrant) -> set[str]:
-        """Name the things that an entrant does. If no measure has a verb, any of them counts."""
-        deeds = [measure for measure in self.trial.measures if measure.verb] or self.trial.measures
-        rows = ((measure.name, entrant.figures[measure.name]) for measure in deeds)
+    def _scored_by(self, entrant: Entrant) -> set[str]:
+        """Name the measures in which it scores. If no measure has a verb, any of them counts."""
+        scored = [measure for measure in self.trial.measures if measure.verb] or self.trial.measures
+        rows = ((measure.name, entrant.figures[measure.name]) for measure in scored)
         done = {name for name, row in rows if any(figure and figure.value for figure in row)}
-        return done | entrant.boundless.intersection(measure.name for measure in deeds)
+        return done | entrant.boundless.intersection(measure.name for measure in scored)
 
-    def _is_yardstick(self, entrant: Entrant) -> bool:
-        """What a house rule has changed is no measure of what else it has changed."""
+    def _can_be_peer(self, entrant: Entrant) -> bool:
+        """Peers must be the game's own things, unchanged by the pack being judged."""
         is_changed = self.singles_out and entrant.is_own and entrant.is_studied
         return entrant.is_own == self._has_own and not is_changed
 
     def peers(self, entrant: Entrant, measure: Measure) -> list[Entrant]:
         """Find the game's own things that do the same and are rated the same, or next to it."""
-        deeds = self._deeds[entrant.name]
-        deeds = deeds & {measure.name} if measure.verb else deeds
+        scored = self._scored[entrant.name]
+        scored = scored & {measure.name} if measure.verb else scored
         others = [
             other
             for other in self.entrants
             if other is not entrant
-            and self._is_yardstick(other)
-            and deeds & self._deeds[other.name]
+            and self._can_be_peer(other)
+            and scored & self._scored[other.name]
         ]
         own, ratings = entrant.rating or 0, [other.rating or 0 for other in others]
         near = {own}
@@ -145,7 +150,7 @@ class Standings:
         return list(found.values())
 
     def _outlier(self, entrant: Entrant, measure: Measure) -> Outlier | None:
-        """Being less than a thing of a higher rating does not excuse being far above one's own."""
+        """Also compare with equal ratings alone, as a higher-rated peer can hide an outlier."""
         peers = self.peers(entrant, measure)
         if measure.name in entrant.boundless and self.singles_out:
             sentence = f"{entrant.name} has no limit to its {measure.name}, which divides by 0."
@@ -163,7 +168,7 @@ class Standings:
             return None
         ratings = [peer.rating or 0 for peer in peers]
         if not (self.singles_out or min(ratings) <= (entrant.rating or 0) <= max(ratings)):
-            return None  # Something has to be a game's least, and something its greatest.
+            return None  # A game's lowest- and highest-rated things have peers on one side only.
         pairs = sorted((_shared(entrant, peer, measure) for peer in peers), key=_ratio)
         is_strong = _ratio(pairs[0]) >= STRONG
         own, other, margin = pair = pairs[0] if is_strong else pairs[-1]
@@ -200,7 +205,7 @@ class Standings:
 
     def idle(self) -> list[Entrant]:
         """Return the things that were tried, but score nothing in what a thing is said to do."""
-        return [each for each in self.studied if each.was_tried and not self._deeds[each.name]]
+        return [each for each in self.studied if each.was_tried and not self._scored[each.name]]
 
     def verdicts(self) -> list[str]:
         """Say something of every thing on trial that cannot simply be read from the figures."""
@@ -249,7 +254,7 @@ class Standings:
             notes.append(f"For whatever else the rules of {all_of(ruled)} do, try `ccdsl sim`.")
         return notes
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         return {
             "kind": self.kind,
             "vary": self.varied and {"name": self.varied, "values": self.levels},
@@ -275,7 +280,7 @@ class Standings:
         }
 
 
-def _json(figure: Figure | None) -> dict[str, Any] | None:
+def _json(figure: Figure | None) -> dict[str, object] | None:
     if figure is None:
         return None
     if figure.margin is None:

@@ -8,7 +8,7 @@ from itertools import count
 
 import attrs
 
-from ccdsl.book.changes import Change, Pack
+from ccdsl.book.comparison import Change, Pack
 from ccdsl.book.english import capitalised, series
 from ccdsl.book.pieces import Card, Cell, Grid
 from ccdsl.book.sentences import Step
@@ -133,7 +133,7 @@ def _fields(thing: Change) -> dict[str, Change]:
 
 
 def _in_column(field: Change) -> Cell:
-    """A usual value that is missing or takes working out is left to the kind's own entry."""
+    """Show a dash for an inherited default that is absent or computed; the kind gives it."""
     entry = field.entry
     is_plain = isinstance(entry.written, nodes.Number | nodes.Text | nodes.Var | nodes.Dice)
     return USUAL if entry.inherited and not (entry.value and is_plain) else cell(field)

@@ -1,4 +1,4 @@
-"""The little grammar that wording a rule takes."""
+"""English grammar for the wording of rules: lists, possessives and verb agreement."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from ccdsl.names import listing
 
-# How tightly a phrase binds. One that is looser than its place allows is put in brackets.
+# Precedence levels, loosest first.
 OPEN, OR, AND, TEST, SUM, PRODUCT, WORD = range(7)
 
 PARTICIPLE = re.compile(r"[a-z]{2,}[a-df-z]ed|dealt|spent|lost|paid|taken|given|chosen|thrown")

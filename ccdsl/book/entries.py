@@ -7,9 +7,8 @@ from collections.abc import Hashable, Iterable
 
 import attrs
 
-from ccdsl.book.clauses import is_option
 from ccdsl.book.english import series, spaced
-from ccdsl.book.phrases import Phrases
+from ccdsl.book.phrases import Phrases, is_option
 from ccdsl.book.sentences import Sentences, Step
 from ccdsl.check.conversions import describe, spell_out
 from ccdsl.check.declarations import shapes

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import attrs
 
 from ccdsl.book.cards import USUAL, Cards, cell
-from ccdsl.book.changes import DIFFERENCES, Change, Comparison
+from ccdsl.book.comparison import DIFFERENCES, Change, Comparison
 from ccdsl.book.english import capitalised, series
 from ccdsl.book.pieces import Card, Cell, Chapter, Grid, Handbook
 from ccdsl.names import a_or_an, listing, name_key
@@ -51,7 +51,7 @@ def _house_rules(cards: Cards, comparison: Comparison) -> Chapter:
     lists: dict[str, list[Cell]] = {}
     for status in DIFFERENCES:
         for change in comparison.having(status):
-            for each in _told_apart(change):
+            for each in _listed_changes(change):
                 entry = each.entry
                 if entry.name and (each.status != "added" or entry.form not in _WORKINGS):
                     noun = "usual value" if entry.form in ("field", "state") else entry.noun
@@ -66,7 +66,7 @@ def _house_rules(cards: Cards, comparison: Comparison) -> Chapter:
     )
 
 
-def _told_apart(change: Change) -> list[Change]:
+def _listed_changes(change: Change) -> list[Change]:
     """A change to a kind is a change to everything of that kind, so each part is listed."""
     if change.entry.form != "kind":
         return [change]
@@ -77,7 +77,7 @@ def _told_apart(change: Change) -> list[Change]:
 
 
 def _reworked(standing: list[Change]) -> list[Change]:
-    """Keep only what house rules have altered, which even a brief book has to tell."""
+    """Keep only what house rules have altered, which even a brief book must print."""
     return [
         attrs.evolve(change, parts=tuple(p for p in change.altered_parts if p.before))
         for change in standing

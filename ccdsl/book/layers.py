@@ -1,4 +1,9 @@
-"""What a comparison of first and last misses when house rules are stacked on one another."""
+"""Comparing house rules that are stacked on one another.
+
+Comparing only the base with the final ruleset misses two things: an entry that one house pack adds
+and a later one alters, and an entry on which two base packs conflict. Both are found by also
+building the rulesets in between.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +13,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ccdsl.book.changes import Change, Comparison, Pack, entries_in, pair
+from ccdsl.book.comparison import Change, Comparison, Pack, entries_in, pair
 from ccdsl.book.entries import Entries, Entry
 from ccdsl.packs.merge import merge
 
@@ -37,30 +42,30 @@ def _traced(before: Entries, after: Entries, layers: list[tuple[Pack, Entries]])
     return changes
 
 
-class _Say(NamedTuple):
-    """The entries of a pack's own game, and of that game without the pack."""
+class _Layer(NamedTuple):
+    """The entries of a pack with all that it uses, and of what it uses alone."""
 
     pack: Pack
     uses: tuple[Pack, ...]
     without: Entries
     entries: Entries
 
-    def within(self, key: Hashable) -> _Say:
+    def within(self, key: Hashable) -> _Layer:
         without, entries = (
             side[key].parts if key in side else {} for side in (self.without, self.entries)
         )
-        return _Say(self.pack, self.uses, without, entries)
+        return _Layer(self.pack, self.uses, without, entries)
 
 
 def with_rivals(comparison: Comparison) -> Comparison:
-    """Give each side of a disagreement in the base, where load order picked what nobody played."""
+    """Where base packs conflict, record each one's version, not the one that loaded last."""
     base = comparison.base
     if not merge(tuple(file for pack in base for file in pack.files)).diagnostics:
         return comparison
     entries = cache(entries_in)
     used = ((pack, _used_by(pack, base)) for pack in base)
-    says = [_Say(pack, uses, entries(uses), entries((*uses, pack))) for pack, uses in used]
-    return attrs.evolve(comparison, changes=_contested(*_sides(comparison), says))
+    layers = [_Layer(pack, uses, entries(uses), entries((*uses, pack))) for pack, uses in used]
+    return attrs.evolve(comparison, changes=_contested(*_sides(comparison), layers))
 
 
 def _used_by(pack: Pack, packs: list[Pack]) -> tuple[Pack, ...]:
@@ -70,13 +75,13 @@ def _used_by(pack: Pack, packs: list[Pack]) -> tuple[Pack, ...]:
     return tuple(each for each in packs if each in used)
 
 
-def _contested(before: Entries, after: Entries, says: list[_Say]) -> Changes:
+def _contested(before: Entries, after: Entries, layers: list[_Layer]) -> Changes:
     changes: Changes = {}
     for key in after | before:
         old, new = before.get(key), after.get(key)
-        altering = [s for s in says if not _alike(s.without.get(key), s.entries.get(key))]
+        altering = [s for s in layers if not _alike(s.without.get(key), s.entries.get(key))]
         last = [s for s in altering if not any(s.pack in other.uses for other in altering)]
-        forms = [say.entries.get(key) for say in last]
+        forms = [layer.entries.get(key) for layer in last]
         change = pair(old, new)
         is_split = not all(_alike(forms[0], form) for form in forms[1:])
         if (
@@ -85,10 +90,10 @@ def _contested(before: Entries, after: Entries, says: list[_Say]) -> Changes:
             and new
             and all(f and f.parts and f.written == old.written for f in forms)
         ):
-            parts = _contested(old.parts, new.parts, [say.within(key) for say in says])
+            parts = _contested(old.parts, new.parts, [layer.within(key) for layer in layers])
             change = _with_parts(change, parts)
         elif is_split and any(_alike(old, form) for form in forms):
-            rivals = tuple((say.pack, form) for say, form in zip(last, forms, strict=True))
+            rivals = tuple((layer.pack, form) for layer, form in zip(last, forms, strict=True))
             change = attrs.evolve(change, rivals=rivals, status="changed" if new else "removed")
         changes[key] = change
     return changes

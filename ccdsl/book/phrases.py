@@ -1,4 +1,8 @@
-"""Expressions as English phrases. Arithmetic keeps its signs, which read better than words."""
+"""Expressions as English: values as noun phrases, and conditions as clauses that follow "if".
+
+Each is worded together with its precedence, and is put in brackets where it stands inside one that
+binds more tightly. Arithmetic keeps its signs, which read better than words.
+"""
 
 from __future__ import annotations
 
@@ -6,29 +10,42 @@ from collections.abc import Mapping
 
 import attrs
 
-from ccdsl.book.clauses import as_clause
 from ccdsl.book.dice_words import modifier_words
 from ccdsl.book.english import (
+    AND,
     OPEN,
+    OR,
     PARTICIPLE,
     PRODUCT,
     SUM,
     TEST,
     WORD,
     bracketed,
+    clause,
+    flag_clause,
     possessive,
     series,
     spaced,
 )
 from ccdsl.errors import Span
-from ccdsl.model.ruleset import DefineDef, Entry, EventDef, Shape, SlotDef
-from ccdsl.names import name_key
+from ccdsl.model.ruleset import DefineDef, Entry, EventDef, Shape, SharedDef, SlotDef
+from ccdsl.names import a_or_an, name_key
 from ccdsl.syntax import nodes
 
 _ROUNDINGS = {"down": "", "nearest": " rounded to the nearest", "up": " rounded up"}
-_YES_OR_NO = nodes.Not | nodes.Logic | nodes.Compare | nodes.Is | nodes.Attempt | nodes.Chose
 _EXTREMES = {"max": ("higher", "highest"), "min": ("lower", "lowest")}
 _STAND_INS = {"number": "amount ", "yes/no": ""}
+_COMPARISONS = {
+    "==": ("", "not "),
+    "!=": ("not ", ""),
+    "<": ("less than ", "at least "),
+    "<=": ("at most ", "more than "),
+    ">": ("more than ", "at most "),
+    ">=": ("at least ", "less than "),
+    "in": ("among ", "not among "),
+}
+_NO_NOUNS = ("it", "me", "this", "old", "new", "first", "last", "active")
+_VERBS = ("is_", "can_", "may_", "has_")
 
 
 @attrs.frozen
@@ -47,7 +64,7 @@ class Phrases:
 
     def test(self, node: nodes.Expr, tightest: int = OPEN) -> str:
         """Word a yes/no expression as a clause that can follow "if"."""
-        return bracketed(*as_clause(self, node, True), tightest)
+        return bracketed(*self._clause(node, True), tightest)
 
     def operand(self, node: nodes.Expr) -> str:
         """Word a value that has other words on both sides of it."""
@@ -135,9 +152,16 @@ class Phrases:
                 return f"every {spaced(node.name.text)} in the game", WORD
             case nodes.RollOn():
                 return f"a roll on the table {node.table.text}", WORD
-            case _ if isinstance(node, _YES_OR_NO):
+            case (
+                nodes.Not()
+                | nodes.Logic()
+                | nodes.Compare()
+                | nodes.Is()
+                | nodes.Attempt()
+                | nodes.Chose()
+            ):
                 return f"whether {self.test(node)}", OPEN
-        return _as_written(node), WORD
+        return " ".join(node.span.text.split()), WORD
 
     def words(self, node: nodes.Expr) -> str:
         """Word a value that stands alone, where text needs no quotes."""
@@ -228,10 +252,77 @@ class Phrases:
             return f"the sum of {by} over {items}"
         return f"whichever of {items} has the {node.operator} {by}"
 
+    def _kind(self, name: nodes.Name) -> str:
+        meaning = self.meanings.get(name.span)
+        is_thing = isinstance(meaning, Shape) and not meaning.is_kind
+        return spaced(name.text) if is_thing else a_or_an(spaced(name.text))
+
+    def _presence(self, node: nodes.Expr, is_there: bool) -> str | None:
+        """Word a comparison with `none`, if what is compared has a name that says what it is."""
+        if not isinstance(node, nodes.Attr | nodes.Var) or node.name.key in _NO_NOUNS:
+            return None
+        name = spaced(node.name.text)
+        is_local = isinstance(node, nodes.Var) and node.name.span not in self.meanings
+        if is_local or PARTICIPLE.fullmatch(name):
+            return None
+        some = a_or_an(name) if is_there else f"no {name}"
+        if isinstance(node, nodes.Var):
+            return f"there is {some}"
+        return clause(self.value(node.owner, WORD), "has", some)
+
+    def _clause(self, node: nodes.Expr, holds: bool) -> tuple[str, int]:
+        """Say that an expression `holds`, or that it does not, and how tightly those words bind."""
+        negation = "" if holds else "not "
+        match node:
+            case nodes.Not():
+                return self._clause(node.operand, not holds)
+            case nodes.Logic() if holds:
+                # Bracketing `and` inside `or` too spares the reader from knowing which is first.
+                clauses = (self.test(operand, TEST) for operand in node.operands)
+                return f" {node.operator} ".join(clauses), OR if node.operator == "or" else AND
+            case nodes.Compare(
+                operator="==" | "!=", right=nodes.Var(name=nodes.Name(key="none"))
+            ) if words := self._presence(node.left, (node.operator == "!=") == holds):
+                return words, TEST
+            case nodes.Var() if self.watched and node.name.key in ("old", "new"):
+                # The field has just changed, so it was yes exactly if it is now no.
+                return self._clause(self.watched, holds == (node.name.key == "new"))
+            case nodes.Call(owner=nodes.Expr() as owner) if node.name.key.startswith(_VERBS):
+                values = series(self.value(argument.value, SUM) for argument in node.arguments)
+                flag = flag_clause(self.value(owner, WORD), spaced(node.name.text), holds)
+                return f"{flag} ({values})" if values else flag, TEST
+            case nodes.Compare():
+                left, right = self.value(node.left, TEST), self.value(node.right, TEST)
+                if node.operator != "has":
+                    if_so, if_not = _COMPARISONS[node.operator]
+                    return clause(left, "is", (if_so if holds else if_not) + right), TEST
+                verb, rest = ("has", right) if holds else ("does", f"not have {right}")
+                return clause(left, verb, rest), TEST
+            case nodes.Is():
+                kind = negation + self._kind(node.kind)
+                return clause(self.value(node.operand, WORD), "is", kind), TEST
+            case nodes.Attempt() if holds:
+                subject = self.value(node.subject, WORD)
+                verb = "passes" if node.passes else "fails"
+                return clause(subject, verb, self.fired(node.event)), TEST
+            case nodes.Chose():
+                return f"{spaced(node.name.text)} was {negation}chosen", TEST
+            case nodes.Attr():
+                return flag_clause(
+                    self.value(node.owner, WORD), spaced(node.name.text), holds
+                ), TEST
+            case nodes.Var() if is_option(self.meanings.get(node.name.span)):
+                return f"the option {node.name.text} is {'on' if holds else 'off'}", TEST
+            case nodes.Logic() | nodes.Attempt():
+                return f"not ({self.test(node)})", TEST
+            case nodes.Conditional() if holds:
+                return self.phrase(node)
+        return negation + self.value(node, PRODUCT), TEST
+
+
+def is_option(meaning: Entry | None) -> bool:
+    return isinstance(meaning, SharedDef) and meaning.is_option
+
 
 def _spelling(meaning: Entry) -> str:
     return meaning.name if isinstance(meaning, Shape) else spaced(meaning.name)
-
-
-def _as_written(node: nodes.Expr) -> str:
-    return " ".join(node.span.text.split())

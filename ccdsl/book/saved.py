@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import attrs
 
 from ccdsl.book.cards import Cards
-from ccdsl.book.changes import Comparison, pair
+from ccdsl.book.comparison import Comparison, pair
 from ccdsl.book.english import spaced
 from ccdsl.book.pieces import Card, Cell
 from ccdsl.engine.values.texts import wording
@@ -102,9 +101,10 @@ class _Printer:
         return Card(title=sheet.name, tag=spaced(sheet.kind), text=text, facts=facts, cards=cards)
 
 
-def _words(ruleset: Ruleset, value: Any) -> str:
+def _words(ruleset: Ruleset, value: object) -> str:
     if isinstance(value, list):
         return ", ".join(_words(ruleset, each) for each in value)
     if isinstance(value, dict):
         return ", ".join(f"{_words(ruleset, key)} = {_words(ruleset, value[key])}" for key in value)
-    return spaced(value) if value in ruleset.enum_values else wording(value)
+    is_enum = isinstance(value, str) and value in ruleset.enum_values
+    return spaced(str(value)) if is_enum else wording(value)

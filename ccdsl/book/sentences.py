@@ -7,7 +7,7 @@ from itertools import groupby
 
 import attrs
 
-from ccdsl.book import narration
+from ccdsl.book import omissions
 from ccdsl.book.english import capitalised, possessive, series, spaced
 from ccdsl.book.phrases import Phrases
 from ccdsl.errors import Span
@@ -96,13 +96,13 @@ class Sentences:
 
     def body(self, body: nodes.Block, reports_itself: bool = False) -> tuple[Step, ...]:
         """Word a rule, leaving out the narration that only reports its other steps."""
-        return self._block(body, narration.lines_of(body, reports_itself))
+        return self._block(body, omissions.narration_in(body, reports_itself))
 
-    def _block(self, body: nodes.Block, unsaid: set[Span]) -> tuple[Step, ...]:
+    def _block(self, body: nodes.Block, omitted: set[Span]) -> tuple[Step, ...]:
         steps: list[Step] = []
-        kept = (node for node in body if node.span not in unsaid)
+        kept = (node for node in body if node.span not in omitted)
         for are_requirements, run in groupby(kept, lambda node: isinstance(node, nodes.Require)):
-            found = tuple(step for node in run for step in self._steps(node, unsaid))
+            found = tuple(step for node in run for step in self._steps(node, omitted))
             steps += (
                 [_opening("this is allowed only if", found, " ")] if are_requirements else found
             )
@@ -200,17 +200,17 @@ class Sentences:
                 return f" for as long as {self.phrases.test(node)}"
         return ""
 
-    def _steps(self, node: nodes.Statement, unsaid: set[Span]) -> Iterator[Step]:
+    def _steps(self, node: nodes.Statement, omitted: set[Span]) -> Iterator[Step]:
         value, test = self.phrases.value, self.phrases.test
 
         def opening(words: str, body: nodes.Block) -> Step:
-            return _opening(words, self._block(body, unsaid) or (Step("nothing happens"),))
+            return _opening(words, self._block(body, omitted) or (Step("nothing happens"),))
 
         match node:
             case nodes.If():
                 for place, (condition, body) in enumerate(node.branches):
                     yield opening(f"{'otherwise, ' if place else ''}if {test(condition)}", body)
-                if self._block(node.otherwise, unsaid):
+                if self._block(node.otherwise, omitted):
                     yield opening("otherwise", node.otherwise)
             case nodes.ForEach():
                 yield opening(

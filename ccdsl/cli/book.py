@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from ccdsl.book import formats, saved
-from ccdsl.book.changes import Comparison, compare, packs_in
+from ccdsl.book.comparison import Comparison, compare, packs_in
 from ccdsl.book.handbook import handbook
 from ccdsl.book.layers import with_history
 from ccdsl.book.pieces import Card

@@ -7,8 +7,8 @@ import sys
 
 import click
 
-from ccdsl.book import report
-from ccdsl.book.changes import compare, packs_in
+from ccdsl.book import differences
+from ccdsl.book.comparison import compare, packs_in
 from ccdsl.book.layers import with_rivals
 from ccdsl.cli.output import against_option, json_option, print_json
 from ccdsl.compile.program import checked
@@ -40,7 +40,7 @@ def command(pack: str, against: str | None, full: bool, as_json: bool) -> None:
         hint = "Name the house rules first, and the game after `--against`."
         raise mistake(f"`{against}` already has all of `{pack}`.", hint)
     if as_json:
-        print_json(report.as_data(comparison))
+        print_json(differences.as_data(comparison))
         return
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH
-    click.echo(report.as_text(comparison, max(min(columns, _WIDTH), _NARROWEST), full))
+    click.echo(differences.as_text(comparison, max(min(columns, _WIDTH), _NARROWEST), full))

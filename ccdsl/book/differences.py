@@ -6,17 +6,16 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import Any
 
 import attrs
 
-from ccdsl.book.changes import DIFFERENCES, Change, Comparison
+from ccdsl.book.comparison import DIFFERENCES, Change, Comparison
 from ccdsl.book.english import series
 from ccdsl.book.entries import Entry
 from ccdsl.book.sentences import Step
 from ccdsl.errors import printable
 
-# What players ask about comes first, and the workings last.
+# What players ask about comes first, and the internals last.
 _FORMS = ("option", "rule", "action", "thing", "table", "kind", "list", "event", "formula")
 _WORKINGS = ("event", "formula", "state", "list")
 _DEEPEST_INDENT = 40
@@ -61,7 +60,7 @@ class _Page:
     lines: list[str] = attrs.Factory(list)
 
     def shows(self, change: Change) -> bool:
-        """New bookkeeping is only named, since the rules that use it say what it is for."""
+        """New events, formulas and state are only named; the rules that use them are printed."""
         entry = change.entry
         return (
             self.full or change.status != "added" or bool(entry.text) or entry.form not in _WORKINGS
@@ -238,17 +237,17 @@ def _title(entry: Entry, is_part: bool) -> str:
     return f"{entry.noun} {entry.name}".strip()
 
 
-def as_data(comparison: Comparison) -> dict[str, Any]:
-    groups: dict[str, Any] = {
+def as_data(comparison: Comparison) -> dict[str, object]:
+    groups: dict[str, object] = {
         s: list(map(_change, in_reading_order(comparison.having(s)))) for s in DIFFERENCES
     }
     uses = [pack.name for pack in comparison.base]
     return {"pack": comparison.house[-1].name, "uses": uses, **groups}
 
 
-def _change(change: Change) -> dict[str, Any]:
+def _change(change: Change) -> dict[str, object]:
     entry = change.entry
-    sides = {"before": _side(change.before), "after": _side(change.after)}
+    sides: dict[str, object] = {"before": _side(change.before), "after": _side(change.after)}
     if change.rivals:
         rivals = {pack.name: _side(form) for pack, form in change.rivals}
         sides |= {"before": None, "rivals": rivals}
@@ -262,7 +261,7 @@ def _change(change: Change) -> dict[str, Any]:
     }
 
 
-def _side(entry: Entry | None) -> dict[str, Any] | None:
+def _side(entry: Entry | None) -> dict[str, object] | None:
     if entry is None:
         return None
     aspects = {

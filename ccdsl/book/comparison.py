@@ -18,7 +18,7 @@ from ccdsl.packs.loading import PackFile, Sources, bundled_folder, files_in, par
 from ccdsl.syntax import nodes
 
 Status = Literal["added", "changed", "removed", "same"]
-DIFFERENCES: tuple[Status, ...] = ("changed", "removed", "added")  # In the order told.
+DIFFERENCES: tuple[Status, ...] = ("changed", "removed", "added")  # In the order printed.
 
 
 @attrs.frozen(eq=False)
@@ -122,7 +122,7 @@ def compare(sources: Sources, base: list[Pack]) -> Comparison:
 
 
 def entries_in(packs: Iterable[Pack]) -> Entries:
-    # Examined rather than checked, since these may be packs whose quarrel a later one settles.
+    # Mistakes are ignored, since these packs may have a conflict that a later pack resolves.
     files = tuple(file for pack in packs for file in pack.files)
     return entries_of(examine(Sources((), files))) if files else {}
 
@@ -139,7 +139,7 @@ def pair(before: Entry | None, after: Entry | None) -> Change:
         alike = alike or (before.inherited and after.inherited)
         status = "same" if alike else "changed"
     elif (before and before.inherited) or (after and after.inherited):
-        status = "same"  # It is told once, under the kind.
+        status = "same"  # The difference is reported once, under the kind.
     else:
         status = "added" if after else "removed"
     return Change(before, after, status, parts)

@@ -1,4 +1,4 @@
-"""Telling a rule's narration from its substance, so that a reader is spared the first."""
+"""Finding the statements that only narrate, which the handbook leaves out of a rule's steps."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 
 
-def lines_of(body: nodes.Block, reports_itself: bool) -> set[Span]:
+def narration_in(body: nodes.Block, reports_itself: bool) -> set[Span]:
     """Return the places of the statements that only report the others.
 
-    A branch that does nothing but speak may be how a rule hands a result to the GM, so it stays,
+    A branch that does nothing but narrate may be how a rule hands a result to the GM, so it stays,
     unless the body `reports_itself` throughout, as an event does.
     """
     everything = list(nodes_in(body))
@@ -18,13 +18,13 @@ def lines_of(body: nodes.Block, reports_itself: bool) -> set[Span]:
     dropped = [
         node
         for block in blocks
-        if not all(map(_only_speaks, block))
-        or (reports_itself and not all(map(_only_speaks, body)))
+        if not all(map(_only_narrates, block))
+        or (reports_itself and not all(map(_only_narrates, body)))
         for node in block
-        if _only_speaks(node) and (reports_itself or isinstance(node, nodes.Say))
+        if _only_narrates(node) and (reports_itself or isinstance(node, nodes.Say))
     ]
-    unsaid = {id(part) for node in dropped for part in nodes_in(node)}
-    needed = {n.name.key for n in everything if isinstance(n, nodes.Var) and id(n) not in unsaid}
+    omitted = {id(part) for node in dropped for part in nodes_in(node)}
+    needed = {n.name.key for n in everything if isinstance(n, nodes.Var) and id(n) not in omitted}
     for node in everything:
         if isinstance(node, nodes.Let) and node.name.key not in needed and _is_wording(node.value):
             dropped.append(node)
@@ -37,11 +37,11 @@ def _blocks(node: nodes.Node) -> list[nodes.Block]:
     return [getattr(node, "body", ())]
 
 
-def _only_speaks(node: nodes.Node) -> bool:
+def _only_narrates(node: nodes.Node) -> bool:
     parts = (part for part in nodes_in(node) if not isinstance(part, nodes.Say | nodes.If))
     return not any(isinstance(part, nodes.Dice | nodes.RollOn | nodes.Statement) for part in parts)
 
 
 def _is_wording(value: nodes.Expr) -> bool:
     text = value.chosen if isinstance(value, nodes.Conditional) else value
-    return isinstance(text, nodes.Text) and _only_speaks(value)
+    return isinstance(text, nodes.Text) and _only_narrates(value)
