@@ -1,9 +1,13 @@
-"""Checked code: every name resolved, every conversion spelled out, ready to become Python."""
+"""The intermediate representation: names resolved, conversions explicit, ready to become Python.
+
+`Expr` and `Statement` are closed unions, so a `match` over one can end in `assert_never`.
+`walk` and `rewrite` find a node's children from its fields, so a new node needs no code there.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeGuard, TypeVar, get_args
 
 import attrs
 
@@ -18,22 +22,22 @@ SUBJECT = "subject"
 
 
 @attrs.frozen(eq=False)
-class Expr:
+class _Expr:
     type: Type
 
 
 @attrs.frozen(eq=False)
-class Const(Expr):
+class Const(_Expr):
     value: Any
 
 
 @attrs.frozen(eq=False)
-class Local(Expr):
+class Local(_Expr):
     name: str
 
 
 @attrs.frozen(eq=False)
-class Slot(Expr):
+class Slot(_Expr):
     """A value of an event. A `pending` role may still hold dice, which reading it rolls."""
 
     event: Expr
@@ -44,7 +48,7 @@ class Slot(Expr):
 
 
 @attrs.frozen(eq=False)
-class Running(Expr):
+class Running(_Expr):
     """The innermost such event under way or, with `or_finished`, the running action's latest."""
 
     event: str
@@ -52,7 +56,7 @@ class Running(Expr):
 
 
 @attrs.frozen(eq=False)
-class Read(Expr):
+class Read(_Expr):
     """A field. Unless `certain`, only play can tell whether the owner has it."""
 
     owner: Expr
@@ -62,17 +66,17 @@ class Read(Expr):
 
 
 @attrs.frozen(eq=False)
-class Shared(Expr):
+class Shared(_Expr):
     variable: SharedDef
 
 
 @attrs.frozen(eq=False)
-class Holder(Expr):
+class Holder(_Expr):
     thing: Expr
 
 
 @attrs.frozen(eq=False)
-class Call(Expr):
+class Call(_Expr):
     """A compiled function or one of the engine's operations. A pack never picks the name."""
 
     function: str
@@ -81,7 +85,7 @@ class Call(Expr):
 
 
 @attrs.frozen(eq=False)
-class Operation(Expr):
+class Operation(_Expr):
     """`+ - * //`, a comparison, `is` or `is not`, with Python's meaning."""
 
     operator: str
@@ -90,30 +94,30 @@ class Operation(Expr):
 
 
 @attrs.frozen(eq=False)
-class Not(Expr):
+class Not(_Expr):
     operand: Expr
 
 
 @attrs.frozen(eq=False)
-class Logic(Expr):
+class Logic(_Expr):
     operator: str
     operands: tuple[Expr, ...]
 
 
 @attrs.frozen(eq=False)
-class Conditional(Expr):
+class Conditional(_Expr):
     condition: Expr
     chosen: Expr
     otherwise: Expr
 
 
 @attrs.frozen(eq=False)
-class Items(Expr):
+class Items(_Expr):
     items: tuple[Expr, ...]
 
 
 @attrs.frozen(eq=False)
-class Each(Expr):
+class Each(_Expr):
     """The `value` for each item that meets the `condition`."""
 
     name: str
@@ -123,14 +127,14 @@ class Each(Expr):
 
 
 @attrs.frozen(eq=False)
-class Spoken(Expr):
+class Spoken(_Expr):
     """Text for people. With nobody listening, only the parts that can affect play are run."""
 
     text: Expr
 
 
 @attrs.frozen(eq=False)
-class Overruled(Expr):
+class Overruled(_Expr):
     """An event's result or define, unless the GM has said otherwise."""
 
     event: Expr
@@ -139,24 +143,26 @@ class Overruled(Expr):
     result_of: EventDef | None = None
 
 
+Expr = (
+    Const | Local | Slot | Running | Read | Shared | Holder | Call | Operation | Not | Logic
+    | Conditional | Items | Each | Spoken | Overruled
+)  # fmt: skip
+
 MISTAKE = Const(UNKNOWN, None)
 
 
 @attrs.frozen(eq=False)
-class Statement:
+class _Statement:
     span: Span
 
 
-Block = tuple[Statement, ...]
-
-
 @attrs.frozen(eq=False)
-class Do(Statement):
+class Do(_Statement):
     value: Expr
 
 
 @attrs.frozen(eq=False)
-class Store(Statement):
+class Store(_Statement):
     """The place is a `Local`, `Slot`, `Read` or `Shared`.
 
     With `from_unmodified`, the place reads as unmodified while the value is worked out.
@@ -168,7 +174,7 @@ class Store(Statement):
 
 
 @attrs.frozen(eq=False)
-class Modify(Statement):
+class Modify(_Statement):
     """A modifier's contribution to a slot (by index) or to the field being read (0)."""
 
     target: int
@@ -178,42 +184,42 @@ class Modify(Statement):
 
 
 @attrs.frozen(eq=False)
-class Say(Statement):
+class Say(_Statement):
     text: Spoken
     is_last: bool = False
 
 
 @attrs.frozen(eq=False)
-class If(Statement):
+class If(_Statement):
     branches: tuple[tuple[Expr, Block], ...]
     otherwise: Block = ()
 
 
 @attrs.frozen(eq=False)
-class For(Statement):
+class For(_Statement):
     name: str
     items: Expr
     body: Block
 
 
 @attrs.frozen(eq=False)
-class While(Statement):
+class While(_Statement):
     condition: Expr
     body: Block
 
 
 @attrs.frozen(eq=False)
-class Stop(Statement):
+class Stop(_Statement):
     """Leave the innermost loop, or else the rule."""
 
 
 @attrs.frozen(eq=False)
-class Return(Statement):
+class Return(_Statement):
     value: Expr
 
 
 @attrs.frozen(eq=False)
-class Refused(Statement):
+class Refused(_Statement):
     """Run the body, and take it back if it is refused.
 
     That has to happen, unless a creature is `excused`: then it may, if that creature is `out`.
@@ -224,7 +230,7 @@ class Refused(Statement):
 
 
 @attrs.frozen(eq=False)
-class Reaction(Statement):
+class Reaction(_Statement):
     """Run the body, and take it back if it cannot happen, unless the command is `who`'s own."""
 
     body: Block
@@ -232,6 +238,10 @@ class Reaction(Statement):
     event: Expr
     may_refuse: bool = False
     choice: str | None = None
+
+
+Statement = Do | Store | Modify | Say | If | For | While | Stop | Return | Refused | Reaction
+Block = tuple[Statement, ...]
 
 
 @attrs.frozen(eq=False)
@@ -279,25 +289,49 @@ class EventFunction:
 
 
 AnyFunction = Function | RuleFunction | EventFunction
+Node = Expr | Statement | Guard | AnyFunction
 
 
-def parts_of(node: Expr) -> Iterator[Expr]:
-    yield node
-    for value in () if isinstance(node, Const) else attrs.astuple(node, recurse=False):
-        for part in value if isinstance(value, tuple) else (value,):
-            if isinstance(part, Expr):
-                yield from parts_of(part)
+_NODES = frozenset(get_args(Node))
+_N = TypeVar("_N", bound=Node)
+
+
+def walk(tree: object) -> Iterator[Node]:
+    """Yield every node in a node or a tuple of them: parents first, in the order of the fields."""
+    if isinstance(tree, tuple):
+        for branch in tree:
+            yield from walk(branch)
+    elif _is_node(tree):
+        yield tree
+        if not isinstance(tree, Const):
+            yield from walk(attrs.astuple(tree, recurse=False))
+
+
+def parts_of(tree: Node | Block) -> Iterator[Expr]:
+    return (node for node in walk(tree) if isinstance(node, Expr))
 
 
 def statements_in(block: Block) -> Iterator[Statement]:
-    for statement in block:
-        yield statement
-        match statement:
-            case If():
-                for body in (*(body for _, body in statement.branches), statement.otherwise):
-                    yield from statements_in(body)
-            case _:
-                yield from statements_in(getattr(statement, "body", ()))
+    return (node for node in walk(block) if isinstance(node, Statement))
+
+
+def rewrite(node: _N, change: Callable[[Expr], Expr]) -> _N:
+    """Return a copy with `change` applied to every expression below `node`, children first."""
+
+    def visit(part: object) -> object:
+        if isinstance(part, tuple):
+            return tuple(map(visit, part))
+        if isinstance(part, Expr):
+            return change(rewrite(part, change))
+        return rewrite(part, change) if _is_node(part) else part
+
+    if isinstance(node, Const):
+        return node
+    return type(node)(*map(visit, attrs.astuple(node, recurse=False)))  # type: ignore[arg-type]
+
+
+def _is_node(value: object) -> TypeGuard[Node]:
+    return type(value) in _NODES
 
 
 def returned_by(function: Function | None) -> Expr | None:

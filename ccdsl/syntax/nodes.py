@@ -1,4 +1,8 @@
-"""The syntax tree. Spans are left out of equality, so two layouts of one rule compare equal."""
+"""The syntax tree. Spans are left out of equality, so two layouts of one rule compare equal.
+
+`Expr`, `Statement`, `Command` and `Declaration` are closed unions. Add a new node to its union,
+and mypy reports every `match` ending in `assert_never` that does not handle it yet.
+"""
 
 from __future__ import annotations
 
@@ -50,36 +54,31 @@ class Name(Node):
 
 
 @_node
-class Expr(Node):
-    pass
-
-
-@_node
-class Number(Expr):
+class Number(Node):
     value: int
 
 
 @_node
-class Decimal(Expr):
+class Decimal(Node):
     value: Fraction
 
 
 @_node
-class Text(Expr):
+class Text(Node):
     """Quoted text, split at its `{placeholders}`. The checker may take it as a name."""
 
     parts: tuple[str | Expr, ...]
 
 
 @_node
-class Var(Expr):
+class Var(Node):
     """Any bare name, `yes`, `no`, `none`, `me`, `this` and `it` among them."""
 
     name: Name
 
 
 @_node
-class Dice(Expr):
+class Dice(Node):
     """`d6` has a count of 1, `d%` 100 sides, and `dF` no `sides`."""
 
     count: Expr
@@ -88,7 +87,7 @@ class Dice(Expr):
 
 
 @_node
-class Labelled(Expr):
+class Labelled(Node):
     """`1d6[fire]`"""
 
     operand: Expr
@@ -96,19 +95,19 @@ class Labelled(Expr):
 
 
 @_node
-class ListOf(Expr):
+class ListOf(Node):
     items: tuple[Expr, ...]
 
 
 @_node
-class MapOf(Expr):
+class MapOf(Node):
     """`["climbing": 50, "lore": 5]`"""
 
     pairs: tuple[tuple[Expr, Expr], ...]
 
 
 @_node
-class Range(Expr):
+class Range(Node):
     """`1..6`"""
 
     low: Expr
@@ -116,13 +115,13 @@ class Range(Expr):
 
 
 @_node
-class Attr(Expr):
+class Attr(Node):
     owner: Expr
     name: Name
 
 
 @_node
-class Index(Expr):
+class Index(Node):
     owner: Expr
     key: Expr
 
@@ -134,7 +133,7 @@ class Argument(Node):
 
 
 @_node
-class Call(Expr):
+class Call(Node):
     """`max(a, b)`, `Owl(speed: 4)`, or with an owner `Ana.rank("lore")`."""
 
     owner: Expr | None
@@ -150,7 +149,7 @@ class Link(Node):
 
 
 @_node
-class Chain(Expr):
+class Chain(Node):
     """Operators of one precedence, kept flat so that a long sum is not a deep tree."""
 
     first: Expr
@@ -158,29 +157,29 @@ class Chain(Expr):
 
 
 @_node
-class Power(Expr):
+class Power(Node):
     base: Expr
     exponent: Expr
 
 
 @_node
-class Negate(Expr):
+class Negate(Node):
     operand: Expr
 
 
 @_node
-class Not(Expr):
+class Not(Node):
     operand: Expr
 
 
 @_node
-class Logic(Expr):
+class Logic(Node):
     operator: Literal["and", "or"]
     operands: tuple[Expr, ...]
 
 
 @_node
-class Compare(Expr):
+class Compare(Node):
     """`a not in b` is a `Not` around this."""
 
     operator: Literal["==", "!=", "<", "<=", ">", ">=", "has", "in"]
@@ -189,7 +188,7 @@ class Compare(Expr):
 
 
 @_node
-class Is(Expr):
+class Is(Node):
     """`tool is lamp`; `tool is not lamp` is a `Not` around this."""
 
     operand: Expr
@@ -197,7 +196,7 @@ class Is(Expr):
 
 
 @_node
-class Attempt(Expr):
+class Attempt(Node):
     """`X passes climb 20`, `X fails (climb 20 with rope)`, `X fails climb 18 on wall`"""
 
     subject: Expr
@@ -206,7 +205,7 @@ class Attempt(Expr):
 
 
 @_node
-class Conditional(Expr):
+class Conditional(Node):
     """`chosen if condition else otherwise`"""
 
     chosen: Expr
@@ -215,13 +214,13 @@ class Conditional(Expr):
 
 
 @_node
-class Where(Expr):
+class Where(Node):
     items: Expr
     condition: Expr
 
 
 @_node
-class Summary(Expr):
+class Summary(Node):
     """`count X`, `sum X`, `sum X by speed`, `lowest X by speed`, `highest X`, `highest of X`"""
 
     operator: Literal["count", "sum", "highest", "lowest"]
@@ -230,30 +229,37 @@ class Summary(Expr):
 
 
 @_node
-class Unmodified(Expr):
+class Unmodified(Node):
     operand: Expr
 
 
 @_node
-class Chose(Expr):
+class Chose(Node):
     name: Name
 
 
 @_node
-class Catalog(Expr):
+class Catalog(Node):
     name: Name
 
 
 @_node
-class RollOn(Expr):
+class RollOn(Node):
     table: Name
 
 
 @_node
-class Everyone(Expr):
+class Everyone(Node):
     """`all owls`, which can stand only as a role or receiver in a command."""
 
     side: Name
+
+
+Expr = (
+    Number | Decimal | Text | Var | Dice | Labelled | ListOf | MapOf | Range | Attr | Index | Call
+    | Chain | Power | Negate | Not | Logic | Compare | Is | Attempt | Conditional | Where | Summary
+    | Unmodified | Chose | Catalog | RollOn | Everyone
+)  # fmt: skip
 
 
 # Time
@@ -283,17 +289,11 @@ Moment = Boundary | Duration  # A duration is a moment as `every 4 hours` (or `e
 # Statements
 
 
-@_node
-class Statement(Node):
-    pass
-
-
-Block = tuple[Statement, ...]
 AssignOperator = Literal["=", "+=", "-=", "*=", "/=", "at least", "at most"]
 
 
 @_node
-class Assign(Statement):
+class Assign(Node):
     """With or without a leading `set`. The target is a `Var`, `Attr` or `Index`."""
 
     target: Expr
@@ -302,13 +302,13 @@ class Assign(Statement):
 
 
 @_node
-class Let(Statement):
+class Let(Node):
     name: Name
     value: Expr
 
 
 @_node
-class Result(Statement):
+class Result(Node):
     name: Name
     value: Expr
 
@@ -322,7 +322,7 @@ class Role(Node):
 
 
 @_node
-class Fire(Statement):
+class Fire(Node):
     """`warm 1d6 to target as gift`"""
 
     event: Name
@@ -331,7 +331,7 @@ class Fire(Statement):
 
 
 @_node
-class Give(Statement):
+class Give(Node):
     """`lasting` is `until` a boundary, `for` a duration, or `while` a condition."""
 
     thing: Expr
@@ -340,20 +340,20 @@ class Give(Statement):
 
 
 @_node
-class Take(Statement):
+class Take(Node):
     thing: Expr
     holder: Expr
 
 
 @_node
-class End(Statement):
+class End(Node):
     """`end this`, and `remove Ana`."""
 
     thing: Expr
 
 
 @_node
-class Summon(Statement):
+class Summon(Node):
     """`summon Wolf for 3 rounds as wolf`"""
 
     creature: Expr
@@ -362,24 +362,24 @@ class Summon(Statement):
 
 
 @_node
-class Say(Statement):
+class Say(Node):
     text: Expr
     is_last: bool = False
 
 
 @_node
-class Signal(Statement):
+class Signal(Node):
     word: Literal["cancel", "cancel action", "stop", "skip"]
 
 
 @_node
-class Require(Statement):
+class Require(Node):
     condition: Expr
     reason: Text
 
 
 @_node
-class Reroll(Statement):
+class Reroll(Node):
     """`reroll roll`, `reroll lowest of roll`"""
 
     target: Expr
@@ -387,7 +387,7 @@ class Reroll(Statement):
 
 
 @_node
-class Choose(Statement):
+class Choose(Node):
     """`choose [COUNT] NAME ["question"] from LIST`, `allot COUNT NAME ["question"] among LIST`"""
 
     verb: Literal["choose", "allot"]
@@ -398,7 +398,7 @@ class Choose(Statement):
 
 
 @_node
-class May(Statement):
+class May(Node):
     """The default may be any yes/no expression. The block may be left out."""
 
     name: Name
@@ -408,13 +408,13 @@ class May(Statement):
 
 
 @_node
-class Offer(Statement):
+class Offer(Node):
     name: Name
     body: Block
 
 
 @_node
-class If(Statement):
+class If(Node):
     """`if` and each `else if`, flat."""
 
     branches: tuple[tuple[Expr, Block], ...]
@@ -422,26 +422,26 @@ class If(Statement):
 
 
 @_node
-class ForEach(Statement):
+class ForEach(Node):
     name: Name
     items: Expr
     body: Block
 
 
 @_node
-class Repeat(Statement):
+class Repeat(Node):
     times: Expr
     body: Block
 
 
 @_node
-class While(Statement):
+class While(Node):
     condition: Expr
     body: Block
 
 
 @_node
-class At(Statement):
+class At(Node):
     """A block that runs once, later: `at` a boundary, or `after` a duration."""
 
     moment: Moment
@@ -449,13 +449,13 @@ class At(Statement):
 
 
 @_node
-class Wait(Statement):
+class Wait(Node):
     duration: Duration
     manner: Literal["together"] | None = None
 
 
 @_node
-class Rerank(Statement):
+class Rerank(Node):
     """`reorder Ana`: to wherever the `turn order` now puts her."""
 
     creature: Expr
@@ -466,12 +466,7 @@ class Rerank(Statement):
 
 
 @_node
-class Command(Statement):
-    pass
-
-
-@_node
-class Add(Command):
+class Add(Node):
     """`add 3 Owl` and `add Owl(speed: 4)` have no `name`; `add Grik: Owl` has."""
 
     count: Expr | None
@@ -480,36 +475,36 @@ class Add(Command):
 
 
 @_node
-class Advance(Command):
+class Advance(Node):
     word: Literal["start", "next", "finish"]
 
 
 @_node
-class QueueDice(Command):
+class QueueDice(Node):
     """`dice 10 10 3`. Faces may be negative or zero, for Fudge dice. `dice none` has none."""
 
     faces: tuple[int, ...]
 
 
 @_node
-class RollDice(Command):
+class RollDice(Node):
     """`roll EXPR`, `roll on TABLE`, or bare dice."""
 
     value: Expr
 
 
 @_node
-class Print(Command):
+class Print(Node):
     value: Expr
 
 
 @_node
-class Expect(Command):
+class Expect(Node):
     condition: Expr
 
 
 @_node
-class ExpectRefused(Command):
+class ExpectRefused(Node):
     command: Statement
 
 
@@ -522,7 +517,7 @@ class Answer(Node):
 
 
 @_node
-class Directed(Command):
+class Directed(Node):
     """Any one-line command, then `choosing a, b`, `overruling aim.bonus += 2, …` or `anyway`."""
 
     command: Statement
@@ -532,7 +527,7 @@ class Directed(Command):
 
 
 @_node
-class Always(Command):
+class Always(Node):
     """`always retry, not dodge [for Ana]` sets standing answers."""
 
     answers: tuple[Answer, ...]
@@ -540,7 +535,7 @@ class Always(Command):
 
 
 @_node
-class AskAgain(Command):
+class AskAgain(Node):
     """`always ask retry, dodge [for Ana]` clears them."""
 
     names: tuple[Name, ...]
@@ -548,7 +543,7 @@ class AskAgain(Command):
 
 
 @_node
-class RealDice(Command):
+class RealDice(Node):
     """`real dice [on|off] [for Ana, Bo]`"""
 
     on: bool
@@ -556,7 +551,7 @@ class RealDice(Command):
 
 
 @_node
-class Reorder(Command):
+class Reorder(Node):
     """`reorder Ana before Grik`, `reorder Ana after Grik`"""
 
     creature: Expr
@@ -565,21 +560,21 @@ class Reorder(Command):
 
 
 @_node
-class EndTimer(Command):
+class EndTimer(Node):
     """`end timer 3`"""
 
     number: int
 
 
 @_node
-class Note(Command):
+class Note(Node):
     """`note "The bridge is out"`"""
 
     text: Text
 
 
 @_node
-class Odds(Command):
+class Odds(Node):
     """`odds A, B [after COMMAND; COMMAND]`"""
 
     values: tuple[Expr, ...]
@@ -587,14 +582,14 @@ class Odds(Command):
 
 
 @_node
-class Why(Command):
+class Why(Node):
     """`why`, `why Ana.luck`"""
 
     value: Expr | None
 
 
 @_node
-class Housekeeping(Command):
+class Housekeeping(Node):
     """A command about the table rather than the game, with its one name, path or count.
 
     `undo [N]`, `redo [N]`, `log [N]`, `why not NAME`, `show [NAME]`, `help [NAME]`,
@@ -603,6 +598,17 @@ class Housekeeping(Command):
 
     word: str
     argument: Name | None
+
+
+Command = (
+    Add | Advance | QueueDice | RollDice | Print | Expect | ExpectRefused | Directed | Always
+    | AskAgain | RealDice | Reorder | EndTimer | Note | Odds | Why | Housekeeping
+)  # fmt: skip
+Statement = (
+    Assign | Let | Result | Fire | Give | Take | End | Summon | Say | Signal | Require | Reroll
+    | Choose | May | Offer | If | ForEach | Repeat | While | At | Wait | Rerank | Command
+)  # fmt: skip
+Block = tuple[Statement, ...]
 
 
 # Declarations
@@ -637,11 +643,6 @@ TypeRef = TypeName | ListType | MapType | OptionalType
 
 
 @_node
-class Declaration(Node):
-    pass
-
-
-@_node
 class Bound(Node):
     """`, at most top_speed`, after a field or state."""
 
@@ -650,7 +651,7 @@ class Bound(Node):
 
 
 @_node
-class Field(Declaration):
+class Field(Node):
     """`speed: number = 10`, `lamps: list of lamp`, `glow: 40`.
 
     `glow: number` and `colour: red` look alike, so both have a `Var` value and no type.
@@ -665,7 +666,7 @@ class Field(Declaration):
 
 
 @_node
-class State(Declaration):
+class State(Node):
     name: Name
     type: TypeRef | None
     value: Expr | None
@@ -683,7 +684,7 @@ class Parameter(Node):
 
 
 @_node
-class Define(Declaration):
+class Define(Node):
     name: Name
     parameters: tuple[Parameter, ...]
     value: Expr
@@ -706,7 +707,7 @@ class OnChange(Node):
 
 
 @_node
-class Handler(Declaration):
+class Handler(Node):
     """A header and its block. A `forbid` has a `reason` in place of the block."""
 
     trigger: OnEvent | OnChange | Moment
@@ -720,7 +721,7 @@ class Handler(Declaration):
 
 
 @_node
-class Rule(Declaration):
+class Rule(Node):
     """`text` is an optional `text: "…"` line, for help and the handbook."""
 
     name: Name
@@ -729,7 +730,7 @@ class Rule(Declaration):
 
 
 @_node
-class Event(Declaration):
+class Event(Node):
     """An event or action. Its state, defines and `text:` line are lifted out of the body."""
 
     is_action: bool
@@ -741,7 +742,7 @@ class Event(Declaration):
 
 
 @_node
-class Tactics(Declaration):
+class Tactics(Node):
     """Its statements may be `Directed`, as in `wave friend choosing wild`."""
 
     body: Block
@@ -751,7 +752,7 @@ Member = Field | State | Define | Handler | Rule | Event | Tactics
 
 
 @_node
-class Kind(Declaration):
+class Kind(Node):
     """A kind or thing with nothing to add needs no colon or block."""
 
     name: Name
@@ -760,7 +761,7 @@ class Kind(Declaration):
 
 
 @_node
-class Thing(Declaration):
+class Thing(Node):
     kind: Name
     name: Name
     like: Name | None
@@ -768,7 +769,7 @@ class Thing(Declaration):
 
 
 @_node
-class Enum(Declaration):
+class Enum(Node):
     name: Name
     values: tuple[Name, ...]
 
@@ -781,27 +782,27 @@ class Row(Node):
 
 
 @_node
-class Table(Declaration):
+class Table(Node):
     name: Name
     dice: Expr
     rows: tuple[Row, ...]
 
 
 @_node
-class TurnOrder(Declaration):
+class TurnOrder(Node):
     """`turn order: lowest age, highest luck`; each key is (highest first?, value)."""
 
     keys: tuple[tuple[bool, Expr], ...]
 
 
 @_node
-class Option(Declaration):
+class Option(Node):
     name: Name
     value: Expr
 
 
 @_node
-class Use(Declaration):
+class Use(Node):
     """`use marsh`, `use marsh.nights`, or with `is_path`, `use "marsh.ccd"`."""
 
     name: Name
@@ -809,13 +810,13 @@ class Use(Declaration):
 
 
 @_node
-class PackHeader(Declaration):
+class PackHeader(Node):
     name: Name
     title: str | None
 
 
 @_node
-class Change(Declaration):
+class Change(Node):
     """`change …` or `replace …` around any named declaration, or around `turn order`."""
 
     verb: Literal["change", "replace"]
@@ -823,7 +824,7 @@ class Change(Declaration):
 
 
 @_node
-class Remove(Declaration):
+class Remove(Node):
     """`remove rule "Glow" from Owl`, `remove lamp "Old Lamp"`, `remove turn order`.
 
     `what` is `rule`, `event`, `action`, `define`, `table`, `turn order` (with no name) or a kind.
@@ -835,7 +836,7 @@ class Remove(Declaration):
 
 
 @_node
-class Formerly(Declaration):
+class Formerly(Node):
     """`formerly field glow in Owl, now shine`. `what` is a sort of declaration, or a kind."""
 
     what: Name
@@ -845,7 +846,7 @@ class Formerly(Declaration):
 
 
 @_node
-class Example(Declaration):
+class Example(Node):
     """The commands stay as text: their names are only known as the example runs."""
 
     name: Name
@@ -853,7 +854,7 @@ class Example(Declaration):
 
 
 @_node
-class Trial(Declaration):
+class Trial(Node):
     """How `balance` tries each thing of a kind. Like an example, its lines are read later.
 
     trial lamp:
@@ -862,3 +863,9 @@ class Trial(Declaration):
 
     kind: Name
     lines: Span = attrs.field(eq=False, repr=False)
+
+
+Declaration = (
+    Field | State | Define | Handler | Rule | Event | Tactics | Kind | Thing | Enum | Table
+    | TurnOrder | Option | Use | PackHeader | Change | Remove | Formerly | Example | Trial
+)  # fmt: skip
