@@ -105,7 +105,9 @@ class Runner:
             case nodes.Use(name=name):
                 request = Request(name.text, node.is_path, str(attempt.base), name.span)
                 change_rules(play, sources.plus(request), trace, f"{name.text} is already in use")
-            case nodes.Statement() | nodes.Option() if not _is_bare_thing(node, play.game.ruleset):
+            case _ if isinstance(node, nodes.Statement | nodes.Option) and not _is_bare_thing(
+                node, play.game.ruleset
+            ):
                 function = play.session.command(node)
                 with play.session.transaction(), building_up():
                     try:
