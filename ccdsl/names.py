@@ -67,3 +67,7 @@ def listing(words: Iterable[str], joiner: str = "or", most: int = 12) -> str:
 
 def a_or_an(noun: str) -> str:
     return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -35,7 +35,7 @@ def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
 @click.pass_context
 def command(ctx: click.Context, packs: tuple[str, ...], as_json: bool) -> None:
     """Find the mistakes in PACKS (bundled names, folders or files), loaded together."""
-    from ccdsl.table.outcome import counted
+    from ccdsl.names import counted
 
     diagnostics = _diagnostics(packs)
     errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)

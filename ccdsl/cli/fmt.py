@@ -14,7 +14,7 @@ from ccdsl.errors import Diagnostic, Error, mistake, printable
 from ccdsl.packs.loading import SUFFIX, Request, locate
 from ccdsl.syntax.paths import as_on_disk, is_hidden, typed_path
 from ccdsl.syntax.sources import require_no_save
-from ccdsl.table.writing import write_whole
+from ccdsl.writing import write_whole
 
 _SUFFIXES = (SUFFIX, ".play")
 

@@ -11,7 +11,7 @@ import os
 from pathlib import Path
 
 from ccdsl.errors import mistake
-from ccdsl.table.writing import write_whole
+from ccdsl.writing import write_whole
 
 _OPENER = b"\n<!-- ccdsl "
 

@@ -47,7 +47,7 @@ def command(
 
     Ctrl-C reports the fights that are finished.
     """
-    from ccdsl.table.simulation import simulate
+    from ccdsl.table.simulating.simulation import simulate
 
     with _tidy_on_sigterm(), progress_bar("Fighting") as show:
         total = runs * (1 if against is None else 2)

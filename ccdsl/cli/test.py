@@ -64,8 +64,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Run the examples of PACKS (bundled names, folders or files), each on a fresh table."""
+    from ccdsl.names import counted
     from ccdsl.table.examples import examples_of, run_example, unfired
-    from ccdsl.table.outcome import counted
     from ccdsl.table.telling.explanation import place, rule_title
 
     results = []

@@ -13,14 +13,13 @@ import attrs
 
 from ccdsl.engine.game import WORLD_ID
 from ccdsl.errors import Error
-from ccdsl.names import listing
+from ccdsl.names import counted, listing
 from ccdsl.packs.loading import Request, Sources, locate
 from ccdsl.repl.screen import Screen, short_path
 from ccdsl.saves import autosave, savefile
 from ccdsl.saves.store import Store
-from ccdsl.table.chance import DRAWS
-from ccdsl.table.outcome import counted
-from ccdsl.table.play import Play
+from ccdsl.table.running.stored_game import Play
+from ccdsl.table.running.table_chance import DRAWS
 from ccdsl.table.table import Table
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 import attrs
 
 from ccdsl.errors import Error, Span
+from ccdsl.names import counted
 from ccdsl.repl.keeping import Keeper
 from ccdsl.repl.reading import Reader, commands_in
 from ccdsl.repl.screen import Screen
 from ccdsl.table.commands import COMMANDS
-from ccdsl.table.outcome import Outcome, counted
+from ccdsl.table.outcome import Outcome
 from ccdsl.table.requests import ChoiceRequest, Pending
 from ccdsl.table.sheets import reading
 from ccdsl.table.table import Table

@@ -17,8 +17,8 @@ from ccdsl.repl.loop import LEAVING, Loop
 from ccdsl.repl.reading import BareTerminal, Pipe, Reader
 from ccdsl.repl.screen import Screen, is_dumb, short_path
 from ccdsl.saves import savefile
-from ccdsl.table.outcome import Line
 from ccdsl.table.table import Table
+from ccdsl.text_layout import Line
 
 
 @attrs.frozen

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-import textwrap
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -13,9 +12,8 @@ import attrs
 from rich.cells import cell_len
 
 from ccdsl.errors import Diagnostic, Error, Refusal
-from ccdsl.table.outcome import Line, Style
 from ccdsl.table.requests import ChoiceRequest, Pending
-from ccdsl.table.telling.wrapping import padded
+from ccdsl.text_layout import Line, Style, padded, wrapped
 
 TYPED = "<typed>"  # The source name of a command that is still on the screen.
 _ROWS_KEPT_FREE, _FEWEST_ROWS = 12, 8  # Below a menu come the question, the answer and the bar.
@@ -118,8 +116,5 @@ def _wrapped(line: Line, width: int) -> list[Line]:
     """Break a long line between words, which the terminal itself would not."""
     if len(line) <= width or "\n" in line or isinstance(line, _Code):
         return [line]
-    indent = " " * min(len(line) - len(line.lstrip()) + 2, width // 2)
-    parts = textwrap.wrap(
-        line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
-    return [Line(part, line.style) for part in parts]
+    hang = min(len(line) - len(line.lstrip()) + 2, width // 2)
+    return wrapped(line, "", line.style, hang, width, break_long_words=False)

@@ -7,41 +7,23 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from operator import is_
 from pathlib import Path
-from typing import Any
-
-import attrs
+from typing import Any, get_args
 
 from ccdsl.engine.records import NOTHING, Delta, Record
 from ccdsl.errors import Source
 from ccdsl.packs.loading import PackFile, Request, Sources
 from ccdsl.saves import savefile
 from ccdsl.saves.connections import Database
+from ccdsl.saves.history import Entry, Explanation
 from ccdsl.saves.rescue import rescue
-from ccdsl.table.outcome import Line
-from ccdsl.table.telling.explanation import Explanation
+from ccdsl.text_layout import Line, Style
 
 _ITSELF = ""  # The key of the row that says what a thing is.
 _LARGEST_ENTRY = 500_000_000
-
-
-@attrs.frozen
-class Entry:
-    """One command in the history. `rules` has the ids of the rules before and after it."""
-
-    text: str
-    delta: Delta
-    rules: tuple[int, int]
-    answers: list[str]
-    lines: list[Line]
-    explanation: Explanation
-
-    @property
-    def changes_rules(self) -> bool:
-        return self.rules[0] != self.rules[1]
 
 
 def _json(value: Any) -> str:
@@ -71,6 +53,10 @@ def _texts(values: Any) -> list[str]:
     if not all(isinstance(value, str) for value in values):
         raise ValueError("text was expected")
     return list(values)
+
+
+def _lines(data: Iterable[tuple[str, Style]]) -> list[Line]:
+    return [Line(text, style if style in get_args(Style) else "plain") for text, style in data]
 
 
 class Store:
@@ -232,13 +218,14 @@ class Store:
 
     def append(self, entry: Entry, keeps_undone: bool = False) -> None:
         """Add a command after those that stand, and before or in place of any that were undone."""
+        why = entry.explanation
         data = {
             "text": entry.text,
             "born": list(entry.delta.born.items()),
             "rules": entry.rules,
             "answers": entry.answers,
             "lines": [(line, line.style) for line in entry.lines],
-            "why": entry.explanation.to_data(),
+            "why": [why.command, [(t, t.style) for t in why.tree], why.verdicts, why.stages],
         }
         if keeps_undone:
             self._shift_undone(1)
@@ -274,10 +261,11 @@ class Store:
             data = _unpacked(self.database.execute(query, (number,)).fetchone()[0])
             text, *answers = _texts([data["text"], *data["answers"]])
             delta = Delta(dict(data["born"]), [tuple(write) for write in data["writes"]])
-            lines = [Line.from_data(line) for line in data["lines"]]
             before, after = map(int, data["rules"])
-            why = Explanation.from_data(data["why"])
-            return Entry(text, delta, (before, after), answers, lines, why)
+            command, tree, *notes = data["why"]
+            verdicts, stages = ({k: list(map(str, v)) for k, v in each.items()} for each in notes)
+            why = Explanation(str(command), _lines(tree), verdicts, stages)
+            return Entry(text, delta, (before, after), answers, _lines(data["lines"]), why)
 
     def add_rules(self, sources: Sources) -> int:
         files = [

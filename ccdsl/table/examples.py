@@ -15,8 +15,8 @@ from ccdsl.model.ruleset import RuleDef
 from ccdsl.packs.loading import PackFile, Request, Sources, bundled_folder, locate
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import command_text
-from ccdsl.table.outcome import Line
 from ccdsl.table.table import Table
+from ccdsl.text_layout import Line
 
 
 @attrs.frozen

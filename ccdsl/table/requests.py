@@ -20,8 +20,8 @@ from ccdsl.engine.chance import Question
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Refusal, printable, refusal
-from ccdsl.names import listing, name_key, suggest
-from ccdsl.table.outcome import answer_text, counted, plain
+from ccdsl.names import counted, listing, name_key, suggest
+from ccdsl.table.plain_data import answer_text, plain
 
 _WHOLE = r"[-+]?\d{1,100}"
 _TOTAL = re.compile(rf"(?:total|=)\s*({_WHOLE})")

@@ -38,7 +38,7 @@ def roll(text: str, seed: int | None = None) -> dice.Roll | Worked:
 
 def _work_out(text: str, seed: int | None) -> Worked:
     from ccdsl.errors import Source
-    from ccdsl.table.outcome import plain
+    from ccdsl.table.plain_data import plain
     from ccdsl.table.table import Table
     from ccdsl.table.telling.narration import has_dice
 

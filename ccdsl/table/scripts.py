@@ -9,7 +9,7 @@ from ccdsl.engine.game import Game
 from ccdsl.errors import Span, mistake
 from ccdsl.packs.loading import SUFFIX
 from ccdsl.syntax.splitting import whole
-from ccdsl.table.chance import QUEUE
+from ccdsl.table.running.table_chance import QUEUE
 
 _MOST_QUOTED = 50
 

@@ -15,7 +15,7 @@ from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
 from ccdsl.model.ruleset import DefineDef
-from ccdsl.table.outcome import plain
+from ccdsl.table.plain_data import plain
 from ccdsl.table.telling import timing
 from ccdsl.table.vocabulary import DESCRIPTION
 

@@ -25,13 +25,15 @@ from ccdsl.syntax.splitting import whole
 from ccdsl.table import sheets
 from ccdsl.table.commands import COMMANDS, Call, command_for
 from ccdsl.table.confinement import confined
-from ccdsl.table.outcome import Line, Outcome, plain
-from ccdsl.table.play import Play
+from ccdsl.table.outcome import Outcome
+from ccdsl.table.plain_data import plain
 from ccdsl.table.requests import Pending
-from ccdsl.table.resuming import resume
-from ccdsl.table.runner import Attempt, Runner
+from ccdsl.table.running.resuming import resume
+from ccdsl.table.running.runner import Attempt, Runner
+from ccdsl.table.running.stored_game import Play
 from ccdsl.table.scripts import read_script, require_nothing_left
 from ccdsl.table.telling.narration import narrate
+from ccdsl.text_layout import Line
 
 PathLike = str | os.PathLike[str]
 _STEPS_A_LOOK, _STEPS_A_LINE = 2000, 50  # So that a loop of `show` or `odds` meets the limit too.

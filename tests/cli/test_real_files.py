@@ -150,7 +150,7 @@ def test_output_to_a_file_keeps_every_letter_in_any_locale():
 
 
 SPAWNED = """
-import ccdsl, multiprocessing, ccdsl.table.simulation as simulation
+import ccdsl, multiprocessing, ccdsl.table.simulating.simulation as simulation
 if __name__ == "__main__":
     multiprocessing.set_start_method("spawn")
     simulation._WORTH_SHARING = -1

@@ -15,8 +15,8 @@ from ccdsl.errors import printable
 from ccdsl.packs.loading import Request, Sources
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
-from ccdsl.table.chance import TableChance
 from ccdsl.table.commands import command_for
+from ccdsl.table.running.table_chance import TableChance
 
 STEPS, CREATURES = 5000, 60  # Runaway rules are common here, and need not run to the real limits.
 AT_A_LIMIT = re.compile("steps|digits")  # Narration takes steps, and works out numbers, of its own.

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import ccdsl
 from ccdsl.cli import main
 from ccdsl.probability import figures
-from ccdsl.table import simulation
+from ccdsl.table.simulating import simulation
 
 # Whoever goes first wins 2 fights in 3, as each blow lands half the time and one is enough.
 GAME = """

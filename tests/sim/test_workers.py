@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 import ccdsl
-from ccdsl.table import simulation
-from ccdsl.table.house import House
-from ccdsl.table.scenario import Staging, read_scenario
+from ccdsl.table.simulating import simulation
+from ccdsl.table.simulating.house import House
+from ccdsl.table.simulating.scenario import Staging, read_scenario
 
 GAME = """
 kind creature:
@@ -39,7 +39,7 @@ METHODS = multiprocessing.get_all_start_methods()
 PROGRAM = """
 import multiprocessing
 import ccdsl
-from ccdsl.table import simulation
+from ccdsl.table.simulating import simulation
 
 simulation._WORTH_SHARING = -1
 multiprocessing.set_start_method({method!r}, force=True)

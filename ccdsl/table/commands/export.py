@@ -7,14 +7,16 @@ import re
 from pathlib import Path
 
 from ccdsl.errors import mistake, printable
+from ccdsl.names import counted
 from ccdsl.saves import savefile
-from ccdsl.saves.store import Entry
+from ccdsl.saves.history import Entry
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.commands import Call
 from ccdsl.table.commands.housekeeping import path_of
 from ccdsl.table.commands.replay import replay_files
-from ccdsl.table.outcome import Line, Outcome, counted
-from ccdsl.table.writing import write_whole
+from ccdsl.table.outcome import Outcome
+from ccdsl.text_layout import Line
+from ccdsl.writing import write_whole
 
 
 def export(call: Call) -> Outcome:

@@ -17,9 +17,9 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import command_text
 from ccdsl.syntax.usage import EXAMPLES
 from ccdsl.table.commands import COMMANDS, DIRECTIONS, Call
-from ccdsl.table.outcome import Line, Outcome
+from ccdsl.table.outcome import Outcome
 from ccdsl.table.telling.explanation import place
-from ccdsl.table.telling.wrapping import two_columns, wrapped
+from ccdsl.text_layout import Line, two_columns, wrapped
 
 _LISTS = ("actions", "events", "rules", "kinds", "tables", "choices")
 

@@ -10,9 +10,10 @@ from ccdsl.saves import savefile
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.table.commands import Call
-from ccdsl.table.outcome import Line, Outcome
-from ccdsl.table.play import Play
-from ccdsl.table.resuming import refresh
+from ccdsl.table.outcome import Outcome
+from ccdsl.table.running.resuming import refresh
+from ccdsl.table.running.stored_game import Play
+from ccdsl.text_layout import Line
 
 _MOST_LISTED = 10
 

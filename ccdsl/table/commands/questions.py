@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ccdsl.table.commands import Call
-from ccdsl.table.outcome import Line, Outcome
+from ccdsl.table.outcome import Outcome
+from ccdsl.text_layout import Line
 
 _LOG_LENGTH = 10
 

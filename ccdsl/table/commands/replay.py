@@ -14,11 +14,12 @@ from pathlib import Path, PureWindowsPath
 from ccdsl.errors import Error, Source, mistake, printable
 from ccdsl.packs.loading import SUFFIX, Request, Sources, bundled_folder, locate
 from ccdsl.saves import savefile
-from ccdsl.saves.store import Entry, Store
+from ccdsl.saves.history import Entry
+from ccdsl.saves.store import Store
 from ccdsl.syntax.splitting import whole
-from ccdsl.table.chance import QUEUE
 from ccdsl.table.commands.housekeeping import FilesForbidden
-from ccdsl.table.resuming import as_they_are_now
+from ccdsl.table.running.resuming import as_they_are_now
+from ccdsl.table.running.table_chance import QUEUE
 from ccdsl.table.table import Table
 
 _DICE = re.compile(r"dice\b[-+0-9,\s]*", re.IGNORECASE)

@@ -17,13 +17,13 @@ from ccdsl.errors import Source, mistake
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.saves import parking
 from ccdsl.table import sheets
-from ccdsl.table.chance import QUEUE
 from ccdsl.table.commands import Call
-from ccdsl.table.outcome import Line, Outcome, Style
+from ccdsl.table.outcome import Outcome
+from ccdsl.table.running.table_chance import QUEUE
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.explanation import rule_title
-from ccdsl.table.telling.wrapping import grid, padded, two_columns, wrapped
 from ccdsl.table.vocabulary import DESCRIPTION
+from ccdsl.text_layout import Line, Style, grid, padded, two_columns, wrapped
 
 _BAR = 10
 _WIDEST_NAME = 22

@@ -10,12 +10,13 @@ from ccdsl.engine.values.texts import wording
 from ccdsl.errors import mistake
 from ccdsl.model.ruleset import RuleDef
 from ccdsl.names import listing, name_key, suggest
+from ccdsl.saves.history import Explanation
 from ccdsl.syntax import nodes
 from ccdsl.table import sheets
 from ccdsl.table.commands import Call
-from ccdsl.table.outcome import Line, Outcome
-from ccdsl.table.telling.explanation import Explanation, cited, cited_rule, explain, rule_key, tree
-from ccdsl.table.telling.wrapping import wrapped
+from ccdsl.table.outcome import Outcome
+from ccdsl.table.telling.explanation import cited, cited_rule, explain, rule_key, tree
+from ccdsl.text_layout import Line, wrapped
 
 _COMMANDS_SEARCHED = 200
 _LONGEST_COMMAND = 48

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 from itertools import islice
-from typing import Any
-
-import attrs
 
 from ccdsl.dice import Formula
 from ccdsl.engine.things import Thing
@@ -14,33 +11,15 @@ from ccdsl.engine.trace import Step
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, RuleDef, SlotDef
-from ccdsl.table.outcome import Line
+from ccdsl.saves.history import Explanation
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.narration import change_text, line_of, operation_text
+from ccdsl.text_layout import Line
 
 _MOST_LINES = 1000
 _MOST_STEPS = 20_000
 _MOST_NOTES = 8
 _WIDEST = 400
-
-
-@attrs.define
-class Explanation:
-    """`verdicts` says, by a rule's place, how it fared; `stages` says when each stage came up."""
-
-    command: str
-    tree: list[Line] = attrs.Factory(list)
-    verdicts: dict[str, list[str]] = attrs.Factory(dict)
-    stages: dict[str, list[str]] = attrs.Factory(dict)
-
-    def to_data(self) -> Any:
-        return [self.command, [(t, t.style) for t in self.tree], self.verdicts, self.stages]
-
-    @classmethod
-    def from_data(cls, data: Any) -> Explanation:
-        command, tree, *notes = data
-        verdicts, stages = ({k: list(map(str, v)) for k, v in each.items()} for each in notes)
-        return cls(str(command), [Line.from_data(line) for line in tree], verdicts, stages)
 
 
 def place(span: Span) -> str:

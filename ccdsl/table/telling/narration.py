@@ -9,8 +9,10 @@ from ccdsl.dice.parts import pools_in
 from ccdsl.engine.trace import Step
 from ccdsl.engine.values.texts import wording
 from ccdsl.names import listing
-from ccdsl.table.outcome import Line, Outcome, answer_text, plain
+from ccdsl.table.outcome import Outcome
+from ccdsl.table.plain_data import answer_text, plain
 from ccdsl.table.telling import timing
+from ccdsl.text_layout import Line
 
 Told = set[tuple[int, str]]  # A step's place in its command, and which part of it has been told.
 

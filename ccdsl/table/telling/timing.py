@@ -7,7 +7,7 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.things import TURNS, Thing
 from ccdsl.engine.time.timers import Timer, keepers_of
 from ccdsl.model.ruleset import MINUTES
-from ccdsl.table.outcome import counted
+from ccdsl.names import counted
 
 
 def duration(minutes: int) -> str:

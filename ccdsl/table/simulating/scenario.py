@@ -20,11 +20,11 @@ from ccdsl.probability.workbench import Workbench
 from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import typed_path
-from ccdsl.table.chance import DRAWS, TableChance
 from ccdsl.table.commands import command_for
 from ccdsl.table.commands.housekeeping import save_to_load
-from ccdsl.table.house import House
+from ccdsl.table.running.table_chance import DRAWS, TableChance
 from ccdsl.table.scripts import read_script
+from ccdsl.table.simulating.house import House
 from ccdsl.table.table import Table
 
 Pack = str | os.PathLike[str]

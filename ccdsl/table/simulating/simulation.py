@@ -20,8 +20,8 @@ from ccdsl.errors import mistake
 from ccdsl.packs.loading import Request, Sources
 from ccdsl.sim.fights import Tally
 from ccdsl.sim.report import Comparison, FightReport
-from ccdsl.table.house import House
-from ccdsl.table.scenario import Pack, Scenario, Staging, read_scenario
+from ccdsl.table.simulating.house import House
+from ccdsl.table.simulating.scenario import Pack, Scenario, Staging, read_scenario
 
 if TYPE_CHECKING:
     from multiprocessing.synchronize import Event

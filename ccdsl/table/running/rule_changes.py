@@ -13,10 +13,11 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.syntax.scanner import scan
 from ccdsl.syntax.splitting import command_text
-from ccdsl.table.changed_figures import telling_changed_figures
-from ccdsl.table.outcome import Line, Outcome
-from ccdsl.table.play import Play
+from ccdsl.table.outcome import Outcome
+from ccdsl.table.running.changed_figures import telling_changed_figures
+from ccdsl.table.running.stored_game import Play
 from ccdsl.table.telling.tracing import TableTrace
+from ccdsl.text_layout import Line
 
 
 def declare(play: Play, command: Span, trace: TableTrace) -> None:

@@ -13,12 +13,12 @@ from ccdsl.saves import savefile
 from ccdsl.saves.store import Store
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
-from ccdsl.table.chance import SEED
-from ccdsl.table.changed_figures import telling_changed_figures
-from ccdsl.table.outcome import Line
-from ccdsl.table.play import Play, StaleRules
-from ccdsl.table.rule_changes import news_of_rules
-from ccdsl.table.runner import Runner
+from ccdsl.table.running.changed_figures import telling_changed_figures
+from ccdsl.table.running.rule_changes import news_of_rules
+from ccdsl.table.running.runner import Runner
+from ccdsl.table.running.stored_game import Play, StaleRules
+from ccdsl.table.running.table_chance import SEED
+from ccdsl.text_layout import Line
 
 
 def resume(

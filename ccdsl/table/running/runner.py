@@ -16,16 +16,18 @@ from ccdsl.headroom import building_up
 from ccdsl.model.ruleset import RuleDef, Ruleset
 from ccdsl.names import listing
 from ccdsl.packs.loading import Request
+from ccdsl.saves.history import Explanation
 from ccdsl.syntax import nodes
 from ccdsl.syntax.face_notes import face_notes
 from ccdsl.syntax.splitting import command_text
-from ccdsl.table.chance import DRAWS, SEED, Paused, Tape
-from ccdsl.table.outcome import Line, Outcome
-from ccdsl.table.play import Play
-from ccdsl.table.rule_changes import change_rules, declare, reload
-from ccdsl.table.telling.explanation import Explanation, explain
+from ccdsl.table.outcome import Outcome
+from ccdsl.table.running.rule_changes import change_rules, declare, reload
+from ccdsl.table.running.stored_game import Play
+from ccdsl.table.running.table_chance import DRAWS, SEED, Paused, Tape
+from ccdsl.table.telling.explanation import explain
 from ccdsl.table.telling.narration import Told, narrate
 from ccdsl.table.telling.tracing import TableTrace
+from ccdsl.text_layout import Line
 
 _WORTH_KEEPING = ("note", "say", "roll", "event")
 

@@ -18,13 +18,14 @@ from ccdsl.errors import Diagnostic, Error, Source, mistake
 from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
 from ccdsl.packs.loading import Sources
 from ccdsl.saves import soundness
+from ccdsl.saves.history import Entry, Explanation
 from ccdsl.saves.migration import Migration
-from ccdsl.saves.store import Entry, Store
+from ccdsl.saves.store import Store
 from ccdsl.syntax import nodes
-from ccdsl.table.chance import DRAWS, SEED, TableChance, Tape
-from ccdsl.table.outcome import Line
-from ccdsl.table.telling.explanation import Explanation, explain
+from ccdsl.table.running.table_chance import DRAWS, SEED, TableChance, Tape
+from ccdsl.table.telling.explanation import explain
 from ccdsl.table.telling.tracing import TableTrace
+from ccdsl.text_layout import Line
 
 
 class StaleRules(Error):

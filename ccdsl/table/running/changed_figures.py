@@ -11,8 +11,8 @@ from ccdsl.engine.values.texts import wording
 from ccdsl.model.former_names import keys_of
 from ccdsl.saves.parking import called
 from ccdsl.table import sheets
-from ccdsl.table.outcome import Line
-from ccdsl.table.play import Play
+from ccdsl.table.running.stored_game import Play
+from ccdsl.text_layout import Line
 
 
 def _figures(play: Play) -> dict[Thing, dict[str, str]]:

@@ -1,0 +1,38 @@
+"""What the history keeps of each command."""
+
+from __future__ import annotations
+
+import attrs
+
+from ccdsl.engine.records import Delta
+from ccdsl.text_layout import Line
+
+
+@attrs.define
+class Explanation:
+    """A command's trace as text, for `why` and `why not`.
+
+    `verdicts` says, for each rule that was tried, whether it fired. `stages` lists the times that
+    each event, or other moment that rules can wait for, came up.
+    """
+
+    command: str
+    tree: list[Line] = attrs.Factory(list)
+    verdicts: dict[str, list[str]] = attrs.Factory(dict)
+    stages: dict[str, list[str]] = attrs.Factory(dict)
+
+
+@attrs.frozen
+class Entry:
+    """One command in the history. `rules` has the ids of the rules before and after it."""
+
+    text: str
+    delta: Delta
+    rules: tuple[int, int]
+    answers: list[str]
+    lines: list[Line]
+    explanation: Explanation
+
+    @property
+    def changes_rules(self) -> bool:
+        return self.rules[0] != self.rules[1]

@@ -1,0 +1,35 @@
+"""A game's values as JSON data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ccdsl.engine.things import Thing
+from ccdsl.engine.values.texts import wording
+
+
+def plain(value: Any) -> Any:
+    """Return a game's value as JSON data. A thing is its name, and dice are their notation."""
+    match value:
+        case None | bool() | str():
+            return value
+        case int():
+            return +value
+        case Thing():
+            return value.name
+        case tuple():
+            return [plain(item) for item in value]
+        case dict():
+            entries: dict[str, Any] = {}
+            for key, item in value.items():
+                name = wording(key)  # One who has left may share a name with one who came later.
+                entries[f"{name} #{len(entries) + 1}" if name in entries else name] = plain(item)
+            return entries
+    return wording(value)
+
+
+def answer_text(form: str, answer: Any) -> str:
+    """Word the answer to a question. Of shares, only those that are something are told."""
+    if form == "allot":
+        answer = {option: share for option, share in answer.items() if share}
+    return wording(answer)

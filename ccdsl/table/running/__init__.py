@@ -1,0 +1,1 @@
+"""Running a command that changes the game: its dice and answers, its commit, and rule changes."""
