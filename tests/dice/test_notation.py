@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ccdsl import dice
-from ccdsl.errors import Error, Refusal
-from ccdsl.syntax import formula_shapes
+from ccdsl.errors import Error, Refusal, Source
+from ccdsl.syntax import formulas as reader
+from ccdsl.syntax import parse_expression
+from ccdsl.syntax.dice_reader import formula_of
 from ccdsl.syntax.formulas import read_formula
 
 EXAMPLES = """
@@ -116,17 +118,28 @@ def test_words_are_not_dice(word):
 
 
 def test_a_known_shape_takes_new_numbers_without_the_parser(monkeypatch):
-    read_formula("4d6kh3ro<4[ray 1] + (2)d(8)dl1 - d% * 2dFkh1 # 1")
-    monkeypatch.setattr(formula_shapes, "parse_expression", None)
+    read_formula("40d60kh30ro<4[ray 11] + (20)d(8)dl11 - d% * 2dFkh1 # 11")
+    monkeypatch.setattr(reader, "parse_expression", None)
     again = read_formula("14d10kh12ro<3[ray 22] + (30)d(4)dl10 - d% * 3dFkh2 # 77")
     assert str(again) == "14d10kh12ro<3[ray 22] + 30d4dl10 - 1d100 * 3dFkh2"
 
 
 def test_a_mistake_in_a_known_shape_has_its_own_place():
-    read_formula("1 * 2d6")
+    read_formula("1111 * 22d6")
     with pytest.raises(Refusal) as caught:
         read_formula("1000 * 20d0")
     assert caught.value.diagnostics[0].span.text == "20d0"
+
+
+def uncached(text):
+    source = Source("<dice>", text)
+    return formula_of(parse_expression(source), source)
+
+
+def test_an_average_is_checked_whatever_was_read_before():
+    assert str(read_formula("7 (2d6)")) == "2d6"
+    with pytest.raises(Error, match="not the average"):
+        read_formula("2 (2d6)")
 
 
 def reading(read, text):
@@ -144,14 +157,15 @@ def reading(read, text):
 )
 @settings(derandomize=True, deadline=None, max_examples=300)
 def test_plain_sums_read_as_the_grammar_reads_them(text):
-    assert reading(read_formula, text) == reading(formula_shapes.read_by_shape, text)
+    reading(read_formula, re.sub("[0-9]", "1", text))
+    assert reading(read_formula, text) == reading(uncached, text)
 
 
 def test_remembered_shapes_are_bounded(monkeypatch):
-    monkeypatch.setattr(formula_shapes, "_MOST_REMEMBERED", 3)
+    monkeypatch.setattr(reader, "_CACHE_SIZE", 3)
     for label in "abcdefg":
         read_formula(f"1d6[{label}]")
-    assert len(formula_shapes._templates) <= 3
+    assert len(reader._trees) <= 3
 
 
 @given(formulas() | pools(FINITE + [each for each in ENDLESS if each != "!"]))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 import attrs
 
@@ -14,10 +13,10 @@ from ccdsl.check.conversions import common, convert, present, rolled
 from ccdsl.check.expressions import access, inference, lookup
 from ccdsl.check.scope import Scope, constant
 from ccdsl.errors import Diagnostic, Error, Span
-from ccdsl.limits import MAX_SIDES, NUMBER_BOUND
+from ccdsl.limits import NUMBER_BOUND
 from ccdsl.model import ir
 from ccdsl.model.types import DICE, NUMBER, TEXT, UNKNOWN, Type
-from ccdsl.syntax import nodes
+from ccdsl.syntax import dice_reader, nodes
 
 _PYTHON = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv}
 _LONGEST_NESTED_CHAIN = 8  # Longer ones are folded in a loop, since CPython compiles by recursion.
@@ -34,7 +33,7 @@ def numeric(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
 
 
 def _build(
-    scope: Scope, name: str, build: Callable[..., Any], span: Span, *parts: ir.Expr
+    scope: Scope, name: str, build: Callable[..., dice.Formula], span: Span, *parts: ir.Expr
 ) -> ir.Expr:
     """Build a formula now if its parts are known, so that a bad one is a mistake at load."""
     if any(part is ir.MISTAKE for part in parts):
@@ -54,12 +53,9 @@ def dice_term(scope: Scope, node: nodes.Dice, want: Type | None) -> ir.Expr:
     count = operand(scope, node.count)
     sides = operand(scope, node.sides) if node.sides else constant(None)
     pool = _build(scope, "pool", dice.pool, node.span, count, sides, constant(node.modifiers))
-    top = None
-    if node.sides:
-        top = node.sides.value if isinstance(node.sides, nodes.Number) else MAX_SIDES
     try:
         if pool is not ir.MISTAKE:
-            dice.check_unambiguous(node.span.text, top, node.modifiers)
+            dice_reader.check_unambiguous(node, node.span.source)
     except Error as error:
         [reason] = error.diagnostics
         if scope.expects_refusal:

@@ -9,7 +9,7 @@ from ccdsl.errors import Error, Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders import texts
 from ccdsl.syntax.builders.aliases import BUILDERS, builder, spelling
-from ccdsl.syntax.formulas import read_formula
+from ccdsl.syntax.dice_reader import formula_of, is_formula
 from ccdsl.syntax.lexemes import DICE_HEAD, written_sides
 from ccdsl.syntax.scanner import Token
 
@@ -132,7 +132,7 @@ def _under_label(links: list[n.Link], label: Token) -> n.Link:
 def averaged(span: Span, average: Token, rolled: n.Expr) -> n.Expr:
     """Read `7 (2d6)` as its dice, unless the number is more likely to be a factor."""
     inside = span.text.removeprefix(average.text).strip()
-    formula = read_formula(inside)
+    formula = formula_of(rolled, span.source) if is_formula(rolled) else None
     if formula is None or abs(2 * int(average.text) - minimum(formula) - maximum(formula)) > 2:
         hint = f"Write `{inside[1:-1]}` for the dice alone, or `{average.text} * {inside}`."
         raise mistake(f"{average.text} is not the average of `{inside[1:-1]}`.", hint, span)
