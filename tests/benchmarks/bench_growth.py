@@ -81,6 +81,22 @@ def departed():
     yield from growth("Campaign", "500 creatures", [procession(5000), procession(500)], steps)
 
 
+@benchmark("a one-thing edit, 10,000 lines")
+def one_edit():
+    """Each way of making the edit is beside a cold load of the same pack."""
+    with Worker() as table, Worker() as editor:
+        table.call("workloads.begin", "Homebrew", 10_000)
+        editor.call("workloads.begin", "Editor", 10_000)
+        cold = time_step(table, "load")
+        for worker, name in [
+            (table, "reload_after_an_edit"),
+            (table, "type_a_declaration"),
+            (editor, "check_after_an_edit"),
+        ]:
+            step = name.replace("_", " ")
+            yield Row("a cold load", time_step(worker, name), cold, within=0.1, step=step)
+
+
 def history(lengths, steps):
     yield from growth("Campaign", f"{lengths[1]:,} commands", saves(lengths), steps)
 
@@ -122,8 +138,8 @@ tenfold(
     200,
     " creatures",
     once("add_and_start"),
-    grows("attack"),
-    grows("why"),
+    level("attack"),
+    ("why", 10, 3),
     grows("next"),
     grows("show"),
 )

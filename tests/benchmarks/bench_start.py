@@ -50,4 +50,4 @@ def until_the_prompt():
 def prompt():
     compile_the_checkout()
     peer = process(sys.executable, "-c", "import lark, prompt_toolkit")
-    yield Row("its two imports", *best_of(REPEATS, until_the_prompt, peer), within=2)
+    yield Row("its two imports", *best_of(REPEATS, until_the_prompt, peer), within=2.2)

@@ -1,11 +1,17 @@
-"""A Caverns & Chameleons fight written directly in Python, with the tallies of `ccdsl sim`."""
+"""A Caverns & Chameleons fight written directly in Python, with the tallies of `ccdsl sim`.
 
-from collections import Counter
-from dataclasses import dataclass, field
-from random import randint
+This is the baseline, so it is written for speed: it rolls with `random()`, several times quicker
+than `randint`, and works out beforehand whatever a fight cannot change.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from operator import attrgetter
+from random import random
 
 FATIGUE_DS = 36
 MOST_ROUNDS = 100
+HP, AGILITY = attrgetter("hp"), attrgetter("agility")
 
 
 @dataclass(frozen=True)
@@ -33,28 +39,26 @@ class Dice:
     """Every roll of the game. d20_fight.py has the same three on a dice library."""
 
     def check(self, bonus, ds):
-        return randint(1, 20) + randint(1, 20) + bonus >= ds
+        return int(random() * 20) + int(random() * 20) + 2 + bonus >= ds
 
     def save(self, saver, ds, weapon):
         shielded = saver.shield and weapon is not None
-        return self.check(saver.current_endurance() * (2 if shielded else 1), ds)
+        bonus = saver.current_endurance() * (2 if shielded else 1)
+        return int(random() * 20) + int(random() * 20) + 2 + bonus >= ds
 
     def damage(self, weapon):
-        return randint(1, weapon.sides) + weapon.bonus
+        return int(random() * weapon.sides) + 1 + weapon.bonus
 
 
-@dataclass
 class Tally:
-    wins: Counter = field(default_factory=Counter)
-    rounds: Counter = field(default_factory=Counter)
-    outs: Counter = field(default_factory=Counter)
-    deaths: Counter = field(default_factory=Counter)
-    harm: Counter = field(default_factory=Counter)
-    harm_squares: Counter = field(default_factory=Counter)
-    assumed: Counter = field(default_factory=Counter)
+    def __init__(self):
+        self.wins, self.rounds = defaultdict(int), defaultdict(int)
+        self.outs, self.deaths = defaultdict(int), defaultdict(int)
+        self.harm, self.harm_squares = defaultdict(int), defaultdict(int)
+        self.assumed = defaultdict(int)
 
 
-@dataclass
+@dataclass(eq=False)
 class Creature:
     name: str
     side: str
@@ -69,6 +73,8 @@ class Creature:
 
     def __post_init__(self):
         self.hp = self.max_hp
+        self.skill = self.skills.get(self.weapon.type, 0)
+        self.cause = self.name, self.weapon.name
         self.actions = 0
         self.unconscious = self.dead = False
 
@@ -80,17 +86,19 @@ class Creature:
 
     def pay(self, amount, fight):
         self.actions -= amount
-        if self.ap < amount and not self.save(FATIGUE_DS, None, fight):
+        if self.ap >= amount:
+            self.ap -= amount
+        elif self.save(FATIGUE_DS, None, fight):
+            self.ap = 0
+        else:
             return False
-        self.ap = max(self.ap - amount, 0)
         return True
 
     def save(self, ds, weapon, fight):
         return fight.dice.save(self, ds, weapon)
 
     def attack(self, target, fight):
-        weapon = self.weapon
-        skill = self.skills.get(weapon.type, 0)
+        weapon, skill = self.weapon, self.skill
         if not self.pay(weapon.ap, fight) or not fight.dice.check(skill, weapon.ds):
             return
         can_save = weapon.allows_save and not target.unconscious
@@ -99,9 +107,10 @@ class Creature:
 
     def wound(self, target, amount, fight):
         target.hp -= amount
-        target.unconscious = target.hp < 0
-        target.dead = target.hp <= -target.max_hp
-        fight.harm[self.name, self.weapon.name] += amount
+        fight.harm[self.cause] += amount
+        if target.hp < 0:
+            target.unconscious, target.dead = True, target.hp <= -target.max_hp
+            fight.standing[target.side].remove(target)
 
 
 class Warrior(Creature):
@@ -111,18 +120,17 @@ class Warrior(Creature):
         return self.endurance * 2 if self.hp <= 5 else self.endurance
 
     def start_turn(self):
-        super().start_turn()
-        self.retried = False
+        self.actions, self.retried = self.actions_per_turn, False
 
     def save(self, ds, weapon, fight):
-        if super().save(ds, weapon, fight):
+        if fight.dice.save(self, ds, weapon):
             return True
         if self.retried or weapon is None:
             return False
         if self.skills.get(weapon.type, 0) < max(self.skills.values()):
             return False
         self.retried = fight.assume("retry", True)
-        return self.retried and super().save(ds, weapon, fight)
+        return self.retried and fight.dice.save(self, ds, weapon)
 
 
 class Paladin(Creature):
@@ -134,7 +142,7 @@ class Paladin(Creature):
 
 class Ranger(Creature):
     def save(self, ds, weapon, fight):
-        passed = super().save(ds, weapon, fight)
+        passed = fight.dice.save(self, ds, weapon)
         if not passed and weapon is not None and self.ap > 0:
             fight.assume("dodge", False)
         return passed
@@ -142,46 +150,42 @@ class Ranger(Creature):
 
 class Troll(Creature):
     def start_turn(self):
-        super().start_turn()
-        if not self.unconscious:
-            self.hp = min(self.hp + 2, self.max_hp)
+        self.actions = self.actions_per_turn
+        self.hp = min(self.hp + 2, self.max_hp)
 
 
 class Fight:
     def __init__(self, creatures, dice, tally):
         self.creatures, self.dice, self.tally = creatures, dice, tally
-        self.harm = Counter()
+        self.harm = defaultdict(int)
+        self.standing = {"heroes": [], "monsters": []}
+        for creature in creatures:
+            self.standing[creature.side].append(creature)
 
     def assume(self, choice, answer):
         self.tally.assumed[choice, answer] += 1
         return answer
 
-    def sides_standing(self):
-        return {each.side for each in self.creatures if not each.unconscious}
-
-    def take_turn(self, creature):
-        creature.start_turn()
-        while not creature.unconscious and creature.actions >= creature.weapon.ap:
-            foes = [c for c in self.creatures if c.side != creature.side and not c.unconscious]
-            if not foes:
-                return
-            creature.attack(min(foes, key=lambda foe: foe.hp), self)
-
     def play(self):
         """Return the number of rounds."""
-        order = sorted(self.creatures, key=lambda each: -each.agility)
+        foes_of = {"heroes": self.standing["monsters"], "monsters": self.standing["heroes"]}
+        order = sorted(self.creatures, key=AGILITY, reverse=True)
+        turns = [(creature, creature.weapon.ap, foes_of[creature.side]) for creature in order]
         for number in range(1, MOST_ROUNDS + 1):
-            for creature in order:
-                if not creature.dead:
-                    self.take_turn(creature)
-                    if len(self.sides_standing()) < 2:
+            for creature, cost, foes in turns:
+                if creature.unconscious:
+                    continue
+                creature.start_turn()
+                while creature.actions >= cost:
+                    creature.attack(min(foes, key=HP) if len(foes) > 1 else foes[0], self)
+                    if not foes:
                         return number
         return MOST_ROUNDS
 
     def play_and_count(self):
         tally = self.tally
         tally.rounds[self.play()] += 1
-        standing = self.sides_standing()
+        standing = [side for side, creatures in self.standing.items() if creatures]
         if len(standing) == 1:
             tally.wins[standing.pop()] += 1
         for creature in self.creatures:

@@ -85,6 +85,10 @@ class Homebrew(AtTheTable):
         self.edit()
         self.table.run(f"reload\nexpect edits == {self.edits}")
 
+    def type_a_declaration(self):
+        self.edits += 1
+        self.table.run(f"condition Typed{self.edits}:\n  modify me: endurance += 1")
+
 
 class Book(Homebrew):
     def write(self):
@@ -95,6 +99,7 @@ class Editor(Homebrew):
     """What the language server does when typing pauses."""
 
     def __init__(self, size):
+        # Imported here, to keep the server out of the other workloads' peak memory.
         from ccdsl.lsp.diagnostics import diagnose
         from ccdsl.lsp.documents import Document
 
