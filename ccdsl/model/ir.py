@@ -242,6 +242,7 @@ class Reaction(_Statement):
 
 Statement = Do | Store | Modify | Say | If | For | While | Stop | Return | Refused | Reaction
 Block = tuple[Statement, ...]
+Code = list[Statement]
 
 
 @attrs.frozen(eq=False)
@@ -332,6 +333,11 @@ def rewrite(node: _N, change: Callable[[Expr], Expr]) -> _N:
 
 def _is_node(value: object) -> TypeGuard[Node]:
     return type(value) in _NODES
+
+
+def do(span: Span, operation: str, *arguments: Expr) -> Do:
+    """Call an operation for its effect alone."""
+    return Do(span, Call(UNKNOWN, operation, arguments))
 
 
 def returned_by(function: Function | None) -> Expr | None:

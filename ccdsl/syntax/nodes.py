@@ -604,10 +604,11 @@ Command = (
     Add | Advance | QueueDice | RollDice | Print | Expect | ExpectRefused | Directed | Always
     | AskAgain | RealDice | Reorder | EndTimer | Note | Odds | Why | Housekeeping
 )  # fmt: skip
-Statement = (
+RuleStatement = (
     Assign | Let | Result | Fire | Give | Take | End | Summon | Say | Signal | Require | Reroll
-    | Choose | May | Offer | If | ForEach | Repeat | While | At | Wait | Rerank | Command
+    | Choose | May | Offer | If | ForEach | Repeat | While | At | Wait | Rerank
 )  # fmt: skip
+Statement = RuleStatement | Command
 Block = tuple[Statement, ...]
 
 
