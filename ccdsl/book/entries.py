@@ -16,7 +16,7 @@ from ccdsl.check.ruleset import Checked
 from ccdsl.check.scope import Checker
 from ccdsl.errors import Source
 from ccdsl.model.ruleset import Ruleset, Shape
-from ccdsl.packs.declarations import key_of, prelude
+from ccdsl.packs.declarations import key_of, name_of, prelude
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 from ccdsl.table.vocabulary import DESCRIPTION
@@ -134,7 +134,7 @@ class _Writer:
         return parts
 
     def entry(self, node: nodes.Declaration) -> Entry:
-        name = node.name.text if hasattr(node, "name") else ""
+        name = "" if isinstance(node, nodes.Trial) else name_of(node).text
         phrases, sentences = self.phrases, self.sentences
         names = (part.name for part in nodes_in(node) if isinstance(part, nodes.Var))
         options = frozenset(n.key for n in names if is_option(phrases.meanings.get(n.span)))

@@ -287,7 +287,7 @@ class Phrases:
             case nodes.Var() if self.watched and node.name.key in ("old", "new"):
                 # The field has just changed, so it was yes exactly if it is now no.
                 return self._clause(self.watched, holds == (node.name.key == "new"))
-            case nodes.Call(owner=nodes.Expr() as owner) if node.name.key.startswith(_VERBS):
+            case nodes.Call(owner=owner) if owner and node.name.key.startswith(_VERBS):
                 values = series(self.value(argument.value, SUM) for argument in node.arguments)
                 flag = flag_clause(self.value(owner, WORD), spaced(node.name.text), holds)
                 return f"{flag} ({values})" if values else flag, TEST

@@ -196,9 +196,7 @@ class Sentences:
                 return f" until {self._boundary(node)}"
             case nodes.Duration():
                 return f" for {self.phrases.duration(node)}"
-            case nodes.Expr():
-                return f" for as long as {self.phrases.test(node)}"
-        return ""
+        return f" for as long as {self.phrases.test(node)}" if node else ""
 
     def _steps(self, node: nodes.Statement, omitted: set[Span]) -> Iterator[Step]:
         value, test = self.phrases.value, self.phrases.test
