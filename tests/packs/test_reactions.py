@@ -234,3 +234,15 @@ def test_a_line_told_before_a_pause_is_told_again_once_corrected():
     table.run("real dice for Ana\nattack Bo by Ana")
     assert table.answer("1 1").lines[-1].endswith("miss")
     assert table.answer("3").lines[0].endswith("= 55 against 20, hit")
+
+
+@pytest.mark.parametrize("stage", ["instead of", "on"])
+def test_a_natural_1_that_becomes_a_hit_is_no_fumble(fight, stage):
+    table = fight("darkenfold", imp=f"{stage} miss by me: hit target with tool")
+    story = told(table, "dice 1 2\nattack Orc")
+    assert "A natural 1" not in story and value(table, "Orc.hp") == 28
+
+
+def test_a_natural_1_that_only_grazes_still_fumbles(fight):
+    table = fight("darkenfold", imp="instead of miss by me: damage 1 to target")
+    assert "A fumble!" in told(table, "dice 1 2\nattack Orc")
