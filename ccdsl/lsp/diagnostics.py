@@ -9,7 +9,6 @@ import attrs
 from ccdsl import syntax
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.lsp.documents import Document
-from ccdsl.lsp.place import bare_names
 from ccdsl.model.ruleset import Ruleset
 from ccdsl.packs import loading
 from ccdsl.syntax import nodes
@@ -37,7 +36,7 @@ def diagnose(document: Document) -> list[Diagnostic]:
 
 
 def _unread_commands(body: Span, ruleset: Ruleset) -> Iterator[Diagnostic]:
-    names = bare_names(ruleset)
+    names = {*ruleset.things, *ruleset.events, *ruleset.enum_values}  # These need no quotes.
     for span in syntax.split_commands(body):
         try:
             node = syntax.parse_command(span, names)

@@ -11,12 +11,13 @@ from lsprotocol.types import SymbolKind
 from ccdsl import syntax
 from ccdsl.check.ruleset import Checked
 from ccdsl.errors import Error, Span
-from ccdsl.lsp import terms
+from ccdsl.complete.candidates import members_of
+from ccdsl.complete.terms import quoted
 from ccdsl.lsp.completion import offers
-from ccdsl.lsp.cursor import cursor_at
+from ccdsl.complete.cursor import cursor_at
 from ccdsl.lsp.documents import Document
-from ccdsl.lsp.lines import Word, words_in
-from ccdsl.lsp.terms import Term
+from ccdsl.complete.prefix import words_in
+from ccdsl.lsp.descriptions import Description, choice, describe, enums_and_rules
 from ccdsl.names import name_key
 from ccdsl.packs import loading
 from ccdsl.packs.declarations import name_of
@@ -41,7 +42,7 @@ _SYMBOLS: dict[type, SymbolKind] = {
 }
 
 
-def meaning_at(document: Document, offset: int) -> tuple[Span, Term] | None:
+def meaning_at(document: Document, offset: int) -> tuple[Span, Description] | None:
     for use, request in document.uses():
         if use.name.span.start <= offset <= use.name.span.end:
             pack = _pack(document, request)
@@ -50,11 +51,11 @@ def meaning_at(document: Document, offset: int) -> tuple[Span, Term] | None:
     if cursor is None or not cursor.word.text:
         return None
     word, checked = cursor.word, document.understand(cursor.word)
-    key = Word("name", word).key
+    key = words_in(word)[0].key
     # References cover the rules that were checked. Commands and broken lines have only a context.
     for candidates in (
         _referred_to(checked, word),
-        offers(document, checked, cursor),
+        (about for _, about in offers(document, checked, cursor)),
         _declared_at(checked, word),
     ):
         for term in candidates:
@@ -63,13 +64,13 @@ def meaning_at(document: Document, offset: int) -> tuple[Span, Term] | None:
     return None
 
 
-def _referred_to(checked: Checked, word: Span) -> Iterator[Term]:
+def _referred_to(checked: Checked, word: Span) -> Iterator[Description]:
     for span, entry in checked.references:
         if span.start == word.start and span.source.name == word.source.name:
-            yield terms.describe(checked.ruleset, entry)
+            yield describe(checked.ruleset, entry)
 
 
-def _declared_at(checked: Checked, word: Span) -> Iterator[Term]:
+def _declared_at(checked: Checked, word: Span) -> Iterator[Description]:
     """Yield whatever is declared on the word's line, and then any event, as in `wave.target`."""
     ruleset = checked.ruleset
     entries = [*ruleset.shapes.values(), *ruleset.events.values(), *ruleset.tables.values()]
@@ -78,21 +79,20 @@ def _declared_at(checked: Checked, word: Span) -> Iterator[Term]:
         if shape.span.source.name == word.source.name:
             entries += [*shape.fields.values(), *shape.defines.values()]
     for event in ruleset.events.values():
-        entries += terms.members_of(event)
-    found = [terms.describe(ruleset, entry) for entry in entries if _on_line(entry.span, word)]
-    found += [terms.choice(each) for choices in ruleset.choices.values() for each in choices]
-    found += [term for enum, values in terms.enums(checked.merged) for term in (enum, *values)]
-    found += terms.rules(checked.merged)
+        entries += members_of(event)
+    found = [describe(ruleset, entry) for entry in entries if _on_line(entry.span, word)]
+    found += [choice(each) for choices in ruleset.choices.values() for each in choices]
+    found += enums_and_rules(checked.merged)
     yield from (term for term in found if term.span and _on_line(term.span, word))
     if word.source.text.startswith(".", word.end):
-        yield from (terms.describe(ruleset, event) for event in ruleset.events.values())
+        yield from (describe(ruleset, event) for event in ruleset.events.values())
 
 
 def _on_line(span: Span, word: Span) -> bool:
     return span.source.name == word.source.name and span.line == word.line
 
 
-def _pack(document: Document, request: loading.Request) -> Term | None:
+def _pack(document: Document, request: loading.Request) -> Description | None:
     try:
         path = loading.locate(request).resolve()
         files = loading.files_in(path) or [path]
@@ -102,12 +102,12 @@ def _pack(document: Document, request: loading.Request) -> Term | None:
     for source in sources:
         for node in loading.parsed(source)[0]:
             if isinstance(node, nodes.PackHeader):
-                signature = f"pack {terms.quoted(node.name.text)}"
-                return Term(request.name, Kind.Module, signature, (), node.title or "", node.span)
-    return Term(request.name, Kind.Module, f"pack {path.stem}", span=Span(sources[0], 0, 0))
+                signature = f"pack {quoted(node.name.text)}"
+                return Description(request.name, Kind.Module, signature, (), node.title or "", node.span)
+    return Description(request.name, Kind.Module, f"pack {path.stem}", span=Span(sources[0], 0, 0))
 
 
-def name_span(term: Term) -> Span | None:
+def name_span(term: Description) -> Span | None:
     """Narrow a declaration down to its name."""
     if term.span is None:
         return None

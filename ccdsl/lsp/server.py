@@ -18,11 +18,11 @@ from ccdsl.lsp import navigation
 from ccdsl.lsp.capabilities import Capabilities
 from ccdsl.lsp.colours import LEGEND, colours
 from ccdsl.lsp.completion import offers
-from ccdsl.lsp.cursor import cursor_at
+from ccdsl.complete.cursor import cursor_at
 from ccdsl.lsp.diagnostics import diagnose
 from ccdsl.lsp.documents import Document
 from ccdsl.lsp.positions import offset_of, range_of
-from ccdsl.lsp.terms import Term
+from ccdsl.lsp.descriptions import Description
 from ccdsl.syntax.sources import read_as_written, with_plain_breaks
 from ccdsl.syntax.splitting import whole
 from ccdsl.table.vocabulary import in_quotes
@@ -151,19 +151,20 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
     if (cursor := cursor_at(document.source, offset)) is None:
         return []
     replaced = server.range(document, cursor.word)
-    has_colon = document.source.text.startswith(":", cursor.word.end)
+    has_ending = document.source.text.startswith((":", " ="), cursor.word.end)
     items = []
-    for rank, term in enumerate(offers(document, document.understand(cursor.word), cursor)):
-        written = in_quotes(term.name) if cursor.is_quoted else term.written
+    checked = document.understand(cursor.word)
+    for rank, (term, about) in enumerate(offers(document, checked, cursor)):
+        written = in_quotes(term.name) if cursor.is_quoted else term.written()
         items.append(
             types.CompletionItem(
                 label=term.name,
-                kind=server.editor.completion_kind(term.kind),
-                detail=term.signature or None,
-                documentation=term.text or None,
+                kind=server.editor.completion_kind(about.kind),
+                detail=about.signature or None,
+                documentation=about.text or None,
                 sort_text=f"{rank:05}",
                 filter_text=f'{cursor.word.text[0]}{term.name}"' if cursor.is_quoted else None,
-                text_edit=types.TextEdit(replaced, written + ("" if has_colon else term.ending)),
+                text_edit=types.TextEdit(replaced, written + ("" if has_ending else term.ending)),
             )
         )
     return items
@@ -181,7 +182,7 @@ def hover(params: types.HoverParams) -> types.Hover | None:
     return types.Hover(types.MarkupContent(kind, text), server.range(document, word))
 
 
-def _paragraphs(document: Document, term: Term, is_markdown: bool) -> Iterator[str]:
+def _paragraphs(document: Document, term: Description, is_markdown: bool) -> Iterator[str]:
     escaped = _escaped if is_markdown else str
     if term.signature:
         code = "\n  ".join([term.signature, *term.details])

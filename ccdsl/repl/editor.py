@@ -80,6 +80,7 @@ class _Commands(Completer):
         self.table = table
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
+        # Imported at the first key, so that the prompt appears sooner.
         from ccdsl.repl.completion import completions
 
         if not (document.current_line_before_cursor.strip() or event.completion_requested):

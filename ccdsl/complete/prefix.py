@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ccdsl import syntax
@@ -10,8 +10,9 @@ from ccdsl.errors import Source, Span
 from ccdsl.names import name_key
 from ccdsl.syntax.lexemes import QUOTES
 from ccdsl.syntax.splitting import indentation
-from ccdsl.table.vocabulary import CLOSERS, unclosed
 
+CLOSERS = {"(": ")", "[": "]"}
+LONGEST_NAME = 6  # In words.
 _LEFT_HANGING = ("(", "[", ",", "+", "-", "*", "/", "and", "or", "where")
 
 
@@ -20,14 +21,15 @@ class Word(NamedTuple):
 
     kind: str
     span: Span
-
-    @property
-    def key(self) -> str:
-        return name_key(self.span.text.strip("".join(QUOTES)))
+    key: str
 
     @property
     def is_name(self) -> bool:
         return self.kind in ("name", "keyword", "text")
+
+    @property
+    def ends_value(self) -> bool:
+        return self.kind not in ("operator", "keyword") or self.key in CLOSERS.values()
 
     @property
     def bare(self) -> str:
@@ -43,10 +45,26 @@ class Line(NamedTuple):
 
 
 def words_in(span: Span) -> list[Word]:
+    source, start, text, quotes = span.source, span.start, span.text, "".join(QUOTES)
     return [
-        Word(piece.kind, Span(span.source, span.start + piece.start, span.start + piece.end))
-        for piece in syntax.tokens(span.text)
+        Word(kind, Span(source, start + begin, start + end), name_key(text[begin:end].strip(quotes)))
+        for kind, begin, end in syntax.tokens(text)
     ]
+
+
+def with_names_joined(words: list[Word], names: Container[str]) -> list[Word]:
+    """Make one word of each known name that is written as several, as commands allow."""
+    joined, at = [], 0
+    while at < len(words):
+        word, after = words[at], at + 1
+        for end in range(min(at + LONGEST_NAME, len(words)), after, -1):
+            span = spanning(words[at:end])
+            if (key := name_key(span.text)) in names:
+                word, after = Word("name", span, key), end
+                break
+        joined.append(word)
+        at = after
+    return joined
 
 
 def spanning(words: list[Word]) -> Span:
@@ -54,7 +72,14 @@ def spanning(words: list[Word]) -> Span:
 
 
 def open_brackets(words: list[Word]) -> list[int]:
-    return unclosed(word.bare for word in words)
+    """Return the index of each bracket that is still open."""
+    places = []
+    for place, word in enumerate(words):
+        if word.bare in CLOSERS:
+            places.append(place)
+        elif word.bare in CLOSERS.values() and places:
+            places.pop()
+    return places
 
 
 def clauses(words: list[Word]) -> Iterator[list[Word]]:
@@ -72,7 +97,7 @@ def lines_before(source: Source, offset: int) -> list[Line]:
     text = source.text
     words = [word for word in words_in(Span(source, 0, offset)) if word.kind != "comment"]
     lines: list[Line] = []
-    for word in [*words, Word("cursor", Span(source, offset, offset))]:
+    for word in [*words, Word("cursor", Span(source, offset, offset), "")]:
         last = lines[-1].words if lines else []
         is_new = not last or "\n" in text[last[-1].span.end : word.span.start]
         if is_new and not (last and last[-1].bare in _LEFT_HANGING and open_brackets(last)):

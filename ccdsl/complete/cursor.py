@@ -7,7 +7,7 @@ import re
 import attrs
 
 from ccdsl.errors import Source, Span
-from ccdsl.lsp.lines import Word, words_in
+from ccdsl.complete.prefix import Word, words_in
 from ccdsl.syntax.lexemes import REST_OF_LINE, TEXT, end_of
 
 
@@ -43,4 +43,4 @@ def cursor_at(source: Source, offset: int) -> Cursor | None:
 def _word_at(line: Span, offset: int) -> Word:
     touching = [word for word in words_in(line) if word.span.start <= offset <= word.span.end]
     words = [word for word in touching if word.kind != "operator"]
-    return words[0] if words else Word("name", Span(line.source, offset, offset))
+    return words[0] if words else Word("name", Span(line.source, offset, offset), "")

@@ -1,11 +1,16 @@
 """What surrounds a cursor: the sort of line that it is in, and the checker's scope there.
 
-The line being typed seldom parses, so the scope is rebuilt from the lines that lead up to it.
+The line being typed seldom parses, so the scope is rebuilt from the lines that lead up to it. Each
+enclosing line moves the place one level inwards, and each earlier line of those blocks that binds a
+name is parsed and checked by itself. The enclosing lines and the cursor's form an outline, which is
+parsed to learn what the grammar allows next.
 """
 
 from __future__ import annotations
 
+from collections.abc import Container, Mapping
 from contextlib import suppress
+from functools import cache, cached_property
 from typing import Literal
 
 import attrs
@@ -13,14 +18,16 @@ import attrs
 from ccdsl import syntax
 from ccdsl.check.declarations import values
 from ccdsl.check.expressions import inference, lists
-from ccdsl.check.scope import Checker, Scope
+from ccdsl.check.scope import Checker, Present, Scope
 from ccdsl.check.statements import blocks
 from ccdsl.errors import Error, Source, Span
-from ccdsl.lsp.lines import (
+from ccdsl.complete.prefix import (
+    CLOSERS,
+    Line,
+    with_names_joined,
     Word,
     clauses,
     lead_up,
-    lines_before,
     open_brackets,
     spanning,
     trailing_value,
@@ -35,26 +42,40 @@ from ccdsl.syntax.driver import Parser, Stuck
 from ccdsl.syntax.scanner import scan
 from ccdsl.syntax.splitting import whole
 from ccdsl.syntax.words import DECLARATION_WORDS, HANDLER_WORDS
-from ccdsl.table.vocabulary import BLOCK_WORDS, CLOSERS
 
 Level = Literal["pack", "members", "rule", "steps", "commands", "rows"]
 
 _BINDERS = (nodes.Let, nodes.Fire, nodes.Choose, nodes.Summon, nodes.Add)
+_BLOCK_WORDS = ("if", "else", "for", "repeat", "while", "may", "offer", "at")
 _CURSOR = "§"  # No rule of the grammar takes this, so a parse stops at it.
 
 
-def bare_names(ruleset: Ruleset) -> set[str]:
-    """Return the keys of the names that need no quotes in a command."""
-    return {*ruleset.things, *ruleset.events, *ruleset.enum_values}
+def _expected(text: str, start: str, names: Container[str] = ()) -> set[str]:
+    """Return the terminals that fit where `text` has the cursor's mark."""
+    span, is_command = whole(Source("", text)), start == "command_line"
+    tokens = scan(span, names if is_command else (), is_command=is_command)
+    stuck = [each for each in Parser(span.source, tokens, start).failures if isinstance(each, Stuck)]
+    stuck = [each for each in stuck if tokens[each.position].text == _CURSOR]
+    terminals = ["NAME", "VERB", "_NL", *(f'"{word}"' for word in syntax.KEYWORDS)]
+    return {each for each in terminals if any(one.expects(each) for one in stuck)}
+
+
+@cache
+def value_keywords() -> frozenset[str]:
+    """Return the keywords that begin or continue a value, such as `not` and `where`."""
+    texts = (f"define x = {_CURSOR}", f"define x = x {_CURSOR}")
+    return frozenset(each.strip('"') for text in texts for each in _expected(text, "declaration"))
 
 
 @attrs.define
 class Place:
-    """`words` are those of the cursor's own statement or header, up to the cursor."""
+    """`words` are those of the cursor's own statement or header, up to the cursor.
+
+    `key in place` tells whether a name needs no quotes in a command there.
+    """
 
     scope: Scope
     level: Level
-    names: set[str]
     words: list[Word] = attrs.Factory(list)
     locals: dict[str, nodes.Name] = attrs.Factory(dict)
     given: set[str] = attrs.Factory(set)  # The fields that this block has already set.
@@ -62,11 +83,17 @@ class Place:
     outline: list[str] = attrs.Factory(list)  # The enclosing lines, then the cursor's.
 
     @classmethod
-    def at(cls, source: Source, offset: int, ruleset: Ruleset, is_script: bool) -> Place:
-        place = cls(Scope(Checker(ruleset)), "pack", bare_names(ruleset))
+    def after(
+        cls,
+        lines: list[Line],
+        ruleset: Ruleset,
+        is_script: bool,
+        present: Mapping[str, Present] | None = None,
+    ) -> Place:
+        """Return the place at the end of these lines. `present` holds a table's creatures."""
+        place = cls(Scope(Checker(ruleset, present=present or {})), "pack")
         if is_script:
             place._start_commands()
-        lines = lines_before(source, offset)
         for line, encloses in lead_up(lines):
             if encloses:
                 place._read(line.words)
@@ -76,6 +103,16 @@ class Place:
         if place.is_header:
             place._enter_header(place.words)
         return place
+
+    def in_placeholder(self, code: Span) -> Place:
+        """Move to the expression between a text's braces."""
+        outline = [f"define x = {code.text}"]
+        return attrs.evolve(self, level="rows", words=words_in(code), outline=outline)
+
+    def __contains__(self, key: object) -> bool:
+        rules, present = self.ruleset, self.scope.checker.present
+        known = (present, self.locals, rules.things, rules.events, rules.enum_values, rules.tables)
+        return any(key in names for names in known)
 
     @property
     def ruleset(self) -> Ruleset:
@@ -90,7 +127,7 @@ class Place:
         if not (words := trailing_value(words)):
             return UNKNOWN
         try:
-            node = syntax.parse_expression(spanning(words), self.names)
+            node = syntax.parse_expression(spanning(words), self)
         except Error:
             return UNKNOWN
         return inference.name_or_value(self.scope, node).type
@@ -103,22 +140,16 @@ class Place:
             return Type("event", owner[0].key)
         return of
 
-    def expected(self) -> list[Stuck] | None:
-        """Ask the parser what may come next, unless it stops at an earlier mistake."""
+    @cached_property
+    def expected(self) -> set[str] | None:
+        """The terminals that may come next, unless the parser stops at an earlier mistake."""
         closers = [CLOSERS[self.words[at].bare] for at in open_brackets(self.words)[::-1]]
         text = "\n".join(" " * depth + line for depth, line in enumerate(self.outline))
-        span = whole(Source("", f"{text} {_CURSOR} {''.join(closers)}"))
-        found = []
+        text = f"{text} {_CURSOR} {''.join(closers)}"
         starts = ["command_line"] if self.scope.in_command else []
         if not starts or not (self.outline[1:] or (self.words and not self._declares(self.words))):
             starts.append("declaration")
-        for start in starts:
-            is_command = start == "command_line"
-            tokens = scan(span, self.names if is_command else (), is_command=is_command)
-            failures = Parser(span.source, tokens, start).failures
-            stuck = [each for each in failures if isinstance(each, Stuck)]
-            found += [each for each in stuck if tokens[each.position].text == _CURSOR]
-        return found or None
+        return {each for start in starts for each in _expected(text, start, self)} or None
 
     def _is_header(self, words: list[Word]) -> bool:
         has_headers = self.level in ("pack", "members", "rule")
@@ -138,6 +169,8 @@ class Place:
             opens = clause and clause[-1].bare == ":" and not open_brackets(clause)
             if opens and self._enter(self.words):
                 self.words = []
+        if self.scope.in_command:
+            self.words = with_names_joined(self.words, self)
         self._bind_parameters(self.words)
         if any(word.bare == "where" for word in self.words):
             last = max(at for at, word in enumerate(self.words) if word.bare == "where")
@@ -154,7 +187,7 @@ class Place:
             if first == "for" and isinstance(node := self._parse(words, " stop"), nodes.ForEach):
                 self._bind(node.name.key, lists.items(self.scope, node.items).type.inner)
                 self._note(node.name, words)
-            return first in BLOCK_WORDS
+            return first in _BLOCK_WORDS
         elif self.level == "members" and first == "tactics":
             self.level, self.scope.stage = "steps", "tactics"
         elif len(words) == 2 or first in ("state", "shared") or self.level in ("rule", "rows"):
@@ -234,7 +267,7 @@ class Place:
     def _parse(self, words: list[Word], ending: str = "") -> nodes.Node | None:
         with suppress(Error):
             line = whole(Source("", spanning(words).text + ending))
-            return syntax.parse_command(line, self.names)
+            return syntax.parse_command(line, self)
         return None
 
     def _note(self, name: nodes.Name, words: list[Word]) -> None:
@@ -242,16 +275,10 @@ class Place:
         line = words[0].span
         span = Span(line.source, line.start + name.span.start, line.start + name.span.end)
         self.locals[name.key] = nodes.Name(span, name.text)
-        self.names.add(name.key)
+        
 
     def _bind(self, key: str, of: Type) -> None:
         self.scope.frames[-1][key] = ir.Local(of, key)
-
-
-def in_placeholder(place: Place, code: Span) -> Place:
-    """Move to the expression between a text's braces."""
-    words = words_in(code)
-    return attrs.evolve(place, level="rows", words=words, outline=[f"define x = {code.text}"])
 
 
 def _may_bind(words: list[Word]) -> bool:

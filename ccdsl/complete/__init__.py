@@ -1,0 +1,1 @@
+"""What can be typed at a cursor, for the prompt and for editors."""
