@@ -110,7 +110,9 @@ class Candidates:
             "enum": lambda: (Term(each.name, "enum") for each in ruleset.enums.values()),
             "event": lambda: self.events(actions=False),
             "kind": lambda: declared(self.kinds()),
-            "model": lambda: declared([*ruleset.catalog(CREATURE_KIND), *self.kinds(CREATURE_KIND)]),
+            "model": lambda: declared(
+                [*ruleset.catalog(CREATURE_KIND), *self.kinds(CREATURE_KIND)]
+            ),
             "option": lambda: declared(ruleset.options.values(), " = "),
             "rule": lambda: (Term(r.name, "rule", "rule") for r in ruleset.all_rules() if r.name),
             "side": self.sides,

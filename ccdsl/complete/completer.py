@@ -191,7 +191,9 @@ class _Completer:
         if last == "is" and "kind" in keys[:2]:
             return [known.named("kind")]
         if last in ("is", "catalog") or keys[-2:] == ["is", "not"]:
-            return [chain(known.named("kind"), known.named("enum" if last == "catalog" else "thing"))]
+            return [
+                chain(known.named("kind"), known.named("enum" if last == "catalog" else "thing"))
+            ]
         if last == "has":
             return known.of_sorts(["thing"])
         if keys[0] in ("add", "summon") and not self.brackets:

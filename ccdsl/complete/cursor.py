@@ -6,8 +6,8 @@ import re
 
 import attrs
 
-from ccdsl.errors import Source, Span
 from ccdsl.complete.prefix import Word, words_in
+from ccdsl.errors import Source, Span
 from ccdsl.syntax.lexemes import REST_OF_LINE, TEXT, end_of
 
 

@@ -20,19 +20,19 @@ from ccdsl.check.declarations import values
 from ccdsl.check.expressions import inference, lists
 from ccdsl.check.scope import Checker, Present, Scope
 from ccdsl.check.statements import blocks
-from ccdsl.errors import Error, Source, Span
 from ccdsl.complete.prefix import (
     CLOSERS,
     Line,
-    with_names_joined,
     Word,
     clauses,
     lead_up,
     open_brackets,
     spanning,
     trailing_value,
+    with_names_joined,
     words_in,
 )
+from ccdsl.errors import Error, Source, Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset, Shape
 from ccdsl.model.types import CREATURE, CREATURE_KIND, UNKNOWN, Type
@@ -54,7 +54,9 @@ def _expected(text: str, start: str, names: Container[str] = ()) -> set[str]:
     """Return the terminals that fit where `text` has the cursor's mark."""
     span, is_command = whole(Source("", text)), start == "command_line"
     tokens = scan(span, names if is_command else (), is_command=is_command)
-    stuck = [each for each in Parser(span.source, tokens, start).failures if isinstance(each, Stuck)]
+    stuck = [
+        each for each in Parser(span.source, tokens, start).failures if isinstance(each, Stuck)
+    ]
     stuck = [each for each in stuck if tokens[each.position].text == _CURSOR]
     terminals = ["NAME", "VERB", "_NL", *(f'"{word}"' for word in syntax.KEYWORDS)]
     return {each for each in terminals if any(one.expects(each) for one in stuck)}
@@ -275,7 +277,6 @@ class Place:
         line = words[0].span
         span = Span(line.source, line.start + name.span.start, line.start + name.span.end)
         self.locals[name.key] = nodes.Name(span, name.text)
-        
 
     def _bind(self, key: str, of: Type) -> None:
         self.scope.frames[-1][key] = ir.Local(of, key)

@@ -47,7 +47,9 @@ class Line(NamedTuple):
 def words_in(span: Span) -> list[Word]:
     source, start, text, quotes = span.source, span.start, span.text, "".join(QUOTES)
     return [
-        Word(kind, Span(source, start + begin, start + end), name_key(text[begin:end].strip(quotes)))
+        Word(
+            kind, Span(source, start + begin, start + end), name_key(text[begin:end].strip(quotes))
+        )
         for kind, begin, end in syntax.tokens(text)
     ]
 

@@ -28,7 +28,6 @@ from ccdsl.names import listing
 from ccdsl.packs.declarations import Merged
 from ccdsl.syntax import nodes
 from ccdsl.syntax.usage import usage_hint
-from ccdsl.syntax.words import RESERVED
 from ccdsl.table.vocabulary import DESCRIPTION, description, in_quotes
 
 _KINDS: dict[Sort, Kind] = {
@@ -118,7 +117,9 @@ def _shape(ruleset: Ruleset, shape: Shape) -> Description:
     if shape.is_kind:
         parent = "".join(f" is {ruleset.shapes[id].name}" for id in shape.ancestry[1:2])
         details = tuple(describe(ruleset, field).signature for field in shape.fields.values())
-        return Description(shape.name, Kind.Class, f"kind {shape.name}{parent}", details, text, shape.span)
+        return Description(
+            shape.name, Kind.Class, f"kind {shape.name}{parent}", details, text, shape.span
+        )
     inherited = ruleset.shapes[shape.kind].fields
     own = [
         field
@@ -138,7 +139,9 @@ def enums_and_rules(merged: Merged) -> Iterator[Description]:
             signature = f"enum {name}: {', '.join(each.text for each in enum.values)}"
             yield Description(name, Kind.Enum, signature, span=enum.span)
             for each in enum.values:
-                yield Description(each.text, Kind.EnumMember, f"{each.text}: {name}", span=each.span)
+                yield Description(
+                    each.text, Kind.EnumMember, f"{each.text}: {name}", span=each.span
+                )
     for declared in merged.declared.values():
         for node in (declared.node, *declared.members().values()):
             if isinstance(node, nodes.Rule):

@@ -10,14 +10,14 @@ from lsprotocol.types import SymbolKind
 
 from ccdsl import syntax
 from ccdsl.check.ruleset import Checked
-from ccdsl.errors import Error, Span
 from ccdsl.complete.candidates import members_of
-from ccdsl.complete.terms import quoted
-from ccdsl.lsp.completion import offers
 from ccdsl.complete.cursor import cursor_at
-from ccdsl.lsp.documents import Document
 from ccdsl.complete.prefix import words_in
+from ccdsl.complete.terms import quoted
+from ccdsl.errors import Error, Span
+from ccdsl.lsp.completion import offers
 from ccdsl.lsp.descriptions import Description, choice, describe, enums_and_rules
+from ccdsl.lsp.documents import Document
 from ccdsl.names import name_key
 from ccdsl.packs import loading
 from ccdsl.packs.declarations import name_of
@@ -103,7 +103,9 @@ def _pack(document: Document, request: loading.Request) -> Description | None:
         for node in loading.parsed(source)[0]:
             if isinstance(node, nodes.PackHeader):
                 signature = f"pack {quoted(node.name.text)}"
-                return Description(request.name, Kind.Module, signature, (), node.title or "", node.span)
+                return Description(
+                    request.name, Kind.Module, signature, (), node.title or "", node.span
+                )
     return Description(request.name, Kind.Module, f"pack {path.stem}", span=Span(sources[0], 0, 0))
 
 

@@ -13,16 +13,16 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from ccdsl import syntax
+from ccdsl.complete.cursor import cursor_at
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.lsp import navigation
 from ccdsl.lsp.capabilities import Capabilities
 from ccdsl.lsp.colours import LEGEND, colours
 from ccdsl.lsp.completion import offers
-from ccdsl.complete.cursor import cursor_at
+from ccdsl.lsp.descriptions import Description
 from ccdsl.lsp.diagnostics import diagnose
 from ccdsl.lsp.documents import Document
 from ccdsl.lsp.positions import offset_of, range_of
-from ccdsl.lsp.descriptions import Description
 from ccdsl.syntax.sources import read_as_written, with_plain_breaks
 from ccdsl.syntax.splitting import whole
 from ccdsl.table.vocabulary import in_quotes

@@ -19,11 +19,10 @@ from prompt_toolkit.utils import get_cwidth
 
 from ccdsl import syntax
 from ccdsl.errors import Span
-from ccdsl.names import name_key
+from ccdsl.names import counted, name_key
 from ccdsl.repl.keys import bindings
 from ccdsl.repl.reading import CARRY_ON, PROMPT, commands_in
 from ccdsl.saves import autosave
-from ccdsl.table.outcome import counted
 from ccdsl.table.table import Table
 from ccdsl.table.telling import timing
 
