@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import attrs
 
+from ccdsl.engine.bookkeeping import ABSENT, LIVE, WORLD_KEYS, Key, is_bookkeeping
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
-from ccdsl.engine.things import LIVE, Thing
+from ccdsl.engine.things import Duration, Event, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import refusal
 from ccdsl.headroom import allow_deep_nesting
@@ -18,9 +19,9 @@ from ccdsl.model.ruleset import BlockDef, Ruleset, Shape
 from ccdsl.model.types import THING_KIND
 from ccdsl.names import name_key
 
-ABSENT: Any = object()
 WORLD_ID = -1
 
+T = TypeVar("T")
 Write = tuple[Thing, str, Any]  # Where, and what was there before.
 
 
@@ -28,7 +29,7 @@ Write = tuple[Thing, str, Any]  # Where, and what was there before.
 class Direction:
     """What the running command said about how to carry it out, and what has been chosen."""
 
-    answers: dict[str, list[Any]] = attrs.Factory(dict)
+    answers: dict[str, list[object]] = attrs.Factory(dict)
     answered: set[str] = attrs.Factory(set)
     chosen: set[str] = attrs.Factory(set)
     overrules: dict[str, list[tuple[str, str, Any]]] = attrs.Factory(dict)
@@ -47,10 +48,10 @@ class CancelAction(Exception):
         self.by, self.depth = by, depth
 
 
-class _NoAction(dict[str, list[Any] | None]):
+class _NoAction(dict[str, Event | None]):
     """Outside an action, a step that is over is forgotten."""
 
-    def __setitem__(self, key: str, event: list[Any] | None) -> None:
+    def __setitem__(self, key: str, event: Event | None) -> None:
         pass
 
 
@@ -66,8 +67,7 @@ class Game:
         self.compile_block: Callable[[BlockDef], Callable[..., Any]]
         self.ask_table: Callable[..., None] = lambda *_: None
         self.world = Thing(WORLD_ID, ruleset.shapes[THING_KIND], "")
-        self.world.data = {"@ids": 0, "@round": 0, "@rounds": 0, "@time": 0, "@active": None}
-        self.world.data.update({"@order": (), "@watches": ()})
+        self.world.data = {each.key: each.default for each in WORLD_KEYS}
         self.journal: list[Write] = []
 
         # Worked out from the state, and mended whenever it changes.
@@ -88,12 +88,12 @@ class Game:
             self.stages[rule.stage].armed = True
 
         # These last no longer than a command.
-        self.running: dict[str, list[Any] | None] = dict.fromkeys(ruleset.events)
-        self.action_steps: dict[str, list[Any] | None] = _NoAction()  # The latest of each name.
+        self.running: dict[str, Event | None] = dict.fromkeys(ruleset.events)
+        self.action_steps: dict[str, Event | None] = _NoAction()  # The latest of each name.
         self.doer: Thing | None = None  # Whose command this is.
         self.is_doer_assumed = False
         self.busy: set[Any] = set()
-        self.givings: list[Any] = []  # How long each `give` under way is to last.
+        self.givings: list[Duration | None] = []  # How long each `give` under way is to last.
         self.direction: Direction | None = None
         self.steps, self.depth, self.settled = MAX_STEPS, 0, 0
         self.phase, self.skipping = "", False
@@ -130,8 +130,15 @@ class Game:
             self.journal.append((thing, key, thing.data[key]))
             del thing.data[key]
 
+    def put(self, thing: Thing, key: Key[T], value: T) -> None:
+        self.journal.append((thing, key.key, thing.data.get(key.key, ABSENT)))
+        thing.data[key.key] = value
+
+    def unset(self, thing: Thing, key: Key[T]) -> None:
+        self.erase(thing, key.key)
+
     def set_live(self, thing: Thing, live: bool) -> None:
-        self.write(thing, LIVE, live)
+        self.put(thing, LIVE, live)
         self.reindex(thing)
 
     def rollback(self, mark: int) -> None:
@@ -149,9 +156,9 @@ class Game:
                 thing.data.pop(key, None)
             else:
                 thing.data[key] = value
-            if key == LIVE:
+            if key == LIVE.key:
                 moved[thing] = None
-            elif thing is world and key[0] != "@":
+            elif thing is world and not is_bookkeeping(key):
                 self.forget_originals()
         for thing in moved:
             self.reindex(thing)
@@ -160,13 +167,13 @@ class Game:
         """Have them worked out afresh, since an option may have changed."""
         for original in self.originals.values():
             original.data.clear()
-            original.data.update({LIVE: False})
+            original.data.update({LIVE.key: False})
 
     def reindex(self, moved: Thing) -> None:
         """Account for a thing having come into play or left it."""
         if moved.me is moved:
             key = name_key(moved.name)
-            if moved.data.get(LIVE):
+            if LIVE.of(moved):
                 self.present[key] = moved
             elif self.present.get(key) is moved:
                 del self.present[key]

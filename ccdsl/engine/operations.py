@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import MethodType
 from typing import Any
 
-from ccdsl.engine.actions import commands, events, giving, overrules
+from ccdsl.engine.actions import commands, overrules, performing, transfers
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import OPERATIONS
 from ccdsl.engine.stages import Stage
@@ -17,7 +17,7 @@ from ccdsl.model.ruleset import Shape
 __all__ = ["OPERATIONS", "namespace"]
 
 # Importing a module registers its operations, and these lead to all the others.
-_MODULES = (calendar, commands, events, giving, originals, overrules)
+_MODULES = (calendar, commands, originals, overrules, performing, transfers)
 
 
 def namespace(game: Game) -> dict[str, Any]:

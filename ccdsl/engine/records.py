@@ -8,10 +8,10 @@ from typing import Any
 import attrs
 
 from ccdsl import dice
-from ccdsl.engine.game import ABSENT, WORLD_ID, Game, Write
+from ccdsl.engine.bookkeeping import ABSENT, LIVE, Timer
+from ccdsl.engine.game import WORLD_ID, Game, Write
 from ccdsl.engine.state import originals
-from ccdsl.engine.things import LIVE, Original, Thing
-from ccdsl.engine.time.timers import Timer
+from ccdsl.engine.things import Original, Thing
 from ccdsl.errors import Source, Span
 from ccdsl.model.ruleset import BlockDef, Shape
 from ccdsl.model.types import CREATURE_KIND, THING_KIND, Type
@@ -127,7 +127,7 @@ class Codec:
         if shape in self.game.ruleset.shapes:
             return originals.prototype(self.game, shape)
         stray = Thing(0, self._shape(shape, data["kind"], data["name"], False), data["name"])
-        stray.data = Original(stray.name, {LIVE: False})
+        stray.data = Original(stray.name, {LIVE.key: False})
         return stray
 
     def _shape(self, id: str, kind: str, name: str, is_creature: bool) -> Shape:
@@ -216,4 +216,4 @@ class Codec:
 
 
 def _is_present(record: Record) -> bool:
-    return bool(record["creature"] and record["data"].get(LIVE))
+    return bool(record["creature"] and record["data"].get(LIVE.key))

@@ -8,17 +8,10 @@ from typing import Any
 from ccdsl.errors import refusal
 from ccdsl.model.ruleset import Shape
 
-# The engine's own keys start with `@`, which no field's can.
-LIVE = "@live"  # A creature is at the table; any other thing is in its holder's hands.
-GIVER = "@giver"
-SINCE = "@since"
-STATED = "@stated"  # The fields that were given outright, rather than left to their defaults.
-DISPLACED = "@displaced"  # What a temporary gift took the place of.
-ASIDE = "@aside"  # Marks a thing that is waiting to have its place back.
-TIMERS = "@timers"
-WATCHES = "@watches"
-TURNS = "@turns"  # How many turns a creature has begun.
-DEPARTED = "@departed"  # Those who have left, but whose place in the order a timer still awaits.
+LIVE_KEY = "@live"  # Declared with the other keys in `bookkeeping`, which imports this module.
+
+Duration = tuple[str, Any]  # A unit or moment, and its amount, creature or `while` test.
+Event = list[Any]  # The values of an event's slots. Slot 0 holds the engine's notes on it.
 
 
 class Thing:
@@ -49,7 +42,7 @@ class Thing:
 
     @property
     def in_play(self) -> bool:
-        if not self.data.get(LIVE):
+        if not self.data.get(LIVE_KEY):
             return False
         return self.parent.in_play if self.parent else self.shape.is_creature
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from ccdsl.engine.things import Thing
+from ccdsl.engine.things import Event, Thing
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import EventDef, RuleDef
 
@@ -47,7 +47,7 @@ class Trace:
     def leave(self, outer: Step) -> None:
         self.current = outer
 
-    def enter_event(self, event: EventDef, values: list[Any]) -> Step:
+    def enter_event(self, event: EventDef, values: Event) -> Step:
         return self.enter("event", event=event, values=values, happened=False)
 
     def happened(self) -> None:
@@ -83,11 +83,11 @@ class Trace:
         quoted, self._quoted = self._quoted, []
         return self.add("say", text=text, quoted=quoted)
 
-    def say_last(self, event: list[Any], wording: Callable[[], str]) -> None:
+    def say_last(self, event: Event, wording: Callable[[], str]) -> None:
         """Say a line that is to be worded again when the event's rules have all run."""
         self._verdicts.setdefault(id(event), []).append((self.say(wording()), wording))
 
-    def conclude(self, event: list[Any]) -> None:
+    def conclude(self, event: Event) -> None:
         """Correct those lines. One that somebody has made a choice upon stands, and is followed."""
         for line, wording in self._verdicts.pop(id(event), ()):
             steps = list(self.current.walk())

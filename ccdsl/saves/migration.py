@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
-from ccdsl.engine.actions import giving
-from ccdsl.engine.actions.commands import VARIABLES
-from ccdsl.engine.game import ABSENT
-from ccdsl.engine.state import changes, fields, holdings, originals
-from ccdsl.engine.things import ASIDE, DISPLACED, STATED, WATCHES, Thing, things_in
-from ccdsl.engine.time import timers
+from ccdsl.engine.bookkeeping import (
+    ABSENT,
+    ASIDE,
+    DISPLACED,
+    STATED,
+    TIMED_BY,
+    VARIABLES,
+    WATCHES,
+    Key,
+)
+from ccdsl.engine.records import Codec
+from ccdsl.engine.state import ending, fields, holdings, originals, resets, writes
+from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.collections import same
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.engine.values.texts import wording
@@ -17,11 +24,18 @@ from ccdsl.errors import refusal
 from ccdsl.model.ruleset import FieldDef, SharedDef
 from ccdsl.model.types import Type
 from ccdsl.saves import parking
-from ccdsl.saves.parking import LOST_MODEL, PARKED, PARKED_ORDER, STAND_IN, has_ended
+from ccdsl.saves.parking import (
+    LOST_MODEL,
+    PARKED,
+    PARKED_ORDER,
+    PARKED_VARIABLES,
+    PARKED_WATCHES,
+    STAND_IN,
+    has_ended,
+)
 from ccdsl.saves.renaming import Renaming
 
-if TYPE_CHECKING:
-    from ccdsl.engine.records import Codec
+T = TypeVar("T")
 
 
 class _Lacking(dict[str, Any]):
@@ -102,13 +116,13 @@ class Migration:
             field, was = thing.shape.fields[key], self._old_fields(thing).get(key)
             is_new = was and not was.ceiling
             if is_new and field.ceiling and field.ceiling.field not in self.game.field_stages:
-                changes.make_room(self.game, thing, field)
+                writes.make_room(self.game, thing, field)
             elif old and was and was.ceiling and self._was_within_bounds(old, was):
-                self.game.write(thing, key, changes.allowed_value(self.game, thing, field))
+                self.game.write(thing, key, writes.allowed_value(self.game, thing, field))
 
     def _was_within_bounds(self, old: Thing, was: FieldDef) -> bool:
         """A value that was stored before it had bounds is kept, even if it is past them."""
-        return bool(changes.allowed_value(self.before.game, old, was) == old.data[was.key])
+        return bool(writes.allowed_value(self.before.game, old, was) == old.data[was.key])
 
     def _reschedule_resets(self, things: list[Thing]) -> None:
         """What has been written waits for the period that it had then, which may have changed."""
@@ -123,33 +137,33 @@ class Migration:
                 periods[thing, key] = field.resets
                 if was.get(key, field).resets != field.resets:
                     fresh.append((thing, key))
-        for period, key in fields.RESETS.items():
-            waiting = world.data.get(key, ())
+        for period, listed in resets.PERIOD_RESETS.items():
+            waiting = listed.of(world)
             due = [place for place in (*waiting, *fresh) if periods.get(place, period) == period]
             if (mended := tuple(dict.fromkeys(due))) != waiting:
-                game.write(world, key, mended)
+                game.put(world, listed, mended)
 
     def _check_watches(self) -> None:
         """A `while` is tested after every command, so a broken one cannot be left in place."""
         game, world = self.game, self.game.world
-        parked = world.data.get(PARKED + WATCHES, ())
-        waiting = [watch for watch in parked if timers.KEEPER in watch.gift.data]
-        watches = (*world.data[WATCHES], *waiting)
+        parked = PARKED_WATCHES.of(world)
+        waiting = [watch for watch in parked if watch.target and TIMED_BY.is_set(watch.target)]
+        watches = (*WATCHES.of(world), *waiting)
         broken = tuple(watch for watch in watches if not parking.works(game, watch))
-        self._keep(world, PARKED + WATCHES, broken)
-        game.write(world, WATCHES, tuple(watch for watch in watches if watch not in broken))
+        self._keep(world, PARKED_WATCHES, broken)
+        game.put(world, WATCHES, tuple(watch for watch in watches if watch not in broken))
 
-    def _keep(self, thing: Thing, key: str, value: Any) -> None:
+    def _keep(self, thing: Thing, key: Key[T], value: T) -> None:
         if value:
-            self.game.write(thing, key, value)
+            self.game.put(thing, key, value)
         else:
-            self.game.erase(thing, key)
+            self.game.unset(thing, key)
 
     def _mend_world(self) -> None:
         game, world = self.game, self.game.world
         for slot, variable in game.ruleset.shared.items():
             self._fit(world, slot, variable)
-        variables = world.data.get(PARKED + VARIABLES, {}) | world.data.get(VARIABLES, {})
+        variables = {**PARKED_VARIABLES.of(world), **VARIABLES.of(world)}
         misfits = {
             name: of
             for name, of in variables.items()
@@ -157,7 +171,7 @@ class Migration:
             or (of.element.tag == "thing" and of.element.name not in game.ruleset.shapes)
             or not conforms(game.ruleset, world.data.get(f"let {name}"), of)
         }
-        self._keep(world, PARKED + VARIABLES, misfits)
+        self._keep(world, PARKED_VARIABLES, misfits)
         self._keep(world, VARIABLES, {n: of for n, of in variables.items() if n not in misfits})
 
     def _fit(self, thing: Thing, key: str, declared: FieldDef | SharedDef) -> None:
@@ -166,7 +180,7 @@ class Migration:
         holds = isinstance(declared, FieldDef) and declared.holds
         if holds:
             self._drop_ended(thing, key)
-        value, parked = thing.data.get(key, ABSENT), thing.data.get(PARKED + key, ABSENT)
+        value, parked = thing.data.get(key, ABSENT), PARKED[key].of(thing)
         if (of.tag, type(value)) in (("list", tuple), ("map", dict)):
             return self._sort_items(thing, key, of)
         if parked is not ABSENT and conforms(game.ruleset, parked, of):
@@ -174,36 +188,36 @@ class Migration:
                 what = f"`{declared.name}`" + (f" of {parking.called(thing)}" if thing.name else "")
                 self._dropped.append(f"no longer {what} ({wording(parked)}): it was set since")
                 for held in things_in(parked) if holds else ():
-                    giving.end_parked(game, held)
+                    ending.end_parked(game, held)
             else:
                 game.write(thing, key, parked)
                 for held in things_in(value) if holds else ():
                     self._stand_down(held, parked)
                 value = parked
-            game.erase(thing, PARKED + key)
-            game.erase(thing, STAND_IN + key)
+            game.unset(thing, PARKED[key])
+            game.unset(thing, STAND_IN[key])
             parked = ABSENT
         if value is not ABSENT and not conforms(game.ruleset, value, of):
             if parked is ABSENT or self._is_newer(thing, key):
-                game.write(thing, PARKED + key, value)
+                game.put(thing, PARKED[key], value)
             game.erase(thing, key)
             if holds and isinstance(value, Thing):
                 self._stand_in_for(value, thing, key, of)
         return None
 
-    def _stand_in_for(self, gift: Thing, holder: Thing, key: str, of: Type) -> None:
-        """While a temporary gift is parked, what it displaced has its place back."""
-        game, back = self.game, giving.due_back(gift)
+    def _stand_in_for(self, given: Thing, holder: Thing, key: str, of: Type) -> None:
+        """While a temporary given is parked, what it displaced has its place back."""
+        game, back = self.game, ending.due_back(given)
         if back and conforms(game.ruleset, back, of):
-            game.write(gift, DISPLACED, back)
-            game.erase(back, ASIDE)
+            game.put(given, DISPLACED, back)
+            game.unset(back, ASIDE)
             game.write(holder, key, back)
-            game.write(holder, STAND_IN + key, back)
+            game.put(holder, STAND_IN[key], back)
             game.set_live(back, True)
 
     def _stand_down(self, stand_in: Thing, returning: Any) -> None:
-        if isinstance(returning, Thing) and returning.data.get(DISPLACED) is stand_in:
-            self.game.write(stand_in, ASIDE, True)
+        if isinstance(returning, Thing) and DISPLACED.of(returning) is stand_in:
+            self.game.put(stand_in, ASIDE, True)
             self.game.set_live(stand_in, False)
         else:
             holdings.retire(self.game, stand_in)
@@ -213,8 +227,8 @@ class Migration:
         data, was = thing.data, self._old_fields(thing).get(key)
         if key not in data or thing is self.game.world:  # The world stores no defaults.
             return key in data
-        if STAND_IN + key in data:
-            return bool(data[key] != data[STAND_IN + key])
+        if STAND_IN[key].is_set(thing):
+            return bool(data[key] != STAND_IN[key].of(thing))
         if was is None:
             return False
         old = self.before.things[thing.id]
@@ -227,20 +241,20 @@ class Migration:
 
     def _drop_ended(self, thing: Thing, key: str) -> None:
         """What ran out of time while it was parked does not come back."""
-        for place in (key, PARKED + key) if thing.in_play else ():
+        for place in (key, PARKED[key].key) if thing.in_play else ():
             value = thing.data.get(place)
             if has_ended(value):
                 self.game.erase(thing, place)
-                self.game.erase(thing, STAND_IN + key)
+                self.game.unset(thing, STAND_IN[key])
             elif isinstance(value, tuple) and any(map(has_ended, value)):
                 self.game.write(thing, place, tuple(v for v in value if not has_ended(v)))
 
     def _mend(self, thing: Thing) -> None:
         old, was = self.before.things.get(thing.id), self._old_fields(thing)
         if not thing.shape.is_kind:
-            self.game.erase(thing, LOST_MODEL)
+            self.game.unset(thing, LOST_MODEL)
         elif old and not old.shape.is_kind and thing.shape.is_creature:
-            self.game.write(thing, LOST_MODEL, old.shape.name)
+            self.game.put(thing, LOST_MODEL, old.shape.name)
         for key, field in was.items():
             is_idle = not field.function and thing.data.get(key) == field.constant
             if key not in thing.shape.fields and field.is_state and is_idle:
@@ -282,23 +296,23 @@ class Migration:
     def _sort_items(self, thing: Thing, key: str, of: Type) -> None:
         """A list or map is parked item by item. A map's newer entry stays."""
         game, value = self.game, thing.data[key]
-        whole, parked = type(value), thing.data.get(PARKED + key)
+        whole, parked = type(value), PARKED[key].of(thing)
         own, waiting = _items(value), _items(parked) if isinstance(parked, whole) else []
         if whole is dict:
             items = own + [entry for entry in waiting if entry[0] not in value]
         else:
-            items = _in_their_places(own, waiting, thing.data.get(PARKED_ORDER + key, ()))
+            items = _in_their_places(own, waiting, PARKED_ORDER[key].of(thing))
         fitting = [item for item in items if conforms(game.ruleset, whole([item]), of)]
         if fitting != own or isinstance(parked, whole):
             misfits = whole(item for item in items if item not in fitting)
             game.write(thing, key, whole(fitting))
-            self._keep(thing, PARKED + key, misfits)
-            self._keep(thing, PARKED_ORDER + key, whole is tuple and misfits and tuple(items))
+            self._keep(thing, PARKED[key], misfits)
+            self._keep(thing, PARKED_ORDER[key], tuple(items) if whole is tuple and misfits else ())
 
     def _follows_its_pack(self, new: Thing, field: FieldDef, was: FieldDef) -> bool:
         """Tell whether a field is still as its pack set it, and the pack now sets it otherwise."""
         old, key = self.before.things[new.id], field.key
-        if field.is_state or new.shape.is_creature or key in new.data.get(STATED, ()):
+        if field.is_state or new.shape.is_creature or key in STATED.of(new):
             return False
         if self.game.ruleset.shape_id(old.shape.id) != new.shape.id:
             return False
@@ -325,5 +339,5 @@ class Migration:
         game.write(thing, field.key, None if field.holds else fields.storable(game, value))
         if field.holds:
             holdings.refill(game, thing, field.key, value)
-        if PARKED + field.key in thing.data:
-            game.write(thing, STAND_IN + field.key, thing.data[field.key])
+        if PARKED[field.key].is_set(thing):
+            game.put(thing, STAND_IN[field.key], thing.data[field.key])

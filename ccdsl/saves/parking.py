@@ -6,34 +6,46 @@ A value whose field is gone stays under its own key. One that no longer fits its
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ccdsl.engine.actions.choices import ALWAYS
-from ccdsl.engine.actions.commands import VARIABLES
-from ccdsl.engine.things import LIVE, WATCHES, Thing
+import attrs
+
+from ccdsl.engine.bookkeeping import (
+    ABSENT,
+    ALWAYS,
+    LIVE,
+    TIMED_BY,
+    VARIABLES,
+    WATCHES,
+    Key,
+    KeyFamily,
+    Timer,
+    is_bookkeeping,
+)
+from ccdsl.engine.game import Game
+from ccdsl.engine.state import schedule
+from ccdsl.engine.things import Thing
 from ccdsl.engine.time import timers
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error
 
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
+# By the key of a field: its parked value, the order of its items with the parked ones included,
+# and the default that replaced the parked value (to tell that default from a value set since).
+PARKED = KeyFamily[object]("@parked ", ABSENT)
+PARKED_ORDER = KeyFamily[tuple[object, ...]]("@parked-order ", ())
+STAND_IN = KeyFamily[object]("@stand-in ", ABSENT)
 
-# Each of these goes before a field's key.
-PARKED = "@parked "
-PARKED_ORDER = "@parked-order "  # A list as it would be with its parked items in it.
-STAND_IN = (
-    "@stand-in "  # The default that took a parked value's place, to tell it from a newer one.
-)
-
-LOST_MODEL = "@lost model"  # The name of what a creature was, while the rules lack it.
+PARKED_WATCHES = attrs.evolve(WATCHES, key=PARKED.prefix + WATCHES.key)
+PARKED_VARIABLES = attrs.evolve(VARIABLES, key=PARKED.prefix + VARIABLES.key)
+LOST_MODEL = Key("@lost model", "")  # The name of what a creature was, while the rules lack it.
 
 
 def has_ended(value: Any) -> bool:
     """Tell whether this is a held thing that is no longer in its holder's hands."""
-    return isinstance(value, Thing) and value.parent is not None and not value.data.get(LIVE)
+    return isinstance(value, Thing) and value.parent is not None and not LIVE.of(value)
 
 
-def works(game: Game, timer: timers.Timer) -> bool:
+def works(game: Game, timer: Timer) -> bool:
     try:
         return not timer.deferred or bool(timers.runnable(game, timer.deferred))
     except Error:
@@ -50,34 +62,33 @@ def parked(game: Game) -> list[str]:
     for creature in game.creatures():
         lines += [line for thing in creature.family() for line in _of(thing)]
     for holder in (game.world, *game.creatures()):
-        lost = [name for name in holder.data.get(ALWAYS, ()) if name not in game.ruleset.choices]
+        lost = [name for name in ALWAYS.of(holder) if name not in game.ruleset.choices]
         lines += [f"{holder.name or 'everyone'}'s standing answer to `{name}`" for name in lost]
     return lines
 
 
 def _of_the_table(game: Game) -> Iterator[str]:
-    data = game.world.data
-    for key, value in data.items():
-        slot = key.removeprefix(PARKED)
+    for key, value in game.world.data.items():
+        slot = key.removeprefix(PARKED.prefix)
         if slot.startswith(("state ", "option ")) and key not in game.ruleset.shared:
             yield from _listed(f"`{slot.rpartition(' ')[2]}`", value)
-    for name in data.get(PARKED + VARIABLES, ()):
-        if name not in data.get(VARIABLES, ()):
+    for name in PARKED_VARIABLES.of(game.world):
+        if name not in VARIABLES.of(game.world):
             yield f"`{name}`, made by `let`"
-    for watch in data.get(PARKED + WATCHES, ()):
-        if timers.KEEPER in watch.gift.data:
-            yield f"the `while` that ends {wording(watch.gift)}"
-    for _, timer in timers.pending(game):
+    for watch in PARKED_WATCHES.of(game.world):
+        if watch.target and TIMED_BY.is_set(watch.target):
+            yield f"the `while` that ends {wording(watch.target)}"
+    for _, timer in schedule.pending(game):
         if not works(game, timer):
             yield f"timer {timer.number}, to be mended or ended before it is due"
 
 
 def _of(thing: Thing) -> Iterator[str]:
-    if model := thing.data.get(LOST_MODEL):
+    if model := LOST_MODEL.of(thing):
         yield f"the rules of {model}, for {thing.name}"
     for key, value in thing.data.items():
-        name = key.removeprefix(PARKED)
-        if not name.startswith("@") and key not in thing.shape.fields:
+        name = key.removeprefix(PARKED.prefix)
+        if not is_bookkeeping(name) and key not in thing.shape.fields:
             yield from _listed(f"`{name}` of {called(thing)}", value)
 
 

@@ -7,29 +7,38 @@ data, so `records` looks that up under its new name instead.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, TypeVar
 
 import attrs
 
-from ccdsl.engine.actions.choices import ALWAYS
-from ccdsl.engine.actions.commands import VARIABLES
-from ccdsl.engine.game import ABSENT, Game
-from ccdsl.engine.state import making
-from ccdsl.engine.state.changes import SEEN
-from ccdsl.engine.state.fields import resets_key
-from ccdsl.engine.things import STATED, TIMERS, WATCHES, Thing
-from ccdsl.engine.time import timers
+from ccdsl.engine.bookkeeping import (
+    ABSENT,
+    ALWAYS,
+    RESETS,
+    SEEN,
+    SPENT,
+    STATED,
+    TIMERS,
+    VARIABLES,
+    WAITING,
+    WATCHES,
+    Key,
+    Timer,
+)
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing
 from ccdsl.errors import Error
 from ccdsl.model.former_names import keys_of
 from ccdsl.model.ruleset import PERIODS, BlockDef
 from ccdsl.model.types import NUMBER, Type, list_of, map_of
 from ccdsl.names import name_key
-from ccdsl.saves.parking import PARKED, PARKED_ORDER, STAND_IN
+from ccdsl.saves.parking import PARKED, PARKED_ORDER, PARKED_VARIABLES, PARKED_WATCHES, STAND_IN
 
-_SPENT = "@spent "
+T = TypeVar("T")
+
 _MOST_TRIES = 200  # For one timer. Each former name in it takes one, unless it is ambiguous.
-_BESIDE_A_FIELD = (PARKED, PARKED_ORDER, STAND_IN, SEEN)
+_BESIDE_A_FIELD = [family.prefix for family in (PARKED, PARKED_ORDER, STAND_IN, SEEN)]
 _RULE_LABEL = re.compile(r'rule "(.*)"')
 
 
@@ -45,50 +54,50 @@ class Renaming:
         for thing in (world, *things):
             self._move_values(thing)
             self._update(thing, ALWAYS, self._answers)
-            for key in (TIMERS, WATCHES, PARKED + WATCHES):
+            for key in (TIMERS, WATCHES, PARKED_WATCHES):
                 self._update(thing, key, lambda kept: tuple(map(self._timer, kept)))
-        for key in [key for key in world.data if key.startswith(resets_key(""))]:
-            self._update(world, key, lambda due: tuple((t, self.key(t, k)) for t, k in due))
-        for key in (VARIABLES, PARKED + VARIABLES):
-            self._update(world, key, lambda kept: {n: self._type(of) for n, of in kept.items()})
-            for name, of in world.data.get(key, {}).items():
+        for listed in RESETS.among(world):
+            self._update(world, listed, lambda due: tuple((t, self.key(t, k)) for t, k in due))
+        for lets in (VARIABLES, PARKED_VARIABLES):
+            self._update(world, lets, lambda kept: {n: self._type(of) for n, of in kept.items()})
+            for name, of in lets.of(world).items():
                 self._rename_values(world, f"let {name}", of)
 
-    def _update(self, thing: Thing, key: str, renamed: Callable[[Any], Any]) -> None:
-        if key in thing.data and (new := renamed(thing.data[key])) != thing.data[key]:
-            self.game.write(thing, key, new)
+    def _update(self, thing: Thing, key: Key[T], renamed: Callable[[T], T]) -> None:
+        if key.is_set(thing) and (new := renamed(key.of(thing))) != key.of(thing):
+            self.game.put(thing, key, new)
 
     def _rename_values(self, thing: Thing, key: str, of: Type) -> None:
         for prefix in ("", *_BESIDE_A_FIELD):
-            self._update(thing, prefix + key, lambda value: self.value(value, of))
+            self._update(thing, Key(prefix + key, ABSENT), lambda value: self.value(value, of))
 
     def _move_values(self, thing: Thing) -> None:
         game, data = self.game, thing.data
-        for old in dict.fromkeys(key.removeprefix(PARKED) for key in tuple(data)):
+        for old in dict.fromkeys(key.removeprefix(PARKED.prefix) for key in tuple(data)):
             if (new := self.key(thing, old)) == old:
                 continue
             # If the `formerly` line came late, the new name has a value by now, which may be newer.
-            is_late = new in data and not new.startswith(_SPENT)
+            is_late = new in data and not new.startswith(SPENT.prefix)
             moves = {each + old: each + new for each in _BESIDE_A_FIELD}
-            for source, target in {**moves, old: PARKED + new if is_late else new}.items():
+            for source, target in {**moves, old: PARKED[new].key if is_late else new}.items():
                 if (value := data.get(source, ABSENT)) is not ABSENT:
                     game.write(thing, target, value)
                     game.erase(thing, source)
-        for key in (STATED, making.WAITING):
-            self._update(thing, key, lambda keys: tuple(self.key(thing, each) for each in keys))
+        for listed in (STATED, WAITING):
+            self._update(thing, listed, lambda keys: tuple(self.key(thing, each) for each in keys))
         declared = self.rules.shared if thing is game.world else thing.shape.fields
         for key, each in declared.items():
             self._rename_values(thing, key, each.type)
 
     def key(self, thing: Thing, key: str) -> str:
         """Return the present form of a key in a thing's data."""
-        if key.startswith(_SPENT):
-            return _SPENT + self._use(key.removeprefix(_SPENT), thing)
+        if key.startswith(SPENT.prefix):
+            return SPENT.prefix + self._use(key.removeprefix(SPENT.prefix), thing)
         if thing is not self.game.world:
             return self.former.now("field", key, thing.shape.fields, keys_of(thing.shape.ancestry))
         sort, _, rest = key.partition(" ")
-        if key == resets_key(rest):
-            return resets_key(self.former.now("event", rest, [*PERIODS, *self.rules.events]))
+        if key == RESETS[rest].key:
+            return RESETS[self.former.now("event", rest, [*PERIODS, *self.rules.events])].key
         if sort == "option":
             return f"option {self.former.now('option', rest, self.rules.options)}"
         if sort != "state":
@@ -166,7 +175,7 @@ class Renaming:
         item, key = (part and self._type(part) for part in (of.item, of.key))
         return attrs.evolve(of, item=item, key=key)
 
-    def _answers(self, answers: dict[str, Any]) -> dict[str, Any]:
+    def _answers(self, answers: Mapping[str, object]) -> dict[str, object]:
         renamed = {}
         for old, answer in answers.items():
             name = self.former.now("choice", old, self.rules.choices)
@@ -177,7 +186,7 @@ class Renaming:
                 renamed[name] = answer
         return renamed
 
-    def _timer(self, timer: timers.Timer) -> timers.Timer:
+    def _timer(self, timer: Timer) -> Timer:
         if not timer.deferred:
             return timer
         block, this, values = timer.deferred

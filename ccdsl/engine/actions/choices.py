@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ccdsl.engine.bookkeeping import ABSENT, ALWAYS, STANDING
 from ccdsl.engine.chance import Question
-from ccdsl.engine.game import ABSENT, Direction
+from ccdsl.engine.game import Direction, Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Refusal, refusal
 from ccdsl.names import listing, suggest
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-
-ALWAYS = "@always"
-STANDING = "@standing"  # On the world, once anyone has had a standing answer.
 
 
 def direction(game: Game) -> Direction:
@@ -53,8 +48,8 @@ def chose(game: Game, name: str) -> bool:
 
 def _standing(game: Game, name: str, chooser: Thing | None) -> Any:
     for holder in (chooser, game.world):
-        if holder and name in holder.data.get(ALWAYS, ()):
-            return holder.data[ALWAYS][name]
+        if holder and name in ALWAYS.of(holder):
+            return ALWAYS.of(holder)[name]
     return ABSENT
 
 
@@ -176,8 +171,8 @@ def accepted(question: Question, answer: Any) -> Any:
 @operation(Effect.WRITES | Effect.NARRATES)
 def always(game: Game, answers: tuple[tuple[str, Any], ...], creature: Thing | None) -> None:
     holder = creature or game.world
-    game.write(game.world, STANDING, True)
-    game.write(holder, ALWAYS, {**holder.data.get(ALWAYS, {}), **dict(answers)})
+    game.put(game.world, STANDING, True)
+    game.put(holder, ALWAYS, {**ALWAYS.of(holder), **dict(answers)})
     game.record("always", answers=answers, creature=creature)
 
 
@@ -187,14 +182,14 @@ def ask_again(game: Game, names: tuple[str, ...], creature: Thing | None) -> Non
     # A standing answer outlives its choice, and can still be cleared.
     known = [
         *game.ruleset.choices,
-        *(name for one in everyone for name in one.data.get(ALWAYS, ())),
+        *(name for one in everyone for name in ALWAYS.of(one)),
     ]
     for name in names:
         if name not in known:
             hint = suggest(name, known, "`show` lists the standing answers.")
             raise refusal(f"There is no choice called `{name}`.", hint)
     for holder in (creature,) if creature else everyone:
-        standing = holder.data.get(ALWAYS, {})
+        standing = ALWAYS.of(holder)
         if not standing.keys().isdisjoint(names):
-            game.write(holder, ALWAYS, {n: a for n, a in standing.items() if n not in names})
+            game.put(holder, ALWAYS, {n: a for n, a in standing.items() if n not in names})
     game.record("ask again", names=names, creature=creature)

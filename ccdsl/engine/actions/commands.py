@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ccdsl.engine.actions import choices, roster
+from ccdsl.engine.actions import choices
 from ccdsl.engine.actions.reactions import Checkpoint, take_back
+from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, VARIABLES, WATCHES
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import changes, fields
-from ccdsl.engine.things import LIVE, WATCHES, Thing
+from ccdsl.engine.state import fields, resets, writes
+from ccdsl.engine.things import Thing
 from ccdsl.engine.time import timers, turns
 from ccdsl.engine.values.collections import weighed
 from ccdsl.engine.values.texts import text, wording
 from ccdsl.errors import Diagnostic, Error, Refusal
 from ccdsl.model.types import Type
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-
-VARIABLES = "@variables"
 
 
 class Unmet(Error):
@@ -45,14 +42,14 @@ def settle(game: Game) -> None:
     if game.depth:
         return
     game.doer, game.is_doer_assumed = None, False
-    world = game.world.data
-    if world[WATCHES]:
+    world = game.world
+    if WATCHES.of(world):
         timers.review(game)
-    if not world["@round"]:
-        fields.reset(game, "turn", "round")
-    elif not world["@active"].data[LIVE] if world["@active"] else game.present:
+    if not ROUND.of(world):
+        resets.reset(game, "turn", "round")
+    elif not LIVE.of(active) if (active := ACTIVE.of(world)) else game.present:
         turns.pass_turn(game)
-    changes.settle(game)
+    writes.settle(game)
     if game.trace and game.direction:
         _note_unused(game)
     game.direction = None
@@ -71,7 +68,7 @@ def _note_unused(game: Game) -> None:
 
 @operation(Effect.WRITES)
 def declare(game: Game, name: str, of: Type) -> None:
-    game.write(game.world, VARIABLES, {**game.world.data.get(VARIABLES, {}), name: of})
+    game.put(game.world, VARIABLES, {**VARIABLES.of(game.world), name: of})
 
 
 def _shown(game: Game, value: Any) -> str:
@@ -114,7 +111,7 @@ def recover(game: Game, checkpoint: Checkpoint, refusal: Refusal, excused: Thing
         raise refusal
     take_back(game, checkpoint)
     game.direction, game.doer, game.is_doer_assumed = None, None, False
-    if excused and not roster.is_out(game, excused):
+    if excused and not fields.is_out(game, excused):
         raise refusal
     if game.steps < 0:
         game.begin()

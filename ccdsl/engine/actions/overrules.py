@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ccdsl.engine.chance import pending
+from ccdsl.engine.actions.dice_rolls import pending
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, helper, operation
+from ccdsl.engine.things import Event
 from ccdsl.engine.values.modifiers import fold
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-    from ccdsl.model.ruleset import EventDef
+from ccdsl.model.ruleset import EventDef
 
 
 @operation(Effect.ALL)
-def overrule_roles(game: Game, event: EventDef, values: list[Any]) -> None:
+def overrule_roles(game: Game, event: EventDef, values: Event) -> None:
     """These come before all else, so that whatever is made from a role follows it."""
     assert game.direction
     for key, operator, operand in game.direction.overrules.get(event.key, ()):
@@ -27,7 +26,7 @@ def overrule_roles(game: Game, event: EventDef, values: list[Any]) -> None:
 
 
 @operation(Effect.ALL)
-def overrule_state(game: Game, event: EventDef, values: list[Any]) -> None:
+def overrule_state(game: Game, event: EventDef, values: Event) -> None:
     """These come after the modifiers. Results and defines are noted, for when they are made."""
     assert game.direction
     for key, operator, operand in game.direction.overrules.get(event.key, ()):
@@ -44,7 +43,7 @@ def overrule_state(game: Game, event: EventDef, values: list[Any]) -> None:
 
 
 @helper()
-def unless_forced(event: list[Any], index: int, value: Any) -> Any:
+def unless_forced(event: Event, index: int, value: Any) -> Any:
     """A value that the GM has set outright stays so, whatever the rules would make of it."""
     return event[0].get(index, value) if event[0] else value
 
@@ -56,7 +55,7 @@ def _announce(game: Game, event: EventDef, key: str, operator: str, operand: Any
 
 
 @operation(Effect.ALL)
-def overruled_result(game: Game, event: EventDef, values: list[Any], key: str, value: Any) -> Any:
+def overruled_result(game: Game, event: EventDef, values: Event, key: str, value: Any) -> Any:
     """It is announced only now, after any narration that it contradicts."""
     for _, _, operator, operand in values[0].get(key, ()) if values[0] else ():
         _announce(game, event, key, operator, operand)
@@ -64,5 +63,5 @@ def overruled_result(game: Game, event: EventDef, values: list[Any], key: str, v
 
 
 @helper(Effect.REFUSES)
-def overruled(event: list[Any], key: str, value: Any) -> Any:
+def overruled(event: Event, key: str, value: Any) -> Any:
     return fold(value, event[0][key]) if event[0] and key in event[0] else value

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from ccdsl.engine.actions import roster
-from ccdsl.engine.game import CancelAction
+from ccdsl.engine.bookkeeping import LIVE
+from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.things import LIVE, Thing
+from ccdsl.engine.state import fields
+from ccdsl.engine.things import Event, Thing
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Impossible
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-
-Event = list[Any]
 
 
 class Checkpoint(NamedTuple):
@@ -99,7 +95,7 @@ def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> An
 
 @operation(Effect.ALL)
 def can_act(game: Game, creature: Thing | None) -> bool:
-    return creature is not None and creature.data[LIVE] and not roster.is_out(game, creature)
+    return creature is not None and LIVE.of(creature) and not fields.is_out(game, creature)
 
 
 @operation(Effect.ALL)

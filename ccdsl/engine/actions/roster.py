@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import operator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ccdsl.engine.game import CancelAction
+from ccdsl.engine.bookkeeping import GIVER, LIVE, NUMBERED, STATED
+from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import changes, fields, holdings, making
-from ccdsl.engine.things import GIVER, LIVE, STATED, Thing
+from ccdsl.engine.state import fields, holdings, making, schedule, writes
+from ccdsl.engine.things import Event, Thing
 from ccdsl.engine.time import timers, turns
 from ccdsl.engine.values.collections import counted
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_CREATURES, MAX_STEPS
-from ccdsl.model.ruleset import DEAD
 from ccdsl.names import listing, name_key, suggest
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
 
 _STEPS_A_NEWCOMER = 500
 
@@ -48,16 +45,6 @@ def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
     if "side" not in game.field_stages:  # Tactics ask this before every blow.
         return tuple([one for one in everyone if one.data["side"] != mine])
     return tuple([one for one in everyone if _side_of(game, one) != mine])
-
-
-def is_out(game: Game, creature: Thing) -> bool:
-    """Tell whether the pack's `out` says that a creature has no more part in the fight."""
-    return bool(creature.shape.member("out") and fields.member(game, creature, "out"))
-
-
-@operation(Effect.ALL)
-def is_dead(game: Game, creature: Thing) -> bool:
-    return bool(creature.shape.member(DEAD) and fields.member(game, creature, DEAD))
 
 
 @operation(Effect.READS | Effect.REFUSES)
@@ -95,11 +82,11 @@ def room_for(game: Game, count: Any) -> range:
 
 def _numbered(game: Game, stem: str) -> str:
     """Number a name. A number is never used twice, so that the log stays unambiguous."""
-    counter = f"@numbered {name_key(stem)}"
-    number = game.world.data.get(counter, 0) + 1
+    counter = NUMBERED[name_key(stem)]
+    number = counter.of(game.world) + 1
     while name_key(f"{stem}{number}") in game.present:
         number += 1
-    game.write(game.world, counter, number)
+    game.put(game.world, counter, number)
     return f"{stem}{number}"
 
 
@@ -111,15 +98,15 @@ def _bring_in(
         raise refusal("A creature needs a name.")
     newcomer = making.copy(game, model, None, name)
     if giver:
-        newcomer.data[GIVER] = giver
+        newcomer.data[GIVER.key] = giver
     with suppress(CancelAction):  # It ends the rules about adding, but a newcomer needs a place.
         game.functions["event add"](newcomer, asked)
-    return newcomer if newcomer.data[LIVE] else None
+    return newcomer if LIVE.of(newcomer) else None
 
 
 def _is_repeat(game: Game, name: str) -> bool:
     key = name_key(name)
-    return key in game.present or f"@numbered {key}" in game.world.data
+    return key in game.present or NUMBERED[key].is_set(game.world)
 
 
 @operation(Effect.ALL)
@@ -142,9 +129,9 @@ def summon(
     game: Game, model: Thing, summoner: Thing | None, lasting: Any, asked: bool
 ) -> Thing | None:
     name = _numbered(game, model.name) if _is_repeat(game, model.name) else model.name
-    if not model.id or model.data[LIVE]:
+    if not model.id or LIVE.of(model):
         model = making.copy(game, model, None)
-    if summoner and "side" not in model.data.get(STATED, ()):
+    if summoner and "side" not in STATED.of(model):
         game.write(model, "side", summoner.data["side"])
     newcomer = _bring_in(game, model, name, summoner, asked)
     if newcomer:
@@ -155,32 +142,27 @@ def summon(
 
 
 @operation(Effect.ALL)
-def carry_out_add(game: Game, event: list[Any]) -> bool:
+def carry_out_add(game: Game, event: Event) -> bool:
     newcomer = event[1]
     if not newcomer.id or name_key(newcomer.name) in game.present:
         return False
     game.set_live(newcomer, True)
-    stated = newcomer.data.get(STATED, ())
+    stated = STATED.of(newcomer)
     for key, field in newcomer.shape.fields.items():
         # Only now are its own things' modifiers live, and a pool should start full.
         if field.mirrors in game.field_stages and key not in stated:
             game.write(newcomer, key, fields.read(game, newcomer, field.mirrors))
-    changes.admit(game, newcomer)
+    writes.admit(game, newcomer)
     game.record("add", creature=newcomer)
     return True
 
 
-def remove(game: Game, creature: Thing, asked: bool) -> None:
-    if creature.data[LIVE]:
-        game.functions["event remove"](creature, asked)
-
-
 @operation(Effect.ALL)
-def carry_out_remove(game: Game, event: list[Any]) -> bool:
+def carry_out_remove(game: Game, event: Event) -> bool:
     leaver = event[1]
-    if not (leaver.id and leaver.data[LIVE]):
+    if not (leaver.id and LIVE.of(leaver)):
         return False
     holdings.retire(game, leaver)
-    timers.remember_if_awaited(game, leaver)
+    schedule.remember_if_awaited(game, leaver)
     game.record("remove", creature=leaver)
     return True

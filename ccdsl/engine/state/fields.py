@@ -4,33 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ccdsl.engine.game import ABSENT
+from ccdsl.engine.bookkeeping import GIVER
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, helper, operation
-from ccdsl.engine.state import bounds, changes, holdings
-from ccdsl.engine.things import ASIDE, GIVER, LIVE, Thing, things_in
+from ccdsl.engine.state import clamping
+from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.engine.values.collections import weighed
 from ccdsl.engine.values.modifiers import Change, fold
-from ccdsl.engine.values.numbers import SMALL, bounded
-from ccdsl.engine.values.texts import wording
+from ccdsl.engine.values.numbers import bounded
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_DEPTH
-from ccdsl.model.ruleset import PERIODS, FieldDef, SharedDef
+from ccdsl.model.ruleset import DEAD, FieldDef, SharedDef
 
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-
-Running = list[Any] | None  # An event, if it is under way.
-
-
-def resets_key(period: str) -> str:
-    """Return where the world lists what is waiting for a period, or an event, to reset it."""
-    return f"@resets {period}"
-
-
-RESETS = {period: resets_key(period) for period in PERIODS}
 _EVERY_FIELD = "every field"  # In `game.busy`, it has them all read as unmodified.
 
 
@@ -56,7 +44,7 @@ def name_of(thing: Thing) -> str:
 
 @helper(Effect.READS)
 def giver_of(thing: Thing) -> Any:
-    return thing.data.get(GIVER)
+    return GIVER.of(thing)
 
 
 @operation(Effect.ALL)
@@ -83,7 +71,7 @@ def read(game: Game, thing: Thing, key: str) -> Any:
         if found:
             value = fold(value, found)
             if key in thing.shape.bounded:
-                value = bounds.within(game, thing, thing.shape.fields[key], value)
+                value = clamping.within(game, thing, thing.shape.fields[key], value)
         if trace:
             trace.current.facts["value"] = value
         return value
@@ -152,102 +140,11 @@ def storable(game: Game, value: Any) -> Any:
     return bounded(+value) if hasattr(value, "__index__") else weighed(game, value)
 
 
-@operation(Effect.ALL)
-def assign(
-    game: Game, thing: Thing, key: str, value: Any, by: Any = None, means: Any = None
-) -> None:
-    """Write a field. The last two are for a simulation, which listens in."""
-    field, old = thing.shape.fields[key], thing.data[key]
-    if field.holds:
-        holdings.refill(game, thing, key, value)
-    else:
-        value = value if type(value) is int and -SMALL < value < SMALL else storable(game, value)
-        if field.floor or field.ceiling:
-            wanted, value = value, bounds.within(game, thing, field, value, old)
-            if game.trace and not game.depth and value != wanted:
-                game.trace.say(f"{thing.name}'s {field.name} stops at {wording(value)}.")
-        game.journal.append((thing, key, old))
-        thing.data[key] = value
-    if field.resets:
-        reset_later(game, field.resets, thing, key)
-    if game.trace:
-        game.trace.add("change", thing=thing, key=key, old=old, new=thing.data[key])
-    if key in game.followed or field.holds:
-        changes.changed(game, thing, key, old)
+def is_out(game: Game, creature: Thing) -> bool:
+    """Tell whether the pack's `out` says that a creature has no more part in the fight."""
+    return bool(creature.shape.member("out") and member(game, creature, "out"))
 
 
 @operation(Effect.ALL)
-def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
-    is_let = variable.slot.startswith("let ")
-    if game.trace and not (is_let or variable.is_option):
-        old = game.world.data.get(variable.slot, variable.constant)
-        game.record("shared", name=variable.name, old=old, new=value)
-    game.write(
-        game.world,
-        variable.slot,
-        value if is_let and hasattr(value, "formula") else storable(game, value),
-    )
-    if variable.is_option:
-        game.forget_originals()
-        game.record("option", name=variable.name, value=value)
-        changes.review_all(game)
-    if variable.resets:
-        reset_later(game, variable.resets, game.world, variable.slot)
-
-
-def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
-    waiting = game.world.data.get(listed := resets_key(period), ())
-    if (thing, key) not in waiting:
-        game.write(game.world, listed, (*waiting, (thing, key)))
-
-
-def reset(game: Game, *periods: str) -> None:
-    """Restore the state that `resets`, and hand back what was spent `once per`, these periods."""
-    for period in periods:
-        if waiting := game.world.data.get(RESETS[period]):
-            game.erase(game.world, RESETS[period])
-            for thing, key in waiting:
-                if key in thing.shape.fields and not (thing.in_play or ASIDE in thing.data):
-                    continue
-                if field := thing.shape.fields.get(key):
-                    game.write(thing, key, storable(game, starting_value(game, thing, field)))
-                else:
-                    game.erase(thing, key)
-
-
-@operation(Effect.READS)
-def is_spent(game: Game, this: Thing | None, rule: str, period: str, event: Running) -> bool:
-    if event:
-        return bool(event[0] and (this, rule) in event[0])
-    return f"@spent {rule}" in (this or game.world).data
-
-
-@operation(Effect.WRITES)
-def spend(game: Game, this: Thing | None, rule: str, period: str, event: Running) -> None:
-    """Use up a `once per`, for the event that is under way or else until the period comes round."""
-    if event:
-        event[0] = {**(event[0] or {}), (this, rule): ABSENT}
-    elif not is_spent(game, this, rule, period, None):
-        game.write(this or game.world, f"@spent {rule}", True)
-        reset_later(game, period, this or game.world, f"@spent {rule}")
-
-
-@operation(Effect.ALL)
-def renew(game: Game, name: str, event: list[Any]) -> None:
-    """Hand back what was spent `once per` this event by those to whom it has now happened."""
-    shapes, roles = game.ruleset.shapes, game.ruleset.events[name].roles
-    parties = {
-        role.preposition: things_in(event[role.index])
-        for role in roles
-        if role.type.element.tag == "thing" and shapes[role.type.element.name].is_creature
-    }
-    whom = parties.get("to") or parties.get(None) or [c for all_ in parties.values() for c in all_]
-    waiting = []
-    for thing, key in game.world.data[resets_key(name)]:
-        if whom and thing.me and thing.me not in whom:
-            waiting += [(thing, key)] * thing.me.data[LIVE]
-        else:
-            game.erase(thing, key)
-    game.write(game.world, resets_key(name), tuple(waiting))
-    if not waiting:
-        game.erase(game.world, resets_key(name))
+def is_dead(game: Game, creature: Thing) -> bool:
+    return bool(creature.shape.member(DEAD) and member(game, creature, DEAD))

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, GIVER, STATED
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import making
-from ccdsl.engine.things import ASIDE, DISPLACED, GIVER, STATED, Thing, things_in
-from ccdsl.engine.time import timers
+from ccdsl.engine.state import making, schedule
+from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.collections import agrees, same
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import refusal
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
 
 
 def family_of(game: Game, holder: Thing) -> list[Thing]:
@@ -32,7 +30,7 @@ def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
 
 def described(wanted: Thing) -> str:
     """Name a thing as it was asked for, with any fields that tell it from other copies."""
-    keys = () if wanted.parent else wanted.data.get(STATED, ())
+    keys = () if wanted.parent else STATED.of(wanted)
     stated = ", ".join(f"{key}: {wording(wanted.data[key])}" for key in keys)
     return f"{wanted.name}({stated})" if stated else wanted.name
 
@@ -87,13 +85,13 @@ def retire(game: Game, thing: Thing) -> None:
     for each in thing.family():
         if each is thing or thing.me is not thing:  # A leaver's things still serve its timers.
             game.set_live(each, False)
-        timers.keep_forever(game, each)
-        if displaced := each.data.get(DISPLACED):
+        schedule.cancel_expiry(game, each)
+        if displaced := DISPLACED.of(each):
             retire(game, displaced)
-    game.erase(thing, ASIDE)
+    game.unset(thing, ASIDE)
 
 
 def with_giver(thing: Thing, giver: Thing | None) -> Thing:
     for each in thing.family() if giver else ():
-        each.data[GIVER] = giver
+        each.data[GIVER.key] = giver
     return thing

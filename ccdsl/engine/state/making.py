@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ccdsl.engine.bookkeeping import IDS, LIVE, SINCE, STATED, TIME, WAITING
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import fields
-from ccdsl.engine.things import LIVE, SINCE, STATED, Original, Thing
+from ccdsl.engine.things import Original, Thing
 from ccdsl.errors import Refusal, refusal
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.model.ruleset import FieldDef, Shape, blank
 from ccdsl.names import listing
 
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-
-WAITING = "@waiting"
 _STEPS_A_COPY = 8
 
 
@@ -70,7 +68,7 @@ def _adopted(game: Game, holder: Thing, value: Any) -> Any:
     if value is None:
         return None
     held = copy(game, value, holder)
-    dict.__setitem__(held.data, LIVE, True)
+    dict.__setitem__(held.data, LIVE.key, True)
     return held
 
 
@@ -93,8 +91,8 @@ def build(
             f"Does {name} hold itself? Use `state` to refer to a thing.",
         )
     if not is_original:
-        game.write(game.world, "@ids", game.world.data["@ids"] + 1)
-    thing = Thing(0 if is_original else game.world.data["@ids"], shape, name, parent)
+        game.put(game.world, IDS, IDS.of(game.world) + 1)
+    thing = Thing(0 if is_original else IDS.of(game.world), shape, name, parent)
     data = thing.data = _Unfinished(game, thing)
     game.arm(shape)
     game.depth += 1
@@ -107,11 +105,11 @@ def build(
         waiting = data.finish()
     finally:
         game.depth -= 1
-    thing.data = {LIVE: False, **data}
+    thing.data = {LIVE.key: False, **data}
     if waiting:
-        thing.data[WAITING] = waiting
+        thing.data[WAITING.key] = waiting
     if any(rule.period for rule in shape.rules):
-        thing.data[SINCE] = game.world.data["@time"]
+        thing.data[SINCE.key] = TIME.of(game.world)
     if is_original:
         unset = [k for k, f in shape.fields.items() if data[k] is None and _has_no_blank(f)]
         thing.data = Original(name, {k: v for k, v in thing.data.items() if k not in unset})
@@ -125,19 +123,19 @@ def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[Any, ..
     name = shape.name if "name" in shape.fields else given.pop("name", shape.name)
     thing = build(game, shape, name, given, None, is_original=False)
     if given:
-        thing.data[STATED] = tuple(given)
+        thing.data[STATED.key] = tuple(given)
     return thing
 
 
 def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None) -> Thing:
     """Copy a thing as it is now. A copy of an original starts afresh, rolling its own dice."""
     shape = model.shape
-    waiting = model.data.get(WAITING, ())
+    waiting = WAITING.of(model)
     given = {key: model.data[key] for key in shape.fields if model.id and key not in waiting}
     if needed := [f"`{f.name}`" for f in shape.fields.values() if f.required and not model.id]:
         hint = f"Write `{shape.name}(…)` with a value for each."
         raise refusal(f"{shape.name} needs {listing(needed, 'and')}.", hint)
     thing = build(game, shape, name or model.name, given, parent, bool(parent and not parent.id))
-    if thing.id and STATED in model.data:
-        thing.data[STATED] = model.data[STATED]
+    if thing.id and STATED.is_set(model):
+        thing.data[STATED.key] = STATED.of(model)
     return thing

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ccdsl import dice
+from ccdsl.engine.bookkeeping import LIVE
 from ccdsl.engine.chance import Chance
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import making
-from ccdsl.engine.things import LIVE, Original, Thing
+from ccdsl.engine.things import Original, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import Refusal
 from ccdsl.model.ruleset import Shape
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
 
 
 class _Average(Chance):
@@ -37,7 +36,7 @@ class _Declared(Original):
     """An original's data, worked out when read, since it may depend on options or the game."""
 
     def __init__(self, game: Game, shape: Shape) -> None:
-        super().__init__(shape.name, {LIVE: False})
+        super().__init__(shape.name, {LIVE.key: False})
         self._game, self._shape = game, shape
 
     def __missing__(self, key: str) -> Any:

@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ccdsl.engine.game import ABSENT
+from ccdsl.engine.bookkeeping import ABSENT, RESETS, ROUND, SINCE, TIME, TIMERS, TOGETHER
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.stages import Held
-from ccdsl.engine.state import fields
-from ccdsl.engine.things import SINCE, TIMERS, Thing
+from ccdsl.engine.state import fields, resets
+from ccdsl.engine.things import Thing
 from ccdsl.engine.time import timers
 from ccdsl.errors import refusal
 from ccdsl.model.ruleset import MINUTES
 
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-
-_TOGETHER = "@together"  # While several act at once, the minute at which the last will be done.
+_DAILY = RESETS["day"]
 _UNTOLD = {"rule", "passed over", "event", "field", "modifier", "change", "shared"}
 
 
 @operation(Effect.READS)
 def clock(game: Game) -> Any:
     game.may_differ = True
-    return game.world.data["@time"]
+    return TIME.of(game.world)
 
 
 @operation(Effect.ALL)
@@ -36,28 +34,28 @@ def wait(game: Game, duration: tuple[str, Any], together: bool = False) -> None:
     if amount < 0:
         raise refusal("Time cannot run backwards.", "`undo` takes back a `wait`.")
     world = game.world
-    if together and _TOGETHER in world.data:
-        game.write(world, _TOGETHER, max(world.data[_TOGETHER], world.data["@time"] + amount))
+    if together and TOGETHER.is_set(world):
+        game.put(world, TOGETHER, max(TOGETHER.of(world), TIME.of(world) + amount))
         return
     game.record("wait", minutes=amount)
-    if not world.data["@round"]:
+    if not ROUND.of(world):
         timers.run_out(game)
-    _run_clock(game, world.data["@time"] + amount)
+    _run_clock(game, TIME.of(world) + amount)
 
 
 @operation(Effect.WRITES)
 def begin_together(game: Game) -> bool:
     """Begin to gather shared waits, and tell whether they were not being gathered already."""
-    if is_new := _TOGETHER not in game.world.data:
-        game.write(game.world, _TOGETHER, game.world.data["@time"])
+    if is_new := not TOGETHER.is_set(game.world):
+        game.put(game.world, TOGETHER, TIME.of(game.world))
     return is_new
 
 
 @operation(Effect.ALL)
 def end_together(game: Game) -> None:
     """Let the longest of the shared waits pass, now that everyone has begun."""
-    minutes = game.world.data[_TOGETHER] - game.world.data["@time"]
-    game.erase(game.world, _TOGETHER)
+    minutes = TOGETHER.of(game.world) - TIME.of(game.world)
+    game.unset(game.world, TOGETHER)
     if minutes > 0:
         wait(game, ("minutes", minutes))
 
@@ -69,7 +67,7 @@ def _run_clock(game: Game, until: int) -> None:
     """
     world = game.world
     idle: set[Held] = set()
-    while (now := world.data["@time"]) < until:
+    while (now := TIME.of(world)) < until:
         repeating = _schedule(game)
         moments = [until]
         moments += [
@@ -77,20 +75,20 @@ def _run_clock(game: Game, until: int) -> None:
             for held, since, period in repeating
             if held not in idle
         ]
-        moments += [t.due for t in world.data.get(TIMERS, ()) if t.moment == "time"]
+        moments += [t.due for t in TIMERS.of(world) if t.moment == "time"]
         midnight = now - now % MINUTES["day"] + MINUTES["day"]
-        moments += [midnight] * bool(world.data.get(fields.RESETS["day"]))
+        moments += [midnight] * bool(_DAILY.of(world))
         game.spend_steps(len(moments))
         now = max(min(moments), now + 1)
-        game.write(world, "@time", fields.storable(game, now))
-        if now >= midnight and fields.RESETS["day"] in world.data:
-            fields.reset(game, "day")
+        game.put(world, TIME, fields.storable(game, now))
+        if now >= midnight and _DAILY.is_set(world):
+            resets.reset(game, "day")
             idle.clear()
         for held, since, period in repeating:
             if (now - since) % period == 0 and held not in idle:
                 _repeat(game, held, idle)
         mark = len(game.journal)
-        timers.ring_due(game, world, "time", now)
+        timers.fire_due(game, world, "time", now)
         timers.review(game)
         if len(game.journal) > mark:
             idle.clear()
@@ -126,5 +124,5 @@ def _schedule(game: Game) -> list[tuple[Held, int, int]]:
         period = operator.index(game.functions[rule.period or ""](this))
         if period < 1:
             raise refusal("`every` needs a time of at least a minute.", span=rule.header)
-        repeats.append(((rule, this), (this.data.get(SINCE) or 0) if this else 0, period))
+        repeats.append(((rule, this), (SINCE.of(this) or 0) if this else 0, period))
     return repeats

@@ -4,28 +4,38 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ccdsl.engine.actions import roster
-from ccdsl.engine.game import ABSENT
+from ccdsl.engine.bookkeeping import (
+    ABSENT,
+    ACTED,
+    ACTIVE,
+    DEPARTED,
+    LIVE,
+    ORDER,
+    RANK,
+    RESETS,
+    ROUND,
+    ROUNDS,
+    TIMERS,
+    TURNS,
+    WATCHES,
+)
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import fields
-from ccdsl.engine.things import DEPARTED, LIVE, TIMERS, TURNS, WATCHES, Thing
+from ccdsl.engine.state import fields, resets
+from ccdsl.engine.things import Thing
 from ccdsl.engine.time import timers
 from ccdsl.errors import refusal
 
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-
-RANK = "@rank"
-ACTED = "@acted"  # The round, counted over all encounters, in which it last had its turn.
 _MOST_IDLE_ROUNDS = 100
+_TURN_RESETS = RESETS["turn"]
 
 
 @operation(Effect.READS)
 def active(game: Game) -> Thing | None:
-    creature: Thing | None = game.world.data["@active"]
-    return creature if creature and creature.data[LIVE] else None
+    creature = ACTIVE.of(game.world)
+    return creature if creature and LIVE.of(creature) else None
 
 
 @operation(Effect.READS | Effect.REFUSES)
@@ -41,7 +51,7 @@ def acting(game: Game, word: str) -> Thing:
 
 @operation(Effect.READS)
 def round_(game: Game) -> Any:
-    return game.world.data["@round"]
+    return ROUND.of(game.world)
 
 
 @operation(Effect.WRITES)
@@ -58,16 +68,16 @@ def run_moment(game: Game, moment: str, creature: Thing | None = None) -> None:
     stage = game.stages.get(moment)
     if stage is not None and stage.armed and (hooks := stage[creature,]):
         game.run_hooks(hooks, creature)
-    if game.world.data[WATCHES]:
+    if WATCHES.of(game.world):
         timers.review(game)
 
 
 def _need_encounter(game: Game, word: str, running: bool = True) -> None:
     if game.depth:
         raise refusal(f"A timer cannot say `{word}`.", "Type it yourself when the time comes.")
-    if running and not game.world.data["@round"]:
+    if running and not ROUND.of(game.world):
         raise refusal("No encounter is running.", "`start` begins one.")
-    if not running and game.world.data["@round"]:
+    if not running and ROUND.of(game.world):
         raise refusal(
             "An encounter is already running.", "`next` passes the turn; `finish` ends it."
         )
@@ -78,11 +88,11 @@ def start(game: Game) -> None:
     _need_encounter(game, "start", running=False)
     if not game.present:
         raise refusal("There is nobody to take a turn.", "`add` someone first.")
-    fields.reset(game, "turn", "round", "encounter")
+    resets.reset(game, "turn", "round", "encounter")
     game.record("start")
     game.phase = "start encounter"
-    game.write(game.world, "@round", 1)
-    timers.ring_due(game, game.world, "start encounter", 0)
+    game.put(game.world, ROUND, 1)
+    timers.fire_due(game, game.world, "start encounter", 0)
     run_moment(game, "start encounter")
     _begin_round(game, 1)
     pass_turn(game)
@@ -100,82 +110,83 @@ def finish(game: Game) -> None:
     _need_encounter(game, "finish")
     world = game.world
     game.record("finish")
-    for key, value in (("@round", 0), ("@active", None), ("@order", ())):
-        game.write(world, key, value)
+    game.put(world, ROUND, 0)
+    game.put(world, ACTIVE, None)
+    game.put(world, ORDER, ())
     timers.run_out(game)
     run_moment(game, "end encounter")
-    timers.ring_due(game, world, "end encounter", 0)
-    fields.reset(game, "turn", "round", "encounter")
+    timers.fire_due(game, world, "end encounter", 0)
+    resets.reset(game, "turn", "round", "encounter")
 
 
 def pass_turn(game: Game) -> None:
     """End the running turn, if any, and go on until someone has a turn to play."""
     world = game.world.data
-    last_round = world["@round"] + _MOST_IDLE_ROUNDS
+    last_round = world[ROUND.key] + _MOST_IDLE_ROUNDS
     order: tuple[Thing, ...] = ()
     waiting = iter(order)
     while True:
-        if world["@active"]:
-            _end_turn(game, world["@active"])
-        if order is not world["@order"]:
-            waiting = iter(order := world["@order"])
-        creature = _up_next(waiting, world["@rounds"])
+        if world[ACTIVE.key]:
+            _end_turn(game, world[ACTIVE.key])
+        if order is not world[ORDER.key]:
+            waiting = iter(order := world[ORDER.key])
+        creature = _up_next(waiting, world[ROUNDS.key])
         if creature is None:
-            game.write(game.world, "@active", None)
+            game.put(game.world, ACTIVE, None)
             if not game.present:
                 break
-            if world["@round"] > last_round:
+            if world[ROUND.key] > last_round:
                 message = f"Every turn for over {_MOST_IDLE_ROUNDS} rounds would be skipped."
                 raise refusal(message, "`finish` the encounter, or end what is stopping them.")
             _end_round(game)
-            _begin_round(game, world["@round"] + 1)
+            _begin_round(game, world[ROUND.key] + 1)
             order = ()
             continue
         _begin_turn(game, creature)
-        if creature.data[LIVE] and (not game.skipping or _all_out(game)):
+        if LIVE.of(creature) and (not game.skipping or _all_out(game)):
             break
     game.phase = ""
 
 
 def _all_out(game: Game) -> bool:
-    return all(roster.is_out(game, creature) for creature in game.creatures())
+    return all(fields.is_out(game, creature) for creature in game.creatures())
 
 
 def _up_next(waiting: Iterator[Thing], this_round: int) -> Thing | None:
     for creature in waiting:
-        if creature.data.get(ACTED) != this_round and _has_place(creature):
+        if ACTED.of(creature) != this_round and _has_place(creature):
             return creature
     return None
 
 
 def _has_place(creature: Thing) -> bool:
-    return bool(creature.data[LIVE] or creature.data.get(TIMERS))
+    return bool(LIVE.of(creature) or TIMERS.of(creature))
 
 
-def _ring(game: Game, creature: Thing, moment: str) -> None:
-    timers.ring_due(game, creature, moment, creature.data[TURNS])
-    timers.ring_due(game, game.world, moment, 0)
+def _fire_timers(game: Game, creature: Thing, moment: str) -> None:
+    timers.fire_due(game, creature, moment, TURNS.of(creature))
+    timers.fire_due(game, game.world, moment, 0)
 
 
 def _begin_turn(game: Game, creature: Thing) -> None:
     data, world = creature.data, game.world.data
-    acted, turns = data.get(ACTED, ABSENT), data.get(TURNS, ABSENT)
+    acted, turns = data.get(ACTED.key, ABSENT), data.get(TURNS.key, ABSENT)
     # Three writes in one, since a simulation spends a tenth of its time here.
     game.journal += (
-        (game.world, "@active", world["@active"]),
-        (creature, ACTED, acted),
-        (creature, TURNS, turns),
+        (game.world, ACTIVE.key, world[ACTIVE.key]),
+        (creature, ACTED.key, acted),
+        (creature, TURNS.key, turns),
     )
-    world["@active"], data[ACTED] = creature, world["@rounds"]
-    data[TURNS] = 1 if turns is ABSENT else turns + 1
+    world[ACTIVE.key], data[ACTED.key] = creature, world[ROUNDS.key]
+    data[TURNS.key] = 1 if turns is ABSENT else turns + 1
     game.phase, game.skipping = "start turn", False
-    step = game.trace.add("turn", creature=creature) if game.trace and data[LIVE] else None
-    if TIMERS in data or TIMERS in world:
-        _ring(game, creature, "start turn")
-    if data[LIVE]:
+    step = game.trace.add("turn", creature=creature) if game.trace and data[LIVE.key] else None
+    if TIMERS.key in data or TIMERS.key in world:
+        _fire_timers(game, creature, "start turn")
+    if data[LIVE.key]:
         run_moment(game, "start turn", creature)
-    if TIMERS in data:
-        _ring(game, creature, "after start turn")
+    if TIMERS.key in data:
+        _fire_timers(game, creature, "after start turn")
     if step:
         step.facts["skipped"] = game.skipping
     game.phase = "skipped turn" if game.skipping else ""
@@ -185,28 +196,28 @@ def _end_turn(game: Game, creature: Thing) -> None:
     data, world = creature.data, game.world.data
     game.skipping = game.phase == "skipped turn"
     game.phase = "end turn"
-    if data[LIVE]:
+    if data[LIVE.key]:
         run_moment(game, "end turn", creature)
-    if TIMERS in data or TIMERS in world:
-        _ring(game, creature, "end turn")
-    if fields.RESETS["turn"] in world:
-        fields.reset(game, "turn")
+    if TIMERS.key in data or TIMERS.key in world:
+        _fire_timers(game, creature, "end turn")
+    if _TURN_RESETS.key in world:
+        resets.reset(game, "turn")
 
 
 def _end_round(game: Game) -> None:
     game.phase = "end round"
     run_moment(game, "end round")
-    timers.ring_due(game, game.world, "end round", game.world.data["@rounds"])
-    fields.reset(game, "turn", "round")
+    timers.fire_due(game, game.world, "end round", ROUNDS.of(game.world))
+    resets.reset(game, "turn", "round")
 
 
 def _begin_round(game: Game, number: int) -> None:
     world = game.world
     game.phase = "start round"
-    game.write(world, "@round", number)
-    game.write(world, "@rounds", world.data["@rounds"] + 1)
+    game.put(world, ROUND, number)
+    game.put(world, ROUNDS, ROUNDS.of(world) + 1)
     game.record("round", number=number)
-    timers.ring_due(game, world, "start round", world.data["@rounds"])
+    timers.fire_due(game, world, "start round", ROUNDS.of(world))
     run_moment(game, "start round")
     game.phase = ""
     _sort(game)
@@ -215,64 +226,64 @@ def _begin_round(game: Game, number: int) -> None:
 def _sort(game: Game) -> None:
     """While no rank changes the order stands, and with it any move that the GM has made."""
     world, seated = game.world, game.creatures()
-    if departed := world.data.get(DEPARTED):
-        game.write(world, DEPARTED, departed := tuple(filter(_has_place, departed)))
+    if departed := DEPARTED.of(world):
+        game.put(world, DEPARTED, departed := tuple(filter(_has_place, departed)))
         seated += departed
     game.spend_steps(2 * len(seated))
     reranked = [_rank(game, creature) for creature in seated]
-    order = world.data["@order"]
+    order = ORDER.of(world)
     if any(reranked) or set(order) != set(seated):
         order = tuple(filter(_has_place, order))
         is_stale = any(reranked) or len(order) != len(seated)
-        game.write(world, "@order", tuple(sorted(seated, key=_place_of)) if is_stale else order)
+        game.put(world, ORDER, tuple(sorted(seated, key=_place_of)) if is_stale else order)
 
 
 def _place_of(creature: Thing) -> tuple[Any, int]:
-    return (creature.data[RANK], creature.id)
+    return (RANK.of(creature), creature.id)
 
 
 def _rank(game: Game, creature: Thing) -> bool:
     """Work out where a creature goes, and tell whether that has changed."""
-    old, ranking = creature.data.get(RANK), game.ruleset.turn_order
-    if old is not None and not creature.data[LIVE]:
+    old, ranking = RANK.of(creature), game.ruleset.turn_order
+    if old is not None and not LIVE.of(creature):
         return False
     rank = game.functions[ranking](creature) if ranking else ()
     if rank == old:
         return False
-    game.write(creature, RANK, tuple(fields.storable(game, key) for key in rank))
+    game.put(creature, RANK, tuple(fields.storable(game, key) for key in rank))
     return True
 
 
 def seat(game: Game, newcomers: list[Thing]) -> None:
     """Give joiners their sorted places. One whose place has passed waits for the next round."""
-    world = game.world.data
-    if not world["@round"] or game.phase in ("start encounter", "start round"):
+    world = game.world
+    if not ROUND.of(world) or game.phase in ("start encounter", "start round"):
         return
-    order = list(world["@order"])
-    current = order.index(world["@active"]) if world["@active"] else len(order)
+    order = list(ORDER.of(world))
+    current = order.index(playing) if (playing := ACTIVE.of(world)) else len(order)
     for newcomer in newcomers:
         _rank(game, newcomer)
         place = bisect_right(order, _place_of(newcomer), key=_place_of)
         order.insert(place, newcomer)
         if place <= current:
-            game.write(newcomer, ACTED, world["@rounds"])
+            game.put(newcomer, ACTED, ROUNDS.of(world))
             current += 1
     game.spend_steps(len(order) // 100)
-    game.write(game.world, "@order", tuple(order))
+    game.put(world, ORDER, tuple(order))
 
 
 @operation(Effect.ALL)
 def rerank(game: Game, creature: Thing) -> None:
     """Sort someone again in mid-round, if their turn is still to come."""
-    world = game.world.data
-    is_waiting = creature in world["@order"] and creature.data.get(ACTED) != world["@rounds"]
+    world = game.world
+    is_waiting = creature in ORDER.of(world) and ACTED.of(creature) != ROUNDS.of(world)
     if not is_waiting or game.phase == "start round" or not _rank(game, creature):
         return
-    order = [one for one in world["@order"] if one is not creature]
+    order = [one for one in ORDER.of(world) if one is not creature]
     game.spend_steps(len(order) // 100)
     place = bisect_right(order, _place_of(creature), key=_place_of)
-    if world["@order"][place] is not creature:
-        game.write(game.world, "@order", (*order[:place], creature, *order[place:]))
+    if ORDER.of(world)[place] is not creature:
+        game.put(world, ORDER, (*order[:place], creature, *order[place:]))
         game.record("reorder", creature=creature, before=not place, other=order[max(place - 1, 0)])
 
 
@@ -280,9 +291,9 @@ def rerank(game: Game, creature: Thing) -> None:
 def reorder(game: Game, creature: Thing, before: bool, other: Thing) -> None:
     """Move someone. Whoever has had this round's turn gets no other, and nobody loses theirs."""
     _need_encounter(game, "reorder")
-    order = [one for one in game.world.data["@order"] if one is not creature]
-    if other not in order or not creature.data[LIVE]:
+    order = [one for one in ORDER.of(game.world) if one is not creature]
+    if other not in order or not LIVE.of(creature):
         raise refusal("That takes two different creatures in the order.", "`show` lists them.")
     order.insert(order.index(other) + (not before), creature)
-    game.write(game.world, "@order", tuple(order))
+    game.put(game.world, ORDER, tuple(order))
     game.record("reorder", creature=creature, before=before, other=other)

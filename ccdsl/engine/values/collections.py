@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from ccdsl.dice import Formula
+from ccdsl.engine.bookkeeping import STATED
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, helper, helpers, operation
-from ccdsl.engine.things import STATED, Thing
+from ccdsl.engine.things import Thing
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.engine.values.numbers import bounded
 from ccdsl.engine.values.texts import within_length, wording
@@ -16,9 +18,6 @@ from ccdsl.errors import Diagnostic, Impossible, refusal
 from ccdsl.limits import MAX_LENGTH
 from ccdsl.model.types import Type
 from ccdsl.names import name_key
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
 
 helpers(name_key=name_key, keys=tuple, times=range, tuple=tuple, count=len)
 _LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 10, 4
@@ -55,7 +54,7 @@ def agrees(copy: Thing, model: Thing) -> bool:
     """Tell whether a copy has the name and the fields that were stated in making the model."""
     if model.name != model.shape.name and not same(copy.name, model.name):
         return False
-    stated = model.data.get(STATED, ())
+    stated = STATED.of(model)
     return all(same(copy.data.get(key), model.data.get(key)) for key in stated)
 
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ccdsl import dice
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.stages import Hook
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.numbers import as_dice, bounded, divide
 from ccdsl.engine.values.texts import wording
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-    from ccdsl.engine.stages import Hook
 
 Change = tuple[int, int, str, Any]  # Slot, pass, operator, value.
 _ROUNDINGS = ("down", "nearest", "up")

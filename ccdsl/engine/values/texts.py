@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.numbers import bounded
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_LENGTH
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
 
 _LETTERS_A_STEP = 100
 

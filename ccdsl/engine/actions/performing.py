@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
-from ccdsl.engine.game import CancelAction
+from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import holdings
-from ccdsl.engine.things import Thing
+from ccdsl.engine.things import Event, Thing
 from ccdsl.errors import Diagnostic, Impossible, refusal
 from ccdsl.names import listing
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
 
 _WAIVER = "To allow it this once, add `anyway` to the command."
 
 
 @helper()
-def slot_of(event: list[Any] | None, index: int, absent: Any) -> Any:
+def slot_of(event: Event | None, index: int, absent: Any) -> Any:
     return absent if event is None else event[index]
 
 

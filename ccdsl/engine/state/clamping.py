@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import Bound, FieldDef
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
 
 
 def limit(game: Game, thing: Thing, bound: Bound, key: Any = None) -> Any:

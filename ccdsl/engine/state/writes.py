@@ -8,18 +8,17 @@ None of this runs until there is a modifier on a field that a bound or an `on ch
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ccdsl.engine.state import bounds, fields
-from ccdsl.engine.things import STATED, Thing, things_in
+from ccdsl.engine.bookkeeping import SEEN, STATED
+from ccdsl.engine.game import Game
+from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.state import clamping, fields, holdings, resets
+from ccdsl.engine.things import Thing, things_in
+from ccdsl.engine.values.numbers import SMALL
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import refusal
-from ccdsl.model.ruleset import FieldDef
-
-if TYPE_CHECKING:
-    from ccdsl.engine.game import Game
-
-SEEN = "@seen "  # A watched field's value as last reported, where that is not the stored one.
+from ccdsl.model.ruleset import FieldDef, SharedDef
 
 
 def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
@@ -61,7 +60,7 @@ def _report(game: Game, thing: Thing, key: str, was_stored: Any) -> None:
         return
     old, new, stored = was_stored, thing.data[key], thing.data[key]
     if key in game.field_stages:
-        old, new = thing.data.get(SEEN + key, old), _note(game, thing, key)
+        old, new = thing.data.get(SEEN[key].key, old), _note(game, thing, key)
     if (hooks := stage[thing,]) and (old != new or was_stored != stored):
         game.run_hooks(hooks, thing, old, new, was_stored, stored)
 
@@ -69,9 +68,9 @@ def _report(game: Game, thing: Thing, key: str, was_stored: Any) -> None:
 def _note(game: Game, thing: Thing, key: str) -> Any:
     value = fields.read(game, thing, key)
     if value == thing.data[key]:
-        game.erase(thing, SEEN + key)
-    elif SEEN + key not in thing.data or thing.data[SEEN + key] != value:
-        game.write(thing, SEEN + key, value)
+        game.unset(thing, SEEN[key])
+    elif not SEEN[key].is_set(thing) or SEEN[key].of(thing) != value:
+        game.put(thing, SEEN[key], value)
     return value
 
 
@@ -86,12 +85,12 @@ def review(game: Game, creature: Thing | None) -> None:
         for key in thing.shape.bounded:
             field, value = thing.shape.fields[key], thing.data[key]
             if (allowed := allowed_value(game, thing, field)) != value:
-                fields.assign(game, thing, key, allowed)
+                assign(game, thing, key, allowed)
 
 
 def allowed_value(game: Game, thing: Thing, field: FieldDef) -> Any:
     with fields.unexplained(game):
-        return bounds.within(game, thing, field, thing.data[field.key])
+        return clamping.within(game, thing, field, thing.data[field.key])
 
 
 def review_all(game: Game) -> None:
@@ -113,7 +112,7 @@ def admit(game: Game, newcomer: Thing) -> None:
             field, value = thing.shape.fields[key], thing.data[key]
             if (allowed := allowed_value(game, thing, field)) == value:
                 continue
-            if key in thing.data.get(STATED, ()) and _is_past_unmodified(game, thing, field):
+            if key in STATED.of(thing) and _is_past_unmodified(game, thing, field):
                 message = f"{thing.name}'s `{field.name}` cannot be {wording(value)}."
                 hint = f"The nearest that its bounds allow is {wording(allowed)}."
                 raise refusal(message, hint)
@@ -127,18 +126,63 @@ def admit(game: Game, newcomer: Thing) -> None:
 def _is_past_unmodified(game: Game, thing: Thing, field: FieldDef) -> bool:
     value = thing.data[field.key]
     with fields.without_modifiers(game):
-        return bool(bounds.within(game, thing, field, value) != value)
+        return bool(clamping.within(game, thing, field, value) != value)
 
 
 def make_room(game: Game, thing: Thing, field: FieldDef) -> None:
     """Raise the field that caps a starting value to meet it, unless that one was given too."""
     maximum = field.ceiling and field.ceiling.field
-    if not maximum or maximum in thing.data.get(STATED, ()) or field.type.tag != "number":
+    if not maximum or maximum in STATED.of(thing) or field.type.tag != "number":
         return
-    if field.mirrors and field.key not in thing.data.get(STATED, ()):
+    if field.mirrors and field.key not in STATED.of(thing):
         return
     stored = thing.data[maximum]
     with fields.unexplained(game):
         excess = thing.data[field.key] - max(stored, fields.read(game, thing, maximum))
     if excess > 0:
         game.write(thing, maximum, stored + excess)
+
+
+@operation(Effect.ALL)
+def assign(
+    game: Game, thing: Thing, key: str, value: Any, by: Any = None, means: Any = None
+) -> None:
+    """Write a field. The last two are for a simulation, which listens in."""
+    field, old = thing.shape.fields[key], thing.data[key]
+    if field.holds:
+        holdings.refill(game, thing, key, value)
+    else:
+        value = (
+            value if type(value) is int and -SMALL < value < SMALL else fields.storable(game, value)
+        )
+        if field.floor or field.ceiling:
+            wanted, value = value, clamping.within(game, thing, field, value, old)
+            if game.trace and not game.depth and value != wanted:
+                game.trace.say(f"{thing.name}'s {field.name} stops at {wording(value)}.")
+        game.journal.append((thing, key, old))
+        thing.data[key] = value
+    if field.resets:
+        resets.reset_later(game, field.resets, thing, key)
+    if game.trace:
+        game.trace.add("change", thing=thing, key=key, old=old, new=thing.data[key])
+    if key in game.followed or field.holds:
+        changed(game, thing, key, old)
+
+
+@operation(Effect.ALL)
+def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
+    is_let = variable.slot.startswith("let ")
+    if game.trace and not (is_let or variable.is_option):
+        old = game.world.data.get(variable.slot, variable.constant)
+        game.record("shared", name=variable.name, old=old, new=value)
+    game.write(
+        game.world,
+        variable.slot,
+        value if is_let and hasattr(value, "formula") else fields.storable(game, value),
+    )
+    if variable.is_option:
+        game.forget_originals()
+        game.record("option", name=variable.name, value=value)
+        review_all(game)
+    if variable.resets:
+        resets.reset_later(game, variable.resets, game.world, variable.slot)

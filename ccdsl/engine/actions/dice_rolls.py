@@ -1,0 +1,65 @@
+"""Rolling and rerolling through the game's `Chance`, and who rolls real dice."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ccdsl.dice import Formula, Roll, Which
+from ccdsl.engine.bookkeeping import REAL_DICE
+from ccdsl.engine.game import Game
+from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.things import Event, Thing
+from ccdsl.errors import refusal
+
+
+@operation(Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
+def roll(game: Game, formula: Formula, roller: Thing | None) -> Roll:
+    game.may_differ = True
+    rolled = game.chance.roll(formula, roller)
+    game.steps -= rolled.cost
+    if game.steps < 0:
+        game.exceeded()
+    if game.trace:
+        game.trace.add("roll", roll=rolled, roller=roller)
+    return rolled
+
+
+@operation(Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
+def reroll(game: Game, earlier: Any, which: Which, roller: Thing | None) -> Any:
+    if not hasattr(earlier, "formula"):
+        hint = "Reroll it before anything is added to it or put in its place."
+        raise refusal("This is a plain number by now, with no dice to roll again.", hint)
+    game.may_differ = True
+    rolled = game.chance.reroll(earlier, which, roller)
+    game.spend_steps(rolled.cost)
+    if game.trace:
+        game.trace.add("roll", roll=rolled, roller=roller, again=which)
+    return rolled
+
+
+@operation(Effect.WRITES | Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
+def pending(game: Game, event: Event | None, index: int, by: int, absent: Any) -> Any:
+    """Read a number role, rolling the dice that it was given if nothing has yet."""
+    if event is None:
+        return absent
+    if isinstance(value := event[index], Formula):
+        value = event[index] = roll(game, value, event[by] if by else None)
+    return value
+
+
+@operation(Effect.WRITES | Effect.REFUSES)
+def queue_dice(game: Game, faces: tuple[int, ...]) -> None:
+    game.chance.queue(faces)
+
+
+@operation(Effect.WRITES | Effect.NARRATES)
+def real_dice(game: Game, on: bool, creatures: tuple[Thing, ...]) -> None:
+    for creature in () if creatures else game.creatures():
+        game.unset(creature, REAL_DICE)
+    for holder in creatures or (game.world,):
+        game.put(holder, REAL_DICE, on)
+    game.record("real dice", on=on, creatures=creatures)
+
+
+def rolls_real_dice(game: Game, roller: Thing | None) -> bool:
+    return REAL_DICE.of(roller if roller and REAL_DICE.is_set(roller) else game.world)

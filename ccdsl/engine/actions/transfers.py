@@ -1,0 +1,153 @@
+"""`give` and `take`, which are events that rules can see."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, GIVER, LIVE, SINCE, STATED, TIMED_BY
+from ccdsl.engine.game import Game
+from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.state import ending, holdings, making, schedule, writes
+from ccdsl.engine.things import Event, Thing, things_in
+from ccdsl.engine.time import timers
+from ccdsl.engine.values.conformance import conforms
+from ccdsl.errors import refusal
+from ccdsl.model.types import CONDITION_KIND
+from ccdsl.names import a_or_an
+
+
+@operation(Effect.ALL)
+def give(
+    game: Game, model: Thing, receiver: Thing, giver: Thing | None, lasting: Any, asked: bool
+) -> None:
+    given = holdings.with_giver(making.copy(game, model, receiver), giver)
+    game.givings.append(lasting)
+    try:
+        game.functions["event give"](given, receiver, lasting is not None, asked)
+    finally:
+        game.givings.pop()
+
+
+@operation(Effect.ALL)
+def carry_out_give(game: Game, event: Event) -> bool:
+    given, receiver = event[1], event[2]
+    if given.parent is not receiver or LIVE.of(given):  # A rule has redirected it.
+        given = holdings.with_giver(making.copy(game, given, receiver), GIVER.of(given))
+    home = receiver.shape.home_for(given.shape)
+    if home is None or not receiver.id:
+        kind = game.ruleset.shapes[given.shape.kind].name
+        raise refusal(f"{receiver.name} has no place for {a_or_an(kind)}.")
+    game.spend_steps(len(held := things_in(receiver.data[home.key])) // 10 + 1)
+    stacking = given.data["stacking"] if CONDITION_KIND in given.shape.ancestry else "separate"
+    earlier = next((thing for thing in held if thing.shape is given.shape), None)
+    if earlier and stacking == "keep":
+        game.record("kept", thing=earlier, holder=receiver)
+        return False
+    lasting = game.givings[-1]
+    if earlier and stacking == "refresh":
+        if not (lasting and TIMED_BY.is_set(earlier)):  # For good is the latest end of all.
+            lasting = None
+            schedule.cancel_expiry(game, earlier)
+        event[1] = _refreshed(game, earlier, given)
+    elif home.type.required.tag == "list":
+        event[1] = _attached(game, given, home.key, (*held, given))
+    else:
+        while held and LIVE.of(held[0]):  # A rule about the taking may have refilled the field.
+            if not _make_way(game, held[0], given, is_temporary=bool(lasting)):
+                return False
+            held = things_in(receiver.data[home.key])
+        event[1] = _attached(game, given, home.key, given)
+    game.record("give", thing=event[1], holder=receiver, again=event[1] is earlier)
+    if lasting:
+        timers.expire_later(game, event[1], receiver, lasting)
+    return True
+
+
+def _make_way(game: Game, held: Thing, given: Thing, is_temporary: bool) -> bool:
+    """Take what fills a field for one. For a temporary given it is only set aside."""
+    if is_temporary:
+        game.put(held, ASIDE, True)
+    game.busy.add(mark := (DISPLACED, held))  # What it displaced must not come back now.
+    try:
+        is_taken = game.functions["event take"](held, held.me, False) is not None
+    finally:
+        game.busy.discard(mark)
+    if not is_taken:
+        game.unset(held, ASIDE)
+        return False
+    if is_temporary and not DISPLACED.is_set(given):
+        game.put(given, DISPLACED, held)
+    return True
+
+
+def _bring_back(game: Game, thing: Thing) -> None:
+    """Tell the `on give` rules, which saw it taken. No rule can stop it, or it would be lost."""
+    game.record("give", thing=thing, holder=thing.me, again=False)
+    if (stage := game.stages.get("on give")) is not None:
+        event: Event = [None, thing, thing.me, TIMED_BY.is_set(thing)]
+        game.run_hooks(stage[tuple(event[slot] for slot in stage.anchors)], event)
+
+
+def _attached(game: Game, given: Thing, key: str, value: Any) -> Thing:
+    assert given.parent
+    old = given.parent.data[key]
+    game.write(given.parent, key, value)
+    game.set_live(given, True)
+    writes.changed(game, given.parent, key, old)
+    return given
+
+
+def _refreshed(game: Game, earlier: Thing, given: Thing) -> Thing:
+    """Start the copy that is already there over again, keeping its place in the order."""
+    for key, field in given.shape.fields.items():
+        if not field.holds and earlier.data[key] is not given.data[key]:
+            game.write(earlier, key, given.data[key])
+    for note in (GIVER, SINCE, STATED):
+        if (value := note.of(given)) is not note.of(earlier):
+            game.write(earlier, note.key, value)
+    return earlier
+
+
+@operation(Effect.ALL)
+def take(game: Game, wanted: Thing, holder: Thing, asked: bool) -> bool:
+    held = holdings.find_held(game, holder, wanted)
+    if held is None:
+        if asked:
+            raise refusal(
+                f"{holder.name} has no {holdings.described(wanted)}.",
+                f"`show {holder.name}` lists what they have.",
+            )
+        return False
+    return ending.take_copy(game, held, asked)
+
+
+def _less(value: Any, thing: Thing) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_less(item, thing) for item in value if item is not thing)
+    return None if value is thing else value
+
+
+@operation(Effect.ALL)
+def carry_out_take(game: Game, event: Event) -> bool:
+    held = event[1]
+    if not (held.id and held.parent and LIVE.of(held)):
+        return False
+    holder, key = held.parent, ending.field_of(held)
+    old, of = holder.data[key], holder.shape.fields[key].type
+    back = None if (DISPLACED, held) in game.busy else ending.due_back(held)
+    if back and conforms(game.ruleset, back, of):
+        game.unset(held, DISPLACED)
+        game.unset(back, ASIDE)
+        game.write(holder, key, back)
+        game.set_live(back, True)
+    elif of.tag != "thing":  # Otherwise its replacement is about to come.
+        game.write(holder, key, _less(old, held))
+    if ASIDE.is_set(held):
+        game.set_live(held, False)  # Its timers go on running.
+    else:
+        holdings.retire(game, held)
+    game.record("take", thing=held, holder=held.me)
+    if back and LIVE.of(back):
+        _bring_back(game, back)
+    writes.changed(game, holder, key, old)
+    return True

@@ -1,0 +1,65 @@
+"""Taking a thing or a creature out of play, by firing the event that lets rules respond."""
+
+from __future__ import annotations
+
+from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, LIVE
+from ccdsl.engine.game import Game
+from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.state import holdings, schedule
+from ccdsl.engine.things import Thing, things_in
+from ccdsl.errors import refusal
+
+
+@operation(Effect.ALL)
+def end(game: Game, thing: Thing, asked: bool) -> None:
+    if thing.shape.is_creature:
+        remove(game, thing, asked)
+    elif thing.me and thing.parent and LIVE.of(thing):
+        holder = thing.parent
+        if any(thing in things_in(holder.data[key]) for key in holder.shape.holdings):
+            take_copy(game, thing, asked)
+        else:
+            end_parked(game, thing)
+    elif ASIDE.is_set(thing):
+        game.unset(thing, ASIDE)
+        schedule.cancel_expiry(game, thing)
+
+
+def take_copy(game: Game, held: Thing, asked: bool) -> bool:
+    assert held.parent and held.me
+    is_needed = held.parent.shape.fields[field_of(held)].type.tag == "thing"
+    if is_needed and not due_back(held):
+        hint = "Give another in its place."
+        raise refusal(f"{held.me.name} cannot do without {held.name}.", hint)
+    return game.functions["event take"](held, held.me, asked) is not None
+
+
+def field_of(held: Thing) -> str:
+    holder = held.parent
+    assert holder
+    return next(key for key in holder.shape.holdings if held in things_in(holder.data[key]))
+
+
+def due_back(given: Thing) -> Thing | None:
+    """Return what gets its place back when a given ends, passing over any whose time has run out."""
+    displaced: Thing | None = DISPLACED.of(given)
+    while displaced and not ASIDE.is_set(displaced):
+        displaced = DISPLACED.of(displaced)
+    return displaced
+
+
+def end_parked(game: Game, thing: Thing) -> None:
+    """End a thing that the rules have no place for. What it displaced is parked in its stead."""
+    back, holder = DISPLACED.of(thing), thing.parent
+    if back and holder and ASIDE.is_set(back):
+        game.unset(back, ASIDE)
+        game.put(back, LIVE, True)
+        for key in [key for key, value in holder.data.items() if value is thing]:
+            game.write(holder, key, back)
+    game.unset(thing, DISPLACED)
+    holdings.retire(game, thing)
+
+
+def remove(game: Game, creature: Thing, asked: bool) -> None:
+    if LIVE.of(creature):
+        game.functions["event remove"](creature, asked)

@@ -1,0 +1,75 @@
+"""State that `resets`, and `once per` rules.
+
+Each write to such state, and each use of such a rule, is listed on the world under its period or
+event. A reset visits only that list, so it costs nothing for what was never touched.
+"""
+
+from __future__ import annotations
+
+from ccdsl.engine.bookkeeping import ABSENT, ASIDE, LIVE, RESETS, SPENT
+from ccdsl.engine.game import Game
+from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.state.fields import starting_value, storable
+from ccdsl.engine.things import Event, Thing, things_in
+from ccdsl.model.ruleset import PERIODS
+
+PERIOD_RESETS = {period: RESETS[period] for period in PERIODS}
+
+
+def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
+    listed = PERIOD_RESETS.get(period) or RESETS[period]
+    waiting = listed.of(game.world)
+    if (thing, key) not in waiting:
+        game.put(game.world, listed, (*waiting, (thing, key)))
+
+
+def reset(game: Game, *periods: str) -> None:
+    """Restore the state that `resets`, and hand back what was spent `once per`, these periods."""
+    for period in periods:
+        if waiting := game.world.data.get(PERIOD_RESETS[period].key):
+            game.unset(game.world, PERIOD_RESETS[period])
+            for thing, key in waiting:
+                if key in thing.shape.fields and not (thing.in_play or ASIDE.is_set(thing)):
+                    continue
+                if field := thing.shape.fields.get(key):
+                    game.write(thing, key, storable(game, starting_value(game, thing, field)))
+                else:
+                    game.erase(thing, key)
+
+
+@operation(Effect.READS)
+def is_spent(game: Game, this: Thing | None, rule: str, period: str, event: Event | None) -> bool:
+    if event:
+        return bool(event[0] and (this, rule) in event[0])
+    return SPENT.prefix + rule in (this or game.world).data
+
+
+@operation(Effect.WRITES)
+def spend(game: Game, this: Thing | None, rule: str, period: str, event: Event | None) -> None:
+    """Use up a `once per`, for the event that is under way or else until the period comes round."""
+    if event:
+        event[0] = {**(event[0] or {}), (this, rule): ABSENT}
+    elif not is_spent(game, this, rule, period, None):
+        game.put(this or game.world, spent := SPENT[rule], True)
+        reset_later(game, period, this or game.world, spent.key)
+
+
+@operation(Effect.ALL)
+def renew(game: Game, name: str, event: Event) -> None:
+    """Hand back what was spent `once per` this event by those to whom it has now happened."""
+    shapes, roles = game.ruleset.shapes, game.ruleset.events[name].roles
+    parties = {
+        role.preposition: things_in(event[role.index])
+        for role in roles
+        if role.type.element.tag == "thing" and shapes[role.type.element.name].is_creature
+    }
+    whom = parties.get("to") or parties.get(None) or [c for all_ in parties.values() for c in all_]
+    waiting = []
+    for thing, key in RESETS[name].of(game.world):
+        if whom and thing.me and thing.me not in whom:
+            waiting += [(thing, key)] * LIVE.of(thing.me)
+        else:
+            game.erase(thing, key)
+    game.put(game.world, RESETS[name], tuple(waiting))
+    if not waiting:
+        game.unset(game.world, RESETS[name])

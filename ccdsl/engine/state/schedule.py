@@ -1,0 +1,91 @@
+"""The pending timers: adding, listing and dropping them. `time.timers` runs them.
+
+A timer is stored on its owner, which is the creature whose turn it waits for, or else the world.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ccdsl.engine.bookkeeping import (
+    DEPARTED,
+    LIVE,
+    TIMED_BY,
+    TIMER_COUNT,
+    TIMERS,
+    WATCHES,
+    Deferred,
+    Timer,
+)
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing, things_in
+
+
+def add(
+    game: Game, owner: Thing, moment: str, due: int, target: Thing | None, deferred: Deferred | None
+) -> Timer:
+    number = TIMER_COUNT.of(game.world) + 1
+    game.put(game.world, TIMER_COUNT, number)
+    timer = Timer(number, moment, due, target, deferred)
+    key = WATCHES if moment == "while" else TIMERS
+    game.spend_steps(len(kept := key.of(owner)) // 10 + 1)
+    game.put(owner, key, (*kept, timer))
+    remember_if_awaited(game, owner)
+    game.record("timer set", timer=timer, keeper=owner)
+    return timer
+
+
+def owners_of(target: Thing) -> Sequence[Thing]:
+    return things_in(TIMED_BY.of(target))  # A format 1 save has one owner, and no list.
+
+
+def ends_of(target: Thing) -> list[tuple[Thing, Timer]]:
+    """Return the timers that a target lasts for, each with its owner."""
+    return [
+        (owner, timer)
+        for owner in dict.fromkeys(owners_of(target))
+        for key in (TIMERS, WATCHES)
+        for timer in key.of(owner)
+        if timer.target is target
+    ]
+
+
+def drop(game: Game, owner: Thing, timer: Timer) -> bool:
+    key = WATCHES if timer.moment == "while" else TIMERS
+    kept = key.of(owner)
+    rest = tuple([each for each in kept if each is not timer])
+    if len(rest) == len(kept):
+        return False
+    game.spend_steps(len(kept) // 10)
+    game.put(owner, key, rest)
+    if key is TIMERS and not rest:
+        game.unset(owner, key)
+    if timer.target and owner in (owners := list(owners_of(timer.target))):
+        owners.remove(owner)
+        game.put(timer.target, TIMED_BY, tuple(owners))
+        if not owners:
+            game.unset(timer.target, TIMED_BY)
+    return True
+
+
+def cancel_expiry(game: Game, target: Thing) -> None:
+    """Drop the timers that would end a target, if it has any."""
+    if TIMED_BY.is_set(target):
+        for owner, timer in ends_of(target):
+            drop(game, owner, timer)
+        game.unset(target, TIMED_BY)  # A `while` that is parked is not among its ends.
+
+
+def remember_if_awaited(game: Game, creature: Thing) -> None:
+    departed = DEPARTED.of(game.world)
+    gone = creature is not game.world and not LIVE.of(creature)
+    if gone and TIMERS.of(creature) and creature not in departed:
+        game.put(game.world, DEPARTED, (*departed, creature))
+
+
+def pending(game: Game) -> list[tuple[Thing, Timer]]:
+    """Return every timer with its owner, oldest first."""
+    owners = (game.world, *game.creatures(), *DEPARTED.of(game.world))
+    kept = [(owner, t) for owner in owners for t in TIMERS.of(owner)]
+    kept += [(game.world, watch) for watch in WATCHES.of(game.world)]
+    return sorted(kept, key=lambda pair: pair[1].number)
