@@ -6,8 +6,7 @@ import ast
 
 from ccdsl.compile.building import Code
 from ccdsl.compile.statements import StatementEmitter, size, stops
-from ccdsl.engine.state.fields import resets_key
-from ccdsl.engine.things import WATCHES
+from ccdsl.engine.bookkeeping import RESETS, WATCHES
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.model import ir
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, PERIODS, EventDef, SlotDef, blank
@@ -201,10 +200,12 @@ class EventEmitter(StatementEmitter):
     def _conclude(self, event: EventDef) -> Code:
         code = [self.do(self.trace("happened"))] if self.traced else []
         code.append(
-            self.when(self.item("world", self.constant(WATCHES)), [self.do(self.call("review"))])
+            self.when(
+                self.item("world", self.constant(WATCHES.key)), [self.do(self.call("review"))]
+            )
         )
         if event.key in self.ruleset.tracked_events and event.key not in PERIODS:
-            is_awaited = self.operation(self.constant(resets_key(event.key)), "in", "world")
+            is_awaited = self.operation(self.constant(RESETS[event.key].key), "in", "world")
             renew = self.do(self.call("renew", self.constant(event.key), ir.EVENT))
             code.append(self.when(is_awaited, [renew]))
         code += self._if_hooked(f"on {event.key}", [self._each_hook([])])

@@ -7,7 +7,7 @@ import ast
 from ccdsl.compile.building import Code
 from ccdsl.compile.events import STATEMENTS_A_STEP, EventEmitter
 from ccdsl.compile.statements import size
-from ccdsl.engine.things import LIVE
+from ccdsl.engine.bookkeeping import LIVE
 from ccdsl.model import ir
 from ccdsl.model.ruleset import RuleDef
 
@@ -56,7 +56,7 @@ class FunctionEmitter(EventEmitter):
         is_creature = self.ruleset.shapes[rule.owner or ""].is_creature
         whose = {"this": self.name(ir.THIS), "me": self.attribute(ir.THIS, "me")}
         live = {
-            word: self.item(self.attribute(thing, "data"), self.constant(LIVE))
+            word: self.item(self.attribute(thing, "data"), self.constant(LIVE.key))
             for word, thing in whose.items()
         }
         if rule.anchor is None:

@@ -13,7 +13,7 @@ import attrs
 from ccdsl import cache
 from ccdsl.compile.units import Unit, Variant, compile_unit, placed
 from ccdsl.engine import operations
-from ccdsl.engine.actions.commands import VARIABLES
+from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.records import Codec, Record
@@ -94,7 +94,7 @@ class Session:
         from ccdsl.check.typed import Surroundings
 
         game = self.game
-        return Surroundings(game.ruleset, game.present, game.world.data.get(VARIABLES, {}), names)
+        return Surroundings(game.ruleset, game.present, VARIABLES.of(game.world), names)
 
     def command(
         self, node: nodes.Statement | nodes.Option, names: Names = ()

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 
 from ccdsl.compile.expressions import ExpressionEmitter
 from ccdsl.compile.units import Variant
-from ccdsl.engine.actions.choices import STANDING
-from ccdsl.engine.things import LIVE
+from ccdsl.engine.bookkeeping import LIVE, ROUND, STANDING
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
 
@@ -45,7 +44,7 @@ class ShortcutEmitter(ExpressionEmitter):
             case "chose" | "offer", _:
                 told = self.operation(self.attribute("game", "direction"), "is not", none)
                 told = self.logic(
-                    "or", told, self.operation(self.constant(STANDING), "in", "world")
+                    "or", told, self.operation(self.constant(STANDING.key), "in", "world")
                 )
                 return self.logic(
                     "and", told, self.call(name, *map(self.expression, node.arguments))
@@ -65,7 +64,7 @@ class ShortcutEmitter(ExpressionEmitter):
                 first, again = self.held(self.expression(thing))
                 whose = self.expression(holder)
                 is_own = self.operation(self.attribute(first, "parent"), "is", whose)
-                live = self.item(self.attribute(again, "data"), self.constant(LIVE))
+                live = self.item(self.attribute(again, "data"), self.constant(LIVE.key))
                 return self.logic(
                     "or", self.logic("and", is_own, live), self.call(name, whose, again)
                 )
@@ -81,7 +80,7 @@ class ShortcutEmitter(ExpressionEmitter):
                 is_there = self.operation(wanted, "in", first)
                 return self.either(is_there, self.item(again, wanted), slow)
             case "round", []:
-                return self.item("world", self.constant("@round"))
+                return self.item("world", self.constant(ROUND.key))
             case "is_a", [thing, shape]:
                 first, again = self.held(self.expression(thing))
                 ancestry = self.attribute(self.attribute(again, "shape"), "ancestry")

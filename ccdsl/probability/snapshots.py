@@ -9,15 +9,14 @@ import attrs
 
 from ccdsl import dice
 from ccdsl.dice.faces import Replay
-from ccdsl.engine.game import ABSENT, Game
-from ccdsl.engine.things import LIVE, Thing
-from ccdsl.engine.time.timers import Timer
+from ccdsl.engine.bookkeeping import ABSENT, IDS, LIVE, TIMER_COUNT, Timer
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing
 from ccdsl.probability.lazy import Lazy
 from ccdsl.probability.lazy_rolls import LazyRoll
 
 Slot = tuple[Thing, str]
 
-_IDS, _TIMER_COUNT = "@ids", "@timer count"
 _SIMPLE = frozenset({int, bool, str, type(None), type(ABSENT)})
 
 
@@ -33,7 +32,7 @@ class Origin:
     @classmethod
     def of(cls, game: Game, keeps_faces: bool, keeps_timer_numbers: bool) -> Origin:
         world = game.world.data
-        return cls(world[_IDS], world.get(_TIMER_COUNT, 0), keeps_faces, keeps_timer_numbers)
+        return cls(world[IDS.key], world.get(TIMER_COUNT.key, 0), keeps_faces, keeps_timer_numbers)
 
 
 class Snapshot:
@@ -54,7 +53,7 @@ class Snapshot:
             thing, key = slot
             value = thing.data.get(key, ABSENT)
             if thing.id > origin.last_id:
-                if thing.me is thing and thing.data[LIVE]:
+                if thing.me is thing and LIVE.of(thing):
                     self._settled(thing)
             elif value is old:
                 continue
@@ -85,7 +84,7 @@ class Snapshot:
                 return {self._settled(key): self._settled(each) for key, each in value.items()}
             case Timer() if value.number > self._origin.last_timer:
                 self._timers.append(value.number)
-                self._settled(value.gift)
+                self._settled(value.target)
                 return attrs.evolve(value, deferred=self._settled(value.deferred))
         return value
 
@@ -100,9 +99,9 @@ class Snapshot:
     def _key(self, world: Thing) -> frozenset[Hashable]:
         self._born.sort(key=lambda thing: thing.id)
         self._timers.sort()
-        counters = [(world, _IDS)]
+        counters = [(world, IDS.key)]
         if not self._origin.keeps_timer_numbers:
-            counters.append((world, _TIMER_COUNT))
+            counters.append((world, TIMER_COUNT.key))
         frozen = self._frozen
         return frozenset(
             [
@@ -128,7 +127,7 @@ class Snapshot:
             case Timer() if value.number > self._origin.last_timer:
                 place = self._timers.index(value.number)
                 number = value.number if self._origin.keeps_timer_numbers else place
-                return self._frozen((number, value.moment, value.due, value.gift, value.deferred))
+                return self._frozen((number, value.moment, value.due, value.target, value.deferred))
             case Timer():
                 return value.number
         return value

@@ -8,7 +8,7 @@ from typing import Any
 from ccdsl.check.typed import Names, check_command, check_expression
 from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.units import Unit, Variant, compile_unit
-from ccdsl.engine.actions.commands import VARIABLES
+from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.records import Record
 from ccdsl.engine.state import originals
@@ -56,7 +56,7 @@ class Workbench:
         """Name values for good, as `let` does. They may come from the game that was copied."""
         world = self.game.world.data
         for (key, of), value in zip(names, values, strict=True):
-            world[VARIABLES] = {**world.get(VARIABLES, {}), key: of}
+            world[VARIABLES.key] = {**world.get(VARIABLES.key, {}), key: of}
             world[f"let {key}"] = self._own(value)
 
     def _own(self, value: Any) -> Any:
@@ -91,7 +91,7 @@ class Workbench:
     def _function(self, node: Runnable) -> Callable[..., Any]:
         """What a command means depends on who is there, so it is compiled once for each scene."""
         game = self.game
-        creatures, variables = game.creatures(), game.world.data.get(VARIABLES)
+        creatures, variables = game.creatures(), VARIABLES.of(game.world)
         if creatures is not self._seen[0] or variables is not self._seen[1]:
             self._seen = (creatures, variables)
             cast = tuple([(creature.name, creature.shape) for creature in creatures])

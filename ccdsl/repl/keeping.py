@@ -11,6 +11,7 @@ from pathlib import Path
 
 import attrs
 
+from ccdsl.engine.bookkeeping import DRAWS, ROUND
 from ccdsl.engine.game import WORLD_ID
 from ccdsl.errors import Error
 from ccdsl.names import counted, listing
@@ -19,7 +20,6 @@ from ccdsl.repl.screen import Screen, short_path
 from ccdsl.saves import autosave, savefile
 from ccdsl.saves.store import Store
 from ccdsl.table.running.stored_game import Play
-from ccdsl.table.running.table_chance import DRAWS
 from ccdsl.table.table import Table
 
 
@@ -55,7 +55,7 @@ def summary(save: Path) -> str:
     with closing(savefile.opened(save)) as database:
         store = Store(database, save)
         with store.reading():
-            round_ = store.load()[WORLD_ID]["data"].get("@round")
+            round_ = store.load()[WORLD_ID]["data"].get(ROUND.key)
             facts = [pack_titles(store.sources(store.rules)), round_ and f"round {round_}"]
             facts.append(counted(store.position, "command"))
             latest = store.entry(store.position).text.split("\n")[0] if store.position else ""
@@ -121,7 +121,7 @@ class Keeper:
         store = self.table.play.store
         if store.position - 1 != self._untouched_at:
             return False
-        return {key for _, key, _, _ in store.entry(store.position).delta.writes} == {DRAWS}
+        return {key for _, key, _, _ in store.entry(store.position).delta.writes} == {DRAWS.key}
 
     def whereabouts(self) -> str | None:
         if self.table.save is None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import attrs
 
+from ccdsl.engine.bookkeeping import ROUND
 from ccdsl.errors import Error, Span
 from ccdsl.names import counted
 from ccdsl.repl.keeping import Keeper
@@ -129,7 +130,7 @@ class Loop:
     def _sides_standing(self) -> int:
         """Count them as far as two, if there is a fight and someone to tell."""
         game, sides = self.table.game, set[str]()
-        if self.table.asks and game.world.data["@round"]:
+        if self.table.asks and ROUND.of(game.world):
             with self.table.play.aside():
                 for creature in game.creatures():
                     side = reading(game, creature, "side")

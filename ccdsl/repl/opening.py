@@ -9,6 +9,7 @@ from pathlib import Path
 
 import attrs
 
+from ccdsl.engine.bookkeeping import ROUND
 from ccdsl.errors import Error
 from ccdsl.names import listing
 from ccdsl.packs.loading import Request, locate, pack_names
@@ -115,7 +116,7 @@ def _agrees(reader: Reader, question: str, default: bool) -> bool:
 
 def _welcome(table: Table) -> list[Line]:
     game, packs = table.game, keeping.pack_titles(table.sources)
-    if game.world.data["@round"]:
+    if ROUND.of(game.world):
         first = "Type an action (`help actions` lists them), then `next` to pass the turn."
     elif game.present:
         first = "Type `start` to begin an encounter, or `show` to see the table."

@@ -8,36 +8,66 @@ from itertools import islice
 from typing import Any
 
 from ccdsl.dice import Formula
+from ccdsl.engine.bookkeeping import (
+    ACTED,
+    ACTIVE,
+    ALWAYS,
+    DEPARTED,
+    DISPLACED,
+    DRAWS,
+    GIVER,
+    IDS,
+    NUMBERED,
+    ORDER,
+    QUEUE,
+    RANK,
+    RESETS,
+    ROUND,
+    ROUNDS,
+    SEED,
+    SINCE,
+    STATED,
+    TIME,
+    TIMED_BY,
+    TIMER_COUNT,
+    TIMERS,
+    TOGETHER,
+    TURNS,
+    VARIABLES,
+    WATCHES,
+    WORLD_KEYS,
+    Timer,
+    is_bookkeeping,
+)
 from ccdsl.engine.game import WORLD_ID
 from ccdsl.engine.records import Codec, Delta, Record
 from ccdsl.engine.things import Thing
-from ccdsl.engine.time.timers import Timer
 from ccdsl.limits import MAX_CREATURES, NUMBER_BOUND
 from ccdsl.model.ruleset import BlockDef, Ruleset
 from ccdsl.model.types import Type
 
 _NONE = type(None)
-# The form of each of the engine's own values, by the first word of its key. `(X,)` is a list of X,
-# and `[X, Y]` is either.
+# The form of each of the engine's own values, by key or prefix. `(X,)` is a list of X, and `[X, Y]`
+# is either.
 _FORMS: dict[str, Any] = {
-    **dict.fromkeys(("ids", "round", "rounds", "time", "turns", "acted", "numbered"), int),
-    **dict.fromkeys(("seed", "draws", "timer"), int),
-    **dict.fromkeys(("order", "departed"), (Thing,)),
-    **dict.fromkeys(("timers", "watches"), (Timer,)),
-    **dict.fromkeys(("queued", "rank"), (int,)),
-    **dict.fromkeys(("active", "giver", "displaced"), Thing | None),
-    **dict.fromkeys(("always", "variables"), dict),
-    "since": int | None,
-    "together": int,
-    "timed": [Thing | None, (Thing,)],
-    "stated": (str,),
-    "resets": (tuple,),
+    **{each.key: int for each in (IDS, ROUND, ROUNDS, TIME, TOGETHER, TURNS, ACTED)},
+    **{each.key: int for each in (SEED, DRAWS, TIMER_COUNT)},
+    **{each.key: (Thing,) for each in (ORDER, DEPARTED)},
+    **{each.key: (Timer,) for each in (TIMERS, WATCHES)},
+    **{each.key: (int,) for each in (QUEUE, RANK)},
+    **{each.key: Thing | None for each in (ACTIVE, GIVER, DISPLACED)},
+    **{each.key: dict for each in (ALWAYS, VARIABLES)},
+    SINCE.key: int | None,
+    TIMED_BY.key: [Thing | None, (Thing,)],
+    STATED.key: (str,),
+    NUMBERED.prefix: int,
+    RESETS.prefix: (tuple,),
 }
 _FIELD_FORMS: dict[str, Any] = {
     **dict.fromkeys(("text", "side", "enum"), str),
     **{"number": int | Formula, "yes/no": int, "dice": Formula | int, "thing": Thing, "map": dict},
 }
-_WORLD_KEYS = {"@ids", "@round", "@rounds", "@time", "@active", "@order", "@watches", "@seed"}
+_WORLD_KEYS = {each.key for each in (*WORLD_KEYS, SEED)}
 
 
 def _require(condition: object) -> None:
@@ -105,16 +135,17 @@ def check_game(codec: Codec, only: Iterable[Thing] | None = None) -> None:
     _require(len(game.present) <= MAX_CREATURES)
     for thing in codec.things.values() if only is None else only:
         for key, value in thing.data.items():
-            if key.startswith("@"):
-                _require(_has_form(value, _FORMS.get(key[1:].split(" ")[0], object)))
-        for timer in (*thing.data.get("@timers", ()), *thing.data.get("@watches", ())):
+            if is_bookkeeping(key):
+                form = _FORMS.get(key) or _FORMS.get(key.partition(" ")[0] + " ", object)
+                _require(_has_form(value, form))
+        for timer in (*TIMERS.of(thing), *WATCHES.of(thing)):
             _check_timer(timer)
         if thing.in_play:
             fields = thing.shape.fields.items()
             _require(all(_is_stored_as(thing.data[key], field.type) for key, field in fields))
     for slot, variable in game.ruleset.shared.items():
         _require(_is_stored_as(game.world.data.get(slot), variable.type))
-    _require(all(isinstance(of, Type) for of in game.world.data.get("@variables", {}).values()))
+    _require(all(isinstance(of, Type) for of in VARIABLES.of(game.world).values()))
 
 
 def replay_checked(codec: Codec, delta: Delta, forward: bool) -> None:
@@ -134,9 +165,11 @@ def replay_checked(codec: Codec, delta: Delta, forward: bool) -> None:
 
 
 def _check_timer(timer: Timer) -> None:
-    _require(_has_form((timer.number, timer.due), (int,)) and isinstance(timer.gift, Thing | None))
+    _require(
+        _has_form((timer.number, timer.due), (int,)) and isinstance(timer.target, Thing | None)
+    )
     _require(timer.moment in ("time", "while") or len(timer.moment.split()) > 1)
-    _require(timer.gift or timer.deferred)
+    _require(timer.target or timer.deferred)
     if timer.deferred:
         block, this, values = timer.deferred
         _require(isinstance(block, BlockDef) and isinstance(this, Thing | None))

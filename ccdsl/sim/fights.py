@@ -9,10 +9,11 @@ from functools import partial
 import attrs
 
 from ccdsl.compile.units import placed
-from ccdsl.engine.actions import commands, roster
+from ccdsl.engine.actions import commands
+from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, TURNS, WATCHES
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.state import fields
-from ccdsl.engine.things import LIVE, TURNS, WATCHES, Thing
+from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
 from ccdsl.errors import Refusal, mistake
 from ccdsl.model.ruleset import Shape
@@ -76,7 +77,7 @@ class Arena:
         standing = self._sides_standing()
         tally.runs += 1
         tally.stalled += len(standing) > 1
-        tally.rounds[min(world["@round"] - rounds, MOST_ROUNDS)] += 1
+        tally.rounds[min(world[ROUND.key] - rounds, MOST_ROUNDS)] += 1
         for side in self._sides(fighters):
             tally.wins[side] += 0
         if len(standing) == 1:
@@ -89,7 +90,7 @@ class Arena:
     def _count_losses(self, creatures: list[Thing], tally: Tally) -> None:
         losses: defaultdict[tuple[str, str], int] = defaultdict(int)
         for creature, side in zip(creatures, self._sides(creatures), strict=True):
-            is_out = bool(self._is_out[creature.shape](creature)) or not creature.data[LIVE]
+            is_out = bool(self._is_out[creature.shape](creature)) or not LIVE.of(creature)
             tally.outs[creature.name] += is_out
             losses[side, "out"] += is_out
             if creature.shape.member("dead"):
@@ -103,18 +104,18 @@ class Arena:
     def _play(self, tally: Tally) -> int:
         """Return how many of the encounter's rounds had gone before."""
         game, world = self.game, self.game.world.data
-        before: int = max(world["@round"] - 1, 0)
+        before: int = max(world[ROUND.key] - 1, 0)
         most_present = len(game.present) + _MOST_NEWCOMERS
-        if not world["@round"]:
+        if not world[ROUND.key]:
             game.begin()
             turns.start(game)
             commands.settle(game)
-        while self._is_contested() and world["@round"] - before <= MOST_ROUNDS:
+        while self._is_contested() and world[ROUND.key] - before <= MOST_ROUNDS:
             if len(game.present) > most_present:
                 message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
                 raise mistake(message, "Look for creatures that keep summoning others.")
-            creature = world["@active"]
-            turn, written = creature.data[TURNS], len(game.journal)
+            creature = world[ACTIVE.key]
+            turn, written = TURNS.of(creature), len(game.journal)
             game.begin()
             if creature.shape.tactics and not self._is_out[creature.shape](creature):
                 refusal = self._act(creature)
@@ -123,13 +124,13 @@ class Arena:
                 if refusal:
                     tally.refused[creature.name, refusal.diagnostics[0].message] += 1
                 game.begin()
-            if world["@active"] is creature and creature.data[TURNS] == turn:
+            if world[ACTIVE.key] is creature and TURNS.of(creature) == turn:
                 try:
                     turns.pass_turn(game)
-                    if world[WATCHES]:
+                    if world[WATCHES.key]:
                         commands.settle(game)
                 except Refusal:
-                    if world["@round"] - before <= MOST_ROUNDS:
+                    if world[ROUND.key] - before <= MOST_ROUNDS:
                         raise  # Otherwise every turn was being skipped, which is a draw.
         return before
 
@@ -151,7 +152,7 @@ class Arena:
         if define := shape.defines.get("out"):
             function: Test = self.game.functions[define.function]
             return function
-        return partial(roster.is_out, self.game)
+        return partial(fields.is_out, self.game)
 
     def _sides(self, creatures: Iterable[Thing]) -> list[str]:
         return [fields.read(self.game, creature, "side") for creature in creatures]
@@ -165,7 +166,7 @@ class Arena:
         game = self.game
         if self._opponents:
             one, other, is_out, other_is_out = self._opponents
-            opposed = one.data[LIVE] and other.data[LIVE] and one.data["side"] != other.data["side"]
+            opposed = LIVE.of(one) and LIVE.of(other) and one.data["side"] != other.data["side"]
             if opposed and not (is_out(one) or other_is_out(other)):
                 return True
         self._opponents, standing = None, None

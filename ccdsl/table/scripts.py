@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 
 from ccdsl import syntax
+from ccdsl.engine.bookkeeping import QUEUE
 from ccdsl.engine.game import Game
 from ccdsl.errors import Span, mistake
 from ccdsl.packs.loading import SUFFIX
 from ccdsl.syntax.splitting import whole
-from ccdsl.table.running.table_chance import QUEUE
 
 _MOST_QUOTED = 50
 
@@ -27,7 +27,7 @@ def read_script(path: Path) -> Span:
 
 def require_nothing_left(game: Game, answers: list[str], script: Span) -> None:
     """Complain of any `dice` or `answer` that a script or example did not use."""
-    faces = game.world.data.get(QUEUE)
+    faces = QUEUE.of(game.world)
     if left := faces or answers:
         word = "dice" if faces else "answer"
         commands = syntax.split_commands(script)

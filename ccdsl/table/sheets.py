@@ -7,10 +7,11 @@ from typing import Any
 
 import attrs
 
+from ccdsl.engine.bookkeeping import LIVE, ORDER, ROUND, TIME
 from ccdsl.engine.game import Game
-from ccdsl.engine.state import fields
-from ccdsl.engine.things import LIVE, Thing, things_in
-from ccdsl.engine.time import timers, turns
+from ccdsl.engine.state import fields, schedule
+from ccdsl.engine.things import Thing, things_in
+from ccdsl.engine.time import turns
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
@@ -85,13 +86,13 @@ def standing(game: Game, creature: Thing) -> Standing:
 
 
 def status(game: Game) -> Status:
-    active, world = turns.active(game), game.world.data
-    return Status(world["@round"], world["@time"], standing(game, active) if active else None)
+    active, world = turns.active(game), game.world
+    return Status(ROUND.of(world), TIME.of(world), standing(game, active) if active else None)
 
 
 def in_order(game: Game) -> list[Thing]:
     """Return everyone at the table, in turn order if there is one."""
-    order = [creature for creature in game.world.data["@order"] if creature.data[LIVE]]
+    order = [creature for creature in ORDER.of(game.world) if LIVE.of(creature)]
     return list(dict.fromkeys([*order, *game.creatures()]))
 
 
@@ -112,8 +113,8 @@ def sheet(game: Game, thing: Thing) -> Sheet:
 
 
 def timer_rows(game: Game, about: Thing | None = None) -> Iterator[dict[str, Any]]:
-    for keeper, timer in timers.pending(game):
-        subject = timer.gift or (timer.deferred[1] if timer.deferred else None)
+    for keeper, timer in schedule.pending(game):
+        subject = timer.target or (timer.deferred[1] if timer.deferred else None)
         if about and not (subject and about in (subject, subject.me)):
             continue
         when = timing.when(game, keeper, timer)
@@ -126,13 +127,13 @@ def _held_state(each: Sheet) -> dict[str, Any]:
 
 
 def state(game: Game) -> dict[str, Any]:
-    world, options = game.world.data, game.ruleset.options.values()
+    world, options = game.world, game.ruleset.options.values()
     sheets = [sheet(game, creature) for creature in game.creatures()]
     return {
-        "round": world["@round"],
-        "clock": world["@time"],
+        "round": ROUND.of(world),
+        "clock": TIME.of(world),
         "active": plain(turns.active(game)),
-        "order": [one.name for one in world["@order"] if one.data[LIVE]],
+        "order": [one.name for one in ORDER.of(world) if LIVE.of(one)],
         "creatures": {each.name: each.fields for each in sheets},
         "holdings": {each.name: _held_state(each)["held"] for each in sheets},
         "timers": list(timer_rows(game)),
@@ -157,6 +158,6 @@ def names(game: Game) -> dict[str, list[str]]:
         "option": [option.name for option in rules.options.values()],
         "table": [table.name for table in rules.tables.values()],
         "choice": list(rules.choices),
-        "timer": [str(timer.number) for _, timer in timers.pending(game)],
+        "timer": [str(timer.number) for _, timer in schedule.pending(game)],
     }
     return {sort: list(dict.fromkeys(map(printable, each))) for sort, each in found.items()}

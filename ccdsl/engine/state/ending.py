@@ -41,7 +41,7 @@ def field_of(held: Thing) -> str:
 
 
 def due_back(given: Thing) -> Thing | None:
-    """Return what gets its place back when a given ends, passing over any whose time has run out."""
+    """Return what gets its place back when this thing ends, skipping any that have expired."""
     displaced: Thing | None = DISPLACED.of(given)
     while displaced and not ASIDE.is_set(displaced):
         displaced = DISPLACED.of(displaced)

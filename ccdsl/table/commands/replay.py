@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
+from ccdsl.engine.bookkeeping import QUEUE
 from ccdsl.errors import Error, Source, mistake, printable
 from ccdsl.packs.loading import SUFFIX, Request, Sources, bundled_folder, locate
 from ccdsl.saves import savefile
@@ -19,7 +20,6 @@ from ccdsl.saves.store import Store
 from ccdsl.syntax.splitting import whole
 from ccdsl.table.commands.housekeeping import FilesForbidden
 from ccdsl.table.running.resuming import as_they_are_now
-from ccdsl.table.running.table_chance import QUEUE
 from ccdsl.table.table import Table
 
 _DICE = re.compile(r"dice\b[-+0-9,\s]*", re.IGNORECASE)
@@ -30,7 +30,7 @@ def replay_files(table: Table, entries: list[Entry], path: Path) -> dict[Path, s
     """Return the script for `path` and the copies that it needs, once they are seen to replay."""
     store = table.play.store
     stretches = _stretches(store, entries)
-    queued = len(table.game.world.data.get(QUEUE, ()))
+    queued = len(QUEUE.of(table.game.world))
     if not stretches[1:] and _is_as_on_disk(table):
         script = _text(_script(store, entries, queued, path.parent, itertools.repeat(None)))
         _require_same_course(table, Source(path.name, script), path.parent)

@@ -6,8 +6,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ccdsl.engine.actions.choices import ALWAYS
-from ccdsl.engine.chance import REAL_DICE
+from ccdsl.engine.bookkeeping import ALWAYS, QUEUE, REAL_DICE, ROUND, TIME
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import originals
 from ccdsl.engine.things import Thing, things_in
@@ -19,7 +18,6 @@ from ccdsl.saves import parking
 from ccdsl.table import sheets
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Outcome
-from ccdsl.table.running.table_chance import QUEUE
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.explanation import rule_title
 from ccdsl.table.vocabulary import DESCRIPTION
@@ -75,10 +73,10 @@ def _condition(each: sheets.Standing) -> str:
 
 
 def _roster(game: Game) -> list[Line]:
-    world, active = game.world.data, turns.active(game)
-    title = f"Round {world['@round']}" if world["@round"] else "No encounter is running"
+    world, active = game.world, turns.active(game)
+    title = f"Round {ROUND.of(world)}" if ROUND.of(world) else "No encounter is running"
     title += f", {active.name}'s turn" if active else ""
-    title += f" ({timing.duration(world['@time'])} on the clock)" if world["@time"] else ""
+    title += f" ({timing.duration(TIME.of(world))} on the clock)" if TIME.of(world) else ""
     lines, creatures = wrapped(title, style="heading"), sheets.in_order(game)
     rows = [sheets.standing(game, creature) for creature in creatures]
     if not rows:
@@ -109,16 +107,18 @@ def _parked(game: Game) -> list[Line]:
 def _arrangements(game: Game) -> list[Line]:
     """List what the GM has set up and might forget."""
     world, notes = game.world, []
-    for_all = world.data.get(REAL_DICE, False)
-    others = [one.name for one in game.creatures() if one.data.get(REAL_DICE, for_all) != for_all]
+    for_all = REAL_DICE.of(world)
+    others = [
+        one.name for one in game.creatures() if one.data.get(REAL_DICE.key, for_all) != for_all
+    ]
     if for_all or others:
         who = ["everyone" if for_all else "", listing(others, "and")]
         notes.append(f"Real dice for {' but '.join(filter(None, who))}")
     for holder in (world, *game.creatures()):
-        standing = holder.data.get(ALWAYS, {}).items()
+        standing = ALWAYS.of(holder).items()
         if answers := {name: each for name, each in standing if name in game.ruleset.choices}:
             notes.append(f"{holder.name or 'Everyone'} always answers {wording(answers)}")
-    if queued := world.data.get(QUEUE):
+    if queued := QUEUE.of(world):
         notes.append(f"Queued faces: {listing(map(str, queued), 'and', most=30)}")
     return [line for note in notes for line in wrapped(note, style="quiet", hang=2)]
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import textwrap
 
+from ccdsl.engine.bookkeeping import STATED
 from ccdsl.engine.game import Game
-from ccdsl.engine.things import STATED, Thing
+from ccdsl.engine.things import Thing
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import mistake
 from ccdsl.model.ruleset import RuleDef
@@ -69,7 +70,7 @@ def _origin(call: Call, node: nodes.Attr) -> list[Line]:
             command = textwrap.shorten(entry.text, _LONGEST_COMMAND, placeholder=" ...")
             lines = [Line(f"It was {verb} by command {number}: {command}")]
             field = owner.shape.fields.get(key)
-            if is_new and field and field.function and key not in owner.data.get(STATED, ()):
+            if is_new and field and field.function and key not in STATED.of(owner):
                 lines.append(Line(cited(field.span), "quiet"))
             return lines
     return []

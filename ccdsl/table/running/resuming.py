@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ccdsl.compile.program import compile_packs
+from ccdsl.engine.bookkeeping import SEED
 from ccdsl.errors import Diagnostic, Error, Source, mistake
 from ccdsl.packs.loading import Request, Sources, share_of
 from ccdsl.saves import savefile
@@ -17,7 +18,6 @@ from ccdsl.table.running.changed_figures import telling_changed_figures
 from ccdsl.table.running.rule_changes import news_of_rules
 from ccdsl.table.running.runner import Runner
 from ccdsl.table.running.stored_game import Play, StaleRules
-from ccdsl.table.running.table_chance import SEED
 from ccdsl.text_layout import Line
 
 
@@ -37,7 +37,7 @@ def resume(
         for request in requests:
             name = _name(request.name)
             notices += _silently(play, nodes.Use, f'use "{request.name}"', name, request.is_path)
-        if seed is not None and seed != play.game.world.data[SEED]:
+        if seed is not None and seed != SEED.of(play.game.world):
             notices += _silently(play, nodes.Housekeeping, f"seed {seed}", "seed", _name(str(seed)))
     except BaseException:
         store.database.close()

@@ -10,6 +10,7 @@ from typing import Any
 import attrs
 
 from ccdsl import dice
+from ccdsl.engine.bookkeeping import DRAWS, SEED
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.headroom import building_up
@@ -23,7 +24,7 @@ from ccdsl.syntax.splitting import command_text
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.running.rule_changes import change_rules, declare, reload
 from ccdsl.table.running.stored_game import Play
-from ccdsl.table.running.table_chance import DRAWS, SEED, Paused, Tape
+from ccdsl.table.running.table_chance import Paused, Tape
 from ccdsl.table.telling.explanation import explain
 from ccdsl.table.telling.narration import Told, narrate
 from ccdsl.table.telling.tracing import TableTrace
@@ -73,7 +74,7 @@ class Runner:
         trace = TableTrace(play.game)
         self.fired, attempt.paused = trace.fired, None
         play.chance.tape, tape.used, tape.draws, tape.rolls = tape, 0, 0, {}
-        look = (text, play.game.world.data.get(DRAWS, 0))
+        look = (text, DRAWS.of(play.game.world))
         tape.stream = f" {text} {self.looks[look]}" if _is_look(attempt.node) else ""
         try:
             try:
@@ -103,7 +104,7 @@ class Runner:
             case nodes.Housekeeping(word="reload"):
                 reload(play, node.argument, attempt.base, trace)
             case nodes.Housekeeping(argument=nodes.Name(text=seed)):
-                play.game.write(play.game.world, SEED, int(seed))
+                play.game.put(play.game.world, SEED, int(seed))
             case nodes.Use(name=name):
                 request = Request(name.text, node.is_path, str(attempt.base), name.span)
                 change_rules(play, sources.plus(request), trace, f"{name.text} is already in use")

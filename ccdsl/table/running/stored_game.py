@@ -11,6 +11,7 @@ from typing import Any
 from ccdsl import syntax
 from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.units import placed
+from ccdsl.engine.bookkeeping import DRAWS, SEED
 from ccdsl.engine.game import WORLD_ID, Game
 from ccdsl.engine.records import Delta, Record
 from ccdsl.engine.trace import Step
@@ -22,7 +23,7 @@ from ccdsl.saves.history import Entry, Explanation
 from ccdsl.saves.migration import Migration
 from ccdsl.saves.store import Store
 from ccdsl.syntax import nodes
-from ccdsl.table.running.table_chance import DRAWS, SEED, TableChance, Tape
+from ccdsl.table.running.table_chance import TableChance, Tape
 from ccdsl.table.telling.explanation import explain
 from ccdsl.table.telling.tracing import TableTrace
 from ccdsl.text_layout import Line
@@ -49,7 +50,7 @@ class Play:
         records = Session(compile_packs(sources), TableChance()).codec.records
         if abs(seed) >= NUMBER_BOUND:
             raise mistake(f"A seed can have at most {NUMBER_DIGITS} digits.")
-        records[WORLD_ID]["data"][SEED] = seed
+        records[WORLD_ID]["data"][SEED.key] = seed
         play = cls(Store.new(sources, records, seed))
         play.restore()
         return play
@@ -172,7 +173,7 @@ class Play:
         """Tell whether the running command has changed nothing but the table's own dice."""
         delta = self.session.codec.delta(self.game.journal)
         self.session.codec.forget(delta)
-        return all(key == DRAWS for _, key, _, _ in delta.writes)
+        return all(key == DRAWS.key for _, key, _, _ in delta.writes)
 
     def travel(self, count: int, forward: bool) -> list[str]:
         """Undo or redo commands, and return their texts."""

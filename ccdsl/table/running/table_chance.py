@@ -12,7 +12,9 @@ import attrs
 
 from ccdsl import dice
 from ccdsl.dice import Which
-from ccdsl.engine.chance import Chance, Question, rolls_real_dice
+from ccdsl.engine.actions.dice_rolls import rolls_real_dice
+from ccdsl.engine.bookkeeping import DRAWS, QUEUE, SEED
+from ccdsl.engine.chance import Chance, Question
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Error, Span, refusal
@@ -27,9 +29,6 @@ from ccdsl.table.requests import (
 )
 from ccdsl.table.telling.tracing import TableTrace
 
-SEED = "@seed"
-DRAWS = "@draws"
-QUEUE = "@queued faces"
 _DRAWS_SEEDED = 1000  # Seeding is slow, so the rest of a huge command share one generator.
 
 
@@ -101,15 +100,15 @@ class TableChance(Chance):
         """Add faces to the queue or, given none, clear it."""
         world = self.game.world
         if not faces:
-            self.game.record("queue cleared", faces=world.data.get(QUEUE, ()))
-            self.game.erase(world, QUEUE)
+            self.game.record("queue cleared", faces=QUEUE.of(world))
+            self.game.unset(world, QUEUE)
             return
-        self.game.spend_steps(len(faces) + len(queued := world.data.get(QUEUE, ())) // 10)
-        self.game.write(world, QUEUE, (*queued, *faces))
+        self.game.spend_steps(len(faces) + len(queued := QUEUE.of(world)) // 10)
+        self.game.put(world, QUEUE, (*queued, *faces))
 
     def draw(self, count: int, sides: int | None) -> Sequence[int]:
         world = self.game.world
-        queued = () if self.aside and not self.peeks else world.data.get(QUEUE, ())
+        queued = () if self.aside and not self.peeks else QUEUE.of(world)
         faces = [self._read_queued(face, sides) for face in queued[:count]]
         if sides == 100 and any(a == 0 and b < 10 for a, b in pairwise(queued[: count + 1])):
             message = "After `00`, a queued digit could be the d100's units or the next roll."
@@ -123,13 +122,13 @@ class TableChance(Chance):
     def generated(self) -> dice.Faces:
         """Return the source of the next faces that nobody has queued or typed."""
         world = self.game.world
-        draws = world.data.get(DRAWS, 0)
-        self.game.write(world, DRAWS, draws + 1)
+        draws = DRAWS.of(world)
+        self.game.put(world, DRAWS, draws + 1)
         self.tape.draws += 1
         if self.tape.draws <= _DRAWS_SEEDED:
             self._aside_draws += self.aside
             aside = f" aside {self._aside_draws}" if self.aside else ""
-            seed = f"{world.data[SEED]} {draws}{aside}{self.tape.stream}"
+            seed = f"{SEED.of(world)} {draws}{aside}{self.tape.stream}"
             self.tape.faces = dice.RandomFaces(random.Random(seed))
         return self.tape.faces
 
@@ -143,10 +142,10 @@ class TableChance(Chance):
 
     def _keep_queued(self, used: int) -> None:
         world = self.game.world
-        if used and (rest := world.data[QUEUE][used:]):
-            self.game.write(world, QUEUE, rest)
+        if used and (rest := QUEUE.of(world)[used:]):
+            self.game.put(world, QUEUE, rest)
         elif used:
-            self.game.erase(world, QUEUE)
+            self.game.unset(world, QUEUE)
 
     def _next_answer(self, request: Pending, read: Callable[[str], Any]) -> Any:
         tape = self.tape
@@ -171,7 +170,7 @@ class TableChance(Chance):
         answered = tape.used < len(tape.answers)
         if not (tape.asks or answered) or not rolls_real_dice(self.game, roller):
             return throw(self)
-        queued = self.game.world.data.get(QUEUE, ())
+        queued = QUEUE.of(self.game.world)
         try:
             throw(TypedFaces(queued, self._read_queued))
         except Short as short:

@@ -12,6 +12,7 @@ from typing import Any
 import attrs
 
 from ccdsl import dice, syntax
+from ccdsl.engine.bookkeeping import DRAWS
 from ccdsl.engine.chance import Question
 from ccdsl.engine.records import Record
 from ccdsl.errors import Span, mistake
@@ -22,7 +23,7 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import typed_path
 from ccdsl.table.commands import command_for
 from ccdsl.table.commands.housekeeping import save_to_load
-from ccdsl.table.running.table_chance import DRAWS, TableChance
+from ccdsl.table.running.table_chance import TableChance
 from ccdsl.table.scripts import read_script
 from ccdsl.table.simulating.house import House
 from ccdsl.table.table import Table
@@ -62,7 +63,7 @@ def read_scenario(script: Path, packs: Sequence[Pack], seed: int, house: House) 
         if word and rolling:
             hint = "Leave it out, or move it before the first command that rolls."
             raise mistake(f"A simulation cannot `{word}` once its set-up has rolled.", hint, span)
-        draws = table.game.world.data.get(DRAWS)
+        draws = DRAWS.of(table.game.world)
         sources, settings = table.sources, house.settings(table.game, table.sources)
         table = _carry_out(table, (span, node), base, packs)
         if table.sources != sources:
@@ -73,7 +74,7 @@ def read_scenario(script: Path, packs: Sequence[Pack], seed: int, house: House) 
         if (
             not word
             and isinstance(node, nodes.Statement | nodes.Option)
-            and (rolling or draws != table.game.world.data.get(DRAWS))
+            and (rolling or draws != DRAWS.of(table.game.world))
         ):
             rolling.append(node)
         else:

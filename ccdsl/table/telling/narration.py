@@ -50,7 +50,7 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
             outcome.events.append(_event(step))
         if step.kind == "told":
             outcome.extend(facts["outcome"])
-        elif step.kind == "timer set" and (at := arrivals.get(facts["timer"].gift)) is not None:
+        elif step.kind == "timer set" and (at := arrivals.get(facts["timer"].target)) is not None:
             outcome.lines[at] = Line(f"{outcome.lines[at]} {facts['when']}")
         elif step.kind in ("change", "shared"):
             if step in by_hand:
@@ -150,7 +150,7 @@ def _happening(kind: str, facts: dict[str, Any]) -> str | None:
         case "wait":
             return f"Time passes: {timing.duration(facts['minutes'])}"
         case "timer set":
-            verb = "lasts" if facts["timer"].gift else "is due"
+            verb = "lasts" if facts["timer"].target else "is due"
             return f"{timing.subject(facts['timer'])} {verb} {facts['when']}"
     return None
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from ccdsl.engine.actions.giving import due_back
+from ccdsl.engine.bookkeeping import ROUNDS, TIME, TURNS, Timer
 from ccdsl.engine.game import Game
-from ccdsl.engine.things import TURNS, Thing
-from ccdsl.engine.time.timers import Timer, keepers_of
+from ccdsl.engine.state.ending import due_back
+from ccdsl.engine.state.schedule import owners_of
+from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import MINUTES
 from ccdsl.names import counted
 
@@ -24,11 +25,11 @@ def _moment(game: Game, keeper: Thing, timer: Timer) -> str:
     if period == "encounter":
         return f"the {edge} of the encounter"
     if period == "round":
-        whose, ahead = "the", timer.due - game.world.data["@rounds"]
+        whose, ahead = "the", timer.due - ROUNDS.of(game.world)
     elif keeper is game.world:
         whose, ahead = "the", 1
     else:
-        whose, ahead = f"{keeper.name}'s", timer.due - keeper.data.get(TURNS, 0)
+        whose, ahead = f"{keeper.name}'s", timer.due - TURNS.of(keeper)
     if ahead > 1 and timer.moment == "after start turn":
         return f"{whose} turn in {counted(ahead, 'round')}"
     if ahead > 1:
@@ -39,9 +40,9 @@ def _moment(game: Game, keeper: Thing, timer: Timer) -> str:
 def when(game: Game, keeper: Thing, timer: Timer) -> str:
     """Say how long a timer's gift lasts, or when its block will run."""
     words = _when(game, keeper, timer)
-    if timer.gift and len(keepers_of(timer.gift)) > 1:
+    if timer.target and len(owners_of(timer.target)) > 1:
         words += " at least"
-    if timer.gift and (back := due_back(timer.gift)):
+    if timer.target and (back := due_back(timer.target)):
         words += f", and then {back.name} comes back"
     return words
 
@@ -50,14 +51,14 @@ def _when(game: Game, keeper: Thing, timer: Timer) -> str:
     if timer.moment == "while" and timer.deferred:
         return f"while {timer.deferred[0].text}"
     if timer.moment == "time":
-        return f"{'for' if timer.gift else 'in'} {duration(timer.due - game.world.data['@time'])}"
-    return f"{'until' if timer.gift else 'at'} {_moment(game, keeper, timer)}"
+        return f"{'for' if timer.target else 'in'} {duration(timer.due - TIME.of(game.world))}"
+    return f"{'until' if timer.target else 'at'} {_moment(game, keeper, timer)}"
 
 
 def subject(timer: Timer) -> str:
     """Say what a timer is about."""
-    if timer.gift or not timer.deferred:
-        return held_name(timer.gift) if timer.gift else "nothing"
+    if timer.target or not timer.deferred:
+        return held_name(timer.target) if timer.target else "nothing"
     block, this, _ = timer.deferred
     if this:
         return held_name(this)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ccdsl.engine.bookkeeping import ACTIVE
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step, Trace
@@ -23,7 +24,7 @@ class TableTrace(Trace):
     def __init__(self, game: Game) -> None:
         super().__init__()
         self.game, self._costly, self._room = game, 0, MOST_STEPS_KEPT
-        self.root.facts["active"] = game.world.data["@active"]
+        self.root.facts["active"] = ACTIVE.of(game.world)
         self.fired: set[RuleDef] = set()  # Even those whose steps `expect refused` takes back.
 
     def enter_rule(self, rule: RuleDef, this: Thing | None) -> Step:
