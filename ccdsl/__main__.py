@@ -1,9 +1,13 @@
 """Where the `ccdsl` command starts."""
 
+import gc
 import sys
+
+_ALLOCATIONS_PER_COLLECTION = 200_000  # Starting up makes many objects and next to no garbage.
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         # Imported here, so that Ctrl-C during the import is caught too.
         from ccdsl import cli

@@ -8,9 +8,12 @@ import contextlib
 import hashlib
 import os
 import sys
+import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+
+import platformdirs
 
 _DIGEST_BYTES = 32
 _ENTRIES_KEPT = 200
@@ -18,7 +21,6 @@ _ENTRIES_KEPT = 200
 
 def own_folder(sort: str) -> Path:
     """Return the user's `cache` or `data` folder for this program."""
-    import platformdirs
 
     try:
         return Path(getattr(platformdirs, f"user_{sort}_dir")("ccdsl", appauthor=False))
@@ -66,8 +68,6 @@ def load(kind: str, key: str, version: str | None = None) -> bytes | None:
 
 
 def store(kind: str, key: str, data: bytes, version: str | None = None) -> None:
-    import tempfile
-
     path = _path(kind, key, version)
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,9 +1,8 @@
-"""Places in a user's text, and mistakes as data, so that every face words them alike."""
+"""Places in a user's text, and mistakes as data, so that all front ends show them alike."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
 from typing import Literal
 
 import attrs
@@ -61,22 +60,19 @@ class Span:
 
     def excerpt(self) -> str:
         """Return the span's first line, with carets under it."""
+        from rich.cells import cell_len  # Only a mistake needs it, so it stays out of start-up.
+
         text = self.source.text
         line_end = text.find("\n", self.start)
         line_end = len(text) if line_end < 0 else line_end
         before = text[self.start - self.column + 1 : self.start][-_EXCERPT_WIDTH:]
         rest = text[self.start : min(line_end, self.start + _EXCERPT_WIDTH)]
         before, rest = before.replace("\t", "  "), rest.replace("\t", " ")
-        carets = "^" * max(_width(rest[: self.end - self.start]), 1)
+        carets = "^" * max(cell_len(rest[: self.end - self.start]), 1)
         number = str(self.line)
         return (
-            f"  {number} | {before}{rest}\n  {' ' * len(number)} | {' ' * _width(before)}{carets}"
+            f"  {number} | {before}{rest}\n  {' ' * len(number)} | {' ' * cell_len(before)}{carets}"
         )
-
-
-def _width(text: str) -> int:
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
-    return len(text) + wide - sum(unicodedata.combining(letter) > 0 for letter in text)
 
 
 @attrs.frozen
@@ -122,7 +118,7 @@ class Refusal(Error):
 class Impossible(Refusal):
     """Something that cannot be done as the game stands. In a reaction, it ends only that."""
 
-    depth: int | None = None  # For a `require`, how deep in events it stood.
+    depth: int | None = None  # For a `require`, how many events were running.
 
 
 def mistake(message: str, hint: str | None = None, span: Span | None = None) -> Error:

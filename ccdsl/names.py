@@ -23,15 +23,15 @@ def words_in(text: str) -> set[str]:
 
 
 def closest(text: str, candidates: Iterable[str]) -> str | None:
-    """Return the candidate that `text` is most likely a slip for."""
-    import difflib
+    """Return the candidate that `text` is most likely a typo for."""
+    import difflib  # Only a mistake needs it, so it stays out of start-up.
 
     by_key = {name_key(candidate): candidate for candidate in candidates}
     key = name_key(text)
     matcher = difflib.SequenceMatcher(b=key[:100])
 
     def likeness(known: str) -> float:
-        # Shared letters count as well as their order, since most slips are swaps.
+        # Shared letters count as well as their order, since most typos swap two letters.
         matcher.set_seq1(known[:100])
         letters = matcher.quick_ratio()
         return (letters + matcher.ratio()) / 2 if letters >= _ALIKE else 0

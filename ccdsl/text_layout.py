@@ -79,8 +79,10 @@ def wrapped_columns(rows: Sequence[Sequence[str]], indent: int, width: int = WID
     """Lay out a table whose columns, after the first, share the rest of `width` and wrap in it."""
     first = max(cell_len(row[0]) for row in rows)
     room = max((width - indent - first) // (len(rows[0]) - 1) - 2, _NARROWEST_COLUMN)
-    cells = ([[row[0]], *(wrapped(cell, width=room) for cell in row[1:])] for row in rows)
-    lines = [line for row in cells for line in zip_longest(*row, fillvalue="")]
+    lines: list[Sequence[str]] = []
+    for label, *cells in rows:
+        parts = [[Line(label)], *(wrapped(cell, width=room) for cell in cells)]
+        lines += zip_longest(*parts, fillvalue="")
     return [" " * indent + line for line in columns(lines, "<" * len(rows[0]))]
 
 

@@ -13,6 +13,13 @@ from typing import Any
 
 import click
 
+from ccdsl.cli.output import report
+from ccdsl.errors import Error
+from ccdsl.names import closest
+
+if sys.platform == "win32":
+    import colorama
+
 # Listed here so that `--help` need not import them all.
 _SUBCOMMANDS = {
     "roll": "Roll dice.",
@@ -43,7 +50,7 @@ def _ending_on_ctrl_c() -> Iterator[None]:
         raise click.exceptions.Exit(_INTERRUPTED) from None
 
 
-class _Frame(click.Group):
+class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUBCOMMANDS)
 
@@ -61,7 +68,7 @@ class _Frame(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
         if first not in (*_SUBCOMMANDS, _PROMPT, "--version", *ctx.help_option_names):
-            _refuse_a_slip(ctx, first)
+            _refuse_a_typo(ctx, first)
             late = [word for word in args if word in _SUBCOMMANDS and not os.path.lexists(word)]
             if late and first.startswith("-"):
                 ctx.fail(f"Options go after the command, as in `ccdsl {late[0]} {first}`.")
@@ -75,7 +82,7 @@ class _Frame(click.Group):
         return super().main(*args, **options)
 
     @_ending_on_ctrl_c()
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         try:
             try:
                 return super().invoke(ctx)
@@ -88,8 +95,6 @@ class _Frame(click.Group):
                 # Python flushes once more as it exits, and would complain.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
                 ctx.exit(_PIPE_CLOSED)
-            from ccdsl.cli.output import report
-
             report(failure)
             ctx.exit(1)
 
@@ -100,11 +105,11 @@ def _prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # What goes to a file is UTF-8, like all our files: a Windows code page loses letters.
-            is_settled = stream.isatty() or os.environ.get("PYTHONIOENCODING")
-            stream.reconfigure(encoding=None if is_settled else "utf-8", errors="backslashreplace")
+            has_encoding = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(
+                encoding=None if has_encoding else "utf-8", errors="backslashreplace"
+            )
     if sys.platform == "win32":
-        import colorama
-
         colorama.just_fix_windows_console()  # Click leaves it to us to turn colours on.
 
 
@@ -114,13 +119,11 @@ def _is_closed_pipe(failure: Exception) -> bool:
     return isinstance(failure, BrokenPipeError)
 
 
-def _refuse_a_slip(ctx: click.Context, word: str) -> None:
+def _refuse_a_typo(ctx: click.Context, word: str) -> None:
     """A word that is no pack or file, but is close to a subcommand, was meant to be that one."""
     if not word.isalpha() or os.path.lexists(word):
         return
-    from ccdsl.errors import Error
-    from ccdsl.names import closest
-    from ccdsl.packs.loading import Request, locate
+    from ccdsl.packs.loading import Request, locate  # Slow to import, and `roll` has no use for it.
 
     try:
         locate(Request.from_argument(word))
@@ -131,7 +134,7 @@ def _refuse_a_slip(ctx: click.Context, word: str) -> None:
 
 @click.group(
     "ccdsl",
-    cls=_Frame,
+    cls=_LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[PACK... | COMMAND ...]",
 )

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import click
 
+from ccdsl.balance.judging import balance
+from ccdsl.balance.page import balance_page
+from ccdsl.balance.report import balance_lines
 from ccdsl.cli.output import json_option, print_json, print_lines
 from ccdsl.cli.pages import require_replaceable, write_page
 from ccdsl.cli.progress import progress_bar
@@ -28,8 +31,6 @@ def command(pack: str, html: Path | None, as_json: bool) -> None:
 
     For a whole game, or house rules that add nothing, this covers all the things.
     """
-    from ccdsl.balance.judging import balance
-    from ccdsl.balance.report import balance_lines
 
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter(f"`{html}` does not end in `.html`.", param_hint="--html")
@@ -43,7 +44,5 @@ def command(pack: str, html: Path | None, as_json: bool) -> None:
     else:
         print_lines(balance_lines(report))
     if html:
-        from ccdsl.balance.page import balance_page
-
         write_page(html, balance_page(report), "balance")
         click.echo(printable(f"Wrote {html}"), err=True)

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import click
 
+from ccdsl.balance.judging import read_trials
 from ccdsl.cli.output import diagnostic_json, json_option, print_json
+from ccdsl.compile.program import checked, compile_packs
 from ccdsl.errors import Diagnostic, Error
+from ccdsl.names import counted
+from ccdsl.packs.loading import Request, Sources, is_bundled
+from ccdsl.table.examples import examples_of, mistakes_in
 
 
 def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
-    from ccdsl.balance.judging import read_trials
-    from ccdsl.compile.program import checked, compile_packs
-    from ccdsl.packs.loading import Request, Sources, is_bundled
-    from ccdsl.table.examples import examples_of, mistakes_in
-
     try:
         sources = Sources().plus(*map(Request.from_argument, packs))
         warnings = checked(sources).warnings
@@ -35,7 +35,6 @@ def _diagnostics(packs: tuple[str, ...]) -> list[Diagnostic]:
 @click.pass_context
 def command(ctx: click.Context, packs: tuple[str, ...], as_json: bool) -> None:
     """Find the mistakes in PACKS (bundled names, folders or files), loaded together."""
-    from ccdsl.names import counted
 
     diagnostics = _diagnostics(packs)
     errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)

@@ -25,7 +25,7 @@ def command() -> None:
         quoted = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
         hint = f"Run `{quoted([*_installer(), 'pygls'])}`."
         raise mistake("The language server needs pygls, which is not installed.", hint)
-    from ccdsl.lsp.server import server
+    from ccdsl.lsp.server import server  # It needs pygls, which is optional.
 
     # pygls closes the stream that it is given, and ours is flushed on the way out.
     with open(os.dup(sys.stdout.fileno()), "wb") as output:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import csv
 import re
 import sys
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
 
 import click
 
-from ccdsl.cli.output import json_option, print_json, print_lines
-from ccdsl.cli.roll import EXPRESSION_SETTINGS, joined
-
-if TYPE_CHECKING:
-    from ccdsl.probability.report import OddsReport
+from ccdsl.cli.output import EXPRESSION_SETTINGS, joined, json_option, print_json, print_lines
+from ccdsl.dice.outcomes import fraction_text, outcome_text
+from ccdsl.errors import printable
+from ccdsl.probability.answers import expression_report
+from ccdsl.probability.report import OddsReport, side_by_side
+from ccdsl.text_layout import paragraphs
 
 _WORDS = "and|or|not|if|else|in"
 _UNFINISHED = re.compile(rf"([-+*/^<>=,]|\b({_WORDS}))\s*$")
@@ -21,9 +22,9 @@ _CARRIES_ON = re.compile(rf"\s*([+*/^<>=\[,]|!=|-(\s|$|\d+$)|({_WORDS}|rounded|u
 _TAILS = ("at_least", "at_most")
 
 
-def _expressions(ctx: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> Any:
+def _expressions(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> list[str]:
     """Each argument is an expression, unless the shell has split one, as in `2d6 + 3`."""
-    joined(ctx, parameter, words)
+    joined(ctx, param, words)
     expressions: list[str] = []
     for word in words:
         last = expressions[-1] if expressions else ""
@@ -45,9 +46,6 @@ def _expressions(ctx: click.Context, parameter: click.Parameter, words: tuple[st
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row for each outcome.")
 def command(expressions: list[str], as_json: bool, as_csv: bool, **limits: int | None) -> None:
     """Work out the exact odds of dice, as in `ccdsl odds 4d6kh3`. Several go side by side."""
-    from ccdsl.probability import figures
-    from ccdsl.probability.answers import expression_report
-    from ccdsl.probability.report import side_by_side
 
     marks = {tail: mark for tail in _TAILS if (mark := limits[tail]) is not None}
     if as_csv and (as_json or marks):
@@ -66,14 +64,12 @@ def command(expressions: list[str], as_json: bool, as_csv: bool, **limits: int |
                 + report.chance_text(getattr(report.distribution, tail)(mark))
                 for tail, mark in marks.items()
             )
-            print_lines(figures.wrapped([*chances, *report.notes()]))
+            print_lines(paragraphs([*chances, *report.notes()]))
     else:
         print_lines(side_by_side(reports) if reports[1:] else reports[0].lines())
 
 
 def _json(report: OddsReport, marks: dict[str, int]) -> dict[str, object]:
-    from ccdsl.dice.outcomes import fraction_text
-
     odds = report.distribution
     return report.to_json() | {
         tail: fraction_text(getattr(odds, tail)(mark)) for tail, mark in marks.items()
@@ -81,9 +77,6 @@ def _json(report: OddsReport, marks: dict[str, int]) -> dict[str, object]:
 
 
 def _print_csv(reports: list[OddsReport]) -> None:
-    import csv
-
-    from ccdsl.dice.outcomes import fraction_text, outcome_text
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["expression", "outcome", "chance", *_TAILS, "fraction", "exact"])
@@ -92,13 +85,12 @@ def _print_csv(reports: list[OddsReport]) -> None:
         for outcome, chance in odds.items():
             above, below = 1 - below, below + chance
             tails = [float(above), float(below)] if type(outcome) is int else ["", ""]
-            name = outcome if type(outcome) is int else _inert(outcome_text(outcome))
+            name = outcome if type(outcome) is int else _as_cell_text(outcome_text(outcome))
             rest = [fraction_text(chance) if odds.exact else "", outcome_text(odds.exact)]
-            writer.writerow([_inert(report.label), name, float(chance), *tails, *rest])
+            writer.writerow([_as_cell_text(report.label), name, float(chance), *tails, *rest])
 
 
-def _inert(text: str) -> str:
+def _as_cell_text(text: str) -> str:
     """A spreadsheet would take `-1d4` for a formula."""
-    from ccdsl.errors import printable
 
     return printable(f" {text}" if text.startswith(("=", "+", "-", "@")) else text)

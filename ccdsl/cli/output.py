@@ -2,39 +2,40 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import click
 
 from ccdsl.errors import Diagnostic, Error, mistake
+from ccdsl.syntax.file_names import require_portable
+from ccdsl.syntax.paths import as_on_disk, typed_path
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
-class _Input(click.Path):
-    """A file to read. One that is missing or unreadable is a mistake, and not wrong usage."""
+class _File(click.Path):
+    """A path as people type it. A missing file is reported later, as a mistake and not as usage."""
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from ccdsl.syntax.paths import as_on_disk, typed_path
+    def __init__(self, may_be_new: bool) -> None:
+        super().__init__()
+        self.may_be_new = may_be_new
 
-        return as_on_disk(typed_path(Path(), os.fspath(value)))
-
-
-class _NewFile(_Input):
-    """A file that is made if it is not there."""
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from ccdsl.syntax.file_names import require_portable
-
-        require_portable(path := super().convert(value, param, ctx))
+    def convert(
+        self, value: str | os.PathLike[str], param: object, ctx: click.Context | None
+    ) -> Path:
+        path = as_on_disk(typed_path(Path(), os.fspath(value)))
+        if self.may_be_new:
+            require_portable(path)
         return path
 
 
-INPUT, NEW_FILE = _Input(), _NewFile()
-_JSON_OWED = "ccdsl.json_owed"
+INPUT, NEW_FILE = _File(may_be_new=False), _File(may_be_new=True)
+_JSON_OWED = "ccdsl.json_owed"  # Set while `--json` is given and no JSON has been printed yet.
 
 
 def _owe_json(ctx: click.Context, _: click.Parameter, wanted: bool) -> bool:
@@ -59,18 +60,29 @@ def against_option(help: str) -> Callable[[Command], Command]:
     return click.option("--against", metavar="PACK", multiple=True, callback=_only_pack, help=help)
 
 
-_STYLES: dict[str, dict[str, Any]] = {
-    "heading": {"bold": True},
-    "roll": {"fg": "cyan"},
-    "note": {"fg": "green"},
-    "quiet": {"dim": True},
-    "warning": {"fg": "yellow"},
+def joined(ctx: click.Context, _: click.Parameter, words: tuple[str, ...]) -> str:
+    """Take an expression from several arguments, any of which may start with a minus."""
+    for word in words:
+        if word.startswith("--") and word[2:3].isalpha():
+            known = [name for parameter in ctx.command.params for name in parameter.opts]
+            raise click.NoSuchOption(word, possibilities=[n for n in known if n[:3] == word[:3]])
+    return " ".join(words)
+
+
+# `-h` would be found inside `-2d20kh1`.
+EXPRESSION_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+_STYLES = {
+    "heading": partial(click.style, bold=True),
+    "roll": partial(click.style, fg="cyan"),
+    "note": partial(click.style, fg="green"),
+    "quiet": partial(click.style, dim=True),
+    "warning": partial(click.style, fg="yellow"),
 }
 
 
-def print_json(value: Any) -> None:
-    import json
-
+def print_json(value: object) -> None:
     click.get_current_context().meta[_JSON_OWED] = False
     click.echo(json.dumps(value))
 
@@ -80,10 +92,10 @@ def print_lines(lines: Iterable[str], err: bool = False) -> None:
     is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     for line in lines:
         style = None if is_plain else _STYLES.get(getattr(line, "style", ""))
-        click.echo(click.style(line, **style) if style else line, err=err)
+        click.echo(style(line) if style else line, err=err)
 
 
-def diagnostic_json(diagnostic: Diagnostic) -> dict[str, Any]:
+def diagnostic_json(diagnostic: Diagnostic) -> dict[str, object]:
     span = diagnostic.span
     return {
         "severity": diagnostic.severity,

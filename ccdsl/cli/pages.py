@@ -13,11 +13,15 @@ from pathlib import Path
 from ccdsl.errors import mistake
 from ccdsl.writing import write_whole
 
-_OPENER = b"\n<!-- ccdsl "
+_SIGNATURE_START = b"\n<!-- ccdsl "
 
 
 def _signed(page: bytes, command: str) -> bytes:
-    return page + _OPENER + f"{command} {hashlib.sha256(page).hexdigest()[:16]} -->\n".encode()
+    return (
+        page
+        + _SIGNATURE_START
+        + f"{command} {hashlib.sha256(page).hexdigest()[:16]} -->\n".encode()
+    )
 
 
 def require_replaceable(path: Path, command: str) -> None:
@@ -28,8 +32,8 @@ def require_replaceable(path: Path, command: str) -> None:
         old = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
     except OSError as error:
         raise mistake(f"`{path}` cannot be read: {error.strerror}.", "Pick another name.") from None
-    if old is None or (old and old != _signed(old.rpartition(_OPENER)[0], command)):
-        is_edited = old and _OPENER + command.encode() in old
+    if old is None or (old and old != _signed(old.rpartition(_SIGNATURE_START)[0], command)):
+        is_edited = old and _SIGNATURE_START + command.encode() in old
         problem = "has been edited since it was written" if is_edited else "was not written"
         message = f"`{path}` {problem} by `ccdsl {command}`, so it is left as it is."
         raise mistake(message, "Pick another name, or delete it first.")

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import gc
 from pathlib import Path
 
 import click
 
 from ccdsl.cli.output import NEW_FILE, print_lines, report, seed_option
-
-_OBJECTS_A_SWEEP = 200_000  # Starting up makes many objects and next to no garbage.
+from ccdsl.repl.opening import Arguments, play
+from ccdsl.repl.screen import Screen
+from ccdsl.saves import savefile
+from ccdsl.syntax.sources import is_save
 
 
 class _Unnamed(click.Context):
@@ -30,18 +31,13 @@ class _Prompt(click.Command):
 @seed_option
 def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None:
     """Open the prompt with these packs, after running the script if there is one."""
-    gc.set_threshold(_OBJECTS_A_SWEEP)
-    from ccdsl.repl.opening import Arguments, play
-    from ccdsl.repl.screen import Screen
-    from ccdsl.saves import savefile
-    from ccdsl.syntax.sources import is_save
 
     paths = [Path(file) for file in files]
     saves = [path for path in paths if path.suffix.lower() == savefile.SUFFIX or is_save(path)]
     scripts = [path for path in paths if path.suffix.lower() == ".play" and path not in saves]
     packs = [file for file in files if Path(file) not in (*scripts, *saves)]
     for named in saves:
-        savefile.opened(named).close()  # A slip in its name must not begin a new game.
+        savefile.opened(named).close()  # A typo in its name must not begin a new game.
     saves += [save] if save else []
     if scripts[1:] or saves[1:]:
         raise click.UsageError(f"Name one {'script' if scripts[1:] else 'save'} at a time.")

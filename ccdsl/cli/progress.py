@@ -12,10 +12,11 @@ _SECONDS_A_FRAME = 0.1
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Give a function to call with how much is done, and of how much."""
+    """Yield a function to call with the amount done and the total."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
+    # Slow to import, and only a terminal needs them.
     from rich.console import Console
     from rich.progress import Progress
 

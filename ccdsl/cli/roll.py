@@ -6,21 +6,9 @@ import gc
 
 import click
 
-from ccdsl.cli.output import json_option, print_json, seed_option
+from ccdsl.cli.output import EXPRESSION_SETTINGS, joined, json_option, print_json, seed_option
 from ccdsl.errors import printable
-
-
-def joined(ctx: click.Context, _: click.Parameter, words: tuple[str, ...]) -> str:
-    """Take an expression from several arguments, any of which may start with a minus."""
-    for word in words:
-        if word.startswith("--") and word[2:3].isalpha():
-            known = [name for parameter in ctx.command.params for name in parameter.opts]
-            raise click.NoSuchOption(word, possibilities=[n for n in known if n[:3] == word[:3]])
-    return " ".join(words)
-
-
-# `-h` would be found inside `-2d20kh1`.
-EXPRESSION_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+from ccdsl.table.rolling import roll
 
 
 @click.command("roll", context_settings=EXPRESSION_SETTINGS)
@@ -29,23 +17,16 @@ EXPRESSION_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--
 @json_option
 def command(expression: str, seed: int | None, as_json: bool) -> None:
     """Roll dice, as in `ccdsl roll 4d6kh3 + 1`."""
-    gc.disable()  # Starting up makes many objects and no garbage, and is all that a roll costs.
-    try:
-        from ccdsl.table.rolling import roll
-
-        rolled = roll(expression, seed)
-    finally:
-        gc.freeze()
-        gc.enable()
+    rolled = roll(expression, seed)
+    gc.freeze()  # Spares Python a last garbage collection, which takes longer than the roll.
     notes = []
     if "<" in expression or ">" in expression:
-        from ccdsl.syntax.face_notes import face_notes  # Plain rolls are spared the lexer.
+        from ccdsl.syntax.face_notes import face_notes  # Plain rolls start without the lexer.
 
         notes = face_notes(expression)
     if as_json:
-        print_json(
-            {"total": rolled.total, "text": rolled.text} | ({"notes": notes} if notes else {})
-        )
+        result = {"total": rolled.total, "text": rolled.text}
+        print_json(result | ({"notes": notes} if notes else {}))
     else:
         for note in notes:
             click.echo(note)

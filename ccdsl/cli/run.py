@@ -18,6 +18,8 @@ from ccdsl.cli.output import (
     seed_option,
 )
 from ccdsl.errors import Error, printable
+from ccdsl.saves import savefile
+from ccdsl.table.table import Table
 
 
 @click.command("run")
@@ -31,8 +33,6 @@ from ccdsl.errors import Error, printable
 @json_option
 def command(script: Path, seed: int | None, save: Path | None, as_json: bool) -> None:
     """Run the commands in SCRIPT, a .play file, and narrate them."""
-    from ccdsl.saves import savefile
-    from ccdsl.table.table import Table
 
     # A new save is written only once the script has succeeded.
     resumes = save is not None and not savefile.is_vacant(save)

@@ -19,6 +19,7 @@ from ccdsl.cli.output import (
     seed_option,
 )
 from ccdsl.cli.progress import progress_bar
+from ccdsl.table.simulating.simulation import simulate
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -47,7 +48,6 @@ def command(
 
     Ctrl-C reports the fights that are finished.
     """
-    from ccdsl.table.simulating.simulation import simulate
 
     with _tidy_on_sigterm(), progress_bar("Fighting") as show:
         total = runs * (1 if against is None else 2)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
 import click
 
 from ccdsl.cli.output import diagnostic_json, json_option, print_json, print_lines
 from ccdsl.errors import mistake, printable
-from ccdsl.names import name_key, suggest
-
-if TYPE_CHECKING:
-    from ccdsl.table.examples import Example, Result
+from ccdsl.names import counted, name_key, suggest
+from ccdsl.table.examples import Example, Result, examples_of, run_example, unfired
+from ccdsl.table.telling.explanation import place, rule_title
 
 
 def _chosen(examples: list[Example], words: str) -> list[Example]:
@@ -30,7 +27,7 @@ def _print(result: Result, verbose: bool) -> None:
         click.echo(f"{result.error}\n" if failed else "", err=failed)
 
 
-def _json(result: Result) -> dict[str, Any]:
+def _json(result: Result) -> dict[str, object]:
     name, errors = result.example.node.name, result.error.diagnostics if result.error else ()
     return {
         "name": name.text,
@@ -64,9 +61,6 @@ def command(
     as_json: bool,
 ) -> None:
     """Run the examples of PACKS (bundled names, folders or files), each on a fresh table."""
-    from ccdsl.names import counted
-    from ccdsl.table.examples import examples_of, run_example, unfired
-    from ccdsl.table.telling.explanation import place, rule_title
 
     results = []
     for example in _chosen([example for pack in packs for example in examples_of(pack)], only):

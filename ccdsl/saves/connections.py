@@ -1,4 +1,4 @@
-"""A game's database, which is in memory, and the file to which each transaction is repeated.
+"""A game's database, which is in memory, and the file to which each transaction is copied.
 
 Other programs can replace, delete or overwrite a save at any time, so the file is never the only
 copy of a game that is being played.
@@ -14,7 +14,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path, PurePath
-from typing import Any
 
 from ccdsl.errors import mistake
 
@@ -36,7 +35,7 @@ else:
 
 
 HEADER_BYTES = 100
-Statement = tuple[str, Any]
+Statement = tuple[str, Sequence[object]]
 
 
 def address_of(path: PurePath) -> str:
@@ -58,7 +57,7 @@ class Database(sqlite3.Connection):
         self.execute("PRAGMA trusted_schema = OFF")
         self.execute("PRAGMA cell_size_check = ON")
 
-    def change(self, statement: str, values: Any = ()) -> sqlite3.Cursor:
+    def change(self, statement: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
         """Execute a statement that writes. One that is given to `execute` never reaches `file`."""
         cursor = self.execute(statement, values)
         self.changes.append((statement, values))
@@ -89,13 +88,13 @@ class Database(sqlite3.Connection):
                 disk.rollback()
             self.file.note_contents()
 
-    def go_on_in(self, file: HeldFile | None) -> None:
+    def switch_to(self, file: HeldFile | None) -> None:
         old, self.file = self.file, file
         if old:
             old.close()
 
     def close(self) -> None:
-        self.go_on_in(None)
+        self.switch_to(None)
         super().close()
 
     def __del__(self) -> None:

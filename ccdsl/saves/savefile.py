@@ -1,4 +1,8 @@
-"""The SQLite file of a save: making one, recognising one, and reading one that is whole."""
+"""The SQLite file of a save: creating, recognising and opening one.
+
+Opening copies the file into an in-memory database, and checks its header, schema and pages there.
+A journal left by a crash is first tried on a temporary copy, so a bad one cannot harm the save.
+"""
 
 from __future__ import annotations
 
@@ -119,7 +123,7 @@ def copy_to(database: Database, path: Path) -> None:
             with suppress(OSError):
                 path.unlink()
             raise
-        database.go_on_in(file)
+        database.switch_to(file)
 
 
 def have_same_rows(one: Database, other: Database) -> bool:
@@ -140,7 +144,7 @@ def _check_header(database: Database, path: Path) -> None:
 
 def _check_whole(database: Database, path: Path) -> None:
     _check_header(database, path)
-    # Anything else in the schema, such as a trigger, would be a stranger's code.
+    # Anything else in the schema, such as a trigger, would be untrusted code.
     schema = sorted(str(sql) for (sql,) in database.execute("SELECT sql FROM sqlite_master"))
     if schema != sorted(_TABLES) or database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise damaged(path)

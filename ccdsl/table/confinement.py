@@ -1,4 +1,4 @@
-"""Which packs a stranger's commands can reach: those bundled, and those that the program gave."""
+"""Limits untrusted commands to the bundled packs and those that the program passed in."""
 
 from __future__ import annotations
 

@@ -96,19 +96,19 @@ def unfired(pack: str, results: Sequence[Result]) -> list[RuleDef]:
 def mistakes_in(example: Example) -> Iterator[Diagnostic]:
     """Find the commands that cannot be read or that name something wrongly.
 
-    A command's names depend on what those before it did, so they are run. How that turns out is
-    the business of a test, and after a refusal only the syntax of the rest can be judged.
+    A command's names depend on what those before it did, so they are run. Failed expectations
+    are left to `ccdsl test`. After a refusal, only the syntax of the rest can be checked.
     """
     with Table(example.sources, seed=0, files=False) as table:
-        is_on_course = True
+        can_run = True
         for command in syntax.split_commands(example.node.commands):
             try:
                 node = syntax.parse_command(command, table.play)
-                if is_on_course and not isinstance(node, nodes.Odds):
+                if can_run and not isinstance(node, nodes.Odds):
                     table.run_span(command, _path(example.file).parent)
             except Unmet:
                 continue
             except Error as error:
-                is_on_course = False
+                can_run = False
                 if not isinstance(error, Refusal):
                     yield from error.diagnostics

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.texts import wording
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> object:
     """Return a game's value as JSON data. A thing is its name, and dice are their notation."""
     match value:
         case None | bool() | str():
@@ -20,16 +18,16 @@ def plain(value: Any) -> Any:
         case tuple():
             return [plain(item) for item in value]
         case dict():
-            entries: dict[str, Any] = {}
+            entries: dict[str, object] = {}
             for key, item in value.items():
-                name = wording(key)  # One who has left may share a name with one who came later.
+                name = wording(key)  # A creature that has left may share a later one's name.
                 entries[f"{name} #{len(entries) + 1}" if name in entries else name] = plain(item)
             return entries
     return wording(value)
 
 
-def answer_text(form: str, answer: Any) -> str:
-    """Word the answer to a question. Of shares, only those that are something are told."""
-    if form == "allot":
+def answer_text(form: str, answer: object) -> str:
+    """Word the answer to a question. Shares of 0 are left out."""
+    if form == "allot" and isinstance(answer, dict):
         answer = {option: share for option, share in answer.items() if share}
     return wording(answer)

@@ -1,6 +1,7 @@
 """What a table can stop to ask for, and how the answers are read.
 
-An answer is kept as text, because a command that is run again makes its things afresh.
+An answer is kept as text, because the command is then run again from its start, and the things that
+it creates are new objects each time.
 """
 
 from __future__ import annotations
@@ -9,7 +10,6 @@ import contextlib
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import attrs
 
@@ -72,21 +72,22 @@ class ChoiceRequest:
         text = self.question.text or f"Choose {self.name.replace('_', ' ')}"
         return printable(f"{f'{self.who}: ' if self.who else ''}{text}{task.get(self.form, '')}")
 
-    def to_json(self) -> dict[str, Any]:
-        told = ("kind", "who", "name", "form", "prompt", "options")
-        facts = {name: getattr(self, name) for name in told}
+    def to_json(self) -> dict[str, object]:
+        names = ("kind", "who", "name", "form", "prompt", "options")
+        facts = {name: getattr(self, name) for name in names}
         return facts | {"count": self.question.count, "default": plain(self.question.default)}
 
-    def recorded(self, answer: Any) -> str:
+    def recorded(self, answer: object) -> str:
         """Check an answer, and return it as text that `read` cannot mistake."""
         value = self.read(answer)
         if self.form == "may":
             return wording(value)
-        if self.form == "allot":
+        if self.form == "allot" and isinstance(value, dict):
             return ", ".join(f"{self._label(option)} {share}" for option, share in value.items())
-        return ", ".join(map(self._label, value if self.form == "choose many" else [value]))
+        picked = value if self.form == "choose many" and isinstance(value, tuple) else [value]
+        return ", ".join(map(self._label, picked))
 
-    def read(self, answer: Any) -> Any:
+    def read(self, answer: object) -> object:
         if answer is None or (isinstance(answer, str) and not answer.strip()):
             return self.question.default
         if self.form == "may":
@@ -103,7 +104,7 @@ class ChoiceRequest:
         parts = parts if isinstance(parts, list | tuple) else [parts]
         if self.form == "choose many":
             return accepted(self.question, tuple(map(self._option, parts)))
-        shares: dict[Any, int] = {}
+        shares: dict[object, int] = {}
         for part in parts:
             if not (found := _SHARE.fullmatch(str(part).strip())):
                 hint = f"Write each with its share, as in `{self.options[0]} 1`, between commas."
@@ -112,7 +113,7 @@ class ChoiceRequest:
             shares[option] = shares.get(option, 0) + int(found[2])
         return accepted(self.question, shares)
 
-    def _option(self, typed: Any) -> Any:
+    def _option(self, typed: object) -> object:
         text, options = wording(typed).strip().strip('"“”'), self.question.options
         key, keys = name_key(text), [name_key(option) for option in self.options]
         if key in keys:
@@ -127,7 +128,7 @@ class ChoiceRequest:
         hint = suggest(text, self.options, f"Pick from {listing(self.options)}.")
         raise refusal(f"`{text}` is not among the options.", hint)
 
-    def _label(self, option: Any) -> str:
+    def _label(self, option: object) -> str:
         text = wording(option)
         if _WORDS.fullmatch(text) and self._option(text) is option:
             return text
@@ -142,6 +143,8 @@ class Short(Exception):
 
 
 class TypedFaces:
+    """A source of faces that someone has typed. It raises `Short` when they run out."""
+
     def __init__(
         self, faces: Sequence[int], read: Callable[[int, int | None], int] = dice.check_face
     ) -> None:
@@ -201,11 +204,11 @@ class DiceRequest:
             return f"their total with the {added:+}"
         return "their total with no bonus" if self.formula.plain else "its total"
 
-    def to_json(self) -> dict[str, Any]:
-        told = ("kind", "who", "count", "sides", "takes_total", "event", "reroll", "prompt")
-        return {name: getattr(self, name) for name in told} | {"dice": str(self.formula)}
+    def to_json(self) -> dict[str, object]:
+        names = ("kind", "who", "count", "sides", "takes_total", "event", "reroll", "prompt")
+        return {name: getattr(self, name) for name in names} | {"dice": str(self.formula)}
 
-    def recorded(self, answer: Any) -> str:
+    def recorded(self, answer: object) -> str:
         """Check an answer, and return all that has been typed for this roll."""
         words = " ".join(map(str, answer)) if isinstance(answer, list | tuple) else str(answer)
         if answer is None or words.strip().lower() in ("", AUTO):
@@ -252,7 +255,7 @@ class DiceRequest:
         return joined + faces[2 * self.count :]
 
     def _spare(self, faces: Sequence[int]) -> int:
-        """Count the faces that the roll has no use for."""
+        """Count the faces that the roll would leave unused."""
         typed = TypedFaces(faces)
         with contextlib.suppress(Short):  # The rest are asked for next.
             self.throw(typed)

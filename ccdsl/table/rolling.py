@@ -32,26 +32,7 @@ def roll(text: str, seed: int | None = None) -> dice.Roll | Worked:
     require_seed(seed)
     formula = read_formula(text)
     if formula is None:
-        return _work_out(text, seed)
+        from ccdsl.table.rolled_expressions import work_out  # Plain dice start without the engine.
+
+        return Worked(*work_out(text, seed))
     return dice.roll(formula, _FACES if seed is None else dice.RandomFaces(random.Random(seed)))
-
-
-def _work_out(text: str, seed: int | None) -> Worked:
-    from ccdsl.errors import Source
-    from ccdsl.table.plain_data import plain
-    from ccdsl.table.table import Table
-    from ccdsl.table.telling.narration import has_dice
-
-    with Table(seed=seed) as table:
-        value, root = table.play.evaluate(Source("<dice>", text), roll=True)
-    if has_dice(value):
-        return Worked(value.total, value.text)
-    done, rest = "", text.strip()
-    for step in root.walk():
-        if step.kind == "roll" and has_dice(rolled := step.facts["roll"]):
-            before, found, after = rest.partition(str(rolled.formula))
-            if found:
-                done, rest = done + before + rolled.text, after
-            else:
-                rest += f" [{rolled.text}]"
-    return Worked(plain(value), done + rest)

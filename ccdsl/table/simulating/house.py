@@ -16,7 +16,7 @@ from ccdsl.syntax import nodes
 
 @attrs.frozen
 class House:
-    """`files` has the ids of those that only the fight with the house rules loads."""
+    """The house rules being compared. `files` has the ids of the files that only they load."""
 
     files: frozenset[str] = frozenset()
 

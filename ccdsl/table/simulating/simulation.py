@@ -1,4 +1,9 @@
-"""Simulating a fight many times, in seeded chunks that any executor can share out."""
+"""Simulating a fight many times.
+
+The runs are split into chunks of a fixed size, each with its own seed, so the result is the same
+however they are shared out. The first chunk is timed in this process, and workers are started only
+if the rest would take long. Each worker builds a scenario's game once and reuses it.
+"""
 
 from __future__ import annotations
 
