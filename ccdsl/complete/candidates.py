@@ -15,8 +15,8 @@ from ccdsl.check.expressions import lookup
 from ccdsl.check.expressions.access import FUNCTION_NAMES, ROLL_PARTS
 from ccdsl.complete.place import Place
 from ccdsl.complete.terms import Term, Terms, declared, keywords
+from ccdsl.engine.state import schedule
 from ccdsl.engine.things import Thing
-from ccdsl.engine.time import timers
 from ccdsl.errors import Error, Source, Span
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, DefineDef, Entry, EventDef, Ruleset, Shape
 from ccdsl.model.types import (
@@ -89,6 +89,11 @@ class Candidates:
     def ruleset(self) -> Ruleset:
         return self.place.ruleset
 
+    @property
+    def is_unasked(self) -> bool:
+        """Whether this is a table's menu opening by itself, which leaves out unlikely terms."""
+        return self.table is not None and not self.typed
+
     def of_sorts(self, sorts: Collection[str]) -> Iterator[Terms]:
         """Return what a command's argument can be, by the sorts in `Command.completes`."""
         if "value" in sorts:
@@ -150,7 +155,7 @@ class Candidates:
         return (Term(name, "name", "side") for name in names)
 
     def timers(self) -> Terms:
-        for _, timer in timers.pending(self.table.game) if self.table else ():
+        for _, timer in schedule.pending(self.table.game) if self.table else ():
             yield Term(str(timer.number), "keyword", timing.subject(timer))
 
     def choices(self, chooser: Thing | None = None, ending: str = "") -> Terms:
@@ -205,6 +210,8 @@ class Candidates:
         else:
             yield keywords(["yes", "no"] if want.tag == "yes/no" else [])
             yield self.sides() if want.tag == "side" else ()
+            if self.is_unasked and want != UNKNOWN:
+                return
             enums = chain.from_iterable(map(self._enum_values, ruleset.enums.values()))
             named = chain(enums, self.named("thing")) if want == UNKNOWN else ()
             functions = (Term(name, "function") for name in FUNCTION_NAMES)

@@ -32,6 +32,7 @@ _BEFORE_NEW_NAME = (
     *("let", "may", "offer", "pack", "result", "rule", "state", "table"),
 )
 _BEFORE_COMMAND = (("odds", "after"), ("expect", "refused"))
+_AFTER_ANYTHING = (*DIRECTIONS, "at")  # The grammar allows these after nearly any command.
 _COMPARES = ("==", "!=", "=", "+=", "-=")
 
 
@@ -78,8 +79,8 @@ class _Completer:
                 return chain(found, [self.keywords()])
         return self.in_statement()
 
-    def keywords(self, in_values: bool = False) -> Terms:
-        """Yield the keywords that the parser expects: a statement's own, or else a value's."""
+    def keywords(self, unlikely: bool = False) -> Terms:
+        """Yield the keywords that the parser expects: the statement's own, or else the others."""
         begun = [word for word in syntax.KEYWORDS - {"list"} if word.startswith(self.known.typed)]
         if not begun or not (expected := self.place.expected):
             return
@@ -92,7 +93,8 @@ class _Completer:
             other_number = word.removesuffix("s") if self.last == "1" else f"{word}s"
             if is_count and other_number != word and f'"{other_number}"' in expected:
                 continue  # Offer `1 hour` and `2 hours`.
-            if (word in value_keywords() and word not in PREPOSITIONS) == in_values:
+            is_unlikely = word in value_keywords() or (self.words and word in _AFTER_ANYTHING)
+            if (bool(is_unlikely) and word not in PREPOSITIONS) == unlikely:
                 yield Term(word, "keyword")
 
     def event(self) -> tuple[EventDef | None, list[str]]:
@@ -170,7 +172,10 @@ class _Completer:
             sorts = (DIRECTIONS.get(word) or COMMANDS[word]).completes[""]
             if "choice" not in sorts:
                 return known.of_sorts(sorts) if sorts else None
-            return [known.choices(self.actor(), "" if "ask" in keys else ": "), self.keywords()]
+            return [
+                known.choices(self.actor(), "" if "ask" in keys or self.last == "not" else ": "),
+                self.keywords(),
+            ]
         asked = [name.key for name, colon in pairwise(self.words) if colon.bare == ":"]
         if asked and self.last in (":", "[", ","):
             choices = self.ruleset.choices.get(asked[-1], ())
@@ -297,14 +302,19 @@ class _Completer:
             yield from tiers
         elif event and (not after or self.words[-1].ends_value) and not self.brackets:
             yield left
-        else:
+        elif not (self.known.is_unasked and self.may_be_finished()):
             expected = self.place.expected
             if expected and "VERB" in expected:
                 yield self.events()
             elif expected is None or "NAME" in expected:
                 yield from self.known.values(self.wanted())
         yield self.keywords()
-        yield self.keywords(in_values=True)
+        if not self.known.is_unasked:
+            yield self.keywords(unlikely=True)
+
+    def may_be_finished(self) -> bool:
+        is_command = any(word.split()[:1] == self.keys for word in COMMANDS)
+        return is_command or self.words[-1].ends_value
 
     def wanted(self) -> Type:
         place, keys, shape = self.place, self.keys, self.place.scope.shape
