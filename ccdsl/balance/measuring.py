@@ -18,7 +18,7 @@ from ccdsl.names import name_key
 from ccdsl.packs.loading import Sources
 from ccdsl.probability import figures
 from ccdsl.probability.chances import Sampled
-from ccdsl.probability.questions import REFUSED, Findings, Stage, find_odds
+from ccdsl.probability.command_odds import REFUSED, Findings, Stage, find_odds
 from ccdsl.probability.workbench import Workbench
 from ccdsl.syntax import nodes
 

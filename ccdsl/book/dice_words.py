@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ccdsl.dice.modifiers import Modifier
+from ccdsl.dice.pool_modifiers import Modifier
 from ccdsl.names import listing
 
 _TESTS = {

@@ -1,12 +1,11 @@
 """What dice notation means. Exact odds are in `distribution`, which is imported on demand."""
 
 from ccdsl.dice.ambiguity import check_unambiguous, passing_faces
-from ccdsl.dice.bounds import maximum, minimum
 from ccdsl.dice.data import from_data, roll_from_data, roll_to_data, to_data
 from ccdsl.dice.faces import Faces, RandomFaces, check_face
 from ccdsl.dice.formula import Formula, constant, labelled, larger, pool, smaller
-from ccdsl.dice.modifiers import MODIFIER_PATTERN, Modifier, read_modifiers
-from ccdsl.dice.parts import only_dice
+from ccdsl.dice.parts import maximum, minimum, only_dice
+from ccdsl.dice.pool_modifiers import MODIFIER_PATTERN, Modifier, read_modifiers
 from ccdsl.dice.quick import quick_roller
 from ccdsl.dice.rolls import FacesNeeded, Roll, Which, reroll, roll
 from ccdsl.dice.totals import stated

@@ -1,4 +1,4 @@
-"""Dice that are sound here, but that books or other rollers read in another way.
+"""Dice that are valid here, but that books or other rollers read in another way.
 
 These checks are for what people write. Dice that a rule builds or a save holds do not get them.
 """
@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ccdsl.dice.faces import faces_of
-from ccdsl.dice.modifiers import Modifier
+from ccdsl.dice.pool_modifiers import Modifier
 from ccdsl.errors import refusal
 
 DIGIT_DICE = (66, 666)  # Tables in books read these as six-sided dice, one for each digit.

@@ -20,7 +20,7 @@ from ccdsl.dice.formula import (
     labelled,
     pool,
 )
-from ccdsl.dice.modifiers import Modifier, read_modifiers, read_unjoined, write_modifiers
+from ccdsl.dice.pool_modifiers import Modifier, read_modifiers, read_unjoined, write_modifiers
 from ccdsl.dice.rolls import FacesNeeded, Roll, roll
 from ccdsl.dice.throw import Throw
 from ccdsl.dice.totals import stated

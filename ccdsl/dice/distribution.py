@@ -7,15 +7,7 @@ import operator
 from collections import Counter
 from fractions import Fraction
 
-from ccdsl.dice.formula import (
-    Chain,
-    Constant,
-    Extreme,
-    Formula,
-    Labelled,
-    Negated,
-    Pool,
-)
+from ccdsl.dice.formula import Chain, Constant, Extreme, Formula, Labelled, Negated, Pool
 from ccdsl.dice.guards import calculate, check_count, check_die, within_limit
 from ccdsl.dice.outcomes import Distribution
 from ccdsl.dice.pool_odds import PoolOdds
@@ -41,7 +33,7 @@ def distribution(formula: Formula) -> Distribution:
     work = Work()
     weights = weigh(formula, MOST_UNRESOLVED, work)
     bits = weights.total.bit_length()
-    work.spend(len(weights.ways) * product_cost(bits, bits) / 2)  # Each chance is to be reduced.
+    work.spend(len(weights.ways) * product_cost(bits, bits) / 2)  # For reducing the fractions.
     return Distribution(weights.ways, weights.total)
 
 

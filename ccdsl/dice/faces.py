@@ -1,4 +1,4 @@
-"""Where faces come from."""
+"""Sources of die faces: a random generator, or a replay of faces drawn before."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def faces_of(sides: int | None) -> range:
 
 
 def check_face(face: int, sides: int | None) -> int:
-    """Refuse a face or return its worth. A real d10 shows `0` for 10, and a d100 `00` for 100."""
+    """Check a face and return its value. A real d10 shows `0` for 10, and a d100 `00` for 100."""
     if face == 0 and (sides == 10 or sides == 100):
         return sides
     faces = faces_of(sides)

@@ -18,13 +18,13 @@ from ccdsl.dice.guards import (
     within_limit,
     zero_divisor,
 )
-from ccdsl.dice.modifiers import SELECTING, Modifier, write_modifiers
+from ccdsl.dice.pool_modifiers import SELECTING, Modifier, write_modifiers
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_DEPTH, MAX_DICE, NUMBER_BOUND
 
 MAX_PARTS = 20_000
 _SMALL = 16
-_MOST_REMEMBERED = 1024
+_CACHE_SIZE = 1024
 # A pool's count, its sides, the part of its sorted faces that is kept, and the number added.
 Plain = tuple[int, int | None, slice | None, int]
 
@@ -39,7 +39,7 @@ class Formula:
 
     @cached_property
     def plain(self) -> Plain | None:
-        """Describe the commonest formulas, which roll by a short cut: one pool plus a number."""
+        """Describe one pool plus a number, for the fast path of `roll`. Otherwise None."""
         dice, offset = split_offset(self)
         if not isinstance(dice, Pool) or not dice.fixed or abs(offset) > NUMBER_BOUND // 2:
             return None
@@ -52,7 +52,7 @@ class Formula:
 
     @cached_property
     def plain_terms(self) -> tuple[list[tuple[int, Plain]], int] | None:
-        """Describe the next commonest, sums of plain pools: each with its sign, then a number."""
+        """Describe a sum of plain pools as its signed pools and its number. Otherwise None."""
         if not isinstance(self, Chain) or not self.is_sum:
             return None
         terms, offset = [], 0
@@ -204,7 +204,7 @@ def constant(value: SupportsIndex) -> Formula:
     return _constant(operator.index(value))
 
 
-@lru_cache(_MOST_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def _constant(value: int) -> Formula:
     return Constant(1, 0, 0, within_limit(value))
 
@@ -218,7 +218,7 @@ def pool(count: Operand, sides: Operand | None, modifiers: Iterable[Modifier] = 
     return _pool(_formula(count), None if sides is None else _formula(sides), tuple(modifiers))
 
 
-@lru_cache(_MOST_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def _pool(count: Formula, sides: Formula | None, modifiers: tuple[Modifier, ...]) -> Formula:
     dice = count.value if isinstance(count, Constant) else 0
     check_count(dice)
@@ -229,7 +229,7 @@ def _pool(count: Formula, sides: Formula | None, modifiers: tuple[Modifier, ...]
 
 
 def combine(first: Operand, symbol: str, second: Operand) -> Formula:
-    """Join two operands by `+ - * /`. Numbers beside dice stay apart, to be checked by eye."""
+    """Join two operands by `+ - * /`. Numbers beside dice are not folded: the GM sees each."""
     left, right = _formula(first), _formula(second)
     adding = symbol in "+-"
     if isinstance(right, Constant):
@@ -255,15 +255,15 @@ def combine(first: Operand, symbol: str, second: Operand) -> Formula:
     return Chain(*_checked(parts + extra, max(depth, below), dice), symbols, operands + more)
 
 
-_combine_again = lru_cache(_MOST_REMEMBERED)(combine)
+_cached_combine = lru_cache(_CACHE_SIZE)(combine)
 
 
 def _operate(left: Operand, symbol: str, right: Operand) -> Formula:
-    """Rules build the same small formulas over and over, so those are made once and shared."""
+    """Rules build the same small formulas over and over, so those are memoised."""
     left = left if isinstance(left, Formula) else operator.index(left)
     right = right if isinstance(right, Formula) else operator.index(right)
     small = getattr(left, "parts", 1) + getattr(right, "parts", 1) < _SMALL
-    return (_combine_again if small else combine)(left, symbol, right)
+    return (_cached_combine if small else combine)(left, symbol, right)
 
 
 def labelled(formula: Operand, text: str) -> Formula:

@@ -1,4 +1,4 @@
-"""The refusals that building a formula, rolling it and weighing it have in common."""
+"""Limit checks shared by building a formula, rolling it and working out its odds."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable
 
 from ccdsl.dice.faces import faces_of
-from ccdsl.dice.modifiers import EXPLODING, Modifier
+from ccdsl.dice.pool_modifiers import EXPLODING, Modifier
 from ccdsl.errors import Refusal, refusal
 from ccdsl.limits import MAX_DICE, MAX_SIDES, NUMBER_BOUND, NUMBER_DIGITS
 
@@ -56,7 +56,9 @@ def check_die(sides: int | None, modifiers: Iterable[Modifier]) -> None:
         if modifier.kind not in EXPLODING and modifier.kind != "rr":
             continue
         faces = faces_of(sides)
-        if all(modifier.matches(face, faces[-1]) for face in modifier.landmarks(faces, faces[-1])):
+        if all(
+            modifier.matches(face, faces[-1]) for face in modifier.boundary_values(faces, faces[-1])
+        ):
             every = f"With `{modifier}`, every face of a d{sides or 'F'}"
             if modifier.kind == "rr":
                 raise refusal(

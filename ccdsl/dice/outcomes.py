@@ -1,4 +1,4 @@
-"""The answer to a question of odds."""
+"""`Distribution`, the public result of working out odds."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeGuard
 
 Outcome = int | bool | Fraction | str | None
 
@@ -44,7 +44,7 @@ class Distribution:
         rest = set(self._weights).difference(numbers, declared)
         return (*numbers, *declared, *sorted(rest, key=outcome_text))
 
-    def items(self) -> Iterator[tuple[Any, Fraction]]:
+    def items(self) -> Iterator[tuple[Outcome, Fraction]]:
         return ((outcome, self.chance(outcome)) for outcome in self.outcomes)
 
     def chance(self, outcome: Outcome) -> Fraction:
@@ -56,13 +56,13 @@ class Distribution:
     def at_most(self, number: int | Fraction) -> Fraction:
         return self._chance_that(lambda outcome: _is_number(outcome) and outcome <= number)
 
-    def _chance_that(self, holds: Callable[[Any], bool]) -> Fraction:
+    def _chance_that(self, holds: Callable[[Outcome], bool]) -> Fraction:
         ways = sum(ways for outcome, ways in self._weights.items() if holds(outcome))
         return Fraction(ways, self._total)
 
     @cached_property
     def unresolved(self) -> Fraction:
-        """The chance left in endless tails that were cut off."""
+        """The chance left in the tails of exploding dice and loops that were cut off."""
         return 1 - Fraction(sum(self._weights.values()), self._total)
 
     def _moment(self, power: int) -> Fraction | None:
@@ -105,7 +105,7 @@ class Distribution:
         return f"<Distribution of {len(self._weights)} outcomes{mean}{estimate}>"
 
 
-def _is_number(outcome: object) -> bool:
+def _is_number(outcome: object) -> TypeGuard[int | Fraction]:
     return isinstance(outcome, int | Fraction)
 
 

@@ -1,4 +1,9 @@
-"""The odds of one pool of dice, by the cheapest method that its modifiers allow."""
+"""The odds of one pool of dice, by the cheapest method that its modifiers allow.
+
+With no keep or drop, the dice are independent: one die's distribution is convolved with itself.
+With one, `_kept_sum` works on order statistics. If other modifiers can reorder the dice between
+two keeps, every sorted hand is enumerated. Explosions stop once their chance is below a tolerance.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +14,20 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from ccdsl.dice.faces import faces_of
-from ccdsl.dice.modifiers import BOUNDING, SELECTING, Modifier
-from ccdsl.dice.ranks import kept_sum
-from ccdsl.dice.weights import Weights, Work, added, certain, mixed, paired, repeated
+from ccdsl.dice.pool_modifiers import BOUNDING, SELECTING, Modifier
+from ccdsl.dice.weights import (
+    Weights,
+    Work,
+    added,
+    certain,
+    mixed,
+    pack,
+    paired,
+    product_cost,
+    repeated,
+    slot_bytes,
+    unpack,
+)
 
 Modifiers = tuple[Modifier, ...]
 Hand = tuple[int, ...]
@@ -35,12 +51,12 @@ class PoolOdds:
         if not count:
             return certain(0)
         if not places:
-            return repeated(self._yield(self._fresh, modifiers, self._add), count, self._work)
+            return repeated(self._follow(self._fresh, modifiers, self._add), count, self._work)
         before, after = modifiers[: places[0]], modifiers[places[0] :]
         # Raising and lowering dice leaves them in the same order, so they can wait until last.
         if all(each.kind in SELECTING | BOUNDING for each in modifiers[places[0] : places[-1]]):
             if all(each.kind != "!" for each in before):
-                die = self._yield(self._fresh, before, self._add)
+                die = self._follow(self._fresh, before, self._add)
                 return self._ranked(die, count, _kept(count, after), after)
             going, stopping = self._split(self._fresh, before[0])
             if len(before) == 1 and min(going.ways, default=0) > max(stopping.ways):
@@ -54,7 +70,7 @@ class PoolOdds:
             (matching if modifier.matches(value, self._top) else others).ways[value] = ways
         return matching, others
 
-    def _yield(self, die: Weights, modifiers: Modifiers, join: Join) -> Weights:
+    def _follow(self, die: Weights, modifiers: Modifiers, join: Join) -> Weights:
         """Follow one die, and any that it adds, through modifiers that look at single dice.
 
         The result is their sum, or with any `join` but addition, their sorted values.
@@ -63,10 +79,10 @@ class PoolOdds:
             if modifier.kind == "!" and die.ways:
                 matching, others = self._split(die, modifier)
                 later = modifiers[place + 1 :]
-                cases = [self._yield(others, later, join)]
+                cases = [self._follow(others, later, join)]
                 if matching.ways:
                     tail = self._tail(modifier, later, join)
-                    cases.append(join(self._yield(matching, later, join), tail))
+                    cases.append(join(self._follow(matching, later, join), tail))
                 return mixed(cases, self._work)
             die = self._altered(die, modifier)
         return die if join is self._add else die.mapped(lambda value: (value,))
@@ -94,7 +110,7 @@ class PoolOdds:
         key = ((modifier, *later), join)
         if key not in self._tails:
             matching, others = self._split(self._fresh, modifier)
-            going, cases = self._yield(matching, later, join), [self._yield(others, later, join)]
+            going, cases = self._follow(matching, later, join), [self._follow(others, later, join)]
             chance = again = float(matching.mass)
             if again:
                 self._work.require(math.log(self._work.tolerance, again) ** 2 / 2)
@@ -108,9 +124,9 @@ class PoolOdds:
         later = tuple(each for each in modifiers if each.kind not in SELECTING)
 
         def worth(value: int) -> Weights:
-            return self._yield(certain(value), later, self._add)
+            return self._follow(certain(value), later, self._add)
 
-        return kept_sum(die, count, kept, worth, self._work)
+        return _kept_sum(die, count, kept, worth, self._work)
 
     def _ranked_explosions(
         self, going: Weights, stopping: Weights, count: int, modifiers: Modifiers
@@ -142,7 +158,7 @@ class PoolOdds:
                 continue
             join = self._hand_joiner(modifier)
             if hands is None:
-                one = self._yield(self._fresh, run, join)
+                one = self._follow(self._fresh, run, join)
                 hands = functools.reduce(join, itertools.repeat(one, count))
             elif run:
                 hands = self._each_die(hands, run, join, certain(()))
@@ -163,7 +179,7 @@ class PoolOdds:
         return join
 
     def _each_die(self, hands: Weights, run: Modifiers, join: Join, nothing: Weights) -> Weights:
-        follow = functools.cache(lambda value: self._yield(certain(value), run, join))
+        follow = functools.cache(lambda value: self._follow(certain(value), run, join))
         cases = [
             functools.reduce(join, map(follow, hand), nothing).times(Fraction(ways, hands.total))
             for hand, ways in hands.ways.items()
@@ -181,3 +197,59 @@ def _kept(count: int, modifiers: Modifiers) -> range:
         if modifier.kind in SELECTING:
             kept = kept[modifier.kept(len(kept))]
     return kept
+
+
+def _kept_sum(
+    die: Weights, count: int, kept: range, worth: Callable[[int], Weights], work: Work
+) -> Weights:
+    """Roll `count` dice, sort them from low to high, and add the `worth` of those at `kept`.
+
+    This is dynamic programming over the faces in order, choosing how many dice show each one.
+    """
+    if not kept:
+        return certain(0).times(die.mass**count)
+    values = sorted(die.ways)
+    start, stop = kept.start, kept.stop
+    if count - start < stop:  # Begin at the end that reaches the last kept die sooner.
+        values.reverse()
+        start, stop = count - stop, count - start
+    work.spend(len(values) * (8 + stop * stop * 0.5))
+    worths = [worth(value) for value in values]
+    scale = math.lcm(*(each.total for each in worths))
+    low = min(min(each.ways) for each in worths)
+    span = max(max(each.ways) for each in worths) - low
+    factor_bits = count * math.log2(die.total)
+    bits = factor_bits + len(kept) * math.log2(scale) + 8
+    size = (span * len(kept) + 1) * bits
+    steps = len(values) * stop * (stop + 1) / 2
+    work.spend(steps * (product_cost(size / 3, factor_bits / 2) + size / 60_000))
+    work.spend(len(values) * stop * product_cost(factor_bits, factor_bits) * 3 + size / bits)
+    total = die.total**count * scale ** len(kept)
+    width = slot_bytes(total)
+
+    # placed[n] packs the sums so far, when n dice show the values already passed.
+    placed, finished, later = [1] + [0] * (stop - 1), 0, sum(die.ways.values())
+    for value, gain in zip(values, worths, strict=True):
+        weight, least = die.ways[value], min(gain.ways)
+        later -= weight
+        shift = (least - low) * width * 8
+        factor = pack(gain.ways, least, width) * (scale // gain.total)
+        if factor != 1:
+            reach = factor.bit_length() * len(kept)
+            work.spend(stop * stop / 2 * product_cost(size / 3, reach / 3))
+        powers = [factor**taken for taken in range(len(kept) + 1)]
+        following = [0] * stop
+        for done, sums in enumerate(placed):
+            if not sums:
+                continue
+            left, first_kept = count - done, max(done, start)
+            enough = (weight + later) ** left
+            for showing in range(stop - done):
+                ways = math.comb(left, showing) * weight**showing
+                enough -= ways * later ** (left - showing)
+                taken = max(done + showing - first_kept, 0)
+                following[done + showing] += sums * (ways * powers[taken]) << shift * taken
+            taken = stop - first_kept
+            finished += sums * (enough * powers[taken]) << shift * taken
+        placed = following
+    return Weights(unpack(finished, low * len(kept), width), total)

@@ -1,4 +1,8 @@
-"""Rolling for simulations, where the same few formulas are rolled millions of times."""
+"""Rolling for simulations, where the same few formulas are rolled millions of times.
+
+A formula with few equally likely outcomes gets a lookup table, so a roll is one random index.
+Each entry is filled in on first use, by reading its index as one digit for each die.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +12,8 @@ from collections.abc import Callable, Sequence
 
 from ccdsl.dice.faces import RandomFaces, faces_of
 from ccdsl.dice.formula import Formula
-from ccdsl.dice.modifiers import EXPLODING, REROLLING
 from ccdsl.dice.parts import pools_in
+from ccdsl.dice.pool_modifiers import EXPLODING, REROLLING
 from ccdsl.dice.rolls import Roll, roll
 
 _MOST_OUTCOMES = 2048
@@ -17,7 +21,7 @@ _MOST_FORMULAS = 256
 
 
 class _Digits:
-    """The faces that stand for a number, a digit for each die."""
+    """Draws the digits of a mixed-radix number as faces."""
 
     def __init__(self, number: int) -> None:
         self._number = number
@@ -32,7 +36,7 @@ class _Digits:
 
 @functools.lru_cache(_MOST_FORMULAS)
 def _table(formula: Formula) -> list[Roll | None]:
-    """Make a place for each equally likely outcome, or none if they are not few and fixed."""
+    """Make an empty entry for each outcome, or no entries if there are too many or they vary."""
     outcomes = 1
     for dice in pools_in(formula):
         if not dice.fixed or any(each.kind in EXPLODING | REROLLING for each in dice.modifiers):
@@ -47,7 +51,7 @@ def _table(formula: Formula) -> list[Roll | None]:
 def quick_roller(generator: random.Random) -> Callable[..., Roll]:
     """Make a roller that shares its Rolls. What it rolls depends on the generator alone."""
     faces, uniform = RandomFaces(generator), generator.random
-    # Keyed by identity, which is quicker than a hash. Holding the formula keeps its id its own.
+    # Keyed by identity, which is quicker than a hash. Holding the formula stops its id's reuse.
     tables: dict[int, tuple[list[Roll | None], int, Formula]] = {}
 
     def roll_quickly(formula: Formula, roller: object = None) -> Roll:

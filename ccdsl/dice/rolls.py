@@ -8,7 +8,7 @@ from typing import Literal, cast
 
 from ccdsl.dice.faces import Faces, Replay
 from ccdsl.dice.formula import Formula
-from ccdsl.dice.throw import Rethrow, Throw, faces_that_stay
+from ccdsl.dice.throw import Rethrow, Throw, unchanged_faces
 from ccdsl.errors import Diagnostic, Refusal
 
 Which = Literal["all", "lowest", "highest"]
@@ -24,7 +24,7 @@ def faces_needed(formula: Formula) -> FacesNeeded:
 
 
 class Roll(int):
-    """A total. Its text and faces are worked out on demand, by replaying its tape of faces."""
+    """A total. Its text and faces are worked out on demand from its tape: the faces drawn."""
 
     _formula: Formula
     _tape: Sequence[int]
@@ -66,7 +66,7 @@ class Roll(int):
         return self._text
 
     def replay(self) -> Faces:
-        """Give the faces that throw this roll's formula to the same result."""
+        """Return a source of faces that reproduces this roll."""
         return Replay(self._tape)
 
 
@@ -96,7 +96,7 @@ def reroll(old: Roll, which: Which, faces: Faces) -> Roll:
     """Roll again all the dice, or the first of the lowest or highest that were kept."""
     if which == "all":
         return roll(old.formula, faces)
-    after = Rethrow(old.formula, faces, faces_that_stay(old.formula, old.replay(), which))
+    after = Rethrow(old.formula, faces, unchanged_faces(old.formula, old.replay(), which))
     result = Roll(after.total)
     result._formula, result._tape, result._fresh = old.formula, after.tape, after.fresh
     return result

@@ -1,4 +1,8 @@
-"""Every way that a few dice can fall, for questions that look at single dice."""
+"""Enumerates every tape (sequence of faces) of a formula, for rules that look at single dice.
+
+The search is depth first: throw the formula on a prefix, and when it runs out of faces, extend
+the prefix in every possible way.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from ccdsl.dice.faces import Replay, faces_of
 from ccdsl.dice.formula import Formula
-from ccdsl.dice.modifiers import Modifier
+from ccdsl.dice.pool_modifiers import Modifier
 from ccdsl.dice.throw import Die, Known, Rethrow
 from ccdsl.dice.weights import Weights, Work, mixed
 
@@ -15,7 +19,7 @@ Tape = tuple[int, ...]
 _LONGEST_ODDS = 10**18
 
 
-class _Short(Exception):
+class _OutOfFaces(Exception):
     """A throw ran out of faces. It wants `count` more, each one of `faces`."""
 
     def __init__(self, count: int, faces: Sequence[int]) -> None:
@@ -40,11 +44,11 @@ class _Trial(Rethrow):
         wanted = sum((name, draw) not in self.known for name in names)
         if len(self.fresh) + wanted > self._given:
             faces = faces_of(sides)
-            if self._until:  # Going straight to the face that stands keeps the odds exact.
-                raise _Short(
+            if self._until:  # Going straight to the final face keeps the odds exact.
+                raise _OutOfFaces(
                     1, [face for face in faces if not self._until.matches(face, faces[-1])]
                 )
-            raise _Short(wanted, faces)
+            raise _OutOfFaces(wanted, faces)
         return super().fetch(names, draw, sides)
 
 
@@ -65,10 +69,10 @@ def all_tapes(formula: Formula, known: Known, work: Work) -> Weights:
         given, odds = waiting.pop()
         try:
             by_odds.setdefault(odds, {})[tuple(_Trial(formula, given, known).tape)] = 1
-        except _Short as short:
+        except _OutOfFaces as needed:
             if odds < _LONGEST_ODDS:
                 each = 30 + formula.parts * 5 + (len(given) + len(known)) * 4
-                more = _every(short.count, short.faces, each, work)
-                odds *= len(short.faces) ** short.count
+                more = _every(needed.count, needed.faces, each, work)
+                odds *= len(needed.faces) ** needed.count
                 waiting += [(given + faces, odds) for faces in more]
     return mixed([Weights(ways, odds) for odds, ways in by_odds.items()], work)

@@ -1,22 +1,13 @@
-"""One throw of a formula, die by die. This is the meaning that the short cuts and odds follow."""
+"""Rolls a formula die by die: the reference that the fast paths and the odds must agree with."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
 from ccdsl.dice.faces import Faces, faces_of
-from ccdsl.dice.formula import (
-    Chain,
-    Constant,
-    Extreme,
-    Formula,
-    Labelled,
-    Negated,
-    Pool,
-    write,
-)
+from ccdsl.dice.formula import Chain, Constant, Extreme, Formula, Labelled, Negated, Pool, write
 from ccdsl.dice.guards import calculate, check_count, check_die, too_many_dice
-from ccdsl.dice.modifiers import BOUNDING, REROLLING, SELECTING, Modifier
+from ccdsl.dice.pool_modifiers import BOUNDING, REROLLING, SELECTING, Modifier
 from ccdsl.limits import MAX_DICE
 
 _MOST_SHOWN = 100
@@ -27,16 +18,16 @@ Known = dict[tuple[Hashable, Hashable], int]
 class Die:
     """A die on the table. Its `name` is the same whenever its formula is thrown again."""
 
-    __slots__ = ("kept", "name", "story", "value")
+    __slots__ = ("history", "kept", "name", "value")
 
     def __init__(self, name: Hashable, face: int) -> None:
         self.name = name
         self.value = face
-        self.story = [str(face)]
+        self.history = [str(face)]
         self.kept = True
 
     def __str__(self) -> str:
-        return "".join(self.story) + ("" if self.kept else " dropped")
+        return "".join(self.history) + ("" if self.kept else " dropped")
 
 
 class Throw:
@@ -116,7 +107,7 @@ class Throw:
             return sum([die.value for die in kept])
         matching = [die for die in kept if formula.modifiers[-1].matches(die.value, 0)]
         for die in matching:
-            die.story.append("*")
+            die.history.append("*")
         return len(matching)
 
     def _modified(
@@ -132,7 +123,7 @@ class Throw:
             for die in kept:
                 if (value := modifier.bounded(die.value)) != die.value:
                     die.value = value
-                    die.story.append(f" as {value}")
+                    die.history.append(f" as {value}")
         elif modifier.kind != "cs":
             top = faces_of(sides)[-1]
             result = []
@@ -151,14 +142,14 @@ class Throw:
             if modifier.kind == "!":
                 name = (root, stage, link)
                 [face] = self._take([name], None, sides)
-                die.story.append("!")
+                die.history.append("!")
                 die = Die(name, face)
                 added.append(die)
             else:
                 [face] = self._take([root], (stage, link), sides)
                 replacing = modifier.kind in REROLLING
                 die.value = face if replacing else die.value + face
-                die.story.append(f" -> {face}" if replacing else f"!+{face}")
+                die.history.append(f" -> {face}" if replacing else f"!+{face}")
             if modifier.kind == "ro" or not modifier.matches(face, top):
                 break
         return added
@@ -181,8 +172,8 @@ class Rethrow(Throw):
         return [self.known[name, draw] for name in names]
 
 
-def faces_that_stay(formula: Formula, faces: Faces, which: str) -> Known:
-    """Name every face of a throw but those of its first lowest or highest kept die."""
+def unchanged_faces(formula: Formula, faces: Faces, which: str) -> Known:
+    """Return the faces that a reroll of the first lowest or highest kept die leaves alone."""
     throw = Rethrow(formula, faces, {})
     if not throw.kept:
         return throw.known

@@ -1,12 +1,11 @@
-"""Rolls made at the table, of which only the total is told."""
+"""Rolls made with real dice, for which the player gives only the total."""
 
 from __future__ import annotations
 
-from ccdsl.dice.bounds import bounds, kept_dice
 from ccdsl.dice.faces import Faces, Replay, faces_of
 from ccdsl.dice.formula import Formula, Pool, split_offset
-from ccdsl.dice.modifiers import EXPLODING
-from ccdsl.dice.parts import added_number, pools_in
+from ccdsl.dice.parts import added_number, bounds, kept_dice, pools_in
+from ccdsl.dice.pool_modifiers import EXPLODING
 from ccdsl.dice.rolls import Roll, faces_needed, roll
 from ccdsl.errors import Refusal, refusal
 
@@ -15,7 +14,7 @@ _RARE = 1e-9
 
 
 class _Stated(Roll):
-    """A total that does not tell every face."""
+    """A total from which not every face can be deduced."""
 
     _natural: int | None = None
 
@@ -34,7 +33,7 @@ class _Stated(Roll):
 
 
 def stated(formula: Formula, total: int) -> Roll:
-    """Take a player's word for a total, if the dice can give it."""
+    """Make a roll from its total, refusing one that the dice cannot give."""
     _check_possible(formula, total)
     if (tape := _forced_tape(formula, total)) is not None:
         return roll(formula, Replay(tape))
@@ -66,12 +65,13 @@ def _check_possible(formula: Formula, total: int) -> None:
         raise refusal(f"{formula} cannot total {total}.", f"Its totals are {low} to {high}.")
     if formula.plain:
         return
+    # Imported here so that a plain roll does not load the odds at start-up.
     from ccdsl.dice.distribution import TooLarge, distribution
 
     try:
         odds = distribution(formula)
     except (TooLarge, Refusal):
-        return  # With no list of totals to go by, the player's word stands.
+        return  # The possible totals are unknown, so accept this one.
     # Past the point where an endless tail is cut, the list is not complete.
     above = total > odds.outcomes[len(odds.outcomes) // 2]
     edge = odds.outcomes[-1 if above else 0]

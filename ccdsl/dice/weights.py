@@ -1,4 +1,8 @@
-"""Exact chances as whole-number weights, and their arithmetic, paid for before it is done."""
+"""Exact distributions as integer weights, and their arithmetic.
+
+A sum of independent numbers is a convolution. Each function estimates the cost of its methods,
+picks the cheapest, and charges a `Work` budget first, so that a huge question fails at once.
+"""
 
 from __future__ import annotations
 
@@ -51,7 +55,7 @@ class Weights(NamedTuple):
         return Weights(ways, self.total * bottom)
 
     def mapped(self, change: Callable[[Any], Hashable]) -> Weights:
-        ways: dict[Any, int] = {}
+        ways: dict[Hashable, int] = {}
         for outcome, count in self.ways.items():
             changed = change(outcome)
             ways[changed] = ways.get(changed, 0) + count
@@ -69,10 +73,10 @@ def product_cost(bits: float, other_bits: float) -> float:
 
 
 def mixed(parts: Iterable[Weights], work: Work) -> Weights:
-    """Put together cases that exclude one another."""
+    """Add up the chances of mutually exclusive cases."""
     cases = [part for part in parts if part.ways]
     total = math.lcm(*(case.total for case in cases))
-    ways: dict[Any, int] = {}
+    ways: dict[Hashable, int] = {}
     for case in cases:
         scale = total // case.total
         each = product_cost(case.total.bit_length(), scale.bit_length())
@@ -96,7 +100,7 @@ def paired(
 ) -> Weights:
     """Join every pair of outcomes of two independent things, at a cost of `each`."""
     work.spend(_pairs_cost(left, right, each))
-    ways: dict[Any, int] = {}
+    ways: dict[Hashable, int] = {}
     for one, count in left.ways.items():
         for other, other_count in right.ways.items():
             outcome = join(one, other)
@@ -104,7 +108,7 @@ def paired(
     return Weights(ways, left.total * right.total)
 
 
-# Weights laid side by side in one integer multiply as polynomials do, at the speed of C.
+# Kronecker substitution: with weights packed into one integer, a product is a convolution.
 
 
 def slot_bytes(total: int) -> int:

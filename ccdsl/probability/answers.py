@@ -5,9 +5,9 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ccdsl import dice
+from ccdsl import dice, syntax
 from ccdsl.arguments import require_text
 from ccdsl.dice.distribution import Distribution, TooLarge, distribution
 from ccdsl.errors import Error, Refusal, Source, Span, refusal
@@ -40,11 +40,8 @@ def expression_report(text: str) -> OddsReport:
         except Refusal as error:
             span = Span(Source("<dice>", text), 0, len(text))
             raise refusal(error.diagnostics[0].message, error.diagnostics[0].hint, span) from None
-    from ccdsl import syntax
-    from ccdsl.packs.loading import Sources
-
     value = syntax.parse_expression(Source("<dice>", text))
-    return _game_reports(Sources(), {}, (value,), (), (), ())[0]
+    return _game_reports(None, {}, (value,), (), (), ())[0]
 
 
 def rule_odds(
@@ -52,7 +49,7 @@ def rule_odds(
     records: dict[int, Record],
     node: nodes.Odds,
     names: Names = (),
-    values: Sequence[Any] = (),
+    values: Sequence[object] = (),
 ) -> list[OddsReport]:
     """Answer an `odds` command on a copy of the game. `names` are an enclosing block's locals."""
     if node.commands:
@@ -83,17 +80,19 @@ def _dice_report(label: str, formula: dice.Formula) -> OddsReport:
 
 
 def _game_reports(
-    sources: Sources,
+    sources: Sources | None,
     records: dict[int, Record],
     asked: tuple[nodes.Expr, ...],
     commands: nodes.Block,
     names: Names,
-    values: Sequence[Any],
+    values: Sequence[object],
 ) -> list[OddsReport]:
-    from ccdsl.probability.questions import Stage, find_odds
+    # Imported here so that the odds of plain dice do not load the checker and the engine.
+    from ccdsl.packs.loading import Sources
+    from ccdsl.probability.command_odds import Stage, find_odds
     from ccdsl.probability.workbench import Workbench
 
-    bench = Workbench(sources, records, commands)
+    bench = Workbench(sources or Sources(), records, commands)
     bench.bind(names, values)
     stages = [*map(Stage, commands[:-1]), Stage(commands[-1] if commands else None, asked)]
     found = find_odds(bench, stages)

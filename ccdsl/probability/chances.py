@@ -20,7 +20,7 @@ class Unattended(Chance):
     def __init__(self) -> None:
         self.assumed: Counter[tuple[str, str]] = Counter()
 
-    def decide(self, question: Question) -> Any:
+    def decide(self, question: Question) -> object:
         self.assumed[question.name, wording(question.default)] += 1
         return question.default
 
@@ -41,7 +41,7 @@ class Diceless(Chance):
     def reroll(self, roll: dice.Roll, which: Which, roller: Thing | None) -> dice.Roll:
         raise DiceWanted
 
-    def decide(self, question: Question) -> Any:
+    def decide(self, question: Question) -> object:
         return self._chooser.decide(question)
 
 

@@ -6,6 +6,7 @@ import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from statistics import NormalDist
 from typing import NamedTuple
 
 from ccdsl.errors import printable
@@ -33,7 +34,7 @@ class Estimate(NamedTuple):
 
 
 def share(count: int, runs: int) -> Estimate:
-    """Wilson's interval, which stays honest at 0% and 100%."""
+    """Wilson's interval, which is still valid at 0% and 100%."""
     rate, pull = count / runs, Z * Z / runs
     middle = (rate + pull / 2) / (1 + pull)
     margin = Z * math.sqrt(rate * (1 - rate) / runs + pull / runs / 4) / (1 + pull)
@@ -56,8 +57,6 @@ def around(mean: float, spread: float, runs: int) -> Estimate:
 
 def difference(first: Estimate, second: Estimate, tests: int) -> Estimate:
     """Newcombe's interval for `second - first`, widened by Bonferroni's rule for many `tests`."""
-    from statistics import NormalDist
-
     widening = NormalDist().inv_cdf(1 - 0.025 / tests) / Z
     change = second.mean - first.mean
     below = math.hypot(second.mean - second.low, first.high - first.mean)

@@ -1,4 +1,8 @@
-"""A whole number that dice have yet to settle, for rules to use just as they use an int."""
+"""A symbolic whole number that depends on dice, which rules use just as they use an int.
+
+Arithmetic builds an expression graph and decides nothing. Only a comparison or a conversion to
+`int` asks the path search to branch, and not even then if interval bounds settle the answer.
+"""
 
 from __future__ import annotations
 
@@ -6,16 +10,17 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from ccdsl.probability.lazy_world import Function, Operation, Unknown
+from ccdsl.probability.paths import PathSearch
 
-if TYPE_CHECKING:
-    from ccdsl.probability.explorer import Explorer
-
-_LOOK_EVERY = 40  # Working a long calculation out in stages keeps clear of the recursion limit.
+_LOOK_EVERY = 40  # Evaluating a long calculation in stages avoids the recursion limit.
 _MOST_POWER_BITS = 4096
 _INEXACT = (Fraction, float)
+Number: TypeAlias = "Lazy | int | Fraction | float"
+# As in typeshed, the result's type depends on the operands, and may be NotImplemented.
+_Method = Callable[["Lazy", Number], Any]
 
 
 def _magnitude(value: int, _: object) -> int:
@@ -48,19 +53,19 @@ def _bounds(operand: Unknown | int) -> tuple[float, float]:
     return (operand.low, operand.high) if isinstance(operand, Unknown) else (operand, operand)
 
 
-def _operators(function: Function) -> tuple[Callable[[Lazy, Any], Any], Callable[[Lazy, Any], Any]]:
+def _operators(function: Function) -> tuple[_Method, _Method]:
     return (
         lambda self, other: self._calculate(function, self, other),
         lambda self, other: self._calculate(function, other, self),
     )
 
 
-def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Lazy, Any], bool]:
+def _comparison(holds: Function) -> Callable[[Lazy, object], bool]:
     equality = holds in (operator.eq, operator.ne)
 
-    def compare(self: Lazy, other: Any) -> Any:
+    def compare(self: Lazy, other: object) -> Any:
         if isinstance(other, Lazy):
-            self, other = self - other, 0
+            self, other = self._minus(other), 0
         elif not isinstance(other, int) and not isinstance(other, _INEXACT):
             return NotImplemented
         unknown, mark = self.unknown, other - self.offset
@@ -80,12 +85,12 @@ class Lazy:
     __slots__ = ("explorer", "offset", "unknown")
     denominator = 1
 
-    def __init__(self, explorer: Explorer, unknown: Unknown, offset: int = 0) -> None:
+    def __init__(self, explorer: PathSearch, unknown: Unknown, offset: int = 0) -> None:
         self.explorer = explorer
         self.unknown = unknown
         self.offset = offset
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: Number) -> Number:
         if isinstance(other, int):
             return Lazy(self.explorer, self.unknown, self.offset + other)
         if isinstance(other, Lazy):
@@ -94,14 +99,15 @@ class Lazy:
             )
         return int(self) + other if isinstance(other, _INEXACT) else NotImplemented
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: Number) -> Number:
         if isinstance(other, Lazy):
-            return self._apply(
-                operator.sub, self.unknown, other.unknown, self.offset - other.offset
-            )
+            return self._minus(other)
         return self + -other if isinstance(other, (int, *_INEXACT)) else NotImplemented
 
-    def __rsub__(self, other: Any) -> Any:
+    def _minus(self, other: Lazy) -> Lazy:
+        return self._apply(operator.sub, self.unknown, other.unknown, self.offset - other.offset)
+
+    def __rsub__(self, other: Number) -> Number:
         return (-self).__add__(other)
 
     def __neg__(self) -> Lazy:
@@ -113,10 +119,10 @@ class Lazy:
     def __abs__(self) -> Lazy:
         return self._apply(_magnitude, self.operand(), 0)
 
-    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+    def __divmod__(self, other: Number) -> tuple[Number, Number]:
         return self // other, self % other
 
-    def __rdivmod__(self, other: Any) -> tuple[Any, Any]:
+    def __rdivmod__(self, other: Number) -> tuple[Number, Number]:
         return other // self, other % self
 
     __radd__ = __add__
@@ -170,7 +176,7 @@ class Lazy:
             self.explorer.look(result)
         return Lazy(self.explorer, result, offset)
 
-    def _calculate(self, function: Function, left: Any, right: Any) -> Any:
+    def _calculate(self, function: Function, left: Number, right: Number) -> object:
         if not isinstance(left, _NUMBERS) or not isinstance(right, _NUMBERS):
             return NotImplemented
         if function in (operator.floordiv, operator.mod) and right == 0:
@@ -190,7 +196,7 @@ class Lazy:
 _NUMBERS = (Lazy, int, Fraction, float)
 
 
-def _settled(number: Any) -> Any:
+def _settled(number: Number) -> int | Fraction | float:
     return int(number) if isinstance(number, Lazy) else number
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -14,13 +13,11 @@ from ccdsl.dice.distribution import weigh
 from ccdsl.dice.faces import Replay, faces_of
 from ccdsl.dice.parts import added_number
 from ccdsl.dice.tapes import Tape, all_tapes
-from ccdsl.dice.throw import faces_that_stay
+from ccdsl.dice.throw import unchanged_faces
 from ccdsl.dice.weights import Weights, Work, repeated
 from ccdsl.probability.lazy import Lazy
 from ccdsl.probability.lazy_world import Operation, Unknown, World, whole
-
-if TYPE_CHECKING:
-    from ccdsl.probability.explorer import Explorer
+from ccdsl.probability.paths import PathSearch
 
 # Far below what is promised for a whole question, which may hold many rolls.
 _MOST_UNRESOLVED = Fraction(1, 10**15)
@@ -54,7 +51,7 @@ def _is_bare(formula: Formula) -> bool:
 
 
 class Total(Unknown):
-    """A fresh roll's total, with its tape and extreme dice. `serial` tells like rolls apart."""
+    """A roll's total, with its tape and extreme dice. `serial` separates equal formulas."""
 
     def __init__(self, serial: int, formula: Formula) -> None:
         self.odds = _odds(formula)
@@ -124,7 +121,7 @@ class _Extreme(Unknown):
 
 @functools.lru_cache(32)
 def _last_face_by_sum(count: int, faces: range) -> dict[int, Weights]:
-    """Allow one more face at a time. The ways that each adds are those in which it is last."""
+    """Weigh the extreme face for each sum: allow one more face at a time, and count new ways."""
     work = Work(_ONE_ROLL)
     groups: dict[int, dict[tuple[int], int]] = {}
     before: dict[int, int] = {}
@@ -168,7 +165,7 @@ class _NextTape(Unknown):
     def place(self, world: World) -> None:
         def following(tape: Tape) -> Weights:
             if tape not in self._found:
-                known = faces_that_stay(self._formula, Replay(tape), self._which)
+                known = unchanged_faces(self._formula, Replay(tape), self._which)
                 tapes = all_tapes(self._formula, known, world.work)
                 self._found[tape] = tapes.mapped(lambda tape: (tape,))
             return self._found[tape]
@@ -177,7 +174,7 @@ class _NextTape(Unknown):
 
 
 class LazyRoll(Lazy):
-    """What a `Roll` is to an int. Its text names no faces, so reading it splits nothing."""
+    """The lazy form of `Roll`. Its text names no faces, so reading it splits nothing."""
 
     __slots__ = ("formula", "tape")
     drawn = ()
@@ -200,10 +197,10 @@ class LazyRoll(Lazy):
         return str(self.formula)
 
     @property
-    def natural(self) -> Any:
+    def natural(self) -> Lazy:
         added = added_number(self.formula)
         if added is not None:
-            return self - added
+            return Lazy(self.explorer, self.unknown, self.offset - added)
         return Lazy(
             self.explorer, self.explorer.unknown(Operation, _natural, self.tape, self.formula)
         )
@@ -215,7 +212,7 @@ class LazyRoll(Lazy):
         return faces
 
 
-def reroll_one(explorer: Explorer, formula: Formula, tape: Unknown, which: str) -> LazyRoll:
+def reroll_one(explorer: PathSearch, formula: Formula, tape: Unknown, which: str) -> LazyRoll:
     if not formula.plain:
         tape = explorer.unknown(_NextTape, explorer.serial(), tape, formula, which)
         explorer.look(tape)
@@ -225,7 +222,9 @@ def reroll_one(explorer: Explorer, formula: Formula, tape: Unknown, which: str) 
         tape = explorer.unknown(Operation, _Replace(formula, which), tape, die)
         if first and _is_bare(formula):
             old = Lazy(explorer, explorer.unknown(_Extreme, first, which))
-            return LazyRoll(Lazy(explorer, first) - old + Lazy(explorer, die), formula, tape)
+            changed = Lazy(explorer, first) - old + Lazy(explorer, die)
+            assert isinstance(changed, Lazy)
+            return LazyRoll(changed, formula, tape)
         explorer.look(tape)
     total = explorer.unknown(Operation, _total, tape, formula)
     return LazyRoll(Lazy(explorer, total), formula, tape)

@@ -1,7 +1,8 @@
-"""What is still possible on one path: tables of joint outcomes, with a column for each unknown.
+"""The joint distribution of all unknowns on one path, stored as independent tables.
 
-Unknowns in different tables are independent. Combining two tables makes a new one that holds only
-the result, and hides them under it; they are brought back, row by row, only if asked about again.
+A table has a column for each unknown and a weight for each row. An operation on two tables makes
+a new table that holds only the result, and marks its operands as hidden behind it. If one of them
+is asked about again, the tables are joined, keeping the rows that agree with the result.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 
 from ccdsl.dice.weights import Weights, Work, added, paired
 
-Row = tuple[Any, ...]
+Row = tuple[Hashable, ...]
 Function = Callable[[Any, Any], Hashable]
 
 
@@ -22,27 +23,27 @@ class Unknown:
     """A value that depends on dice. It is the same object on every path that reaches it."""
 
     depth = 0
-    # True on every path, so they may be wider than what is left on this one.
+    # Bounds over all paths, so they may be wider than on the present one.
     low: float = -math.inf
     high: float = math.inf
 
     def place(self, world: World) -> None:
-        """Give this a column."""
+        """Add this unknown's column to the world."""
         raise NotImplementedError
 
 
 class Table(NamedTuple):
-    columns: dict[Unknown, Sequence[Any]]
+    columns: dict[Unknown, Sequence[Hashable]]
     weights: Sequence[int]
 
     def odds_of(self, unknown: Unknown) -> Weights:
-        ways: dict[Any, int] = {}
+        ways: dict[Hashable, int] = {}
         for value, weight in zip(self.columns[unknown], self.weights, strict=True):
             ways[value] = ways.get(value, 0) + weight
         return Weights(ways, sum(self.weights))
 
-    def rows_by(self, unknown: Unknown) -> dict[Any, list[tuple[Row, int]]]:
-        groups: dict[Any, list[tuple[Row, int]]] = {}
+    def rows_by(self, unknown: Unknown) -> dict[Hashable, list[tuple[Row, int]]]:
+        groups: dict[Hashable, list[tuple[Row, int]]] = {}
         rows = zip(zip(*self.columns.values(), strict=True), self.weights, strict=True)
         for value, row in zip(self.columns[unknown], rows, strict=True):
             groups.setdefault(value, []).append(row)
@@ -89,7 +90,7 @@ class World:
         self.work = work
         self.tables: dict[Unknown, Table] = {}
         self.hidden: dict[Unknown, Operation] = {}
-        # What is left of the path after the endless tails cut off since this was last reset.
+        # The share of the path's chance not lost to cut-off tails since the last reset.
         self.resolved: Fraction | int = 1
 
     def copy(self) -> World:
@@ -99,7 +100,7 @@ class World:
         return world
 
     def table(self, unknown: Unknown) -> Table:
-        """Find the table in which this has a column, with weights that are true of this path."""
+        """Find the table in which this has a column, conditioned on this path."""
         if unknown not in self.tables:
             unknown.place(self)
         covers, cover = [], self.hidden.get(unknown)
@@ -120,7 +121,9 @@ class World:
             self.resolved *= odds.mass
         self.store(Table({unknown: list(odds.ways)}, weights))
 
-    def derive(self, unknown: Unknown, source: Unknown, function: Callable[[Any], Any]) -> None:
+    def derive(
+        self, unknown: Unknown, source: Unknown, function: Callable[[Any], Hashable]
+    ) -> None:
         table = self.table(source)
         values = table.columns[source]
         self.work.spend(len(values) * (0.2 if isinstance(values[0], int) else 5))
@@ -154,7 +157,7 @@ class World:
         self.resolved *= Fraction(sum(weights), sum(table.weights) * scale)
         if not weights:
             raise Negligible
-        columns: dict[Unknown, Sequence[Any]]
+        columns: dict[Unknown, Sequence[Hashable]]
         columns = {key: [column[row] for row in rows] for key, column in table.columns.items()}
         columns.update(zip(names, zip(*found, strict=True), strict=True))
         self.store(Table(columns, weights))
@@ -163,7 +166,7 @@ class World:
         first, second = self.tables[cover.left], self.tables[cover.right]
         lefts, rights = first.rows_by(cover.left), second.rows_by(cover.right)
         self.work.spend(len(lefts) * len(rights) * 0.3)
-        cases: dict[Any, dict[Row, int]] = {
+        cases: dict[Hashable, dict[Row, int]] = {
             value: {} for value in self.tables[cover].columns[cover]
         }
         for left, left_rows in lefts.items():
@@ -185,5 +188,5 @@ class Negligible(Exception):
 
 
 def whole(ways: dict[Any, int]) -> Weights:
-    """Take these as all the ways that there are."""
+    """Normalise weights, so that their chances add up to 1."""
     return Weights(ways, sum(ways.values()) or 1)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import bisect
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
@@ -138,7 +138,7 @@ def side_by_side(reports: Sequence[OddsReport]) -> list[str]:
     return lines + figures.wrapped(notes)
 
 
-def _is_number(outcome: Any) -> bool:
+def _is_number(outcome: object) -> bool:
     return type(outcome) is int
 
 
@@ -169,7 +169,7 @@ def _rows(every: Sequence[Distribution]) -> list[list[tuple[str, Fraction]]]:
 
 
 def _buckets(numbers: list[int], every: Sequence[Distribution]) -> list[list[int]]:
-    def first(reached: Any) -> int:
+    def first(reached: Callable[[int], bool]) -> int:
         return numbers[min(bisect.bisect(numbers, False, key=reached), len(numbers) - 1)]
 
     low = first(lambda number: any(odds.at_most(number) > _TAIL for odds in every))
@@ -196,7 +196,7 @@ def _spans(groups: list[list[int]]) -> list[str]:
     return [" to ".join(names[end] for end in pair) for pair in ends]
 
 
-def _name(outcome: Any) -> str:
+def _name(outcome: object) -> str:
     if isinstance(outcome, bool):
         return "yes" if outcome else "no"
     return "none" if outcome is None else figures.shortened(str(outcome), 36)

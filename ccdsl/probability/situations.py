@@ -1,4 +1,4 @@
-"""Where the dice may have left a game between two commands, with equal states merged."""
+"""The states that a game may be in between two commands, with equal states merged."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ccdsl.dice.weights import Weights, mixed
 from ccdsl.engine.game import ABSENT, Game
@@ -18,10 +18,10 @@ from ccdsl.probability.snapshots import Slot, Snapshot
 
 class Situation(NamedTuple):
     chance: Fraction
-    writes: dict[Slot, Any]
+    writes: dict[Slot, object]
 
     def enter(self, game: Game) -> None:
-        """Bring a game here from its origin. Rolling back to 0 returns it."""
+        """Apply the writes to a game at its origin. Rolling back to 0 undoes them."""
         writes = [(thing, key, value) for (thing, key), value in self.writes.items()]
         game.journal += [(thing, key, thing.data.get(key, ABSENT)) for thing, key, _ in writes]
         game.put_back(writes)
@@ -53,7 +53,7 @@ def merged(endings: list[Ending], explorer: Explorer) -> list[Situation]:
     its origin.
     """
     carried = _most_varied(endings)
-    groups: dict[Hashable, tuple[dict[Slot, Any], list[Weights]]] = {}
+    groups: dict[Hashable, tuple[dict[Slot, object], list[Weights]]] = {}
     for snapshot, rows in endings:
         explorer.work.spend(10 + len(rows.ways) * 1.5)
         key, value = snapshot.key, None
@@ -79,7 +79,7 @@ def merged(endings: list[Ending], explorer: Explorer) -> list[Situation]:
     return situations
 
 
-def _at_origin(slot: Slot) -> Any:
+def _at_origin(slot: Slot) -> object:
     return slot[0].data.get(slot[1], ABSENT)
 
 
@@ -92,14 +92,14 @@ def _most_varied(endings: Iterable[Ending]) -> Slot | None:
 
 
 def _by_other_fields(
-    slots: list[Slot], rows: Weights, carried: Slot | None, value: Any
-) -> dict[tuple[tuple[Slot, int], ...], dict[Any, int]]:
+    slots: list[Slot], rows: Weights, carried: Slot | None, value: object
+) -> dict[tuple[tuple[Slot, int], ...], dict[object, int]]:
     """Group the carried field's ways by the other lazy fields. If it is not lazy, it is `value`."""
     if slots == [carried]:
         return {(): {row[0]: ways for row, ways in rows.ways.items()}} if rows.ways else {}
-    groups: dict[tuple[tuple[Slot, int], ...], dict[Any, int]] = {}
+    groups: dict[tuple[tuple[Slot, int], ...], dict[object, int]] = {}
     for row, ways in rows.ways.items():
-        fields: dict[Any, int] = dict(zip(slots, row, strict=True))
-        own = fields.pop(carried, value)
+        fields: dict[Slot, int] = dict(zip(slots, row, strict=True))
+        own = fields.pop(carried, value) if carried else value
         groups.setdefault(tuple(fields.items()), {})[own] = ways
     return groups

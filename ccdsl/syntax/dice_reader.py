@@ -39,7 +39,7 @@ def formula_of(node: n.Expr, source: Source) -> Formula:
             return dice.constant(_number(node, source))
         if isinstance(node, n.Dice):
             count = formula_of(node.count, source)
-            sides = node.sides and formula_of(node.sides, source)
+            sides = formula_of(node.sides, source) if node.sides else None
             pool = dice.pool(count, sides, _modifiers(node, source))
             check_unambiguous(node, source)
             return pool

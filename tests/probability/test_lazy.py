@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ccdsl import dice
-from ccdsl.dice.distribution import Distribution
+from ccdsl.dice.distribution import Distribution, TooLarge
 from ccdsl.errors import Refusal
-from ccdsl.probability.explorer import Explorer, Lazy, TooLarge
+from ccdsl.probability.explorer import Explorer
+from ccdsl.probability.lazy import Lazy
 from ccdsl.syntax.formulas import read_formula as formula
 
 

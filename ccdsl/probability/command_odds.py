@@ -1,12 +1,16 @@
-"""The odds of values after commands: exact if that can be afforded, and otherwise sampled."""
+"""The odds of values after commands: exact if the budget allows, and otherwise sampled.
+
+The exact method takes one command at a time. From each state that the game may be in, it follows
+every path through the command, and then merges paths that end in equal states (`situations`).
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
@@ -84,7 +88,7 @@ def find_odds(bench: Workbench, stages: Sequence[Stage]) -> Findings:
 
 
 def _raise_unless_refused(error: Error) -> None:
-    """Look behind the error as well, since a timer turns whatever it meets into a refusal."""
+    """Check the error's causes too, since a timer wraps any error in a refusal."""
     cause: BaseException | None = error
     while isinstance(cause, Error):
         if isinstance(cause, TooLarge | FacesNeeded | Unmet):
@@ -92,8 +96,8 @@ def _raise_unless_refused(error: Error) -> None:
         cause = cause.__context__
 
 
-class _Inquiry:
-    """Runs stages and keeps count of refusals. Each command and value has a number, its place."""
+class _StageRunner:
+    """Runs stages and keeps count of refusals. A place is a stage's number and a step in it."""
 
     def __init__(self, bench: Workbench, stages: Sequence[Stage], chance: Unattended) -> None:
         self.bench, self.game, self.stages = bench, bench.game, stages
@@ -102,7 +106,7 @@ class _Inquiry:
         self._setbacks: dict[tuple[int, int], Setback] = {}
         self._passed: set[tuple[int, int]] = set()
 
-    def play(self, number: int) -> tuple[list[Any], list[Setback]]:
+    def play(self, number: int) -> tuple[list[Hashable], list[Setback]]:
         """Run a stage. A refused command changes nothing, and neither does reading a value."""
         stage = self.stages[number]
         setbacks: list[Setback] = []
@@ -117,9 +121,9 @@ class _Inquiry:
             self.game.rollback(mark)
         return values, setbacks
 
-    def _attempt(self, node: Runnable, place: tuple[int, int], setbacks: list[Setback]) -> Any:
+    def _attempt(self, node: Runnable, place: tuple[int, int], setbacks: list[Setback]) -> Hashable:
         try:
-            value = self.bench.run(node)
+            value: Hashable = self.bench.run(node)
         except Error as error:
             _raise_unless_refused(error)
             if self.game.steps < 0:
@@ -138,7 +142,7 @@ class _Inquiry:
         return Findings(distributions, setbacks, sorted(self.chance.assumed), samples)
 
 
-class _Exact(_Inquiry):
+class _Exact(_StageRunner):
     def __init__(
         self, bench: Workbench, stages: Sequence[Stage], explorer: Explorer, keeps_faces: bool
     ) -> None:
@@ -149,10 +153,12 @@ class _Exact(_Inquiry):
         self._origin_now = partial(Origin.of, bench.game, keeps_faces, names_timers)
 
     def findings(self) -> Findings:
-        """Commands that roll nothing move the origin, so that no path has to carry their work."""
+        """Run the first commands only once if they roll nothing, and explore from there."""
         game, first = self.game, 0
         while (
-            first < len(self.stages) - 1 and not self.stages[first].values and self._is_sure(first)
+            first < len(self.stages) - 1
+            and not self.stages[first].values
+            and self._ran_without_dice(first)
         ):
             first += 1
         fixed = game.journal[:]
@@ -163,7 +169,7 @@ class _Exact(_Inquiry):
         finally:
             game.journal[:0] = fixed
 
-    def _is_sure(self, number: int) -> bool:
+    def _ran_without_dice(self, number: int) -> bool:
         """Run a command if it needs no dice."""
         self.game.chance = Diceless(self.chance)
         try:
@@ -202,7 +208,7 @@ class _Exact(_Inquiry):
             situations = merged(endings, explorer)
         return self.conclude(distributions)
 
-    def _run(self, number: int, mark: int) -> tuple[list[Any], list[Setback], Snapshot | None]:
+    def _run(self, number: int, mark: int) -> tuple[list[Hashable], list[Setback], Snapshot | None]:
         self.game.rollback(mark)
         self.steps = 0
         values, setbacks = self.play(number)
@@ -214,7 +220,7 @@ class _Exact(_Inquiry):
 
 
 class _Metered(Sampled):
-    """Each die counts as a step, but costs far less than one."""
+    """Corrects the cost estimate: the engine counts each die as a step, but a die costs less."""
 
     adjustment = 0.0
 
@@ -224,12 +230,12 @@ class _Metered(Sampled):
         return rolled
 
 
-class _Sampling(_Inquiry):
+class _Sampling(_StageRunner):
     def __init__(self, bench: Workbench, stages: Sequence[Stage]) -> None:
         self._meter = _Metered(0)
         super().__init__(bench, stages, self._meter)
 
-    def play_once(self) -> list[Any]:
+    def play_once(self) -> list[Hashable]:
         seen = []
         for number in range(len(self.stages)):
             values, setbacks = self.play(number)
@@ -239,7 +245,7 @@ class _Sampling(_Inquiry):
         return seen
 
     def findings(self) -> Findings:
-        counts: list[Counter[Any]] = [Counter() for stage in self.stages for _ in stage.values]
+        counts: list[Counter[Hashable]] = [Counter() for stage in self.stages for _ in stage.values]
         overhead = (len(self.stages) + len(counts)) * _COMMAND_COST
         samples = 0
         while budgets.affords_a_sample(

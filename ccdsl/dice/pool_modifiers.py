@@ -56,8 +56,8 @@ class Modifier:
             return self.comparison in ("=", "<=", ">=")
         return self.comparison[0] in ("<!" if value < number else ">!")
 
-    def landmarks(self, values: range, top: int) -> list[int]:
-        """Return a few of `values`, with the least and greatest that match and that do not."""
+    def boundary_values(self, values: range, top: int) -> list[int]:
+        """Return the ends of `values` and those around each test, where a match can change."""
         numbers = [top if test.number is None else test.number for test in self.tests]
         near = (values[0], *(each + step for each in numbers for step in (-1, 0, 1)), values[-1])
         return [value for value in near if value in values]
@@ -92,7 +92,7 @@ def write_modifiers(modifiers: Sequence[Modifier]) -> str:
 
 
 def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, ...]:
-    """Read the tail of a dice word. `head` is the dice before it, for the hints."""
+    """Read the modifiers after dice. `head` is the dice before them, for the hints."""
     joined: list[Modifier] = []
     for modifier in read_unjoined(text, head, span):
         if joined and modifier.kind == joined[-1].kind and modifier.kind in _TESTING:
@@ -103,7 +103,7 @@ def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, .
 
 
 def read_unjoined(text: str, head: str, span: Span | None) -> tuple[Modifier, ...]:
-    """Read the tail of a dice word with each test as a modifier of its own."""
+    """Read the modifiers after dice, without merging adjacent tests such as `rr1rr2`."""
     text = unicodedata.normalize("NFKC", text).lower()
     modifiers: list[Modifier] = []
     place = 0
