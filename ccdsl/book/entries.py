@@ -12,8 +12,8 @@ from ccdsl.book.phrases import Phrases, is_option
 from ccdsl.book.sentences import Sentences, Step
 from ccdsl.check.conversions import describe, spell_out
 from ccdsl.check.declarations import shapes
+from ccdsl.check.dispatch import new_checker
 from ccdsl.check.ruleset import Checked
-from ccdsl.check.scope import Checker
 from ccdsl.errors import Source
 from ccdsl.model.ruleset import Ruleset, Shape
 from ccdsl.packs.declarations import key_of, name_of, prelude
@@ -69,7 +69,7 @@ def entries_of(packs: Checked) -> Entries:
     ruleset, merged = packs.ruleset, packs.merged
     hooks = {(rule.span, rule.stage): rule for rule in ruleset.all_rules()}
     writer = _Writer(Sentences(Phrases(dict(packs.references)), ruleset, hooks))
-    outlines = shapes.outline_shapes(Checker(Ruleset()), merged)
+    outlines = shapes.outline_shapes(new_checker(Ruleset()), merged)
     described: dict[str, Entry] = {}
     for outline in outlines:
         parent = described[outline.parent.id] if outline.parent else None

@@ -7,8 +7,9 @@ import attrs
 from ccdsl.check.audits import spending
 from ccdsl.check.audits.rivals import rival_rules
 from ccdsl.check.audits.warnings import warnings
-from ccdsl.check.declarations import bounds, events, rules, shapes, values
+from ccdsl.check.declarations import events, field_bounds, rules, shapes, values
 from ccdsl.check.declarations.formerly import former_names
+from ccdsl.check.dispatch import new_checker
 from ccdsl.check.expressions import inference
 from ccdsl.check.reads import Reads
 from ccdsl.check.reporting import in_order, not_caused_by
@@ -49,7 +50,7 @@ def check_packs(sources: Sources) -> Checked:
 @building_up()
 def examine(sources: Sources) -> Checked:
     """Check packs together, and make out as much as their mistakes allow."""
-    merged, checker = merge(sources.files), Checker(Ruleset())
+    merged, checker = merge(sources.files), new_checker(Ruleset())
     try:
         checker.ruleset.former = former_names(checker, merged, sources.files)
         _check(checker, merged)
@@ -183,4 +184,4 @@ def _index(checker: Checker) -> None:
         for key, field in shape.fields.items():
             if field.holds or field.resets or f"change {key}" in ruleset.stages:
                 ruleset.guarded_fields.add(key)
-    bounds.index(checker, reads)
+    field_bounds.index(checker, reads)

@@ -45,6 +45,8 @@ class Checker:
     """Collects mistakes and checked functions, for a set of packs or for one command."""
 
     ruleset: Ruleset
+    dispatch_expression: Callable[[Scope, nodes.Expr, Type | None], ir.Expr]
+    dispatch_statement: Callable[[Scope, nodes.Statement], ir.Code]
     diagnostics: list[Diagnostic] = attrs.Factory(list)
     functions: list[ir.AnyFunction] = attrs.Factory(list)
     choices: dict[str, list[ChoiceDef]] = attrs.Factory(dict)

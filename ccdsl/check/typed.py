@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 import attrs
 
 from ccdsl import syntax
+from ccdsl.check.dispatch import new_checker
 from ccdsl.check.expressions import inference
 from ccdsl.check.reporting import in_order
-from ccdsl.check.scope import Checker, Present, Scope
-from ccdsl.check.statements import blocks, choices, commands, timing
+from ccdsl.check.scope import Present, Scope
+from ccdsl.check.statements import blocks, choices, commands, deferred
 from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.model import ir
 from ccdsl.model.ruleset import BlockDef, Ruleset
@@ -40,7 +41,8 @@ class CheckedCommand:
 
 
 def _open(around: Surroundings) -> tuple[Scope, tuple[str, ...]]:
-    checker = Checker(around.ruleset, present=around.present, variables=dict(around.variables))
+    checker = new_checker(around.ruleset)
+    checker.present, checker.variables = around.present, dict(around.variables)
     scope = Scope(checker, stage="command")
     if around.names:
         scope.frames.append({key: ir.Local(of, f"{key}#") for key, of in around.names})
@@ -63,7 +65,7 @@ def check_command(node: nodes.Statement | nodes.Option, around: Surroundings) ->
     return _close(scope, node.span, parameters, tuple(code))
 
 
-def _option(scope: Scope, node: nodes.Option) -> list[ir.Statement]:
+def _option(scope: Scope, node: nodes.Option) -> ir.Code:
     options = scope.ruleset.options
     if node.name.key not in options:
         hint = suggest(node.name.text, options, "`help options` lists them.")
@@ -105,4 +107,4 @@ def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:
     )
     if not isinstance(node, nodes.At | nodes.Expr):
         raise mistake("This timer is damaged.", "End it with `end timer`.", span)
-    return _close(scope, span, (ir.THIS, *parameters), timing.deferred_body(scope, node))
+    return _close(scope, span, (ir.THIS, *parameters), deferred.deferred_body(scope, node))

@@ -8,9 +8,9 @@ from typing import Literal
 import attrs
 
 from ccdsl.check.conversions import describe, may_fit, widened
-from ccdsl.check.expressions import comparisons, inference, lookup, members
+from ccdsl.check.expressions import comparisons, firing, inference, members
 from ccdsl.check.scope import Scope, constant
-from ccdsl.check.statements import blocks, firing
+from ccdsl.check.statements import blocks
 from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import (
@@ -177,7 +177,7 @@ def _subject(header: _Header, word: str, span: Span) -> ir.Expr:
         return anyone
     header.anchor = (_OWN[word], 0)
     if scope.shape is None:
-        return lookup.bare_name(scope, nodes.Name(span, word), None)
+        return inference.bare_name(scope, nodes.Name(span, word), None)
     return scope.this() if word == "this" else scope.me()
 
 

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import attrs
 
-from ccdsl.check.declarations import bounds, events, values
+from ccdsl.check.declarations import events, field_bounds, values
 from ccdsl.check.scope import RESERVED, Checker, Scope
 from ccdsl.errors import Diagnostic
 from ccdsl.model.ruleset import FieldDef, Ruleset, Shape, blank
@@ -255,7 +255,7 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
         field.required = False
     shape.fields[name.key] = field
     values.start_with(scope, field, value)
-    bounds.declare_bounds(scope, field, node.bounds)
+    field_bounds.declare_bounds(scope, field, node.bounds)
     if old and old.type == UNKNOWN and field in checker.pending:
         finish = checker.pending[field]
 

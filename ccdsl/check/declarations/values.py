@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ccdsl import dice
 from ccdsl.check.conversions import convert, widened
-from ccdsl.check.expressions import access, arithmetic, inference, lists
+from ccdsl.check.expressions import arithmetic, inference, lists
 from ccdsl.check.scope import FIRES, ROLLS, Checker, Scope, constant
 from ccdsl.model import ir
 from ccdsl.model.ruleset import PERIODS, DefineDef, FieldDef, SharedDef, SlotDef, blank
@@ -212,11 +212,9 @@ def declare_table(checker: Checker, node: nodes.Table) -> None:
         formula = inference.check(scope, node.dice, DICE)
         _check_rows(checker, node, formula)
         found = [inference.infer(scope, row.value) for row in node.rows]
-        table.type, values = access.joined(scope, found, [row.span for row in node.rows])
+        table.type, values = lists.joined(scope, found, [row.span for row in node.rows])
         roll = scope.temporary(NUMBER)
-        body: list[ir.Statement] = [
-            ir.Store(node.span, roll, convert(scope, formula, NUMBER, node.dice.span))
-        ]
+        body: ir.Code = [ir.Store(node.span, roll, convert(scope, formula, NUMBER, node.dice.span))]
         for row, value in zip(node.rows, values, strict=True):
             ends = ((">=", row.low), ("<=", row.high))
             tests = tuple(ir.Operation(YES_NO, op, roll, constant(end)) for op, end in ends)

@@ -6,9 +6,9 @@ from collections.abc import Container
 
 import attrs
 
-from ccdsl.check.conversions import common, describe, present, rolled
+from ccdsl.check.conversions import describe, present
 from ccdsl.check.expressions import arithmetic, inference, lists, lookup, members
-from ccdsl.check.scope import ROLLS, Scope, constant
+from ccdsl.check.scope import FIRES, ROLLS, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import DefineDef, EventDef, Shape, blank
@@ -21,7 +21,7 @@ _DICE_FUNCTIONS = {"maximum": NUMBER, "minimum": NUMBER, "dice": DICE}
 FUNCTION_NAMES = ("max", "min", "abs", *_DICE_FUNCTIONS)
 
 
-def attribute(scope: Scope, node: nodes.Attr, want: Type | None) -> ir.Expr:
+def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
     owner, name = _owner(scope, node.owner), node.name
     match owner.type.tag:
         case "unknown":
@@ -93,7 +93,7 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
     return present(scope, inference.name_or_value(scope, node), node.span)
 
 
-def index(scope: Scope, node: nodes.Index, want: Type | None) -> ir.Expr:
+def index(scope: Scope, node: nodes.Index) -> ir.Expr:
     owner = present(scope, inference.name_or_value(scope, node.owner), node.owner.span)
     match owner.type.tag:
         case "unknown":
@@ -260,16 +260,28 @@ def require_fields(scope: Scope, shape: Shape, given: Container[str], span: Span
         scope.report(span, f"`{shape.name}` needs {needs}.", f"Write `{written}({example})`.")
 
 
-def joined(scope: Scope, values: list[ir.Expr], spans: list[Span]) -> tuple[Type, list[ir.Expr]]:
-    """Return the one type that several values share, having rolled any dice among them."""
-    values = [rolled(scope, value, span) for value, span in zip(values, spans, strict=True)]
-    shared = UNKNOWN
-    for value, span in zip(values, spans, strict=True):
-        both = common(scope.ruleset, shared, value.type)
-        if both is None:
-            this, rest = describe(scope.ruleset, value.type), describe(scope.ruleset, shared)
-            scope.report(
-                span, f"This is {this}, but the others are {rest}.", "Make them all alike."
-            )
-        shared = both or shared
-    return shared, values
+def unmodified(scope: Scope, node: nodes.Unmodified) -> ir.Expr:
+    before = len(scope.effects)
+    field = inference.infer(scope, node.operand)
+    if isinstance(field, ir.Call) and ("#" in field.function or field.function == "member"):
+        if any(effect == FIRES for effect, _ in scope.effects[before:]):
+            message = "A define that sets off an event cannot be unmodified."
+            return scope.report(node.span, message, "Leave out `unmodified`.")
+        arguments = constant(field.function), *field.arguments
+        return scope.call(field.type, "unmodified", *arguments, span=node.span)
+    if isinstance(field, ir.Read):
+        return ir.Read(field.type, field.owner, field.key, field.certain, modified=False)
+    if field is ir.MISTAKE:
+        return field
+    return scope.report(
+        node.span, "Only a field or a define can be unmodified.", "Write `unmodified me.FIELD`."
+    )
+
+
+def roll_on(scope: Scope, node: nodes.RollOn) -> ir.Expr:
+    tables = scope.ruleset.tables
+    if node.table.key not in tables:
+        names = [table.name for table in tables.values()]
+        hint = suggest(node.table.text, names, 'Declare it with `table "NAME" on 1d6:`.')
+        return scope.report(node.table.span, f"There is no table called `{node.table.text}`.", hint)
+    return members.call_define(scope, tables[node.table.key], (), node.span)

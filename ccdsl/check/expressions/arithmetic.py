@@ -10,7 +10,7 @@ import attrs
 
 from ccdsl import dice, syntax
 from ccdsl.check.conversions import common, convert, present, rolled
-from ccdsl.check.expressions import access, inference, lookup
+from ccdsl.check.expressions import inference, lookup
 from ccdsl.check.scope import Scope, constant
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.limits import NUMBER_BOUND
@@ -49,7 +49,7 @@ def _build(
         return ir.MISTAKE
 
 
-def dice_term(scope: Scope, node: nodes.Dice, want: Type | None) -> ir.Expr:
+def dice_term(scope: Scope, node: nodes.Dice) -> ir.Expr:
     count = operand(scope, node.count)
     sides = operand(scope, node.sides) if node.sides else constant(None)
     pool = _build(scope, "pool", dice.pool, node.span, count, sides, constant(node.modifiers))
@@ -88,24 +88,24 @@ def labelled(scope: Scope, node: nodes.Labelled, want: Type | None) -> ir.Expr:
         except Error as error:
             scope.checker.diagnostics += error.diagnostics
             return ir.MISTAKE
-        return access.index(scope, nodes.Index(node.span, node.operand, key), want)
+        return inference.infer(scope, nodes.Index(node.span, node.operand, key), want)
     formula = convert(scope, found, DICE, node.operand.span)
     return _build(scope, "labelled", dice.labelled, node.span, formula, constant(node.label))
 
 
-def negate(scope: Scope, node: nodes.Negate, want: Type | None) -> ir.Expr:
+def negate(scope: Scope, node: nodes.Negate) -> ir.Expr:
     value = operand(scope, node.operand)
     if isinstance(value, ir.Const) and value is not ir.MISTAKE:
         return constant(-value.value, value.type)
     return ir.Call(value.type, "negate", (value,))
 
 
-def power(scope: Scope, node: nodes.Power, want: Type | None) -> ir.Expr:
+def power(scope: Scope, node: nodes.Power) -> ir.Expr:
     parts = (inference.check(scope, part, NUMBER) for part in (node.base, node.exponent))
     return scope.call(NUMBER, "power", *parts, span=node.span)
 
 
-def decimal(scope: Scope, node: nodes.Decimal, want: Type | None) -> ir.Expr:
+def decimal(scope: Scope, node: nodes.Decimal) -> ir.Expr:
     hint = f"A decimal can only scale a number, as in `10 * {node.span.text}`."
     return scope.report(node.span, "Numbers here are whole.", hint)
 

@@ -11,7 +11,7 @@ from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
 
-def compare(scope: Scope, node: nodes.Compare, want: Type | None) -> ir.Expr:
+def compare(scope: Scope, node: nodes.Compare) -> ir.Expr:
     if node.operator == "has":
         return _membership(scope, node.left, node.right)
     if node.operator == "in":
@@ -96,7 +96,7 @@ def _membership(scope: Scope, whole: nodes.Expr, part: nodes.Expr) -> ir.Expr:
     return scope.report(whole.span, f"{what}, so nothing is in it.", "Compare with `==`.")
 
 
-def is_a(scope: Scope, node: nodes.Is, want: Type | None) -> ir.Expr:
+def is_a(scope: Scope, node: nodes.Is) -> ir.Expr:
     value = inference.name_or_value(scope, node.operand)
     return kind_test(scope, value, node)
 

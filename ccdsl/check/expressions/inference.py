@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
-
-from ccdsl.check.conversions import common, convert, describe, rolled
-from ccdsl.check.expressions import access, arithmetic, comparisons, lists, lookup, members, unknown
-from ccdsl.check.scope import FIRES, Scope, constant
-from ccdsl.check.statements import firing
+from ccdsl.check.conversions import common, convert, describe, may_fit, rolled
+from ccdsl.check.expressions import lookup, unknown
+from ccdsl.check.scope import Scope, constant
 from ccdsl.model import ir
-from ccdsl.model.ruleset import GROUPS
-from ccdsl.model.types import NUMBER, SIDE, TEXT, YES_NO, Type
-from ccdsl.names import name_key, suggest
+from ccdsl.model.types import NONE, SIDE, TEXT, YES_NO, Type
+from ccdsl.names import name_key
 from ccdsl.syntax import nodes
 
 
 def infer(scope: Scope, node: nodes.Expr, want: Type | None = None) -> ir.Expr:
     """Check an expression. `want` only helps to read it; the result may be of another type."""
-    return _checkers()[type(node)](scope, node, want)
+    return scope.checker.dispatch_expression(scope, node, want)
 
 
 def check(scope: Scope, node: nodes.Expr, want: Type) -> ir.Expr:
@@ -47,11 +41,11 @@ def as_name(node: nodes.Expr) -> nodes.Name | None:
 def name_or_value(scope: Scope, node: nodes.Expr) -> ir.Expr:
     """Check an expression in a place where quotes can only mean a name."""
     if isinstance(node, nodes.Text) and (name := as_name(node)):
-        return lookup.bare_name(scope, name, None)
+        return bare_name(scope, name, None)
     return infer(scope, node)
 
 
-def _text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
+def text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
     name, wanted = as_name(node), want.required if want else TEXT
     if name is None:
         return spoken(scope, node).text
@@ -72,23 +66,7 @@ def spoken(scope: Scope, node: nodes.Expr) -> ir.Spoken:
     return ir.Spoken(TEXT, ir.Call(TEXT, "text", parts, node.span))
 
 
-def _number(scope: Scope, node: nodes.Number, want: Type | None) -> ir.Expr:
-    return constant(node.value, NUMBER)
-
-
-def _variable(scope: Scope, node: nodes.Var, want: Type | None) -> ir.Expr:
-    return lookup.bare_name(scope, node.name, want)
-
-
-def _not(scope: Scope, node: nodes.Not, want: Type | None) -> ir.Expr:
-    return ir.Not(YES_NO, check(scope, node.operand, YES_NO))
-
-
-def _logic(scope: Scope, node: nodes.Logic, want: Type | None) -> ir.Expr:
-    return ir.Logic(YES_NO, node.operator, tuple(check(scope, o, YES_NO) for o in node.operands))
-
-
-def _conditional(scope: Scope, node: nodes.Conditional, want: Type | None) -> ir.Expr:
+def conditional(scope: Scope, node: nodes.Conditional, want: Type | None) -> ir.Expr:
     condition = check(scope, node.condition, YES_NO)
     chosen = infer(scope, node.chosen, want)
     otherwise = infer(scope, node.otherwise, want or chosen.type)
@@ -101,75 +79,19 @@ def _conditional(scope: Scope, node: nodes.Conditional, want: Type | None) -> ir
     return ir.Conditional(of, condition, chosen, convert(scope, otherwise, of, node.otherwise.span))
 
 
-def _unmodified(scope: Scope, node: nodes.Unmodified, want: Type | None) -> ir.Expr:
-    before = len(scope.effects)
-    field = infer(scope, node.operand)
-    if isinstance(field, ir.Call) and ("#" in field.function or field.function == "member"):
-        if any(effect == FIRES for effect, _ in scope.effects[before:]):
-            message = "A define that sets off an event cannot be unmodified."
-            return scope.report(node.span, message, "Leave out `unmodified`.")
-        arguments = constant(field.function), *field.arguments
-        return scope.call(field.type, "unmodified", *arguments, span=node.span)
-    if isinstance(field, ir.Read):
-        return ir.Read(field.type, field.owner, field.key, field.certain, modified=False)
-    if field is ir.MISTAKE:
-        return field
-    return scope.report(
-        node.span, "Only a field or a define can be unmodified.", "Write `unmodified me.FIELD`."
-    )
-
-
-def _chose(scope: Scope, node: nodes.Chose, want: Type | None) -> ir.Expr:
-    scope.checker.chosen.append(node.name)
-    return ir.Call(YES_NO, "chose", (constant(node.name.key),))
-
-
-def _roll_on(scope: Scope, node: nodes.RollOn, want: Type | None) -> ir.Expr:
-    tables = scope.ruleset.tables
-    if node.table.key not in tables:
-        names = [table.name for table in tables.values()]
-        hint = suggest(node.table.text, names, 'Declare it with `table "NAME" on 1d6:`.')
-        return scope.report(node.table.span, f"There is no table called `{node.table.text}`.", hint)
-    return members.call_define(scope, tables[node.table.key], (), node.span)
-
-
-def _everyone(scope: Scope, node: nodes.Everyone, want: Type | None) -> ir.Expr:
-    group = node.side.text
-    if node.side.key not in GROUPS:
-        group = f"creatures where it.side == {group}"
-    hint = f"Go through them with `for each one in {group}: …`."
-    return scope.report(node.span, "`all` can name only those who do or get something.", hint)
-
-
-@cache
-def _checkers() -> dict[type, Callable[[Scope, Any, Type | None], ir.Expr]]:
-    return {
-        nodes.Number: _number,
-        nodes.Decimal: arithmetic.decimal,
-        nodes.Text: _text,
-        nodes.Var: _variable,
-        nodes.Dice: arithmetic.dice_term,
-        nodes.Labelled: arithmetic.labelled,
-        nodes.ListOf: lists.list_of_items,
-        nodes.MapOf: lists.map_of_pairs,
-        nodes.Range: lists.number_range,
-        nodes.Attr: access.attribute,
-        nodes.Index: access.index,
-        nodes.Call: access.call,
-        nodes.Chain: arithmetic.chain,
-        nodes.Power: arithmetic.power,
-        nodes.Negate: arithmetic.negate,
-        nodes.Not: _not,
-        nodes.Logic: _logic,
-        nodes.Compare: comparisons.compare,
-        nodes.Is: comparisons.is_a,
-        nodes.Attempt: firing.attempt,
-        nodes.Conditional: _conditional,
-        nodes.Where: lists.where,
-        nodes.Summary: lists.summary,
-        nodes.Unmodified: _unmodified,
-        nodes.Chose: _chose,
-        nodes.Catalog: lists.catalog,
-        nodes.RollOn: _roll_on,
-        nodes.Everyone: _everyone,
-    }
+def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
+    """Resolve a name. Where it has several meanings, the wanted type may pick a later one."""
+    references = scope.checker.references
+    before = len(references)
+    found = lookup.variable(scope, name)
+    if found and (want is None or found.type == NONE or may_fit(scope.ruleset, found.type, want)):
+        return found
+    if want and want.required == SIDE and not (found and found.type.tag == "thing"):
+        return constant(name.key, SIDE)
+    if found and want and want.required.tag not in ("enum", "thing"):
+        return found
+    passed_over = slice(before, len(references))
+    if named := lookup.named_value(scope, name, want):
+        # Checking the first match may have checked other declarations, whose references stand.
+        references[passed_over] = [r for r in references[passed_over] if r[0] != name.span]
+    return named or found or unknown.unknown_name(scope, name, want)

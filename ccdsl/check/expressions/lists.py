@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import attrs
 
-from ccdsl.check.conversions import convert, describe, present
-from ccdsl.check.expressions import access, inference
+from ccdsl.check.conversions import common, convert, describe, present, rolled
+from ccdsl.check.expressions import inference
 from ccdsl.check.scope import Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
@@ -54,7 +54,7 @@ def _alike(scope: Scope, values: list[nodes.Expr], want: Type) -> tuple[Type, li
     if want != UNKNOWN:
         return want, [inference.check(scope, value, want) for value in values]
     found = [inference.infer(scope, value) for value in values]
-    return access.joined(scope, found, [value.span for value in values])
+    return joined(scope, found, [value.span for value in values])
 
 
 def list_of_items(scope: Scope, node: nodes.ListOf, want: Type | None) -> ir.Expr:
@@ -70,14 +70,14 @@ def list_of_items(scope: Scope, node: nodes.ListOf, want: Type | None) -> ir.Exp
 def map_of_pairs(scope: Scope, node: nodes.MapOf, want: Type | None) -> ir.Expr:
     wanted = want.required if want and want.required.tag == "map" else map_of(UNKNOWN, UNKNOWN)
     keys = [inference.check(scope, key, wanted.key or UNKNOWN) for key, _ in node.pairs]
-    key_type, keys = access.joined(scope, keys, [key.span for key, _ in node.pairs])
+    key_type, keys = joined(scope, keys, [key.span for key, _ in node.pairs])
     require_key(scope, key_type, node.span)
     of, values = _alike(scope, [value for _, value in node.pairs], wanted.inner)
     parts = ir.Items(UNKNOWN, tuple(keys)), ir.Items(UNKNOWN, tuple(values))
     return ir.Call(map_of(of, key_type), "map", parts)
 
 
-def number_range(scope: Scope, node: nodes.Range, want: Type | None) -> ir.Expr:
+def number_range(scope: Scope, node: nodes.Range) -> ir.Expr:
     ends = (inference.check(scope, end, NUMBER) for end in (node.low, node.high))
     return scope.call(list_of(NUMBER), "range", *ends, span=node.span)
 
@@ -86,7 +86,7 @@ def where(scope: Scope, node: nodes.Where, want: Type | None) -> ir.Expr:
     if isinstance(node.items, nodes.Summary) and node.items.by is None:
         # `count LIST where …` can only mean counting what is left of the list.
         filtered = attrs.evolve(node, items=node.items.items)
-        return summary(scope, attrs.evolve(node.items, span=node.span, items=filtered), want)
+        return summary(scope, attrs.evolve(node.items, span=node.span, items=filtered))
     source = items(scope, node.items, want)
     item = scope.temporary(item_type(scope, source.type, node.items.span))
     with scope.frame(it=item):
@@ -94,7 +94,7 @@ def where(scope: Scope, node: nodes.Where, want: Type | None) -> ir.Expr:
     return ir.Each(source.type, item.name, source, condition, item)
 
 
-def summary(scope: Scope, node: nodes.Summary, want: Type | None) -> ir.Expr:
+def summary(scope: Scope, node: nodes.Summary) -> ir.Expr:
     source = items(scope, node.items)
     if source.type == UNKNOWN:
         return ir.MISTAKE
@@ -122,7 +122,7 @@ def summary(scope: Scope, node: nodes.Summary, want: Type | None) -> ir.Expr:
     return ir.Call(optional(item.type), node.operator, (pairs,))
 
 
-def catalog(scope: Scope, node: nodes.Catalog, want: Type | None) -> ir.Expr:
+def catalog(scope: Scope, node: nodes.Catalog) -> ir.Expr:
     ruleset, name = scope.ruleset, node.name
     if enum := ruleset.enums.get(name.key):
         return constant(enum.values, list_of(enum))
@@ -131,3 +131,18 @@ def catalog(scope: Scope, node: nodes.Catalog, want: Type | None) -> ir.Expr:
     known = [*ruleset.enums, *(shape.name for shape in ruleset.shapes.values() if shape.is_kind)]
     hint = suggest(name.text, known, "`catalog` lists the things of a kind, or an enum's values.")
     return scope.report(name.span, f"There is no kind or enum called `{name.text}`.", hint)
+
+
+def joined(scope: Scope, values: list[ir.Expr], spans: list[Span]) -> tuple[Type, list[ir.Expr]]:
+    """Return the one type that several values share, having rolled any dice among them."""
+    values = [rolled(scope, value, span) for value, span in zip(values, spans, strict=True)]
+    shared = UNKNOWN
+    for value, span in zip(values, spans, strict=True):
+        both = common(scope.ruleset, shared, value.type)
+        if both is None:
+            this, rest = describe(scope.ruleset, value.type), describe(scope.ruleset, shared)
+            scope.report(
+                span, f"This is {this}, but the others are {rest}.", "Make them all alike."
+            )
+        shared = both or shared
+    return shared, values

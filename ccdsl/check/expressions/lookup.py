@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ccdsl.check.conversions import may_fit, present
-from ccdsl.check.expressions import unknown
 from ccdsl.check.expressions.members import call_define, event_member, member, shared_value
 from ccdsl.check.scope import Scope, constant, table_variable
 from ccdsl.model import ir
@@ -12,7 +11,6 @@ from ccdsl.model.types import (
     CREATURE,
     NONE,
     NUMBER,
-    SIDE,
     YES_NO,
     Type,
     enum_of,
@@ -37,24 +35,6 @@ _TABLE_FACTS = {
     "assumed": YES_NO,
 }
 BUILT_IN_NAMES = (*_LITERALS, *_TABLE_FACTS, "me", "this", "it", "giver", "allies", "enemies")
-
-
-def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
-    """Resolve a name. Where it has several meanings, the wanted type may pick a later one."""
-    references = scope.checker.references
-    before = len(references)
-    found = variable(scope, name)
-    if found and (want is None or found.type == NONE or may_fit(scope.ruleset, found.type, want)):
-        return found
-    if want and want.required == SIDE and not (found and found.type.tag == "thing"):
-        return constant(name.key, SIDE)
-    if found and want and want.required.tag not in ("enum", "thing"):
-        return found
-    passed_over = slice(before, len(references))
-    if named := named_value(scope, name, want):
-        # Checking the first match may have checked other declarations, whose references stand.
-        references[passed_over] = [r for r in references[passed_over] if r[0] != name.span]
-    return named or found or unknown.unknown_name(scope, name, want)
 
 
 def variable(scope: Scope, name: nodes.Name) -> ir.Expr | None:

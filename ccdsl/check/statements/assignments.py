@@ -9,17 +9,15 @@ import attrs
 
 from ccdsl.check.conversions import convert, describe, present, widened
 from ccdsl.check.expressions import access, arithmetic, inference, lookup, members, unknown
+from ccdsl.check.expressions.firing import seated
 from ccdsl.check.scope import FIRES, ROLLS, WRITES, Scope, constant
-from ccdsl.check.statements.firing import seated
 from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.types import DICE, NUMBER, UNKNOWN, YES_NO, Type, list_of
 from ccdsl.syntax import nodes
 
-Code = list[ir.Statement]
 
-
-def assign(scope: Scope, node: nodes.Assign) -> Code:
+def assign(scope: Scope, node: nodes.Assign) -> ir.Code:
     target = node.target
     arithmetic.require_whole(scope, node.value, scales=node.operator in ("*=", "/="))
     if isinstance(target, nodes.Index) and _is_map(scope, target.owner):
@@ -29,7 +27,7 @@ def assign(scope: Scope, node: nodes.Assign) -> Code:
         return []
     if (modified := _modified(scope, place)) is not None:
         return _modify(scope, node, place, modified)
-    code: Code = []
+    code: ir.Code = []
     place = _pinned(scope, place, code, node.span)
     before = len(scope.effects)
     value = _updated(scope, node, place, code)
@@ -40,7 +38,7 @@ def assign(scope: Scope, node: nodes.Assign) -> Code:
     return [*code, *store(scope, place, value, node.span, from_unmodified=is_quiet)]
 
 
-def _learn_type(scope: Scope, name: nodes.Name, of: Type) -> Code:
+def _learn_type(scope: Scope, name: nodes.Name, of: Type) -> ir.Code:
     """A name that began as `[]` takes its type from the first thing that is put into it."""
     for frame in reversed(scope.frames):
         if name.key in frame:
@@ -107,7 +105,7 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
     return scope.report(node.span, f"`{node.span.text}` cannot be changed here.", hint)
 
 
-def _pinned(scope: Scope, place: ir.Expr, code: Code, span: Span) -> ir.Expr:
+def _pinned(scope: Scope, place: ir.Expr, code: ir.Code, span: Span) -> ir.Expr:
     """Work out whose field it is only once, since the place is both read and written."""
 
     def pin(part: ir.Expr) -> ir.Expr:
@@ -123,7 +121,7 @@ def _pinned(scope: Scope, place: ir.Expr, code: Code, span: Span) -> ir.Expr:
 
 def store(
     scope: Scope, place: ir.Expr, value: ir.Expr, span: Span, from_unmodified: bool = False
-) -> Code:
+) -> ir.Code:
     if not isinstance(place, ir.Local):
         scope.does(WRITES, span)
     if isinstance(place, ir.Read):
@@ -131,7 +129,7 @@ def store(
     return [ir.Store(span, place, value, from_unmodified)]
 
 
-def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: Code) -> ir.Expr:
+def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: ir.Code) -> ir.Expr:
     """Return the value after the operator. Any code that has to run first goes into `code`."""
     of, op, span = current.type, node.operator, node.value.span
     if op == "=":
@@ -189,7 +187,7 @@ def _modified(scope: Scope, place: ir.Expr) -> int | None:
     return None
 
 
-def _modify(scope: Scope, node: nodes.Assign, place: ir.Expr, target: int) -> Code:
+def _modify(scope: Scope, node: nodes.Assign, place: ir.Expr, target: int) -> ir.Code:
     operator, value = contribution(scope, node, place.type)
     modify = ir.Modify(node.span, target, operator, value, scope.position)
     if not isinstance(place, ir.Read):
@@ -230,8 +228,8 @@ def _is_map(scope: Scope, node: nodes.Expr) -> bool:
     return inference.name_or_value(trial, node).type.tag == "map"
 
 
-def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> Code:
-    code: Code = []
+def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.Code:
+    code: ir.Code = []
     whole = _pinned(scope, _place(scope, target.owner), code, node.span)
     if whole is ir.MISTAKE:
         return []
@@ -246,14 +244,14 @@ def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> Code
     return [*code, *store(scope, whole, changed, node.span)]
 
 
-def bind(scope: Scope, name: nodes.Name, value: ir.Expr, span: Span) -> Code:
+def bind(scope: Scope, name: nodes.Name, value: ir.Expr, span: Span) -> ir.Code:
     """Give a value a new name."""
     place = scope.declare(name, widened(scope.ruleset, value.type))
     remembered = [_remember(name, place.type)] if isinstance(place, ir.Shared) else []
     return [ir.Store(span, place, value), *remembered]
 
 
-def let(scope: Scope, node: nodes.Let) -> Code:
+def let(scope: Scope, node: nodes.Let) -> ir.Code:
     value = inference.value(scope, node.value)
     if value.type.tag == "none":
         hint = "Start it with a value of the sort that it will hold."
@@ -261,7 +259,7 @@ def let(scope: Scope, node: nodes.Let) -> Code:
     return bind(scope, node.name, value, node.span)
 
 
-def result(scope: Scope, node: nodes.Result) -> Code:
+def result(scope: Scope, node: nodes.Result) -> ir.Code:
     if scope.event is None or node.name.key not in scope.event.slots or scope.outer:
         hint = f"Write `let {node.name.text} = …` for a name of your own."
         scope.report(node.span, "A `result` belongs in the body of an event.", hint)
@@ -288,7 +286,7 @@ def result(scope: Scope, node: nodes.Result) -> Code:
     return store(scope, place, overruled, node.span)
 
 
-def reroll(scope: Scope, node: nodes.Reroll) -> Code:
+def reroll(scope: Scope, node: nodes.Reroll) -> ir.Code:
     place = _place(scope, node.target)
     if place is ir.MISTAKE:
         return []

@@ -14,8 +14,6 @@ from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, op
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
-Code = list[ir.Statement]
-
 
 def _declare(scope: Scope, name: nodes.Name, form: str, of: Type) -> ir.Expr:
     owner = scope.shape.id if scope.shape else None
@@ -25,7 +23,7 @@ def _declare(scope: Scope, name: nodes.Name, form: str, of: Type) -> ir.Expr:
     return constant(name.key)
 
 
-def _when_taken(scope: Scope, taken: ir.Expr, node: nodes.May | nodes.Offer) -> Code:
+def _when_taken(scope: Scope, taken: ir.Expr, node: nodes.May | nodes.Offer) -> ir.Code:
     spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()
     is_nested, scope.in_choice = scope.in_choice, True
     body = (*spend, *blocks.block(scope, node.body))
@@ -37,7 +35,7 @@ def _when_taken(scope: Scope, taken: ir.Expr, node: nodes.May | nodes.Offer) -> 
     return [ir.If(node.span, ((taken, body),))]
 
 
-def may(scope: Scope, node: nodes.May) -> Code:
+def may(scope: Scope, node: nodes.May) -> ir.Code:
     name = _declare(scope, node.name, "may", YES_NO)
     question = inference.spoken(scope, node.question)
     default = inference.check(scope, node.default, YES_NO)
@@ -45,12 +43,12 @@ def may(scope: Scope, node: nodes.May) -> Code:
     return _when_taken(scope, taken, node)
 
 
-def offer(scope: Scope, node: nodes.Offer) -> Code:
+def offer(scope: Scope, node: nodes.Offer) -> ir.Code:
     name = _declare(scope, node.name, "offer", YES_NO)
     return _when_taken(scope, ir.Call(YES_NO, "offer", (name, scope.actor())), node)
 
 
-def choose(scope: Scope, node: nodes.Choose) -> Code:
+def choose(scope: Scope, node: nodes.Choose) -> ir.Code:
     count = inference.check(scope, node.count, NUMBER) if node.count else constant(None)
     options = lists.items(scope, node.options)
     item = lists.item_type(scope, options.type, node.options.span)
@@ -116,3 +114,8 @@ def _read_as(scope: Scope, answer: nodes.Answer, choice: ChoiceDef) -> ir.Expr:
     if choice.form != "choose many":
         return inference.check(scope, value, choice.type)
     return lists.one_or_many(scope, value, list_of(choice.type))
+
+
+def chose(scope: Scope, node: nodes.Chose) -> ir.Expr:
+    scope.checker.chosen.append(node.name)
+    return ir.Call(YES_NO, "chose", (constant(node.name.key),))

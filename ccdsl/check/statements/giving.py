@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from ccdsl.check.conversions import convert
 from ccdsl.check.expressions import access, inference, lookup
+from ccdsl.check.expressions.firing import seated, seated_creature
 from ccdsl.check.scope import FIRES, Scope, constant
-from ccdsl.check.statements import assignments, timing
-from ccdsl.check.statements.firing import seated, seated_creature
+from ccdsl.check.statements import assignments, deferred
 from ccdsl.model import ir
 from ccdsl.model.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type
 from ccdsl.names import a_or_an, suggest
 from ccdsl.syntax import nodes
-
-Code = list[ir.Statement]
 
 
 def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
@@ -26,7 +24,7 @@ def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
     return inference.check(scope, node, THING)
 
 
-def give(scope: Scope, node: nodes.Give) -> Code:
+def give(scope: Scope, node: nodes.Give) -> ir.Code:
     thing = _held(scope, node.thing)
     receiver = seated_creature(scope, node.receiver)
     if shape := lookup.named_shape(scope, thing):
@@ -45,11 +43,17 @@ def give(scope: Scope, node: nodes.Give) -> Code:
             scope.report(node.thing.span, message, hint)
     scope.does(FIRES, node.span)
     giver = scope.actor()
-    arguments = thing, receiver, giver, timing.lasting(scope, node.lasting), constant(scope.directs)
+    arguments = (
+        thing,
+        receiver,
+        giver,
+        deferred.lasting(scope, node.lasting),
+        constant(scope.directs),
+    )
     return [ir.Do(node.span, scope.call(UNKNOWN, "give", *arguments, span=node.span))]
 
 
-def take(scope: Scope, node: nodes.Take) -> Code:
+def take(scope: Scope, node: nodes.Take) -> ir.Code:
     arguments = (
         _held(scope, node.thing),
         seated_creature(scope, node.holder),
@@ -59,7 +63,7 @@ def take(scope: Scope, node: nodes.Take) -> Code:
     return [ir.Do(node.span, scope.call(UNKNOWN, "take", *arguments, span=node.span))]
 
 
-def end(scope: Scope, node: nodes.End) -> Code:
+def end(scope: Scope, node: nodes.End) -> ir.Code:
     found = inference.infer(scope, node.thing, CREATURE if scope.in_command else THING)
     thing = seated(scope, convert(scope, found, THING, node.thing.span), node.thing.span)
     if shape := lookup.named_shape(scope, thing):
@@ -93,10 +97,10 @@ def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
     return inference.check(scope, node, CREATURE)
 
 
-def summon(scope: Scope, node: nodes.Summon) -> Code:
+def summon(scope: Scope, node: nodes.Summon) -> ir.Code:
     model = newcomer(scope, node.creature)
     scope.does(FIRES, node.span)
-    arguments = model, scope.actor(), timing.lasting(scope, node.lasting), constant(scope.directs)
+    arguments = model, scope.actor(), deferred.lasting(scope, node.lasting), constant(scope.directs)
     of = Type("optional", item=model.type) if model.type != UNKNOWN else UNKNOWN
     summoned = scope.call(of, "summon", *arguments, span=node.span)
     if node.alias:

@@ -52,7 +52,7 @@ def _members(scope: Scope, everyone: nodes.Everyone) -> ir.Expr:
     return scope.call(of, "side", constant(side.key), constant(scope.in_command), span=side.span)
 
 
-def for_whole_side(scope: Scope, node: nodes.Statement) -> list[ir.Statement] | None:
+def for_whole_side(scope: Scope, node: nodes.Statement) -> ir.Code | None:
     path = _path_to_everyone(node)
     if not path:
         return None
@@ -71,7 +71,7 @@ def for_whole_side(scope: Scope, node: nodes.Statement) -> list[ir.Statement] | 
     return _together(scope, loop) if event and event.is_action else [loop]
 
 
-def _together(scope: Scope, loop: ir.For) -> list[ir.Statement]:
+def _together(scope: Scope, loop: ir.For) -> ir.Code:
     """Put off each `wait … together` until everyone has begun."""
     span, is_outermost = loop.span, ir.Local(YES_NO, scope.checker.unique("together"))
     finish = ir.Do(span, scope.call(UNKNOWN, "end_together", span=span))
@@ -81,3 +81,11 @@ def _together(scope: Scope, loop: ir.For) -> list[ir.Statement]:
         ir.If(span, ((is_outermost, (finish,)),)),
         *([ir.Do(span, ir.Call(UNKNOWN, "settle", ()))] if scope.directs else []),
     ]
+
+
+def misplaced(scope: Scope, node: nodes.Everyone) -> ir.Expr:
+    group = node.side.text
+    if node.side.key not in GROUPS:
+        group = f"creatures where it.side == {group}"
+    hint = f"Go through them with `for each one in {group}: …`."
+    return scope.report(node.span, "`all` can name only those who do or get something.", hint)

@@ -145,7 +145,7 @@ def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Exp
     by_name = [name for name, _ in scope.roles if word and name == slot.key]
     by_word = [name for name, preposition in scope.roles if word and preposition == word]
     for name in by_word + by_name if word == "by" else by_name + by_word:
-        value = lookup.bare_name(scope, nodes.Name(span, name), None)
+        value = inference.bare_name(scope, nodes.Name(span, name), None)
         suits = fits if is_optional else may_fit
         if suits(ruleset, value.type, slot.type):
             return convert(scope, value, slot.type, span)
@@ -165,7 +165,7 @@ def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Exp
     return scope.report(span, message, f"Write `{event.usage()}`.")
 
 
-def attempt(scope: Scope, node: nodes.Attempt, want: Type | None) -> ir.Expr:
+def attempt(scope: Scope, node: nodes.Attempt) -> ir.Expr:
     subject = seated_creature(scope, node.subject)
     outcome = fire(scope, node.event, subject)
     if outcome is ir.MISTAKE:

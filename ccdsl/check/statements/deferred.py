@@ -5,9 +5,9 @@ from __future__ import annotations
 import attrs
 
 from ccdsl.check.expressions import inference
+from ccdsl.check.expressions.firing import seated_creature
 from ccdsl.check.scope import FIRES, WRITES, Scope, constant
 from ccdsl.check.statements import blocks
-from ccdsl.check.statements.firing import seated_creature
 from ccdsl.model import ir
 from ccdsl.model.ruleset import MINUTES, BlockDef
 from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type
@@ -43,7 +43,7 @@ def lasting(scope: Scope, node: nodes.Moment | nodes.Expr | None) -> ir.Expr:
     return moment(scope, node)
 
 
-def at(scope: Scope, node: nodes.At) -> list[ir.Statement]:
+def at(scope: Scope, node: nodes.At) -> ir.Code:
     when = moment(scope, node.moment)
     scope.does(WRITES, node.span)
     return [
@@ -51,13 +51,13 @@ def at(scope: Scope, node: nodes.At) -> list[ir.Statement]:
     ]
 
 
-def wait(scope: Scope, node: nodes.Wait) -> list[ir.Statement]:
+def wait(scope: Scope, node: nodes.Wait) -> ir.Code:
     scope.does(FIRES, node.span)
     arguments = moment(scope, node.duration), constant(node.manner == "together")
     return [ir.Do(node.span, scope.call(UNKNOWN, "wait", *arguments, span=node.span))]
 
 
-def rerank(scope: Scope, node: nodes.Rerank) -> list[ir.Statement]:
+def rerank(scope: Scope, node: nodes.Rerank) -> ir.Code:
     creature = seated_creature(scope, node.creature)
     scope.does(WRITES, node.span)
     return [ir.Do(node.span, scope.call(UNKNOWN, "rerank", creature, span=node.span))]
