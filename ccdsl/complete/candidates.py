@@ -14,7 +14,7 @@ from ccdsl.check.conversions import may_fit
 from ccdsl.check.expressions import lookup
 from ccdsl.check.expressions.access import FUNCTION_NAMES, ROLL_PARTS
 from ccdsl.complete.place import Place
-from ccdsl.complete.terms import Term, Terms, declared, keywords
+from ccdsl.complete.terms import Term, Terms, keywords
 from ccdsl.engine.state import schedule
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Error, Source, Span
@@ -48,10 +48,6 @@ def members_of(owner: Shape | EventDef) -> list[Entry]:
     if isinstance(owner, EventDef):
         return [*owner.slots.values(), *owner.defines.values()]
     return [*owner.fields.values(), *owner.shared.values(), *owner.defines.values()]
-
-
-def commands(entries: Iterable[Command]) -> Terms:
-    return (Term(each.word, "keyword", each.summary) for each in entries)
 
 
 def paths(typed: str, suffixes: tuple[str, ...], base: Path = Path()) -> Terms:
@@ -94,6 +90,16 @@ class Candidates:
         """Whether this is a table's menu opening by itself, which leaves out unlikely terms."""
         return self.table is not None and not self.typed
 
+    def declared(self, entries: Iterable[Entry], ending: str = "") -> Terms:
+        for entry in entries:
+            if self.typed in name_key(entry.name):
+                is_value = isinstance(entry, Shape) and not entry.is_kind
+                yield Term(entry.name, "value" if is_value else "name", entry, ending)
+
+    def commands(self, entries: Iterable[Command]) -> Terms:
+        wanted = (each for each in entries if self.typed in name_key(each.word))
+        return (Term(each.word, "keyword", each.summary) for each in wanted)
+
     def of_sorts(self, sorts: Collection[str]) -> Iterator[Terms]:
         """Return what a command's argument can be, by the sorts in `Command.completes`."""
         if "value" in sorts:
@@ -109,26 +115,28 @@ class Candidates:
         groups: dict[str, Callable[[], Terms]] = {
             "action": lambda: self.events(actions=True),
             "choice": self.choices,
-            "command": lambda: commands(COMMANDS.values()),
+            "command": lambda: self.commands(COMMANDS.values()),
             "creature": self.creatures,
-            "define": lambda: declared(ruleset.defines.values()),
+            "define": lambda: self.declared(ruleset.defines.values()),
             "enum": lambda: (Term(each.name, "enum") for each in ruleset.enums.values()),
             "event": lambda: self.events(actions=False),
-            "kind": lambda: declared(self.kinds()),
-            "model": lambda: declared(
+            "kind": lambda: self.declared(self.kinds()),
+            "model": lambda: self.declared(
                 [*ruleset.catalog(CREATURE_KIND), *self.kinds(CREATURE_KIND)]
             ),
-            "option": lambda: declared(ruleset.options.values(), " = "),
+            "option": lambda: self.declared(ruleset.options.values(), " = "),
             "rule": lambda: (Term(r.name, "rule", "rule") for r in ruleset.all_rules() if r.name),
             "side": self.sides,
             "table": lambda: (Term(each.name, "value", each) for each in ruleset.tables.values()),
-            "thing": lambda: declared(s for s in ruleset.catalog(THING_KIND) if not s.is_creature),
+            "thing": lambda: self.declared(
+                s for s in ruleset.catalog(THING_KIND) if not s.is_creature
+            ),
             "timer": self.timers,
         }
         return groups[sort]() if sort in groups else self.things(sort)
 
     def things(self, kind: str) -> Terms:
-        return declared(self.ruleset.catalog(f"kind:{kind}"))
+        return self.declared(self.ruleset.catalog(f"kind:{kind}"))
 
     def kinds(self, within: str = THING_KIND) -> list[Shape]:
         return [s for s in self.ruleset.shapes.values() if s.is_kind and within in s.ancestry]
@@ -139,7 +147,7 @@ class Candidates:
 
     def events(self, actions: bool) -> Terms:
         events = (e for e in self.ruleset.events.values() if e.is_action == actions)
-        return declared(event for event in events if event.key not in BUILT_IN_EVENTS)
+        return self.declared(event for event in events if event.key not in BUILT_IN_EVENTS)
 
     def creatures(self) -> Terms:
         """Return those that the text has added, and those at the table."""
@@ -148,7 +156,8 @@ class Candidates:
             if name := place.locals.get(key):
                 yield Term(name.text, "name", thing_of(shape.id), span=name.span)
         if self.table and place.scope.in_command:
-            yield from (Term(one.name, "value", one) for one in self.table.game.present.values())
+            present = self.table.game.present.items()
+            yield from (Term(one.name, "value", one) for key, one in present if self.typed in key)
 
     def sides(self) -> Terms:
         names = self.table.names()["side"] if self.table else ()
@@ -170,18 +179,18 @@ class Candidates:
         """Return the fields not yet `given`: the required ones, the others, and then states."""
         left = [field for key, field in shape.fields.items() if key not in given]
         left.sort(key=lambda field: not field.required)
-        yield declared((field for field in left if not field.is_state), ": ")
-        yield declared((field for field in left if field.is_state), ": ")
+        yield self.declared((field for field in left if not field.is_state), ": ")
+        yield self.declared((field for field in left if field.is_state), ": ")
 
     def members(self, of: Type) -> Iterator[Terms]:
         of, ruleset = of.required, self.ruleset
         built_in: dict[str, Type] = {}
         if of.tag == "thing":
             owners = dict.fromkeys([ruleset.shapes[of.name], *self.kinds(of.name)])
-            yield declared(chain.from_iterable(map(members_of, owners)))
+            yield self.declared(chain.from_iterable(map(members_of, owners)))
             built_in = {"name": TEXT}
         elif of.tag == "event":
-            yield declared(members_of(ruleset.events[of.name]))
+            yield self.declared(members_of(ruleset.events[of.name]))
         elif of.tag == "list":
             built_in = {"first": of.inner, "last": of.inner}
         elif of.tag == "map":
@@ -199,8 +208,10 @@ class Candidates:
                 named = self.creatures()
             else:
                 held = (each.shape for each in holder.family()) if holder else ()
-                yield declared(s for s in held if want.name in s.ancestry and not s.is_creature)
-                named = declared(ruleset.catalog(want.name))
+                yield self.declared(
+                    s for s in held if want.name in s.ancestry and not s.is_creature
+                )
+                named = self.declared(ruleset.catalog(want.name))
             if self.place.level == "steps":
                 yield chain(self.variables(want), named)
             else:

@@ -12,16 +12,17 @@ them all; a menu stops at the first tier that has a match.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
 
 from ccdsl import syntax
-from ccdsl.complete.candidates import Candidates, Tiers, commands
+from ccdsl.complete.candidates import Candidates, Tiers
 from ccdsl.complete.place import Place, value_keywords
 from ccdsl.complete.prefix import Word, open_brackets
-from ccdsl.complete.terms import Term, Terms, declared, keywords
+from ccdsl.complete.terms import Term, Terms, keywords
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
-from ccdsl.model.ruleset import BUILT_IN_EVENTS, PERIODS, EventDef
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, MINUTES, PERIODS, EventDef
 from ccdsl.model.types import UNKNOWN, Type
 from ccdsl.syntax.words import AMENDING_WORDS, PREPOSITIONS
 from ccdsl.table.commands import COMMANDS, DIRECTIONS
@@ -46,6 +47,11 @@ def fitting(
     if completer.last in ("say", "note", "else") or completer.keys[-2:-1] == ["may"]:
         return []  # The quotes hold prose.
     return ((term for term in tier if term.fits_in_quotes) for tier in completer.tiers())
+
+
+@lru_cache(maxsize=256)
+def _keywords_from(start: str) -> list[str]:
+    return sorted(word for word in syntax.KEYWORDS - {"list"} if word.startswith(start))
 
 
 def _innermost(words: list[Word]) -> list[Word]:
@@ -81,13 +87,13 @@ class _Completer:
 
     def keywords(self, unlikely: bool = False) -> Terms:
         """Yield the keywords that the parser expects: the statement's own, or else the others."""
-        begun = [word for word in syntax.KEYWORDS - {"list"} if word.startswith(self.known.typed)]
+        begun = _keywords_from(self.known.typed)
         if not begun or not (expected := self.place.expected):
             return
         event, after = self.event()
         unused = {role.preposition for role in event.roles} - set(after) if event else PREPOSITIONS
         is_count = (self.last or "").isdigit()
-        for word in sorted(begun):
+        for word in begun:
             if f'"{word}"' not in expected or (word in PREPOSITIONS and word not in unused):
                 continue
             other_number = word.removesuffix("s") if self.last == "1" else f"{word}s"
@@ -117,7 +123,7 @@ class _Completer:
         if self.last in ("passes", "fails") or self.keys[-2:] in (["passes", "("], ["fails", "("]):
             events = [e for e in events if "passed" in e.defines or "passed" in e.slots]
         is_command = self.place.scope.directs
-        return declared(sorted(events, key=lambda event: event.is_action != is_command))
+        return self.known.declared(sorted(events, key=lambda event: event.is_action != is_command))
 
     def actor(self) -> Thing | None:
         """Return the creature at the table on whose behalf this command is typed."""
@@ -141,9 +147,10 @@ class _Completer:
             case "steps":
                 yield chain(self.events(), known.variables(), self.keywords())
             case "commands":
-                kinds = (Term(k.name, "name", f"Declare a new {k.name}") for k in known.kinds())
-                actions, events = known.named("action"), known.named("event")
-                yield chain(actions, commands(COMMANDS.values()), kinds, events)
+                kinds = known.declared(known.kinds())
+                kinds = (kind._replace(meaning=f"Declare a new {kind.name}") for kind in kinds)
+                actions, events = known.events(actions=True), known.events(actions=False)
+                yield chain(actions, known.commands(COMMANDS.values()), kinds, events)
                 yield chain(known.creatures(), known.variables(), self.keywords())
         yield self.keywords()
 
@@ -192,7 +199,7 @@ class _Completer:
             return [known.named("table")]
         if keys[-2:] in (["once", "per"], ["resets", "each"]):
             events = self.ruleset.events.values() if last == "per" else ()
-            return [chain(keywords(PERIODS), declared(events))]
+            return [chain(keywords(PERIODS), self.known.declared(events))]
         if last == "is" and "kind" in keys[:2]:
             return [known.named("kind")]
         if last in ("is", "catalog") or keys[-2:] == ["is", "not"]:
@@ -217,6 +224,11 @@ class _Completer:
             return None
         rest = keys[len(command.word.split()) :]
         before = rest[-1] if rest else None
+        if command.word == "wait" and before and before.isdigit():  # Rounds cannot be waited.
+            return [keywords(unit if before == "1" else f"{unit}s" for unit in MINUTES)]
+        joining = [word for word in command.completes if word]
+        if len(rest) == 1 and self.words[-1].ends_value and "value" not in command.completes[""]:
+            return chain([keywords(joining, command.usage)], self.keyword_tiers())
         if before == ",":
             before = next((key for key in reversed(rest) if key and key in command.completes), ",")
         sorts = command.completes.get(before) if before else None if rest else command.completes[""]
@@ -234,7 +246,7 @@ class _Completer:
             return known.values(option.type) if option and self.last == "=" else None
         if amends and (keys[0] != "remove" or place.level == "pack"):
             if self.last == "from":
-                return [declared(self.ruleset.shapes.values())]
+                return [self.known.declared(self.ruleset.shapes.values())]
             if len(keys) <= 2:
                 what = self.words[1].key if keys[1:] else "kind"
                 return [known.things(what) if self.ruleset.kind(what) else known.named(what)]
@@ -268,7 +280,7 @@ class _Completer:
         if keys[1:2] == ["change"]:
             return [chain(whose, known.variables())] if self.last == "of" else []
         if len(keys) == (2 if keys[0] == "instead" else 1) or self.last == ",":
-            events = declared(self.ruleset.events.values())
+            events = self.known.declared(self.ruleset.events.values())
             return [chain(events, whose if keys == ["modify"] else ())]
         event, after = self.event()
         role = event.role(self.last if after else None) if event else None
@@ -276,7 +288,7 @@ class _Completer:
         if want.tag != "thing":
             return known.values(want) if want.tag == "enum" else [self.roles_left()]
         kinds = (s for s in self.ruleset.shapes.values() if want.name in s.ancestry)
-        return [chain(whose, self.roles_left(), declared(kinds))]
+        return [chain(whose, self.roles_left(), self.known.declared(kinds))]
 
     def roles_left(self) -> Terms:
         """Yield the word of each role that the event being written still lacks."""
@@ -289,11 +301,16 @@ class _Completer:
     def in_statement(self) -> Iterator[Terms]:
         """Complete an event's roles, or else whatever the parser expects."""
         event, after = self.event()
+        if self.known.is_unasked and not event and [word.kind for word in self.words] == ["name"]:
+            return  # The grammar would take any unknown name for an event.
         if event and self.brackets and self.last in ("[", ","):  # A role may take a list.
             after = after[: self.brackets[0] - len(self.keys)] if "[" in after else after
         role = event.role(after[-1] if after else None) if event else None
-        directions = DIRECTIONS.values() if event and self.place.scope.directs else ()
-        left = chain(self.roles_left(), commands(d for d in directions if d.word not in after))
+        is_directed = event and self.place.scope.directs
+        directions = (
+            each for word, each in DIRECTIONS.items() if is_directed and word not in after
+        )
+        left = chain(self.roles_left(), self.known.commands(directions))
         if role:
             tiers = iter(self.known.values(role.type, self.actor()))
             is_optional = not after and (role.has_default or role.type.tag == "optional")
@@ -308,6 +325,9 @@ class _Completer:
                 yield self.events()
             elif expected is None or "NAME" in expected:
                 yield from self.known.values(self.wanted())
+        yield from self.keyword_tiers()
+
+    def keyword_tiers(self) -> Iterator[Terms]:
         yield self.keywords()
         if not self.known.is_unasked:
             yield self.keywords(unlikely=True)

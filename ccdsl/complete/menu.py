@@ -15,10 +15,10 @@ from ccdsl.check.conversions import spell_out
 from ccdsl.complete.candidates import Tiers
 from ccdsl.complete.completer import fitting
 from ccdsl.complete.place import Place
-from ccdsl.complete.prefix import LONGEST_NAME, Line, Word, lines_before, words_in
+from ccdsl.complete.prefix import LONGEST_NAME, Line, Word, lines_before
 from ccdsl.complete.terms import Term, Terms
 from ccdsl.engine.things import Thing
-from ccdsl.errors import Source, Span, printable
+from ccdsl.errors import Source, printable
 from ccdsl.model.ruleset import ChoiceDef, DefineDef, EventDef, FieldDef, Shape, SharedDef, SlotDef
 from ccdsl.model.types import UNKNOWN, Type
 from ccdsl.names import name_key
@@ -65,9 +65,9 @@ def matches(table: Table, text: str, own_commands: Terms = ()) -> Iterator[Match
         typed = text[words[at].span.start :] if at < len(words) else ""
         key = name_key(typed.lstrip("".join(QUOTES)))
         place = Place.after([*earlier, Line(margin, words[:at])], game.ruleset, True, game.present)
-        tiers = iter(fitting(place, table, key, is_quoted=typed[:1] in QUOTES))
-        first = chain(next(tiers, ()), () if margin or at else own_commands)
         begun = f"{key}_" if key and typed[-1].isspace() else key
+        tiers = iter(fitting(place, table, begun, is_quoted=typed[:1] in QUOTES))
+        first = chain(next(tiers, ()), () if margin or at else own_commands)
         is_whole = is_begun = False
         for term in _matching(chain([first], tiers), begun):
             is_begun, is_whole = True, is_whole or name_key(term.name) == key
@@ -79,7 +79,8 @@ def matches(table: Table, text: str, own_commands: Terms = ()) -> Iterator[Match
 def _starts(source: Source, words: list[Word]) -> Iterable[int]:
     """Return each word at which the name being typed could begin."""
     count, end = len(words), len(source.text)
-    if any(word.kind == "comment" for word in words_in(Span(source, _tail(source, words), end))):
+    code_ends = max(source.text.rfind("\n"), words[-1].span.end if words else 0)
+    if "#" in source.text[code_ends:]:
         return []
     if not words:
         return [0]
@@ -95,13 +96,8 @@ def _starts(source: Source, words: list[Word]) -> Iterable[int]:
     return [*starts, count] if not is_touching or last.kind == "operator" else starts
 
 
-def _tail(source: Source, words: list[Word]) -> int:
-    """Return where the last line's code ends."""
-    return max(source.text.rfind("\n") + 1, words[-1].span.end if words else 0)
-
-
 def _matching(tiers: Tiers, begun: str) -> Terms:
-    """Yield the first tier's matches: names that begin so, then those with a later word that does."""
+    """Yield the first tier's matches: at the start of a name, then at a later word."""
     inside = f"_{begun}" if len(begun) > 1 and not begun.endswith("_") else None
     for tier in tiers:
         later, is_found = [], False

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Span
-from ccdsl.model.ruleset import ChoiceDef, Entry, Shape
+from ccdsl.model.ruleset import ChoiceDef, Entry
 from ccdsl.model.types import Type
 from ccdsl.names import name_key
 from ccdsl.syntax.words import RESERVED
@@ -55,9 +55,3 @@ def quoted(name: str, allow_spaces: bool = False) -> str:
 
 def keywords(words: Iterable[str], caption: str = "") -> Terms:
     return (Term(word, "keyword", caption) for word in words)
-
-
-def declared(entries: Iterable[Entry], ending: str = "") -> Terms:
-    for entry in entries:
-        is_value = isinstance(entry, Shape) and not entry.is_kind
-        yield Term(entry.name, "value" if is_value else "name", entry, ending)

@@ -110,3 +110,30 @@ def test_no_unfinished_text_breaks_it(table):
         for end in range(len(text)):
             assert all(each.replaces <= end for each in completions(table, text[:end]))
     assert table.history_length == 4
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("give iron pot to bo ", ["for", "until", "while"]),
+        ("give iron pot to bo until ", ["end", "start"]),
+        ("give iron pot to bo for 1 r", ["round"]),
+        ("give iron pot to bo for 2 r", ["rounds"]),
+        ("reload ", ["from"]),
+        ("print creatures whe", ["where"]),
+        ("tool Cup:\n  at start of my ", ["next", "turn"]),
+    ],
+)
+def test_keywords_come_from_the_grammar(table, text, expected):
+    assert offered(table, text) == expected
+
+
+@pytest.mark.parametrize("text", ["undo ", "show bo ", "wait ", "set bo.warmth = ", "nobody "])
+def test_the_menu_stays_shut_where_nothing_is_likely(table, text):
+    assert offered(table, text) == []
+
+
+def test_a_rule_typed_at_the_prompt_is_completed_as_in_a_pack(table):
+    rule = "tool Cup:\n  on pelt with this:\n    for each guest in creatures:\n      "
+    assert offered(table, f"{rule}say guest.mo") == ["mood"]
+    assert offered(table, f"{rule}give Iron Pa") == ['"Iron Pan"']
