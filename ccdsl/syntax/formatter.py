@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.syntax import nodes as n
-from ccdsl.syntax.driver import Parser, Stuck
-from ccdsl.syntax.parser import command_parser, declaration_parser, parse_command, parse_pack
+from ccdsl.syntax.backtracking import Parse, Stuck
+from ccdsl.syntax.parser import parse_command, parse_pack, try_command, try_declaration
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.spacing import space_in_command, space_in_rule, spelt
 from ccdsl.syntax.splitting import indentation, split_commands, whole
@@ -55,13 +55,13 @@ def _meaning(source: Source) -> list[object]:
 
 def _commands_meaning(body: Span, must_parse: bool) -> Iterator[object]:
     for span in split_commands(body):
-        parser = command_parser(span, ())
-        if parser.node:
-            yield from _with_body(parser.node)
+        parse = try_command(span, ())
+        if parse.node:
+            yield from _with_body(parse.node)
             continue
-        if must_parse and not _may_hold_name(parser):
+        if must_parse and not _may_hold_name(parse):
             parse_command(span)
-        yield [token.terminals[0] if token.is_layout else spelt(token) for token in parser.tokens]
+        yield [token.terminals[0] if token.is_layout else spelt(token) for token in parse.tokens]
 
 
 def _with_body(node: n.Node) -> Iterator[object]:
@@ -71,26 +71,26 @@ def _with_body(node: n.Node) -> Iterator[object]:
         yield from _commands_meaning(body, must_parse=False)
 
 
-def _may_hold_name(parser: Parser) -> bool:
+def _may_hold_name(parse: Parse) -> bool:
     """Tell whether a command might parse once its unquoted names are known."""
-    failure = parser.failures[0]
-    if parser.start == "declaration":
-        return parser.tokens[0].text in AMENDING_WORDS
+    failure = parse.failures[0]
+    if parse.start == "declaration":
+        return parse.tokens[0].text in AMENDING_WORDS
     if not isinstance(failure, Stuck):
         return False
-    token = parser.tokens[failure.position]
+    token = parse.tokens[failure.position]
     return not (token.is_layout or token.problem or token.text[0] in '"“”„=')
 
 
 def _lines(span: Span, depth: int, are_commands: bool) -> Iterator[_Line]:
     was_block = False
     for part in split_commands(span):
-        parser = command_parser(part, ()) if are_commands else declaration_parser(part)
+        parse = try_command(part, ()) if are_commands else try_declaration(part)
         is_block = not are_commands and "\n" in part.text
-        if any(token.problem for token in parser.tokens):
+        if any(token.problem for token in parse.tokens):
             lines = _untouched(part, depth)
         else:
-            lines = _tidied(part, parser, depth)
+            lines = _tidied(part, parse, depth)
         yield next(lines)._replace(stands_apart=is_block or was_block)
         yield from lines
         was_block = is_block
@@ -106,15 +106,15 @@ def _untouched(span: Span, depth: int) -> Iterator[_Line]:
         start += len(line) + 1
 
 
-def _tidied(span: Span, parser: Parser, depth: int) -> Iterator[_Line]:
+def _tidied(span: Span, parse: Parse, depth: int) -> Iterator[_Line]:
     text = span.source.text
-    is_rule = parser.start == "declaration" and parser.node
+    is_rule = parse.start == "declaration" and parse.node
     space = space_in_rule if is_rule else space_in_command
     brackets: list[int] = []  # The depth of the line on which each open bracket stands.
     row: list[Token] = []
     row_depth = depth
     before = None
-    for token in parser.tokens:
+    for token in parse.tokens:
         is_body = token.terminals == ("BODY",)
         if row and (token.is_layout or is_body or "\n" in text[row[-1].end : token.start]):
             code = spelt(row[0])

@@ -3,9 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ccdsl.syntax.lexemes import QUOTES, REST_OF_LINE, end_of, lexeme_at
-from ccdsl.syntax.tables import tables
-
-KEYWORDS = tables().keywords
+from ccdsl.syntax.words import KEYWORDS
 
 Kind = Literal["keyword", "name", "number", "dice", "text", "comment", "operator"]
 

@@ -52,6 +52,10 @@ class Name(Node):
 
 # Expressions
 
+Arithmetic = Literal["+", "-", "*", "/"]
+Comparison = Literal["==", "!=", "<", "<=", ">", ">=", "has", "in"]
+Rounding = Literal["down", "nearest", "up"]
+
 
 @_node
 class Number(Node):
@@ -143,9 +147,9 @@ class Call(Node):
 
 @_node
 class Link(Node):
-    operator: Literal["+", "-", "*", "/"]
+    operator: Arithmetic
     operand: Expr
-    rounding: Literal["down", "nearest", "up"] = "down"
+    rounding: Rounding = "down"
 
 
 @_node
@@ -182,7 +186,7 @@ class Logic(Node):
 class Compare(Node):
     """`a not in b` is a `Not` around this."""
 
-    operator: Literal["==", "!=", "<", "<=", ">", ">=", "has", "in"]
+    operator: Comparison
     left: Expr
     right: Expr
 
@@ -225,7 +229,7 @@ class Summary(Node):
 
     operator: Literal["count", "sum", "highest", "lowest"]
     items: Expr
-    by: Expr | None
+    by: Expr | None = None
 
 
 @_node
@@ -264,13 +268,15 @@ Expr = (
 
 # Time
 
+Unit = Literal["turn", "round", "minute", "hour", "day", "week"]
+
 
 @_node
 class Duration(Node):
     """`3 rounds`. The unit is singular."""
 
     amount: Expr
-    unit: Literal["turn", "round", "minute", "hour", "day", "week"]
+    unit: Unit
 
 
 @_node
@@ -404,13 +410,13 @@ class May(Node):
     name: Name
     question: Text
     default: Expr
-    body: Block
+    body: Block = ()
 
 
 @_node
 class Offer(Node):
     name: Name
-    body: Block
+    body: Block = ()
 
 
 @_node

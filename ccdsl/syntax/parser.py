@@ -1,20 +1,34 @@
-"""Parses packs, commands and expressions."""
+"""Parses packs, commands and expressions.
+
+`splitting` cuts the text into declarations or commands, and `scanner` cuts each into tokens.
+`backtracking` feeds those to Lark, `builders` turns Lark's tree into nodes, and `errors` words the
+mistakes. A typed line may be a command or a declaration, so both are tried, the likelier first.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import Any
+from functools import partial
 
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax import words
-from ccdsl.syntax.driver import MOST_MISTAKES, Parser, Stuck
+from ccdsl.syntax.backtracking import MOST_MISTAKES, Parse, Stuck, parse_tree
+from ccdsl.syntax.builders import texts
+from ccdsl.syntax.builders.tree import BUILDERS, build
+from ccdsl.syntax.errors.diagnosis import explain
+from ccdsl.syntax.errors.habits import phrasing, roles_run_together
+from ccdsl.syntax.errors.lines import EMPTY_BLOCK, OUTSIDE_ITS_BLOCK
+from ccdsl.syntax.errors.scene import Scene
+from ccdsl.syntax.errors.spelling import misspelt_word
+from ccdsl.syntax.grammar import Start
 from ccdsl.syntax.scanner import Token, scan
 from ccdsl.syntax.splitting import split_commands, whole
 
 _NEVER_A_KIND = words.RESERVED | words.STATEMENT_WORDS | words.COMMAND_WORDS
 _MOST_UNKNOWN_NAMES = 4
+_CURSOR = "§"  # No rule of the grammar takes this, so a parse stops at it.
 
 
 def parse_pack(source: Source) -> tuple[tuple[n.Declaration, ...], list[Diagnostic]]:
@@ -23,12 +37,12 @@ def parse_pack(source: Source) -> tuple[tuple[n.Declaration, ...], list[Diagnost
     mistakes: list[Diagnostic] = []
     latest: list[Diagnostic] = []
     for span in split_commands(whole(source)):
-        parser = declaration_parser(span)
-        if parser.node:
-            declarations.append(parser.node)
+        parse = try_declaration(span)
+        if isinstance(parse.node, n.Declaration):
+            declarations.append(parse.node)
             latest = []
         elif len(mistakes) < MOST_MISTAKES:
-            earlier, latest = latest, _mistakes(parser)
+            earlier, latest = latest, _mistakes(parse)
             mistakes += [] if _is_same_mistake(earlier, latest) else latest
         else:
             message = "There are more mistakes from here on."
@@ -39,49 +53,71 @@ def parse_pack(source: Source) -> tuple[tuple[n.Declaration, ...], list[Diagnost
 
 def _is_same_mistake(earlier: list[Diagnostic], later: list[Diagnostic]) -> bool:
     """A block that was left unindented is one mistake, however many lines it has."""
-    from ccdsl.syntax.errors.lines import EMPTY_BLOCK, OUTSIDE_ITS_BLOCK
-
     carries_on = bool(earlier) and earlier[-1].message in (EMPTY_BLOCK, OUTSIDE_ITS_BLOCK)
     return carries_on and later[0].message == OUTSIDE_ITS_BLOCK
 
 
 def parse_command(span: Span, names: Container[str] = ()) -> n.Statement | n.Declaration:
     """Parse one command. `names` holds the keys of the names that need no quotes in it."""
-    node: n.Statement | n.Declaration = _node(command_parser(span, names), names)
+    node = _node(try_command(span, names), names)
+    assert isinstance(node, n.Statement | n.Declaration)
     return node
 
 
 def parse_expression(source: Source | Span, names: Container[str] = ()) -> n.Expr:
     span = whole(source) if isinstance(source, Source) else source
-    node: n.Expr = _node(Parser(span.source, scan(span, names, is_command=True), "expression_line"))
+    node = _node(_parse(span.source, scan(span, names, is_command=True), "expression_line"))
+    assert isinstance(node, n.Expr)
     return node
 
 
-def declaration_parser(span: Span, names: Container[str] = ()) -> Parser:
-    return Parser(span.source, scan(span, names, is_command=False), "declaration")
+_BUILDERS = BUILDERS | {"text": partial(texts.text_with, parse_expression)}
 
 
-def command_parser(span: Span, names: Container[str]) -> Parser:
+def expected_after(text: str, start: Start, names: Container[str] = ()) -> frozenset[str] | None:
+    """Return the terminals that can follow `text`, or None if a mistake in it stops the parse.
+
+    >>> sorted(expected_after("turn", "declaration"))
+    ['"order"']
+    """
+    marked = f"{text} {_CURSOR}" if text.rpartition("\n")[2].strip() else text + _CURSOR
+    tokens = scan(whole(Source("", marked)), names, is_command=start != "declaration")
+    _, faults = parse_tree(tokens, start)
+    at_cursor = (each for each in faults if tokens[each.position].start == len(marked) - 1)
+    return next((each.expected for each in at_cursor), None)
+
+
+def _parse(source: Source, tokens: list[Token], start: Start) -> Parse:
+    tree, faults = parse_tree(tokens, start)
+    node, failures = build(tree, source, _BUILDERS) if tree else (None, [*faults])
+    return Parse(source, tokens, start, node, failures)
+
+
+def try_declaration(span: Span, names: Container[str] = ()) -> Parse:
+    return _parse(span.source, scan(span, names, is_command=False), "declaration")
+
+
+def try_command(span: Span, names: Container[str]) -> Parse:
     """Return the reading of a command that works, or else the one that got furthest."""
     tokens = scan(span, names, is_command=True)
     failed = []
     for start in _readings(tokens, names):
         if start == "declaration":
-            parser = declaration_parser(span, names)
+            parse = try_declaration(span, names)
         else:
-            parser = Parser(span.source, tokens, start)
-        if isinstance(parser.node, n.Thing) and not (parser.node.members or parser.node.like):
+            parse = _parse(span.source, tokens, start)
+        if isinstance(parse.node, n.Thing) and not (parse.node.members or parse.node.like):
             continue
-        if parser.node:
-            return parser
-        failed.append(parser)
+        if parse.node:
+            return parse
+        failed.append(parse)
     furthest = max(failed, key=_progress)
     if furthest.tokens is not tokens:
         return furthest
     return _with_unknown_names(span, names, furthest) or _with_gap(names, furthest) or furthest
 
 
-def _readings(tokens: list[Token], names: Container[str]) -> list[str]:
+def _readings(tokens: list[Token], names: Container[str]) -> list[Start]:
     first = tokens[0].text.lower()
     line = next(tokens[:end] for end, token in enumerate(tokens) if token.is_layout)
     if first == "remove":
@@ -97,12 +133,10 @@ def _readings(tokens: list[Token], names: Container[str]) -> list[str]:
     return ["command_line", "declaration"]
 
 
-def _progress(parser: Parser) -> int:
-    failure = parser.failures[0]
+def _progress(parse: Parse) -> int:
+    failure = parse.failures[0]
     return (
-        parser.tokens[failure.position].start
-        if isinstance(failure, Stuck)
-        else parser.tokens[-1].end
+        parse.tokens[failure.position].start if isinstance(failure, Stuck) else parse.tokens[-1].end
     )
 
 
@@ -114,17 +148,13 @@ class _AlsoNamed:
         return key == self.key or key in self.names
 
 
-def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Parser | None:
+def _with_unknown_names(span: Span, names: Container[str], failed: Parse) -> Parse | None:
     """Read words that fit no other way as one name: a new one, or a slip for a declared one."""
-    from ccdsl.syntax.errors.habits import phrasing
-    from ccdsl.syntax.errors.scene import Scene
-    from ccdsl.syntax.errors.spelling import misspelt_word
-
-    parser = failed
+    parse = failed
     for _ in range(_MOST_UNKNOWN_NAMES):
-        if not isinstance(stuck := parser.failures[0], Stuck):
+        if not isinstance(stuck := parse.failures[0], Stuck):
             break
-        scene = Scene(parser, stuck, names)
+        scene = Scene(parse, stuck, names)
         run = scene.name_run()
         if not run or run[0] is scene.statement[0] or misspelt_word(scene) or phrasing(scene):
             break
@@ -132,18 +162,14 @@ def _with_unknown_names(span: Span, names: Container[str], failed: Parser) -> Pa
         if is_call or all(name_key(token.text) in names for token in run):
             break
         names = _AlsoNamed(names, name_key(span.source.text[run[0].start : run[-1].end]))
-        parser = Parser(span.source, scan(span, names, is_command=True), "command_line")
-        if parser.node:
-            return parser
+        parse = _parse(span.source, scan(span, names, is_command=True), "command_line")
+        if parse.node:
+            return parse
     return None
 
 
-def _with_gap(names: Container[str], failed: Parser) -> Parser | None:
+def _with_gap(names: Container[str], failed: Parse) -> Parse | None:
     """Let a role without its word through, since the checker can say how the action is written."""
-    from ccdsl.syntax.errors.habits import phrasing, roles_run_together
-    from ccdsl.syntax.errors.scene import Scene
-    from ccdsl.syntax.errors.spelling import misspelt_word
-
     if not isinstance(stuck := failed.failures[0], Stuck):
         return None
     scene = Scene(failed, stuck, names)
@@ -153,21 +179,18 @@ def _with_gap(names: Container[str], failed: Parser) -> Parser | None:
         return None
     tokens = failed.tokens.copy()
     tokens.insert(stuck.position, scene.token._replace(terminals=("_GAP",)))
-    parser = Parser(failed.source, tokens, "command_line")
-    return parser if parser.node else None
+    parse = _parse(failed.source, tokens, "command_line")
+    return parse if parse.node else None
 
 
-def _node(parser: Parser, names: Container[str] = ()) -> Any:
-    if parser.failures:
-        raise Error(*_mistakes(parser, names))
-    return parser.node
+def _node(parse: Parse, names: Container[str] = ()) -> n.Node:
+    if parse.node is None:
+        raise Error(*_mistakes(parse, names))
+    return parse.node
 
 
-def _mistakes(parser: Parser, names: Container[str] = ()) -> list[Diagnostic]:
-    from ccdsl.syntax.errors.diagnosis import explain
-    from ccdsl.syntax.errors.scene import Scene
-
+def _mistakes(parse: Parse, names: Container[str] = ()) -> list[Diagnostic]:
     return [
-        explain(Scene(parser, failure, names)) if isinstance(failure, Stuck) else failure
-        for failure in parser.failures
+        explain(Scene(parse, failure, names)) if isinstance(failure, Stuck) else failure
+        for failure in parse.failures
     ]

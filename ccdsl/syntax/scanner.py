@@ -8,13 +8,13 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ccdsl.dice import MODIFIER_PATTERN
-from ccdsl.errors import Diagnostic, Span
+from ccdsl.errors import Diagnostic, Source, Span
 from ccdsl.limits import MAX_DEPTH, NUMBER_DIGITS
 from ccdsl.names import name_key
 from ccdsl.syntax import lexemes, words
+from ccdsl.syntax.grammar import END
 from ccdsl.syntax.lexemes import BLANK, end_of, lexeme_at
 from ccdsl.syntax.splitting import indentation
-from ccdsl.syntax.tables import END, tables
 
 _NAME_PIECE = re.compile(rf'{BLANK}*+(?:\w++|#\d++\b|[^\s"“”#])')
 _MOST_NAME_PIECES = 16
@@ -47,6 +47,9 @@ class Token(NamedTuple):
     start: int
     end: int
     problem: Diagnostic | None = None
+
+    def span(self, source: Source) -> Span:
+        return Span(source, self.start, self.end)
 
     @property
     def is_layout(self) -> bool:
@@ -89,7 +92,6 @@ class _Scanner:
         self.position, self.limit = span.start, span.end
         self.names, self.is_command = names, is_command
         self.has_names = bool(names)
-        self.keywords = tables().keywords
         self.tokens: list[Token] = []
         self.last = Token((), "\n", span.start, span.start)
         self.margins: list[str] = []
@@ -180,7 +182,7 @@ class _Scanner:
         if name_key(stem + number[1]) in self.names or (
             name_key(stem) in self.names
             if is_quoted
-            else "NAME" in name.terminals and stem.lower() not in self.keywords
+            else "NAME" in name.terminals and stem.lower() not in words.KEYWORDS
         ):
             tokens.pop()
             # The formatter knows no names, and has to keep what was typed.
@@ -286,7 +288,7 @@ class _Scanner:
     def word(self, start: int, end: int) -> None:
         word, previous = self.text[start:end], self.last.text.lower()
         lower = word.lower()
-        if lower not in self.keywords or previous == ".":
+        if lower not in words.KEYWORDS or previous == ".":
             is_label = self.last.end < start and self.may_be_label(lower)
             self.emit(("VERB", "NAME", "LABEL_WORD") if is_label else ("VERB", "NAME"), start, end)
             return

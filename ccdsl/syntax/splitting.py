@@ -1,4 +1,9 @@
-"""Cuts a file into its top-level declarations or commands, without parsing them."""
+"""Cuts a file into its top-level declarations or commands, without parsing them.
+
+A line goes on for as long as a bracket is open. So that a bracket left open by mistake does not
+swallow the lines below it, `carries_on` also asks for a sign that the next line is meant as part
+of it. Files, pipes, the prompt and the editor all decide this here.
+"""
 
 import re
 import textwrap
@@ -6,7 +11,7 @@ from collections.abc import Iterator
 
 from ccdsl.errors import Source, Span
 from ccdsl.syntax.lexemes import BLANK, INVISIBLE, NUMBERED, QUOTES, TEXT
-from ccdsl.syntax.tables import tables
+from ccdsl.syntax.words import KEYWORDS
 
 _LINE = re.compile(rf"^(?P<indent>{BLANK}*+)(?P<code>[^\n]*)", re.MULTILINE)
 _BLANKS = re.compile(f"{BLANK}*")
@@ -55,6 +60,16 @@ def is_complete(text: str) -> bool:
     return not in_block or not text.rpartition("\n")[2].strip()
 
 
+def carries_on(before: str, line: str) -> bool:
+    """Tell whether `line` is more of `before`, which may itself be several lines.
+
+    >>> carries_on("print max(1,", "2)"), carries_on("print max(1", "print 2")
+    (True, False)
+    """
+    code = " ".join(filter(None, map(_code, before.split("\n"))))
+    return _depth_after(code, 0) > 0 and _joins(code, _code(line))
+
+
 def opens_block(line: str) -> bool:
     return _code(line).endswith(":")
 
@@ -62,7 +77,7 @@ def opens_block(line: str) -> bool:
 def _has_unquoted_title(text: str) -> bool:
     """Such a first line can only be refused, so nobody should type a block under it."""
     header = "\n" not in text and _HEADER.fullmatch(_code(text))
-    if not header or header[1].lower() in tables().keywords - {"example", "rule"}:
+    if not header or header[1].lower() in KEYWORDS - {"example", "rule"}:
         return False
     return any(len(name.split()) > 1 for name in re.split(r"(?i)\slike\s", header[2]))
 
@@ -72,23 +87,20 @@ def whole(source: Source) -> Span:
 
 
 def _code_lines(span: Span) -> Iterator[tuple[int, int, str, bool]]:
-    """Yield each line's bounds and code, and whether it plainly carries on an open bracket.
-
-    A bracket left open by mistake must not swallow the rest of the file.
-    """
+    """Yield each line's bounds and code, and whether it carries on the line before."""
     depth = 0
     previous = ""
     for line in _LINE.finditer(span.text):
         if code := _code(line["code"]):
-            continues = depth > 0 and bool(
-                _LEFT_HANGING.search(previous[-8:])
-                or _CARRIES_ON.match(code)
-                or _CLOSES.match(code)
-            )
+            continues = depth > 0 and _joins(previous, code)
             if not continues and not INVISIBLE.sub("", line["indent"]):
                 depth = 0
             yield span.start + line.start("code"), span.start + line.end(), code, continues
             depth, previous = _depth_after(code, depth), code
+
+
+def _joins(before: str, code: str) -> bool:
+    return bool(_LEFT_HANGING.search(before[-8:]) or _CARRIES_ON.match(code) or _CLOSES.match(code))
 
 
 def _code(line: str) -> str:

@@ -1,31 +1,39 @@
-"""The part that each keyword plays. Any keyword not listed here is also free to be a name."""
+"""The part that each keyword plays. Any keyword in none of these sets is also free to be a name.
+
+The words that open a line are read from the grammar, so a new statement needs no entry here.
+"""
+
+from ccdsl.syntax.grammar import LARK_NAMES, keywords_after, keywords_among
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PREPOSITIONS = _words("by to on with from against for")
+def _openers_inside(declaration: str) -> frozenset[str]:
+    return keywords_after("declaration", f'"{declaration}"', "NAME", '":"', "_NL", "_INDENT")
+
+
+KEYWORDS = keywords_among(LARK_NAMES)
+
+PREPOSITIONS = keywords_after("declaration", '"event"', "NAME", '"("')
 
 # Names only after a dot, before a colon, in quotes, or in a command that knows them as names.
 RESERVED = PREPOSITIONS | _words("and or not if else where in is has when while until")
 
+_NOT_OPENERS = RESERVED | keywords_after("expression_line") | _words("after save text")
+# A pack may have events with these names, although they are also statements.
+_YIELDING_STATEMENTS = _words("reorder wait")
+
 # These open a statement, so they never fire an event of the same name.
-STATEMENT_WORDS = _words(
-    "allot at cancel choose define end give let may offer repeat require reroll result say set"
-    " shared skip state stop summon take"
-)
+STATEMENT_WORDS = _openers_inside("event") - _NOT_OPENERS - _YIELDING_STATEMENTS
 
 # These open a command, and yield to a pack's action of the same name where the rest fits only that.
-COMMAND_WORDS = _words(
-    "add always answer dice expect export finish help load log next note odds print real redo"
-    " reload remove reorder roll seed show start undo wait why"
-)
+COMMAND_WORDS = (keywords_after("command_line") - _NOT_OPENERS - STATEMENT_WORDS) | {"roll"}
 
-DECLARATION_WORDS = _words(
-    "action change define enum event example formerly kind option pack remove replace rule"
-    " table trial turn use"
-)
+DECLARATION_WORDS = keywords_after("declaration")
+
+HANDLER_WORDS = _openers_inside("rule") - _words("every shared state text")
 
 AMENDING_WORDS = _words("change option remove replace")
 
@@ -36,5 +44,3 @@ NEVER_A_LABEL = _words(
 )
 
 PRONOUNS = _words("anyone i it me this")
-
-HANDLER_WORDS = _words("at before forbid instead modify on")

@@ -1,13 +1,8 @@
-import logging
-import re
 import sys
-from pathlib import Path
 
 import pytest
-from lark import Lark
 
 from ccdsl.cache import cached
-from ccdsl.syntax import tables
 
 
 @pytest.fixture
@@ -42,15 +37,3 @@ def test_only_private_entries_are_trusted(folder):
     (entry,) = folder.iterdir()
     entry.chmod(0o666)
     assert cached("test", "a", lambda: b"second") == b"second"
-
-
-def test_the_grammar_has_only_the_conflicts_that_it_means_to(caplog):
-    grammar = Path(tables.__file__).with_name("grammar.lark").read_text("utf-8")
-    with caplog.at_level(logging.WARNING, "lark"):
-        Lark(grammar, parser="lalr", debug=True, start=tables._STARTS)
-    assert set(re.findall(r"\* <(\w+) :", caplog.text)) == {
-        "attempted",
-        "command",
-        "factor",
-        "unsigned",
-    }

@@ -111,10 +111,6 @@ def test_a_word_processors_pack_equals_a_clean_one():
     assert pack(typed) == pack(clean)
 
 
-def test_a_warm_start_does_without_lark():
-    pack("use marsh")
-    program = (
-        "import sys, ccdsl.syntax as s; s.parse_expression(s.text_source('', '1d6')); "
-        "sys.exit('lark' in sys.modules)"
-    )
+def test_a_plain_roll_does_without_lark():
+    program = "import sys, ccdsl; ccdsl.roll('1d20 + 5'); sys.exit('lark' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

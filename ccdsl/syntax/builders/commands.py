@@ -1,28 +1,13 @@
 """Builds the commands that only the table takes."""
 
-from typing import Any
 
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
-from ccdsl.syntax.builders.aliases import BUILDERS, builder, spelling
+from ccdsl.syntax.builders.common import words
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.usage import usage_hint
 
-BUILDERS.update(
-    add=n.Add,
-    always=n.Always,
-    answer=n.Answer,
-    ask_again=n.AskAgain,
-    expect=n.Expect,
-    expect_refused=n.ExpectRefused,
-    note=n.Note,
-    print_value=n.Print,
-    roll=n.RollDice,
-    why=n.Why,
-)
 
-
-@builder
 def bare_dice(span: Span, value: n.Expr) -> n.RollDice:
     leaves = _leaves(value)
     has_dice = any(isinstance(leaf, n.Dice | n.RollOn) for leaf in leaves)
@@ -51,33 +36,28 @@ def _leaves(value: n.Expr) -> list[n.Expr]:
     return [leaf for part in parts for leaf in _leaves(part)]
 
 
-@builder
 def advance(span: Span, word: Token, *period: Token) -> n.Advance:
-    return n.Advance(span, spelling(word))
+    match words(span, word, *period).split():
+        case ["start", *_]:
+            return n.Advance(span, "start")
+        case ["finish", *_] | ["end", "encounter"]:
+            return n.Advance(span, "finish")
+    return n.Advance(span, "next")
 
 
-@builder
-def advance_by_ending(span: Span, *words: Token) -> n.Advance:
-    return n.Advance(span, "finish" if spelling(words[-1]) == "encounter" else "next")
-
-
-@builder
 def queue_dice(span: Span, *faces: int) -> n.QueueDice:
     return n.QueueDice(span, faces)
 
 
-@builder
 def answer_yes(span: Span, name: n.Name) -> n.Answer:
     return n.Answer(span, name, True)
 
 
-@builder
 def answer_no(span: Span, name: n.Name) -> n.Answer:
     return n.Answer(span, name, False)
 
 
-@builder
-def directed(span: Span, command: n.Statement, *directions: tuple[Any, ...]) -> n.Directed:
+def directed(span: Span, command: n.Statement, *directions: tuple[n.Node, ...]) -> n.Directed:
     """Each direction is a run of answers, a run of overrules, or empty for `anyway`."""
     parts = [part for direction in directions for part in direction]
     answers = tuple(part for part in parts if isinstance(part, n.Answer))
@@ -85,33 +65,23 @@ def directed(span: Span, command: n.Statement, *directions: tuple[Any, ...]) -> 
     return n.Directed(span, command, answers, overrules, () in directions)
 
 
-@builder
 def odds(span: Span, values: tuple[n.Expr, ...], *commands: n.Statement) -> n.Odds:
     return n.Odds(span, values, commands)
 
 
-@builder
-def real_dice(span: Span, switch: Token | None, creatures: tuple[n.Expr, ...] | None) -> n.RealDice:
-    return n.RealDice(span, switch is None or spelling(switch) == "on", creatures or ())
+def real_dice(span: Span, switch: str | None, creatures: tuple[n.Expr, ...] | None) -> n.RealDice:
+    return n.RealDice(span, switch != "off", creatures or ())
 
 
-@builder
-def reorder(span: Span, creature: n.Expr, side: Token, other: n.Expr) -> n.Reorder:
-    return n.Reorder(span, creature, spelling(side) == "before", other)
+def reorder(span: Span, creature: n.Expr, side: str, other: n.Expr) -> n.Reorder:
+    return n.Reorder(span, creature, side == "before", other)
 
 
-@builder
-def end_timer(span: Span, number: Token) -> n.EndTimer:
-    return n.EndTimer(span, int(number.text))
-
-
-@builder
 def number_name(span: Span, number: int) -> n.Name:
     return n.Name(span, str(number))
 
 
-@builder
 def housekeeping(span: Span, *parts: Token | n.Name) -> n.Housekeeping:
-    words = [part for part in parts if isinstance(part, Token)]
+    keywords = [part for part in parts if isinstance(part, Token)]
     argument = parts[-1] if isinstance(parts[-1], n.Name) else None
-    return n.Housekeeping(span, spelling(*words).removesuffix(" from"), argument)
+    return n.Housekeeping(span, words(span, *keywords).removesuffix(" from"), argument)

@@ -7,84 +7,56 @@ import attrs
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders import texts
-from ccdsl.syntax.builders.aliases import BUILDERS, builder, span_of, spelling
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.usage import COMMAND_IN_PACK
 from ccdsl.syntax.words import COMMAND_WORDS, STATEMENT_WORDS
 
 Bounds = tuple[n.Bound, ...]
+Qualifier = tuple[Span, str, object]  # Its place, its name in a message, and its value.
 
 _TENS = (10, 100, 1000)
 
-BUILDERS.update(
-    formerly=n.Formerly,
-    kind=n.Kind,
-    list_type=n.ListType,
-    map_type=n.MapType,
-    on_change=n.OnChange,
-    option=n.Option,
-    optional_type=n.OptionalType,
-    parameter=n.Parameter,
-    remove=n.Remove,
-    tactics=n.Tactics,
-    turn_order=n.TurnOrder,
-    type_name=n.TypeName,
-)
 
-
-@builder
 def pack_header(span: Span, name: n.Name, title: Token | None) -> n.PackHeader:
     return n.PackHeader(span, name, texts.name(span, title).text if title else None)
 
 
-@builder
 def use_path(span: Span, path: Token) -> n.Use:
     return n.Use(span, texts.file(span, path), is_path=True)
 
 
-@builder
 def use_name(span: Span, name: Token) -> n.Use:
     return n.Use(span, texts.name(span, name), is_path=False)
 
 
-@builder
 def example(span: Span, name: n.Name, body: Token) -> n.Example:
-    return n.Example(span, name, span_of(body, span))
+    return n.Example(span, name, body.span(span.source))
 
 
-@builder
 def trial(span: Span, kind: n.Name, body: Token) -> n.Trial:
-    return n.Trial(span, kind, span_of(body, span))
+    return n.Trial(span, kind, body.span(span.source))
 
 
-@builder
 def remove_turn_order(span: Span) -> n.Remove:
     return n.Remove(span, n.Name(span, "turn order"), None, None)
 
 
-@builder
-def thing(span: Span, kind: n.Name, name: n.Name, like: n.Name | None, members: Any) -> n.Thing:
+def thing(
+    span: Span, kind: n.Name, name: n.Name, like: n.Name | None, members: tuple[n.Member, ...]
+) -> n.Thing:
     if not (members or like) and kind.span.text in COMMAND_WORDS | STATEMENT_WORDS:
         raise mistake(*COMMAND_IN_PACK, span)
     return n.Thing(span, kind, name, like, members)
 
 
-@builder
-def change(span: Span, verb: Token, declaration: n.Declaration) -> n.Change:
-    return n.Change(span, spelling(verb), declaration)
-
-
-@builder
 def enum(span: Span, name: n.Name, lines: tuple[tuple[n.Name, ...], ...]) -> n.Enum:
     return n.Enum(span, name, tuple(value for line in lines for value in line))
 
 
-@builder
 def row(span: Span, low: int, high: int | None, value: n.Expr) -> n.Row:
     return n.Row(span, low, low if high is None else high, value)
 
 
-@builder
 def table(span: Span, name: n.Name, dice: n.Expr, rows: tuple[n.Row, ...]) -> n.Table:
     """Books write a d100's top face as `00` and a d10's as `0`, as in the row `99–00`."""
     die = dice.first if isinstance(dice, n.Chain) else dice
@@ -98,24 +70,10 @@ def table(span: Span, name: n.Name, dice: n.Expr, rows: tuple[n.Row, ...]) -> n.
     return n.Table(span, name, dice, tuple(map(with_top_face, rows)) if top in _TENS else rows)
 
 
-@builder
-def sort_key(span: Span, extreme: Token, value: n.Expr) -> tuple[bool, n.Expr]:
-    return spelling(extreme) == "highest", value
+def sort_key(span: Span, extreme: str, value: n.Expr) -> tuple[bool, n.Expr]:
+    return extreme == "highest", value
 
 
-@builder
-def bound(span: Span, comma: Token, at: Token, end: Token, value: n.Expr) -> n.Bound:
-    return n.Bound(span, "at least" if spelling(end) == "least" else "at most", value)
-
-
-@builder
-def field(
-    span: Span, name: n.Name, of_type: n.TypeRef, value: n.Expr | None, bounds: Bounds
-) -> n.Field:
-    return n.Field(span, name, of_type, value, bounds)
-
-
-@builder
 def simply_typed_field(
     span: Span, name: n.Name, of_type: n.Expr, value: n.Expr, bounds: Bounds
 ) -> n.Field:
@@ -132,7 +90,6 @@ def _as_type(node: n.Expr | n.TypeRef, hint: str) -> n.TypeRef:
     return node
 
 
-@builder
 def naming_field(
     span: Span, name: n.Name, of_type: n.Expr | n.TypeRef, word: n.Name, value: n.Expr | None
 ) -> n.Field:
@@ -142,15 +99,13 @@ def naming_field(
     return n.Field(span, name, _as_type(of_type, hint), value, by_name=True)
 
 
-@builder
 def field_value(span: Span, name: n.Name, value: n.Expr, bounds: Bounds) -> n.Field:
     return n.Field(span, name, None, value, bounds)
 
 
-@builder
 def state(
     span: Span,
-    shared: Token | None,
+    shared: str | None,
     name: n.Name,
     of_type: n.TypeRef | None,
     value: n.Expr | None,
@@ -163,68 +118,55 @@ def state(
     return n.State(span, name, of_type, value, shared is not None, resets, bounds)
 
 
-@builder
 def define(
     span: Span, name: n.Name, parameters: tuple[n.Parameter, ...] | None, value: n.Expr
 ) -> n.Define:
     return n.Define(span, name, parameters or (), value)
 
 
-@builder
 def yes_no(span: Span, word: Token) -> n.TypeName:
     return n.TypeName(span, n.Name(span, word.text))
 
 
-@builder
-def rule(span: Span, name: n.Name, lines: tuple[Any, ...]) -> n.Rule:
+def rule(span: Span, name: n.Name, lines: tuple[n.Handler | n.State | n.Text, ...]) -> n.Rule:
     members = tuple(line for line in lines if not isinstance(line, n.Text))
     return n.Rule(span, name, _description(lines), members)
 
 
-@builder
 def event(
     span: Span,
-    word: Token,
+    word: str,
     name: n.Name,
     parameters: tuple[n.Parameter, ...] | None,
-    lines: tuple[Any, ...] = (),
+    lines: tuple[n.Node, ...] = (),
 ) -> n.Event:
     members = tuple(line for line in lines if isinstance(line, n.State | n.Define))
     body = tuple(line for line in lines if isinstance(line, n.Statement))
-    is_action = spelling(word) == "action"
+    is_action = word == "action"
     return n.Event(span, is_action, name, parameters or (), _description(lines), members, body)
 
 
-def _description(lines: tuple[Any, ...]) -> n.Text | None:
+def _description(lines: tuple[n.Node, ...]) -> n.Text | None:
     found = [line for line in lines if isinstance(line, n.Text)]
     if len(found) > 1:
         raise mistake("There is already a `text` line here.", "Join the two.", found[1].span)
     return found[0] if found else None
 
 
-@builder
-def on_event(
-    span: Span, stage: Any, events: tuple[n.Name, ...], roles: tuple[n.Role, ...]
-) -> n.OnEvent:
-    return n.OnEvent(span, stage, events, roles)
-
-
-@builder
-def qualifier(span: Span, word: Token, *rest: Any) -> tuple[Span, str, Any]:
-    key = spelling(word)
+def qualifier(span: Span, word: Token, *rest: object) -> Qualifier:
+    key = word.text.lower()
     if key in ("first", "last"):
         return span, "first` or `last", key
     return span, {"once": "once per", "even": "even when"}.get(key, key), rest[-1] if rest else True
 
 
-@builder
 def handler(
     span: Span,
     trigger: n.OnEvent | n.OnChange | n.Moment,
-    qualifiers: tuple[tuple[Span, str, Any], ...],
+    qualifiers: tuple[Qualifier, ...],
     outcome: n.Block | n.Text,
 ) -> n.Handler:
-    given: dict[str, Any] = {}
+    given: dict[str, Any] = {}  # The grammar gives each key a value of its own type.
     for place, key, value in qualifiers:
         if key in given:
             hint = "Join the conditions with `and`." if key == "when" else "Keep one of them."

@@ -2,105 +2,66 @@
 
 import re
 from fractions import Fraction
-from typing import Any
 
 from ccdsl.dice import maximum, minimum, read_modifiers
 from ccdsl.errors import Error, Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders import texts
-from ccdsl.syntax.builders.aliases import BUILDERS, builder, spelling
 from ccdsl.syntax.dice_reader import formula_of, is_formula
 from ccdsl.syntax.lexemes import DICE_HEAD, written_sides
 from ccdsl.syntax.scanner import Token
 
 _WORKED_OUT_FACE = re.compile(r"(?:[<>]=?|==?)(?:[^\W\d][\w.]*|\([^()\n]*\))")
 
-BUILDERS.update(
-    argument=n.Argument,
-    attribute=n.Attr,
-    catalog=n.Catalog,
-    chose=n.Chose,
-    conditional=n.Conditional,
-    everyone=n.Everyone,
-    index=n.Index,
-    is_kind=n.Is,
-    method_call=n.Call,
-    negate=n.Negate,
-    negation=n.Not,
-    number_range=n.Range,
-    power=n.Power,
-    roll_on=n.RollOn,
-    unmodified=n.Unmodified,
-    where=n.Where,
-)
 
-
-@builder
 def variable(span: Span, token: Token) -> n.Var:
     return n.Var(span, texts.name(span, token))
 
 
-@builder
 def number(span: Span, token: Token) -> n.Number:
     return n.Number(span, int(token.text))
 
 
-@builder
 def decimal(span: Span, token: Token) -> n.Decimal:
     return n.Decimal(span, Fraction(token.text))
 
 
-@builder
 def integer(span: Span, token: Token) -> int:
     return int(token.text)
 
 
-@builder
 def negative_integer(span: Span, token: Token) -> int:
     return -int(token.text)
 
 
-@builder
 def plus(span: Span, operand: n.Expr) -> n.Expr:
     return operand
 
 
-@builder
-def call(span: Span, name: n.Name, arguments: tuple[n.Argument, ...]) -> n.Call:
+def function_call(span: Span, name: n.Name, arguments: tuple[n.Argument, ...]) -> n.Call:
     return n.Call(span, None, name, arguments)
 
 
-@builder
 def list_of(span: Span, *items: n.Expr) -> n.ListOf:
     return n.ListOf(span, items)
 
 
-@builder
 def map_of(span: Span, *pairs: tuple[n.Expr, n.Expr]) -> n.MapOf:
     return n.MapOf(span, pairs)
 
 
-@builder
 def labelled(span: Span, operand: n.Expr, label: Token) -> n.Labelled:
     return n.Labelled(span, operand, label.text[1:-1].strip())
 
 
-@builder
-def rounding(span: Span, rounded: Token, direction: Token | None = None) -> Any:
-    return spelling(direction) if direction else "nearest"
+def rounding(span: Span, rounded: Token, direction: Token | None = None) -> str:
+    return direction.text.lower() if direction else "nearest"
 
 
-@builder
-def link(span: Span, sign: Any, operand: n.Expr, rounds: Any = "down") -> n.Link:
-    return n.Link(span, sign.text, operand, rounds)
-
-
-@builder
 def chain(span: Span, first: n.Expr, *links: n.Link) -> n.Chain:
     return n.Chain(span, first, links)
 
 
-@builder
 def terms(span: Span, first: n.Expr, *parts: n.Link | Token) -> n.Expr:
     """Build a sum. A word labels the terms since the last label: `1d8 + 3 fire` is all fire."""
     links = [n.Link(first.span, "+", first, "down")]
@@ -128,7 +89,6 @@ def _under_label(links: list[n.Link], label: Token) -> n.Link:
     return n.Link(whole, sign, n.Labelled(whole, operand, label.text), "down")
 
 
-@builder
 def averaged(span: Span, average: Token, rolled: n.Expr) -> n.Expr:
     """Read `7 (2d6)` as its dice, unless the number is more likely to be a factor."""
     inside = span.text.removeprefix(average.text).strip()
@@ -139,47 +99,34 @@ def averaged(span: Span, average: Token, rolled: n.Expr) -> n.Expr:
     return rolled
 
 
-@builder
 def conjunction(span: Span, *operands: n.Expr) -> n.Logic:
     return n.Logic(span, "and", operands)
 
 
-@builder
 def disjunction(span: Span, *operands: n.Expr) -> n.Logic:
     return n.Logic(span, "or", operands)
 
 
-@builder
-def compare(span: Span, left: n.Expr, sign: Token, right: n.Expr) -> n.Compare:
-    return n.Compare(span, spelling(sign), left, right)
+def compare(span: Span, left: n.Expr, sign: n.Comparison, right: n.Expr) -> n.Compare:
+    return n.Compare(span, sign, left, right)
 
 
-@builder
 def not_in(span: Span, left: n.Expr, right: n.Expr) -> n.Not:
     return n.Not(span, n.Compare(span, "in", left, right))
 
 
-@builder
 def is_not_kind(span: Span, operand: n.Expr, kind: n.Name) -> n.Not:
     return n.Not(span, n.Is(span, operand, kind))
 
 
-@builder
-def attempt(span: Span, subject: n.Expr, outcome: Token, event: n.Fire) -> n.Attempt:
-    return n.Attempt(span, subject, spelling(outcome) == "passes", event)
+def attempt(span: Span, subject: n.Expr, outcome: str, event: n.Fire) -> n.Attempt:
+    return n.Attempt(span, subject, outcome == "passes", event)
 
 
-@builder
-def summary(span: Span, word: Token, items: n.Expr, by: n.Expr | None = None) -> n.Summary:
-    return n.Summary(span, spelling(word), items, by)
-
-
-@builder
 def dice(span: Span, word: Token) -> n.Dice:
     return counted_dice(span, None, word)
 
 
-@builder
 def counted_dice(span: Span, count: n.Expr | None, word: Token) -> n.Dice:
     head = DICE_HEAD.match(span.source.text, word.start, word.end)
     assert head
@@ -189,12 +136,10 @@ def counted_dice(span: Span, count: n.Expr | None, word: Token) -> n.Dice:
     return _modified(span, count, sides, head.end())
 
 
-@builder
 def sided_dice(span: Span, opener: Token, sides: n.Expr, closer: Token) -> n.Dice:
     return _modified(span, _written_count(opener.text[:-2], span), sides, closer.start + 1)
 
 
-@builder
 def computed_dice(span: Span, count: n.Expr, opener: Token, sides: n.Expr, closer: Token) -> n.Dice:
     return _modified(span, count, sides, closer.start + 1)
 

@@ -1,11 +1,11 @@
 """Builds names, paths and quoted text."""
 
 import re
+from collections.abc import Callable
 
 from ccdsl.errors import Span, mistake
 from ccdsl.limits import MAX_LENGTH
 from ccdsl.syntax import nodes as n
-from ccdsl.syntax.builders.aliases import builder, span_of
 from ccdsl.syntax.scanner import Token
 
 _ESCAPES = {"\\n": "\n", "\\\\": "\\", '\\"': '"', "\\”": "”", "\\“": "“", "{{": "{", "}}": "}"}
@@ -17,9 +17,8 @@ def _is_quoted(token: Token) -> bool:
     return token.terminals[0] == "STRING"
 
 
-@builder
 def name(span: Span, token: Token) -> n.Name:
-    span = span_of(token, span)
+    span = token.span(span.source)
     if not _is_quoted(token):
         return n.Name(span, token.text)
     inside = _ESCAPE.sub(lambda match: _ESCAPES[match[0]], token.text[1:-1])
@@ -28,25 +27,22 @@ def name(span: Span, token: Token) -> n.Name:
     return n.Name(span, inside)
 
 
-@builder
 def phrase(span: Span, *tokens: Token) -> n.Name:
     return n.Name(span, " ".join(token.text for token in tokens))
 
 
-@builder
 def file(span: Span, token: Token) -> n.Name:
     """A path has no escapes, since Windows writes its folders with backslashes."""
-    return n.Name(span_of(token, span), token.text[1:-1] if _is_quoted(token) else token.text)
+    return n.Name(token.span(span.source), token.text[1:-1] if _is_quoted(token) else token.text)
 
 
-@builder
 def prose(span: Span, token: Token) -> n.Text:
     _check_length(span)
     return n.Text(span, (token.text,))
 
 
-@builder
-def text(span: Span, token: Token) -> n.Text:
+def text_with(parse: Callable[[Span], n.Expr], span: Span, token: Token) -> n.Text:
+    """The builder of `text`, once the parser has supplied `parse` to read the placeholders."""
     source, position, end = span.source, token.start + 1, token.end - 1
     _check_length(Span(source, position, end))
     parts: list[str | n.Expr] = []
@@ -57,15 +53,13 @@ def text(span: Span, token: Token) -> n.Text:
         if match[0] in _ESCAPES:
             plain.append(_ESCAPES[match[0]])
         else:
-            parts += ["".join(plain), _placeholder(Span(source, *match.span()))]
+            parts += ["".join(plain), _placeholder(parse, Span(source, *match.span()))]
             plain = []
     parts.append("".join(plain) + source.text[position:end])
     return n.Text(span, tuple(part for part in parts if part != ""))
 
 
-def _placeholder(span: Span) -> n.Expr:
-    from ccdsl.syntax.parser import parse_expression
-
+def _placeholder(parse: Callable[[Span], n.Expr], span: Span) -> n.Expr:
     brace = span.text[0]
     hint = f"Put a value in braces, as in `{{me}}`, or write `{brace * 2}` for the brace itself."
     if len(span.text) == 1:
@@ -73,7 +67,7 @@ def _placeholder(span: Span) -> n.Expr:
     inside = Span(span.source, span.start + 1, span.end - 1)
     if not inside.text.strip():
         raise mistake("There is nothing between these braces.", hint, span)
-    return parse_expression(inside)
+    return parse(inside)
 
 
 def _check_length(span: Span) -> None:

@@ -58,10 +58,10 @@ def _last_resort(scene: Scene) -> Diagnostic:
         return scene.blame("This line ends too soon.", hint)
     found = scene.text([token])
     if not scene.place:
-        if scene.stuck.could_open_with("NUMBER") and not scene.opens_with("("):
+        if "NUMBER" in scene.stuck.openers and not scene.opens_with("("):
             hint = 'A row is written like `1..3: "fog"`.'
         return scene.blame(f"A line cannot start with `{found}` here.", hint)
-    if scene.stuck.expects("_NL") or not wanted:
+    if scene.accepts("_NL") or not wanted:
         if token.is_word and scene.expects("with"):
             hint = hint or "Leave it out, or put a word such as `by`, `to` or `with` before it."
         hint = hint or "Remove it, or add the sign or word that is missing before it."
@@ -80,9 +80,9 @@ def _wanted(scene: Scene) -> str | None:
         return "`my turn`, `round` or `encounter`"
     if scene.expects("+="):
         return "`=`, `+=` or `-=`"
-    if scene.stuck.expects("NAME"):
-        return "a type" if scene.stuck.expects("YESNO") else "a name"
-    if scene.stuck.expects("STRING"):
+    if scene.accepts("NAME"):
+        return "a type" if scene.accepts("YESNO") else "a name"
+    if scene.accepts("STRING"):
         return "text in quotes"
     if scene.expects("times"):
         return "`times`"
@@ -92,4 +92,4 @@ def _wanted(scene: Scene) -> str | None:
     words = scene.expected_words()
     if 0 < len(words) <= _MOST_WORDS_LISTED:
         return listing(f"`{word}`" for word in words)
-    return "a number" if scene.stuck.expects("NUMBER") else None
+    return "a number" if scene.accepts("NUMBER") else None

@@ -3,12 +3,12 @@
 from ccdsl.errors import Diagnostic
 from ccdsl.syntax.errors.scene import Scene
 from ccdsl.syntax.scanner import Token
-from ccdsl.syntax.tables import tables
 from ccdsl.syntax.usage import COMMAND_IN_PACK, usage_hint
 from ccdsl.syntax.words import (
     COMMAND_WORDS,
     DECLARATION_WORDS,
     HANDLER_WORDS,
+    KEYWORDS,
     PREPOSITIONS,
     STATEMENT_WORDS,
 )
@@ -27,14 +27,14 @@ _ACTING_WORDS = (STATEMENT_WORDS | _FLOW_WORDS) - {"at", "define", "shared", "st
 
 def indentation(scene: Scene) -> Diagnostic | None:
     is_indent = scene.token.terminals == ("_INDENT",)
-    if not is_indent and not scene.stuck.expects("_INDENT"):
+    if not is_indent and not scene.accepts("_INDENT"):
         return None
     start, end = scene.line_bounds(scene.stuck.position - 1)
     above = scene.tokens[start:end]
     if not is_indent:
         return _empty_block(scene, above[-1])
     first = above[0].text.lower()
-    is_header = start == 0 and first not in tables().keywords
+    is_header = start == 0 and first not in KEYWORDS
     if first in ("action", "change", "event", "kind", "may", "offer", "replace") or is_header:
         return _needs_colon(scene, above, scene.previous)
     hint = "Line it up with the line above. Only a line that ends in a colon opens a block."
@@ -94,7 +94,7 @@ def misplaced_in_thing(scene: Scene) -> Diagnostic | None:
     if not holds_fields:
         hint = f"For a value that the rule keeps, write `state {name} = …`."
         return scene.blame("A rule cannot have fields.", hint, scene.line)
-    if scene.place and ":" not in scene.words and scene.first not in tables().keywords:
+    if scene.place and ":" not in scene.words and scene.first not in KEYWORDS:
         hint = f"Write `{name}: {scene.text(scene.line[1:]) or '…'}`."
         return scene.blame(f"`{name}` needs a colon after it.", hint, scene.line[:1])
     return None
@@ -149,7 +149,7 @@ def unfinished(scene: Scene) -> Diagnostic | None:
     if scene.previous.text == ":" and scene.wants_value:
         hint = "Put its value on the same line. A list goes in square brackets."
         return scene.blame(f"`{scene.line[0].text}` has no value.", hint)
-    if scene.previous.text == ":" and scene.stuck.expects("BODY"):
+    if scene.previous.text == ":" and scene.accepts("BODY"):
         return _empty_block(scene, scene.previous)
     return None
 

@@ -5,22 +5,22 @@ from functools import cached_property
 
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.names import name_key
-from ccdsl.syntax.driver import Parser, Stuck
+from ccdsl.syntax.backtracking import Parse, Stuck, parse_tree
+from ccdsl.syntax.grammar import keywords_among
 from ccdsl.syntax.scanner import Token
-from ccdsl.syntax.tables import tables
-from ccdsl.syntax.words import RESERVED
+from ccdsl.syntax.words import KEYWORDS, RESERVED
 
 _LONGEST_QUOTE = 60
 _ENDS_NAME = RESERVED | {"anyway", "as", "choosing", "default", "like", "once", "overruling"}
 
 
 class Scene:
-    def __init__(self, parser: Parser, stuck: Stuck, names: Container[str] = ()) -> None:
+    def __init__(self, parse: Parse, stuck: Stuck, names: Container[str] = ()) -> None:
         self.names = names
-        tokens = parser.tokens
-        self.source, self.tokens, self.stuck = parser.source, tokens, stuck
-        self.start = parser.start
-        self.is_command = parser.start == "command_line"
+        tokens = parse.tokens
+        self.source, self.tokens, self.stuck = parse.source, tokens, stuck
+        self.start = parse.start
+        self.is_command = parse.start == "command_line"
         self.token = tokens[stuck.position]
         self.previous = tokens[max(stuck.position - 1, 0)]
         self.following = tokens[min(stuck.position + 1, len(tokens) - 1)]
@@ -39,35 +39,38 @@ class Scene:
             end += 1
         return start, end
 
+    def accepts(self, terminal: str) -> bool:
+        return terminal in self.stuck.expected
+
     def expects(self, spelling: str) -> bool:
-        return self.stuck.expects(f'"{spelling}"')
+        return self.accepts(f'"{spelling}"')
 
     def opens_with(self, spelling: str) -> bool:
-        return self.stuck.could_open_with(f'"{spelling}"')
+        return f'"{spelling}"' in self.stuck.openers
 
     def is_declared(self, token: Token) -> bool:
         return name_key(token.text) in self.names
 
     def is_keyword(self, token: Token) -> bool:
-        return token.text.lower() in tables().keywords
+        return token.text.lower() in KEYWORDS
 
     def gets_further_with(self, keyword: str) -> bool:
         """Tell whether the line would read better if it opened with this keyword."""
         tokens = self.tokens.copy()
         tokens[self.line_start] = self.line[0]._replace(terminals=(f'"{keyword}"',))
-        failures = Parser(self.source, tokens, self.start).failures
+        _, faults = parse_tree(tokens, self.start)
         read = range(self.line_start, self.stuck.position + 1)
-        return not any(isinstance(each, Stuck) and each.position in read for each in failures)
+        return not any(each.position in read for each in faults)
 
     def expected_words(self) -> list[str]:
-        return [word for word in sorted(tables().keywords) if self.expects(word)]
+        return sorted(keywords_among(self.stuck.expected))
 
     def opening_words(self) -> list[str]:
-        return [word for word in sorted(tables().keywords) if self.opens_with(word)]
+        return sorted(keywords_among(self.stuck.openers))
 
     @property
     def wants_value(self) -> bool:
-        return self.stuck.expects("DECIMAL")
+        return self.accepts("DECIMAL")
 
     @cached_property
     def statement(self) -> list[Token]:
@@ -75,7 +78,7 @@ class Scene:
         start = depth = 0
         for place, token in enumerate(self.line[: self.place]):
             depth += token.opens - token.closes
-            opens_block = self.first in tables().keywords and self.first not in ("add", "state")
+            opens_block = self.first in KEYWORDS and self.first not in ("add", "state")
             if token.text == ":" and not depth and opens_block:
                 start = place + 1
         return self.line[start:] or self.line

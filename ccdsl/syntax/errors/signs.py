@@ -124,7 +124,7 @@ def bracket(scene: Scene) -> Diagnostic | None:
 
 def dice_as_name(scene: Scene) -> Diagnostic | None:
     token = scene.token
-    if not (token.is_dice and token.text[0] in "dD" and scene.stuck.expects("NAME")):
+    if not (token.is_dice and token.text[0] in "dD" and scene.accepts("NAME")):
         return None
     name = token.text.rstrip("(")
     hint = f"Pick another, such as `{name[0]}_{name[1:] or 1}`."

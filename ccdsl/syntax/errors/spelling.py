@@ -5,9 +5,8 @@ from difflib import get_close_matches
 from ccdsl.errors import Diagnostic
 from ccdsl.syntax.errors.scene import Scene
 from ccdsl.syntax.scanner import Token
-from ccdsl.syntax.tables import tables
 from ccdsl.syntax.usage import usage_hint
-from ccdsl.syntax.words import COMMAND_WORDS, PRONOUNS, RESERVED, STATEMENT_WORDS
+from ccdsl.syntax.words import COMMAND_WORDS, KEYWORDS, PRONOUNS, RESERVED, STATEMENT_WORDS
 
 # What people bring from English or from other languages, and our words for it.
 _OUR_WORDS = {
@@ -44,7 +43,7 @@ def misspelt_opening(scene: Scene) -> Diagnostic | None:
         return _not_our_word(scene, first, ours)
     if scene.first == "when" and scene.opens_with("if"):
         return _not_our_word(scene, first, "if")
-    if scene.first in tables().keywords:
+    if scene.first in KEYWORDS:
         return None
     candidates = scene.opening_words()
     if scene.opens_with("let") and ":" in scene.words:
@@ -116,7 +115,7 @@ def unquoted_title(scene: Scene) -> Diagnostic | None:
     start = 2 if scene.first in ("change", "replace") else 1
     is_named = scene.opens_with("pack") or scene.first == "rule"
     kind = scene.words[start - 1] if len(scene.words) > start else ""
-    titled = kind not in tables().keywords or kind in ("example", "rule", "table")
+    titled = kind not in KEYWORDS or kind in ("example", "rule", "table")
     if not (is_named and titled and scene.place >= start):
         return None
     enders = (":", "on") if kind == "table" else (":", "like")
@@ -138,7 +137,7 @@ def unquoted_name(scene: Scene) -> Diagnostic | None:
         return None
     if scene.first == "formerly" and not any(token.text == "," for token in scene.line):
         return None  # These are more likely the old name and the new.
-    if run[0].text in tables().keywords or (scene.first == "enum" and run[0].text.islower()):
+    if run[0].text in KEYWORDS or (scene.first == "enum" and run[0].text.islower()):
         return None
     return _needs_quotes(scene, run) if _looks_like_name(scene, run) else None
 
@@ -163,7 +162,7 @@ def _needs_quotes(scene: Scene, run: list[Token]) -> Diagnostic:
 
 def reserved_word(scene: Scene) -> Diagnostic | None:
     word = scene.token.text
-    wants_name = scene.stuck.expects("NAME") and scene.place
+    wants_name = scene.accepts("NAME") and scene.place
     if word not in RESERVED or not wants_name:
         return None
     if scene.wants_value and (scene.following.is_word or scene.following.text[0].isdigit()):

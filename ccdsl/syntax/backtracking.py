@@ -1,0 +1,157 @@
+"""Feeds tokens to Lark's interactive parser, choosing among each token's readings.
+
+A token can stand for several terminals: `count` is a keyword, and may also be a field's name. The
+first reading that the parser accepts is fed to it. If others are possible too, a copy of the parser
+is kept, and when the parse gets stuck within the next few tokens it resumes from that copy with the
+next reading. Backtracking never crosses the end of a line.
+
+A line that no choice of readings can parse is replaced by the terminal BROKEN, which every indented
+block accepts, so that one parse finds the mistakes of many lines.
+"""
+
+from collections import deque
+from functools import cached_property
+from typing import NamedTuple
+
+import attrs
+import lark
+from lark.parsers.lalr_interactive_parser import InteractiveParser
+
+from ccdsl.errors import Diagnostic, Source
+from ccdsl.syntax import nodes
+from ccdsl.syntax.grammar import END, LARK, LARK_NAMES, ParseTree, Start, accepted_by
+from ccdsl.syntax.scanner import Token
+
+MOST_MISTAKES = 50
+_MOST_TOKENS_BACK = 12
+_MOST_RETRIES = 200
+
+
+@attrs.frozen(slots=False, eq=False)
+class Stuck:
+    """The furthest token that a line's parse reached and could not take."""
+
+    position: int
+    _parsers: list[InteractiveParser]  # As they stood before it, for each way of getting there.
+    _at_line_start: InteractiveParser
+
+    @cached_property
+    def expected(self) -> frozenset[str]:
+        return frozenset().union(*map(accepted_by, self._parsers))
+
+    @cached_property
+    def openers(self) -> frozenset[str]:
+        """The terminals that could have started the line."""
+        return accepted_by(self._at_line_start)
+
+
+class Parse(NamedTuple):
+    """The outcome of parsing some tokens: either a `node` or `failures`."""
+
+    source: Source
+    tokens: list[Token]
+    start: Start
+    node: nodes.Node | None
+    failures: list[Stuck | Diagnostic]
+
+
+def parse_tree(tokens: list[Token], start: Start) -> tuple[ParseTree | None, list[Stuck]]:
+    """Return the tree, unless a faulty line could not be skipped, and the faulty lines.
+
+    The `value` of each leaf is one of `tokens`, or the `Stuck` of a faulty line.
+    """
+    parser = LARK.parse_interactive(start=start)
+    position = 0
+    faults: list[Stuck] = []
+    while tokens[position].terminals != (END,) or not (tree := _finished(parser)):
+        outcome = _feed_line(parser, tokens, position)
+        if not isinstance(outcome, Stuck):
+            parser, position = outcome
+            continue
+        # Copying the parser at every token would be slow, so go back for the copies that matter.
+        stuck = _feed_line(parser, tokens, position, copy_at=outcome.position)
+        assert isinstance(stuck, Stuck)
+        faults.append(stuck)
+        parser = _copy(parser)
+        if len(faults) == MOST_MISTAKES or not _feed(parser, "BROKEN", stuck, 0, 0):
+            return None, faults
+        position = _after_faulty_line(tokens, position)
+    return tree, faults
+
+
+def _feed_line(
+    at_line_start: InteractiveParser, tokens: list[Token], position: int, copy_at: int = -1
+) -> tuple[InteractiveParser, int] | Stuck:
+    """Feed a copy of the parser up to and including the next change of line or indentation."""
+    parser = _copy(at_line_start)
+    alternatives: deque[tuple[InteractiveParser, int, list[str]]] = deque(maxlen=_MOST_TOKENS_BACK + 1)
+    copies = []
+    readings: list[str] = []
+    furthest, retries = -1, 0
+    while True:
+        token = tokens[position]
+        if position == copy_at and not readings:
+            copies.append(_copy(parser))
+        if not readings:
+            choices = parser.choices()
+            readings = [
+                n for each in token.terminals if (n := LARK_NAMES.get(each, each)) in choices
+            ]
+        if len(readings) > 1:
+            alternatives.append((_copy(parser), position, readings[1:]))
+        is_layout = token.is_layout
+        end = _end_of_code(tokens, position) if is_layout else token.end
+        if readings and _feed(parser, readings[0], token, token.start, end):
+            position, readings = position + 1, []
+            if is_layout or token.terminals == ("BODY",):
+                return parser, position
+            continue
+        retries = 1 if position > furthest else retries + 1
+        furthest = max(furthest, position)
+        is_in_reach = alternatives and furthest - alternatives[-1][1] <= _MOST_TOKENS_BACK
+        if not is_in_reach or retries > _MOST_RETRIES:
+            return Stuck(furthest, copies, at_line_start)
+        parser, position, readings = alternatives.pop()
+
+
+def _feed(parser: InteractiveParser, name: str, value: Token | Stuck, start: int, end: int) -> bool:
+    """Tell whether the terminal fitted. If not, the parser may be left part way through it."""
+    leaf = lark.Token(name, "", start, end_pos=end)
+    leaf.value = value
+    try:
+        parser.feed_token(leaf)
+    except lark.UnexpectedToken:
+        return False
+    return True
+
+
+def _finished(parser: InteractiveParser) -> ParseTree | None:
+    try:
+        tree: ParseTree = _copy(parser).feed_token(lark.Token(END, ""))
+    except lark.UnexpectedToken:
+        return None
+    return tree
+
+
+def _copy(parser: InteractiveParser) -> InteractiveParser:
+    copy: InteractiveParser = parser.copy(deepcopy_values=False)  # type: ignore[no-untyped-call]
+    return copy
+
+
+def _end_of_code(tokens: list[Token], position: int) -> int:
+    """A node's span stops at its last visible token, not at the layout that closes it."""
+    while position and tokens[position].is_layout:
+        position -= 1
+    return tokens[position].end
+
+
+def _after_faulty_line(tokens: list[Token], position: int) -> int:
+    """Skip a line with its block and its `else` lines."""
+    depth = 0
+    for after in range(position + 1, len(tokens)):
+        previous, token = tokens[after - 1], tokens[after]
+        depth += (previous.terminals == ("_INDENT",)) - (previous.terminals == ("_DEDENT",))
+        belongs = token.terminals == ("_INDENT",) or token.text in ("else", "elif")
+        if previous.is_layout and depth <= 0 and not belongs and not token.problem:
+            return after
+    return len(tokens) - 1

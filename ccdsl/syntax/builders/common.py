@@ -1,0 +1,23 @@
+"""Builders that rules of every sort use."""
+
+from ccdsl.errors import Span
+from ccdsl.syntax.scanner import Token
+
+
+def inner(span: Span, part: object) -> object:
+    """Keep a rule's only part, without the keywords or brackets around it."""
+    return part
+
+
+def several(span: Span, *parts: object) -> tuple[object, ...]:
+    return parts
+
+
+def block(span: Span, *lines: object) -> tuple[object, ...]:
+    """Like `several`, but counted as a level of nesting."""
+    return lines
+
+
+def words(span: Span, *tokens: Token) -> str:
+    """Return keywords as the grammar spells them, however they were typed."""
+    return " ".join(token.text.lower() for token in tokens)
