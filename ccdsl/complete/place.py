@@ -8,7 +8,7 @@ parsed to learn what the grammar allows next.
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import Literal
@@ -21,7 +21,6 @@ from ccdsl.check.expressions import inference, lists
 from ccdsl.check.scope import Checker, Present, Scope
 from ccdsl.check.statements import blocks
 from ccdsl.complete.prefix import (
-    CLOSERS,
     Line,
     Word,
     clauses,
@@ -38,8 +37,8 @@ from ccdsl.model.ruleset import Ruleset, Shape
 from ccdsl.model.types import CREATURE, CREATURE_KIND, UNKNOWN, Type
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes
-from ccdsl.syntax.driver import Parser, Stuck
-from ccdsl.syntax.scanner import scan
+from ccdsl.syntax.grammar import Start, keywords_among
+from ccdsl.syntax.parser import expected_after
 from ccdsl.syntax.splitting import whole
 from ccdsl.syntax.words import DECLARATION_WORDS, HANDLER_WORDS
 
@@ -47,26 +46,13 @@ Level = Literal["pack", "members", "rule", "steps", "commands", "rows"]
 
 _BINDERS = (nodes.Let, nodes.Fire, nodes.Choose, nodes.Summon, nodes.Add)
 _BLOCK_WORDS = ("if", "else", "for", "repeat", "while", "may", "offer", "at")
-_CURSOR = "§"  # No rule of the grammar takes this, so a parse stops at it.
-
-
-def _expected(text: str, start: str, names: Container[str] = ()) -> set[str]:
-    """Return the terminals that fit where `text` has the cursor's mark."""
-    span, is_command = whole(Source("", text)), start == "command_line"
-    tokens = scan(span, names if is_command else (), is_command=is_command)
-    stuck = [
-        each for each in Parser(span.source, tokens, start).failures if isinstance(each, Stuck)
-    ]
-    stuck = [each for each in stuck if tokens[each.position].text == _CURSOR]
-    terminals = ["NAME", "VERB", "_NL", *(f'"{word}"' for word in syntax.KEYWORDS)]
-    return {each for each in terminals if any(one.expects(each) for one in stuck)}
 
 
 @cache
 def value_keywords() -> frozenset[str]:
     """Return the keywords that begin or continue a value, such as `not` and `where`."""
-    texts = (f"define x = {_CURSOR}", f"define x = x {_CURSOR}")
-    return frozenset(each.strip('"') for text in texts for each in _expected(text, "declaration"))
+    expected = (expected_after(text, "declaration") for text in ("define x =", "define x = x"))
+    return keywords_among(each for terminals in expected for each in terminals)
 
 
 @attrs.define
@@ -145,13 +131,11 @@ class Place:
     @cached_property
     def expected(self) -> set[str] | None:
         """The terminals that may come next, unless the parser stops at an earlier mistake."""
-        closers = [CLOSERS[self.words[at].bare] for at in open_brackets(self.words)[::-1]]
         text = "\n".join(" " * depth + line for depth, line in enumerate(self.outline))
-        text = f"{text} {_CURSOR} {''.join(closers)}"
-        starts = ["command_line"] if self.scope.in_command else []
+        starts: list[Start] = ["command_line"] if self.scope.in_command else []
         if not starts or not (self.outline[1:] or (self.words and not self._declares(self.words))):
             starts.append("declaration")
-        return {each for start in starts for each in _expected(text, start, self)} or None
+        return {each for start in starts for each in expected_after(text, start, self)} or None
 
     def _is_header(self, words: list[Word]) -> bool:
         has_headers = self.level in ("pack", "members", "rule")

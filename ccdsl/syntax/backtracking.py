@@ -10,6 +10,7 @@ block accepts, so that one parse finds the mistakes of many lines.
 """
 
 from collections import deque
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,6 +26,9 @@ from ccdsl.syntax.scanner import Token
 MOST_MISTAKES = 50
 _MOST_TOKENS_BACK = 12
 _MOST_RETRIES = 200
+
+# A parser as it stood before the token at a position, and that token's untried readings.
+_Alternative = tuple[InteractiveParser, int, list[str]]
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -52,7 +56,7 @@ class Parse(NamedTuple):
     tokens: list[Token]
     start: Start
     node: nodes.Node | None
-    failures: list[Stuck | Diagnostic]
+    failures: Sequence[Stuck | Diagnostic]
 
 
 def parse_tree(tokens: list[Token], start: Start) -> tuple[ParseTree | None, list[Stuck]]:
@@ -84,7 +88,7 @@ def _feed_line(
 ) -> tuple[InteractiveParser, int] | Stuck:
     """Feed a copy of the parser up to and including the next change of line or indentation."""
     parser = _copy(at_line_start)
-    alternatives: deque[tuple[InteractiveParser, int, list[str]]] = deque(maxlen=_MOST_TOKENS_BACK + 1)
+    alternatives: deque[_Alternative] = deque(maxlen=_MOST_TOKENS_BACK + 1)
     copies = []
     readings: list[str] = []
     furthest, retries = -1, 0
@@ -93,7 +97,7 @@ def _feed_line(
         if position == copy_at and not readings:
             copies.append(_copy(parser))
         if not readings:
-            choices = parser.choices()
+            choices = parser.choices()  # type: ignore[no-untyped-call]
             readings = [
                 n for each in token.terminals if (n := LARK_NAMES.get(each, each)) in choices
             ]

@@ -58,7 +58,8 @@ _SPELLINGS = {name: spelling for spelling, name in LARK_NAMES.items()}
 
 def accepted_by(parser: InteractiveParser) -> frozenset[str]:
     """Return the terminals that `parser` can take next."""
-    return frozenset(_SPELLINGS.get(name, name) for name in parser.accepts())
+    names: set[str] = parser.accepts()  # type: ignore[no-untyped-call]
+    return frozenset(_SPELLINGS.get(name, name) for name in names)
 
 
 def keywords_after(start: Start, *terminals: str) -> frozenset[str]:

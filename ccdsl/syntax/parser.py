@@ -37,7 +37,7 @@ def parse_pack(source: Source) -> tuple[tuple[n.Declaration, ...], list[Diagnost
     mistakes: list[Diagnostic] = []
     latest: list[Diagnostic] = []
     for span in split_commands(whole(source)):
-        parse = try_declaration(span)
+        parse = declaration_parser(span)
         if isinstance(parse.node, n.Declaration):
             declarations.append(parse.node)
             latest = []
@@ -74,26 +74,27 @@ def parse_expression(source: Source | Span, names: Container[str] = ()) -> n.Exp
 _BUILDERS = BUILDERS | {"text": partial(texts.text_with, parse_expression)}
 
 
-def expected_after(text: str, start: Start, names: Container[str] = ()) -> frozenset[str] | None:
-    """Return the terminals that can follow `text`, or None if a mistake in it stops the parse.
+def expected_after(text: str, start: Start, names: Container[str] = ()) -> frozenset[str]:
+    """Return the terminals that can follow `text`: none, if a mistake in it stops the parse.
 
     >>> sorted(expected_after("turn", "declaration"))
     ['"order"']
     """
     marked = f"{text} {_CURSOR}" if text.rpartition("\n")[2].strip() else text + _CURSOR
-    tokens = scan(whole(Source("", marked)), names, is_command=start != "declaration")
+    is_command = start != "declaration"
+    tokens = scan(whole(Source("", marked)), names if is_command else (), is_command=is_command)
     _, faults = parse_tree(tokens, start)
     at_cursor = (each for each in faults if tokens[each.position].start == len(marked) - 1)
-    return next((each.expected for each in at_cursor), None)
+    return next((each.expected for each in at_cursor), frozenset())
 
 
 def _parse(source: Source, tokens: list[Token], start: Start) -> Parse:
     tree, faults = parse_tree(tokens, start)
-    node, failures = build(tree, source, _BUILDERS) if tree else (None, [*faults])
+    node, failures = build(tree, source, _BUILDERS) if tree else (None, faults)
     return Parse(source, tokens, start, node, failures)
 
 
-def try_declaration(span: Span, names: Container[str] = ()) -> Parse:
+def declaration_parser(span: Span, names: Container[str] = ()) -> Parse:
     return _parse(span.source, scan(span, names, is_command=False), "declaration")
 
 
@@ -103,7 +104,7 @@ def try_command(span: Span, names: Container[str]) -> Parse:
     failed = []
     for start in _readings(tokens, names):
         if start == "declaration":
-            parse = try_declaration(span, names)
+            parse = declaration_parser(span, names)
         else:
             parse = _parse(span.source, tokens, start)
         if isinstance(parse.node, n.Thing) and not (parse.node.members or parse.node.like):

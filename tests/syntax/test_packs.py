@@ -111,6 +111,9 @@ def test_a_word_processors_pack_equals_a_clean_one():
     assert pack(typed) == pack(clean)
 
 
-def test_a_plain_roll_does_without_lark():
-    program = "import sys, ccdsl; ccdsl.roll('1d20 + 5'); sys.exit('lark' in sys.modules)"
+def test_a_warm_start_does_not_compile_the_grammar():
+    program = (
+        "import lark; lark.Lark.__init__ = None; "
+        "import ccdsl.syntax as s; s.parse_expression(s.text_source('', '1d6'))"
+    )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

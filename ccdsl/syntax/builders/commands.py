@@ -1,6 +1,5 @@
 """Builds the commands that only the table takes."""
 
-
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders.common import words

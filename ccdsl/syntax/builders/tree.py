@@ -37,7 +37,7 @@ _EXPRESSIONS = frozenset(get_args(nodes.Expr))
 def build(
     root: ParseTree, source: Source, builders: Mapping[str, Builder]
 ) -> tuple[nodes.Node | None, list[Stuck | Diagnostic]]:
-    """Return the node, or the mistakes in it. This uses no recursion, as a tree may be very deep."""
+    """Return the node, or the mistakes in it. A tree may be too deep to recurse over."""
     values: list[object] = []
     depths: list[int] = []  # How deeply each of `values` nests.
     failures: list[Stuck | Diagnostic] = []
