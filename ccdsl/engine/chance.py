@@ -21,7 +21,7 @@ class Question:
     text: str
     chooser: Thing | None
     default: Any
-    options: tuple[Any, ...] = ()
+    options: tuple[object, ...] = ()
     count: int = 1
 
 
@@ -34,7 +34,7 @@ class Chance:
     def reroll(self, roll: Roll, which: Which, roller: Thing | None) -> Roll:
         raise NotImplementedError
 
-    def decide(self, question: Question) -> Any:
+    def decide(self, question: Question) -> object:
         return question.default
 
     def queue(self, faces: Sequence[int]) -> None:

@@ -1,4 +1,9 @@
-"""A game in progress: its state, the journal that can take any write back, and its budget."""
+"""A game in progress: its state, the journal that can undo any write, and its step budget.
+
+All state is in things' `data`. Each write first appends the old value to the journal, so `rollback`
+restores any earlier point by replaying the journal backwards. The indexes (`present`, `stages`,
+`originals`) are derived from the state, and are updated when a thing enters or leaves play.
+"""
 
 from __future__ import annotations
 
@@ -27,12 +32,12 @@ Write = tuple[Thing, str, Any]  # Where, and what was there before.
 
 @attrs.define
 class Direction:
-    """What the running command said about how to carry it out, and what has been chosen."""
+    """The running command's answers, overrules and `anyway`, and which of them were used."""
 
     answers: dict[str, list[object]] = attrs.Factory(dict)
     answered: set[str] = attrs.Factory(set)
     chosen: set[str] = attrs.Factory(set)
-    overrules: dict[str, list[tuple[str, str, Any]]] = attrs.Factory(dict)
+    overrules: dict[str, list[tuple[str, str, object]]] = attrs.Factory(dict)
     overruled: set[str] = attrs.Factory(set)
     anyway: bool = False
     waived: set[str] = attrs.Factory(set)
@@ -49,7 +54,7 @@ class CancelAction(Exception):
 
 
 class _NoAction(dict[str, Event | None]):
-    """Outside an action, a step that is over is forgotten."""
+    """`action_steps` outside an action, where finished events are not recorded."""
 
     def __setitem__(self, key: str, event: Event | None) -> None:
         pass
@@ -64,13 +69,13 @@ class Game:
         self.chance = chance
         self.trace: Trace | None = None
         self.functions: dict[str, Any] = {}
-        self.compile_block: Callable[[BlockDef], Callable[..., Any]]
+        self.compile_block: Callable[[BlockDef], Callable[..., object]]
         self.ask_table: Callable[..., None] = lambda *_: None
         self.world = Thing(WORLD_ID, ruleset.shapes[THING_KIND], "")
         self.world.data = {each.key: each.default for each in WORLD_KEYS}
         self.journal: list[Write] = []
 
-        # Worked out from the state, and mended whenever it changes.
+        # Derived from the state, and updated whenever it changes.
         self.present: dict[str, Thing] = {}
         self._creatures: tuple[Thing, ...] | None = ()
         self.originals: dict[str, Thing] = {}
@@ -92,14 +97,12 @@ class Game:
         self.action_steps: dict[str, Event | None] = _NoAction()  # The latest of each name.
         self.doer: Thing | None = None  # Whose command this is.
         self.is_doer_assumed = False
-        self.busy: set[Any] = set()
+        self.busy: set[object] = set()
         self.givings: list[Duration | None] = []  # How long each `give` under way is to last.
         self.direction: Direction | None = None
         self.steps, self.depth, self.settled = MAX_STEPS, 0, 0
         self.phase, self.skipping = "", False
-        self.may_differ = (
-            False  # Set by dice, questions and the clock, which the state does not fix.
-        )
+        self.may_differ = False  # Set by dice, questions and the clock.
 
     def _stages_of(self, prefix: str) -> dict[str, Stage]:
         named = self.stages.items()
@@ -115,13 +118,13 @@ class Game:
         return self.settled
 
     def interrupted(self) -> None:
-        """Forget what was running. Needed after Ctrl-C, which can strike inside a `finally`."""
+        """Forget what was running. Needed after Ctrl-C, which can arrive inside a `finally`."""
         self.busy.clear()
         self.action_steps = _NoAction()
         self.givings.clear()
         self.running.update(dict.fromkeys(self.running))
 
-    def write(self, thing: Thing, key: str, value: Any) -> None:
+    def write(self, thing: Thing, key: str, value: object) -> None:
         self.journal.append((thing, key, thing.data.get(key, ABSENT)))
         thing.data[key] = value
 
@@ -146,7 +149,7 @@ class Game:
         del self.journal[mark:]
 
     def put_back(self, writes: list[Write]) -> None:
-        """Store values without journalling them, then mend what is worked out from the state."""
+        """Store values without journalling them, then update the indexes."""
         moved: dict[Thing, None] = {}
         world = self.world
         for thing, key, value in writes:
@@ -164,13 +167,13 @@ class Game:
             self.reindex(thing)
 
     def forget_originals(self) -> None:
-        """Have them worked out afresh, since an option may have changed."""
+        """Clear the originals' cached fields, since an option may have changed."""
         for original in self.originals.values():
             original.data.clear()
             original.data.update({LIVE.key: False})
 
     def reindex(self, moved: Thing) -> None:
-        """Account for a thing having come into play or left it."""
+        """Update the indexes after a thing has entered or left play."""
         if moved.me is moved:
             key = name_key(moved.name)
             if LIVE.of(moved):
@@ -199,7 +202,7 @@ class Game:
             self._creatures = tuple(sorted(self.present.values(), key=lambda thing: thing.id))
         return self._creatures
 
-    def record(self, kind: str, /, **facts: Any) -> None:
+    def record(self, kind: str, /, **facts: object) -> None:
         if self.trace:
             self.trace.add(kind, **facts)
 

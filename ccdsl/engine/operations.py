@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from types import MethodType
-from typing import Any
 
 from ccdsl.engine.actions import commands, overrules, performing, transfers
 from ccdsl.engine.game import CancelAction, Game
@@ -20,7 +19,7 @@ __all__ = ["OPERATIONS", "namespace"]
 _MODULES = (calendar, commands, originals, overrules, performing, transfers)
 
 
-def namespace(game: Game) -> dict[str, Any]:
+def namespace(game: Game) -> dict[str, object]:
     stages: dict[str, Stage] = {f"stage {name}": stage for name, stage in game.stages.items()}
     return {
         "__builtins__": {},
@@ -43,13 +42,13 @@ def namespace(game: Game) -> dict[str, Any]:
     }
 
 
-class _Versions(dict[Shape, Any]):
+class _Versions(dict[Shape, object]):
     """Each shape's own function for a define that heirs redefine, found when first needed."""
 
     def __init__(self, game: Game, key: str) -> None:
         self.game, self.key = game, key
 
-    def __missing__(self, shape: Shape) -> Any:
+    def __missing__(self, shape: Shape) -> object:
         define = shape.defines.get(self.key)
         if define is None:
             return lambda thing, *_: fields.having(thing, self.key)

@@ -1,4 +1,9 @@
-"""The state as JSON data, for history, saves and other processes."""
+"""The state as JSON data, for history, saves and other processes.
+
+Each thing has one record, and values refer to things by id. After a command, `Codec.delta` reduces
+the journal to the first and last value of each key, plus a record for each thing not seen before.
+Undo and redo apply that delta backwards or forwards, to the records and to the game.
+"""
 
 from __future__ import annotations
 
@@ -60,7 +65,7 @@ class Codec:
         self.things: dict[int, Thing] = {WORLD_ID: game.world}
         self._born: dict[int, Thing] = {}
         self._unfilled: list[Thing] = []
-        self._strays: dict[str, Shape] = {}
+        self._stand_ins: dict[str, Shape] = {}
         if WORLD_ID not in records:
             records[WORLD_ID] = self._record(game.world)
         self._unfilled.append(game.world)
@@ -126,9 +131,9 @@ class Codec:
     def _original(self, shape: str, data: Json) -> Thing:
         if shape in self.game.ruleset.shapes:
             return originals.prototype(self.game, shape)
-        stray = Thing(0, self._shape(shape, data["kind"], data["name"], False), data["name"])
-        stray.data = Original(stray.name, {LIVE.key: False})
-        return stray
+        stand_in = Thing(0, self._shape(shape, data["kind"], data["name"], False), data["name"])
+        stand_in.data = Original(stand_in.name, {LIVE.key: False})
+        return stand_in
 
     def _shape(self, id: str, kind: str, name: str, is_creature: bool) -> Shape:
         """Find a shape. One that the rules have lost gets a stand-in, with no rules of its own."""
@@ -139,8 +144,8 @@ class Codec:
         if is_creature:
             return shapes[kind if kind in shapes and shapes[kind].is_creature else CREATURE_KIND]
         nowhere = Span(Source("", ""), 0, 0)
-        stray = Shape(name, nowhere, id=id, kind=kind, ancestry=(id, THING_KIND))
-        return self._strays.setdefault(id, stray)
+        stand_in = Shape(name, nowhere, id=id, kind=kind, ancestry=(id, THING_KIND))
+        return self._stand_ins.setdefault(id, stand_in)
 
     def _thing(self, id: int) -> Thing:
         if id not in self.things:
@@ -172,8 +177,8 @@ class Codec:
         }
 
     def delta(self, journal: Iterable[Write]) -> Delta:
-        """Sum up a command's writes. The records change only when the delta is applied."""
-        first: dict[tuple[Thing, str], Any] = {}
+        """Summarise a command's writes. The records change only when the delta is applied."""
+        first: dict[tuple[Thing, str], object] = {}
         for thing, key, old in journal:
             first.setdefault((thing, key), old)
         writes = []
@@ -187,7 +192,7 @@ class Codec:
             born[id] = self._record(thing)
         return Delta(born, writes)
 
-    def _encode_change(self, thing: Thing, key: str, old: Any) -> tuple[Json, Json]:
+    def _encode_change(self, thing: Thing, key: str, old: object) -> tuple[Json, Json]:
         """Encode a value as it was and as it is. A list reuses the items that are on record."""
         new = thing.data.get(key, ABSENT)
         is_recorded = self.things.get(thing.id) is thing and thing.id in self.records

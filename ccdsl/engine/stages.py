@@ -1,4 +1,9 @@
-"""The index from an event's roles to the rules that concern them."""
+"""Finding the rules that apply to an event, without visiting every creature.
+
+Most rules are anchored: they apply only when a given role is their own thing (`this`) or its holder
+(`me`). A stage therefore looks only at the things in those roles and at what they hold, adds the
+unanchored rules, sorts the result and caches it. `Game.reindex` invalidates the cache.
+"""
 
 from __future__ import annotations
 
@@ -8,15 +13,15 @@ from typing import Any
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import RuleDef
 
-Hook = tuple[Callable[..., Any], Thing | None]
-Held = tuple[RuleDef, Thing | None]
-_MOST_REMEMBERED, _MOST_SEARCHED = 50_000, 100
+Hook = tuple[Callable[..., object], Thing | None]
+BoundRule = tuple[RuleDef, Thing | None]
+_MOST_CACHED, _MOST_SEARCHED = 50_000, 100
 
 
 class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
-    """Maps the values of a stage's anchor slots to its hooks, in running order, as needed.
+    """A cache from the values in a stage's anchor slots to its hooks, in running order.
 
-    It is `armed` once anything with a rule for it has existed; until then it costs one test.
+    It is `armed` once anything with a rule for it has existed. Until then, callers skip it.
     """
 
     __slots__ = ("anchors", "armed", "functions", "listeners", "name")
@@ -26,26 +31,26 @@ class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
         self.anchors = anchors
         self.functions = functions
         self.armed = False
-        self.listeners: dict[Held, None] = {}  # Rules in play that no role leads to.
+        self.listeners: dict[BoundRule, None] = {}  # The rules in play that have no anchor.
 
     def __missing__(self, subjects: tuple[Thing | None, ...]) -> tuple[Hook, ...]:
-        if len(self) > _MOST_REMEMBERED:
+        if len(self) > _MOST_CACHED:
             self.clear()
         hooks = tuple((self.functions[rule.function], this) for rule, this in self.rules(subjects))
         self[subjects] = hooks
         return hooks
 
     def forget(self, creature: Thing | None) -> None:
-        """Drop what was worked out for a creature whose holdings have changed."""
+        """Drop the cached hooks of a creature whose holdings have changed."""
         if len(self) > _MOST_SEARCHED:
             self.clear()
         for subjects in [subjects for subjects in self if creature in subjects]:
             del self[subjects]
 
-    def rules(self, subjects: tuple[Thing | None, ...]) -> list[Held]:
+    def rules(self, subjects: tuple[Thing | None, ...]) -> list[BoundRule]:
         return sorted(self._concerned(subjects), key=_running_order)
 
-    def _concerned(self, subjects: tuple[Thing | None, ...]) -> Iterator[Held]:
+    def _concerned(self, subjects: tuple[Thing | None, ...]) -> Iterator[BoundRule]:
         about_a_field = self.name.startswith(("field ", "change "))
         if not about_a_field or (subjects[0] and subjects[0].shape.is_creature):
             yield from self.listeners
@@ -60,9 +65,9 @@ class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
                     yield rule, thing
 
 
-def _running_order(held: Held) -> tuple[int, int, int, int]:
+def _running_order(bound: BoundRule) -> tuple[int, int, int, int]:
     """Game rules, then creatures as they were added, then each one's things as they were given."""
-    rule, this = held
+    rule, this = bound
     if this is None:
         return (rule.position, 0, 0, rule.sequence)
     return (rule.position, this.me.id if this.me else 0, this.id, rule.sequence)

@@ -36,7 +36,7 @@ class Thing:
         for key in self.shape.holdings:
             if value := self.data.get(key):
                 for held in things_in(value):
-                    if held.parent is self or not self.id:  # Under new rules it may only refer.
+                    if held.parent is self or not self.id:  # Else it is only a reference.
                         family += held.family() if held.shape.holdings else (held,)
         return family
 
@@ -47,7 +47,7 @@ class Thing:
         return self.parent.in_play if self.parent else self.shape.is_creature
 
 
-def things_in(value: Any) -> Sequence[Thing]:
+def things_in(value: object) -> Sequence[Thing]:
     if not isinstance(value, tuple):
         return (value,) if isinstance(value, Thing) else ()
     if value and isinstance(value[0], Thing) and None not in value:
@@ -55,17 +55,17 @@ def things_in(value: Any) -> Sequence[Thing]:
     return [thing for item in value for thing in things_in(item)]
 
 
-class Original(dict[str, Any]):
+class Original(dict[str, object]):
     """The data of a thing as its pack declares it."""
 
-    def __init__(self, name: str, values: dict[str, Any]) -> None:
+    def __init__(self, name: str, values: dict[str, object]) -> None:
         super().__init__(values)
         self.name = name
 
-    def __missing__(self, key: str) -> Any:
+    def __missing__(self, key: str) -> object:
         hint = "Ask someone's copy of it instead."
         raise refusal(f"`{self.name}` here is the original, which has no `{key}` yet.", hint)
 
-    def __setitem__(self, key: str, value: Any) -> None:
+    def __setitem__(self, key: str, value: object) -> None:
         hint = "Change someone's copy of it, or use `change` to alter the rules."
         raise refusal(f"`{self.name}` here is the original, which cannot be altered.", hint)

@@ -32,15 +32,15 @@ class Trace:
         self.root = Step("command")
         self.current = self.root
         self._quoted: list[int] = []
-        self._verdicts: dict[int, list[tuple[Step, Callable[[], str]]]] = {}  # By event.
+        self._provisional: dict[int, list[tuple[Step, Callable[[], str]]]] = {}  # By event.
 
-    def add(self, kind: str, /, **facts: Any) -> Step:
+    def add(self, kind: str, /, **facts: object) -> Step:
         step = Step(kind, facts)
         self.current.children.append(step)
         return step
 
-    def enter(self, kind: str, /, **facts: Any) -> Step:
-        """Begin a step that others go within, and return the step to `leave` for."""
+    def enter(self, kind: str, /, **facts: object) -> Step:
+        """Open a step for others to nest in. Return the outer step, to pass to `leave`."""
         outer, self.current = self.current, self.add(kind, **facts)
         return outer
 
@@ -59,10 +59,10 @@ class Trace:
     def passed_over(self, rule: RuleDef, this: Thing | None, span: Span, reason: str) -> None:
         self.add("passed over", rule=rule, this=this, span=span, reason=reason)
 
-    def modifier(self, change: tuple[int, int, str, Any], name: str) -> None:
+    def modifier(self, change: tuple[int, int, str, object], name: str) -> None:
         self.add("modifier", name=name, position=change[1], operator=change[2], value=change[3])
 
-    def modified(self, index: int, old: Any, new: Any) -> None:
+    def modified(self, index: int, old: object, new: object) -> None:
         """Tell how modifiers changed a role, since the event's own rules see only the outcome."""
         event = self.current.facts["event"]
         role = next((role for role in event.roles if role.index == index), None)
@@ -84,15 +84,15 @@ class Trace:
         return self.add("say", text=text, quoted=quoted)
 
     def say_last(self, event: Event, wording: Callable[[], str]) -> None:
-        """Say a line that is to be worded again when the event's rules have all run."""
-        self._verdicts.setdefault(id(event), []).append((self.say(wording()), wording))
+        """Say a line that `conclude` will word again, once all the event's rules have run."""
+        self._provisional.setdefault(id(event), []).append((self.say(wording()), wording))
 
     def conclude(self, event: Event) -> None:
-        """Correct those lines. One that somebody has made a choice upon stands, and is followed."""
-        for line, wording in self._verdicts.pop(id(event), ()):
+        """Update the `say_last` lines. If a choice was made since one, add a line instead."""
+        for line, wording in self._provisional.pop(id(event), ()):
             steps = list(self.current.walk())
             if line not in steps:
-                continue  # It was taken back.
+                continue  # It was rolled back.
             text, since = wording(), steps[steps.index(line) + 1 :]
             quoted, self._quoted = self._quoted, []
             if text == line.facts["text"]:

@@ -6,7 +6,6 @@ A value whose field is gone stays under its own key. One that no longer fits its
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import attrs
 
@@ -40,7 +39,7 @@ PARKED_VARIABLES = attrs.evolve(VARIABLES, key=PARKED.prefix + VARIABLES.key)
 LOST_MODEL = Key("@lost model", "")  # The name of what a creature was, while the rules lack it.
 
 
-def has_ended(value: Any) -> bool:
+def has_ended(value: object) -> bool:
     """Tell whether this is a held thing that is no longer in its holder's hands."""
     return isinstance(value, Thing) and value.parent is not None and not LIVE.of(value)
 
@@ -92,7 +91,7 @@ def _of(thing: Thing) -> Iterator[str]:
             yield from _listed(f"`{name}` of {called(thing)}", value)
 
 
-def _listed(what: str, value: Any) -> list[str]:
+def _listed(what: str, value: object) -> list[str]:
     if isinstance(value, dict):
         return [f"{wording({key: each})}, from {what}" for key, each in value.items()]
     if isinstance(value, tuple):

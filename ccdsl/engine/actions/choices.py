@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
 
 from ccdsl.engine.bookkeeping import ABSENT, ALWAYS, STANDING
 from ccdsl.engine.chance import Question
@@ -30,7 +29,7 @@ def in_play(game: Game, name: str) -> bool:
     return any(not owners.isdisjoint(thing.shape.ancestry) for thing in things)
 
 
-def expect_answers(game: Game, answers: tuple[tuple[str, Any], ...]) -> None:
+def expect_answers(game: Game, answers: tuple[tuple[str, object], ...]) -> None:
     for name, value in answers:
         if not in_play(game, name):
             here = [key for key in game.ruleset.choices if in_play(game, key)]
@@ -46,15 +45,15 @@ def chose(game: Game, name: str) -> bool:
     return game.direction is not None and name in game.direction.chosen
 
 
-def _standing(game: Game, name: str, chooser: Thing | None) -> Any:
+def _standing(game: Game, name: str, chooser: Thing | None) -> object:
     for holder in (chooser, game.world):
         if holder and name in ALWAYS.of(holder):
             return ALWAYS.of(holder)[name]
     return ABSENT
 
 
-def _told(game: Game, name: str) -> tuple[Any, bool]:
-    """Return the command's next answer, and whether it is fresh. The last one stands after."""
+def _given_answer(game: Game, name: str) -> tuple[object, bool]:
+    """Return the command's next answer, and whether it is unused. The last one repeats."""
     told = game.direction
     if told is None or name not in told.answers:
         return ABSENT, False
@@ -67,8 +66,8 @@ def _told(game: Game, name: str) -> tuple[Any, bool]:
     return answers[0], fresh
 
 
-def _answer(game: Game, question: Question) -> Any:
-    told, fresh = _told(game, question.name)
+def _answer(game: Game, question: Question) -> object:
+    told, fresh = _given_answer(game, question.name)
     if fresh:
         return accepted(question, told)
     for earlier in (told, _standing(game, question.name, question.chooser)):
@@ -76,7 +75,7 @@ def _answer(game: Game, question: Question) -> Any:
             try:
                 return accepted(question, earlier)
             except Refusal:
-                pass  # It suited another time, but is not among this time's options.
+                pass  # It answered an earlier question, but is not an option in this one.
     if question.form != "may" and _is_forced(question):
         return question.default
     game.may_differ = True
@@ -88,7 +87,7 @@ def _is_forced(question: Question) -> bool:
     return spare <= 0 or question.count == 0
 
 
-def _settled(game: Game, question: Question, answer: Any) -> Any:
+def _settled(game: Game, question: Question, answer: object) -> object:
     if answer is not False and answer is not None and answer != ():
         direction(game).chosen.add(question.name)
     if game.trace:
@@ -97,14 +96,14 @@ def _settled(game: Game, question: Question, answer: Any) -> Any:
 
 
 @operation(Effect.ALL)
-def may(game: Game, name: str, text: str, default: bool, chooser: Thing | None) -> Any:
+def may(game: Game, name: str, text: str, default: bool, chooser: Thing | None) -> object:
     question = Question("may", name, text, chooser, default)
     return _settled(game, question, _answer(game, question))
 
 
 @operation(Effect.ALL)
 def offer(game: Game, name: str, chooser: Thing | None) -> bool:
-    told, _ = _told(game, name)
+    told, _ = _given_answer(game, name)
     if (_standing(game, name, chooser) if told is ABSENT else told) is not True:
         return False
     return bool(_settled(game, Question("offer", name, "", chooser, False), True))
@@ -116,13 +115,13 @@ def choose(
     form: str,
     name: str,
     text: str,
-    options: tuple[Any, ...],
-    count: Any,
+    options: tuple[object, ...],
+    count: int,
     chooser: Thing | None,
-) -> Any:
+) -> object:
     game.spend_steps(len(options))
     count = 1 if count is None else max(operator.index(count), 0)
-    default: Any = options[0] if options else None
+    default: object = options[0] if options else None
     if form == "choose many":
         count = min(count, len(options))
         default = options[:count]
@@ -132,11 +131,11 @@ def choose(
     return _settled(game, question, _answer(game, question))
 
 
-def accepted(question: Question, answer: Any) -> Any:
+def accepted(question: Question, answer: object) -> object:
     """Return an answer in terms of the question's own options, or refuse it."""
     name, count, left = question.name, question.count, list(question.options)
 
-    def option(wanted: Any) -> Any:
+    def option(wanted: object) -> object:
         place = position(left, wanted)
         if place is None:
             again = position(question.options, wanted) is not None
@@ -169,7 +168,7 @@ def accepted(question: Question, answer: Any) -> Any:
 
 
 @operation(Effect.WRITES | Effect.NARRATES)
-def always(game: Game, answers: tuple[tuple[str, Any], ...], creature: Thing | None) -> None:
+def always(game: Game, answers: tuple[tuple[str, object], ...], creature: Thing | None) -> None:
     holder = creature or game.world
     game.put(game.world, STANDING, True)
     game.put(holder, ALWAYS, {**ALWAYS.of(holder), **dict(answers)})

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ccdsl.engine.actions import choices
 from ccdsl.engine.actions.reactions import Checkpoint, take_back
 from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, VARIABLES, WATCHES
@@ -25,8 +23,8 @@ class Unmet(Error):
 @operation(Effect.ALL)
 def direct(
     game: Game,
-    answers: tuple[tuple[str, Any], ...],
-    overrules: tuple[tuple[str, str, str, Any], ...],
+    answers: tuple[tuple[str, object], ...],
+    overrules: tuple[tuple[str, str, str, object], ...],
     anyway: bool,
 ) -> None:
     choices.expect_answers(game, answers)
@@ -71,18 +69,18 @@ def declare(game: Game, name: str, of: Type) -> None:
     game.put(game.world, VARIABLES, {**VARIABLES.of(game.world), name: of})
 
 
-def _shown(game: Game, value: Any) -> str:
-    """A printed value is paid for twice over, since it is kept both as words and as data."""
+def _shown(game: Game, value: object) -> str:
+    """Word a value, charging steps twice, since it is kept both as text and as data."""
     return text(game, weighed(game, weighed(game, value)))
 
 
 @operation(Effect.NARRATES)
-def print_(game: Game, value: Any) -> None:
+def print_(game: Game, value: object) -> None:
     game.record("print", value=value, text=_shown(game, value))
 
 
 @operation(Effect.NARRATES)
-def show_roll(game: Game, value: Any) -> None:
+def show_roll(game: Game, value: object) -> None:
     game.record("total", value=value, text=_shown(game, value))
 
 
@@ -92,12 +90,12 @@ def note(game: Game, words: str) -> None:
 
 
 @operation(Effect.ALL)
-def ask_table(game: Game, question: Any, names: Any, values: tuple[Any, ...]) -> None:
+def ask_table(game: Game, question: object, names: object, values: tuple[object, ...]) -> None:
     game.ask_table(question, names, values)
 
 
 @operation(Effect.REFUSES)
-def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
+def expect(game: Game, met: bool, seen: tuple[tuple[str, object], ...]) -> None:
     if not met:
         facts = [f"`{side}` is {wording(value)}" for side, value in seen if side != wording(value)]
         detail = f": {', and '.join(facts)}" if facts else ""
@@ -106,7 +104,7 @@ def expect(game: Game, met: bool, seen: tuple[tuple[str, Any], ...]) -> None:
 
 @operation(Effect.ALL)
 def recover(game: Game, checkpoint: Checkpoint, refusal: Refusal, excused: Thing | None) -> None:
-    """Take back a command that was expected to be refused, or that someone is in no state for."""
+    """Roll back a refused command that was expected to fail, or whose `excused` doer is out."""
     if excused and game.steps < 0:
         raise refusal
     take_back(game, checkpoint)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ccdsl.dice import Formula, Roll, Which
 from ccdsl.engine.bookkeeping import REAL_DICE
 from ccdsl.engine.game import Game
@@ -25,7 +23,7 @@ def roll(game: Game, formula: Formula, roller: Thing | None) -> Roll:
 
 
 @operation(Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
-def reroll(game: Game, earlier: Any, which: Which, roller: Thing | None) -> Any:
+def reroll(game: Game, earlier: Roll, which: Which, roller: Thing | None) -> Roll:
     if not hasattr(earlier, "formula"):
         hint = "Reroll it before anything is added to it or put in its place."
         raise refusal("This is a plain number by now, with no dice to roll again.", hint)
@@ -38,7 +36,7 @@ def reroll(game: Game, earlier: Any, which: Which, roller: Thing | None) -> Any:
 
 
 @operation(Effect.WRITES | Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
-def pending(game: Game, event: Event | None, index: int, by: int, absent: Any) -> Any:
+def pending(game: Game, event: Event | None, index: int, by: int, absent: object) -> object:
     """Read a number role, rolling the dice that it was given if nothing has yet."""
     if event is None:
         return absent

@@ -1,8 +1,6 @@
-"""The GM's word on an event's values. Its notes are kept in the event's first slot."""
+"""`overruling`: the GM's changes to an event's values. They are noted in the event's slot 0."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from ccdsl.engine.actions.dice_rolls import pending
 from ccdsl.engine.game import Game
@@ -14,7 +12,7 @@ from ccdsl.model.ruleset import EventDef
 
 @operation(Effect.ALL)
 def overrule_roles(game: Game, event: EventDef, values: Event) -> None:
-    """These come before all else, so that whatever is made from a role follows it."""
+    """Overrule roles first, so that values computed from a role use the new one."""
     assert game.direction
     for key, operator, operand in game.direction.overrules.get(event.key, ()):
         if (slot := event.slots.get(key)) and slot.form == "role":
@@ -27,7 +25,7 @@ def overrule_roles(game: Game, event: EventDef, values: Event) -> None:
 
 @operation(Effect.ALL)
 def overrule_state(game: Game, event: EventDef, values: Event) -> None:
-    """These come after the modifiers. Results and defines are noted, for when they are made."""
+    """Overrule state after the modifiers. Note overruled results and defines for later."""
     assert game.direction
     for key, operator, operand in game.direction.overrules.get(event.key, ()):
         change, slot = (0, 0, operator, operand), event.slots.get(key)
@@ -43,25 +41,25 @@ def overrule_state(game: Game, event: EventDef, values: Event) -> None:
 
 
 @helper()
-def unless_forced(event: Event, index: int, value: Any) -> Any:
-    """A value that the GM has set outright stays so, whatever the rules would make of it."""
+def unless_forced(event: Event, index: int, value: object) -> object:
+    """Return the value that the GM set with `=`, if any, in place of the rules' value."""
     return event[0].get(index, value) if event[0] else value
 
 
-def _announce(game: Game, event: EventDef, key: str, operator: str, operand: Any) -> None:
+def _announce(game: Game, event: EventDef, key: str, operator: str, operand: object) -> None:
     assert game.direction
     game.direction.overruled.add(event.key)
     game.record("overrule", event=event, name=key, operator=operator, value=operand)
 
 
 @operation(Effect.ALL)
-def overruled_result(game: Game, event: EventDef, values: Event, key: str, value: Any) -> Any:
-    """It is announced only now, after any narration that it contradicts."""
+def overruled_result(game: Game, event: EventDef, values: Event, key: str, value: object) -> object:
+    """Overrule a result, announcing it after any narration that it contradicts."""
     for _, _, operator, operand in values[0].get(key, ()) if values[0] else ():
         _announce(game, event, key, operator, operand)
     return overruled(values, key, value)
 
 
 @helper(Effect.REFUSES)
-def overruled(event: Event, key: str, value: Any) -> Any:
+def overruled(event: Event, key: str, value: object) -> object:
     return fold(value, event[0][key]) if event[0] and key in event[0] else value

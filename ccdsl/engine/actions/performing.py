@@ -16,7 +16,7 @@ _WAIVER = "To allow it this once, add `anyway` to the command."
 
 
 @helper()
-def slot_of(event: Event | None, index: int, absent: Any) -> Any:
+def slot_of(event: Event | None, index: int, absent: object) -> object:
     return absent if event is None else event[index]
 
 
@@ -37,8 +37,8 @@ def assumed(game: Game) -> bool:
 
 
 @operation(Effect.ALL)
-def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) -> bool:
-    """Heed a `forbid` rule. Someone's own attempt is refused; any other just does not happen."""
+def forbidden(game: Game, hook: Callable[..., object], reason: str, asked: bool) -> bool:
+    """Apply a `forbid` rule: refuse an event that a command asked for, and skip any other."""
     if _is_waived(game, reason, asked):
         return False
     if asked:
@@ -52,7 +52,7 @@ def forbidden(game: Game, hook: Callable[..., Any], reason: str, asked: bool) ->
 
 @operation(Effect.ALL)
 def unmet(game: Game, reason: str) -> None:
-    """Heed a `require`."""
+    """Refuse because a `require` has failed, unless the command said `anyway`."""
     if not _is_waived(game, reason, asked=True):
         failure = Impossible(Diagnostic(None, reason, _WAIVER))
         failure.depth = game.depth
@@ -71,8 +71,8 @@ def _is_waived(game: Game, reason: str, asked: bool) -> bool:
 
 
 @operation(Effect.ALL)
-def perform(game: Game, key: str, *arguments: Any) -> Any:
-    """Run an action that a thing grants, as the first such thing of the performer's has it."""
+def perform(game: Game, key: str, *arguments: Any) -> object:
+    """Run an action that things grant, using the first such thing that the performer holds."""
     event, asked = game.ruleset.events[key], arguments[-1]
     by = event.role("by")
     performer = arguments[by.index - 1] if by else None

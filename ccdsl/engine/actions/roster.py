@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import operator
 from contextlib import suppress
-from typing import Any
 
 from ccdsl.engine.bookkeeping import GIVER, LIVE, NUMBERED, STATED
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import fields, holdings, making, schedule, writes
-from ccdsl.engine.things import Event, Thing
+from ccdsl.engine.things import Duration, Event, Thing
 from ccdsl.engine.time import timers, turns
 from ccdsl.engine.values.collections import counted
 from ccdsl.errors import refusal
@@ -25,12 +24,10 @@ def creatures(game: Game) -> tuple[Thing, ...]:
     return game.creatures()
 
 
-def _side_of(game: Game, creature: Thing) -> Any:
-    return (
-        fields.read(game, creature, "side")
-        if "side" in game.field_stages
-        else creature.data["side"]
-    )
+def _side_of(game: Game, creature: Thing) -> str:
+    is_modified = "side" in game.field_stages
+    side: str = fields.read(game, creature, "side") if is_modified else creature.data["side"]
+    return side
 
 
 @operation(Effect.READS)
@@ -42,7 +39,7 @@ def allies(game: Game, me: Thing) -> tuple[Thing, ...]:
 @operation(Effect.READS)
 def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
     mine, everyone = _side_of(game, me), counted(game, game.creatures())
-    if "side" not in game.field_stages:  # Tactics ask this before every blow.
+    if "side" not in game.field_stages:  # A fast path, since tactics call this often.
         return tuple([one for one in everyone if one.data["side"] != mine])
     return tuple([one for one in everyone if _side_of(game, one) != mine])
 
@@ -67,7 +64,7 @@ def named(game: Game, name: str) -> Thing:
 
 
 @operation(Effect.READS | Effect.REFUSES)
-def room_for(game: Game, count: Any) -> range:
+def room_for(game: Game, count: int) -> range:
     count = operator.index(count)
     if count < 1:
         raise refusal("At least one has to be added.", "Give a count of 1 or more.")
@@ -99,7 +96,7 @@ def _bring_in(
     newcomer = making.copy(game, model, None, name)
     if giver:
         newcomer.data[GIVER.key] = giver
-    with suppress(CancelAction):  # It ends the rules about adding, but a newcomer needs a place.
+    with suppress(CancelAction):  # The newcomer may be in play already, and needs a place.
         game.functions["event add"](newcomer, asked)
     return newcomer if LIVE.of(newcomer) else None
 
@@ -126,7 +123,7 @@ def add(game: Game, models: tuple[Thing, ...], name: str | None) -> None:
 
 @operation(Effect.ALL)
 def summon(
-    game: Game, model: Thing, summoner: Thing | None, lasting: Any, asked: bool
+    game: Game, model: Thing, summoner: Thing | None, lasting: Duration | None, asked: bool
 ) -> Thing | None:
     name = _numbered(game, model.name) if _is_repeat(game, model.name) else model.name
     if not model.id or LIVE.of(model):

@@ -1,14 +1,17 @@
-"""`give` and `take`, which are events that rules can see."""
+"""`give` and `take`, which are events that rules can see.
+
+`give` copies the thing and fires the event, whose body is `carry_out_give`. A condition that is
+already held follows its `stacking`. A temporary thing that replaces another sets it aside and
+refers to it (`DISPLACED`), so that the earlier one returns when the temporary one is taken.
+"""
 
 from __future__ import annotations
-
-from typing import Any
 
 from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, GIVER, LIVE, SINCE, STATED, TIMED_BY
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import ending, holdings, making, schedule, writes
-from ccdsl.engine.things import Event, Thing, things_in
+from ccdsl.engine.things import Duration, Event, Thing, things_in
 from ccdsl.engine.time import timers
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.errors import refusal
@@ -18,53 +21,58 @@ from ccdsl.names import a_or_an
 
 @operation(Effect.ALL)
 def give(
-    game: Game, model: Thing, receiver: Thing, giver: Thing | None, lasting: Any, asked: bool
+    game: Game,
+    model: Thing,
+    receiver: Thing,
+    giver: Thing | None,
+    lasting: Duration | None,
+    asked: bool,
 ) -> None:
-    given = holdings.with_giver(making.copy(game, model, receiver), giver)
+    item = holdings.with_giver(making.copy(game, model, receiver), giver)
     game.givings.append(lasting)
     try:
-        game.functions["event give"](given, receiver, lasting is not None, asked)
+        game.functions["event give"](item, receiver, lasting is not None, asked)
     finally:
         game.givings.pop()
 
 
 @operation(Effect.ALL)
 def carry_out_give(game: Game, event: Event) -> bool:
-    given, receiver = event[1], event[2]
-    if given.parent is not receiver or LIVE.of(given):  # A rule has redirected it.
-        given = holdings.with_giver(making.copy(game, given, receiver), GIVER.of(given))
-    home = receiver.shape.home_for(given.shape)
+    item, receiver = event[1], event[2]
+    if item.parent is not receiver or LIVE.of(item):  # A rule has redirected it.
+        item = holdings.with_giver(making.copy(game, item, receiver), GIVER.of(item))
+    home = receiver.shape.home_for(item.shape)
     if home is None or not receiver.id:
-        kind = game.ruleset.shapes[given.shape.kind].name
+        kind = game.ruleset.shapes[item.shape.kind].name
         raise refusal(f"{receiver.name} has no place for {a_or_an(kind)}.")
     game.spend_steps(len(held := things_in(receiver.data[home.key])) // 10 + 1)
-    stacking = given.data["stacking"] if CONDITION_KIND in given.shape.ancestry else "separate"
-    earlier = next((thing for thing in held if thing.shape is given.shape), None)
+    stacking = item.data["stacking"] if CONDITION_KIND in item.shape.ancestry else "separate"
+    earlier = next((thing for thing in held if thing.shape is item.shape), None)
     if earlier and stacking == "keep":
         game.record("kept", thing=earlier, holder=receiver)
         return False
     lasting = game.givings[-1]
     if earlier and stacking == "refresh":
-        if not (lasting and TIMED_BY.is_set(earlier)):  # For good is the latest end of all.
+        if not (lasting and TIMED_BY.is_set(earlier)):  # Permanent outlasts any timer.
             lasting = None
             schedule.cancel_expiry(game, earlier)
-        event[1] = _refreshed(game, earlier, given)
+        event[1] = _refreshed(game, earlier, item)
     elif home.type.required.tag == "list":
-        event[1] = _attached(game, given, home.key, (*held, given))
+        event[1] = _attached(game, item, home.key, (*held, item))
     else:
         while held and LIVE.of(held[0]):  # A rule about the taking may have refilled the field.
-            if not _make_way(game, held[0], given, is_temporary=bool(lasting)):
+            if not _make_way(game, held[0], item, is_temporary=bool(lasting)):
                 return False
             held = things_in(receiver.data[home.key])
-        event[1] = _attached(game, given, home.key, given)
+        event[1] = _attached(game, item, home.key, item)
     game.record("give", thing=event[1], holder=receiver, again=event[1] is earlier)
     if lasting:
         timers.expire_later(game, event[1], receiver, lasting)
     return True
 
 
-def _make_way(game: Game, held: Thing, given: Thing, is_temporary: bool) -> bool:
-    """Take what fills a field for one. For a temporary given it is only set aside."""
+def _make_way(game: Game, held: Thing, item: Thing, is_temporary: bool) -> bool:
+    """Empty a field that holds one thing. For a temporary item, the old one is only set aside."""
     if is_temporary:
         game.put(held, ASIDE, True)
     game.busy.add(mark := (DISPLACED, held))  # What it displaced must not come back now.
@@ -75,35 +83,35 @@ def _make_way(game: Game, held: Thing, given: Thing, is_temporary: bool) -> bool
     if not is_taken:
         game.unset(held, ASIDE)
         return False
-    if is_temporary and not DISPLACED.is_set(given):
-        game.put(given, DISPLACED, held)
+    if is_temporary and not DISPLACED.is_set(item):
+        game.put(item, DISPLACED, held)
     return True
 
 
 def _bring_back(game: Game, thing: Thing) -> None:
-    """Tell the `on give` rules, which saw it taken. No rule can stop it, or it would be lost."""
+    """Run the `on give` rules for a returning thing. None can forbid it, or it would be lost."""
     game.record("give", thing=thing, holder=thing.me, again=False)
     if (stage := game.stages.get("on give")) is not None:
         event: Event = [None, thing, thing.me, TIMED_BY.is_set(thing)]
         game.run_hooks(stage[tuple(event[slot] for slot in stage.anchors)], event)
 
 
-def _attached(game: Game, given: Thing, key: str, value: Any) -> Thing:
-    assert given.parent
-    old = given.parent.data[key]
-    game.write(given.parent, key, value)
-    game.set_live(given, True)
-    writes.changed(game, given.parent, key, old)
-    return given
+def _attached(game: Game, item: Thing, key: str, value: object) -> Thing:
+    assert item.parent
+    old = item.parent.data[key]
+    game.write(item.parent, key, value)
+    game.set_live(item, True)
+    writes.changed(game, item.parent, key, old)
+    return item
 
 
-def _refreshed(game: Game, earlier: Thing, given: Thing) -> Thing:
-    """Start the copy that is already there over again, keeping its place in the order."""
-    for key, field in given.shape.fields.items():
-        if not field.holds and earlier.data[key] is not given.data[key]:
-            game.write(earlier, key, given.data[key])
+def _refreshed(game: Game, earlier: Thing, item: Thing) -> Thing:
+    """Reset the copy that is already held to the new one's values, keeping its position."""
+    for key, field in item.shape.fields.items():
+        if not field.holds and earlier.data[key] is not item.data[key]:
+            game.write(earlier, key, item.data[key])
     for note in (GIVER, SINCE, STATED):
-        if (value := note.of(given)) is not note.of(earlier):
+        if (value := note.of(item)) is not note.of(earlier):
             game.write(earlier, note.key, value)
     return earlier
 
@@ -121,9 +129,9 @@ def take(game: Game, wanted: Thing, holder: Thing, asked: bool) -> bool:
     return ending.take_copy(game, held, asked)
 
 
-def _less(value: Any, thing: Thing) -> Any:
+def _without(value: object, thing: Thing) -> object:
     if isinstance(value, tuple):
-        return tuple(_less(item, thing) for item in value if item is not thing)
+        return tuple(_without(each, thing) for each in value if each is not thing)
     return None if value is thing else value
 
 
@@ -141,7 +149,7 @@ def carry_out_take(game: Game, event: Event) -> bool:
         game.write(holder, key, back)
         game.set_live(back, True)
     elif of.tag != "thing":  # Otherwise its replacement is about to come.
-        game.write(holder, key, _less(old, held))
+        game.write(holder, key, _without(old, held))
     if ASIDE.is_set(held):
         game.set_live(held, False)  # Its timers go on running.
     else:

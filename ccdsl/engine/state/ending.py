@@ -40,16 +40,16 @@ def field_of(held: Thing) -> str:
     return next(key for key in holder.shape.holdings if held in things_in(holder.data[key]))
 
 
-def due_back(given: Thing) -> Thing | None:
+def due_back(thing: Thing) -> Thing | None:
     """Return what gets its place back when this thing ends, skipping any that have expired."""
-    displaced: Thing | None = DISPLACED.of(given)
+    displaced = DISPLACED.of(thing)
     while displaced and not ASIDE.is_set(displaced):
         displaced = DISPLACED.of(displaced)
     return displaced
 
 
 def end_parked(game: Game, thing: Thing) -> None:
-    """End a thing that the rules have no place for. What it displaced is parked in its stead."""
+    """End a thing that the rules have no place for. What it displaced is parked instead."""
     back, holder = DISPLACED.of(thing), thing.parent
     if back and holder and ASIDE.is_set(back):
         game.unset(back, ASIDE)

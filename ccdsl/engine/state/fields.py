@@ -1,4 +1,4 @@
-"""Reading a field through its modifiers, and all that writing one entails."""
+"""Reading a field through its modifiers, and reading defines and shared state."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from ccdsl.errors import refusal
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.model.ruleset import DEAD, FieldDef, SharedDef
 
-_EVERY_FIELD = "every field"  # In `game.busy`, it has them all read as unmodified.
+_EVERY_FIELD = "every field"  # While this is in `game.busy`, modifiers are ignored.
 
 
 @helper(Effect.REFUSES)
@@ -33,7 +33,7 @@ def having(thing: Thing, key: str) -> Thing:
 
 
 @helper(Effect.READS | Effect.REFUSES)
-def stored(thing: Thing, key: str) -> Any:
+def stored(thing: Thing, key: str) -> object:
     return having(thing, key).data[key]
 
 
@@ -43,7 +43,7 @@ def name_of(thing: Thing) -> str:
 
 
 @helper(Effect.READS)
-def giver_of(thing: Thing) -> Any:
+def giver_of(thing: Thing) -> Thing | None:
     return GIVER.of(thing)
 
 
@@ -105,7 +105,7 @@ def unexplained(game: Game) -> Iterator[None]:
 
 
 @operation(Effect.ALL)
-def unmodified(game: Game, function: str, *arguments: Any) -> Any:
+def unmodified(game: Game, function: str, *arguments: object) -> object:
     """Work out a define from stored values alone."""
     with without_modifiers(game):
         return game.functions[function](*arguments)
@@ -113,7 +113,7 @@ def unmodified(game: Game, function: str, *arguments: Any) -> Any:
 
 @operation(Effect.ALL)
 def member(game: Game, thing: Thing, key: str, *arguments: Any) -> Any:
-    """Read a member whose meaning depends on which thing this turns out to be."""
+    """Read a field, define or shared state, whichever this thing's shape has by that key."""
     shape = thing.shape
     if define := shape.defines.get(key):
         return game.functions[define.function](thing, *arguments)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, GIVER, STATED
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
@@ -49,7 +47,7 @@ def held_copy(game: Game, holder: Thing, wanted: Thing) -> Thing:
 
 @operation(Effect.ALL)
 def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
-    """Turn a thing's bare name into the holder's copy, or into one lent for a single event."""
+    """Turn a thing's bare name into the holder's copy, or a temporary copy for one event."""
     if holder is None or holder.me is None or thing.shape.is_creature:
         return thing
     own = None if thing.id else find_held(game, holder, thing)
@@ -58,18 +56,18 @@ def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
     return own or making.copy(game, thing, holder)
 
 
-def refill(game: Game, holder: Thing, key: str, value: Any) -> None:
+def refill(game: Game, holder: Thing, key: str, value: object) -> None:
     """Set a field that holds things: keep the copies that stay, and copy the rest."""
     leaving = dict.fromkeys(things_in(holder.data[key]))
     game.spend_steps(len(leaving))
     arriving: list[Thing] = []
 
-    def placed(item: Any) -> Any:
+    def placed(item: object) -> object:
         if isinstance(item, tuple):
             return tuple(map(placed, item))
         if item in leaving:
             del leaving[item]
-        elif item is not None:
+        elif isinstance(item, Thing):
             arriving.append(item := making.copy(game, item, holder))
         return item
 
@@ -83,7 +81,7 @@ def refill(game: Game, holder: Thing, key: str, value: Any) -> None:
 def retire(game: Game, thing: Thing) -> None:
     """Take a thing out of play, with the timers that would have ended it or anything in it."""
     for each in thing.family():
-        if each is thing or thing.me is not thing:  # A leaver's things still serve its timers.
+        if each is thing or thing.me is not thing:  # A leaver's timers may use its things.
             game.set_live(each, False)
         schedule.cancel_expiry(game, each)
         if displaced := DISPLACED.of(each):

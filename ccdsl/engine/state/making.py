@@ -1,8 +1,11 @@
-"""Making things: working out their defaults, and copying them with all that they hold."""
+"""Making things: computing their defaults, and copying them with all that they hold.
+
+Defaults may depend on each other in any order, so a new thing's `data` starts as a dict that
+computes a missing field when it is first read, and detects cycles. A default that needs a holder
+is left blank, listed under `WAITING`, and computed when the thing is copied to a holder.
+"""
 
 from __future__ import annotations
-
-from typing import Any
 
 from ccdsl.engine.bookkeeping import IDS, LIVE, SINCE, STATED, TIME, WAITING
 from ccdsl.engine.game import Game
@@ -17,14 +20,14 @@ from ccdsl.names import listing
 _STEPS_A_COPY = 8
 
 
-class _Unfinished(dict[str, Any]):
+class _Unfinished(dict[str, object]):
     """A new thing's data, in which defaults may depend on each other in any order."""
 
     def __init__(self, game: Game, thing: Thing) -> None:
         self.game, self.thing = game, thing
         self.started: set[str] = set()
 
-    def __missing__(self, key: str) -> Any:
+    def __missing__(self, key: str) -> object:
         field = self.thing.shape.fields[key]
         if key in self.started:
             hint = "Give one of the fields in the circle a plain value."
@@ -51,7 +54,7 @@ class _Unfinished(dict[str, Any]):
         self.update({key: blank(thing.shape.fields[key].type) for key in waiting})
         return tuple(waiting)
 
-    def fill(self, key: str, value: Any) -> None:
+    def fill(self, key: str, value: object) -> None:
         holds = self.thing.shape.fields[key].holds
         self[key] = (
             _adopted(self.game, self.thing, value) if holds else fields.storable(self.game, value)
@@ -62,11 +65,11 @@ def _has_no_blank(field: FieldDef) -> bool:
     return blank(field.type) is None and field.type.tag != "optional"
 
 
-def _adopted(game: Game, holder: Thing, value: Any) -> Any:
+def _adopted(game: Game, holder: Thing, value: object) -> object:
     if isinstance(value, tuple):
         return tuple(_adopted(game, holder, item) for item in value)
-    if value is None:
-        return None
+    if not isinstance(value, Thing):
+        return value
     held = copy(game, value, holder)
     dict.__setitem__(held.data, LIVE.key, True)
     return held
@@ -80,7 +83,7 @@ def build(
     game: Game,
     shape: Shape,
     name: str,
-    given: dict[str, Any],
+    given: dict[str, object],
     parent: Thing | None,
     is_original: bool,
 ) -> Thing:
@@ -117,10 +120,10 @@ def build(
 
 
 @operation(Effect.ALL)
-def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[Any, ...]) -> Thing:
+def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[object, ...]) -> Thing:
     """Make a thing that nobody holds yet."""
     shape, given = game.ruleset.shapes[shape_id], dict(zip(keys, values, strict=True))
-    name = shape.name if "name" in shape.fields else given.pop("name", shape.name)
+    name = shape.name if "name" in shape.fields else str(given.pop("name", shape.name))
     thing = build(game, shape, name, given, None, is_original=False)
     if given:
         thing.data[STATED.key] = tuple(given)

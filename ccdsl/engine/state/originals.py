@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any
 
 from ccdsl import dice
 from ccdsl.engine.bookkeeping import LIVE
@@ -18,7 +17,7 @@ from ccdsl.model.ruleset import Shape
 
 
 class _Average(Chance):
-    """Looking at an original must not use up anyone's dice."""
+    """Rolls average faces, so that reading an original's fields uses up nobody's dice."""
 
     def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
         self.drawn = itertools.count()
@@ -39,7 +38,7 @@ class _Declared(Original):
         super().__init__(shape.name, {LIVE.key: False})
         self._game, self._shape = game, shape
 
-    def __missing__(self, key: str) -> Any:
+    def __missing__(self, key: str) -> object:
         game, shape = self._game, self._shape
         mark, chance, trace = len(game.journal), game.chance, game.trace
         game.chance, game.trace = _Average(), trace and Trace()
@@ -52,7 +51,7 @@ class _Declared(Original):
             self.update(data)
         return data[key]
 
-    def get(self, key: str, default: Any = None, /) -> Any:
+    def get(self, key: str, default: object = None, /) -> object:
         if key not in self._shape.fields:
             return super().get(key, default)
         try:

@@ -24,7 +24,7 @@ def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
 
 
 def reset(game: Game, *periods: str) -> None:
-    """Restore the state that `resets`, and hand back what was spent `once per`, these periods."""
+    """Reset the state, and renew the `once per` rules, that wait for these periods."""
     for period in periods:
         if waiting := game.world.data.get(PERIOD_RESETS[period].key):
             game.unset(game.world, PERIOD_RESETS[period])
@@ -56,7 +56,7 @@ def spend(game: Game, this: Thing | None, rule: str, period: str, event: Event |
 
 @operation(Effect.ALL)
 def renew(game: Game, name: str, event: Event) -> None:
-    """Hand back what was spent `once per` this event by those to whom it has now happened."""
+    """Renew the `once per` this event rules of the creatures that it has just happened to."""
     shapes, roles = game.ruleset.shapes, game.ruleset.events[name].roles
     parties = {
         role.preposition: things_in(event[role.index])

@@ -36,11 +36,11 @@ def add(
 
 
 def owners_of(target: Thing) -> Sequence[Thing]:
-    return things_in(TIMED_BY.of(target))  # A format 1 save has one owner, and no list.
+    return things_in(TIMED_BY.of(target))  # A format 1 save may hold one owner, not a list.
 
 
 def ends_of(target: Thing) -> list[tuple[Thing, Timer]]:
-    """Return the timers that a target lasts for, each with its owner."""
+    """Return the timers that would end a thing, each with its owner."""
     return [
         (owner, timer)
         for owner in dict.fromkeys(owners_of(target))
@@ -69,14 +69,15 @@ def drop(game: Game, owner: Thing, timer: Timer) -> bool:
 
 
 def cancel_expiry(game: Game, target: Thing) -> None:
-    """Drop the timers that would end a target, if it has any."""
+    """Drop the timers that would end a thing, if it has any."""
     if TIMED_BY.is_set(target):
         for owner, timer in ends_of(target):
             drop(game, owner, timer)
-        game.unset(target, TIMED_BY)  # A `while` that is parked is not among its ends.
+        game.unset(target, TIMED_BY)  # `ends_of` misses a parked `while` timer.
 
 
 def remember_if_awaited(game: Game, creature: Thing) -> None:
+    """Keep a removed creature's place in the turn order while it still owns timers."""
     departed = DEPARTED.of(game.world)
     gone = creature is not game.world and not LIVE.of(creature)
     if gone and TIMERS.of(creature) and creature not in departed:

@@ -1,9 +1,9 @@
-"""What follows from a change: `on change` rules, and values pulled back within their bounds.
+"""Writing a field, and what follows: `on change` rules, and clamping values to their bounds.
 
-A modified value is worked out when read, so nothing announces that it has moved. A creature is
+A modified value is computed when read, so no write announces that it has changed. A creature is
 therefore reviewed whenever it may have: when its holdings change, or a field that a bound or a
-modifier reads is written. What depends on others or on the table is caught as the command ends.
-None of this runs until there is a modifier on a field that a bound or an `on change` rule follows.
+modifier reads is written. Values that depend on other creatures are reviewed as the command ends.
+No review runs until there is a modifier on a field that a bound or an `on change` rule follows.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from ccdsl.errors import refusal
 from ccdsl.model.ruleset import FieldDef, SharedDef
 
 
-def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
+def changed(game: Game, thing: Thing, key: str, old: object) -> None:
     """Follow up a write to a field."""
     ruleset = game.ruleset
     holds = key in thing.shape.holdings
@@ -33,19 +33,24 @@ def changed(game: Game, thing: Thing, key: str, old: Any) -> None:
                 admit(game, held)
     # The field's own rules go first, since they may keep other fields in step with it.
     _report(game, thing, key, old)
-    if key in ruleset.bound_inputs or (holds and ruleset.bound_inputs) or (moves and _moving(game)):
+    if (
+        key in ruleset.bound_inputs
+        or (holds and ruleset.bound_inputs)
+        or (moves and _watched_fields(game))
+    ):
         review(game, thing.me)
-    if holds and _has_auras(game, (thing.data[key], old)):
+    if holds and _modifies_others(game, (thing.data[key], old)):
         review_all(game)
 
 
-def _moving(game: Game) -> list[str]:
+def _watched_fields(game: Game) -> list[str]:
+    """Return the fields that have modifiers, and that a bound or an `on change` rule follows."""
     return [key for key in game.ruleset.followed_fields if game.field_stages[key].armed]
 
 
-def _has_auras(game: Game, values: Any) -> bool:
+def _modifies_others(game: Game, values: object) -> bool:
     """Tell whether any of these things, or what they hold, may modify others' followed fields."""
-    stages = {f"field {key}" for key in _moving(game)}
+    stages = {f"field {key}" for key in _watched_fields(game)}
     return bool(stages) and any(
         rule.anchor is None and rule.stage in stages
         for held in things_in(values)
@@ -54,18 +59,18 @@ def _has_auras(game: Game, values: Any) -> bool:
     )
 
 
-def _report(game: Game, thing: Thing, key: str, was_stored: Any) -> None:
+def _report(game: Game, thing: Thing, key: str, was_stored: object) -> None:
     stage = game.change_stages.get(key)
     if stage is None or not stage.armed:
         return
     old, new, stored = was_stored, thing.data[key], thing.data[key]
     if key in game.field_stages:
-        old, new = thing.data.get(SEEN[key].key, old), _note(game, thing, key)
+        old, new = thing.data.get(SEEN[key].key, old), _record_seen(game, thing, key)
     if (hooks := stage[thing,]) and (old != new or was_stored != stored):
         game.run_hooks(hooks, thing, old, new, was_stored, stored)
 
 
-def _note(game: Game, thing: Thing, key: str) -> Any:
+def _record_seen(game: Game, thing: Thing, key: str) -> object:
     value = fields.read(game, thing, key)
     if value == thing.data[key]:
         game.unset(thing, SEEN[key])
@@ -77,9 +82,9 @@ def _note(game: Game, thing: Thing, key: str) -> Any:
 def review(game: Game, creature: Thing | None) -> None:
     if creature is None or not creature.in_play:
         return
-    moving = _moving(game)
+    watched = _watched_fields(game)
     for thing in creature.family():
-        for key in moving:
+        for key in watched:
             if key in thing.shape.fields:
                 _report(game, thing, key, thing.data[key])
         for key in thing.shape.bounded:
@@ -99,12 +104,12 @@ def review_all(game: Game) -> None:
 
 
 def settle(game: Game) -> None:
-    if game.ruleset.has_unsettled_bounds or _moving(game):
+    if game.ruleset.has_unsettled_bounds or _watched_fields(game):
         review_all(game)
 
 
 def admit(game: Game, newcomer: Thing) -> None:
-    """Fit what has just come into play to its bounds. The values it comes with are no change."""
+    """Clamp a newcomer's fields to their bounds, without running `on change` rules."""
     for thing in newcomer.family():
         for key in thing.shape.bounded:
             make_room(game, thing, thing.shape.fields[key])
@@ -117,10 +122,10 @@ def admit(game: Game, newcomer: Thing) -> None:
                 hint = f"The nearest that its bounds allow is {wording(allowed)}."
                 raise refusal(message, hint)
             game.write(thing, key, allowed)
-        for key in _moving(game):
+        for key in _watched_fields(game):
             if key in thing.shape.fields and key in game.change_stages:
                 with fields.unexplained(game):
-                    _note(game, thing, key)
+                    _record_seen(game, thing, key)
 
 
 def _is_past_unmodified(game: Game, thing: Thing, field: FieldDef) -> bool:
@@ -145,7 +150,7 @@ def make_room(game: Game, thing: Thing, field: FieldDef) -> None:
 
 @operation(Effect.ALL)
 def assign(
-    game: Game, thing: Thing, key: str, value: Any, by: Any = None, means: Any = None
+    game: Game, thing: Thing, key: str, value: object, by: object = None, means: object = None
 ) -> None:
     """Write a field. The last two are for a simulation, which listens in."""
     field, old = thing.shape.fields[key], thing.data[key]
@@ -170,7 +175,7 @@ def assign(
 
 
 @operation(Effect.ALL)
-def assign_shared(game: Game, variable: SharedDef, value: Any) -> None:
+def assign_shared(game: Game, variable: SharedDef, value: object) -> None:
     is_let = variable.slot.startswith("let ")
     if game.trace and not (is_let or variable.is_option):
         old = game.world.data.get(variable.slot, variable.constant)

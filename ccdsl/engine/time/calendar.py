@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
 
 from ccdsl.engine.bookkeeping import ABSENT, RESETS, ROUND, SINCE, TIME, TIMERS, TOGETHER
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.stages import Held
+from ccdsl.engine.stages import BoundRule
 from ccdsl.engine.state import fields, resets
-from ccdsl.engine.things import Thing
+from ccdsl.engine.things import Duration, Thing
 from ccdsl.engine.time import timers
 from ccdsl.errors import refusal
 from ccdsl.model.ruleset import MINUTES
 
 _DAILY = RESETS["day"]
-_UNTOLD = {"rule", "passed over", "event", "field", "modifier", "change", "shared"}
+_UNNARRATED = {"rule", "passed over", "event", "field", "modifier", "change", "shared"}
 
 
 @operation(Effect.READS)
-def clock(game: Game) -> Any:
+def clock(game: Game) -> int:
     game.may_differ = True
     return TIME.of(game.world)
 
 
 @operation(Effect.ALL)
-def wait(game: Game, duration: tuple[str, Any], together: bool = False) -> None:
+def wait(game: Game, duration: Duration, together: bool = False) -> None:
     unit, amount = duration[0], operator.index(duration[1])
     if unit != "minutes":
         hint = "Use `next` in an encounter, or wait some minutes."
@@ -45,7 +44,7 @@ def wait(game: Game, duration: tuple[str, Any], together: bool = False) -> None:
 
 @operation(Effect.WRITES)
 def begin_together(game: Game) -> bool:
-    """Begin to gather shared waits, and tell whether they were not being gathered already."""
+    """Start collecting simultaneous waits. Return false if that had started already."""
     if is_new := not TOGETHER.is_set(game.world):
         game.put(game.world, TOGETHER, TIME.of(game.world))
     return is_new
@@ -53,7 +52,7 @@ def begin_together(game: Game) -> bool:
 
 @operation(Effect.ALL)
 def end_together(game: Game) -> None:
-    """Let the longest of the shared waits pass, now that everyone has begun."""
+    """Let the longest of the simultaneous waits pass, now that everyone has begun."""
     minutes = TOGETHER.of(game.world) - TIME.of(game.world)
     game.unset(game.world, TOGETHER)
     if minutes > 0:
@@ -66,14 +65,14 @@ def _run_clock(game: Game, until: int) -> None:
     A rule that did nothing would do nothing again, so it is passed over until something changes.
     """
     world = game.world
-    idle: set[Held] = set()
+    idle: set[BoundRule] = set()
     while (now := TIME.of(world)) < until:
         repeating = _schedule(game)
         moments = [until]
         moments += [
             now + period - (now - since) % period
-            for held, since, period in repeating
-            if held not in idle
+            for bound, since, period in repeating
+            if bound not in idle
         ]
         moments += [t.due for t in TIMERS.of(world) if t.moment == "time"]
         midnight = now - now % MINUTES["day"] + MINUTES["day"]
@@ -84,9 +83,9 @@ def _run_clock(game: Game, until: int) -> None:
         if now >= midnight and _DAILY.is_set(world):
             resets.reset(game, "day")
             idle.clear()
-        for held, since, period in repeating:
-            if (now - since) % period == 0 and held not in idle:
-                _repeat(game, held, idle)
+        for bound, since, period in repeating:
+            if (now - since) % period == 0 and bound not in idle:
+                _repeat(game, bound, idle)
         mark = len(game.journal)
         timers.fire_due(game, world, "time", now)
         timers.review(game)
@@ -94,29 +93,29 @@ def _run_clock(game: Game, until: int) -> None:
             idle.clear()
 
 
-def _repeat(game: Game, held: Held, idle: set[Held]) -> None:
+def _repeat(game: Game, bound: BoundRule, idle: set[BoundRule]) -> None:
     """Run an `every` rule, and note which rules are idle after it."""
     told = game.trace.current.children if game.trace else []
     mark, told_before = len(game.journal), len(told)
     differed, game.may_differ = game.may_differ, False
-    game.run_hooks([(game.functions[held[0].function], held[1])], None)
+    game.run_hooks([(game.functions[bound[0].function], bound[1])], None)
     timers.review(game)
     new_steps = (step for top in told[told_before:] for step in top.walk())
     if _has_changed(game, mark):
         idle.clear()
-    elif not game.may_differ and all(step.kind in _UNTOLD for step in new_steps):
-        idle.add(held)
+    elif not game.may_differ and all(step.kind in _UNNARRATED for step in new_steps):
+        idle.add(bound)
     game.may_differ |= differed
 
 
 def _has_changed(game: Game, mark: int) -> bool:
-    before: dict[tuple[Thing, str], Any] = {
+    before: dict[tuple[Thing, str], object] = {
         (thing, key): old for thing, key, old in reversed(game.journal[mark:])
     }
     return any(thing.data.get(key, ABSENT) != old for (thing, key), old in before.items())
 
 
-def _schedule(game: Game) -> list[tuple[Held, int, int]]:
+def _schedule(game: Game) -> list[tuple[BoundRule, int, int]]:
     """Return each `every` rule, when its thing was given, and the minutes between its runs."""
     stage = game.stages.get("every")
     repeats = []

@@ -1,4 +1,10 @@
-"""Things that happen later. A timer is kept by the creature whose turn it awaits, or the world."""
+"""Setting and running timers: `later` blocks, and the expiry of things given for a while.
+
+A duration becomes an owner, a moment and a due count: "2 turns" is due at `end turn`, when the
+owner's count of turns is 2 higher. `turns` and `calendar` call `fire_due` as each moment passes.
+A thing may have several timers that cannot be compared, and ends when the last has fired. A `while`
+timer has no moment: `review` runs its test after each event and command.
+"""
 
 from __future__ import annotations
 
@@ -26,13 +32,13 @@ from ccdsl.engine.bookkeeping import (
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import ending, fields, schedule
-from ccdsl.engine.things import Thing
+from ccdsl.engine.things import Duration, Thing
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.errors import Error, Refusal, refusal
 
 
-def _place(game: Game, when: tuple[str, Any], subject: Thing | None) -> tuple[Thing, str, int]:
-    """Return who keeps a timer for this moment, the moment's name and its due count."""
+def _place(game: Game, when: Duration, subject: Thing | None) -> tuple[Thing, str, int]:
+    """Return the owner, the moment and the due count of a timer with this duration."""
     name, detail = when
     world, active = game.world, ACTIVE.of(game.world)
     in_round = bool(ROUND.of(world)) and game.phase not in ("start encounter", "end round")
@@ -42,7 +48,7 @@ def _place(game: Game, when: tuple[str, Any], subject: Thing | None) -> tuple[Th
     if name == "turns" and (whose := subject or active):
         return whose, "end turn", TURNS.of(whose) + operator.index(detail)
     if name == "rounds" and active:
-        # Back at this place in the order, everyone has had just that many turns.
+        # When the order comes back to this place, everyone has had that many turns.
         return active, "after start turn", TURNS.of(active) + operator.index(detail)
     if name in ("turns", "rounds"):
         return world, "end round", this_round + operator.index(detail) - 1
@@ -60,28 +66,30 @@ def _place(game: Game, when: tuple[str, Any], subject: Thing | None) -> tuple[Th
     return world, f"{edge} encounter", 0
 
 
-def _kept(game: Game, deferred: Deferred) -> Deferred:
-    """Return a block with the values that it sees as they are now."""
+def _captured(game: Game, deferred: Deferred) -> Deferred:
+    """Freeze the values that a block captures, in a form that can be saved."""
     block, this, seen = deferred
     values = ([None, *v[1:]] if isinstance(v, list) else fields.storable(game, v) for v in seen)
     return block, this, tuple(values)
 
 
 @operation(Effect.ALL)
-def later(game: Game, when: tuple[str, Any], deferred: Deferred) -> None:
+def later(game: Game, when: Duration, deferred: Deferred) -> None:
     this = deferred[1]
-    schedule.add(game, *_place(game, when, this.me if this else None), None, _kept(game, deferred))
+    schedule.add(
+        game, *_place(game, when, this.me if this else None), None, _captured(game, deferred)
+    )
 
 
-def expire_later(game: Game, target: Thing, holder: Thing, lasting: tuple[str, Any]) -> None:
-    """Set an end for a target. Of two ends that can be compared, only the later is kept."""
+def expire_later(game: Game, target: Thing, holder: Thing, lasting: Duration) -> None:
+    """Set a thing to expire. Of two timers that can be compared, only the later is kept."""
     if not LIVE.of(target):
         return
     if lasting[0] in ("turns", "rounds", "minutes") and lasting[1] <= 0:
         if not TIMED_BY.is_set(target):
             ending.end(game, target, False)
         return
-    test = _kept(game, lasting[1]) if lasting[0] == "while" else None
+    test = _captured(game, lasting[1]) if lasting[0] == "while" else None
     owner, moment, due = (game.world, "while", 0) if test else _place(game, lasting, holder)
     for its_owner, earlier in schedule.ends_of(target):
         if (its_owner, earlier.moment, earlier.deferred) == (owner, moment, test):
@@ -93,7 +101,7 @@ def expire_later(game: Game, target: Thing, holder: Thing, lasting: tuple[str, A
     schedule.add(game, owner, moment, due, target, test)
 
 
-def runnable(game: Game, deferred: Deferred) -> Callable[..., Any]:
+def runnable(game: Game, deferred: Deferred) -> Callable[..., object]:
     """Return a timer's code, or raise an `Error` if it means nothing under the present rules."""
     block, _, values = deferred
     kept = zip(values, block.captured, strict=True)
@@ -127,7 +135,7 @@ def fire(game: Game, owner: Thing, timer: Timer) -> None:
     if not schedule.drop(game, owner, timer):
         return  # An earlier timer has ended it.
     if timer.target and TIMED_BY.is_set(timer.target):
-        return  # It has a later end.
+        return  # Another of its timers has yet to fire.
     trace = game.trace
     outer = trace and trace.enter("timer", timer=timer)
     if timer.target:
@@ -147,12 +155,16 @@ def fire_due(game: Game, owner: Thing, moment: str, count: int) -> None:
 
 
 def _firing_order(timer: Timer) -> tuple[bool, int]:
-    """What lasts until an end is there for all that happens then; until a start, for none of it."""
+    """Sort key for timers that fall due together.
+
+    Things expire before other timers at the start of a period, and after them at the end. So one
+    that lasts until the end of a turn still applies to whatever else happens at that moment.
+    """
     return (timer.target is None) == timer.moment.startswith("start"), timer.number
 
 
 def run_out(game: Game) -> None:
-    """Ring every turn and round timer, since there will be no more turns to wait for."""
+    """Fire every turn and round timer, since there will be no more turns to wait for."""
     while due := [
         pair for pair in schedule.pending(game) if pair[1].moment.endswith(("turn", "round"))
     ]:

@@ -1,10 +1,14 @@
-"""Encounters: rounds, the order of turns, and who has the turn now."""
+"""Encounters: rounds, the order of turns, and who has the turn now.
+
+The order is sorted by rank at the start of each round. The next turn goes to the first creature in
+it that has not acted this round, so creatures can join, leave or move in mid-round without losing
+or gaining a turn. A removed creature keeps its place while it owns timers, which fire there.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any
 
 from ccdsl.engine.bookkeeping import (
     ABSENT,
@@ -50,7 +54,7 @@ def acting(game: Game, word: str) -> Thing:
 
 
 @operation(Effect.READS)
-def round_(game: Game) -> Any:
+def round_(game: Game) -> int:
     return ROUND.of(game.world)
 
 
@@ -101,7 +105,7 @@ def start(game: Game) -> None:
 @operation(Effect.ALL)
 def next_(game: Game) -> None:
     _need_encounter(game, "next")
-    game.spend_steps(len(game.present) // 20)  # It looks down the order.
+    game.spend_steps(len(game.present) // 20)  # For searching the order.
     pass_turn(game)
 
 
@@ -224,7 +228,7 @@ def _begin_round(game: Game, number: int) -> None:
 
 
 def _sort(game: Game) -> None:
-    """While no rank changes the order stands, and with it any move that the GM has made."""
+    """Sort the order again only if a rank has changed, so that the GM's `reorder` is kept."""
     world, seated = game.world, game.creatures()
     if departed := DEPARTED.of(world):
         game.put(world, DEPARTED, departed := tuple(filter(_has_place, departed)))
@@ -238,7 +242,7 @@ def _sort(game: Game) -> None:
         game.put(world, ORDER, tuple(sorted(seated, key=_place_of)) if is_stale else order)
 
 
-def _place_of(creature: Thing) -> tuple[Any, int]:
+def _place_of(creature: Thing) -> tuple[tuple[int, ...], int]:
     return (RANK.of(creature), creature.id)
 
 

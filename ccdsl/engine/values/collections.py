@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import NoReturn, TypeVar
 
 from ccdsl.dice import Formula
 from ccdsl.engine.bookkeeping import STATED
@@ -20,15 +20,17 @@ from ccdsl.model.types import Type
 from ccdsl.names import name_key
 
 helpers(name_key=name_key, keys=tuple, times=range, tuple=tuple, count=len)
+T = TypeVar("T")
+
 _LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 10, 4
 _KEY = operator.itemgetter(0)
 
 
 @helper()
-def same(one: Any, other: Any) -> bool:
-    """Copies of one thing are the same, but a creature is only itself (or its original).
+def same(one: object, other: object) -> bool:
+    """The language's `==`. Copies of a thing are equal; a creature equals itself or its original.
 
-    One written out with fields, and held by nobody, is the same only as copies that agree with it.
+    A literal with fields, which nobody holds, equals only the copies that agree with those fields.
     Texts match as names do, so that a capital typed at the table does not lose a bonus.
     """
     if one is other:
@@ -70,7 +72,7 @@ def has_none(owner: Thing, field: str, hint: str) -> NoReturn:
 
 
 @helper(Effect.REFUSES)
-def need(value: Any, what: str) -> Any:
+def need(value: T | None, what: str) -> T:
     return missing(what) if value is None else value
 
 
@@ -90,7 +92,7 @@ def is_a(thing: Thing | None, shape: str) -> bool:
 
 
 @operation(Effect.REFUSES)
-def narrow(game: Game, value: Any, of: Type, noun: str) -> Any:
+def narrow(game: Game, value: T, of: Type, noun: str) -> T:
     """Check in play that a value is of a narrower kind or enum than could be known at load."""
     if isinstance(value, tuple):
         for item in counted(game, value):
@@ -100,7 +102,7 @@ def narrow(game: Game, value: Any, of: Type, noun: str) -> Any:
     return value
 
 
-def _weight(value: Any, room: int = MAX_LENGTH) -> int:
+def _weight(value: object, room: int = MAX_LENGTH) -> int:
     """Count all that is inside a value, since a short list may hold long ones many times over."""
     if isinstance(value, str):
         return 1 + len(value) // _LETTERS_A_WEIGHT
@@ -120,20 +122,20 @@ def _weight(value: Any, room: int = MAX_LENGTH) -> int:
     return total
 
 
-def weighed(game: Game, value: Any) -> Any:
-    """Pay for copying or comparing a value."""
+def weighed(game: Game, value: T) -> T:
+    """Charge the step budget for copying or comparing a value, and return it."""
     within_length(weight := _weight(value), "list")
     game.spend_steps(weight // _WEIGHT_A_STEP)
     return value
 
 
 @operation()
-def same_contents(game: Game, one: Any, other: Any) -> bool:
+def same_contents(game: Game, one: object, other: object) -> bool:
     return same(weighed(game, one), other)
 
 
 @operation(Effect.REFUSES)
-def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
+def counted(game: Game, items: Sequence[T]) -> Sequence[T]:
     game.steps -= len(items)
     if game.steps < 0:
         game.exceeded()
@@ -141,7 +143,7 @@ def counted(game: Game, items: Sequence[Any]) -> Sequence[Any]:
 
 
 @operation(Effect.REFUSES)
-def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
+def range_(game: Game, low: int, high: int) -> tuple[int, ...]:
     low, high = operator.index(low), operator.index(high)
     within_length(high - low + 1, "list")
     game.spend_steps(max(high - low, 0) // _WEIGHT_A_STEP)
@@ -149,24 +151,24 @@ def range_(game: Game, low: Any, high: Any) -> tuple[int, ...]:
 
 
 @helper()
-def first(items: tuple[Any, ...]) -> Any:
+def first(items: tuple[T, ...]) -> T | None:
     return items[0] if items else None
 
 
 @helper()
-def last(items: tuple[Any, ...]) -> Any:
+def last(items: tuple[T, ...]) -> T | None:
     return items[-1] if items else None
 
 
 @helper(Effect.REFUSES)
-def item(items: tuple[Any, ...], place: Any) -> Any:
+def item(items: tuple[T, ...], place: int) -> T:
     if not 1 <= place <= len(items):
         hint = "Places are counted from 1."
         raise refusal(f"A list of {len(items)} has no place {wording(place)}.", hint)
     return items[operator.index(place) - 1]
 
 
-def position(items: Sequence[Any], wanted: Any) -> int | None:
+def position(items: Sequence[object], wanted: object) -> int | None:
     """Return where an item is, preferring that very copy to another of the same thing."""
     if isinstance(wanted, Thing) and wanted in items:
         return items.index(wanted)
@@ -177,16 +179,16 @@ def position(items: Sequence[Any], wanted: Any) -> int | None:
 
 
 @operation()
-def contains(game: Game, items: tuple[Any, ...], wanted: Any) -> bool:
+def contains(game: Game, items: tuple[object, ...], wanted: object) -> bool:
     if not items:
         return False
-    if not isinstance(wanted, Thing):  # A thing has no insides to compare.
+    if not isinstance(wanted, Thing):  # Things compare by identity or shape, at no extra cost.
         weighed(game, items)
     return wanted in counted(game, items) or position(items, wanted) is not None
 
 
 @operation(Effect.REFUSES)
-def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
+def joined(game: Game, items: tuple[object, ...], more: tuple[object, ...]) -> tuple[object, ...]:
     if not more:
         return items
     within_length(len(items) + len(more), "list")
@@ -195,7 +197,9 @@ def joined(game: Game, items: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[A
 
 
 @operation(Effect.REFUSES)
-def without(game: Game, items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...]:
+def without(
+    game: Game, items: tuple[object, ...], unwanted: tuple[object, ...]
+) -> tuple[object, ...]:
     kept = list(items)
     for each in unwanted:
         if (place := position(counted(game, kept), weighed(game, each))) is not None:
@@ -204,21 +208,21 @@ def without(game: Game, items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tu
 
 
 @helper()
-def sum_(numbers: tuple[Any, ...]) -> Any:
+def sum_(numbers: tuple[int, ...]) -> int:
     return bounded(sum(numbers))
 
 
 @helper()
-def highest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
+def highest(pairs: tuple[tuple[int, T], ...]) -> T | None:
     return max(pairs, key=_KEY)[1] if pairs else None
 
 
 @helper()
-def lowest(pairs: tuple[tuple[Any, Any], ...]) -> Any:
+def lowest(pairs: tuple[tuple[int, T], ...]) -> T | None:
     return min(pairs, key=_KEY)[1] if pairs else None
 
 
-def _own_key(entries: dict[Any, Any], key: Any) -> Any:
+def _own_key(entries: dict[object, object], key: object) -> object:
     """Find a key as the map has it, so that capitals or a copy do not make a second entry."""
     if entries and key not in entries and isinstance(key, Thing | str):
         return next((known for known in entries if same(known, key)), key)
@@ -226,13 +230,13 @@ def _own_key(entries: dict[Any, Any], key: Any) -> Any:
 
 
 @helper()
-def has_key(entries: dict[Any, Any], key: Any) -> bool:
+def has_key(entries: dict[object, object], key: object) -> bool:
     return bool(entries) and _own_key(entries, key) in entries
 
 
 @operation(Effect.REFUSES)
-def map_(game: Game, keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any, Any]:
-    entries: dict[Any, Any] = {}
+def map_(game: Game, keys: tuple[object, ...], values: tuple[object, ...]) -> dict[object, object]:
+    entries: dict[object, object] = {}
     for key, value in zip(keys, values, strict=True):
         game.spend_steps(len(entries) // 10)
         entries[_own_key(entries, key)] = value
@@ -240,12 +244,14 @@ def map_(game: Game, keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any
 
 
 @helper()
-def entry(entries: dict[Any, Any], key: Any, absent: Any) -> Any:
+def entry(entries: dict[object, object], key: object, absent: object) -> object:
     return entries[key] if key in entries else entries.get(_own_key(entries, key), absent)
 
 
 @operation(Effect.REFUSES)
-def with_entry(game: Game, entries: dict[Any, Any], key: Any, value: Any) -> dict[Any, Any]:
+def with_entry(
+    game: Game, entries: dict[object, object], key: object, value: object
+) -> dict[object, object]:
     if entries:
         game.spend_steps(len(entries) // 10)
         key = _own_key(entries, key)

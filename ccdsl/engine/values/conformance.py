@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ccdsl.dice import Formula
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import Ruleset
@@ -12,7 +10,7 @@ from ccdsl.model.types import Type
 _PYTHON_TYPES: dict[str, type] = {"text": str, "side": str, "yes/no": bool, "dice": Formula}
 
 
-def conforms(ruleset: Ruleset, value: Any, of: Type) -> bool:
+def conforms(ruleset: Ruleset, value: object, of: Type) -> bool:
     match of.tag:
         case "optional":
             return value is None or conforms(ruleset, value, of.inner)
@@ -21,8 +19,8 @@ def conforms(ruleset: Ruleset, value: Any, of: Type) -> bool:
         case "enum":
             return value in of.values
         case "thing":
-            is_known = isinstance(value, Thing) and value.shape.id in ruleset.shapes
-            return is_known and of.name in value.shape.ancestry
+            shape = value.shape if isinstance(value, Thing) else None
+            return shape is not None and shape.id in ruleset.shapes and of.name in shape.ancestry
         case "list":
             return isinstance(value, tuple) and all(conforms(ruleset, v, of.inner) for v in value)
         case "map":

@@ -1,4 +1,9 @@
-"""Folding modifiers, so that the outcome never depends on the order in which they arrive."""
+"""Applying modifiers, so that the result never depends on the order in which they arrive.
+
+Each modifier rule appends a `Change` to a list. `fold` then applies the list pass by pass (`first`,
+ordinary, `last`), and within a pass by operator: the highest `=`, then `+=` and `-=`, then all
+factors at once, then `at least` and `at most`.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +13,7 @@ from ccdsl import dice
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.stages import Hook
+from ccdsl.engine.things import Event
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.numbers import as_dice, bounded, divide
 from ccdsl.engine.values.texts import wording
@@ -32,7 +38,7 @@ def fold(value: Any, changes: list[Change]) -> Any:
 
 
 def _height(value: Any) -> tuple[bool, Any, str]:
-    """Rank what `=` may set. Values with no natural order go by their wording."""
+    """Sort key for competing `=` values. Those with no natural order sort by their text."""
     if isinstance(value, dice.Formula):
         return (True, dice.maximum(value), str(value))
     if hasattr(value, "__index__"):
@@ -72,7 +78,7 @@ def _fold_list(value: tuple[Any, ...], by_operator: dict[str, list[Any]]) -> tup
 
 
 @operation(Effect.ALL)
-def modify(game: Game, hooks: tuple[Hook, ...], event: list[Any]) -> None:
+def modify(game: Game, hooks: tuple[Hook, ...], event: Event) -> None:
     """Run an event's modifiers. Each sees the event as it came in."""
     changes: list[Change] = []
     for hook, this in hooks:

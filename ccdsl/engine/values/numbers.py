@@ -1,10 +1,13 @@
-"""Arithmetic. It sticks to operators, so that formulas and lazy rolls pass through it too."""
+"""Arithmetic, within the limit on a number's size.
+
+A value annotated `int` may also be a dice formula, or the odds explorer's lazy number. Both
+overload the operators, so this code uses operators alone and never converts a value needlessly.
+"""
 
 from __future__ import annotations
 
 import operator
 from functools import reduce
-from typing import Any
 
 from ccdsl import dice
 from ccdsl.engine.registry import Effect, helper, helpers
@@ -31,14 +34,14 @@ def _too_large() -> Exception:
 
 
 @helper()
-def bounded(number: Any) -> Any:
+def bounded(number: int) -> int:
     if _LOWEST < number < NUMBER_BOUND:
         return number
     raise _too_large()
 
 
 @helper(Effect.REFUSES)
-def divide(dividend: Any, divisor: Any, rounding: str) -> Any:
+def divide(dividend: int, divisor: int, rounding: str) -> int:
     if not isinstance(divisor, dice.Formula) and divisor == 0:
         raise refusal("This divides by zero.", "Use a divisor that cannot be 0.")
     if rounding == "down":
@@ -49,7 +52,7 @@ def divide(dividend: Any, divisor: Any, rounding: str) -> Any:
 
 
 @helper(Effect.REFUSES)
-def power(base: Any, exponent: Any) -> Any:
+def power(base: int, exponent: int) -> int:
     exponent = operator.index(exponent)
     if exponent < 0:
         return divide(1, power(base, -exponent), "down")
@@ -61,7 +64,7 @@ def power(base: Any, exponent: Any) -> Any:
 
 
 @helper(Effect.REFUSES)
-def chain(value: Any, operators: tuple[tuple[str, str], ...], operands: tuple[Any, ...]) -> Any:
+def chain(value: int, operators: tuple[tuple[str, str], ...], operands: tuple[int, ...]) -> int:
     for (sign, rounding), operand in zip(operators, operands, strict=True):
         value = (
             divide(value, operand, rounding) if sign == "/" else _OPERATORS[sign](value, operand)
@@ -72,12 +75,16 @@ def chain(value: Any, operators: tuple[tuple[str, str], ...], operands: tuple[An
 
 
 @helper(Effect.REFUSES)
-def as_dice(value: Any) -> dice.Formula:
+def as_dice(value: int | dice.Formula) -> dice.Formula:
     return value if isinstance(value, dice.Formula) else dice.constant(operator.index(value))
 
 
 @helper(Effect.REFUSES)
-def pool(count: Any, sides: Any, modifiers: tuple[dice.Modifier, ...]) -> dice.Formula:
+def pool(
+    count: Any,
+    sides: int | dice.Formula | None,
+    modifiers: tuple[dice.Modifier, ...],
+) -> dice.Formula:
     count, sides = (
         part if part is None or isinstance(part, dice.Formula) else operator.index(part)
         for part in (count, sides)
@@ -96,10 +103,10 @@ def min_dice(*formulas: dice.Formula) -> dice.Formula:
 
 
 @helper()
-def faces_of_roll(roll: Any) -> Any:
+def faces_of_roll(roll: object) -> object:
     return getattr(roll, "faces", ())
 
 
 @helper()
-def natural_of_roll(roll: Any) -> Any:
+def natural_of_roll(roll: object) -> object:
     return getattr(roll, "natural", roll)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.things import Thing
@@ -20,7 +18,7 @@ def within_length(length: int, noun: str) -> None:
         raise refusal(f"A {noun} can be at most {MAX_LENGTH:,} long.", hint)
 
 
-def wording(value: Any) -> str:
+def wording(value: object) -> str:
     """Return a value as narration shows it."""
     match value:
         case str():
@@ -40,7 +38,7 @@ def wording(value: Any) -> str:
     return str(value)
 
 
-def _wording_of_many(values: tuple[Any, ...] | dict[Any, Any]) -> str:
+def _wording_of_many(values: tuple[object, ...] | dict[object, object]) -> str:
     parts, length = [], 0
     for each in values:
         inner = values[each] if isinstance(values, dict) else each
@@ -52,7 +50,7 @@ def _wording_of_many(values: tuple[Any, ...] | dict[Any, Any]) -> str:
 
 
 @operation()
-def text(game: Game, *values: Any) -> str:
+def text(game: Game, *values: object) -> str:
     parts = [wording(value) for value in values]
     within_length(length := sum(map(len, parts)), "text")
     game.spend_steps(length // _LETTERS_A_STEP)
@@ -60,7 +58,7 @@ def text(game: Game, *values: Any) -> str:
 
 
 @operation(Effect.NARRATES)
-def text_of_roll(game: Game, roll: Any) -> str:
+def text_of_roll(game: Game, roll: int) -> str:
     if game.trace:
         game.trace.quote(roll)
     return str(getattr(roll, "text", None) or wording(roll))
