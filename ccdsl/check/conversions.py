@@ -79,7 +79,7 @@ def may_fit(ruleset: Ruleset, have: Type, want: Type) -> bool:
 
 
 def widened(ruleset: Ruleset, of: Type) -> Type:
-    """Return the type for a variable that starts with such a value and may get others."""
+    """Return the type of a variable initialised with this type: a thing widens to its kind."""
     if of.tag == "thing":
         return thing_of(ruleset.shapes[of.name].kind)
     if of.tag == "enum" and not of.name:

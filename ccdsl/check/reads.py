@@ -1,4 +1,4 @@
-"""What a define or a default depends on, through however many others."""
+"""Dependency analysis: what a define or a default reads, directly or indirectly."""
 
 from __future__ import annotations
 
@@ -8,16 +8,7 @@ from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
 from ccdsl.model.ruleset import Ruleset
 
-_ABOUT_THE_TABLE = (
-    "active",
-    "allies",
-    "clock",
-    "creatures",
-    "enemies",
-    "round",
-    "skipped",
-    "state",
-)
+_GAME_STATE = {"active", "allies", "clock", "creatures", "enemies", "round", "skipped", "state"}
 
 
 class Reads:
@@ -34,15 +25,15 @@ class Reads:
         return frozenset(reached & {key for shape in shapes for key in shape.fields})
 
     def looks_at_the_table(self, *names: str) -> bool:
-        return not reachable(names, self._next).isdisjoint(_ABOUT_THE_TABLE)
+        return not reachable(names, self._next).isdisjoint(_GAME_STATE)
 
     def unsettled_shapes(self) -> set[str]:
-        """Return the shapes whose defaults may depend on how the game stands."""
+        """Return the shapes whose defaults may depend on the state of the game."""
         users: dict[str, list[str]] = {}
         for name in reachable(self._ruleset.shapes, self._next):
             for needed in self._next(name):
                 users.setdefault(needed, []).append(name)
-        unsettled = reachable(_ABOUT_THE_TABLE, lambda name: users.get(name, ()))
+        unsettled = reachable(_GAME_STATE, lambda name: users.get(name, ()))
         return unsettled & self._ruleset.shapes.keys()
 
     def _next(self, name: str) -> set[str]:
@@ -62,8 +53,9 @@ class Reads:
             yield from names_in(value)
 
 
-def names_in(value: ir.Expr) -> Iterator[str]:
-    for part in ir.parts_of(value):
+def names_in(code: ir.Node) -> Iterator[str]:
+    """Yield every name that the code may depend on. Some may be mere text."""
+    for part in ir.parts_of(code):
         match part:
             case ir.Call():
                 yield part.function

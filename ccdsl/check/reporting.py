@@ -1,15 +1,14 @@
-"""Making one message of one mistake, and putting the messages in reading order."""
+"""Dropping duplicate and follow-on errors, and sorting the rest by position."""
 
 from __future__ import annotations
 
 import re
-
-import attrs
+from bisect import bisect
+from collections.abc import Iterator
 
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.names import name_key, words_in
-
-_DECLARATION_START = re.compile(r"^[^\s#]", re.MULTILINE)
+from ccdsl.syntax.splitting import split_commands, whole
 
 
 def in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -23,8 +22,8 @@ def in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
 
 
 def not_caused_by(causes: list[Diagnostic], diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    """Leave out what may only follow from a declaration that could not be read or applied."""
-    broken = [_declaration_at(cause.span) for cause in causes if cause.span]
+    """Drop "no such name" errors about names in a declaration that failed to parse or merge."""
+    broken = list(_declarations_at([cause.span for cause in causes if cause.span]))
     if any(span.text.startswith("use") for span in broken):
         return []
     doubtful = {word for span in broken for word in words_in(span.text)}
@@ -37,9 +36,10 @@ def not_caused_by(causes: list[Diagnostic], diagnostics: list[Diagnostic]) -> li
     return [each for each in diagnostics if not follows(each)]
 
 
-def _declaration_at(span: Span) -> Span:
-    text = span.source.text
-    starts = [match.start() for match in _DECLARATION_START.finditer(text, 0, span.start + 1)]
-    following = _DECLARATION_START.search(text, span.start + 1)
-    start, end = starts[-1] if starts else 0, following.start() if following else len(text)
-    return attrs.evolve(span, start=start, end=end)
+def _declarations_at(places: list[Span]) -> Iterator[Span]:
+    """Yield the top-level declaration that each place is in."""
+    split = {source: split_commands(whole(source)) for source in {p.source for p in places}}
+    for place in places:
+        declarations = split[place.source]
+        following = bisect(declarations, place.start, key=lambda span: span.start)
+        yield declarations[following - 1] if following else place

@@ -1,4 +1,11 @@
-"""Checking a whole set of packs, from merged declarations to a ruleset and its functions."""
+"""Checking a whole set of packs, from merged declarations to a ruleset and its functions.
+
+The passes are: declare every name; check values, defines and event bodies; check rules; check
+tactics; build the indexes that the engine uses; audit the result. Declarations may refer to each
+other in any order, so declaring one only registers a callback in `Checker.pending`, which runs
+when its type is first needed. An error yields `ir.MISTAKE`, whose type fits every other, so
+checking goes on and one mistake gives one message.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +35,7 @@ from ccdsl.syntax import nodes
 
 @attrs.frozen
 class Checked:
-    """With any `diagnostics`, the rest is only as much as could be made out."""
+    """If there are `diagnostics`, the other fields may be incomplete."""
 
     ruleset: Ruleset
     functions: list[ir.AnyFunction]
@@ -36,7 +43,7 @@ class Checked:
     diagnostics: list[Diagnostic]
     warnings: list[Diagnostic]
     references: list[tuple[Span, Entry]]
-    excused: list[Diagnostic]  # Playable mistakes in the text that a save keeps.
+    excused: list[Diagnostic]  # Errors that are tolerated because the text comes from a save.
 
 
 def check_packs(sources: Sources) -> Checked:
@@ -49,7 +56,7 @@ def check_packs(sources: Sources) -> Checked:
 
 @building_up()
 def examine(sources: Sources) -> Checked:
-    """Check packs together, and make out as much as their mistakes allow."""
+    """Check packs together, and return a partial result if they have errors."""
     merged, checker = merge(sources.files), new_checker(Ruleset())
     try:
         checker.ruleset.former = former_names(checker, merged, sources.files)
@@ -64,10 +71,10 @@ def examine(sources: Sources) -> Checked:
     saved = {file.source for file in sources.files if file.saved}
     excused = [m for m in mistakes if m.is_playable and m.span and m.span.source in saved]
     mistakes = [mistake for mistake in mistakes if mistake not in excused]
-    doubts = [each for each in rivals if each.severity == "warning"]
-    doubts = [] if mistakes else in_order(doubts + warnings(checker, merged))
+    cautions = [each for each in rivals if each.severity == "warning"]
+    cautions = [] if mistakes else in_order(cautions + warnings(checker, merged))
     return Checked(
-        checker.ruleset, checker.functions, merged, mistakes, doubts, checker.references, excused
+        checker.ruleset, checker.functions, merged, mistakes, cautions, checker.references, excused
     )
 
 
@@ -75,7 +82,7 @@ def _check(checker: Checker, merged: Merged) -> None:
     outlines = _declare(checker, merged)
     _finish_pending(checker)
     _check_rules(checker, merged, outlines)
-    for outline in outlines:  # Tactics answer choices, so they wait until all are known.
+    for outline in outlines:  # Tactics answer choices, so every choice must be declared first.
         _check_tactics(checker, outline)
     choices.check_chosen(checker)
     _index(checker)
@@ -160,7 +167,7 @@ def _check_tactics(checker: Checker, outline: shapes.Outline) -> None:
         if isinstance(member, nodes.Tactics):
             scope = Scope(checker, f"tactics of {shape.name}", shape, stage="tactics")
             body = blocks.block(scope, member.body)
-            scope.nests = False  # Its statements are commands, and so not within anything.
+            scope.nests = False  # Its statements are commands, so they add no call depth.
             shape.tactics = scope.function(
                 checker.unique("tactics"), member.span, (ir.THIS,), body
             ).name

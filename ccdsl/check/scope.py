@@ -1,4 +1,4 @@
-"""What the checker knows: about the whole ruleset, and about one place in one rule."""
+"""The checker's state: `Checker` for a whole run, and `Scope` for the function being checked."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ SPEAKS = "narrate"
 
 
 class Present(Protocol):
-    """A creature at the table, as far as the checker cares."""
+    """What the checker needs to know of a creature at the table."""
 
     name: str
     shape: Shape
@@ -52,23 +52,21 @@ class Checker:
     choices: dict[str, list[ChoiceDef]] = attrs.Factory(dict)
     blocks: dict[BlockDef, str] = attrs.Factory(dict)
     tracked_events: set[str] = attrs.Factory(set)
-    leads_to: dict[str, set[str]] = attrs.Factory(dict)  # The events that each one may set off.
-    looks_out: list[tuple[str, nodes.Name]] = attrs.Factory(list)  # Where one reads another.
+    leads_to: dict[str, set[str]] = attrs.Factory(dict)  # The events that each event may fire.
+    event_reads: list[tuple[str, nodes.Name]] = attrs.Factory(list)  # (event, other it reads)
     reassigned: set[tuple[str, int]] = attrs.Factory(set)
-    modifiers: dict[Span, ir.Expr] = attrs.Factory(dict)  # The field that each one modifies.
+    modifiers: dict[Span, ir.Expr] = attrs.Factory(dict)  # The field that each modifier changes.
     references: list[tuple[Span, Entry]] = attrs.Factory(list)
     written: set[Span] = attrs.Factory(set)  # The references that are assigned to.
     fired: dict[str, list[list[Type]]] = attrs.Factory(dict)  # The types that each event is given.
-    chosen: list[nodes.Name] = attrs.Factory(
-        list
-    )  # Each `chose`, checked once all choices are known.
+    chosen: list[nodes.Name] = attrs.Factory(list)  # Each `chose`, which is checked last.
     # Declarations may refer to each other in any order, so each is checked when first needed.
-    pending: dict[Entry, Callable[[], None]] = attrs.Factory(dict)
+    pending: dict[Entry, Callable[[], object]] = attrs.Factory(dict)
     present: Mapping[str, Present] = attrs.Factory(dict)
     expected: dict[str, Shape] = attrs.Factory(dict)  # Added earlier in this same command.
     variables: dict[str, Type] = attrs.Factory(dict)
     limited_rules: dict[str, dict[Span, int]] = attrs.Factory(dict)  # Numbered, by their wording.
-    is_reviving: bool = False  # Whether this is a timer's text, with the names that it saw.
+    is_saved_timer: bool = False  # Whether this is the text of a timer from a save.
     retired: dict[tuple[str, str], list[Shape]] = attrs.Factory(dict)  # By file and name.
     counter: int = 0
 
@@ -104,7 +102,7 @@ class Checker:
 
 @attrs.define
 class Scope:
-    """The names in reach within one function, and what that function has been seen to do."""
+    """The names visible in one function, and the effects that it has been found to have."""
 
     checker: Checker
     label: str = ""
@@ -113,7 +111,7 @@ class Scope:
     stage: str = ""  # A rule's stage, or `body`, `define`, `value`, `timer`, `tactics`, `command`.
     position: int = 1
     rule_state: dict[str, SharedDef] = attrs.Factory(dict)
-    roles: tuple[tuple[str, str], ...] = ()  # Name and preposition of those that pass down.
+    roles: tuple[tuple[str, str], ...] = ()  # (name, preposition) that nested events inherit.
     subject: ir.Expr | None = None  # Whose fields a field modifier changes.
     subject_field: str | None = None  # The one field that this copy of the modifier is for.
     modified_fields: dict[str, None] = attrs.Factory(dict)
@@ -121,14 +119,14 @@ class Scope:
     outer: Scope | None = None  # Where a timer's block takes its values from.
     captured: dict[str, tuple[ir.Local, ir.Expr]] = attrs.Factory(dict)
     frames: list[dict[str, ir.Expr]] = attrs.Factory(lambda: [{}])
-    items: list[ir.Expr] = attrs.Factory(list)  # Those whose fields a `by` key names bare.
+    items: list[ir.Expr] = attrs.Factory(list)  # Items whose fields a `by` key can name.
     starting: SlotDef | None = None  # The role or state whose starting value this is.
     loops: int = 0
     expects_refusal: bool = False
     in_choice: bool = False  # Within the block of a `may` or `offer`.
     requirements: list[Span] = attrs.Factory(list)
     effects: list[tuple[str, Span]] = attrs.Factory(list)
-    nests: bool = False
+    nests: bool = False  # Whether it calls other functions, and so counts towards the depth limit.
 
     @property
     def ruleset(self) -> Ruleset:
@@ -140,7 +138,7 @@ class Scope:
 
     @property
     def directs(self) -> bool:
-        """Whether an event fired here is somebody's own attempt, which `forbid` refuses."""
+        """Whether a forbidden event refuses the command here, instead of being skipped."""
         return self.stage in ("command", "tactics")
 
     @property
@@ -162,6 +160,14 @@ class Scope:
         """Call something that may refuse the command, and then points at `span`."""
         return ir.Call(of, function, arguments, span)
 
+    def do(self, span: Span, operation: str, *arguments: ir.Expr) -> ir.Do:
+        """Like `call`, for the operation's effect alone."""
+        return ir.Do(span, ir.Call(UNKNOWN, operation, arguments, span))
+
+    def trial(self) -> Scope:
+        """Return a copy in which errors and effects do not count, to try out a reading."""
+        return attrs.evolve(self, checker=attrs.evolve(self.checker, diagnostics=[]), effects=[])
+
     def this(self) -> ir.Expr:
         return ir.Local(thing_of(self.shape.id), ir.THIS) if self.shape else constant(None)
 
@@ -182,7 +188,7 @@ class Scope:
         may_refuse: bool = False,
         choice: str | None = None,
     ) -> ir.Block:
-        """Have code end alone if it cannot happen. With no `who`, it is never part of a command."""
+        """Wrap code so that a refusal undoes only that code, unless the command is `who`'s own."""
         if not (self.fires or self.requirements):
             return body
         event = self.own_event() if self.event else constant(None)
@@ -199,7 +205,7 @@ class Scope:
         return ir.Local(of, self.checker.unique("value"))
 
     def declare(self, name: nodes.Name, of: Type) -> ir.Expr:
-        """Make a place for a new name. One made at the prompt outlives its command."""
+        """Declare a variable. One declared at the prompt outlives its command."""
         if name.key in RESERVED:
             hint = "Pick another name."
             self.report(name.span, f"`{name.text}` already has a meaning of its own.", hint)
@@ -224,7 +230,7 @@ class Scope:
         return function
 
     def must_be_pure(self, what: str, *allowed: str) -> None:
-        """Report the first thing done here that `what` is not allowed to do."""
+        """Report the first effect of this function that is not `allowed`."""
         for effect, span in self.effects:
             if effect not in allowed:
                 hint = (

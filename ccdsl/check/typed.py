@@ -11,7 +11,7 @@ from ccdsl.check.dispatch import new_checker
 from ccdsl.check.expressions import inference
 from ccdsl.check.reporting import in_order
 from ccdsl.check.scope import Present, Scope
-from ccdsl.check.statements import blocks, choices, commands, deferred
+from ccdsl.check.statements import blocks, choices, deferred
 from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.model import ir
 from ccdsl.model.ruleset import BlockDef, Ruleset
@@ -78,7 +78,7 @@ def _option(scope: Scope, node: nodes.Option) -> ir.Code:
 def check_expression(node: nodes.Expr, around: Surroundings, roll: bool = False) -> CheckedCommand:
     """Check an expression. With `roll`, even a field's dice are rolled rather than shown."""
     scope, parameters = _open(around)
-    value = commands.observed(scope, node, roll)
+    value = inference.value(scope, node) if roll else inference.shown(scope, node)
     return _close(scope, node.span, parameters, (ir.Return(node.span, value),))
 
 
@@ -94,7 +94,7 @@ def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:
     if not is_known or (block.owner and block.owner not in ruleset.shapes):
         raise mistake(f"The timer from {block.rule} belongs to something that no longer exists.")
     scope.shape = ruleset.shapes[block.owner] if block.owner else None
-    scope.checker.is_reviving = True
+    scope.checker.is_saved_timer = True
     scope.label, scope.roles = block.rule, block.roles
     scope.stage = "command" if block.in_command else "timer"
     prefix = f"state {block.rule} "

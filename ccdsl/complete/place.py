@@ -18,7 +18,7 @@ import attrs
 from ccdsl import syntax
 from ccdsl.check.declarations import values
 from ccdsl.check.expressions import inference, lists
-from ccdsl.check.scope import Checker, Present, Scope
+from ccdsl.check.scope import Present, Scope
 from ccdsl.check.statements import blocks
 from ccdsl.complete.prefix import (
     Line,
@@ -79,7 +79,7 @@ class Place:
         present: Mapping[str, Present] | None = None,
     ) -> Place:
         """Return the place at the end of these lines. `present` holds a table's creatures."""
-        place = cls(Scope(Checker(ruleset, present=present or {})), "pack")
+        place = cls(Scope(new_checker(ruleset, present=present or {})), "pack")
         if is_script:
             place._start_commands()
         for line, encloses in lead_up(lines):

@@ -1,4 +1,4 @@
-"""Following the links between names."""
+"""Graph search."""
 
 from collections.abc import Callable, Iterable
 

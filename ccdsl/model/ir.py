@@ -38,7 +38,7 @@ class Local(_Expr):
 
 @attrs.frozen(eq=False)
 class Slot(_Expr):
-    """A value of an event. A `pending` role may still hold dice, which reading it rolls."""
+    """A value of an event. A `pending` role may still hold dice, which are rolled on reading."""
 
     event: Expr
     of: EventDef
@@ -57,7 +57,7 @@ class Running(_Expr):
 
 @attrs.frozen(eq=False)
 class Read(_Expr):
-    """A field. Unless `certain`, only play can tell whether the owner has it."""
+    """A field. Unless `certain`, it is checked at run time that the owner has it."""
 
     owner: Expr
     key: Expr
@@ -128,14 +128,14 @@ class Each(_Expr):
 
 @attrs.frozen(eq=False)
 class Spoken(_Expr):
-    """Text for people. With nobody listening, only the parts that can affect play are run."""
+    """Text for people. In a silent variant, only the parts that have effects are run."""
 
     text: Expr
 
 
 @attrs.frozen(eq=False)
 class Overruled(_Expr):
-    """An event's result or define, unless the GM has said otherwise."""
+    """An event's result or define, which the GM may replace with `overruling`."""
 
     event: Expr
     key: str
@@ -220,9 +220,10 @@ class Return(_Statement):
 
 @attrs.frozen(eq=False)
 class Refused(_Statement):
-    """Run the body, and take it back if it is refused.
+    """Run the body, and roll it back if it is refused.
 
-    That has to happen, unless a creature is `excused`: then it may, if that creature is `out`.
+    With no `excused`, not being refused is an error. With one, a refusal is allowed only if that
+    creature is `out`.
     """
 
     body: Block
@@ -231,7 +232,7 @@ class Refused(_Statement):
 
 @attrs.frozen(eq=False)
 class Reaction(_Statement):
-    """Run the body, and take it back if it cannot happen, unless the command is `who`'s own."""
+    """Run the body. A refusal rolls back only the body, unless the command is `who`'s own."""
 
     body: Block
     who: Expr
@@ -247,7 +248,7 @@ Code = list[Statement]
 
 @attrs.frozen(eq=False)
 class Function:
-    """One that `nests` can lead to other functions, so it counts towards the limits."""
+    """One that `nests` may call other functions, so it counts towards the depth limit."""
 
     name: str
     label: str
@@ -349,10 +350,10 @@ def returned_by(function: Function | None) -> Expr | None:
 
 
 def is_a_name(node: Expr) -> bool:
-    """Tell whether code merely names a thing, as opposed to giving a copy of it."""
+    """Tell whether code refers to a declared thing itself, and not to a copy."""
     return isinstance(node, Call) and node.function == "prototype"
 
 
 def is_brief(node: Expr) -> bool:
-    """Tell whether code is so short that it may stand in both branches of a test."""
+    """Tell whether code is cheap enough to duplicate without a temporary."""
     return isinstance(node, Local | Const | Holder | Slot)

@@ -23,7 +23,7 @@ PASSES = {"first": 0, None: 1, "last": 2}
 _BLANKS = {"number": 0, "text": "", "side": "", "yes/no": False, "list": (), "map": {}}
 
 
-def blank(of: Type) -> Any:
+def blank(of: Type) -> object:
     """Return what a value of this type reads as before anything has set it."""
     return constant(0) if of.tag == "dice" else _BLANKS.get(of.tag)
 
@@ -98,7 +98,7 @@ class SlotDef(Entry):
     type: Type = UNKNOWN
     preposition: str | None = None
     has_default: bool = False
-    # The values of finished events that a result is made from, and whether it just repeats one.
+    # For a result: the slots of finished events that it reads, and whether it only copies one.
     reports: tuple[tuple[EventDef, SlotDef], ...] = ()
     is_copy: bool = False
 
@@ -125,7 +125,7 @@ class EventDef(Entry):
 
     @property
     def layout(self) -> tuple[str, ...]:
-        """What is in which slot, which has to hold for a kept event to be read under new rules."""
+        """The order of the slots. A saved event can be read only if this has not changed."""
         return tuple(self.slots)
 
     def role(self, preposition: str | None) -> SlotDef | None:
@@ -173,9 +173,8 @@ class Shape(Entry):
     shared: dict[str, SharedDef] = attrs.Factory(dict)
     defines: dict[str, DefineDef] = attrs.Factory(dict)
     rules: list[RuleDef] = attrs.Factory(list)
-    anchored: dict[tuple[str, str, int], list[RuleDef]] = attrs.Factory(
-        dict
-    )  # By stage and anchor.
+    # The rules that have an anchor, by stage and anchor.
+    anchored: dict[tuple[str, str, int], list[RuleDef]] = attrs.Factory(dict)
     actions: dict[str, str] = attrs.Factory(dict)
     tactics: str | None = None
     holdings: tuple[str, ...] = ()
@@ -197,14 +196,11 @@ class Shape(Entry):
         """Return the field that `give` puts such a thing in: the closest kind, lists first."""
         homes = [self.fields[key] for key in self.holdings]
         homes = [home for home in homes if home.type.element.name in thing.ancestry]
-        return min(
-            homes,
-            key=lambda home: (
-                thing.ancestry.index(home.type.element.name),
-                home.type.tag != "list",
-            ),
-            default=None,
-        )
+
+        def distance(home: FieldDef) -> tuple[int, bool]:
+            return thing.ancestry.index(home.type.element.name), home.type.tag != "list"
+
+        return min(homes, key=distance, default=None)
 
 
 @attrs.frozen
@@ -224,7 +220,7 @@ class BlockDef:
     rule: str
     text: str
     captured: tuple[tuple[str, Type], ...]
-    roles: tuple[tuple[str, str], ...]  # Name and preposition of those that pass down.
+    roles: tuple[tuple[str, str], ...]  # (name, preposition) that nested events inherit.
     is_test: bool
     in_command: bool
 
@@ -249,16 +245,16 @@ class Ruleset:
     stages: dict[str, tuple[int, ...]] = attrs.Factory(dict)  # Each one's anchor slots.
     tracked_events: set[str] = attrs.Factory(set)  # Those read from outside, as in `greet.guest`.
     reassigned: set[tuple[str, int]] = attrs.Factory(set)  # The slots of events that rules change.
-    unsettled: set[str] = attrs.Factory(set)  # Shapes whose defaults look at the game.
+    unsettled: set[str] = attrs.Factory(set)  # Shapes whose defaults read the game's state.
     health_fields: frozenset[str] = frozenset()  # Those that `health` is worked out from.
-    guarded_fields: set[str] = attrs.Factory(set)  # Those for which a write is more than a store.
-    # What `engine.changes` needs, to notice that a bound or a modified field has moved.
+    guarded_fields: set[str] = attrs.Factory(set)  # Those whose writes have side effects.
+    # What the engine needs, to notice that a bound or a modified field has moved.
     bound_inputs: frozenset[str] = frozenset()  # The fields that bounds are worked out from.
-    has_unsettled_bounds: bool = False  # Whether one looks beyond its own creature.
+    has_unsettled_bounds: bool = False  # Whether one reads beyond its own creature.
     followed_fields: tuple[str, ...] = ()  # Those with modifiers that a bound or `on change` sees.
     modifier_inputs: frozenset[str] = frozenset()  # The fields that those modifiers read.
     former: FormerNames = attrs.Factory(FormerNames)
-    uses: frozenset[str] = frozenset()  # The wordings by which `once per` rules are remembered.
+    uses: frozenset[str] = frozenset()  # The keys of the `once per` rules.
 
     def shape_id(self, id: str) -> str:
         """Return the id that a shape from a save has now, if it or its kind has been renamed."""

@@ -1,4 +1,8 @@
-"""Which pack may change which, and where two unrelated packs disagree."""
+"""Which pack may change which, and where two unrelated packs disagree.
+
+Each change is recorded against the declaration or member that it alters. Two different changes to
+one target conflict if neither pack uses the other, unless a third that uses both changes it too.
+"""
 
 from __future__ import annotations
 
@@ -52,7 +56,7 @@ class Ledger:
         return file.typed or (other.folder or other.id) in used
 
     def is_contested(self, file: PackFile, key: Key) -> bool:
-        """Tell whether unrelated packs, counting this one, have had a hand in a declaration."""
+        """Tell whether unrelated packs, counting this one, have changed a declaration."""
         files = [touch.file for touch in self._touches.get(key, ())] + [file]
         return any(not (self.sees(a, b) or self.sees(b, a)) for a, b in combinations(files, 2))
 

@@ -1,4 +1,4 @@
-"""Declarations by name, as they stand once every pack has had its say."""
+"""Declarations by name, after every pack's changes have been applied."""
 
 from __future__ import annotations
 
@@ -28,8 +28,10 @@ NAMESPACES: dict[type, str] = {
 }
 
 
-def key_of(node: nodes.Declaration) -> Key:
+def key_of(node: nodes.Declaration | Removal) -> Key:
     match node:
+        case Removal():
+            return node.key
         case nodes.Thing():
             return (f"thing {node.kind.key}", node.name.key)
         case nodes.TurnOrder():

@@ -1,28 +1,53 @@
-"""Finding packs and putting their files in load order."""
+"""Reading packs, and putting their files in load order.
+
+A depth-first search over `use` lines: a file comes after every file that it uses, and loads once.
+"""
 
 from __future__ import annotations
 
-import ntpath
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from functools import cache, lru_cache
-from pathlib import Path, PureWindowsPath
+from functools import lru_cache
+from pathlib import Path
 
 import attrs
 
 from ccdsl import syntax
-from ccdsl.cache import own_folder
 from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
-from ccdsl.names import listing, name_key, suggest
+from ccdsl.packs.locating import (
+    SUFFIX,
+    Request,
+    bundled_folder,
+    bundled_names,
+    files_in,
+    library_folders,
+    locate,
+    pack_names,
+    share_of,
+    user_folder,
+)
 from ccdsl.syntax import nodes
-from ccdsl.syntax.paths import as_on_disk, is_respelling, names_in, typed_path
-from ccdsl.syntax.sources import misnamed, require_no_save, without_added_ending
+from ccdsl.syntax.paths import is_respelling, names_in
+from ccdsl.syntax.sources import misnamed, without_added_ending
 
-SUFFIX = ".ccd"
-_SCRIPT = ".play"
-_DEEPEST = 20
+__all__ = [
+    "SUFFIX",
+    "PackFile",
+    "Request",
+    "Sources",
+    "bundled_folder",
+    "bundled_names",
+    "files_in",
+    "gather",
+    "is_bundled",
+    "library_folders",
+    "locate",
+    "pack_names",
+    "parsed",
+    "share_of",
+    "user_folder",
+]
 _MAY_USE = re.compile(r"^[^\w\n#]*use\b", re.IGNORECASE | re.MULTILINE)
 
 
@@ -36,70 +61,6 @@ class PackFile:
     folder: str | None = None
     typed: bool = False
     saved: bool = False  # This text was read from a save, where the GM cannot edit it.
-
-
-@attrs.frozen
-class Request:
-    """A pack's name or path, and the folder that it is relative to."""
-
-    name: str
-    is_path: bool
-    base: str
-    span: Span | None = attrs.field(default=None, eq=False)
-
-    @classmethod
-    def from_argument(cls, argument: str | os.PathLike[str]) -> Request:
-        """Read a command-line argument, which may be a pack's name or a path."""
-        text = os.fspath(argument)
-        is_path = (
-            text.lower().endswith((SUFFIX, _SCRIPT))
-            or ntpath.basename(text) != text
-            or not text.strip(".")
-        )
-        return cls(text, is_path and bool(text), str(Path.cwd()))
-
-    def moved_to(self, folder: Path) -> Request | None:
-        """Find this pack in a folder that it was copied to, by as much of its old path as fits."""
-        old = PureWindowsPath(ntpath.normpath(ntpath.join(self.base, self.name)))
-        parts = old.parts[bool(old.anchor) :][-_DEEPEST:]
-        for start in range(len(parts)):
-            if self.is_path:
-                request = Request("/".join(parts[start:]), True, str(folder))
-            else:
-                request = Request(self.name, False, str(folder.joinpath(*parts[start:-1])))
-            with suppress(Error):
-                found = Path(os.path.normpath(locate(request)))
-                if os.path.exists(found) and found.is_relative_to(os.path.normpath(folder)):
-                    return request
-        return None
-
-    def beside(self, near: Path, home: str | None) -> Request:
-        """Find this pack for a save that is in the folder `near`, and was last seen in `home`.
-
-        Packs beside a save come first, unless it was already there when this one was chosen.
-        """
-        if home == str(near):
-            return self if self.is_there() else self.moved_to(near) or self
-        return (self._followed(home, near) if home else None) or self.moved_to(near) or self
-
-    def _followed(self, old: str, new: Path) -> Request | None:
-        """Find the pack that lies from the folder `new` as this one did from `old`."""
-        with suppress(Error, ValueError):  # On Windows, two drives have no path between them.
-            place = os.path.join(self.base, self.name) if self.is_path else self.base
-            way = Path(os.path.relpath(place, old)).as_posix()
-            request = Request(way, True, str(new))
-            if not self.is_path:
-                request = Request(self.name, False, os.path.normpath(new / way))
-            found = locate(request)
-            if os.path.exists(found) and found.is_relative_to(request.base):
-                return request
-        return None
-
-    def is_there(self) -> bool:
-        try:
-            return os.path.exists(locate(self))
-        except Error:
-            return False
 
 
 @attrs.frozen
@@ -155,112 +116,12 @@ def parsed(source: Source) -> tuple[tuple[nodes.Declaration, ...], list[Diagnost
     return syntax.parse_pack(source)
 
 
-@cache
-def bundled_folder() -> Path:
-    """A wheel has the packs inside the package, and a checkout beside it.
-
-    `importlib.resources` would need an `__init__.py` among them to find the second.
-    """
-    package = Path(__file__).resolve().parents[1]
-    return package / "stdlib" if (package / "stdlib").is_dir() else package.parent / "stdlib"
-
-
-def user_folder() -> Path:
-    """Return where a user keeps packs that any table can `use` by name."""
-    return Path(os.environ.get("CCDSL_PACKS") or own_folder("data") / "packs").resolve()
-
-
-def pack_names(base: Path | None = None) -> list[str]:
-    """Return the packs that `use` can find by name."""
-    folders = [*library_folders(), *([base] if base else [])]
-    return sorted({path.stem for folder in folders for path in _packs_in(folder)})
-
-
-def bundled_names() -> list[str]:
-    """Return each name that `use` has for a bundled pack, or for one file of it."""
-    packs = _packs_in(bundled_folder())
-    parts = (f"{pack.name}.{file.stem}" for pack in packs for file in _packs_in(pack))
-    return [*(pack.stem for pack in packs), *parts]
-
-
-def library_folders() -> list[Path]:
-    return [bundled_folder(), user_folder()]
-
-
-def files_in(folder: Path) -> list[Path]:
-    """Return a folder's packs, in an order that is the same on every system."""
-    names = (name for name in names_in(folder) if name.lower().endswith(SUFFIX))
-    return [folder / name for name in sorted(names, key=name_key)]
-
-
-def _packs_in(folder: Path) -> list[Path]:
-    return [*files_in(folder), *filter(files_in, (folder / name for name in names_in(folder)))]
-
-
-def _named(folder: Path, parts: list[str]) -> Path | None:
-    for path in _packs_in(folder):
-        if name_key(path.name if os.path.isdir(path) else path.stem) == name_key(parts[0]):
-            found = _named(path, parts[1:]) if parts[1:] else path
-            if found:
-                return found
-    return None
-
-
-def locate(request: Request) -> Path:
-    """Return the file or folder that a request names."""
-    base, parts = Path(request.base), request.name.split(".")
-    if request.is_path:
-        path = typed_path(base, request.name)
-        if request.span and share_of(request.name):
-            hint = "Copy it to this computer, or name it by a relative path or a drive letter."
-            raise mistake("`use` does not reach other computers.", hint, request.span)
-        path = as_on_disk(path)
-        if os.path.isdir(path) or path.suffix.lower() == SUFFIX:
-            return path
-        if os.path.isfile(file := as_on_disk(Path(f"{path}{SUFFIX}"))):
-            return file
-        if path.suffix:
-            raise _no_such_pack(request)
-    elif parts[1:] and name_key(parts[-1]) == SUFFIX[1:]:
-        return locate(attrs.evolve(request, is_path=True))
-    found = _named(bundled_folder(), parts) or _named(base, parts) or _named(user_folder(), parts)
-    if found := found or _named(base, [request.name]):  # A file's own name may have a dot in it.
-        return found
-    raise _no_such_pack(request)
-
-
-def share_of(path: str) -> str | None:
-    """Return the network share that a path is on. Windows signs in to any that it is given."""
-    drive = ntpath.splitdrive(path)[0]
-    return ntpath.normcase(drive) if len(drive) > len("C:") else None
-
-
-def _no_such_pack(request: Request) -> Error:
-    base, parts = Path(request.base), request.name.split(".")
-    stem = without_added_ending(request.name).removesuffix(SUFFIX)
-    if not share_of(stem):
-        require_no_save(as_on_disk(typed_path(base, request.name)), request.name, request.span)
-    if not share_of(stem) and (error := misnamed(typed_path(base, stem + SUFFIX), request.span)):
-        return error
-    if request.is_path and Path(request.name).suffix:
-        hint = f"A pack is a file whose name ends in `{SUFFIX}`, or a folder of them."
-        if request.name.lower().endswith(_SCRIPT):
-            hint = "It is a script, which `ccdsl run` carries out."
-        return mistake(f"`{request.name}` is not a pack.", hint, request.span)
-    known = pack_names(base)
-    folder = _named(bundled_folder(), parts[:1]) or _named(base, parts[:1])
-    if parts[1:] and (folder := folder or _named(user_folder(), parts[:1])) and files_in(folder):
-        known = [f"{parts[0]}.{path.stem}" for path in files_in(folder)]
-    nearest = suggest(request.name, known, f"The packs here are {listing(known, 'and')}.")
-    return mistake(f"There is no pack called `{request.name}`.", nearest, request.span)
-
-
 def is_bundled(file: PackFile) -> bool:
     return not file.typed and not os.path.isabs(file.id)
 
 
 def _identify(path: Path) -> str:
-    """Name a bundled file the same on every machine, so that saves travel."""
+    """Give a bundled file the same id on every machine, so that saves are portable."""
     bundled = path.is_relative_to(bundled_folder())
     return path.relative_to(bundled_folder()).as_posix() if bundled else str(path)
 
@@ -287,7 +148,7 @@ class _Gatherer:
             return [self.load_file(real, folder, asked_at)]
         if _identify(real) == asking_folder:
             return []
-        for name in map(without_added_ending, names_in(real)):  # Or its rules would go unheeded.
+        for name in map(without_added_ending, names_in(real)):  # A misnamed file is an error.
             if name.lower().endswith(SUFFIX) and (error := misnamed(real / name, asked_at)):
                 raise error
         if not (files := files_in(real)):
@@ -297,7 +158,7 @@ class _Gatherer:
         return [self.load_file(file, _identify(real), asked_at) for file in spelled]
 
     def as_first_spelled(self, path: Path) -> Path:
-        """On a disk that ignores capitals, one file or folder has many paths, but loads once."""
+        """On a case-insensitive disk, return the spelling by which a path was first loaded."""
         ids = (id for id in (*self.loading, *self.files) if os.path.isabs(id))
         for known in (each for id in ids for each in (id, os.path.dirname(id))):
             if is_respelling(known, str(path)):
@@ -347,6 +208,7 @@ def _requests_in(source: Source, base: Path) -> Iterator[Request]:
     """Read just the `use` lines, so that a pack that is compiled already is never parsed."""
     if not _MAY_USE.search(source.text):
         return
+    # Imported late, because the parser is slow to load and a cached pack may not need it.
     from ccdsl.syntax.parser import declaration_parser
     from ccdsl.syntax.splitting import whole
 

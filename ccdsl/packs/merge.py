@@ -154,11 +154,7 @@ class _Merger:
             return self.report(name.span, message, hint, name_of(old.node).span)
         if isinstance(node, nodes.Remove):
             self.ledger.touch(file, owner, member, node)
-            latest = (
-                e
-                for e in old.edits[::-1]
-                if key == (e.key if isinstance(e, Removal) else key_of(e))
-            )
+            latest = (edit for edit in reversed(old.edits) if key_of(edit) == key)
             if not member:
                 self.removed[owner] = self.merged.declared.pop(owner)
                 self.merged.removed[owner] = node.span
@@ -178,7 +174,7 @@ class _Merger:
         return None
 
     def may_revive(self, file: PackFile, key: Key, node: nodes.Change | nodes.Remove) -> bool:
-        """What one pack removes, another may have its own plans for: the ledger judges those."""
+        """Tell whether to restore a removed declaration, so that any conflict is reported later."""
         is_change = isinstance(node, nodes.Change) and node.verb == "change"
         return not is_change or self.ledger.is_contested(file, key)
 

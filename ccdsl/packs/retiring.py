@@ -1,23 +1,24 @@
-"""Keeping a removed thing for the packs that name it and know nothing of its removal."""
+"""Keeping a removed thing for the packs that name it and do not build on the one that removes it.
+
+Banning a thing must not break a ready-made creature that has it. This is a reachability search:
+start from every remaining declaration, and follow each name in its syntax tree that is a removed
+thing's. A thing that is reached is "retired": it still exists, but only for the files that name it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ccdsl.errors import Span
-from ccdsl.names import words_in
 from ccdsl.packs.conflicts import Ledger
-from ccdsl.packs.declarations import Declared, Key, Removal
+from ccdsl.packs.declarations import Declared, Key
 from ccdsl.syntax import nodes
+from ccdsl.syntax.trees import nodes_in
 
 
 def retire(
     declared: dict[Key, Declared], removed: dict[Key, Declared], ledger: Ledger
 ) -> dict[Key, tuple[Declared, frozenset[str]]]:
-    """Return each removed thing that is still needed, with the files that may go on naming it.
-
-    Banning a thing must not break a ready-made creature that has it.
-    """
+    """Return each removed thing that is still needed, with the files that may go on naming it."""
     gone = [key for key in removed if key[0].startswith("thing ") and key not in declared]
     by_name: dict[str, list[tuple[Key, set[str]]]] = {}
     for key in gone:
@@ -25,18 +26,22 @@ def retire(
     users: dict[Key, set[str]] = {}
     needed = list(declared.values()) if gone else []
     while needed:
-        for span in _parts(needed.pop()):
-            named = (each for word in words_in(span.text) for each in by_name.get(word, ()))
-            for key in (key for key, unaware in named if span.source.name in unaware):
+        for name in _names_in(needed.pop()):
+            file = name.span.source.name
+            for key in (key for key, unaware in by_name.get(name.key, ()) if file in unaware):
                 if key not in users:
                     needed.append(removed[key])
-                users.setdefault(key, set()).add(span.source.name)
+                users.setdefault(key, set()).add(file)
     return {key: (removed[key], frozenset(users[key])) for key in gone if key in users}
 
 
-def _parts(declared: Declared) -> Iterator[Span]:
-    """Yield a declaration's own text, and whatever other packs have added to it."""
-    node = declared.node
-    added = node.members if isinstance(node, nodes.Rule | nodes.Event) else declared.edits
-    yield node.span
-    yield from (part.span for part in added if not isinstance(part, Removal))
+def _names_in(declared: Declared) -> Iterator[nodes.Name]:
+    """Yield whatever could be a name in a declaration, or in what other packs have added to it."""
+    for node in nodes_in((declared.node, *declared.edits)):
+        match node:
+            case nodes.Name():
+                yield node
+            case nodes.Text(parts=[str(text)]):
+                yield nodes.Name(node.span, text)
+            case nodes.Labelled():  # `(…)[key]` parses as a label.
+                yield nodes.Name(node.span, node.label.strip('"“”'))

@@ -1,7 +1,7 @@
 """Refusing modifiers on fields that rules spend.
 
-Spending lowers the stored value, which knows nothing of what a modifier adds, so the points would
-be shown and never be there to spend. A field is spent if a rule subtracts from it and it is a
+Spending lowers the stored value, which excludes modifiers, so added points would be shown but could
+never be spent. A field is spent if a rule subtracts from it and it is a
 supply: it starts as or is capped by another field, stops at 0, makes up `health`, or is a price
 that the subtracting rule demands first. A score that a rule merely lowers, as a poison might, keeps
 its modifiers.
@@ -68,7 +68,7 @@ def _is_a_supply(ruleset: Ruleset, field: FieldDef) -> bool:
 
 
 def _demanded(checker: Checker, function: ir.AnyFunction) -> set[str]:
-    """Name what a function's `require` lines read, and the rules that forbid its event."""
+    """Return the names read by a function's `require` lines and its event's `forbid` rules."""
     tests = [
         test
         for statement in ir.statements_in(function.body)
@@ -84,7 +84,7 @@ def _demanded(checker: Checker, function: ir.AnyFunction) -> set[str]:
 
 
 def _refuses(statement: ir.Statement) -> bool:
-    return isinstance(statement, ir.Do) and "unmet" in names_in(statement.value)
+    return isinstance(statement, ir.Do) and "unmet" in names_in(statement)
 
 
 def _mistake(span: Span, field: FieldDef, spending: Span) -> Diagnostic:

@@ -24,9 +24,9 @@ def warnings(checker: Checker, merged: Merged) -> list[Diagnostic]:
         *_idle_rules(checker),
         *_events_that_are_over(checker),
         *_unused_state(checker, merged),
-        *_starting_figures(checker),
-        *_removed_in_vain(checker, merged),
-        *_second_homes(checker),
+        *_shadowed_holder_fields(checker),
+        *_removed_but_used(checker, merged),
+        *_duplicate_holdings(checker),
     ]
 
 
@@ -79,7 +79,7 @@ def _always_no(test: ir.Expr) -> bool:
 
 
 def _events_that_are_over(checker: Checker) -> Iterator[Diagnostic]:
-    """Find reads of an event that is never there to read, which would quietly give blanks."""
+    """Find reads of an event that never happens in the same action, which give blanks."""
 
     @cache
     def within(event: str) -> set[str]:
@@ -91,8 +91,8 @@ def _events_that_are_over(checker: Checker) -> Iterator[Diagnostic]:
     def can_read(during: str, other: str) -> bool:
         return during in within(other) or any({during, other} <= within(each) for each in actions)
 
-    possible = {name.span for during, name in checker.looks_out if can_read(during, name.key)}
-    for during, name in checker.looks_out:
+    possible = {name.span for during, name in checker.event_reads if can_read(during, name.key)}
+    for during, name in checker.event_reads:
         if name.span not in possible:
             apart = f"`{name.text}` is never part of the same action as `{during}`"
             message = f"{apart}, so this is 0, no or none."
@@ -103,7 +103,7 @@ def _unused_state(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
     ruleset = checker.ruleset
     read = {_identity(entry) for span, entry in checker.references if span not in checker.written}
     tested = {word for _, example in merged.examples for word in words_in(example.commands.text)}
-    # A bundled game's examples use many words, and none of them for a homebrew state.
+    # A word in a bundled game's examples does not count as a use of a homebrew state.
     homebrew = {each.file.source for each in merged.declared.values() if not is_bundled(each.file)}
     own_examples = (example for file, example in merged.examples if not is_bundled(file))
     tested_at_home = {word for example in own_examples for word in words_in(example.commands.text)}
@@ -117,8 +117,8 @@ def _unused_state(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
             yield _warning(state.span, f"Nothing reads the state `{state.name}`.", hint)
 
 
-def _removed_in_vain(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
-    """A ready-made creature may keep a banned thing, but a rule would go on handing it out."""
+def _removed_but_used(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
+    """Find removed things that a rule still uses, and so would bring back into play."""
     ruleset = checker.ruleset
     steps = [rule.span for rule in ruleset.all_rules()] + [e.span for e in ruleset.events.values()]
     for key, (declared, _) in merged.retired.items():
@@ -130,8 +130,8 @@ def _removed_in_vain(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
             yield attrs.evolve(_warning(merged.removed[key], message, hint), related=related)
 
 
-def _second_homes(checker: Checker) -> Iterator[Diagnostic]:
-    """Find a creature's second list of one kind, which usually means to name and not to hold."""
+def _duplicate_holdings(checker: Checker) -> Iterator[Diagnostic]:
+    """Find a creature's second list that holds one kind, which usually lacks a `by name`."""
     for shape in checker.ruleset.shapes.values():
         homes: dict[Type, FieldDef] = {}
         for field in shape.fields.values() if shape.is_creature and shape.is_kind else ():
@@ -143,8 +143,8 @@ def _second_homes(checker: Checker) -> Iterator[Diagnostic]:
                     yield _warning(field.span, message, hint)
 
 
-def _starting_figures(checker: Checker) -> Iterator[Diagnostic]:
-    """Find bare reads of a thing's field from which its holder's field of that name starts."""
+def _shadowed_holder_fields(checker: Checker) -> Iterator[Diagnostic]:
+    """Find bare names that read a thing's field, where its holder's was probably meant."""
     holders = checker.ruleset.shapes[CREATURE_KIND].fields
     reads = [
         (span, entry)

@@ -45,7 +45,9 @@ def declare_event(checker: Checker, node: nodes.Event, owner: Shape | None = Non
     if owner:
         event.owners.append(owner.id)
         function = owner.actions[event.key] = checker.unique(function)
-    _EventChecker(checker, event, node, owner, function).declare_members()
+    _EventChecker(
+        checker, event, node, owner, function, Entry(event.name, node.span)
+    ).declare_members()
 
 
 def _declare_roles(
@@ -91,28 +93,19 @@ def _results(body: nodes.Block) -> Iterator[nodes.Result]:
             yield from _results(getattr(node, "body", ()))
 
 
+@attrs.define
 class _EventChecker:
-    def __init__(
-        self,
-        checker: Checker,
-        event: EventDef,
-        node: nodes.Event,
-        owner: Shape | None,
-        function: str,
-    ) -> None:
-        self.checker, self.event, self.node = checker, event, node
-        self.owner, self.function = owner, function
-        self.states: dict[SlotDef, ir.Store | None] = {}
-        self.body = Entry(event.name, node.span)
-        self.defaults: tuple[ir.Store, ...] = ()
-        self.steps: ir.Block = ()
+    checker: Checker
+    event: EventDef
+    node: nodes.Event
+    owner: Shape | None
+    function: str
+    body: Entry  # The key under which checking the body is pending.
+    states: dict[SlotDef, ir.Store | None] = attrs.Factory(dict)
 
     def scope(self, stage: str, with_owner: bool = True) -> Scope:
-        label = self.event.label
-        owner = self.owner if with_owner else None
-        return Scope(
-            self.checker, label, owner, self.event, stage, roles=rules.passed_down(self.event)
-        )
+        event, owner = self.event, self.owner if with_owner else None
+        return Scope(self.checker, event.label, owner, event, stage, roles=rules.passed_down(event))
 
     def starting(self, slot: SlotDef) -> Scope:
         return attrs.evolve(self.scope("value"), starting=slot)
@@ -160,16 +153,13 @@ class _EventChecker:
         # Each thing that grants the action starts the state in its own way.
         start = Entry(slot.name, node.span)
         checker.pending[start] = finish
-        checker.pending.setdefault(slot, partial(self.resolve, start))
-
-    def resolve(self, entry: Entry) -> None:
-        self.checker.resolved(entry)
+        checker.pending.setdefault(slot, partial(checker.resolved, start))
 
     def place(self, slot: SlotDef) -> ir.Slot:
         return ir.Slot(slot.type, ir.Local(UNKNOWN, ir.EVENT), self.event, slot.index)
 
     def type_result(self, slot: SlotDef, node: nodes.Result) -> None:
-        self.resolve(self.body)
+        self.checker.resolved(self.body)
         if slot.type == UNKNOWN:
             slot.type = values.guess(node.value)
 
@@ -186,14 +176,11 @@ class _EventChecker:
             carry_out = ir.Call(YES_NO, f"carry_out_{event.key}", (ir.Local(UNKNOWN, ir.EVENT),))
             nothing = (ir.Return(node.span, constant(None)),)
             body = (ir.If(node.span, ((ir.Not(YES_NO, carry_out), nothing),)),)
-        self.defaults, self.steps = tuple(defaults), body
         # A state may itself be waiting on this body, so assemble the function after them all.
-        self.checker.pending[Entry(event.name, node.span)] = self.assemble
+        assemble = partial(self.assemble, tuple(defaults), body)
+        self.checker.pending[Entry(event.name, node.span)] = assemble
 
-    def assemble(self) -> None:
-        states = tuple(filter(None, self.states.values()))
-        has_this = self.owner is not None
-        function = ir.EventFunction(
-            self.function, self.event, has_this, self.defaults, states, self.steps
-        )
+    def assemble(self, defaults: tuple[ir.Store, ...], body: ir.Block) -> None:
+        states, has_this = tuple(filter(None, self.states.values())), self.owner is not None
+        function = ir.EventFunction(self.function, self.event, has_this, defaults, states, body)
         self.checker.functions.append(function)

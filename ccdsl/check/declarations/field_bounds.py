@@ -1,4 +1,4 @@
-"""Checking fields' bounds, and working out what can move a bound or a modified field."""
+"""Checking fields' bounds, and indexing the fields that bounds and modifiers depend on."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _KEY = "key"
 
 
 def declare_bounds(scope: Scope, field: FieldDef, written: tuple[nodes.Bound, ...]) -> None:
-    """Give a field its bounds, in place of those that it inherits. `none` lifts one."""
+    """Give a field its bounds, in place of those that it inherits. `none` removes one."""
     for place, node in enumerate(written):
         if any(earlier.operator == node.operator for earlier in written[:place]):
             scope.report(node.span, f"`{node.operator}` is given twice.", "Keep one of them.")
@@ -55,7 +55,7 @@ def _declare(outer: Scope, field: FieldDef, node: nodes.Bound) -> Bound:
 
 
 def index(checker: Checker, reads: Reads) -> None:
-    """Record which writes have to be followed up, so that all the others cost nothing."""
+    """Record which writes can move a bound or a modified field, so that the rest stay fast."""
     ruleset = checker.ruleset
     fields = [field for shape in ruleset.shapes.values() for field in shape.fields.values()]
     functions = {bound.function for f in fields for bound in (f.floor, f.ceiling) if bound}
@@ -74,19 +74,8 @@ def index(checker: Checker, reads: Reads) -> None:
         name
         for function in checker.functions
         if isinstance(function, ir.RuleFunction) and function.rule.stage in stages
-        for value in _values_in(function)
-        for name in names_in(value)
+        for name in names_in(function)
     ]
     ruleset.modifier_inputs = reads.fields_behind(*read)
     ruleset.guarded_fields |= ruleset.bound_inputs | ruleset.modifier_inputs
     ruleset.guarded_fields |= {field.key for field in fields if field.floor or field.ceiling}
-
-
-def _values_in(function: ir.RuleFunction) -> list[ir.Expr]:
-    values = [guard.test for guard in function.guards]
-    for statement in ir.statements_in(function.body):
-        parts = attrs.astuple(statement, recurse=False)
-        values += [part for part in parts if isinstance(part, ir.Expr)]
-        if isinstance(statement, ir.If):
-            values += [test for test, _ in statement.branches]
-    return values

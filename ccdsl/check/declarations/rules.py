@@ -1,4 +1,9 @@
-"""Checking a rule's header: whose events it sees, when it applies, and how it is indexed."""
+"""Checking a rule: the stages that it hooks, its anchor, its guards and its body.
+
+A header becomes one function for each stage that it names. A role written as `me` or `this` becomes
+the anchor, by which the engine indexes the rule. Other roles, `once per` and `when` become guards.
+A field modifier is checked once to find the fields that it changes, then again for each of them.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +39,7 @@ _AS_READ, _AS_STORED = ("old", "new"), ("old stored", "new stored")  # What `on 
 
 @attrs.define
 class _Header:
-    """What one stage of one handler has been found to need."""
+    """The result of checking a handler's header for one stage."""
 
     scope: Scope
     stage: str
@@ -151,7 +156,7 @@ def _filter(header: _Header, event: EventDef, slot: SlotDef, node: nodes.Expr) -
     elif isinstance(node, nodes.Var) and scope.ruleset.kind(word) and word not in event.slots:
         test = comparisons.kind_test(scope, role, nodes.Is(node.span, node, node.name))
     else:
-        # The event's own names would make `to target` mean nothing at all.
+        # Hide the event's own names, or `to target` would compare a role with itself.
         value = inference.infer(attrs.evolve(scope, event=None), node, slot.type)
         if word != "none" and not may_fit(
             scope.ruleset, widened(scope.ruleset, value.type), slot.type
@@ -267,7 +272,7 @@ def _is_own_death(test: nodes.Expr | None) -> bool:
 
 
 def _stop_at_death(header: _Header, trigger: nodes.Node) -> None:
-    """Pass over a recurring rule of the dead. An encounter's end still tidies up after them."""
+    """Skip a recurring rule if its holder is dead, except at the end of an encounter."""
     scope = header.scope
     recurs = isinstance(trigger, nodes.Moment) and header.stage != "end encounter"
     if recurs and scope.shape and DEAD in scope.ruleset.members:
@@ -295,14 +300,14 @@ def _once(header: _Header, period: nodes.Name, rule: str) -> None:
 
 
 def _use_of(scope: Scope, node: nodes.Handler, period: nodes.Name) -> str:
-    """Name a rule's use by wording, not place, so that an edit elsewhere does not restore it."""
+    """Key a `once per` by the rule's wording, so that moving the rule does not reset it."""
     wording = f"{scope.label}: {' '.join(node.trigger.span.text.split())} once per {period.key}"
     alike = scope.checker.limited_rules.setdefault(wording, {})
     return f"{wording} {alike.setdefault(node.span, len(alike) + 1)}"
 
 
 def _as_reaction(scope: Scope, span: Span, body: ir.Block) -> ir.Block:
-    """A thing's rule is its holder's reaction, and a rule for a moment is nobody's command."""
+    """Wrap a thing's rule as its holder's reaction, and a timed rule as nobody's."""
     if scope.event is None and scope.stage not in ("change", "field"):
         return scope.reaction(span, body, None, may_refuse=scope.shape is None)
     if scope.shape is None or scope.stage in ("field", "forbid"):

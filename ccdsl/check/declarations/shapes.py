@@ -26,7 +26,7 @@ class Outline:
 
 
 def outline_shapes(checker: Checker, merged: Merged) -> list[Outline]:
-    """Name every kind and thing. Parents come before their heirs."""
+    """Declare every kind and thing, parents before children."""
     retired = {key: old for key, (old, _) in merged.retired.items()}
     builder = _Outliner(checker, merged, merged.declared | retired)
     checker.ruleset.removed = {
@@ -108,7 +108,7 @@ class _Outliner:
     def edited(
         self, members: list[nodes.Member], edit: nodes.Member | Removal, owner: nodes.Name
     ) -> list[nodes.Member]:
-        key = edit.key if isinstance(edit, Removal) else key_of(edit)
+        key = key_of(edit)
         places = [at for at, member in enumerate(members) if key_of(member) == key]
         if isinstance(edit, Removal):
             if not places:
@@ -157,27 +157,20 @@ def _declare_member(
     if isinstance(node, nodes.Field) and key in shape.shared:
         node = nodes.State(node.span, node.name, node.type, node.value, True, None, node.bounds)
     is_shared = isinstance(node, nodes.State) and node.shared
-    home = (
-        shape.defines
-        if isinstance(node, nodes.Define)
-        else shape.shared
-        if is_shared
-        else shape.fields
-    )
+    is_define = isinstance(node, nodes.Define)
+    home = shape.defines if is_define else shape.shared if is_shared else shape.fields
     if key in RESERVED or (old and key not in home):
         message = f"`{node.name.text}` already means something else in `{shape.name}`."
         checker.report(node.name.span, message, "Pick another name.")
         return
-    scope = Scope(
-        checker, shape.name, shape, stage="define" if isinstance(node, nodes.Define) else "value"
-    )
+    scope = Scope(checker, shape.name, shape, stage="define" if is_define else "value")
     if isinstance(node, nodes.Define):
         shape.defines[key] = values.declare_define(scope, node, ("this",), shape.defines.get(key))
     elif isinstance(node, nodes.State) and node.shared:
         shape.shared[key] = values.declare_shared(checker, shape.id, node)
     else:
         _declare_field(scope, shape, node)
-    if shape.member(key) and (old is None or isinstance(node, nodes.Define)):
+    if shape.member(key) and (old is None or is_define):
         checker.ruleset.members.setdefault(key, []).append(shape)
 
 
@@ -192,7 +185,7 @@ def _written_type(checker: Checker, node: nodes.Field | nodes.State, shape: Shap
 
 
 def _for_a_missing_field(ruleset: Ruleset, shape: Shape, node: nodes.Field) -> str | None:
-    """A state would be accepted, but would do nothing, so the likelier meanings come first."""
+    """Return a hint for an unknown field. `state` comes last, as it would silently do nothing."""
     name, value = node.name, node.value.span.text if node.value else "1"
     if name.key in ruleset.events:
         rule = f"on {next(iter(ruleset.events_with(shape)), 'EVENT')}"
@@ -234,10 +227,7 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
         field = FieldDef(name.text, node.span, owner=shape.id, type=written or UNKNOWN)
         field.is_state = isinstance(node, nodes.State)
         element = field.type.element
-        is_held = (
-            element.tag == "thing"
-            and CREATURE_KIND not in checker.ruleset.shapes[element.name].ancestry
-        )
+        is_held = element.tag == "thing" and not checker.ruleset.shapes[element.name].is_creature
         field.holds = is_held and isinstance(node, nodes.Field) and not node.by_name
         if field.holds and element.name == CONDITION_KIND and name.key != "conditions":
             checker.diagnostics.append(_holds_conditions(node))

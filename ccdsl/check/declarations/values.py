@@ -54,7 +54,7 @@ def read_type(checker: Checker, node: nodes.TypeRef) -> Type:
 
 
 def guess(node: nodes.Expr) -> Type:
-    """Return the likely type of an expression that is needed in order to check itself."""
+    """Guess an expression's type, for a declaration that refers to itself."""
     match node:
         case nodes.Compare() | nodes.Logic() | nodes.Not() | nodes.Is() | nodes.Attempt():
             return YES_NO
@@ -106,12 +106,9 @@ def start_with(scope: Scope, entry: FieldDef | SharedDef, node: nodes.Expr | Non
         if isinstance(value, ir.Const):
             entry.constant = value.value
             return
-        if (
-            isinstance(entry, FieldDef)
-            and isinstance(value, ir.Read)
-            and isinstance(node, nodes.Var)
-        ):
-            entry.mirrors = node.name.key if value.type == NUMBER else None
+        is_a_number_field = isinstance(value, ir.Read) and value.type == NUMBER
+        if isinstance(entry, FieldDef) and isinstance(node, nodes.Var) and is_a_number_field:
+            entry.mirrors = node.name.key
         entry.function = scope.checker.unique("default")
         scope.nests = True
         body = (ir.Return(node.span, value),)
@@ -121,7 +118,7 @@ def start_with(scope: Scope, entry: FieldDef | SharedDef, node: nodes.Expr | Non
 
 
 def require_a_blank(checker: Checker, name: nodes.Name, of: Type) -> None:
-    """Report state that is given no value, if its type has nothing like 0 or no to start from."""
+    """Report state that is given no value, if its type has no default such as 0 or no."""
     if blank(of) is None and of.tag != "optional":
         hint = f"Write `state {name.text} = …`."
         checker.report(name.span, f"`{name.text}` needs a value to start with.", hint)
@@ -222,7 +219,7 @@ def declare_table(checker: Checker, node: nodes.Table) -> None:
                 ir.If(row.span, ((ir.Logic(YES_NO, "and", tests), (ir.Return(row.span, value),)),))
             )
         reason = ir.Call(TEXT, "text", (constant(f'"{table.name}" has no row for '), roll))
-        body.append(ir.Do(node.dice.span, ir.Call(UNKNOWN, "refuse", (reason,))))
+        body.append(ir.do(node.dice.span, "refuse", reason))
         scope.function(table.function, node.span, (), tuple(body))
 
     checker.pending[table] = finish

@@ -61,7 +61,7 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
 
 
 def _held_copy(scope: Scope, holder: ir.Expr, name: nodes.Name) -> ir.Expr | None:
-    """`Ana.Lamp` is the copy that she holds, where a bare `Lamp` is the original."""
+    """Check `Ana.Lamp`, the copy that she holds. A bare `Lamp` is the declared original."""
     things = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
     if len(things) != 1:
         return None
@@ -87,7 +87,7 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
         ):
             scope.checker.tracked_events.add(node.name.key)
             if scope.stage in ("modify", "before", "on", "forbid", "instead of"):
-                scope.checker.looks_out.append((scope.cause, node.name))
+                scope.checker.event_reads.append((scope.cause, node.name))
             scope.checker.refer(node.span, scope.ruleset.events[node.name.key])
             return ir.Running(Type("event", node.name.key), node.name.key, or_finished=True)
     return present(scope, inference.name_or_value(scope, node), node.span)
@@ -246,7 +246,7 @@ def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span
         arithmetic.require_whole(scope, argument.value)
         given[name.key] = inference.check(scope, argument.value, of)
     require_fields(scope, shape, given, span)
-    scope.does(ROLLS, span)  # Its fields' defaults may.
+    scope.does(ROLLS, span)  # Its fields' defaults may roll dice.
     values = ir.Items(UNKNOWN, tuple(given.values()))
     of = thing_of(shape.id)
     return scope.call(of, "make", constant(shape.id), constant(tuple(given)), values, span=span)

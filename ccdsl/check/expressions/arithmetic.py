@@ -127,7 +127,7 @@ def require_whole(scope: Scope, node: nodes.Expr, scales: bool = False) -> None:
                 hint = f"Count in smaller units, or write `{node.span.text} rounded down`."
                 hint = "Scale by a decimal, as in `*= 0.5`, or use `/= 2`." if scales else hint
                 mistake = Diagnostic(node.span, message, hint, is_playable=True)
-                if not scope.checker.is_reviving:  # A timer in a saved game goes on as it was.
+                if not scope.checker.is_saved_timer:  # A timer in a saved game goes on as it was.
                     scope.checker.diagnostics.append(mistake)
 
 

@@ -20,10 +20,10 @@ def compare(scope: Scope, node: nodes.Compare) -> ir.Expr:
 
 
 def sides(scope: Scope, node: nodes.Compare) -> tuple[ir.Expr, ir.Expr]:
-    """Check both sides. A lone name or list is read in the light of the other side."""
+    """Check both sides. A bare name or list takes the other side's type as its hint."""
     if node.operator not in ("==", "!="):
         return inference.check(scope, node.left, NUMBER), inference.check(scope, node.right, NUMBER)
-    swap = _vagueness(scope, node.left) > _vagueness(scope, node.right)
+    swap = _ambiguity(scope, node.left) > _ambiguity(scope, node.right)
     clear, vague = (node.right, node.left) if swap else (node.left, node.right)
     first = inference.value(scope, clear)
     second = inference.infer(scope, vague, widened(scope.ruleset, first.type))
@@ -33,7 +33,7 @@ def sides(scope: Scope, node: nodes.Compare) -> tuple[ir.Expr, ir.Expr]:
     return (second, first) if swap else (first, second)
 
 
-def _vagueness(scope: Scope, node: nodes.Expr) -> int:
+def _ambiguity(scope: Scope, node: nodes.Expr) -> int:
     if isinstance(node, nodes.Text | nodes.ListOf):
         return 3
     if isinstance(node, nodes.Var):

@@ -1,4 +1,4 @@
-"""Checking a statement that sets off an event: matching its roles and filling in the rest."""
+"""Checking the firing of an event: matching the written roles and filling in the rest."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _MISSING_STATEMENTS = {
     "shuffle": "To pick at random, write `LIST[1d(count LIST)]`.",
     "sort": "To pick the first in an order, write `lowest LIST by FIELD`.",
 }
-OMITTED = ...  # Stands for a role whose default the event works out.
+OMITTED = ...  # Passed for a role that is left to its default.
 
 
 def event_named(scope: Scope, name: nodes.Name, *others: str) -> EventDef | None:
@@ -71,7 +71,7 @@ def matched_roles(
 
 
 def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
-    """Return code that runs the event and gives it, or gives none if it did not happen."""
+    """Return code that runs the event. Its value is the event, or none if it did not happen."""
     words = (*STATEMENT_WORDS, *(COMMAND_WORDS if scope.in_command else ()))
     event = event_named(scope, node.event, *words)
     if event and event.key in BUILT_IN_EVENTS:
@@ -97,7 +97,7 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
     function, named = ("perform", [constant(event.key)]) if event.owners else (event.function, [])
     doer = event.role("by")
     if event.is_action and not (scope.directs or scope.in_choice):
-        # An action that follows on is always a reaction; one that comes first, if someone else's.
+        # An action fired after the event is a reaction. Before it, only another creature's is.
         follows = scope.event is None or scope.stage == "on"
         if follows or (doer and (doer in given or scope.stage == "before")):
             place = None if follows or not doer else len(named) + doer.index - 1
@@ -115,16 +115,16 @@ def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
         return constant(node.name.text, TEXT)  # At the table a word needs no quotes.
     value = inference.infer(scope, node, slot.type)
     if slot.type.required == NUMBER and value.type.required.tag == "dice":
-        return arithmetic.numeric(scope, value, node.span)  # The event rolls them when it must.
-    return convert(scope, seated(scope, value, node.span), slot.type, node.span)
+        return arithmetic.numeric(scope, value, node.span)  # The event rolls them when first read.
+    return convert(scope, require_in_play(scope, value, node.span), slot.type, node.span)
 
 
-def seated_creature(scope: Scope, node: nodes.Expr) -> ir.Expr:
-    return seated(scope, inference.check(scope, node, CREATURE), node.span)
+def creature_in_play(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    return require_in_play(scope, inference.check(scope, node, CREATURE), node.span)
 
 
-def seated(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
-    """Report the name of a kind of creature where one at the table is needed."""
+def require_in_play(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
+    """Report a declared creature's name used where a creature at the table is needed."""
     shape = lookup.named_shape(scope, value)
     if shape is None or not shape.is_creature:
         return value
@@ -166,7 +166,7 @@ def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Exp
 
 
 def attempt(scope: Scope, node: nodes.Attempt) -> ir.Expr:
-    subject = seated_creature(scope, node.subject)
+    subject = creature_in_play(scope, node.subject)
     outcome = fire(scope, node.event, subject)
     if outcome is ir.MISTAKE:
         return outcome

@@ -1,4 +1,9 @@
-"""Checking expressions: working out each one's type and its code."""
+"""The ways to check an expression, which everything else in the checker uses.
+
+Checking is bidirectional. `infer` works out a type from the bottom up, with the expected type only
+as a hint: it decides, say, whether `"Lamp"` is text or a thing. `check` then converts the result
+to the expected type, which may roll dice or test for `none`, or reports that it does not fit.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +17,7 @@ from ccdsl.syntax import nodes
 
 
 def infer(scope: Scope, node: nodes.Expr, want: Type | None = None) -> ir.Expr:
-    """Check an expression. `want` only helps to read it; the result may be of another type."""
+    """Check an expression. `want` is only a hint: the result may be of another type."""
     return scope.checker.dispatch_expression(scope, node, want)
 
 
@@ -51,7 +56,7 @@ def text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
         return spoken(scope, node).text
     if wanted.tag in ("thing", "enum"):
         captured = (
-            lookup.variable(scope, name) if scope.outer or scope.checker.is_reviving else None
+            lookup.variable(scope, name) if scope.outer or scope.checker.is_saved_timer else None
         )
         found = captured or lookup.named_value(scope, name, want)
         return found or unknown.unknown_name(scope, name, want)

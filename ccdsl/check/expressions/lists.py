@@ -29,7 +29,7 @@ def items(scope: Scope, node: nodes.Expr, want: Type | None = None) -> ir.Expr:
 
 
 def item_type(scope: Scope, of: Type, span: Span) -> Type:
-    """Return the type of a list's items, which an empty one has to have been told."""
+    """Return the type of a list's items, and report an empty list whose type is unknown."""
     if of.inner == UNKNOWN and not scope.checker.diagnostics:
         hint = "Put something in it first, with `+=`."
         scope.report(span, f"Nothing says what the empty list `{span.text}` holds.", hint)
@@ -84,7 +84,7 @@ def number_range(scope: Scope, node: nodes.Range) -> ir.Expr:
 
 def where(scope: Scope, node: nodes.Where, want: Type | None) -> ir.Expr:
     if isinstance(node.items, nodes.Summary) and node.items.by is None:
-        # `count LIST where …` can only mean counting what is left of the list.
+        # `count LIST where …` means `count (LIST where …)`.
         filtered = attrs.evolve(node, items=node.items.items)
         return summary(scope, attrs.evolve(node.items, span=node.span, items=filtered))
     source = items(scope, node.items, want)
@@ -113,7 +113,7 @@ def summary(scope: Scope, node: nodes.Summary) -> ir.Expr:
             key = inference.check(scope, node.by, NUMBER)
         scope.items.pop()
     condition = None
-    if isinstance(source, ir.Each) and len(scope.effects) == effects:  # One pass does for both.
+    if isinstance(source, ir.Each) and len(scope.effects) == effects:  # Fuse the two loops.
         condition, source = source.condition, source.items
     if node.operator == "sum":
         numbers = ir.Each(list_of(NUMBER), item.name, source, condition, key)

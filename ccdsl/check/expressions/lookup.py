@@ -1,4 +1,4 @@
-"""What a bare name means."""
+"""Name resolution: variables from the innermost scope outwards, then creatures and things."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ def _own(scope: Scope, name: nodes.Name) -> ir.Expr:
 
 
 def _nearby(scope: Scope, name: nodes.Name) -> ir.Expr | None:
-    """Find a local, or a value of the running event; a timer's block keeps a copy of it."""
+    """Find a local, or a value of the running event; a timer's block captures it by value."""
     key = name.key
     for frame in reversed(scope.frames):
         if key in frame:
@@ -137,5 +137,5 @@ def prototype(shape: Shape) -> ir.Expr:
 
 
 def named_shape(scope: Scope, value: ir.Expr) -> Shape | None:
-    """Return the thing that this code merely names, as opposed to a copy of it."""
+    """Return the declared thing that this code refers to, or none if it gives a copy."""
     return scope.ruleset.shapes[value.type.name] if ir.is_a_name(value) else None

@@ -1,4 +1,4 @@
-"""Saying what a name that means nothing was probably meant to be."""
+"""Errors for unknown names, with a suggestion of what was probably meant."""
 
 from __future__ import annotations
 
@@ -59,12 +59,29 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
     return scope.report(name.span, message, hint)
 
 
+def unknown_target(scope: Scope, name: nodes.Name) -> ir.Expr:
+    """Report an assignment to an unknown name, which most often lacks its `let`."""
+    ruleset, key, near = scope.ruleset, name.key, list(_names_in_reach(scope))
+    hint: str | None = f"To make a new name, write `let {name.text} = …`."
+    if ruleset.shapes[CREATURE_KIND].member(key):
+        hint = f"Say whose it is, as in `{_someone(scope)}.{name.text}`."
+    elif key not in (*near, *ruleset.removed, *_OTHER_LANGUAGES) and not ruleset.kind(key):
+        if scope.event and _events_having(scope, key):
+            hint = _within_events(scope, key)
+        hint = suggest(name.text, near, hint)
+    return scope.report(name.span, f"There is nothing called `{name.text}` here.", hint)
+
+
+def _events_having(scope: Scope, key: str) -> list[str]:
+    events = scope.ruleset.events.values()
+    return [f"`{event.name}`" for event in events if key in event.slots or key in event.defines]
+
+
 def _within_events(scope: Scope, key: str) -> str | None:
     if scope.event is None:
         return None
     own = listing((f"`{name}`" for name in (*scope.event.slots, *scope.event.defines)), "and", 20)
-    events = scope.ruleset.events.values()
-    others = [f"`{event.name}`" for event in events if key in event.slots or key in event.defines]
+    others = _events_having(scope, key)
     elsewhere = f" `{key}` is in rules about {listing(others, most=5)}." if others else ""
     return f"This event has {own}.{elsewhere}" if own else elsewhere.strip()
 

@@ -1,15 +1,14 @@
-"""Checking `=`, `+=` and their kin, which store a value or, in a `modify` rule, contribute one."""
+"""Checking `=`, `+=` and the like, which store a value or, in a `modify` rule, add a modifier."""
 
 from __future__ import annotations
 
-import re
 from fractions import Fraction
 
 import attrs
 
 from ccdsl.check.conversions import convert, describe, present, widened
 from ccdsl.check.expressions import access, arithmetic, inference, lookup, members, unknown
-from ccdsl.check.expressions.firing import seated
+from ccdsl.check.expressions.firing import require_in_play
 from ccdsl.check.scope import FIRES, ROLLS, WRITES, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
@@ -31,7 +30,7 @@ def assign(scope: Scope, node: nodes.Assign) -> ir.Code:
     place = _pinned(scope, place, code, node.span)
     before = len(scope.effects)
     value = _updated(scope, node, place, code)
-    # An event that the value sets off has to see the field as everyone else does.
+    # If working out the value fires an event, that event has to see the field with its modifiers.
     is_quiet = all(effect != FIRES for effect, _ in scope.effects[before:])
     if place.type == list_of(UNKNOWN) and isinstance(target, nodes.Var):
         code += _learn_type(scope, target.name, widened(scope.ruleset, value.type))
@@ -53,7 +52,7 @@ def _learn_type(scope: Scope, name: nodes.Name, of: Type) -> ir.Code:
 
 
 def _remember(name: nodes.Name, of: Type) -> ir.Statement:
-    return ir.Do(name.span, ir.Call(UNKNOWN, "declare", (constant(name.key), constant(of))))
+    return ir.do(name.span, "declare", constant(name.key), constant(of))
 
 
 def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
@@ -66,18 +65,11 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
         if scope.subject and not is_local:
             place = members.member(scope, scope.subject, node.name)
         place = place or lookup.variable(scope, node.name)
-        if place is None:
-            unknown.unknown_name(scope, node.name, NUMBER)
-            mistake = scope.checker.diagnostics.pop()
-            if not re.search("^Did you|^Say whose|is in rules about", mistake.hint or ""):
-                hint = f"To make a new name, write `let {node.name.text} = …`."
-                mistake = attrs.evolve(mistake, hint=hint)
-            scope.checker.diagnostics.append(mistake)
-            return ir.MISTAKE
+        place = place or unknown.unknown_target(scope, node.name)
     else:
         place = inference.infer(scope, node)
     if isinstance(place, ir.Read):
-        if seated(scope, place.owner, node.span) is ir.MISTAKE:
+        if require_in_play(scope, place.owner, node.span) is ir.MISTAKE:
             return ir.MISTAKE
         return attrs.evolve(place, modified=False)
     if isinstance(place, ir.Slot):
@@ -91,7 +83,7 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
                 node.span, f"The roles of `{place.of.name}` cannot be changed.", hint
             )
         scope.checker.reassigned.add((place.of.key, slot.index))
-        if isinstance(place.event, ir.Running):  # A finished step is only there to be read.
+        if isinstance(place.event, ir.Running):  # A finished event is read-only.
             place = attrs.evolve(place, event=attrs.evolve(place.event, or_finished=False))
         return attrs.evolve(place, type=slot.type)
     is_option = isinstance(place, ir.Shared) and place.variable.is_option
@@ -106,7 +98,7 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 
 def _pinned(scope: Scope, place: ir.Expr, code: ir.Code, span: Span) -> ir.Expr:
-    """Work out whose field it is only once, since the place is both read and written."""
+    """Evaluate a field's owner and key into temporaries, as the place is both read and written."""
 
     def pin(part: ir.Expr) -> ir.Expr:
         if ir.is_brief(part):
@@ -125,12 +117,12 @@ def store(
     if not isinstance(place, ir.Local):
         scope.does(WRITES, span)
     if isinstance(place, ir.Read):
-        scope.does(FIRES, span)  # An `on change` rule may answer.
+        scope.does(FIRES, span)  # An `on change` rule may run.
     return [ir.Store(span, place, value, from_unmodified)]
 
 
 def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: ir.Code) -> ir.Expr:
-    """Return the value after the operator. Any code that has to run first goes into `code`."""
+    """Return the value after the operator. Code that has to run first is added to `code`."""
     of, op, span = current.type, node.operator, node.value.span
     if op == "=":
         return inference.check(scope, node.value, of)
@@ -224,8 +216,7 @@ def contribution(scope: Scope, node: nodes.Assign, of: Type) -> tuple[str, ir.Ex
 
 
 def _is_map(scope: Scope, node: nodes.Expr) -> bool:
-    trial = attrs.evolve(scope, checker=attrs.evolve(scope.checker, diagnostics=[]), effects=[])
-    return inference.name_or_value(trial, node).type.tag == "map"
+    return inference.name_or_value(scope.trial(), node).type.tag == "map"
 
 
 def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.Code:
@@ -245,7 +236,7 @@ def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.C
 
 
 def bind(scope: Scope, name: nodes.Name, value: ir.Expr, span: Span) -> ir.Code:
-    """Give a value a new name."""
+    """Declare a variable with this value."""
     place = scope.declare(name, widened(scope.ruleset, value.type))
     remembered = [_remember(name, place.type)] if isinstance(place, ir.Shared) else []
     return [ir.Store(span, place, value), *remembered]

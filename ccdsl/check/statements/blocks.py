@@ -1,4 +1,4 @@
-"""Checking blocks of statements, and the statements that steer a rule."""
+"""Checking blocks, control flow, `say` and `require`."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def statement(scope: Scope, node: nodes.Statement) -> ir.Code:
 
 
 def spend_once(scope: Scope, before: int, span: Span) -> ir.Code:
-    """Use up the rule's `once per` if it has done something since `before`."""
+    """Return code that uses up the rule's `once per`, if it has had an effect since `before`."""
     acted = any(effect in (WRITES, FIRES, SPEAKS) for effect, _ in scope.effects[before:])
     return [ir.Do(span, scope.spend_once)] if scope.spend_once and acted else []
 
@@ -34,7 +34,7 @@ def _condition(scope: Scope, node: nodes.Expr) -> ir.Expr:
     before = len(scope.effects)
     test = inference.check(scope, node, YES_NO)
     if scope.spend_once and spend_once(scope, before, node.span):
-        return ir.Logic(YES_NO, "or", (scope.spend_once, test))  # Spending gives none.
+        return ir.Logic(YES_NO, "or", (scope.spend_once, test))  # The first gives none.
     return test
 
 
@@ -98,8 +98,8 @@ def say(scope: Scope, node: nodes.Say) -> ir.Code:
 def require(scope: Scope, node: nodes.Require) -> ir.Code:
     scope.requirements.append(node.span)
     unmet = ir.Not(YES_NO, _condition(scope, node.condition))
-    refuse = scope.call(UNKNOWN, "unmet", inference.spoken(scope, node.reason).text, span=node.span)
-    return [ir.If(node.span, ((unmet, (ir.Do(node.span, refuse),)),))]
+    refuse = scope.do(node.span, "unmet", inference.spoken(scope, node.reason).text)
+    return [ir.If(node.span, ((unmet, (refuse,)),))]
 
 
 def signal(scope: Scope, node: nodes.Signal) -> ir.Code:
@@ -119,4 +119,4 @@ def signal(scope: Scope, node: nodes.Signal) -> ir.Code:
         scope.report(span, "No action is running here.", "`undo` takes back the last command.")
     by = scope.actor() if scope.stage in ("before", "body") else constant(None)
     arguments = (by,) if node.word == "cancel action" else ()
-    return [ir.Do(span, ir.Call(UNKNOWN, node.word.replace(" ", "_"), arguments))]
+    return [ir.do(span, node.word.replace(" ", "_"), *arguments)]

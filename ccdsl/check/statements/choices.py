@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import attrs
-
 from ccdsl.check.conversions import widened
 from ccdsl.check.expressions import inference, lists
 from ccdsl.check.scope import ASKS, Checker, Scope, constant
@@ -29,7 +27,7 @@ def _when_taken(scope: Scope, taken: ir.Expr, node: nodes.May | nodes.Offer) -> 
     body = (*spend, *blocks.block(scope, node.body))
     scope.in_choice = is_nested
     if node.body and not (is_nested or scope.directs):
-        # A rule for everyone that offers something after an event may be offering it to anyone.
+        # A global `on` rule has no owner, so its choice is never part of the actor's own command.
         who = None if scope.shape is None and scope.stage == "on" else scope.actor()
         body = scope.reaction(node.span, body, who, choice=node.name.key)
     return [ir.If(node.span, ((taken, body),))]
@@ -55,15 +53,12 @@ def choose(scope: Scope, node: nodes.Choose) -> ir.Code:
     if node.verb == "allot":
         lists.require_key(scope, item, node.options.span)
     form = "choose many" if node.verb == "choose" and node.count else node.verb
-    of = {"choose": optional(item), "choose many": list_of(item), "allot": map_of(NUMBER, item)}[
-        form
-    ]
+    types = {"choose": optional(item), "choose many": list_of(item), "allot": map_of(NUMBER, item)}
     name = _declare(scope, node.name, form, item)
     question = inference.spoken(scope, node.question) if node.question else constant("")
     arguments = constant(form), name, question, options, count, scope.actor()
-    return assignments.bind(
-        scope, node.name, scope.call(of, "choose", *arguments, span=node.span), node.span
-    )
+    chosen = scope.call(types[form], "choose", *arguments, span=node.span)
+    return assignments.bind(scope, node.name, chosen, node.span)
 
 
 def declared(checker: Checker, key: str) -> list[ChoiceDef]:
@@ -83,7 +78,7 @@ def check_chosen(checker: Checker) -> None:
 
 
 def answers(scope: Scope, written: tuple[nodes.Answer, ...]) -> ir.Expr:
-    """Return code for each answer as (name, value). The engine refuses names not in play."""
+    """Return code for each answer as (name, value). The engine refuses an unused answer."""
     pairs = [(constant(answer.name.key), _answer(scope, answer)) for answer in written]
     return ir.Items(UNKNOWN, tuple(ir.Items(UNKNOWN, pair) for pair in pairs))
 
@@ -94,11 +89,10 @@ def _answer(scope: Scope, answer: nodes.Answer) -> ir.Expr:
         if not scope.in_command:
             report_unknown(scope.checker, answer.name)
         return constant(None)
-    # Several things may use one name for different choices: any reading that checks will do.
+    # Several things may use one name for different choices: take any that type-checks.
     for choice in choices[1:]:
-        checker = attrs.evolve(scope.checker, diagnostics=[])
-        _read_as(attrs.evolve(scope, checker=checker, effects=[]), answer, choice)
-        if not checker.diagnostics:
+        _read_as(trial := scope.trial(), answer, choice)
+        if not trial.checker.diagnostics:
             return _read_as(scope, answer, choice)
     return _read_as(scope, answer, choices[0])
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import attrs
 
-from ccdsl.check.conversions import rolled
 from ccdsl.check.expressions import access, comparisons, firing, inference
 from ccdsl.check.scope import RESERVED, Scope, constant
 from ccdsl.check.statements import assignments, blocks, choices, giving
@@ -39,7 +38,7 @@ def _overrule(scope: Scope, node: nodes.Assign) -> ir.Expr:
     seen = set()
     while isinstance(entry, SlotDef) and entry.is_copy and entry not in seen:
         seen.add(entry)
-        [(event, entry)] = entry.reports  # Only there can it still make a difference.
+        [(event, entry)] = entry.reports  # Overrule the value that it is a copy of.
     if isinstance(entry, SlotDef) and entry.reports and not entry.is_copy:
         sources = listing(dict.fromkeys(f"`{of.name}.{slot.name}`" for of, slot in entry.reports))
         message = f"`{target.span.text}` only reports what is over by then."
@@ -93,7 +92,7 @@ def expect_refused(scope: Scope, node: nodes.ExpectRefused) -> ir.Code:
 
 
 def _creature(scope: Scope, node: nodes.Expr | None) -> ir.Expr:
-    return constant(None) if node is None else firing.seated_creature(scope, node)
+    return constant(None) if node is None else firing.creature_in_play(scope, node)
 
 
 def always(scope: Scope, node: nodes.Always) -> ir.Code:
@@ -120,7 +119,7 @@ def reorder(scope: Scope, node: nodes.Reorder) -> ir.Code:
 
 
 def ask_table(scope: Scope, node: nodes.Odds | nodes.Why | nodes.Housekeeping) -> ir.Code:
-    """Hand a question asked inside a block to the table, with the block's names."""
+    """Pass `odds`, `why` or `show` inside a block to the table, with the block's variables."""
     if isinstance(node, nodes.Housekeeping) and node.word not in _READ_ONLY:
         hint = "Put it on a line of its own, outside the block."
         scope.report(node.span, f"`{node.word}` cannot be part of another command.", hint)
@@ -131,9 +130,3 @@ def ask_table(scope: Scope, node: nodes.Odds | nodes.Why | nodes.Housekeeping) -
             node.span, "ask_table", constant(node), types, ir.Items(UNKNOWN, tuple(names.values()))
         )
     ]
-
-
-def observed(scope: Scope, node: nodes.Expr, roll: bool) -> ir.Expr:
-    """Check an expression whose value is wanted by the table or an analysis."""
-    found = inference.shown(scope, node)
-    return rolled(scope, found, node.span) if roll else found

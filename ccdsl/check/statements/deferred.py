@@ -1,11 +1,15 @@
-"""Checking what happens later: `at` inside a rule, and how long something given lasts."""
+"""Checking code that runs later: `at` inside a rule, and `until`, `for` or `while` after `give`.
+
+A deferred block becomes a closure: a function of its own, with the variables that it uses captured
+by value. Its text and their types go in a `BlockDef`, so that a save can compile it again.
+"""
 
 from __future__ import annotations
 
 import attrs
 
 from ccdsl.check.expressions import inference
-from ccdsl.check.expressions.firing import seated_creature
+from ccdsl.check.expressions.firing import creature_in_play
 from ccdsl.check.scope import FIRES, WRITES, Scope, constant
 from ccdsl.check.statements import blocks
 from ccdsl.model import ir
@@ -26,7 +30,7 @@ def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
         return ir.Items(UNKNOWN, (constant(unit), amount))
     whose: ir.Expr = constant(None)
     if node.whose:
-        whose = seated_creature(scope, node.whose)
+        whose = creature_in_play(scope, node.whose)
     elif node.next and node.period == "turn":
         scope.report(
             node.span, "Whose next turn is this?", "Write `my next turn` or `X's next turn`."
@@ -46,25 +50,23 @@ def lasting(scope: Scope, node: nodes.Moment | nodes.Expr | None) -> ir.Expr:
 def at(scope: Scope, node: nodes.At) -> ir.Code:
     when = moment(scope, node.moment)
     scope.does(WRITES, node.span)
-    return [
-        ir.Do(node.span, scope.call(UNKNOWN, "later", when, _deferred(scope, node), span=node.span))
-    ]
+    return [scope.do(node.span, "later", when, _deferred(scope, node))]
 
 
 def wait(scope: Scope, node: nodes.Wait) -> ir.Code:
     scope.does(FIRES, node.span)
     arguments = moment(scope, node.duration), constant(node.manner == "together")
-    return [ir.Do(node.span, scope.call(UNKNOWN, "wait", *arguments, span=node.span))]
+    return [scope.do(node.span, "wait", *arguments)]
 
 
 def rerank(scope: Scope, node: nodes.Rerank) -> ir.Code:
-    creature = seated_creature(scope, node.creature)
+    creature = creature_in_play(scope, node.creature)
     scope.does(WRITES, node.span)
-    return [ir.Do(node.span, scope.call(UNKNOWN, "rerank", creature, span=node.span))]
+    return [scope.do(node.span, "rerank", creature)]
 
 
 def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
-    """Make a function of a block or test, and return code for (block, this, the values it saw)."""
+    """Make a function of a block or test, and return code for (block, this, captured values)."""
     inner = Scope(
         scope.checker,
         scope.label,
@@ -76,7 +78,7 @@ def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
     )
     body = deferred_body(inner, node)
     captured = tuple(
-        (key, _as_kept(scope, local.type)) for key, (local, _) in inner.captured.items()
+        (key, _with_layout(scope, local.type)) for key, (local, _) in inner.captured.items()
     )
     block = BlockDef(
         owner=scope.shape.id if scope.shape else None,
@@ -94,7 +96,7 @@ def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
     return ir.Items(UNKNOWN, (constant(block), scope.this(), values))
 
 
-def _as_kept(scope: Scope, of: Type) -> Type:
+def _with_layout(scope: Scope, of: Type) -> Type:
     return (
         attrs.evolve(of, values=scope.ruleset.events[of.name].layout) if of.tag == "event" else of
     )
@@ -120,7 +122,7 @@ def _while_present(test: ir.Expr) -> ir.Expr:
 
 
 def _asked_about(part: ir.Expr) -> tuple[ir.Expr, ...]:
-    """Return what a piece of code looks into, as opposed to merely comparing it."""
+    """Return the things whose state this code reads. Comparing a thing does not count."""
     if isinstance(part, ir.Read):
         return (part.owner,)
     if isinstance(part, ir.Call) and part.function not in _COMPARISONS:
@@ -129,7 +131,7 @@ def _asked_about(part: ir.Expr) -> tuple[ir.Expr, ...]:
 
 
 def _is_named(node: ir.Expr, items: set[str]) -> bool:
-    """Tell whether code gives one particular thing, and can be run ahead of the test."""
+    """Tell whether code gives one fixed thing, and is safe to evaluate before the test."""
     if node.type.required.tag != "thing":
         return False
     match node:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ccdsl.check.conversions import convert
 from ccdsl.check.expressions import access, inference, lookup
-from ccdsl.check.expressions.firing import seated, seated_creature
+from ccdsl.check.expressions.firing import creature_in_play, require_in_play
 from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.check.statements import assignments, deferred
 from ccdsl.model import ir
@@ -26,7 +26,7 @@ def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 def give(scope: Scope, node: nodes.Give) -> ir.Code:
     thing = _held(scope, node.thing)
-    receiver = seated_creature(scope, node.receiver)
+    receiver = creature_in_play(scope, node.receiver)
     if shape := lookup.named_shape(scope, thing):
         access.require_fields(scope, shape, (), node.thing.span)
     if UNKNOWN not in (thing.type, receiver.type):
@@ -50,29 +50,27 @@ def give(scope: Scope, node: nodes.Give) -> ir.Code:
         deferred.lasting(scope, node.lasting),
         constant(scope.directs),
     )
-    return [ir.Do(node.span, scope.call(UNKNOWN, "give", *arguments, span=node.span))]
+    return [scope.do(node.span, "give", *arguments)]
 
 
 def take(scope: Scope, node: nodes.Take) -> ir.Code:
     arguments = (
         _held(scope, node.thing),
-        seated_creature(scope, node.holder),
+        creature_in_play(scope, node.holder),
         constant(scope.directs),
     )
     scope.does(FIRES, node.span)
-    return [ir.Do(node.span, scope.call(UNKNOWN, "take", *arguments, span=node.span))]
+    return [scope.do(node.span, "take", *arguments)]
 
 
 def end(scope: Scope, node: nodes.End) -> ir.Code:
     found = inference.infer(scope, node.thing, CREATURE if scope.in_command else THING)
-    thing = seated(scope, convert(scope, found, THING, node.thing.span), node.thing.span)
+    thing = require_in_play(scope, convert(scope, found, THING, node.thing.span), node.thing.span)
     if shape := lookup.named_shape(scope, thing):
         hint = f"Write `take {node.thing.span.text} from X`."
         scope.report(node.thing.span, f"Say whose `{shape.name}` is to end.", hint)
     scope.does(FIRES, node.span)
-    return [
-        ir.Do(node.span, scope.call(UNKNOWN, "end", thing, constant(scope.directs), span=node.span))
-    ]
+    return [scope.do(node.span, "end", thing, constant(scope.directs))]
 
 
 def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import attrs
 
 from ccdsl.check.expressions import inference
@@ -11,38 +9,37 @@ from ccdsl.check.scope import Scope, constant
 from ccdsl.check.statements import blocks
 from ccdsl.model import ir
 from ccdsl.model.ruleset import GROUPS
-from ccdsl.model.types import CREATURE, UNKNOWN, YES_NO, list_of
+from ccdsl.model.types import CREATURE, YES_NO, list_of
 from ccdsl.syntax import nodes
 
-_PARTY_OF: dict[type, str] = {
-    nodes.Directed: "command",
-    nodes.Fire: "roles",
-    nodes.Role: "value",
-    nodes.Give: "receiver",
-    nodes.Take: "holder",
-    nodes.End: "thing",
-}
+
+def _first_all(node: nodes.Statement) -> tuple[nodes.Everyone, nodes.Name | None] | None:
+    """Return a statement's first `all` and, if that fills the role `by`, the event's name."""
+    match node:
+        case nodes.Directed():
+            return _first_all(node.command)
+        case nodes.Fire():
+            for role in node.roles:
+                if isinstance(role.value, nodes.Everyone):
+                    is_doer = role.preposition and role.preposition.key == "by"
+                    return role.value, node.event if is_doer else None
+        case nodes.Give(receiver=party) | nodes.Take(holder=party) | nodes.End(thing=party):
+            return (party, None) if isinstance(party, nodes.Everyone) else None
+    return None
 
 
-def _path_to_everyone(node: object) -> list[Any]:
-    """Return the nodes from a statement down to its first `all`, or none if it has none."""
-    if isinstance(node, nodes.Everyone):
-        return [node]
-    party = getattr(node, _PARTY_OF[type(node)]) if type(node) in _PARTY_OF else ()
-    for part in party if isinstance(party, tuple) else (party,):
-        if path := _path_to_everyone(part):
-            return [node, *path]
-    return []
-
-
-def _replaced(path: list[Any], replacement: nodes.Node) -> Any:
-    node, *below = path
-    if not below:
-        return replacement
-    field, new = _PARTY_OF[type(node)], _replaced(below, replacement)
-    if isinstance(old := getattr(node, field), tuple):
-        new = tuple(new if part is below[0] else part for part in old)
-    return attrs.evolve(node, **{field: new})
+def _replaced(node: nodes.Statement, everyone: nodes.Expr, one: nodes.Expr) -> nodes.Statement:
+    match node:
+        case nodes.Directed():
+            return attrs.evolve(node, command=_replaced(node.command, everyone, one))
+        case nodes.Fire():
+            roles = (attrs.evolve(r, value=one) if r.value is everyone else r for r in node.roles)
+            return attrs.evolve(node, roles=tuple(roles))
+        case nodes.Give():
+            return attrs.evolve(node, receiver=one)
+        case nodes.Take():
+            return attrs.evolve(node, holder=one)
+    return nodes.End(node.span, one)
 
 
 def _members(scope: Scope, everyone: nodes.Everyone) -> ir.Expr:
@@ -53,33 +50,31 @@ def _members(scope: Scope, everyone: nodes.Everyone) -> ir.Expr:
 
 
 def for_whole_side(scope: Scope, node: nodes.Statement) -> ir.Code | None:
-    path = _path_to_everyone(node)
-    if not path:
+    if not (found := _first_all(node)):
         return None
-    role, everyone = path[-2:]
+    everyone, done = found
     members = _members(scope, everyone)
     name = nodes.Name(everyone.span, scope.checker.unique("member"))
     with blocks.loop(scope, node.span):
         member = scope.declare(name, CREATURE)
         assert isinstance(member, ir.Local)
-        body = tuple(blocks.statement(scope, _replaced(path, nodes.Var(name.span, name))))
-    is_doer = isinstance(role, nodes.Role) and role.preposition and role.preposition.key == "by"
-    if is_doer and scope.directs:
+        body = tuple(blocks.statement(scope, _replaced(node, everyone, nodes.Var(name.span, name))))
+    if done and scope.directs:
         body = (ir.Refused(node.span, body, excused=member),)
     loop = ir.For(node.span, member.name, members, body)
-    event = scope.ruleset.events.get(path[-3].event.key) if is_doer else None
+    event = scope.ruleset.events.get(done.key) if done else None
     return _together(scope, loop) if event and event.is_action else [loop]
 
 
 def _together(scope: Scope, loop: ir.For) -> ir.Code:
-    """Put off each `wait … together` until everyone has begun."""
+    """Defer each `wait … together` until every member of the side has started the action."""
     span, is_outermost = loop.span, ir.Local(YES_NO, scope.checker.unique("together"))
-    finish = ir.Do(span, scope.call(UNKNOWN, "end_together", span=span))
+    finish = scope.do(span, "end_together")
     return [
         ir.Store(span, is_outermost, ir.Call(YES_NO, "begin_together", ())),
         loop,
         ir.If(span, ((is_outermost, (finish,)),)),
-        *([ir.Do(span, ir.Call(UNKNOWN, "settle", ()))] if scope.directs else []),
+        *([ir.do(span, "settle")] if scope.directs else []),
     ]
 
 
