@@ -17,6 +17,7 @@ import attrs
 
 from ccdsl import syntax
 from ccdsl.check.declarations import values
+from ccdsl.check.dispatch import new_checker
 from ccdsl.check.expressions import inference, lists
 from ccdsl.check.scope import Present, Scope
 from ccdsl.check.statements import blocks
@@ -79,7 +80,7 @@ class Place:
         present: Mapping[str, Present] | None = None,
     ) -> Place:
         """Return the place at the end of these lines. `present` holds a table's creatures."""
-        place = cls(Scope(new_checker(ruleset, present=present or {})), "pack")
+        place = cls(Scope(attrs.evolve(new_checker(ruleset), present=present or {})), "pack")
         if is_script:
             place._start_commands()
         for line, encloses in lead_up(lines):
