@@ -6,6 +6,7 @@ import ast
 
 from ccdsl.compile.building import Code
 from ccdsl.compile.statements import StatementEmitter, size, stops
+from ccdsl.engine.actions.reactions import ACTION
 from ccdsl.engine.bookkeeping import RESETS, WATCHES
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.model import ir
@@ -65,6 +66,7 @@ class EventEmitter(StatementEmitter):
         stages = [
             *self._begin(node),
             *self._note_doer(event),
+            *self._note_action(event),
             *self._prepare(event),
             *self._body(node),
             *self._conclude(event),
@@ -99,6 +101,13 @@ class EventEmitter(StatementEmitter):
         outermost = self.operation(self.attribute("game", "depth"), "==", self.constant(1))
         note = self.assign(self.attribute("game", "doer"), self.slot(roles[0]))
         return [self.when(self.logic("and", self.name("asked"), outermost), [note])]
+
+    def _note_action(self, event: EventDef) -> Code:
+        by = event.role("by")
+        if not (event.is_action and by):
+            return []
+        entry = self.item(self.attribute("game", "action_steps"), self.constant(ACTION))
+        return [self.assign(entry, self.list_of([self.constant(event.name), self.slot(by)]))]
 
     def _is_omitted(self, index: int) -> ast.expr:
         return self.operation(f"role {index}", "is", self.constant(...))
@@ -172,17 +181,15 @@ class EventEmitter(StatementEmitter):
         return code + self._if_hooked(f"before {event.key}", self._before(event))
 
     def _before(self, event: EventDef) -> Code:
-        """A rule may cancel the event. An action also ends if a rule puts its doer out."""
+        """A rule may cancel the event, or end the action under way by putting its doer out."""
         by = event.role("by")
-        if not (event.is_action and by and by in self._creature_roles(event)):
+        if not (by and by in self._creature_roles(event)):
             return [self._each_hook([self.returning()])]
-        fell = self.call("is_cut_short", self.slot(by), self.constant(event.name))
-        ends = self.logic(
-            "or", self.call("hook", "owner", ir.EVENT), self.logic("and", self.name("able"), fell)
-        )
+        fell = self.logic("and", self.name("able"), self.call("end_if_felled", "able"))
+        ends = self.logic("or", self.call("hook", "owner", ir.EVENT), fell)
         each = self.tuple_of(["hook", "owner"])
         return [
-            self.assign("able", self.call("can_act", self.slot(by))),
+            self.assign("able", self.call("able_doer", self.slot(by))),
             self.loop(each, self.name("hooks"), [self.when(ends, [self.returning()])]),
         ]
 

@@ -106,7 +106,7 @@ class Migration:
         return {self._renaming.key(thing, key): field for key, field in declared}
 
     def _meet_new_bounds(self, thing: Thing) -> None:
-        """Have each value follow a bound that has moved, without setting off any rule.
+        """Bring each value within its bounds, without setting off any rule.
 
         A maximum that now caps a value given outright is raised, as `add` would have done. If the
         maximum has modifiers, the excess may be left over from one, and so is not kept.
@@ -117,12 +117,7 @@ class Migration:
             is_new = was and not was.ceiling
             if is_new and field.ceiling and field.ceiling.field not in self.game.field_stages:
                 writes.make_room(self.game, thing, field)
-            elif old and was and was.ceiling and self._was_within_bounds(old, was):
-                self.game.write(thing, key, writes.allowed_value(self.game, thing, field))
-
-    def _was_within_bounds(self, old: Thing, was: FieldDef) -> bool:
-        """A value that was stored before it had bounds is kept, even if it is past them."""
-        return bool(writes.allowed_value(self.before.game, old, was) == old.data[was.key])
+            self.game.write(thing, key, writes.allowed_value(self.game, thing, field))
 
     def _reschedule_resets(self, things: list[Thing]) -> None:
         """What has been written waits for the period that it had then, which may have changed."""

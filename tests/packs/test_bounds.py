@@ -92,11 +92,22 @@ def test_what_is_spent_takes_no_modifier(game, field):
         ccdsl.Table(game).run(f"condition Boon:\n  modify me: {field} += 5")
 
 
-def test_a_save_from_before_bounds_keeps_its_hit_points(tmp_path):
-    # Saved by 0.1.0, with Ana added as `creature(hp: 30)` and hurt, and Bo set to 25 of 10.
-    old, save = Path(__file__).with_name("past_maximum.ccsave.gz"), tmp_path / "old.ccsave"
+@pytest.mark.parametrize(
+    ("name", "figures", "expected", "told"),
+    [
+        # Ana was added as `creature(hp: 30)` and hurt, and Bo was set to 25 of 10.
+        ("past_maximum", "[Ana.hp, Ana.max_hp, Bo.hp]", [26, 26, 10], "Bo: hp 25 -> 10"),
+        # A condition halves Ana's maximum for an hour, and Bo was set to 14 of 10.
+        ("halved_maximum", "[Ana.hp, Bo.hp]", [5, 10], "Ana: hp 10 -> 5"),
+        # W rolled an intelligence of 4.
+        ("excess_mana", "W.mana[arcane]", 1, "W: mana[arcane] 4 -> 1"),
+    ],
+)
+def test_a_save_by_0_1_0_is_brought_within_bounds_once(tmp_path, name, figures, expected, told):
+    old, save = Path(__file__).with_name(f"{name}.ccsave.gz"), tmp_path / "old.ccsave"
     save.write_bytes(gzip.decompress(old.read_bytes()))
     with ccdsl.Table(save=save) as table:
-        assert table.value(HP) == [26, 26]
-        table.run("damage 1 to Bo\nset Bo.hp += 5")
-        assert table.value("Bo.hp") == 24
+        assert told in "\n".join(table.notices)
+        assert table.value(figures) == expected
+    with ccdsl.Table(save=save) as table:
+        assert (table.notices, table.value(figures)) == ([], expected)

@@ -246,3 +246,26 @@ def test_a_natural_1_that_becomes_a_hit_is_no_fumble(fight, stage):
 def test_a_natural_1_that_only_grazes_still_fumbles(fight):
     table = fight("darkenfold", imp="instead of miss by me: damage 1 to target")
     assert "A fumble!" in told(table, "dice 1 2\nattack Orc")
+
+
+@pytest.mark.parametrize(
+    ("game", "step", "faces"),
+    [
+        *((game, "aim by anyone", "18") for game in ("castles", "darkenfold")),
+        *((game, "hit me", "18") for game in ("castles", "darkenfold")),
+        ("caverns", "aim by anyone", "20 20"),
+        ("caverns", "hit me", "20 20"),
+        ("caves", "strike me", "1"),
+    ],
+)
+def test_an_attacker_who_is_felled_before_a_step_gets_no_further(fight, game, step, faces):
+    table = fight(game, orc=f"before {step}: damage 100 to enemies.first")
+    odds = told(table, "odds Orc.hp == 30 after attack Orc")
+    assert "== 30: 100.00%" in odds
+    assert "Imp's `attack` ends there" in told(table, f"dice {faces}\nattack Orc")
+    assert value(table, "Imp.out") and value(table, "Orc.hp") == 30
+
+
+def test_a_victim_who_is_felled_before_their_save_does_not_end_the_attack(fight):
+    table = fight("caverns", orc="before save by me: damage 100 to me")
+    table.run("dice 20 20\nattack Orc as swing\nexpect swing.passed and Orc.out")

@@ -69,6 +69,14 @@ def test_kept_rules_that_no_longer_check_give_way_to_the_mended_pack():
         assert table.value("[A.poise, A.luck]") == [12, 3]
 
 
+def test_a_mended_packs_bounds_are_met_and_told():
+    rewrite_rules(with_file(source=Source("orchard.ccd", "kind creature:\n  vim: nonsense")))
+    edit(PACK, "  breath:", "  luck: number = 3, at most 2\n  breath:")
+    with ccdsl.Table(save=SAVE) as table:
+        assert "  A: luck 3 -> 2" in table.notices
+        assert table.value("A.luck") == 2
+
+
 def test_packs_that_moved_with_the_save_are_found():
     os.rename("home", "laptop")
     edit(Path("laptop", PACK.name), "poise += 2", "poise += 7")

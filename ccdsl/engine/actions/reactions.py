@@ -12,6 +12,8 @@ from ccdsl.engine.things import Event, Thing
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Impossible
 
+ACTION = "@action"  # Among an action's steps, its own name and its doer.
+
 
 class Checkpoint(NamedTuple):
     writes: int
@@ -93,15 +95,21 @@ def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> An
     return None
 
 
-@operation(Effect.ALL)
-def can_act(game: Game, creature: Thing | None) -> bool:
+def _can_act(game: Game, creature: Thing | None) -> bool:
     return creature is not None and LIVE.of(creature) and not fields.is_out(game, creature)
 
 
 @operation(Effect.ALL)
-def is_cut_short(game: Game, creature: Thing, action: str) -> bool:
-    """Tell whether a rule has put someone out of the fight just as they began an action."""
-    if can_act(game, creature):
-        return False
-    game.record("forbidden", reason=f"{creature.name}'s `{action}` ends there")
-    return True
+def able_doer(game: Game, creature: Thing | None) -> tuple[str, Thing, int] | None:
+    """If the action under way is this creature's and they can act, note that for later."""
+    action, doer = game.action_steps.get(ACTION) or ("", None)
+    is_able = creature is doer and _can_act(game, doer)
+    return (action, doer, len(game.journal)) if doer and is_able else None
+
+
+@operation(Effect.ALL)
+def end_if_felled(game: Game, able: tuple[str, Thing, int]) -> None:
+    action, doer, writes = able
+    if len(game.journal) != writes and not _can_act(game, doer):
+        game.record("forbidden", reason=f"{doer.name}'s `{action}` ends there")
+        raise CancelAction(None, game.depth)

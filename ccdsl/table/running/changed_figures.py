@@ -15,7 +15,13 @@ from ccdsl.table.running.stored_game import Play
 from ccdsl.text_layout import Line
 
 
-def _figures(play: Play) -> dict[Thing, dict[str, str]]:
+def _entries(value: object) -> dict[str, str]:
+    """Word a figure, or each of those in a `per` field under its key in brackets."""
+    parts = {f"[{wording(k)}]": v for k, v in value.items()} if type(value) is dict else {"": value}
+    return {place: wording(v) for place, v in parts.items() if isinstance(v, int | Formula)}
+
+
+def _figures(play: Play) -> dict[Thing, dict[str, dict[str, str]]]:
     """Read the numbers, dice and yes/no fields, and the numbers that are worked out from them."""
     game, found = play.game, {}
     with play.aside():
@@ -23,9 +29,7 @@ def _figures(play: Play) -> dict[Thing, dict[str, str]]:
             shape = thing.shape
             pure = [k for k, d in shape.defines.items() if not d.effect and d.type.tag == "number"]
             values = {key: sheets.reading(game, thing, key) for key in (*shape.fields, *pure)}
-            found[thing] = {
-                k: wording(v) for k, v in values.items() if isinstance(v, int | Formula)
-            }
+            found[thing] = {key: _entries(value) for key, value in values.items()}
     return found
 
 
@@ -40,8 +44,9 @@ def telling_changed_figures(play: Play) -> Iterator[list[Line]]:
         changes, owners = [], keys_of(thing.shape.ancestry)
         for old, was in before.get(thing.id, {}).items():
             key = former.now("field", former.now("define", old, figures, owners), figures, owners)
-            if figures.get(key, was) != was and (member := thing.shape.member(key)):
-                changes.append(f"{member.name} {was} -> {figures[key]}")
+            for place, now in figures.get(key, {}).items():
+                if was.get(place, now) != now and (member := thing.shape.member(key)):
+                    changes.append(f"{member.name}{place} {was[place]} -> {now}")
         if changes:
             lines.append(Line(f"  {called(thing)}: {', '.join(changes)}", "warning"))
     if lines:

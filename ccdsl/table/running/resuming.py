@@ -8,6 +8,7 @@ from typing import Any
 
 from ccdsl.compile.program import compile_packs
 from ccdsl.engine.bookkeeping import SEED
+from ccdsl.engine.state import writes
 from ccdsl.errors import Diagnostic, Error, Source, mistake
 from ccdsl.packs.loading import Request, Sources, share_of
 from ccdsl.saves import savefile
@@ -97,6 +98,9 @@ def _leave_stale_rules(play: Play) -> list[Line]:
             hint = "Mend the packs as follows, and open it again. It has been left as it is."
             raise Error(Diagnostic(None, message, hint), *error.diagnostics) from None
         lines = news_of_rules(kept, sources, play.carry_over(sources))
+        with telling_changed_figures(play) as changes, play.session.transaction():
+            writes.review_all(play.game)
+        lines += changes
         play.interpose("reload", lines)
     return lines
 
