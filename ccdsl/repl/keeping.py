@@ -11,7 +11,7 @@ from pathlib import Path
 
 import attrs
 
-from ccdsl.engine.bookkeeping import DRAWS, ROUND
+from ccdsl.engine.bookkeeping import ROUND
 from ccdsl.engine.game import WORLD_ID
 from ccdsl.errors import Error
 from ccdsl.names import counted, listing
@@ -20,6 +20,7 @@ from ccdsl.repl.screen import Screen, short_path
 from ccdsl.saves import autosave, savefile
 from ccdsl.saves.store import Store
 from ccdsl.table.running.stored_game import Play
+from ccdsl.table.running.table_chance import has_only_rolled
 from ccdsl.table.table import Table
 
 
@@ -106,7 +107,7 @@ class Keeper:
     def keep(self) -> None:
         table = self.table
         if table.is_untouched and table.history_length != self._untouched_at:
-            table.is_untouched = self._has_only_rolled()
+            table.is_untouched = self._is_still_untouched()
             self._untouched_at = table.history_length
         if self.would_lose and not self.has_failed:
             try:
@@ -116,12 +117,11 @@ class Keeper:
         if table.save and self._marked != (table.save, _requests(table.sources)):
             self.mark()
 
-    def _has_only_rolled(self) -> bool:
+    def _is_still_untouched(self) -> bool:
         """A roll or two is no game, and must not take the place of one that is to be resumed."""
         store = self.table.play.store
-        if store.position - 1 != self._untouched_at:
-            return False
-        return {key for _, key, _, _ in store.entry(store.position).delta.writes} == {DRAWS.key}
+        is_next = store.position - 1 == self._untouched_at
+        return is_next and has_only_rolled(store.entry(store.position).delta)
 
     def whereabouts(self) -> str | None:
         if self.table.save is None:

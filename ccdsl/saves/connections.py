@@ -15,7 +15,7 @@ from contextlib import suppress
 from io import FileIO
 from pathlib import Path, PurePath
 
-from ccdsl.errors import mistake
+from ccdsl.errors import Error, mistake
 
 # SQLite's own lock is a POSIX record lock, which a process loses when it closes any handle on the
 # file, as `shutil.copy` does. These locks belong to one handle.
@@ -36,6 +36,11 @@ else:
 
 HEADER_BYTES = 100
 Statement = tuple[str, Sequence[object]]
+
+
+def in_use(name: object) -> Error:
+    hint = "Close it there first, or play on a copy."
+    return mistake(f"`{name}` is open at another table.", hint)
 
 
 def address_of(path: PurePath) -> str:
@@ -111,8 +116,7 @@ class HeldFile:
         try:
             _set_lock(self._handle, True)
         except (BlockingIOError, PermissionError):
-            hint = "Close it there first, or play on a copy."
-            raise mistake(f"`{path}` is open at another table.", hint) from None
+            raise in_use(path) from None
         self.note_contents()
         self.database = Database(path, "mode=rw&nolock=1")
 

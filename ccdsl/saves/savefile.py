@@ -18,7 +18,7 @@ from pathlib import Path
 
 from ccdsl.errors import Error, mistake
 from ccdsl.names import suggest
-from ccdsl.saves.connections import HEADER_BYTES, Database, HeldFile
+from ccdsl.saves.connections import HEADER_BYTES, Database, HeldFile, in_use
 from ccdsl.syntax.paths import names_in
 
 SUFFIX = ".ccsave"
@@ -62,8 +62,7 @@ def explained(name: object) -> Iterator[None]:
     except sqlite3.Error as error:
         match getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF:
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-                hint = "Close it there first, or play on a copy."
-                raise mistake(f"`{name}` is open at another table.", hint) from None
+                raise in_use(name) from None
             case sqlite3.SQLITE_READONLY:
                 raise _read_only(name) from None
             case sqlite3.SQLITE_NOTADB:

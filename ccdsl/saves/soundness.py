@@ -1,11 +1,15 @@
-"""Checking that what a save holds is a game, before any rule runs on it."""
+"""Validating an untrusted save before any rule runs on it.
+
+`check_records` looks at the raw JSON, before it is decoded. `check_game` looks at the decoded
+things, whose values must have the types that the engine and the compiled rules assume.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
 from itertools import islice
-from typing import Any
+from types import UnionType
 
 from ccdsl.dice import Formula
 from ccdsl.engine.bookkeeping import (
@@ -47,9 +51,10 @@ from ccdsl.model.ruleset import BlockDef, Ruleset
 from ccdsl.model.types import Type
 
 _NONE = type(None)
+Form = type | UnionType | tuple[type] | list["Form"]
 # The form of each of the engine's own values, by key or prefix. `(X,)` is a list of X, and `[X, Y]`
 # is either.
-_FORMS: dict[str, Any] = {
+_FORMS: dict[str, Form] = {
     **{each.key: int for each in (IDS, ROUND, ROUNDS, TIME, TOGETHER, TURNS, ACTED)},
     **{each.key: int for each in (SEED, DRAWS, TIMER_COUNT)},
     **{each.key: (Thing,) for each in (ORDER, DEPARTED)},
@@ -63,7 +68,7 @@ _FORMS: dict[str, Any] = {
     NUMBERED.prefix: int,
     RESETS.prefix: (tuple,),
 }
-_FIELD_FORMS: dict[str, Any] = {
+_FIELD_FORMS: dict[str, type | UnionType] = {
     **dict.fromkeys(("text", "side", "enum"), str),
     **{"number": int | Formula, "yes/no": int, "dice": Formula | int, "thing": Thing, "map": dict},
 }
@@ -75,7 +80,7 @@ def _require(condition: object) -> None:
         raise ValueError("this is not the state of a game")
 
 
-def _has_form(value: Any, form: Any) -> bool:
+def _has_form(value: object, form: Form) -> bool:
     if isinstance(form, list):
         return any(_has_form(value, each) for each in form)
     if isinstance(form, tuple):
@@ -83,7 +88,7 @@ def _has_form(value: Any, form: Any) -> bool:
     return isinstance(value, form)
 
 
-def _is_stored_as(value: Any, of: Type) -> bool:
+def _is_stored_as(value: object, of: Type) -> bool:
     """Looser than `conforms`, since a sound game may store none, or dice for a number."""
     if of.required.tag == "list" and value is not None:
         return isinstance(value, tuple) and all(
@@ -92,7 +97,7 @@ def _is_stored_as(value: Any, of: Type) -> bool:
     return value is None or isinstance(value, _FIELD_FORMS.get(of.required.tag, object))
 
 
-def _check_data(data: Any) -> None:
+def _check_data(data: object) -> None:
     _require(isinstance(data, _NONE | str | int | list | dict))
     if isinstance(data, int):
         _require(abs(data) < NUMBER_BOUND**2)  # A timer's moment can pass the bound.
@@ -101,7 +106,7 @@ def _check_data(data: Any) -> None:
             _check_data(item)
 
 
-def _held_ids(data: Any) -> list[int]:
+def _held_ids(data: object) -> list[int]:
     if isinstance(data, list):
         return [id for item in data for id in _held_ids(item)]
     return [data["thing"]] if isinstance(data, dict) and "thing" in data else []
@@ -110,7 +115,7 @@ def _held_ids(data: Any) -> list[int]:
 def check_records(
     records: dict[int, Record], ruleset: Ruleset, only: Iterable[int] | None = None
 ) -> None:
-    """Raise `ValueError` unless the records are plain data, and holdings come to an end."""
+    """Raise `ValueError` unless the records are plain data, and no thing holds itself."""
 
     @cache
     def family_size(id: int) -> int:

@@ -1,4 +1,9 @@
-"""A game's state, history and pack text as rows."""
+"""A game's state, history and pack text as rows.
+
+`state` has a row for each key of each thing, and `head` a running checksum of those rows. `history`
+has each command as compressed JSON, with the old and new value of each write. `rules` has each set
+of packs that has been in use, and refers by digest to `texts`, so that a file is stored only once.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +12,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from operator import is_
 from pathlib import Path
@@ -26,14 +31,14 @@ _ITSELF = ""  # The key of the row that says what a thing is.
 _LARGEST_ENTRY = 500_000_000
 
 
-def _json(value: Any) -> str:
+def _json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
 _NOTHING = _json(NOTHING)
 
 
-def _packed(value: Any) -> bytes:
+def _packed(value: object) -> bytes:
     return _compressed(_json(value))
 
 
@@ -49,10 +54,18 @@ def _unpacked(data: bytes) -> Any:
     return json.loads(text)
 
 
-def _texts(values: Any) -> list[str]:
-    if not all(isinstance(value, str) for value in values):
+def _texts(values: Sequence[object]) -> list[str]:
+    texts = [value for value in values if isinstance(value, str)]
+    if len(texts) < len(values):
         raise ValueError("text was expected")
-    return list(values)
+    return texts
+
+
+def _added(old: object, new: object) -> list[object]:
+    """Return the items that `new` adds to the end of the list `old`, if that is the only change."""
+    if isinstance(old, list) and isinstance(new, list) and old and all(map(is_, old, new)):
+        return new[len(old) :]
+    return []
 
 
 def _lines(data: Iterable[tuple[str, Style]]) -> list[Line]:
@@ -60,9 +73,9 @@ def _lines(data: Iterable[tuple[str, Style]]) -> list[Line]:
 
 
 class Store:
-    """`position` counts the commands that stand; those after it have been undone.
+    """`position` counts the commands in effect; those after it have been undone.
 
-    `news` gathers what the GM has yet to be told about the file.
+    `news` has warnings about the file that have not been shown yet.
     """
 
     def __init__(self, database: Database, path: Path | None) -> None:
@@ -82,17 +95,17 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Refuse a save that holds any surprise, since a stranger may have made it."""
-        surprises = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
+        """Report any failure to read the data as a damaged save, since the file is untrusted."""
+        failures = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
         with savefile.explained(self.path):
             try:
                 yield
-            except (*surprises, RecursionError, zlib.error):
+            except (*failures, RecursionError, zlib.error):
                 raise savefile.damaged(self.path) from None
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Write whole or not at all."""
+        """Open a transaction, or a savepoint if one is already open."""
         database, is_outermost = self.database, not self.database.in_transaction
         if is_outermost:
             database.changes.clear()
@@ -125,14 +138,14 @@ class Store:
         database.commit_to_both()
 
     def keep_safe(self) -> None:
-        """See that a file has the game, whatever another program has done to its save."""
+        """Move the game to a new file if another program has changed or deleted its save."""
         file = self.database.file
         if file and not file.is_as_noted() and not self.database.in_transaction:
             self.path, news = rescue(self.database, file.path)
             self.news += [Line(news, "warning")] if news else []
 
     def move_to(self, path: Path) -> None:
-        """Go on in a new file. Its packs stay those in use, whatever lies beside it."""
+        """Continue in a new file, with the same packs even if others lie beside that file."""
         savefile.copy_to(self.database, path)
         self.path = path
         with self.writing():
@@ -151,13 +164,13 @@ class Store:
         return str(home) if home else None
 
     def _home_for(self, sources: Sources) -> str | None:
-        """A save that has moved is at home again once its packs have followed it."""
+        """Return the `home` to record: the old one until a moved save's packs have moved too."""
         if (near := self.folder) is None:
             return None
         home, before = self.home, self.sources(self.rules).requests
         kept = (each for each in sources.requests if isinstance(each, Request) and each in before)
-        is_astray = home != str(near) and any(each.beside(near, home) != each for each in kept)
-        return home if is_astray else str(near)
+        is_behind = home != str(near) and any(each.beside(near, home) != each for each in kept)
+        return home if is_behind else str(near)
 
     def load(self) -> dict[int, Record]:
         """Read the state as it stands, and none of the history."""
@@ -200,13 +213,11 @@ class Store:
             for key, value in {_ITSELF: itself, **record["data"]}.items():
                 self._put(thing, key, _json(value) if forward else _NOTHING)
 
-    def _write(self, thing: int, key: str, old: Any, new: Any, is_born: bool) -> str:
+    def _write(self, thing: int, key: str, old: object, new: object, is_born: bool) -> str:
         """Make one write, and return its JSON. Of a list that grew, only the end is written out."""
-        grew = (
-            type(old) is type(new) is list and 0 < len(old) < len(new) and all(map(is_, old, new))
-        )
-        if grew and (before := self._get(thing, key)):
-            after = f"{before[:-1]},{_json(new[len(old) :])[1:]}"
+        added = _added(old, new)
+        if added and (before := self._get(thing, key)):
+            after = f"{before[:-1]},{_json(added)[1:]}"
         else:
             before, after = _json(old), _json(new)
         if not is_born:
@@ -217,7 +228,7 @@ class Store:
         return int(self.database.execute("SELECT max(number) FROM history").fetchone()[0] or 0)
 
     def append(self, entry: Entry, keeps_undone: bool = False) -> None:
-        """Add a command after those that stand, and before or in place of any that were undone."""
+        """Add a command at `position`, before or in place of any that were undone."""
         why = entry.explanation
         data = {
             "text": entry.text,
@@ -239,7 +250,7 @@ class Store:
         self.database.change("INSERT INTO history VALUES (?, ?)", (self.position, packed))
 
     def unbroken_run(self, most: int) -> int:
-        """Count the undone commands that can be redone before the rules need a second look."""
+        """Count the undone commands that can be redone before the next change of rules."""
         entries = (self.entry(self.position + step) for step in range(1, most))
         changes = (step for step, entry in enumerate(entries, 1) if entry.changes_rules)
         return next(changes, most)

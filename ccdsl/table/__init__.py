@@ -1,8 +1,8 @@
-"""The public API: commands, history, narration, explanations and saves.
+"""The public API: commands, history, narration and explanations.
 
-A command enters at `table.Table`. One that looks at the game or its history goes to a handler in
-`commands`. Any other goes to `runner`, which draws dice and answers from `chance`, has `telling`
-word what happened, and has `play` commit it to `saves`.
+A command enters at `table.Table`. One that only reads the game, or moves through its history, goes
+to a handler in `commands`. Any other goes to `running`, which supplies its dice and answers, has
+`telling` put its trace into words, and commits it to the save. An `outcome` comes back.
 
-The other ways in are `rolling`, `examples` and `simulation`, whose set-up is a `scenario`.
+The other entry points are `rolling`, `examples` and `simulating`.
 """

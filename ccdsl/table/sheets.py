@@ -112,18 +112,22 @@ def sheet(game: Game, thing: Thing) -> Sheet:
     return result
 
 
-def timer_rows(game: Game, about: Thing | None = None) -> Iterator[dict[str, Any]]:
-    for keeper, timer in schedule.pending(game):
+def timer_rows(game: Game, about: Thing | None = None) -> Iterator[dict[str, object]]:
+    for owner, timer in schedule.pending(game):
         subject = timer.target or (timer.deferred[1] if timer.deferred else None)
         if about and not (subject and about in (subject, subject.me)):
             continue
-        when = timing.when(game, keeper, timer)
+        when = timing.when(game, owner, timer)
         yield {"number": timer.number, "what": timing.subject(timer), "when": when}
 
 
-def _held_state(each: Sheet) -> dict[str, Any]:
-    held = {name: list(map(_held_state, sheets)) for name, sheets in each.held.items()}
-    return {"name": each.name, "fields": each.fields, "held": held}
+def _holdings(owner: Sheet) -> dict[str, object]:
+    return {
+        field: [
+            {"name": each.name, "fields": each.fields, "held": _holdings(each)} for each in held
+        ]
+        for field, held in owner.held.items()
+    }
 
 
 def state(game: Game) -> dict[str, Any]:
@@ -135,7 +139,7 @@ def state(game: Game) -> dict[str, Any]:
         "active": plain(turns.active(game)),
         "order": [one.name for one in ORDER.of(world) if LIVE.of(one)],
         "creatures": {each.name: each.fields for each in sheets},
-        "holdings": {each.name: _held_state(each)["held"] for each in sheets},
+        "holdings": {each.name: _holdings(each) for each in sheets},
         "timers": list(timer_rows(game)),
         "options": {option.name: plain(fields.shared(game, option)) for option in options},
     }

@@ -14,6 +14,7 @@ import attrs
 
 from ccdsl import syntax
 from ccdsl.arguments import as_path, require, require_seed, require_text
+from ccdsl.check.typed import Names
 from ccdsl.engine.actions import roster
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
@@ -23,7 +24,7 @@ from ccdsl.saves import savefile
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
 from ccdsl.table import sheets
-from ccdsl.table.commands import COMMANDS, Call, command_for
+from ccdsl.table.commands import COMMANDS, Call, TableCommand, command_for
 from ccdsl.table.confinement import confined
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.plain_data import plain
@@ -36,7 +37,7 @@ from ccdsl.table.telling.narration import narrate
 from ccdsl.text_layout import Line
 
 PathLike = str | os.PathLike[str]
-_STEPS_A_LOOK, _STEPS_A_LINE = 2000, 50  # So that a loop of `show` or `odds` meets the limit too.
+_STEPS_PER_QUERY, _STEPS_PER_LINE = 2000, 50  # So that a loop of `show` meets the step limit.
 
 
 class Table:
@@ -73,7 +74,7 @@ class Table:
             if not isinstance(pack, Sources):
                 as_path("pack", pack)
         self.asks, self.files = asks, files
-        self._is_confined = False  # Whether the commands under way may be a stranger's.
+        self._is_confined = False  # Whether the commands under way are untrusted.
         self.is_untouched = False  # Whether it is only a script's set-up, which `load` may drop.
         self.runner, self.last = Runner(), Outcome()
         self.notices: list[Line] = []
@@ -106,7 +107,7 @@ class Table:
         self.close()
 
     def close(self) -> None:
-        """Let go of the save, once it is seen to have the whole game."""
+        """Close the save, after checking that it has the whole game."""
         self.cancel()
         self.keep_safe()
         self.play.store.database.close()
@@ -115,9 +116,9 @@ class Table:
     def keep_safe(self) -> list[Line]:
         """Move the game to a new file if another program has changed its save, and say so."""
         self.play.store.keep_safe()
-        return self._news_of_the_save()
+        return self._take_save_notices()
 
-    def _news_of_the_save(self) -> list[Line]:
+    def _take_save_notices(self) -> list[Line]:
         news, self.play.store.news = self.play.store.news, []
         self.notices += news
         self.last.lines += news
@@ -153,18 +154,18 @@ class Table:
         if self._attempt is None:
             self._is_confined = is_confined
             self._waiting = deque((command, base) for command in commands)
-            return self._go_on()
-        with self._as_it_stands():
+            return self._run_waiting()
+        with self._viewing():
             for command in commands:
                 self._start(command, base)
         return self.last
 
     @property
     def pending(self) -> Pending | None:
-        """What the table is waiting to be told. Until then, it runs only commands that look."""
+        """What the table is waiting to be told. Until then, it runs only read-only commands."""
         return self._attempt.paused.request if self._attempt and self._attempt.paused else None
 
-    def answer(self, answer: Any = None) -> Outcome:
+    def answer(self, answer: object = None) -> Outcome:
         """Answer what is `pending`, as typed text or as a value, and go on.
 
         An answer that does not fit raises an error, and the request is still pending.
@@ -179,8 +180,8 @@ class Table:
         try:
             self._try(attempt)
         finally:
-            self._news_of_the_save()
-        return self._go_on()
+            self._take_save_notices()
+        return self._run_waiting()
 
     def cancel(self) -> None:
         """Drop the command that is waiting for an answer, and any that were to follow it."""
@@ -191,7 +192,7 @@ class Table:
         require_nothing_left(self.game, self.runner.answers, within)
 
     @contextmanager
-    def _as_it_stands(self) -> Iterator[None]:
+    def _viewing(self) -> Iterator[None]:
         """Look at the game with what a waiting command has done so far, which is not yet kept."""
         play = self.play
         if self._attempt and self._attempt.so_far:
@@ -202,7 +203,7 @@ class Table:
         finally:
             self.play = play
 
-    def _go_on(self) -> Outcome:
+    def _run_waiting(self) -> Outcome:
         while self._waiting and self._attempt is None:
             self._start(*self._waiting.popleft())
         self.last.pending = self.pending
@@ -218,8 +219,8 @@ class Table:
             in_use = (each for each in self.sources.requests if isinstance(each, Request))
             node, base = confined(node, base, [*self._given, *in_use])
         try:
-            if command and command.handler:
-                self.last.extend(command.run(Call(self, node, base)))
+            if isinstance(node, TableCommand) and command and command.handler:
+                self.last.extend(Call(self, node, base).run())
             elif self._attempt and isinstance(node, nodes.Statement):
                 # Using any dice would change the course of the command that is waiting.
                 self.last.extend(narrate(self.play.look(self.play.session.command(node))[1]))
@@ -229,14 +230,13 @@ class Table:
             first, *rest = error.diagnostics
             raise type(error)(attrs.evolve(first, span=first.span or span), *rest) from None
         finally:
-            self._news_of_the_save()
+            self._take_save_notices()
 
     def _try(self, attempt: Attempt) -> None:
-        def ask_table(node: nodes.Node, names: Any, values: tuple[Any, ...]) -> None:
-            if command := command_for(node):
-                outcome = command.run(Call(self, node, attempt.base, names, values))
-                self.game.spend_steps(_STEPS_A_LOOK + _STEPS_A_LINE * len(outcome.lines))
-                self.game.record("told", outcome=outcome)
+        def ask_table(node: TableCommand, names: Names, values: tuple[object, ...]) -> None:
+            outcome = Call(self, node, attempt.base, names, values).run()
+            self.game.spend_steps(_STEPS_PER_QUERY + _STEPS_PER_LINE * len(outcome.lines))
+            self.game.record("told", outcome=outcome)
 
         self.last.extend(self.runner.run(self.play, attempt, ask_table))
         if attempt.paused:
@@ -263,25 +263,25 @@ class Table:
         require_text("expression", expression)
         self.play.chance.peeks = True
         try:
-            with self._as_it_stands():
+            with self._viewing():
                 return plain(self.play.evaluate(syntax.text_source("<value>", expression))[0])
         finally:
             self.play.chance.peeks = False
 
     def state(self) -> dict[str, Any]:
         """Return the clock, order, creatures, timers and options, ready for JSON."""
-        with self._as_it_stands():
+        with self._viewing():
             return sheets.state(self.game)
 
     def status(self) -> sheets.Status:
         """Return the round, and whose turn it is with the figures that the pack picks."""
-        with self._as_it_stands():
+        with self._viewing():
             return sheets.status(self.game)
 
     def sheet(self, name: str) -> sheets.Sheet:
         """Return a creature's fields and all that it holds."""
         require_text("name", name)
-        with self._as_it_stands():
+        with self._viewing():
             return sheets.sheet(self.game, roster.named(self.game, name))
 
     def names(self) -> dict[str, list[str]]:
@@ -301,7 +301,7 @@ class Table:
 
     @property
     def history_length(self) -> int:
-        """How many commands stand, and so can be undone."""
+        """How many commands can be undone."""
         return self.play.store.position
 
     def save_as(self, path: PathLike) -> None:
@@ -333,7 +333,7 @@ class Table:
             lines.append(Line(f"The game before it is kept in {self.save}", "quiet"))
         self.play.store.database.close()
         self.play = other
-        self.forget_the_moment()
+        self.runner = Runner()
         return [*lines, *self.notices]
 
     @contextmanager
@@ -342,11 +342,13 @@ class Table:
         self._require_open()
         with self.play.writing():
             yield
-        self._news_of_the_save()
+        self._take_save_notices()
 
-    def forget_the_moment(self) -> None:
-        """Drop what was kept for the next command, since the game is now at another point."""
-        self.runner = Runner()
+    def is_replayed_by(self, script: Span, base: Path) -> bool:
+        """Tell whether a script brings a new table to the state of this one."""
+        with Table(files=False) as again:
+            again.run_span(script, base)
+            return again.state() == self.state()
 
     def _is_own(self, path: Path) -> bool:
         with suppress(OSError):  # Either file may be missing.

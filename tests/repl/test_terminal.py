@@ -9,7 +9,7 @@ YES_OR_NO = "yes or no [no]: "
 
 def with_a_fault(body):
     """Return the program with a `log` command that does something else."""
-    patch = f"import ccdsl.table.commands.questions as q\ndef log(call): {body}\nq.log = log"
+    patch = f"import ccdsl.table.commands.housekeeping as q\ndef log(call): {body}\nq.log = log"
     return [sys.executable, "-c", f"{patch}\nfrom ccdsl.cli import main\nmain()"]
 
 

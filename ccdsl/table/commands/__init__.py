@@ -1,6 +1,7 @@
 """The table's own commands. Dispatch, `help` and the prompt's completion all read this list.
 
-Each handler is a function in a module beside this one, which is imported when first used.
+Each handler is a function in a module beside this one. That module is imported when first used,
+which keeps the odds explorer and the like out of start-up.
 """
 
 from __future__ import annotations
@@ -9,31 +10,64 @@ from collections.abc import Callable
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Protocol
 
 import attrs
 
-from ccdsl.errors import Span, mistake
+from ccdsl.check.typed import Names
+from ccdsl.engine.trace import Step
+from ccdsl.errors import Source, Span, mistake
 from ccdsl.syntax import nodes
 from ccdsl.table.outcome import Outcome
+from ccdsl.table.running.runner import Runner
+from ccdsl.table.running.stored_game import Play
+from ccdsl.text_layout import Line
 
-if TYPE_CHECKING:
-    from ccdsl.table.table import Table
+TableCommand = nodes.Housekeeping | nodes.Odds | nodes.Why
+
+
+class Host(Protocol):
+    """What a handler may ask of the `Table` that runs it."""
+
+    play: Play
+    runner: Runner
+    files: bool
+
+    def names(self) -> dict[str, list[str]]: ...
+    def save_as(self, path: Path) -> None: ...
+    def load(self, path: Path) -> list[Line]: ...
+    def is_replayed_by(self, script: Span, base: Path) -> bool: ...
 
 
 @attrs.frozen
 class Call:
     """One use of a command. Inside a block, `names` and `values` are that block's locals."""
 
-    table: Table
-    node: Any
+    table: Host
+    node: TableCommand
     base: Path
-    names: Any = ()
-    values: tuple[Any, ...] = ()
+    names: Names = ()
+    values: tuple[object, ...] = ()
+
+    def run(self) -> Outcome:
+        module, _, name = (COMMANDS[self.word].handler or "").rpartition(".")
+        handler: Callable[[Call], Outcome] = getattr(import_module(f"{__name__}.{module}"), name)
+        return handler(self)
+
+    def evaluate(self, text: Source | nodes.Expr) -> tuple[object, Step]:
+        return self.play.evaluate(text, False, self.names, self.values)
+
+    @property
+    def play(self) -> Play:
+        return self.table.play
+
+    @property
+    def word(self) -> str:
+        return _word(self.node)
 
     @property
     def argument(self) -> str:
-        return str(self.node.argument.text) if self.node.argument else ""
+        return name.text if (name := getattr(self.node, "argument", None)) else ""
 
     @property
     def span(self) -> Span:
@@ -43,7 +77,7 @@ class Call:
     def count(self, default: int) -> int:
         text = self.argument or str(default)
         if not (text.isascii() and text.isdigit() and len(text) < 19 and int(text)):
-            hint = f"Give a number of commands, as in `{self.node.word} 3`."
+            hint = f"Give a number of commands, as in `{self.word} 3`."
             raise mistake(f"`{text}` is not a count.", hint, self.span)
         return int(text)
 
@@ -53,7 +87,7 @@ class Command:
     """`completes` maps the word before an argument ("" for the command's own) to what may follow.
 
     Those are keys of `Table.names()`, or `value` (any expression), `pack` or `path`. A command
-    with no `handler` is compiled like a rule. One that `looks` changes nothing.
+    with no `handler` is compiled like a rule. One that `looks` is read-only.
     """
 
     word: str
@@ -63,11 +97,6 @@ class Command:
     group: str
     handler: str | None = None
     looks: bool = False
-
-    def run(self, call: Call) -> Outcome:
-        module, _, name = (self.handler or "").rpartition(".")
-        handler: Callable[[Call], Outcome] = getattr(import_module(f"{__name__}.{module}"), name)
-        return handler(call)
 
 
 COMMANDS: dict[str, Command] = {}
@@ -107,10 +136,10 @@ _add("note TEXT", "Write in the log")
 _add = _group("Looking", looks=True)
 _add("show [NAME]", "See the table, a creature or a thing", (*_WHO, "thing", "model"), "show.show")
 _add("print VALUE", "Show a value", _VALUE)
-_add("odds VALUE [after COMMANDS]", "Work out exact odds", _VALUE, "questions.odds")
+_add("odds VALUE [after COMMANDS]", "Work out exact odds", _VALUE, "odds_query.odds")
 _add("why [VALUE]", "Explain the last command, or a value", _VALUE, "why.why")
 _add("why not RULE", "Say why a rule did not fire", ("rule", "thing"), "why.why_not")
-_add("log [COUNT]", "List the latest commands and what they did", (), "questions.log")
+_add("log [COUNT]", "List the latest commands and what they did", (), "housekeeping.log")
 _add("help [NAME]", "Explain a command, or anything in the rules", _TOPICS, "help.help_")
 _add("expect CONDITION", "Fail unless it is so; also `expect refused`", _VALUE)
 
@@ -146,9 +175,11 @@ _add("overruling EVENT.VALUE += 2", "Adjust or force a value in it, once", ("eve
 _add("anyway", "Ignore the rule that refuses it")
 
 
-def command_for(node: nodes.Node) -> Command | None:
-    """Return the entry for a command that the table carries out or that only looks."""
-    if isinstance(node, nodes.Housekeeping):
-        return COMMANDS[node.word]
+def _word(node: nodes.Node) -> str:
     words = {nodes.Odds: "odds", nodes.Why: "why", nodes.Print: "print", nodes.Expect: "expect"}
-    return COMMANDS.get(words.get(type(node), ""))
+    return node.word if isinstance(node, nodes.Housekeeping) else words.get(type(node), "")
+
+
+def command_for(node: nodes.Node) -> Command | None:
+    """Return the entry for a command that the table carries out or that is read-only."""
+    return COMMANDS.get(_word(node))

@@ -53,7 +53,7 @@ def _markdown(entries: list[Entry]) -> str:
 
 
 def _write(files: dict[Path, bytes]) -> None:
-    """A file is replaced only if all that it holds is how the new text begins."""
+    """An existing file is replaced only if it is a prefix of the new text."""
     for path, data in files.items():
         if os.path.lexists(path) and not _is_superseded(path, data):
             raise mistake(f"`{path}` already exists.", "Pick another name, or delete it first.")

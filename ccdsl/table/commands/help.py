@@ -25,18 +25,18 @@ _LISTS = ("actions", "events", "rules", "kinds", "tables", "choices")
 
 
 def help_(call: Call) -> Outcome:
-    ruleset, key = call.table.game.ruleset, name_key(call.argument)
+    ruleset, key = call.play.game.ruleset, name_key(call.argument)
     if not key:
         return Outcome(_overview(ruleset))
     if key == "options":
         return Outcome(_options(call))
-    merged = checked(call.table.sources).merged
+    merged = checked(call.play.sources).merged
     lines = [*_command(key), *_declared(ruleset, merged, key)] or _listed(call, key)
     lines = lines or _member(ruleset, key) or _examples(key)
     if not lines:
         names = [name for each in call.table.names().values() for name in each]
         hint = suggest(call.argument, [*names, *_LISTS, "options"], "`help` lists the commands.")
-        if key in call.table.game.present:
+        if key in call.play.game.present:
             hint = f"`show {call.argument}` has their sheet."
         raise mistake(f"There is no help on `{call.argument}`.", hint, call.span)
     return Outcome(lines)
@@ -66,8 +66,8 @@ def _examples(key: str) -> list[Line]:
 
 
 def _options(call: Call) -> list[Line]:
-    game = call.table.game
-    with call.table.play.aside():
+    game = call.play.game
+    with call.play.aside():
         rows = [
             (f"{option.name} = {wording(fields.shared(game, option))}", _remark(option.span))
             for option in game.ruleset.options.values()
@@ -89,7 +89,7 @@ def _remark(span: Span) -> str:
 
 
 def _listed(call: Call, key: str) -> list[Line]:
-    ruleset = call.table.game.ruleset
+    ruleset = call.play.game.ruleset
     if key in ("actions", "events"):
         events = [e for e in ruleset.events.values() if e.is_action == (key == "actions")]
         rows = [(event.usage(), event.text) for event in sorted(events, key=lambda e: e.key)]

@@ -1,4 +1,4 @@
-"""Commands that move through the history, or between files."""
+"""Commands that list the history, move through it, or change files."""
 
 from __future__ import annotations
 
@@ -12,10 +12,12 @@ from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.running.resuming import refresh
+from ccdsl.table.running.runner import Runner
 from ccdsl.table.running.stored_game import Play
 from ccdsl.text_layout import Line
 
 _MOST_LISTED = 10
+_LOG_LENGTH = 10
 
 
 class FilesForbidden(Error):
@@ -23,13 +25,13 @@ class FilesForbidden(Error):
 
 
 def _travel(call: Call, forward: bool, available: int) -> Outcome:
-    word, count = call.node.word, call.count(1)
+    word, count = call.word, call.count(1)
     if count > available:
         there = {0: "is nothing", 1: "is only 1 command"}.get(available, f"are only {available:,}")
         raise refusal(f"There {there} to {word}.", None, call.span)
-    play = call.table.play
+    play = call.play
     texts, news = _redone(play, count) if forward else (play.travel(count, forward), [])
-    call.table.forget_the_moment()
+    call.table.runner = Runner()  # What it kept for the next command no longer applies.
     verb = "Redid" if forward else "Undid"
     lines = [Line(f"{verb}: {text.splitlines()[0]}", "note") for text in texts[:_MOST_LISTED]]
     if count > _MOST_LISTED:
@@ -49,12 +51,23 @@ def _redone(play: Play, count: int) -> tuple[list[str], list[Line]]:
 
 
 def undo(call: Call) -> Outcome:
-    return _travel(call, False, call.table.play.store.position)
+    return _travel(call, False, call.play.store.position)
 
 
 def redo(call: Call) -> Outcome:
-    store = call.table.play.store
+    store = call.play.store
     return _travel(call, True, store.length() - store.position)
+
+
+def log(call: Call) -> Outcome:
+    store, lines = call.play.store, []
+    for number in range(max(store.position - call.count(_LOG_LENGTH), 0), store.position):
+        entry, label = store.entry(number + 1), f"{number + 1}. "
+        first, *rest = entry.text.split("\n")
+        lines.append(Line(label + first, "heading"))
+        lines += [Line(" " * len(label) + line, "heading") for line in rest]
+        lines += [Line(" " * len(label) + line, line.style) for line in entry.lines]
+    return Outcome(lines or [Line("Nothing has happened yet.", "quiet")])
 
 
 def answer(call: Call) -> Outcome:
@@ -65,24 +78,24 @@ def answer(call: Call) -> Outcome:
 def path_of(call: Call) -> Path:
     """Return the file that a command names, relative to the script that it is in."""
     if not call.table.files:
-        message = f"`{call.node.word}` is refused: examples and shared tables may not touch files."
+        message = f"`{call.word}` is refused: examples and shared tables may not touch files."
         raise FilesForbidden(Diagnostic(call.node.span, message, "Put it in a .play script."))
     if not Path(call.argument).name or "\0" in call.argument:
-        raise mistake(f"`{call.node.word}` needs the name of a file.", None, call.span)
+        raise mistake(f"`{call.word}` needs the name of a file.", None, call.span)
     return typed_path(call.base, call.argument)
 
 
 def _save_path(call: Call) -> Path:
     path = path_of(call)
-    if call.table.play.store.database.in_transaction:
-        message = f"`{call.node.word}` cannot be used in a script that is run with `--save`."
+    if call.play.store.database.in_transaction:
+        message = f"`{call.word}` cannot be used in a script that is run with `--save`."
         raise mistake(message, "Leave out one or the other.", call.node.span)
     return path
 
 
 def _with_suffix(path: Path) -> Path:
-    is_there = path.suffix.lower() == savefile.SUFFIX
-    return path if is_there else path.parent / (path.name + savefile.SUFFIX)
+    has_suffix = path.suffix.lower() == savefile.SUFFIX
+    return path if has_suffix else path.parent / (path.name + savefile.SUFFIX)
 
 
 def save_to_load(path: Path) -> Path:

@@ -1,4 +1,9 @@
-"""A game's history as a script that plays it again, with copies of any packs that have changed."""
+"""A game's history as a script that plays it again.
+
+The script has the seed, the packs, and each command after the answers that were typed for it. If
+the packs have been edited, each version is copied to a numbered folder, and `reload from` switches
+between them. The script is run on a new table, and is refused unless it reaches the same state.
+"""
 
 from __future__ import annotations
 
@@ -18,27 +23,27 @@ from ccdsl.saves import savefile
 from ccdsl.saves.history import Entry
 from ccdsl.saves.store import Store
 from ccdsl.syntax.splitting import whole
+from ccdsl.table.commands import Host
 from ccdsl.table.commands.housekeeping import FilesForbidden
 from ccdsl.table.running.resuming import as_they_are_now
-from ccdsl.table.table import Table
 
 _DICE = re.compile(r"dice\b[-+0-9,\s]*", re.IGNORECASE)
 _UNFIT_FOR_A_NAME = re.compile(r'[<>:"|?*\x00-\x1f]|^[. ]*$')
 
 
-def replay_files(table: Table, entries: list[Entry], path: Path) -> dict[Path, str]:
-    """Return the script for `path` and the copies that it needs, once they are seen to replay."""
+def replay_files(table: Host, entries: list[Entry], path: Path) -> dict[Path, str]:
+    """Return the script for `path` and the copies that it needs, after a trial replay."""
     store = table.play.store
-    stretches = _stretches(store, entries)
-    queued = len(QUEUE.of(table.game.world))
-    if not stretches[1:] and _is_as_on_disk(table):
+    rule_sets = _rule_sets(store, entries)
+    queued = len(QUEUE.of(table.play.game.world))
+    if not rule_sets[1:] and _is_as_on_disk(table.play.sources, store):
         script = _text(_script(store, entries, queued, path.parent, itertools.repeat(None)))
-        _require_same_course(table, Source(path.name, script), path.parent)
+        _require_same_state(table, Source(path.name, script), path.parent)
         return {path: script}
-    folders = [Path(f"{path.stem}.packs", str(number + 1)) for number in range(len(stretches))]
+    folders = [Path(f"{path.stem}.packs", str(number + 1)) for number in range(len(rule_sets))]
     copies = {
         folder / name: text
-        for folder, sources in zip(folders, stretches, strict=True)
+        for folder, sources in zip(folders, rule_sets, strict=True)
         for name, text in _own_files(sources).items()
     }
     with savefile.explained(path), tempfile.TemporaryDirectory() as temporary:
@@ -47,7 +52,7 @@ def replay_files(table: Table, entries: list[Entry], path: Path) -> dict[Path, s
             (stage / name).parent.mkdir(parents=True, exist_ok=True)
             (stage / name).write_bytes(text.encode(errors="replace"))
         script = _text(_script(store, entries, queued, stage, (stage / each for each in folders)))
-        _require_same_course(table, Source(path.name, script), stage)
+        _require_same_state(table, Source(path.name, script), stage)
     return {**{path.parent / name: text for name, text in copies.items()}, path: script}
 
 
@@ -60,15 +65,15 @@ def _is_reload(store: Store, entry: Entry) -> bool:
     return entry.changes_rules and before == after
 
 
-def _stretches(store: Store, entries: list[Entry]) -> list[Sources]:
+def _rule_sets(store: Store, entries: list[Entry]) -> list[Sources]:
     """Return the rules as they stood before each reload, and at the end."""
     ids = [entry.rules[0] for entry in entries if _is_reload(store, entry)]
     return [store.sources(id) for id in (*ids, store.rules)]
 
 
-def _is_as_on_disk(table: Table) -> bool:
+def _is_as_on_disk(sources: Sources, store: Store) -> bool:
     try:
-        return as_they_are_now(table.sources, table.play.store).has_text_of(table.sources)
+        return as_they_are_now(sources, store).has_text_of(sources)
     except Error:
         return False
 
@@ -94,7 +99,6 @@ def _parts(path: str) -> tuple[str, ...]:
 def _script(
     store: Store, entries: list[Entry], queued: int, folder: Path, copies: Iterator[Path | None]
 ) -> Iterator[str]:
-    """The seed gives the table's own dice again, and each `answer` what somebody typed."""
     copy = next(copies)
     yield f"seed {store.first_seed}"
     for request in store.sources(entries[0].rules[0] if entries else store.rules).requests:
@@ -141,17 +145,14 @@ def _without_last_faces(entries: list[Entry], count: int) -> list[str]:
     return texts
 
 
-def _require_same_course(table: Table, script: Source, base: Path) -> None:
-    with Table(files=False) as again:
-        try:
-            again.run_span(whole(script), base)
-        except FilesForbidden:  # No table puts such a command in its history.
-            raise savefile.damaged(table.save) from None
-        except Error as error:
-            reason = f"it stops with: {error.diagnostics[0].message}"
-        else:
-            if again.state() == table.state():
-                return
-            reason = "it ends in another state."
+def _require_same_state(table: Host, script: Source, base: Path) -> None:
+    try:
+        if table.is_replayed_by(whole(script), base):
+            return
+        reason = "it ends in another state."
+    except FilesForbidden:  # No table puts such a command in its history.
+        raise savefile.damaged(table.play.store.path) from None
+    except Error as error:
+        reason = f"it stops with: {error.diagnostics[0].message}"
     hint = "A bundled game may have been updated since. The save is whole, and `.md` gives its log."
     raise mistake(f"A script would not replay this game, as {reason}", hint)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from rich.cells import cell_len
 
 from ccdsl.engine.bookkeeping import ALWAYS, QUEUE, REAL_DICE, ROUND, TIME
@@ -25,19 +23,19 @@ from ccdsl.text_layout import Line, Style, grid, padded, two_columns, wrapped
 
 _BAR = 10
 _WIDEST_NAME = 22
-_EMPTY: tuple[Any, ...] = (None, "", (), {})
+_EMPTY: tuple[object, ...] = (None, "", (), {})
 
 
 def show(call: Call) -> Outcome:
-    game = call.table.game
-    with call.table.play.aside():
+    game = call.play.game
+    with call.play.aside():
         if not call.argument:
             return Outcome([*_roster(game), *_timers(game), *_parked(game), *_arrangements(game)])
         return Outcome([line for thing in _named(call) for line in _sheet(game, thing)])
 
 
 def _named(call: Call) -> list[Thing]:
-    game, key = call.table.game, name_key(call.argument)
+    game, key = call.play.game, name_key(call.argument)
     local = {name: value for (name, _), value in zip(call.names, call.values, strict=True)}
     known = (local.get(key), game.world.data.get(f"let {key}"), game.present.get(key))
     if things := next(filter(None, map(things_in, known)), None):
@@ -46,7 +44,7 @@ def _named(call: Call) -> list[Thing]:
         return [originals.prototype(game, shape.id) for shape in shapes]
     if "." in key:
         source = Source("<command>", call.argument)
-        if things := things_in(call.table.play.evaluate(source, False, call.names, call.values)[0]):
+        if things := things_in(call.evaluate(source)[0]):
             return list(things)
     names = call.table.names()
     otherwise = "`print` shows a value, and `help` explains the rules."
@@ -55,7 +53,7 @@ def _named(call: Call) -> list[Thing]:
 
 
 def health_bar(health: tuple[int, int]) -> str:
-    """Only the unhurt fill the bar, and only those with nothing left empty it."""
+    """The bar is full only at full health, and empty only at 0 or less."""
     now, full = health
     if now <= 0:
         filled = 0
@@ -95,13 +93,17 @@ def _roster(game: Game) -> list[Line]:
 
 def _timers(game: Game, about: Thing | None = None) -> list[Line]:
     rows = list(sheets.timer_rows(game, about))
-    lines = [wrapped(f"{row['what']}, {row['when']}", f"  {row['number']}. ") for row in rows]
-    return [Line("Timers", "heading"), *(line for each in lines for line in each)] if rows else []
+    texts = ((f"{row['what']}, {row['when']}", f"  {row['number']}. ") for row in rows)
+    return _section("Timers", [line for text, lead in texts for line in wrapped(text, lead)])
 
 
 def _parked(game: Game) -> list[Line]:
     lines = [line for each in parking.parked(game) for line in wrapped(each, "  ", hang=4)]
-    return [Line("Parked", "heading"), *lines] if lines else []
+    return _section("Parked", lines)
+
+
+def _section(title: str, lines: list[Line]) -> list[Line]:
+    return lines and [Line(title, "heading"), *lines]
 
 
 def _arrangements(game: Game) -> list[Line]:
@@ -132,7 +134,7 @@ def _figures(game: Game, thing: Thing, briefly: bool = False) -> list[str]:
             continue
         usual = kind.fields.get(key)
         has_default = usual and not (usual.required or usual.function)
-        if field.is_state:  # A count that has run down to 0 is news; one that starts there is not.
+        if field.is_state:  # Show a count that has run down to 0, but not one that starts there.
             is_idle = value == stored == 0 and not (field.constant or field.function)
         else:
             is_idle = briefly and value == stored == (
@@ -153,7 +155,7 @@ def _worked_out(game: Game, thing: Thing) -> list[Line]:
     pure = [(key, each) for key, each in defines if key not in sheets.FIGURES and not each.effect]
     values = [(each.name, sheets.reading(game, thing, key)) for key, each in pure]
     cells = [f"{name} {value}" for name, value in values if type(value) is int and value]
-    return [Line("Worked out", "heading"), *grid(cells)] if cells else []
+    return _section("Worked out", grid(cells))
 
 
 def _held(game: Game, thing: Thing, depth: int) -> list[Line]:
@@ -183,7 +185,7 @@ def _sheet(game: Game, thing: Thing) -> list[Line]:
             lines += wrapped(summary, f"  {health_bar(row.health)} " if row.health else "  ")
     lines += grid(_figures(game, thing)) + (_worked_out(game, thing) if thing.id else [])
     lines += _held(game, thing, 1)
-    if own := [rule_title(rule) for rule in shape.rules if rule.owner == shape.id != shape.kind]:
-        lines.append(Line(f"Rules (`help {shape.name}` has them in full)", "heading"))
-        lines += two_columns([(title, "") for title in dict.fromkeys(own)])
+    own = (rule_title(rule) for rule in shape.rules if rule.owner == shape.id != shape.kind)
+    rules = two_columns([(title, "") for title in dict.fromkeys(own)])
+    lines += _section(f"Rules (`help {shape.name}` has them in full)", rules)
     return lines + (_timers(game, thing) if thing.id else [])

@@ -8,7 +8,7 @@ from ccdsl.engine.bookkeeping import STATED
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.texts import wording
-from ccdsl.errors import mistake
+from ccdsl.errors import Span, mistake
 from ccdsl.model.ruleset import RuleDef
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.saves.history import Explanation
@@ -25,14 +25,14 @@ _EVENT_STAGES = ("forbid", "modify", "before", "instead of", "on")
 
 
 def _last(call: Call) -> Explanation | None:
-    """Return the account of a command just refused or now waiting, or else of the last to stand."""
-    store = call.table.play.store
+    """Explain the command just refused or now waiting, or else the last one in the history."""
+    store = call.play.store
     standing = store.entry(store.position).explanation if store.position else None
     return call.table.runner.unrecorded or standing
 
 
 def why(call: Call) -> Outcome:
-    if call.node.value is not None:
+    if isinstance(call.node, nodes.Why) and call.node.value is not None:
         return Outcome(_why_value(call, call.node.value))
     if (last := _last(call)) is None:
         return Outcome([Line("Nothing has happened yet.", "quiet")])
@@ -41,7 +41,7 @@ def why(call: Call) -> Outcome:
 
 
 def _why_value(call: Call, node: nodes.Expr) -> list[Line]:
-    value, root = call.table.play.evaluate(node, False, call.names, call.values)
+    value, root = call.evaluate(node)
     steps = tree(root, passed_over=True) or [Line("Nothing modifies it.", "quiet")]
     steps += _origin(call, node) if isinstance(node, nodes.Attr) else []
     title = Line(f"{node.span.text} is {wording(value)}", "heading")
@@ -50,15 +50,15 @@ def _why_value(call: Call, node: nodes.Expr) -> list[Line]:
 
 def _origin(call: Call, node: nodes.Attr) -> list[Line]:
     """Say where a member is worked out, or which command last wrote it."""
-    play, key = call.table.play, node.name.key
-    owner = play.evaluate(node.owner, False, call.names, call.values)[0]
+    play, key = call.play, node.name.key
+    owner = call.evaluate(node.owner)[0]
     if not isinstance(owner, Thing):
         return []
     if define := owner.shape.defines.get(key):
         return [Line(cited(define.span), "quiet")]
     if shared := owner.shape.shared.get(key):
         owner, key = play.game.world, shared.slot
-    if (owner.id, key) in play.unsettled:
+    if (owner.id, key) in play.uncommitted:
         return [Line("It was last changed by the command that is waiting.")]
     if not owner.id:  # It stands for a pack's declaration, which no command writes to.
         return []
@@ -88,22 +88,17 @@ def why_not(call: Call) -> Outcome:
 
 
 def _rules_named(call: Call) -> list[RuleDef]:
-    ruleset, key = call.table.game.ruleset, name_key(call.argument)
+    ruleset, key = call.play.game.ruleset, name_key(call.argument)
     rules = [rule for rule in ruleset.all_rules() if name_key(rule.name) == key]
     for shape in ruleset.things.get(key, ()):
         rules += [rule for rule in shape.rules if rule.owner == shape.id]
-    owners = {choice.span for choice in ruleset.choices.get(key, ())}
+    choices = [choice.span for choice in ruleset.choices.get(key, ())]
     rules = rules or [
-        rule
-        for rule in ruleset.all_rules()
-        if any(
-            s.source == rule.span.source and rule.span.start <= s.start < rule.span.end
-            for s in owners
-        )
+        r for r in ruleset.all_rules() if any(_is_in(span, r.span) for span in choices)
     ]
     if rules:
         return list(dict.fromkeys(rules))
-    if owners:
+    if choices:
         message = f"`{call.argument}` is a choice within an event, not within a rule."
         raise mistake(message, f"`help {call.argument}` finds it, and `why` the events.", call.span)
     if key in ruleset.things:
@@ -113,6 +108,10 @@ def _rules_named(call: Call) -> list[RuleDef]:
     raise mistake(f"There is no rule called `{call.argument}`.", hint, call.span)
 
 
+def _is_in(inner: Span, outer: Span) -> bool:
+    return inner.source == outer.source and outer.start <= inner.start < outer.end
+
+
 def _holders(game: Game, rule: RuleDef) -> list[Thing]:
     everyone = game.creatures()
     return [one for one in everyone if any(rule in each.shape.rules for each in one.family())]
@@ -120,14 +119,14 @@ def _holders(game: Game, rule: RuleDef) -> list[Thing]:
 
 def _absence(call: Call, rule: RuleDef, last: Explanation) -> list[str]:
     """Say why a rule was not even tried."""
-    game = call.table.game
+    game = call.play.game
     holders = _holders(game, rule)
     owner = game.ruleset.shapes[rule.owner].name if rule.owner else ""
     if owner and not holders:
         return [f"Nobody at the table is or has {owner}."]
     stage, _, subject = rule.stage.rpartition(" ")
     if stage == "field":
-        with call.table.play.aside() as root:
+        with call.play.aside() as root:
             for creature in game.creatures():
                 for thing in creature.family():
                     sheets.reading(game, thing, subject)

@@ -1,11 +1,15 @@
-"""Carrying out one command that may change the game, as often as its questions make that needed."""
+"""Running one command that may change the game.
+
+A command that needs a choice or real dice raises `Paused` and is rolled back. Once the answer is on
+its tape it runs again from the start, with the same dice, and only the new steps are narrated. When
+it finishes, it is committed with its narration and explanation.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import attrs
 
@@ -24,7 +28,7 @@ from ccdsl.syntax.splitting import command_text
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.running.rule_changes import change_rules, declare, reload
 from ccdsl.table.running.stored_game import Play
-from ccdsl.table.running.table_chance import Paused, Tape
+from ccdsl.table.running.table_chance import Paused, Tape, has_only_rolled
 from ccdsl.table.telling.explanation import explain
 from ccdsl.table.telling.narration import Told, narrate
 from ccdsl.table.telling.tracing import TableTrace
@@ -68,23 +72,23 @@ class Runner:
         answers, self.answers = self.answers, []
         return Attempt(node, span, base, Tape(asks, answers, list(self.spare), span=span))
 
-    def run(self, play: Play, attempt: Attempt, ask_table: Any) -> Outcome:
+    def run(self, play: Play, attempt: Attempt, ask_table: Callable[..., None] | None) -> Outcome:
         """Run a command from its start. If it has to ask, it changes nothing and is `paused`."""
         before, tape, text = play.session, attempt.tape, command_text(attempt.span)
         trace = TableTrace(play.game)
         self.fired, attempt.paused = trace.fired, None
         play.chance.tape, tape.used, tape.draws, tape.rolls = tape, 0, 0, {}
         look = (text, DRAWS.of(play.game.world))
-        tape.stream = f" {text} {self.looks[look]}" if _is_look(attempt.node) else ""
+        tape.stream = f" {text} {self.looks[look]}" if _is_read_only(attempt.node) else ""
         try:
             try:
-                play.game.trace, play.game.ask_table = trace, ask_table
+                play.game.trace, play.game.ask_table = trace, ask_table or play.game.ask_table
                 self._carry_out(play, attempt, trace)
             except dice.FacesNeeded as problem:
                 raise tape.ask_for_faces(problem) or problem from None
             if tape.stream and tape.draws:
                 self.looks[look] += 1
-                if play.has_only_rolled():
+                if has_only_rolled(play.pending_delta()):
                     play.game.rollback(0)
             return self._conclude(play, attempt, text, trace.root)
         except BaseException as failure:
@@ -116,7 +120,7 @@ class Runner:
                     try:
                         function()
                     except Paused:
-                        attempt.so_far = play.frozen() if play.game.journal else None
+                        attempt.so_far = play.snapshot() if play.game.journal else None
                         raise
             case _:
                 declare(play, attempt.span, trace)
@@ -148,7 +152,7 @@ class Runner:
         if "roll" in kinds and "note" not in kinds:
             notes = [Line(note, "note") for note in face_notes(text)]
             whole.lines, outcome.lines = whole.lines + notes, outcome.lines + notes
-        matters = not _is_look(attempt.node) and not kinds.isdisjoint(_WORTH_KEEPING)
+        matters = not _is_read_only(attempt.node) and not kinds.isdisjoint(_WORTH_KEEPING)
         if play.commit(text, tape.answers, whole.lines, explain(text, root), matters):
             self.unrecorded = None
         if tape.rolls or "turn" in kinds:
@@ -157,7 +161,7 @@ class Runner:
 
 
 def _with_what_was_forbidden(refused: Refusal, root: Step) -> Refusal:
-    """A refused command tells nothing, though a step that was dropped may be the true cause."""
+    """Mention any step that a rule forbade, which may be the real cause and is not narrated."""
     first, *rest = refused.diagnostics
     reasons = [step.facts["reason"] for step in root.walk() if step.kind == "forbidden"]
     if not reasons:
@@ -166,7 +170,7 @@ def _with_what_was_forbidden(refused: Refusal, root: Step) -> Refusal:
     return Refusal(attrs.evolve(first, hint=hint.strip()), *rest)
 
 
-def _is_look(node: nodes.Node) -> bool:
+def _is_read_only(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Print | nodes.Expect)
 
 

@@ -1,17 +1,23 @@
-"""A running game kept in step with its store: each change reaches both or neither."""
+"""A running game kept in step with its store: each change reaches both or neither.
+
+A command writes to the game through its journal. `commit` turns the journal into a delta of
+records and appends it to the history; `travel` applies deltas backwards or forwards, for undo and
+redo. If anything fails part-way, the game is rebuilt from the store. A save from disk is untrusted,
+so its state is validated when it is opened, and each of its deltas when that is applied.
+"""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 from ccdsl import syntax
+from ccdsl.check.typed import Names
 from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.units import placed
-from ccdsl.engine.bookkeeping import DRAWS, SEED
+from ccdsl.engine.bookkeeping import SEED
 from ccdsl.engine.game import WORLD_ID, Game
 from ccdsl.engine.records import Delta, Record
 from ccdsl.engine.trace import Step
@@ -30,20 +36,20 @@ from ccdsl.text_layout import Line
 
 
 class StaleRules(Error):
-    """The rules kept in a save have what this version takes for mistakes."""
+    """The rules kept in a save do not pass this version's checks."""
 
 
 class Play:
     """`key in play` tells whether a name needs no quotes in a command."""
 
     session: Session
-    unsettled: frozenset[tuple[int, str]] = frozenset()  # What a waiting command has written.
+    uncommitted: frozenset[tuple[int, str]] = frozenset()  # What a waiting command has written.
 
     def __init__(self, store: Store) -> None:
         self.store, self.chance = store, TableChance()
-        self._is_inherited = store.path is not None  # Then a stranger may have written it.
+        self._is_untrusted = store.path is not None
         with store.reading():
-            self._unchecked = store.length()
+            self._unchecked = store.length()  # History up to here needs validating.
 
     @classmethod
     def new(cls, sources: Sources, seed: int) -> Play:
@@ -98,7 +104,7 @@ class Play:
             self.adopt(before)
 
     def restore(self) -> None:
-        """Make the game what the store says that it is."""
+        """Rebuild the game from the store."""
         with self.store.reading():
             self._open_on(self.store.load())
 
@@ -109,15 +115,15 @@ class Play:
         except Error as error:
             message = "The rules of that time have mistakes, so the game cannot go back to them."
             raise StaleRules(Diagnostic(None, message), *error.diagnostics) from None
-        if self._is_inherited:
+        if self._is_untrusted:
             soundness.check_records(records, program.ruleset)
         self.adopt(Session(program, self.chance, records))
-        if self._is_inherited:
+        if self._is_untrusted:
             soundness.check_game(self.session.codec)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Change the store and the game. Whatever interrupts that, the store has the last word."""
+        """Change the store and the game. On any failure, the game is rebuilt from the store."""
         try:
             with self.store.writing():
                 yield
@@ -134,7 +140,7 @@ class Play:
         matters: bool,
         keeps_undone: bool = False,
     ) -> bool:
-        """Make the journalled writes history. Without any, only a command that `matters` is."""
+        """Add the command to the history, unless it wrote nothing and `matters` is false."""
         store, codec, journal = self.store, self.session.codec, self.game.journal
         new_rules = self.sources != store.sources(store.rules)
         if not (journal or matters or new_rules):
@@ -160,7 +166,7 @@ class Play:
         self.commit(text, [], lines, why, matters=True, keeps_undone=True)
 
     def lift_interposed(self) -> bool:
-        """Take out any such changes, since the next `redo` was played under the rules before."""
+        """Undo and drop what `interpose` added, so that `redo` runs under its original rules."""
         store, lifted = self.store, False
         while store.position and store.entry(store.position + 1).rules[0] != store.rules:
             with self.writing():
@@ -169,11 +175,11 @@ class Play:
             lifted = True
         return lifted
 
-    def has_only_rolled(self) -> bool:
-        """Tell whether the running command has changed nothing but the table's own dice."""
+    def pending_delta(self) -> Delta:
+        """Return what the running command has changed so far, without committing it."""
         delta = self.session.codec.delta(self.game.journal)
         self.session.codec.forget(delta)
-        return all(key == DRAWS.key for _, key, _, _ in delta.writes)
+        return delta
 
     def travel(self, count: int, forward: bool) -> list[str]:
         """Undo or redo commands, and return their texts."""
@@ -194,7 +200,7 @@ class Play:
         return texts
 
     def _replay(self, entry: Entry, forward: bool, in_game: bool, is_trusted: bool) -> None:
-        """Mend the records, and the game too unless it is to be opened on them afresh."""
+        """Apply a delta to the records, and to the game unless it is about to be rebuilt."""
         records = self.session.codec.records
         if in_game and is_trusted:
             self.session.codec.replay(entry.delta, forward)
@@ -208,26 +214,23 @@ class Play:
 
     def records_now(self) -> dict[int, Record]:
         """Return the state as data, with what the running command has done so far."""
-        codec = self.session.codec
         if not self.game.journal:
-            return codec.records
-        delta: Delta = codec.delta(self.game.journal)
-        codec.forget(delta)
-        records = dict(codec.records)
+            return self.session.codec.records
+        delta, records = self.pending_delta(), dict(self.session.codec.records)
         for id in {write[0] for write in delta.writes} - delta.born.keys():
             records[id] = {**records[id], "data": dict(records[id]["data"])}
         delta.apply_to(records)
         return records
 
-    def frozen(self) -> Callable[[], Play]:
-        """Return a way to look at the game as the running command has it, once that is undone."""
+    def snapshot(self) -> Callable[[], Play]:
+        """Return a lazy copy of the game in mid-command, which outlasts the rollback."""
         records = dict(self.records_now())
         written = frozenset((thing.id, key) for thing, key, _ in self.game.journal)
 
         @cache
         def view() -> Play:
             other = copy.copy(self)
-            other.chance, other.unsettled = TableChance(), written
+            other.chance, other.uncommitted = TableChance(), written
             other.adopt(Session(self.session.program, other.chance, records))
             return other
 
@@ -235,11 +238,11 @@ class Play:
 
     @contextmanager
     def aside(self) -> Iterator[Step]:
-        """Look at the game, even in mid-command, and leave no mark. This gives the look's trace."""
+        """Run code against the game, even in mid-command, then roll it back. Yield its trace."""
         game, chance = self.game, self.chance
         mark = len(game.journal)
         before = (game.trace, game.steps, game.settled, game.phase, game.direction, game.depth)
-        told = (chance.tape, chance.aside)
+        dice_state = (chance.tape, chance.aside)
         game.trace, chance.tape, chance.aside = TableTrace(game), Tape(), True
         game.begin()
         try:
@@ -247,9 +250,9 @@ class Play:
         finally:
             game.rollback(mark)
             game.trace, game.steps, game.settled, game.phase, game.direction, game.depth = before
-            chance.tape, chance.aside = told
+            chance.tape, chance.aside = dice_state
 
-    def look(self, function: Callable[..., Any], *values: Any) -> tuple[Any, Step]:
+    def look(self, function: Callable[..., object], *values: object) -> tuple[object, Step]:
         with self.aside() as root:
             try:
                 return function(*values), root
@@ -257,7 +260,11 @@ class Play:
                 raise placed(error) from None
 
     def evaluate(
-        self, text: Source | nodes.Expr, roll: bool = False, names: Any = (), values: Any = ()
-    ) -> tuple[Any, Step]:
+        self,
+        text: Source | nodes.Expr,
+        roll: bool = False,
+        names: Names = (),
+        values: Sequence[object] = (),
+    ) -> tuple[object, Step]:
         node = syntax.parse_expression(text, self) if isinstance(text, Source) else text
         return self.look(self.session.expression(node, names, roll), *values)

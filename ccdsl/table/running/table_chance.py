@@ -1,4 +1,9 @@
-"""Chance at the table: queued faces first, then people's real dice or a seeded generator."""
+"""Chance at the table: queued faces first, then people's real dice or a seeded generator.
+
+The generator is seeded anew for each draw, from the game's seed and a count of draws that is part
+of the state. So undo, refusal and saves restore the dice along with everything else. A roll or
+choice that needs a person reads the next answer on the command's `Tape`, or raises `Paused`.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +11,7 @@ import random
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import TypeVar
 
 import attrs
 
@@ -16,6 +21,7 @@ from ccdsl.engine.actions.dice_rolls import rolls_real_dice
 from ccdsl.engine.bookkeeping import DRAWS, QUEUE, SEED
 from ccdsl.engine.chance import Chance, Question
 from ccdsl.engine.game import Game
+from ccdsl.engine.records import Delta
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Error, Span, refusal
 from ccdsl.table.requests import (
@@ -29,7 +35,14 @@ from ccdsl.table.requests import (
 )
 from ccdsl.table.telling.tracing import TableTrace
 
+Answer = TypeVar("Answer")
+
 _DRAWS_SEEDED = 1000  # Seeding is slow, so the rest of a huge command share one generator.
+
+
+def has_only_rolled(delta: Delta) -> bool:
+    """Tell whether a command changed nothing but the position of the table's own dice."""
+    return {key for _, key, _, _ in delta.writes} == {DRAWS.key}
 
 
 class Paused(Exception):
@@ -44,7 +57,7 @@ class Tape:
     """The answers typed for one command, one for each question or real roll, in order.
 
     `spare` has the dice typed for a command that was then refused, each with what it was for.
-    A command that may stay out of the history has a `stream` of dice that no other will roll.
+    `stream` is added to the seed of a read-only command, so its dice do not reveal later ones.
     """
 
     asks: bool = False
@@ -63,7 +76,7 @@ class Tape:
         return [(prompt, answer) for prompt, answer in typed if answer != AUTO]
 
     def ask_for_faces(self, problem: dice.FacesNeeded) -> Paused | None:
-        """Go back to the total that a rule could not make do with."""
+        """Ask again for a roll that was typed as a total, since a rule needs its faces."""
         totals = [at for at in self.rolls if self.answers[at].startswith("total")]
         for at in reversed(totals if self.asks else []):
             if f" {self.rolls[at].formula}," in problem.diagnostics[0].message:
@@ -72,14 +85,12 @@ class Tape:
 
 
 class TableChance(Chance):
-    """Its state is part of the game's, so refusal, undo and saves need do nothing more for it."""
-
     game: Game
 
     def __init__(self) -> None:
         self.tape = Tape()
-        self.aside = False  # Whether this is only a look, which must not reveal the coming dice.
-        self.peeks = False  # Whether such a look may read queued faces, which the GM already knows.
+        self.aside = False  # Set within `Play.aside`, which must not reveal the coming dice.
+        self.peeks = False  # Whether that may read queued faces, which the GM already knows.
         self._aside_draws = 0
 
     def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
@@ -88,7 +99,7 @@ class TableChance(Chance):
     def reroll(self, roll: dice.Roll, which: Which, roller: Thing | None) -> dice.Roll:
         return self._throw(roll.formula, partial(dice.reroll, roll, which), roller, (which, roll))
 
-    def decide(self, question: Question) -> Any:
+    def decide(self, question: Question) -> object:
         tape, request = self.tape, ChoiceRequest(question)
         if tape.used == len(tape.answers):
             if tape.asks:
@@ -147,7 +158,7 @@ class TableChance(Chance):
         elif used:
             self.game.unset(world, QUEUE)
 
-    def _next_answer(self, request: Pending, read: Callable[[str], Any]) -> Any:
+    def _next_answer(self, request: Pending, read: Callable[[str], Answer]) -> Answer:
         tape = self.tape
         tape.used += 1
         try:
@@ -192,8 +203,7 @@ class TableChance(Chance):
             self.game.record("reused", answer=tape.answers[tape.used])
         tape.rolls[tape.used] = request
         self._keep_queued(len(queued))
-        rolled: dice.Roll = self._next_answer(request, partial(self._typed_roll, request))
-        return rolled
+        return self._next_answer(request, partial(self._typed_roll, request))
 
     def _reuse_spare(self, request: DiceRequest) -> None:
         tape = self.tape

@@ -7,7 +7,6 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import attrs
 
@@ -107,7 +106,7 @@ class _SetUpChance(TableChance):
         super().__init__()
         self.game, self._arena = arena.game, arena
 
-    def decide(self, question: Question) -> Any:
+    def decide(self, question: Question) -> object:
         return self._arena.chance.decide(question)
 
     def generated(self) -> dice.Faces:
@@ -131,7 +130,7 @@ class Staging:
             self._bench.game.rollback(0)
 
     def fights(self, seed: str, count: int, goes_on: Callable[[], bool]) -> Tally:
-        """What these come to depends on the seed alone."""
+        """Run `count` fights. The result depends only on the seed."""
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
         chance.generator.seed(seed)
         chance.assumed = tally.assumed

@@ -1,4 +1,4 @@
-"""A command's trace as a tree of text. It is kept in the history, so `why` outlasts the evening."""
+"""A command's trace as a tree of text. It is saved, so `why` also works after a restart."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def _rule_text(rule: RuleDef, this: Thing | None) -> str:
     return f"{', '.join(names) or 'a rule'}: {cited_rule(rule)}"
 
 
-def _is_aside(role: SlotDef) -> bool:
+def _is_optional(role: SlotDef) -> bool:
     return role.has_default and role.preposition is not None
 
 
@@ -66,7 +66,7 @@ def _event_text(step: Step) -> str:
     event, values = step.facts["event"], step.facts["values"]
     roles = [(role, values[role.index]) for role in event.roles]
     given = [(role, value) for role, value in roles if value is not None and value is not ...]
-    given = [(role, value) for role, value in given if value or not _is_aside(role)]
+    given = [(role, value) for role, value in given if value or not _is_optional(role)]
     given = given[:2] if event.key == "give" else given  # Its last role reads badly: "for yes".
     words = [f"{role.preposition or ''} {wording(value)}".strip() for role, value in given]
     return " ".join([event.name, *words])

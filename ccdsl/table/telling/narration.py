@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeGuard
 
 from ccdsl import dice
 from ccdsl.dice.parts import pools_in
+from ccdsl.engine.chance import Question
+from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step
 from ccdsl.engine.values.texts import wording
 from ccdsl.names import listing
@@ -25,13 +27,14 @@ _REPORTED = {
 def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> Outcome:
     """Tell the steps that are not yet in `told`, and add them to it.
 
-    A rule says for itself what it changes; with `is_setting`, the GM's own changes are told too.
+    Changes of fields are left to the rules' own `say`. With `is_setting`, those that the command
+    makes directly are narrated too.
     """
     told = set() if told is None else told
     steps, outcome = list(root.walk()), Outcome()
     quoted = {id(roll) for step in steps if step.kind == "say" for roll in step.facts["quoted"]}
     by_hand = set(root.children if is_setting else ())
-    arrivals: dict[Any, int] = {}
+    arrivals: dict[object, int] = {}
     for place, step in enumerate(steps):
         facts = step.facts
         # A line that was told before a pause may have been corrected since.
@@ -64,7 +67,7 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
     return outcome
 
 
-def has_dice(value: Any) -> bool:
+def has_dice(value: object) -> TypeGuard[dice.Roll]:
     return isinstance(value, dice.Roll) and bool(value.cost or pools_in(value.formula))
 
 
@@ -120,12 +123,12 @@ def line_of(step: Step) -> Line | None:
             return Line(f"Using the dice typed before the refusal: {facts['answer']}", "quiet")
         case "unused":
             return Line(f"`{facts['name']}` did not come up, so it changed nothing", "warning")
-    if text := _happening(step.kind, facts):
+    if text := _happening(step):
         return Line(text)
-    return Line(text, "note") if (text := _ruling(step.kind, facts)) else None
+    return Line(text, "note") if (text := _ruling(step)) else None
 
 
-def _choice(question: Any, answer: Any) -> Line | None:
+def _choice(question: Question, answer: object) -> Line | None:
     if question.form not in ("may", "offer") and not question.options:
         return None
     who, name = question.chooser.name if question.chooser else "The GM", question.name
@@ -134,8 +137,9 @@ def _choice(question: Any, answer: Any) -> Line | None:
     return Line(f"{who} chooses {name}: {answer_text(question.form, answer)}", "quiet")
 
 
-def _happening(kind: str, facts: dict[str, Any]) -> str | None:
-    match kind:
+def _happening(step: Step) -> str | None:
+    facts = step.facts
+    match step.kind:
         case "add":
             return f"{facts['creature'].name} joins"
         case "remove":
@@ -155,9 +159,10 @@ def _happening(kind: str, facts: dict[str, Any]) -> str | None:
     return None
 
 
-def _ruling(kind: str, facts: dict[str, Any]) -> str | None:
+def _ruling(step: Step) -> str | None:
     """Word what the GM does by hand."""
-    match kind:
+    facts = step.facts
+    match step.kind:
         case "option":
             return f"Option {facts['name']} is now {wording(facts['value'])}"
         case "overrule":
@@ -180,14 +185,15 @@ def _ruling(kind: str, facts: dict[str, Any]) -> str | None:
             return f"Real dice are {'on' if facts['on'] else 'off'} for {who}"
         case "always":
             answers = ", ".join(f"{name}: {wording(value)}" for name, value in facts["answers"])
-            return f"{_whoever(facts)} always answers {answers}"
+            return f"{_whoever(facts['creature'])} always answers {answers}"
         case "ask again":
-            return f"{_whoever(facts)} will be asked about {listing(facts['names'], 'and')} again"
+            names = listing(facts["names"], "and")
+            return f"{_whoever(facts['creature'])} will be asked about {names} again"
     return None
 
 
-def _whoever(facts: dict[str, Any]) -> str:
-    return str(facts["creature"].name) if facts["creature"] else "Everyone"
+def _whoever(creature: Thing | None) -> str:
+    return creature.name if creature else "Everyone"
 
 
 def operation_text(operator: str, value: Any) -> str:
@@ -199,7 +205,7 @@ def operation_text(operator: str, value: Any) -> str:
     return factor + rounded
 
 
-def _event(step: Step) -> dict[str, Any]:
+def _event(step: Step) -> dict[str, object]:
     facts = step.facts
     match step.kind:
         case "event":

@@ -20,16 +20,16 @@ def duration(minutes: int) -> str:
     return " ".join(parts) or "0 minutes"
 
 
-def _moment(game: Game, keeper: Thing, timer: Timer) -> str:
+def _moment(game: Game, owner: Thing, timer: Timer) -> str:
     *_, edge, period = timer.moment.split()
     if period == "encounter":
         return f"the {edge} of the encounter"
     if period == "round":
         whose, ahead = "the", timer.due - ROUNDS.of(game.world)
-    elif keeper is game.world:
+    elif owner is game.world:
         whose, ahead = "the", 1
     else:
-        whose, ahead = f"{keeper.name}'s", timer.due - TURNS.of(keeper)
+        whose, ahead = f"{owner.name}'s", timer.due - TURNS.of(owner)
     if ahead > 1 and timer.moment == "after start turn":
         return f"{whose} turn in {counted(ahead, 'round')}"
     if ahead > 1:
@@ -37,9 +37,9 @@ def _moment(game: Game, keeper: Thing, timer: Timer) -> str:
     return f"the {edge} of {whose} {'next ' if ahead == 1 else ''}{period}"
 
 
-def when(game: Game, keeper: Thing, timer: Timer) -> str:
-    """Say how long a timer's gift lasts, or when its block will run."""
-    words = _when(game, keeper, timer)
+def when(game: Game, owner: Thing, timer: Timer) -> str:
+    """Say how long a timed effect lasts, or when its block will run."""
+    words = _when(game, owner, timer)
     if timer.target and len(owners_of(timer.target)) > 1:
         words += " at least"
     if timer.target and (back := due_back(timer.target)):
@@ -47,12 +47,12 @@ def when(game: Game, keeper: Thing, timer: Timer) -> str:
     return words
 
 
-def _when(game: Game, keeper: Thing, timer: Timer) -> str:
+def _when(game: Game, owner: Thing, timer: Timer) -> str:
     if timer.moment == "while" and timer.deferred:
         return f"while {timer.deferred[0].text}"
     if timer.moment == "time":
         return f"{'for' if timer.target else 'in'} {duration(timer.due - TIME.of(game.world))}"
-    return f"{'until' if timer.target else 'at'} {_moment(game, keeper, timer)}"
+    return f"{'until' if timer.target else 'at'} {_moment(game, owner, timer)}"
 
 
 def subject(timer: Timer) -> str:

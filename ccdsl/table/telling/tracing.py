@@ -1,4 +1,4 @@
-"""The trace that the table keeps of a command, within bounds."""
+"""The trace that the table keeps of a command, limited in size."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from ccdsl.table.telling import timing
 
 MOST_STEPS_KEPT = 50_000
 _ALWAYS_KEPT = {"print", "note", "told", "refused"}
-# Telling these takes far longer than a step, so an endless loop of them would hold up the table.
+# Narrating these is slow, so past an allowance they count extra against the step limit.
 _COSTLY = {"say", "roll", "event", "rule", "passed over", "field", "print", "total", "note", "turn"}
-_TOLD_FREELY, _STEPS_TO_TELL = 100_000, 100
+_ALLOWANCE, _EXTRA_STEPS = 100_000, 100
 
 
 class TableTrace(Trace):
@@ -34,8 +34,8 @@ class TableTrace(Trace):
     def add(self, kind: str, /, **facts: Any) -> Step:
         if kind in _COSTLY:
             self._costly += 1
-            if self._costly > _TOLD_FREELY:
-                self.game.steps -= _STEPS_TO_TELL
+            if self._costly > _ALLOWANCE:
+                self.game.steps -= _EXTRA_STEPS
         step = Step(kind, facts, [])
         if self._room:
             if kind == "timer set":
