@@ -1,4 +1,4 @@
-"""What the editor has said that it can show. The protocol's defaults stand for the rest."""
+"""The editor's declared capabilities, with the protocol's defaults for any it leaves out."""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""An open file, and what the checker makes of it together with the packs around it."""
+"""An open file, checked together with the packs that it uses.
+
+A file being edited seldom parses. For completion and hover, each line with a mistake is overwritten
+with spaces, which keeps every offset, and the rest is checked. A script is checked as a pack in the
+same way, by blanking its commands.
+"""
 
 from __future__ import annotations
 

@@ -43,7 +43,7 @@ class Server(LanguageServer):
         self.editor = Capabilities.of(types.ClientCapabilities())
         self.is_shut_down = False
 
-    def take_in(self, uri: str) -> None:
+    def update_document(self, uri: str) -> None:
         """Note a file's new text. One that has never been saved counts as a pack in this folder."""
         path = Path(to_fs_path(uri) or re.sub(r"\W", "-", uri) + ".ccd").resolve()
         text = self.workspace.get_text_document(uri).source
@@ -115,12 +115,12 @@ def shut_down(params: None) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def opened(params: types.DidOpenTextDocumentParams) -> None:
-    server.take_in(params.text_document.uri)
+    server.update_document(params.text_document.uri)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def changed(params: types.DidChangeTextDocumentParams) -> None:
-    server.take_in(params.text_document.uri)
+    server.update_document(params.text_document.uri)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
@@ -258,7 +258,7 @@ def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
     try:
         text = syntax.format_source(source)
     except Error:
-        return []  # The mistake is on show already.
+        return []  # The mistake is already shown as a diagnostic.
     if text == source.text:
         return []
     ending = "\r\n" if "\r\n" in server.workspace.get_text_document(uri).source else "\n"

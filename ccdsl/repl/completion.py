@@ -12,7 +12,7 @@ from ccdsl.complete.candidates import packs, paths
 from ccdsl.complete.menu import Match, Offer, matches, menu
 from ccdsl.complete.terms import Term, Terms, keywords
 from ccdsl.errors import Error
-from ccdsl.repl.keeping import summary
+from ccdsl.repl.autosaving import summary
 from ccdsl.repl.loop import LEAVING
 from ccdsl.repl.screen import short_path
 from ccdsl.saves import autosave, savefile

@@ -61,7 +61,7 @@ class _Colours(Lexer):
 
 
 class _History(FileHistory):
-    """A history that cannot be kept is no reason to stop a game."""
+    """Ignores errors in reading or writing the history file, so that they cannot stop a game."""
 
     def load_history_strings(self) -> Iterable[str]:
         with suppress(OSError):
@@ -84,7 +84,7 @@ class _Commands(Completer):
 
         if not (document.current_line_before_cursor.strip() or event.completion_requested):
             return
-        with suppress(Exception):  # No menu is better than a traceback across the line.
+        with suppress(Exception):  # A failure here must not print a traceback over the line.
             for each in completions(self.table, document.text_before_cursor):
                 meta = _cut(each.meta, _WIDEST_META)
                 yield Completion(each.text, -each.replaces, each.name, meta)
@@ -132,7 +132,7 @@ def _bar(status: str) -> str:
 
 
 class Editor:
-    """A person at a full terminal."""
+    """Reads from a full terminal, with line editing."""
 
     _status: Callable[[], str] = staticmethod(str)
 

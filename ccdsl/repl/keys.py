@@ -76,7 +76,7 @@ def bindings() -> KeyBindings:
 
     @keys.add(" ", filter=typing & _in_margin)
     def _(event: KeyPressEvent) -> None:
-        """Someone who copies a block from a page types its indentation too."""
+        """A space typed just after automatic indentation replaces it, to avoid doubling it."""
         nonlocal just_indented
         buffer = event.current_buffer
         if buffer.document == just_indented:

@@ -1,4 +1,4 @@
-"""Read a command, run it, ask what it needs, save, show; and carry on whatever goes wrong."""
+"""The prompt's loop: read a command, run it, ask its questions, save, and show the result."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import attrs
 from ccdsl.engine.bookkeeping import ROUND
 from ccdsl.errors import Error, Span
 from ccdsl.names import counted
-from ccdsl.repl.keeping import Keeper
+from ccdsl.repl.autosaving import Autosaver
 from ccdsl.repl.reading import Reader, commands_in
 from ccdsl.repl.screen import Screen
 from ccdsl.table.commands import COMMANDS
@@ -30,12 +30,12 @@ def _first_word(text: str) -> str:
 
 @attrs.define
 class Loop:
-    """Someone is there to answer if the table `asks`."""
+    """One session. `table.asks` is true when a person is there to answer questions."""
 
     table: Table
     reader: Reader
     screen: Screen
-    keeper: Keeper
+    autosaver: Autosaver
     had_mistake: bool = False
     _was_warned: bool = False
     _has_given_tip: bool = False
@@ -45,7 +45,7 @@ class Loop:
         interruptions = 0
         while True:
             try:
-                self._run_all(self.reader.commands(self.table, self.keeper.is_unsaved))
+                self._run_all(self.reader.commands(self.table, self.autosaver.is_unsaved))
                 interruptions = 0
             except KeyboardInterrupt:
                 if not self.table.asks:
@@ -58,13 +58,13 @@ class Loop:
             except EOFError:
                 if self._may_leave():
                     break
-        self.keeper.mark()  # Another table may have been opened since.
-        if whereabouts := self.keeper.whereabouts():
+        self.autosaver.bookmark()  # Another table may have been opened since.
+        if whereabouts := self.autosaver.whereabouts():
             self.screen.tell(whereabouts, "plain")
         return int(self.had_mistake and not self.table.asks)
 
     def _may_leave(self) -> bool:
-        would_lose = self.keeper.would_lose
+        would_lose = self.autosaver.would_lose
         try:
             for news in self.table.keep_safe():
                 self.screen.tell(news, "warning")
@@ -104,7 +104,7 @@ class Loop:
         except KeyboardInterrupt:
             if not table.asks:
                 raise
-            self.keeper.keep()
+            self.autosaver.save_changes()
             is_done = before != (table.play, table.history_length)
             result = "The command had finished, and stands" if is_done else "Nothing has changed"
             self.screen.tell(f"\nStopped. {result}.")
@@ -122,13 +122,13 @@ class Loop:
     def _tell(self, step: Callable[[], Outcome]) -> None:
         was_contested = self._sides_standing() > 1
         outcome = step()
-        self.keeper.keep()
+        self.autosaver.save_changes()
         self.screen.show(outcome.lines)
         if was_contested and self._sides_standing() == 1 and not self.table.pending:
             self.screen.tell("Only one side is still standing. `finish` ends the encounter.")
 
     def _sides_standing(self) -> int:
-        """Count them as far as two, if there is a fight and someone to tell."""
+        """Count the sides still in the fight, up to two. Piped sessions skip the count."""
         game, sides = self.table.game, set[str]()
         if self.table.asks and ROUND.of(game.world):
             with self.table.play.aside():
@@ -141,7 +141,7 @@ class Loop:
         return len(sides)
 
     def _ask(self, request: Pending, command: Span) -> bool:
-        """Get one answer that fits, unless the command is given up."""
+        """Ask until an answer is valid. Return False if the command is cancelled."""
         label, options = "dice: ", []
         if isinstance(request, ChoiceRequest):
             options = request.options
@@ -163,7 +163,7 @@ class Loop:
                 elif _first_word(text) in _GIVING_UP:
                     return False
                 else:
-                    self._instead(text, misfit, request)
+                    self._handle_non_answer(text, misfit, request)
             else:
                 self._tell(partial(self.table.answer, text))
                 return True
@@ -187,15 +187,15 @@ class Loop:
         self.screen.pose(request)
 
     def _tip(self, request: Pending) -> None:
-        """Once in an evening, say how to stop a question from coming back."""
+        """Once in a session, explain how to set a standing answer."""
         if isinstance(request, ChoiceRequest) and request.form == "may" and not self._has_given_tip:
             self._has_given_tip, name = True, request.name
             self.screen.tell(
                 f"Tip: the command `always {name}`, or `always not {name}`, saves asking."
             )
 
-    def _instead(self, text: str, misfit: Error, request: Pending) -> None:
-        """Text that is no answer may be a look at the table before deciding."""
+    def _handle_non_answer(self, text: str, misfit: Error, request: Pending) -> None:
+        """Handle text that is not a valid answer: run it if it is a read-only command."""
         word = _first_word(text)
         command = COMMANDS.get(word)
         if not (command and command.looks):

@@ -13,7 +13,7 @@ from ccdsl.engine.bookkeeping import ROUND
 from ccdsl.errors import Error
 from ccdsl.names import listing
 from ccdsl.packs.loading import Request, locate, pack_names
-from ccdsl.repl import keeping
+from ccdsl.repl import autosaving
 from ccdsl.repl.loop import LEAVING, Loop
 from ccdsl.repl.reading import BareTerminal, Pipe, Reader
 from ccdsl.repl.screen import Screen, is_dumb, short_path
@@ -55,16 +55,16 @@ def play(arguments: Arguments, screen: Screen) -> int:
         if arguments.save:
             table.save_as(arguments.save)
         table.asks = is_attended
-        keeper = keeping.Keeper(table, screen, opened_with, has_script)
+        autosaver = autosaving.Autosaver(table, screen, opened_with, has_script)
         if is_attended:
             if resumes:
                 screen.show(table.run("show").lines)
             screen.show(_welcome(table), err=True)
             if arguments.why_new:
                 screen.tell(f"This is a new game, since {arguments.why_new}", "warning")
-            keeper.check_folder()
-        keeper.keep()
-        return Loop(table, reader, screen, keeper).run()
+            autosaver.check_folder()
+        autosaver.save_changes()
+        return Loop(table, reader, screen, autosaver).run()
 
 
 def _reader() -> Reader:
@@ -85,15 +85,15 @@ def _settled(arguments: Arguments, reader: Reader, screen: Screen) -> Arguments:
     save, script = arguments.save, arguments.script
     if save:
         if script and not savefile.is_vacant(save):
-            screen.tell(f"{save.name} holds {keeping.describe(save)}", "plain")
+            screen.tell(f"{save.name} holds {autosaving.describe(save)}", "plain")
             if not _agrees(reader, f"Run {script.name} in it as well?", default=False):
                 return attrs.evolve(arguments, script=None)
         return arguments
     # A seed asks for a game that can be repeated, which a resumed one is not.
-    if arguments.seed is not None or not (last := keeping.last_game(arguments.packs, script)):
+    if arguments.seed is not None or not (last := autosaving.last_game(arguments.packs, script)):
         return arguments
     try:
-        screen.tell(f"There is {keeping.describe(last)}", "plain")
+        screen.tell(f"There is {autosaving.describe(last)}", "plain")
     except Error as error:
         return attrs.evolve(arguments, why_new=error.diagnostics[0].message)
     is_outdated = script is not None and script.stat().st_mtime > last.stat().st_mtime
@@ -115,7 +115,7 @@ def _agrees(reader: Reader, question: str, default: bool) -> bool:
 
 
 def _welcome(table: Table) -> list[Line]:
-    game, packs = table.game, keeping.pack_titles(table.sources)
+    game, packs = table.game, autosaving.pack_titles(table.sources)
     if ROUND.of(game.world):
         first = "Type an action (`help actions` lists them), then `next` to pass the turn."
     elif game.present:

@@ -38,7 +38,7 @@ def can_run(text: str) -> bool:
 
 
 class BareTerminal:
-    """A person at a terminal that cannot be drawn on."""
+    """Reads from a terminal that has no cursor control."""
 
     def commands(self, table: Table, is_unsaved: bool) -> list[Span]:
         text = self.answer(PROMPT, [])
@@ -56,7 +56,7 @@ class BareTerminal:
 
 
 def _piped_lines() -> Iterator[str]:
-    """Read lines as a file's are read."""
+    """Read standard input with the same checks and line breaks as a script file."""
     for number, line in enumerate(sys.stdin):
         if number == 0:
             require_plain_text(line.encode(errors="surrogateescape"), _PIPED)
@@ -64,7 +64,7 @@ def _piped_lines() -> Iterator[str]:
 
 
 class Pipe:
-    """Nobody is there. Each command is handed over as soon as no more of it can follow."""
+    """Reads piped input, returning each command as soon as no more of it can follow."""
 
     def __init__(self) -> None:
         self._commands = self._read()

@@ -25,7 +25,7 @@ _HOW_TO_ANSWER = {
 
 
 class _Code(Line):
-    """A quoted line, or the carets under it, which would part company if they were wrapped."""
+    """A quoted line, or the carets under it, which wrapping would misalign."""
 
 
 def is_dumb() -> bool:
@@ -42,7 +42,7 @@ def short_path(path: Path) -> str:
 
 @attrs.frozen
 class Screen:
-    """`write` prints styled lines, on standard error if told to; `report` words any failure."""
+    """`write` prints styled lines, on standard error if told to; `report` prints a failure."""
 
     write: Callable[[Iterable[str], bool], None]
     report: Callable[[Exception], None]
@@ -54,7 +54,7 @@ class Screen:
         self.write(map(str, lines) if is_dumb() else lines, err)
 
     def tell(self, text: str, style: Style = "quiet") -> None:
-        """Say something about the session, which is no part of the game's own output."""
+        """Print a message about the session on standard error, apart from the game's output."""
         self.show([Line(line, style) for line in text.split("\n")], err=True)
 
     def complain(self, failure: Exception) -> None:

@@ -8,7 +8,7 @@ import pytest
 from repl.terminal import CTRL_D
 
 from ccdsl import Table
-from ccdsl.repl import keeping
+from ccdsl.repl import autosaving
 
 RESUME = "Resume it? yes or no [yes]: "
 ENCOUNTER = Path(__file__).parents[2] / "examples" / "encounter.play"
@@ -22,12 +22,12 @@ def pipe(data, *arguments):
 @pytest.mark.parametrize("arguments", [["snow"], ["yard.play"], ["snow", "--save", "bot.ccsave"]])
 def test_a_piped_game_is_kept_but_never_offered(yard, arguments):
     yard.enter("next").press(CTRL_D).ended()
-    campaign = keeping.last_game([], None)
+    campaign = autosaving.last_game([], None)
     told = pipe(b"add Cy: creature\n", *arguments).stderr.decode()
     with Table.copy_of(told.removeprefix("The game is saved in ").strip()) as table:
         assert table.run("print Cy.warmth").printed == [10]
     ways = [([], None), (["snow"], None), ([], Path("yard.play"))]
-    assert campaign and [keeping.last_game(*way) for way in ways] == [campaign] * 3
+    assert campaign and [autosaving.last_game(*way) for way in ways] == [campaign] * 3
 
 
 def test_the_ready_encounter_runs_and_only_its_own_game_is_offered_for_it(terminal):

@@ -1,4 +1,4 @@
-"""Seeing that a game is saved, and finding it again on another evening."""
+"""Autosaves the game at the prompt, and finds the save to offer in a later session."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def last_game(packs: list[str], script: Path | None) -> Path | None:
 
 
 def summary(save: Path) -> str:
-    """Say what a game is, without compiling its rules. One that is in use raises an error."""
+    """Summarise a save without compiling its rules. A save that is in use raises an error."""
     with closing(savefile.opened(save)) as database:
         store = Store(database, save)
         with store.reading():
@@ -71,8 +71,8 @@ def describe(save: Path) -> str:
 
 
 @attrs.define
-class Keeper:
-    """A game gets its autosave at its first change, so that an empty session leaves nothing."""
+class Autosaver:
+    """Creates the autosave at the game's first change, so that an empty session leaves no file."""
 
     table: Table
     screen: Screen
@@ -104,7 +104,7 @@ class Keeper:
             except Error as error:
                 self._give_up(error)
 
-    def keep(self) -> None:
+    def save_changes(self) -> None:
         table = self.table
         if table.is_untouched and table.history_length != self._untouched_at:
             table.is_untouched = self._is_still_untouched()
@@ -115,10 +115,10 @@ class Keeper:
             except Error as error:
                 self._give_up(error)
         if table.save and self._marked != (table.save, _requests(table.sources)):
-            self.mark()
+            self.bookmark()
 
     def _is_still_untouched(self) -> bool:
-        """A roll or two is no game, and must not take the place of one that is to be resumed."""
+        """A session that only rolls dice must not replace the game that is offered next time."""
         store = self.table.play.store
         is_next = store.position - 1 == self._untouched_at
         return is_next and has_only_rolled(store.entry(store.position).delta)
@@ -131,7 +131,7 @@ class Keeper:
             return f"The game is saved in {path}"
         return f"The game is saved in {path}\nNext time, `ccdsl` offers to resume it."
 
-    def mark(self) -> None:
+    def bookmark(self) -> None:
         """Make this the game that is offered next time, unless its commands were piped in."""
         if (save := self.table.save) is None or not self.table.asks:
             return
