@@ -7,9 +7,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ccdsl import text_layout
 from ccdsl.balance.standings import Standings
 from ccdsl.balance.trials import Measure
-from ccdsl.probability import figures
 
 WIDTH, HEIGHT = 560, 320
 LEFT, RIGHT, TOP, BOTTOM = 54, 410, 14, 276  # Labels go to the right of the plot.
@@ -130,5 +130,5 @@ def _labelled(series: list[Series]) -> list[Series]:
         highest = placed[-1].label_y + _LABEL_HEIGHT if placed else TOP
         lowest = BOTTOM - (len(ordered) - 1 - place) * _LABEL_HEIGHT
         label_y = min(max(each.points[-1].y, highest), lowest)
-        placed.append(each._replace(name=figures.shortened(each.name, 21), label_y=label_y))
+        placed.append(each._replace(name=text_layout.shortened(each.name, 21), label_y=label_y))
     return placed

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ccdsl import text_layout
 from ccdsl.balance.judging import Balance
 from ccdsl.balance.standings import Standings
 from ccdsl.balance.trials import Measure
@@ -19,10 +20,10 @@ def balance_lines(report: Balance) -> list[str]:
         for measure in standings.trial.measures:
             lines += _plot(standings, measure)
     if omissions := report.omissions():
-        lines += [*figures.wrapped(omissions), ""]
+        lines += [*text_layout.paragraphs(omissions), ""]
     for standings in report.standings:
-        lines += figures.wrapped([f"Each {standings.kind}. {standings.method()}"])
-        lines += [*figures.wrapped([*standings.verdicts(), *standings.notes()], "  "), ""]
+        lines += text_layout.paragraphs([f"Each {standings.kind}. {standings.method()}"])
+        lines += [*text_layout.paragraphs([*standings.verdicts(), *standings.notes()], "  "), ""]
     return lines[:-1]
 
 
@@ -48,10 +49,10 @@ def _plot(standings: Standings, measure: Measure) -> list[str]:
         mark = "*" if entrant.is_studied and standings.singles_out else " "
         row = [entrant.figures[measure.name][place] for place in places]
         rating = "" if entrant.rating is None else str(entrant.rating)
-        name = f"{mark} {figures.shortened(entrant.name, _NAME_WIDTH)}"
+        name = f"{mark} {text_layout.shortened(entrant.name, _NAME_WIDTH)}"
         rows.append([name, rating, *(standings.text(each, measure) for each in (*row, average))])
-    table = figures.columns(rows, "<" + ">" * (len(rows[0]) - 1))
-    width = min(max(figures.WIDTH - len(table[0]) - 2, 1), _MOST_BAR)
+    table = text_layout.columns(rows, "<" + ">" * (len(rows[0]) - 1))
+    width = min(max(text_layout.WIDTH - len(table[0]) - 2, 1), _MOST_BAR)
     bars = ["", *(figures.bar(average.value / longest, width) for _, average in shown)]
     title = f"{measure.name[:1].upper()}{measure.name[1:]}: each {standings.kind}"
     if standings.compared:
@@ -59,4 +60,4 @@ def _plot(standings: Standings, measure: Measure) -> list[str]:
     if standings.varied:
         title += f", by {standings.varied}"
     plotted = [f"{line}  {bar}".rstrip() for line, bar in zip(table, bars, strict=True)]
-    return [*figures.wrapped([title]), *plotted, ""]
+    return [*text_layout.paragraphs([title]), *plotted, ""]

@@ -10,7 +10,7 @@ from ccdsl.errors import Refusal
 from ccdsl.probability.lazy import Lazy
 from ccdsl.probability.lazy_rolls import LazyRoll, Total, reroll_one
 from ccdsl.probability.lazy_world import Operation, Unknown
-from ccdsl.probability.paths import PathSearch
+from ccdsl.probability.path_search import PathSearch
 
 
 class Explorer(PathSearch):

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import math
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from statistics import NormalDist
 from typing import NamedTuple
 
-from ccdsl.errors import printable
 from ccdsl.names import listing
+from ccdsl.text_layout import shortened
 
-WIDTH = 80
 Z = 1.959964  # A normal variable is within this many deviations of its mean 95 times in 100.
 _STUDENT = {1: 12.706, 2: 4.303, 3: 3.182}
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -85,28 +83,6 @@ def decimal(number: Fraction | float, places: int = 2) -> str:
 def bar(fullness: Fraction | float, width: int) -> str:
     whole, eighths = divmod(round(max(fullness, 0) * width * 8), 8)
     return ("█" * whole + _EIGHTHS[eighths].strip()).ljust(width)
-
-
-def shortened(text: str, width: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
-def columns(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
-    """Lay rows out under each other. Each letter of `alignments` is a column's `<` or `>`."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    layouts = [f"{side}{width}" for side, width in zip(alignments, widths, strict=False)]
-    return [printable("  ".join(map(format, row, layouts)).rstrip()) for row in rows]
-
-
-def wrapped(sentences: Iterable[str], indent: str = "") -> list[str]:
-    return [
-        line
-        for sentence in sentences
-        for line in textwrap.wrap(
-            printable(sentence), WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  "
-        )
-    ]
 
 
 def all_of(names: list[str]) -> str:

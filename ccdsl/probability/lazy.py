@@ -13,7 +13,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from ccdsl.probability.lazy_world import Function, Operation, Unknown
-from ccdsl.probability.paths import PathSearch
+from ccdsl.probability.path_search import PathSearch
 
 _LOOK_EVERY = 40  # Evaluating a long calculation in stages avoids the recursion limit.
 _MOST_POWER_BITS = 4096

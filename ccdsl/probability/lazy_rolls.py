@@ -17,7 +17,7 @@ from ccdsl.dice.throw import unchanged_faces
 from ccdsl.dice.weights import Weights, Work, repeated
 from ccdsl.probability.lazy import Lazy
 from ccdsl.probability.lazy_world import Operation, Unknown, World, whole
-from ccdsl.probability.paths import PathSearch
+from ccdsl.probability.path_search import PathSearch
 
 # Far below what is promised for a whole question, which may hold many rolls.
 _MOST_UNRESOLVED = Fraction(1, 10**15)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import attrs
 
+from ccdsl import text_layout
 from ccdsl.dice.outcomes import Distribution, fraction_text
 from ccdsl.probability import figures
 from ccdsl.probability.figures import decimal, percent
@@ -73,8 +74,12 @@ class OddsReport:
             below = Fraction(0)
             for line, (_, chance) in zip(table[1:], rows, strict=True):
                 line += [percent(1 - below), percent(below := below + chance)]
-        body = figures.columns(table, ">><>>")
-        return [*figures.wrapped([self.headline()]), *body, *figures.wrapped(self.notes())]
+        body = text_layout.columns(table, ">><>>")
+        return [
+            *text_layout.paragraphs([self.headline()]),
+            *body,
+            *text_layout.paragraphs(self.notes()),
+        ]
 
     def headline(self) -> str:
         odds = self.distribution
@@ -122,7 +127,7 @@ class OddsReport:
 
 def side_by_side(reports: Sequence[OddsReport]) -> list[str]:
     """Show several distributions in one table, to one scale, a few columns at a time."""
-    lines = figures.wrapped(report.headline() for report in reports)
+    lines = text_layout.paragraphs(report.headline() for report in reports)
     rows = _rows([report.distribution for report in reports])
     tallest = max(chance for column in rows for _, chance in column)
     for first in range(0, len(reports), 3):
@@ -130,12 +135,15 @@ def side_by_side(reports: Sequence[OddsReport]) -> list[str]:
         width = 60 // max(len(shown), 2) - 10
         table = [[""], *([name] for name, _ in rows[0])]
         for report, column in shown:
-            table[0] += ["about" if report.samples else "", figures.shortened(report.label, width)]
+            table[0] += [
+                "about" if report.samples else "",
+                text_layout.shortened(report.label, width),
+            ]
             for line, (_, p) in zip(table[1:], column, strict=True):
                 line += [percent(p) if p else "", figures.bar(p / tallest, width)]
-        lines += ["", *figures.columns(table, ">" + "><" * len(shown))]
+        lines += ["", *text_layout.columns(table, ">" + "><" * len(shown))]
     notes = dict.fromkeys(note for report in reports for note in report.notes())
-    return lines + figures.wrapped(notes)
+    return lines + text_layout.paragraphs(notes)
 
 
 def _is_number(outcome: object) -> bool:
@@ -199,4 +207,4 @@ def _spans(groups: list[list[int]]) -> list[str]:
 def _name(outcome: object) -> str:
     if isinstance(outcome, bool):
         return "yes" if outcome else "no"
-    return "none" if outcome is None else figures.shortened(str(outcome), 36)
+    return "none" if outcome is None else text_layout.shortened(str(outcome), 36)

@@ -9,7 +9,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ccdsl.dice.weights import Weights, mixed
-from ccdsl.engine.game import ABSENT, Game
+from ccdsl.engine.bookkeeping import ABSENT
+from ccdsl.engine.game import Game
 from ccdsl.probability.explorer import Explorer
 from ccdsl.probability.lazy import Lazy
 from ccdsl.probability.lazy_world import Unknown, World, whole

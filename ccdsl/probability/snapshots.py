@@ -1,9 +1,8 @@
-"""What one path has done to a game, in a form that equals that of any path with the same effect."""
+"""What one path has changed in a game, with a canonical key, so that equal states can merge."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any
 
 import attrs
 
@@ -38,15 +37,15 @@ class Origin:
 class Snapshot:
     """Taken while the path runs, since a lazy number inside a list or a new thing must split it.
 
-    `writes` leads from the origin to here, but for the fields in `lazy`. In `key`, new things and
-    timers go by their order alone, and those that nothing refers to any more are left out.
+    `writes` has the changes since the origin, except those in `lazy`. In `key`, new things and
+    timers are numbered in order of creation, and unreachable ones are left out.
     """
 
     def __init__(self, game: Game, origin: Origin) -> None:
         self._origin = origin
-        self._born: list[Thing] = []
+        self._created: list[Thing] = []
         self._timers: list[int] = []
-        self.writes: dict[Slot, Any] = {}
+        self.writes: dict[Slot, object] = {}
         self.lazy: dict[Slot, Lazy] = {}
         before = {(thing, key): old for thing, key, old in reversed(game.journal)}
         for slot, old in before.items():
@@ -54,42 +53,46 @@ class Snapshot:
             value = thing.data.get(key, ABSENT)
             if thing.id > origin.last_id:
                 if thing.me is thing and LIVE.of(thing):
-                    self._settled(thing)
+                    self._concrete(thing)
             elif value is old:
                 continue
             elif key.startswith("let ") and hasattr(value, "formula"):
-                self.writes[slot] = self._settled_roll(value)
+                self.writes[slot] = self._concrete_roll(value)
             elif isinstance(value, Lazy):
                 self.lazy[slot] = value
-            elif (value := self._settled(value)) != old:
+            elif (value := self._concrete(value)) != old:
                 self.writes[slot] = value
-        for thing in self._born:  # This grows as it goes.
-            self._settled(thing.parent)
+        for thing in self._created:  # The list grows during the loop.
+            self._concrete(thing.parent)
             erased = {key: ABSENT for owner, key in before if owner is thing}
             for key, value in {**erased, **thing.data}.items():
-                self.writes[thing, key] = self._settled(value)
+                self.writes[thing, key] = self._concrete(value)
         self.key = self._key(game.world)
 
-    def _settled(self, value: Any) -> Any:
+    def _concrete(self, value: object) -> object:
         if type(value) in _SIMPLE:
             return value
         match value:
             case tuple() | list():
-                return type(value)([self._settled(each) for each in value])
-            case Thing() if value.id > self._origin.last_id and value not in self._born:
-                self._born.append(value)
+                return type(value)([self._concrete(each) for each in value])
+            case Thing() if value.id > self._origin.last_id and value not in self._created:
+                self._created.append(value)
             case Lazy() | dice.Roll():
                 return int(value)
             case dict():
-                return {self._settled(key): self._settled(each) for key, each in value.items()}
+                return {self._concrete(key): self._concrete(each) for key, each in value.items()}
             case Timer() if value.number > self._origin.last_timer:
                 self._timers.append(value.number)
-                self._settled(value.target)
-                return attrs.evolve(value, deferred=self._settled(value.deferred))
+                self._concrete(value.target)
+                if value.deferred:
+                    block, owner, values = value.deferred
+                    self._concrete(owner)
+                    deferred = block, owner, tuple(map(self._concrete, values))
+                    return attrs.evolve(value, deferred=deferred)
         return value
 
-    def _settled_roll(self, roll: LazyRoll | dice.Roll) -> dice.Roll:
-        """A `let` keeps its dice, but few commands look at them, and totals are far fewer."""
+    def _concrete_roll(self, roll: LazyRoll | dice.Roll) -> dice.Roll:
+        """Split on a `let` roll's total only, which makes fewer paths, unless faces are needed."""
         if not isinstance(roll, LazyRoll):
             return roll
         if self._origin.keeps_faces:
@@ -97,37 +100,38 @@ class Snapshot:
         return dice.stated(roll.formula, int(roll))
 
     def _key(self, world: Thing) -> frozenset[Hashable]:
-        self._born.sort(key=lambda thing: thing.id)
+        self._created.sort(key=lambda thing: thing.id)
         self._timers.sort()
         counters = [(world, IDS.key)]
         if not self._origin.keeps_timer_numbers:
             counters.append((world, TIMER_COUNT.key))
-        frozen = self._frozen
         return frozenset(
             [
-                ((frozen(slot[0]), slot[1]), frozen(value))
+                ((self._canonical(slot[0]), slot[1]), self._canonical(value))
                 for slot, value in self.writes.items()
-                if slot not in counters and (value is not ABSENT or slot[0] not in self._born)
+                if slot not in counters and (value is not ABSENT or slot[0] not in self._created)
             ]
         )
 
-    def _frozen(self, value: Any) -> Any:
+    def _canonical(self, value: object) -> Hashable:
         if type(value) in _SIMPLE:
             return value
         match value:
             case Thing() if value.id > self._origin.last_id:
-                place = self._born.index(value)
-                return (place, value.shape, value.name, self._frozen(value.parent))
+                place = self._created.index(value)
+                return (place, value.shape, value.name, self._canonical(value.parent))
             case tuple() | list():
-                return tuple([self._frozen(each) for each in value])
+                return tuple([self._canonical(each) for each in value])
             case dict():
-                return self._frozen([*value.items()])
+                return self._canonical([*value.items()])
             case dice.Roll():
                 return (int(value), value.text)
             case Timer() if value.number > self._origin.last_timer:
                 place = self._timers.index(value.number)
                 number = value.number if self._origin.keeps_timer_numbers else place
-                return self._frozen((number, value.moment, value.due, value.target, value.deferred))
+                return self._canonical(
+                    (number, value.moment, value.due, value.target, value.deferred)
+                )
             case Timer():
                 return value.number
         return value

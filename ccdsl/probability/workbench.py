@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any
 
 from ccdsl.check.typed import Names, check_command, check_expression
 from ccdsl.compile.program import Session, compile_packs
@@ -23,12 +22,12 @@ from ccdsl.syntax.trees import nodes_in
 
 Runnable = nodes.Statement | nodes.Option | nodes.Expr
 
-_MOST_REMEMBERED = 512
+_CACHE_SIZE = 512
 _units: dict[Hashable, tuple[Unit, Type]] = {}
 
 
 class Workbench:
-    """`commands` are those to come: the plainest rules do not heed one that overrules."""
+    """`commands` are those to be run. If one overrules, the `plain` variant cannot be used."""
 
     def __init__(
         self,
@@ -49,29 +48,29 @@ class Workbench:
         self.game = self.session.game
         self._scene: Hashable = None
         self._seen: tuple[object, object] = (None, None)
-        self._functions: dict[Hashable, Callable[..., Any]] = {}
+        self._functions: dict[Hashable, Callable[[], object]] = {}
         self._types: dict[Span, Type] = {}
 
-    def bind(self, names: Names, values: Sequence[Any]) -> None:
-        """Name values for good, as `let` does. They may come from the game that was copied."""
+    def bind(self, names: Names, values: Sequence[object]) -> None:
+        """Bind values to names, as `let` does. They may come from the game that was copied."""
         world = self.game.world.data
         for (key, of), value in zip(names, values, strict=True):
             world[VARIABLES.key] = {**world.get(VARIABLES.key, {}), key: of}
-            world[f"let {key}"] = self._own(value)
+            world[f"let {key}"] = self._copied(value)
 
-    def _own(self, value: Any) -> Any:
+    def _copied(self, value: object) -> object:
         match value:
             case Thing(id=0):
                 return originals.prototype(self.game, value.shape.id)
             case Thing():
                 return self.session.codec.decode({"thing": value.id})
             case tuple() | list():
-                return type(value)(map(self._own, value))
+                return type(value)(map(self._copied, value))
             case dict():
-                return {self._own(key): self._own(each) for key, each in value.items()}
+                return {self._copied(key): self._copied(each) for key, each in value.items()}
         return value
 
-    def run(self, node: Runnable) -> Any:
+    def run(self, node: Runnable) -> object:
         """Carry out a command, or work out an expression, whole or not at all."""
         function = self._function(node)
         if self.game.trace:
@@ -88,8 +87,8 @@ class Workbench:
         enums = (enum.values for enum in self.game.ruleset.enums.values())
         return next((values for values in enums if set(found.values) <= set(values)), ())
 
-    def _function(self, node: Runnable) -> Callable[..., Any]:
-        """What a command means depends on who is there, so it is compiled once for each scene."""
+    def _function(self, node: Runnable) -> Callable[[], object]:
+        """Compile a node once for each set of creatures and variables, since names depend on it."""
         game = self.game
         creatures, variables = game.creatures(), VARIABLES.of(game.world)
         if creatures is not self._seen[0] or variables is not self._seen[1]:
@@ -98,7 +97,7 @@ class Workbench:
             self._scene = (cast, tuple((variables or {}).items()))
         key: Hashable = (node.span, type(node).__name__, self._scene)
         if key not in self._functions:
-            if len(self._functions) >= _MOST_REMEMBERED:
+            if len(self._functions) >= _CACHE_SIZE:
                 self._functions.clear()
             unit, self._types[node.span] = self._unit(node, key)
             self._functions[key] = unit.load(game.functions)["command"]
@@ -113,7 +112,7 @@ class Workbench:
                 checked = check_expression(node, around, roll=True)
             else:
                 checked = check_command(node, around)
-            if len(_units) >= _MOST_REMEMBERED:
+            if len(_units) >= _CACHE_SIZE:
                 _units.clear()
             unit = compile_unit(checked.functions, program.ruleset, program.variant)
             function = checked.functions[-1]

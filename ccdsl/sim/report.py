@@ -6,9 +6,10 @@ from typing import Any
 
 import attrs
 
+from ccdsl import text_layout
 from ccdsl.names import listing
 from ccdsl.probability import figures
-from ccdsl.probability.figures import Estimate, decimal, percent, shortened
+from ccdsl.probability.figures import Estimate, decimal, percent
 from ccdsl.sim.fights import MOST_ROUNDS, Tally
 from ccdsl.sim.harm import Cause
 
@@ -105,18 +106,18 @@ class FightReport:
             [name, *_rate(rate), figures.bar(rate.mean, 20)]
             for name, rate in self.results().items()
         ]
-        lines = [self.heading(), "", *figures.columns(results, "<><<")]
+        lines = [self.heading(), "", *text_layout.columns(results, "<><<")]
         lines += ["", f"Rounds: {' '.join(_amount(self.rounds))}", "", *self._fates()]
         if damage := [[_cause(cause), *_amount(each)] for cause, each in self.damage.items()]:
-            lines += ["", "Damage in a fight", *_abridged(figures.columns(damage, "<><"))]
+            lines += ["", "Damage in a fight", *_abridged(text_layout.columns(damage, "<><"))]
         if refused := tally.refused.most_common():
             lines += ["", "Refused tactics, each of which ended a turn"]
             reasons = (f"{n:,} × {name}: {reason}" for (name, reason), n in refused[:_MOST_ROWS])
-            lines += figures.wrapped(reasons, "  ")
+            lines += text_layout.paragraphs(reasons, "  ")
         notes = figures.assumptions(sorted(tally.assumed))
         if tally.stalled:
             notes.append(f"{tally.stalled:,} fights were called a draw after {MOST_ROUNDS} rounds.")
-        return [*lines, "", *figures.wrapped(notes)] if notes else lines
+        return [*lines, "", *text_layout.paragraphs(notes)] if notes else lines
 
     def heading(self) -> str:
         stopped = "Interrupted after " if self.interrupted else ""
@@ -124,7 +125,10 @@ class FightReport:
         return f"{stopped}{fights}, seed {self.seed}. Estimates, with 95% intervals."
 
     def results(self) -> dict[str, Estimate]:
-        counts = {f"{shortened(side, _NAME_WIDTH)} win": n for side, n in self.tally.wins.items()}
+        counts = {
+            f"{text_layout.shortened(side, _NAME_WIDTH)} win": n
+            for side, n in self.tally.wins.items()
+        }
         return {name: self.share(n) for name, n in {**counts, "draws": self.draws}.items()}
 
     def _fates(self) -> list[str]:
@@ -132,8 +136,8 @@ class FightReport:
         rows = [["At the end", "out", "", *(["dead", ""] if deaths else [])]]
         for name, count in outs.items():
             dead = _rate(self.share(deaths[name])) if deaths else []
-            rows.append([f"  {shortened(name, 24)}", *_rate(self.share(count)), *dead])
-        return figures.columns(rows, "<><><")
+            rows.append([f"  {text_layout.shortened(name, 24)}", *_rate(self.share(count)), *dead])
+        return text_layout.columns(rows, "<><><")
 
 
 @attrs.frozen
@@ -159,7 +163,7 @@ class Comparison:
         first, second = self.without, self.changed
         amounts = {"rounds": (first.rounds, second.rounds)}
         for side, fate in {**first.tally.losses, **second.tally.losses}:
-            name = f"{shortened(side, _NAME_WIDTH)} {fate}"
+            name = f"{text_layout.shortened(side, _NAME_WIDTH)} {fate}"
             amounts[name] = first.losses(side, fate), second.losses(side, fate)
         return amounts
 
@@ -203,15 +207,15 @@ class Comparison:
         else:
             verdict = "No real difference shows: it could be luck, or too small for this many runs."
         return [
-            *figures.wrapped([f"Without {self.pack}"]),
+            *text_layout.paragraphs([f"Without {self.pack}"]),
             *self.without.lines(),
             "",
-            *figures.wrapped([f"With {self.pack}"]),
+            *text_layout.paragraphs([f"With {self.pack}"]),
             *self.changed.lines(),
             "",
-            *figures.columns(rows, "<>>><<"),
+            *text_layout.columns(rows, "<>>><<"),
             "",
-            *figures.wrapped([verdict]),
+            *text_layout.paragraphs([verdict]),
         ]
 
 
@@ -228,7 +232,7 @@ def _amount(amount: Estimate) -> list[str]:
 
 
 def _cause(cause: Cause) -> str:
-    return "  " + (shortened(" with ".join(filter(None, cause)), 48) or "no source")
+    return "  " + (text_layout.shortened(" with ".join(filter(None, cause)), 48) or "no source")
 
 
 def _abridged(lines: list[str]) -> list[str]:
