@@ -17,6 +17,11 @@ def name_key(text: str) -> str:
     return "_".join(folded.split())
 
 
+def in_quotes(name: str) -> str:
+    escaped = name.replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{escaped.replace("{", "{{").replace("}", "}}")}"'
+
+
 def words_in(text: str) -> set[str]:
     """Return the key of each word and each quoted phrase."""
     return set(map(name_key, re.findall(r"\w+", text) + re.findall(r'["“]([^"”\n]*)', text)))

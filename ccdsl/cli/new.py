@@ -12,10 +12,9 @@ import click
 
 from ccdsl import syntax
 from ccdsl.errors import mistake, printable
-from ccdsl.names import listing, name_key, suggest
+from ccdsl.names import in_quotes, listing, name_key, suggest
 from ccdsl.packs.loading import SUFFIX, Request, bundled_folder, locate
 from ccdsl.syntax.file_names import require_portable
-from ccdsl.table.vocabulary import in_quotes
 
 _DEFAULT = "default"  # This starter holds only the name of the game to use when none is given.
 

@@ -8,12 +8,11 @@ from typing import NamedTuple
 from ccdsl import syntax
 from ccdsl.errors import Source, Span
 from ccdsl.names import name_key
-from ccdsl.syntax.lexemes import QUOTES
-from ccdsl.syntax.splitting import indentation
+from ccdsl.syntax.lexemes import QUOTES, REST_OF_LINE, end_of
+from ccdsl.syntax.splitting import carries_on, indentation
 
 CLOSERS = {"(": ")", "[": "]"}
 LONGEST_NAME = 6  # In words.
-_LEFT_HANGING = ("(", "[", ",", "+", "-", "*", "/", "and", "or", "where")
 
 
 class Word(NamedTuple):
@@ -102,7 +101,10 @@ def lines_before(source: Source, offset: int) -> list[Line]:
     for word in [*words, Word("cursor", Span(source, offset, offset), "")]:
         last = lines[-1].words if lines else []
         is_new = not last or "\n" in text[last[-1].span.end : word.span.start]
-        if is_new and not (last and last[-1].bare in _LEFT_HANGING and open_brackets(last)):
+        if is_new and last:
+            line = text[word.span.start : end_of(REST_OF_LINE, text, word.span.start, offset)]
+            is_new = not carries_on(spanning(last).text, line)
+        if is_new:
             margin = min(len(indentation(text, word.span.start)), word.span.column - 1)
             lines.append(Line(margin, []))
         lines[-1].words.append(word)

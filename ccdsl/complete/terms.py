@@ -10,9 +10,8 @@ from ccdsl.engine.things import Thing
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import ChoiceDef, Entry
 from ccdsl.model.types import Type
-from ccdsl.names import name_key
+from ccdsl.names import in_quotes, name_key
 from ccdsl.syntax.words import RESERVED
-from ccdsl.table.vocabulary import in_quotes
 
 _Verbatim = Literal["keyword", "pack", "file", "type"]  # These are never put in quotes.
 Sort = _Verbatim | Literal["name", "value", "enum", "enum value", "rule", "function"]

@@ -24,11 +24,11 @@ from ccdsl.model.ruleset import (
     SlotDef,
 )
 from ccdsl.model.types import UNKNOWN, Type
-from ccdsl.names import listing
+from ccdsl.names import in_quotes, listing
 from ccdsl.packs.declarations import Merged
 from ccdsl.syntax import nodes
 from ccdsl.syntax.usage import usage_hint
-from ccdsl.table.vocabulary import DESCRIPTION, description, in_quotes
+from ccdsl.table.vocabulary import DESCRIPTION, description
 
 _KINDS: dict[Sort, Kind] = {
     "enum": Kind.Enum,

@@ -23,9 +23,9 @@ from ccdsl.lsp.descriptions import Description
 from ccdsl.lsp.diagnostics import diagnose
 from ccdsl.lsp.documents import Document
 from ccdsl.lsp.positions import offset_of, range_of
+from ccdsl.names import in_quotes
 from ccdsl.syntax.sources import read_as_written, with_plain_breaks
 from ccdsl.syntax.splitting import whole
-from ccdsl.table.vocabulary import in_quotes
 
 _PAUSE_SECONDS = 0.2  # Checking waits for a pause, so that fast typing builds no queue.
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}

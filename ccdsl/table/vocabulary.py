@@ -7,11 +7,6 @@ from ccdsl.model.ruleset import Shape
 DESCRIPTION = "text"  # A field of this name describes its thing.
 
 
-def in_quotes(name: str) -> str:
-    escaped = name.replace("\\", "\\\\").replace('"', '\\"')
-    return f'"{escaped.replace("{", "{{").replace("}", "}}")}"'
-
-
 def description(shape: Shape) -> str:
     field = shape.fields.get(DESCRIPTION)
     return field.constant if field and isinstance(field.constant, str) else ""
