@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from ccdsl import cache
-from ccdsl.compile.units import Unit, Variant, compile_unit, placed
+from ccdsl.compile.units import Compiled, Unit, Variant, placed
 from ccdsl.engine import operations
 from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
@@ -57,6 +57,8 @@ def compile_packs(sources: Sources, variant: Variant = "traced") -> Program:
     if is_cached and (stored := cache.load("packs", key)):
         ruleset, unit = pickle.loads(stored)
         return Program(sources, ruleset, unit, variant)
+    from ccdsl.compile.compiler import compile_unit
+
     packs = checked(sources)
     unit = compile_unit(packs.functions, packs.ruleset, variant)
     if is_cached and not packs.excused:  # The same text outside a save has to be refused.
@@ -98,7 +100,7 @@ class Session:
 
     def command(
         self, node: nodes.Statement | nodes.Option, names: Names = ()
-    ) -> Callable[..., Any]:
+    ) -> Compiled:
         """Compile a command, to be called in a `transaction` with the values of `names`."""
         from ccdsl.check.typed import check_command
 
@@ -106,24 +108,26 @@ class Session:
 
     def expression(
         self, node: nodes.Expr, names: Names = (), roll: bool = False
-    ) -> Callable[..., Any]:
+    ) -> Compiled:
         from ccdsl.check.typed import check_expression
 
         return self._load(check_expression(node, self.surroundings(names), roll))
 
-    def _load(self, command: CheckedCommand) -> Callable[..., Any]:
+    def _load(self, command: CheckedCommand) -> Compiled:
+        from ccdsl.compile.compiler import compile_unit
+
         unit = compile_unit(command.functions, self.game.ruleset, self.program.variant)
         functions = unit.load(self.game.functions)
         self._blocks.update({block: functions[name] for block, name in command.blocks.items()})
-        function: Callable[..., Any] = functions["command"]
+        function: Compiled = functions["command"]
         return function
 
-    def _block(self, block: BlockDef) -> Callable[..., Any]:
+    def _block(self, block: BlockDef) -> Compiled:
         if block not in self._blocks:
             from ccdsl.check.typed import check_block
 
             self._blocks[block] = self._load(check_block(block, self.game.ruleset))
-        function: Callable[..., Any] = self._blocks[block]
+        function: Compiled = self._blocks[block]
         return function
 
     @contextmanager

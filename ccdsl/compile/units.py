@@ -1,30 +1,29 @@
-"""A batch of compiled functions, and the way from a failure in one back to its pack."""
+"""A batch of compiled functions, and how an error in one is traced back to its pack.
+
+Each unit has a file name of its own, and each line number in it is an index into its `sites`. So
+the traceback of an error lists places in packs, at no cost to code that does not fail.
+"""
 
 from __future__ import annotations
 
 import itertools
 import marshal
-import warnings
-from collections.abc import Sequence
+from collections.abc import Callable
 from types import CodeType, TracebackType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 from weakref import WeakValueDictionary
 
 import attrs
 
 from ccdsl.errors import Error, Span
 
-if TYPE_CHECKING:
-    from ccdsl.model import ir
-    from ccdsl.model.ruleset import Ruleset
-
-# All play alike. `traced` feeds `game.trace`, `covered` notes the statements that it reaches, and
-# `plain` alone ignores the GM's overrules.
+# The four ways to compile the same rules. `traced` records narration in `game.trace`; the others
+# have none. `covered` records which statements run, and `plain` ignores the GM's overrules.
 Variant = Literal["traced", "covered", "silent", "plain"]
 Site = tuple[Span, str]  # A place, and the rule that it is in.
+Compiled = Callable[..., Any]  # The checker, not Python, knows the types of its values.
 CONSTANTS = "constants"
 
-_FUNCTIONS_A_MODULE = 100  # The `ast` of a whole large pack would take gigabytes.
 _NUMBERS = itertools.count()
 _LOADED: WeakValueDictionary[str, Unit] = WeakValueDictionary()
 
@@ -32,13 +31,13 @@ _LOADED: WeakValueDictionary[str, Unit] = WeakValueDictionary()
 @attrs.define(eq=False)
 class Unit:
     modules: list[CodeType]
-    constants: list[Any]
+    constants: list[object]
     sites: list[Site]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _revived, (marshal.dumps(self.modules), self.constants, self.sites)
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickled, (marshal.dumps(self.modules), self.constants, self.sites)
 
-    def load(self, namespace: dict[str, Any]) -> dict[str, Any]:
+    def load(self, namespace: dict[str, object]) -> dict[str, Compiled]:
         """Return the functions by name. They see `namespace`, but are not put into it."""
         functions: dict[str, Any] = {CONSTANTS: self.constants}
         for module in self.modules:
@@ -46,17 +45,16 @@ class Unit:
             exec(module, namespace, functions)
         del functions[CONSTANTS]
         for function in functions.values():
-            function.unit = self  # Keeps the sites for as long as the function can fail.
+            function.unit = self  # `_LOADED` is weak, so this keeps the unit alive.
         return functions
 
 
-def _revived(modules: bytes, constants: list[Any], sites: list[Site]) -> Unit:
-    # Each living unit needs a file name of its own, by which its failures are traced to it.
-    name = _fresh_name()
+def _unpickled(modules: bytes, constants: list[object], sites: list[Site]) -> Unit:
+    name = fresh_file_name()
     return Unit([_renamed(module, name) for module in marshal.loads(modules)], constants, sites)
 
 
-def _fresh_name() -> str:
+def fresh_file_name() -> str:
     return f"<rules {next(_NUMBERS)}>"
 
 
@@ -65,23 +63,6 @@ def _renamed(code: CodeType, name: str) -> CodeType:
         _renamed(part, name) if isinstance(part, CodeType) else part for part in code.co_consts
     )
     return code.replace(co_filename=name, co_consts=tuple(parts))
-
-
-def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:
-    # A program from the cache needs none of these, and the prompt starts sooner without them.
-    import ast
-
-    from ccdsl.compile.functions import FunctionEmitter
-    from ccdsl.model import ir
-
-    known = {each.name: each for each in functions if isinstance(each, ir.Function)}
-    emitter, name, modules = FunctionEmitter(ruleset, variant, known), _fresh_name(), []
-    with warnings.catch_warnings(action="ignore"):  # Python would remark on `3 != none`.
-        for start in range(0, len(functions), _FUNCTIONS_A_MODULE):
-            batch = functions[start : start + _FUNCTIONS_A_MODULE]
-            tree = ast.Module([code for function in batch for code in emitter.emit(function)], [])
-            modules.append(compile(tree, name, "exec", dont_inherit=True))
-    return Unit(modules, emitter.constants, emitter.sites)
 
 
 def _sites(traceback: TracebackType | None) -> list[Site]:

@@ -4,8 +4,10 @@ Each is declared once, by a decorator on the function that implements it. The fu
 name and the signature, and the decorator the effects, which tell the compiler what it may omit.
 """
 
+import inspect
 from collections.abc import Callable
 from enum import Flag, auto
+from functools import cached_property
 from typing import TypeVar
 
 import attrs
@@ -28,6 +30,19 @@ class Operation:
     function: Callable[..., object]
     effects: Effect
     takes_game: bool  # As its first argument; compiled code gives the rest.
+
+    @cached_property
+    def _signature(self) -> inspect.Signature | None:
+        is_builtin = not hasattr(self.function, "__code__")  # Some have no signature to read.
+        return None if is_builtin else inspect.signature(self.function)
+
+    def accepts(self, arguments: int) -> bool:
+        try:
+            if self._signature:
+                self._signature.bind(*range(arguments + self.takes_game))
+        except TypeError:
+            return False
+        return True
 
 
 OPERATIONS: dict[str, Operation] = {}

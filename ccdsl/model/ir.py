@@ -6,6 +6,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any, TypeGuard, TypeVar, get_args
 
@@ -143,9 +144,50 @@ class Overruled(_Expr):
     result_of: EventDef | None = None
 
 
+# The checker does not make the nodes from here to `Expr`: the compiler's passes do.
+
+
+@attrs.frozen(eq=False)
+class Attribute(_Expr):
+    owner: Expr
+    name: str
+
+
+@attrs.frozen(eq=False)
+class Index(_Expr):
+    owner: Expr
+    key: Expr
+
+
+@attrs.frozen(eq=False)
+class Invoke(_Expr):
+    """A call to a compiled function that is picked at run time."""
+
+    function: Expr
+    arguments: tuple[Expr, ...]
+
+
+@attrs.frozen(eq=False)
+class Bind(_Expr):
+    """A value that is also stored in a temporary, as with Python's `:=`."""
+
+    name: str
+    value: Expr
+
+
+@attrs.frozen(eq=False)
+class Inlined(_Expr):
+    """What replaced a call. `span` and `label` place its errors; `arguments` run first."""
+
+    value: Expr
+    span: Span | None
+    label: str | None = None
+    arguments: tuple[Bind, ...] = ()
+
+
 Expr = (
     Const | Local | Slot | Running | Read | Shared | Holder | Call | Operation | Not | Logic
-    | Conditional | Items | Each | Spoken | Overruled
+    | Conditional | Items | Each | Spoken | Overruled | Attribute | Index | Invoke | Bind | Inlined
 )  # fmt: skip
 
 MISTAKE = Const(UNKNOWN, None)
@@ -294,7 +336,10 @@ AnyFunction = Function | RuleFunction | EventFunction
 Node = Expr | Statement | Guard | AnyFunction
 
 
+_EXPRESSIONS, _STATEMENTS = frozenset(get_args(Expr)), frozenset(get_args(Statement))
 _NODES = frozenset(get_args(Node))
+_FIELDS = {kind: [field.name for field in attrs.fields(kind)] for kind in _NODES}
+_BRANCHES, _LEAVES = _NODES | {tuple}, (Const, Local)
 _N = TypeVar("_N", bound=Node)
 
 
@@ -317,19 +362,29 @@ def statements_in(block: Block) -> Iterator[Statement]:
     return (node for node in walk(block) if isinstance(node, Statement))
 
 
-def rewrite(node: _N, change: Callable[[Expr], Expr]) -> _N:
-    """Return a copy with `change` applied to every expression below `node`, children first."""
+def rewrite(
+    node: _N,
+    change: Callable[[Expr], Expr],
+    change_statement: Callable[[Statement], Statement] = lambda statement: statement,
+) -> _N:
+    """Apply `change` to every expression below `node`, children first, sharing what is unchanged."""
 
-    def visit(part: object) -> object:
-        if isinstance(part, tuple):
-            return tuple(map(visit, part))
-        if isinstance(part, Expr):
-            return change(rewrite(part, change))
-        return rewrite(part, change) if _is_node(part) else part
+    def children(part: Any) -> Any:
+        old = part if type(part) is tuple else [getattr(part, f) for f in _FIELDS[type(part)]]
+        new = [visit(each) if type(each) in _BRANCHES else each for each in old]
+        if all(map(operator.is_, old, new)):
+            return part
+        return tuple(new) if type(part) is tuple else type(part)(*new)
 
-    if isinstance(node, Const):
-        return node
-    return type(node)(*map(visit, attrs.astuple(node, recurse=False)))  # type: ignore[arg-type]
+    def visit(part: Any) -> object:
+        kind = type(part)
+        part = part if kind in _LEAVES else children(part)
+        if kind in _EXPRESSIONS:
+            return change(part)
+        return change_statement(part) if kind in _STATEMENTS else part
+
+    rewritten: _N = children(node)
+    return rewritten
 
 
 def _is_node(value: object) -> TypeGuard[Node]:

@@ -1,15 +1,17 @@
-"""Short ways to make `ast` nodes, each of which carries the place in the pack that it came from."""
+"""Builds `ast` nodes tagged with their place in the pack, and holds the emitter's state."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeGuard
 
-from ccdsl.compile.units import CONSTANTS, Site
+from ccdsl.compile.units import CONSTANTS, Site, Variant
+from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.values.numbers import SMALL
 from ccdsl.errors import Span
+from ccdsl.model.ruleset import Ruleset
 
 Code = list[ast.stmt]
 
@@ -33,7 +35,7 @@ _COMPARISONS: dict[str, ast.cmpop] = {
 }
 
 
-def _is_literal(value: object) -> bool:
+def _is_literal(value: object) -> TypeGuard[int | str | None]:
     if type(value) is tuple:
         return all(map(_is_literal, value))
     return value is None or value is ... or type(value) in (int, str, bool)
@@ -42,14 +44,20 @@ def _is_literal(value: object) -> bool:
 class Builder:
     """A node's line number is an index into `sites`, so a traceback leads back to the pack."""
 
-    def __init__(self) -> None:
+    def __init__(self, ruleset: Ruleset, variant: Variant) -> None:
+        self.ruleset, self.covered = ruleset, variant == "covered"
+        self.traced, self.heeds_overrules = variant == "traced", variant != "plain"
         self.sites: list[Site] = []
-        self.constants: list[Any] = []
-        self.label = ""
+        self.constants: list[object] = []
         self._at: dict[str, Any] = {"lineno": 1, "col_offset": 0}
         self._borrowed: dict[int, str] = {}
         self._held = 0
-        self.can_hold = True  # Python allows no `:=` in what a comprehension goes through.
+
+        # These describe the function that is being emitted.
+        self.label = ""
+        self.calls_out = False  # Whether it calls another compiled function.
+        self.stop: Callable[[], ast.stmt] = self.returning  # What `stop` compiles to here.
+        self.slot_names: dict[int, str] = {}  # What its modifiers can change.
 
     @contextmanager
     def at(self, span: Span | None) -> Iterator[None]:
@@ -63,7 +71,7 @@ class Builder:
     def name(self, name: str) -> ast.expr:
         return ast.Name(name, _LOAD, **self._at)
 
-    def constant(self, value: Any) -> ast.expr:
+    def constant(self, value: object) -> ast.expr:
         """Embed a value. One that Python cannot embed comes in as a parameter's default."""
         if _is_literal(value):
             return ast.Constant(value, **self._at)
@@ -71,13 +79,23 @@ class Builder:
         name = self._borrowed[len(self.constants) - 1] = f"constant {len(self.constants)}"
         return self.name(name)
 
-    def held(self, value: ast.expr) -> tuple[ast.expr, ast.expr]:
-        """Return code that works a value out, and code that reads it again afterwards."""
+    def twice(self, value: ast.expr) -> tuple[ast.expr, ast.expr]:
+        """Return code that evaluates a value, and code that reads it again afterwards."""
         if isinstance(value, ast.Name | ast.Constant):
             return value, value
+        name = self.temporary()
+        return self.bind(name, value), self.name(name)
+
+    def temporary(self) -> str:
         self._held += 1
-        name = f"held {self._held}"
-        return ast.NamedExpr(self._target(name), value, **self._at), self.name(name)
+        return f"temporary {self._held}"
+
+    def bind(self, name: str, value: ast.expr) -> ast.expr:
+        return ast.NamedExpr(self._target(name), value, **self._at)
+
+    def after(self, binding: ast.expr, name: str, value: ast.expr) -> ast.expr:
+        """Evaluate the binding of a name, then the value. `x is x` is the cheapest true test."""
+        return self.either(self.operation(binding, "is", name), value, self.constant(None))
 
     def attribute(self, owner: ast.expr | str, name: str) -> ast.expr:
         return ast.Attribute(self._expr(owner), name, _LOAD, **self._at)
@@ -87,6 +105,18 @@ class Builder:
 
     def call(self, function: ast.expr | str, *arguments: ast.expr | str) -> ast.expr:
         return ast.Call(self._expr(function), list(map(self._expr, arguments)), [], **self._at)
+
+    def run(self, name: str, *arguments: ast.expr | str) -> ast.expr:
+        """Call one of the engine's operations, checking the call against its declaration."""
+        assert name in OPERATIONS, f"There is no operation `{name}`."
+        assert OPERATIONS[name].accepts(len(arguments)), f"Wrong arguments for `{name}`."
+        return self.call(name, *arguments)
+
+    def trace(self, method: str, *arguments: ast.expr | str) -> ast.expr:
+        return self.call(self.attribute(self.attribute("game", "trace"), method), *arguments)
+
+    def is_int(self, value: ast.expr) -> ast.expr:
+        return self.operation(self.call("type", value), "is", "int")
 
     def operation(self, left: ast.expr | str, operator: str, right: ast.expr | str) -> ast.expr:
         left, right = self._expr(left), self._expr(right)
@@ -115,7 +145,7 @@ class Builder:
 
     def each(self, value: ast.expr, name: str, items: ast.expr, *tests: ast.expr) -> ast.expr:
         clause = ast.comprehension(self._target(name), items, list(tests), 0)
-        return self.call("tuple", ast.ListComp(value, [clause], **self._at))
+        return self.run("tuple", ast.ListComp(value, [clause], **self._at))
 
     def deferred(self, value: ast.expr) -> ast.expr:
         """Make a function of no arguments, which sees the local names as they are when called."""

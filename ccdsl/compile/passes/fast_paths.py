@@ -1,0 +1,103 @@
+"""Work out the common case of a small operation in place, since a Python call costs more.
+
+Each rewrite gives what the operation itself would, and most call it for the other cases. A value
+that is needed twice is bound to a temporary where it is first evaluated.
+"""
+
+import itertools
+from functools import partial
+
+import attrs
+
+from ccdsl.engine.actions import choices
+from ccdsl.engine.bookkeeping import LIVE, ROUND, STANDING
+from ccdsl.engine.operations import OPERATIONS
+from ccdsl.engine.state import fields, holdings
+from ccdsl.engine.time import turns
+from ccdsl.engine.values import collections, numbers
+from ccdsl.model import ir
+from ccdsl.model.ruleset import Ruleset
+from ccdsl.model.types import UNKNOWN
+
+# Nothing after this pass looks at the types of the nodes that it adds.
+_const, _name = partial(ir.Const, UNKNOWN), partial(ir.Local, UNKNOWN)
+_dot, _index = partial(ir.Attribute, UNKNOWN), partial(ir.Index, UNKNOWN)
+_test, _logic = partial(ir.Operation, UNKNOWN), partial(ir.Logic, UNKNOWN)
+_either = partial(ir.Conditional, UNKNOWN)
+_NONE, _WORLD = _const(None), _name("world")
+
+
+class FastPaths:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self._members = ruleset.members
+        self._numbers = itertools.count()
+
+    def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
+        return ir.rewrite(function, self._expression)
+
+    def _expression(self, node: ir.Expr) -> ir.Expr:
+        if isinstance(node, ir.Call) and node.function in OPERATIONS and (fast := self._fast(node)):
+            return ir.Inlined(node.type, fast, node.span)
+        return node
+
+    def _fast(self, node: ir.Call) -> ir.Expr | None:
+        def slow(*arguments: ir.Expr) -> ir.Expr:
+            return attrs.evolve(node, arguments=arguments)
+
+        function = OPERATIONS[node.function].function
+        match function, node.arguments:
+            case collections.first | collections.last, [items]:
+                first, again = self._twice(items)
+                return _either(first, _index(again, _const(-(function is collections.last))), _NONE)
+            case _, [left, right] if function in (max, min):
+                (one, one_again), (other, other_again) = self._twice(left), self._twice(right)
+                beaten = _test("<" if function is max else ">", one, other)
+                return _either(beaten, other_again, one_again)
+            case choices.chose | choices.offer, _:
+                directed = _test("is not", _dot(_name("game"), "direction"), _NONE)
+                standing = _test("in", _const(STANDING.key), _WORLD)
+                return _logic("and", (_logic("or", (directed, standing)), node))
+            case numbers.bounded, [number]:
+                first, again = self._twice(number)
+                above = _test(">", first, _const(-numbers.SMALL))
+                below = _test("<", again, _const(numbers.SMALL))
+                return _either(_logic("and", (above, below)), again, slow(again))
+            case collections.has_key, [entries, key] if ir.is_brief(key):
+                first, again = self._twice(entries)
+                return _either(first, slow(again, key), _const(False))
+            case collections.contains, [items, thing] if ir.is_a_name(thing):
+                first, again = self._twice(items)
+                return _either(first, slow(again, thing), _const(False))
+            case holdings.holds, [who, thing] if ir.is_brief(who) and thing.type.tag == "thing":
+                first, again = self._twice(thing)
+                is_own = _test("is", _dot(first, "parent"), who)
+                live = _index(_dot(again, "data"), _const(LIVE.key))
+                return _logic("or", (_logic("and", (is_own, live)), slow(who, again)))
+            case fields.member, [owner, ir.Const(value=name), *rest] if self._is_a_define(name):
+                first, again = self._twice(owner)
+                version = _index(_name(f"versions of {name}"), _dot(first, "shape"))
+                return ir.Invoke(node.type, version, (again, *rest))
+            case collections.entry, [entries, key, absent] if ir.is_brief(key):
+                first, again = self._twice(entries)
+                is_there = _test("in", key, first)
+                return _either(is_there, _index(again, key), slow(again, key, absent))
+            case turns.round_, []:
+                return _index(_WORLD, _const(ROUND.key))
+            case collections.is_a, [thing, shape]:
+                first, again = self._twice(thing)
+                is_one = _test("in", shape, _dot(_dot(again, "shape"), "ancestry"))
+                return _logic("and", (_test("is not", first, _NONE), is_one))
+            case collections.same, [left, right] if left.type.required.tag == "thing":
+                (one, one_again), (other, other_again) = self._twice(left), self._twice(right)
+                return _logic("or", (_test("is", one, other), slow(one_again, other_again)))
+        return None
+
+    def _twice(self, value: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
+        """Return code that evaluates a value, and code that reads it again afterwards."""
+        if isinstance(value, ir.Local | ir.Const):
+            return value, value
+        name = f"operand {next(self._numbers)}"
+        return ir.Bind(value.type, name, value), ir.Local(value.type, name)
+
+    def _is_a_define(self, key: str) -> bool:
+        return all(key in shape.defines for shape in self._members[key])

@@ -1,0 +1,66 @@
+"""Remove narration from the variants that nobody reads, except the parts that affect play.
+
+A part is kept if it can write, roll or refuse. Operations declare that of themselves; a define
+does whatever its body does.
+"""
+
+from collections.abc import Mapping
+
+from ccdsl.engine.operations import OPERATIONS
+from ccdsl.engine.registry import Effect, name_of
+from ccdsl.engine.state.fields import member
+from ccdsl.engine.values.texts import text
+from ccdsl.model import ir
+from ccdsl.model.ruleset import Ruleset
+
+_AFFECTS_PLAY = Effect.WRITES | Effect.ROLLS | Effect.REFUSES
+_DEEPEST = 8  # Defines that are nested deeper than this are kept without being examined.
+
+
+class Silencer:
+    def __init__(self, ruleset: Ruleset, known: Mapping[str, ir.Function]) -> None:
+        self._members, self._known = ruleset.members, known
+        self._verdicts: dict[str, bool] = {}
+        self._depth = 0
+
+    def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
+        return ir.rewrite(function, self._silence)
+
+    def _silence(self, node: ir.Expr) -> ir.Expr:
+        if not isinstance(node, ir.Spoken):
+            return node
+        parts: tuple[ir.Expr, ...] = (node.text,)
+        if isinstance(node.text, ir.Call) and node.text.function == name_of(text):
+            parts = node.text.arguments
+        empty = ir.Const(node.type, "")
+        if kept := [part for part in parts if self._matters(part)]:
+            every = ir.Items(node.type, (*kept, empty))
+            return ir.Spoken(node.type, ir.Index(node.type, every, ir.Const(node.type, -1)))
+        return ir.Spoken(node.type, empty)
+
+    def _matters(self, node: ir.Expr) -> bool:
+        return any(map(self._matters_itself, ir.parts_of(node)))
+
+    def _matters_itself(self, node: ir.Expr) -> bool:
+        match node:
+            case ir.Read():
+                return not node.certain
+            case ir.Call(arguments=[_, ir.Const(value=key), *_]) if node.function == name_of(
+                member
+            ):
+                versions = (s.defines[key] for s in self._members[key] if key in s.defines)
+                return any(self._function_matters(version.function) for version in versions)
+            case ir.Call() if node.function in OPERATIONS:
+                return bool(OPERATIONS[node.function].effects & _AFFECTS_PLAY)
+            case ir.Call():
+                return self._function_matters(node.function)
+        return False
+
+    def _function_matters(self, name: str) -> bool:
+        if name not in self._verdicts:
+            self._verdicts[name] = True  # Stays so if the define is recursive.
+            value = ir.returned_by(self._known.get(name)) if self._depth < _DEEPEST else None
+            self._depth += 1
+            self._verdicts[name] = value is None or self._matters(value)
+            self._depth -= 1
+        return self._verdicts[name]
