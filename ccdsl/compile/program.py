@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import attrs
 
@@ -98,17 +98,13 @@ class Session:
         game = self.game
         return Surroundings(game.ruleset, game.present, VARIABLES.of(game.world), names)
 
-    def command(
-        self, node: nodes.Statement | nodes.Option, names: Names = ()
-    ) -> Compiled:
+    def command(self, node: nodes.Statement | nodes.Option, names: Names = ()) -> Compiled:
         """Compile a command, to be called in a `transaction` with the values of `names`."""
         from ccdsl.check.typed import check_command
 
         return self._load(check_command(node, self.surroundings(names)))
 
-    def expression(
-        self, node: nodes.Expr, names: Names = (), roll: bool = False
-    ) -> Compiled:
+    def expression(self, node: nodes.Expr, names: Names = (), roll: bool = False) -> Compiled:
         from ccdsl.check.typed import check_expression
 
         return self._load(check_expression(node, self.surroundings(names), roll))

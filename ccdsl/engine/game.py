@@ -13,12 +13,12 @@ from typing import Any, NoReturn, TypeVar
 import attrs
 
 from ccdsl.engine.bookkeeping import ABSENT, LIVE, WORLD_KEYS, Key, is_bookkeeping
+from ccdsl.engine.causes import HealthObserver, RunningCause
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
 from ccdsl.engine.things import Duration, Event, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import refusal
-from ccdsl.headroom import allow_deep_nesting
 from ccdsl.limits import MAX_DEPTH, MAX_STEPS
 from ccdsl.model.ruleset import BlockDef, Ruleset, Shape
 from ccdsl.model.types import THING_KIND
@@ -64,13 +64,13 @@ class Game:
     """`compile` links one to a program, by filling in `functions` and `compile_block`."""
 
     def __init__(self, ruleset: Ruleset, chance: Chance) -> None:
-        allow_deep_nesting()
         self.ruleset = ruleset
         self.chance = chance
         self.trace: Trace | None = None
         self.functions: dict[str, Any] = {}
         self.compile_block: Callable[[BlockDef], Callable[..., object]]
         self.ask_table: Callable[..., None] = lambda *_: None
+        self.health_observer: HealthObserver | None = None
         self.world = Thing(WORLD_ID, ruleset.shapes[THING_KIND], "")
         self.world.data = {each.key: each.default for each in WORLD_KEYS}
         self.journal: list[Write] = []
@@ -97,6 +97,7 @@ class Game:
         self.action_steps: dict[str, Event | None] = _NoAction()  # The latest of each name.
         self.doer: Thing | None = None  # Whose command this is.
         self.is_doer_assumed = False
+        self.cause = RunningCause()
         self.busy: set[object] = set()
         self.givings: list[Duration | None] = []  # How long each `give` under way is to last.
         self.direction: Direction | None = None
@@ -120,6 +121,7 @@ class Game:
     def interrupted(self) -> None:
         """Forget what was running. Needed after Ctrl-C, which can arrive inside a `finally`."""
         self.busy.clear()
+        self.cause.roles = self.cause.source = None
         self.action_steps = _NoAction()
         self.givings.clear()
         self.running.update(dict.fromkeys(self.running))

@@ -32,6 +32,7 @@ def namespace(game: Game) -> dict[str, object]:
         "game": game,
         "world": game.world.data,
         "running": game.running,
+        "cause": game.cause,
         "busy": game.busy,
         "journal": game.journal.append,
         "type": type,
@@ -43,7 +44,7 @@ def namespace(game: Game) -> dict[str, object]:
 
 
 class _Versions(dict[Shape, object]):
-    """Each shape's own function for a define that heirs redefine, found when first needed."""
+    """Each shape's own function for a define that subkinds override, found when first needed."""
 
     def __init__(self, game: Game, key: str) -> None:
         self.game, self.key = game, key

@@ -367,7 +367,7 @@ def rewrite(
     change: Callable[[Expr], Expr],
     change_statement: Callable[[Statement], Statement] = lambda statement: statement,
 ) -> _N:
-    """Apply `change` to every expression below `node`, children first, sharing what is unchanged."""
+    """Apply `change` to every expression below `node`, children first. The rest is shared."""
 
     def children(part: Any) -> Any:
         old = part if type(part) is tuple else [getattr(part, f) for f in _FIELDS[type(part)]]

@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from ccdsl.check.typed import Names, check_command, check_expression
 from ccdsl.compile.program import Session, compile_packs
-from ccdsl.compile.units import Unit, Variant, compile_unit
+from ccdsl.compile.compiler import compile_unit
+from ccdsl.compile.units import Unit, Variant
 from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.records import Record

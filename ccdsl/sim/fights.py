@@ -18,7 +18,7 @@ from ccdsl.engine.time import turns
 from ccdsl.errors import Refusal, mistake
 from ccdsl.model.ruleset import Shape
 from ccdsl.probability.chances import Sampled
-from ccdsl.sim.harm import Cause, Ledger
+from ccdsl.sim.harm import ENTRIES, Cause, HarmLedger
 
 MOST_ROUNDS = 100
 _MOST_NEWCOMERS = 1000
@@ -59,7 +59,8 @@ class Arena:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.chance = Sampled(0)
-        self._ledger = Ledger(game)
+        self._ledger = HarmLedger(game)
+        game.health_observer = self._ledger.observe
         self._is_out = {shape: self._out_test(shape) for shape in game.ruleset.shapes.values()}
         self._opponents: tuple[Thing, Thing, Test, Test] | None = None
 
@@ -67,7 +68,7 @@ class Arena:
         """Play on from wherever the game stands, and add the result to the tally."""
         game, world = self.game, self.game.world.data
         game.chance, self._opponents = self.chance, None
-        game.erase(game.world, Ledger.KEY)
+        game.unset(game.world, ENTRIES)
         fighters = game.creatures()
         try:
             rounds = self._play(tally)
@@ -120,7 +121,7 @@ class Arena:
             if creature.shape.tactics and not self._is_out[creature.shape](creature):
                 refusal = self._act(creature)
                 if len(game.journal) > written and not self._is_contested():
-                    break  # Tactics that have run out of foes are not at fault.
+                    break  # A refusal after the last enemy fell is not reported.
                 if refusal:
                     tally.refused[creature.name, refusal.diagnostics[0].message] += 1
                 game.begin()
@@ -162,7 +163,7 @@ class Arena:
         return set(self._sides(standing))
 
     def _is_contested(self) -> bool:
-        """Asked twice a turn, so it first tries the two opponents who showed it last time."""
+        """Tell whether two sides stand. This is hot, so the pair found last time is tried first."""
         game = self.game
         if self._opponents:
             one, other, is_out, other_is_out = self._opponents

@@ -5,9 +5,9 @@ import pytest
 import ccdsl
 from ccdsl.compile import compiler
 from ccdsl.compile.passes.sums import check_sums
+from ccdsl.compile.program import compile_packs
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import Effect, helpers
-from ccdsl.compile.program import compile_packs
 from ccdsl.errors import Source, Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
@@ -43,7 +43,9 @@ def test_a_name_is_declared_only_once():
 
 
 @pytest.mark.parametrize("fight", ["duel", "party"])
-def test_fights_go_the_same_way_without_the_optimising_passes(fight, request, monkeypatch, tmp_path):
+def test_fights_go_the_same_way_without_the_optimising_passes(
+    fight, request, monkeypatch, tmp_path
+):
     def simulate(cache):
         monkeypatch.setenv("CCDSL_CACHE", str(tmp_path / cache))
         compile_packs.cache_clear()

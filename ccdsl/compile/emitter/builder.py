@@ -47,6 +47,7 @@ class Builder:
     def __init__(self, ruleset: Ruleset, variant: Variant) -> None:
         self.ruleset, self.covered = ruleset, variant == "covered"
         self.traced, self.heeds_overrules = variant == "traced", variant != "plain"
+        self.notes_causes = not self.traced and bool(ruleset.health_fields)
         self.sites: list[Site] = []
         self.constants: list[object] = []
         self._at: dict[str, Any] = {"lineno": 1, "col_offset": 0}

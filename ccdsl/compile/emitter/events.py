@@ -4,8 +4,10 @@ import ast
 from functools import partial
 
 from ccdsl.compile.emitter.builder import Builder, Code
+from ccdsl.compile.emitter.causes import note_roles, note_source
 from ccdsl.compile.emitter.expressions import pending
 from ccdsl.compile.emitter.statements import block, breakable, size, stops
+from ccdsl.engine.actions.reactions import ACTION
 from ccdsl.engine.bookkeeping import RESETS, WATCHES
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.model import ir
@@ -56,9 +58,13 @@ def emit_event(py: Builder, node: ir.EventFunction) -> Code:
     if py.traced:
         setup.append(py.assign("outer", py.trace("enter_event", py.constant(event), ir.EVENT)))
         cleanup.append(py.do(py.trace("leave", "outer")))
+    for enter, leave in (note_roles(py, event), note_source(py) if node.has_this else ([], [])):
+        setup += enter
+        cleanup += leave
     stages = [
         *_begin(py, node),
         *_note_doer(py, event),
+        *_note_action(py, event),
         *_prepare(py, event),
         *_body(py, node),
         *_conclude(py, event),
@@ -96,6 +102,14 @@ def _note_doer(py: Builder, event: EventDef) -> Code:
     outermost = py.operation(py.attribute("game", "depth"), "==", py.constant(1))
     note = py.assign(py.attribute("game", "doer"), event_slot(py, roles[0]))
     return [py.when(py.logic("and", py.name("asked"), outermost), [note])]
+
+
+def _note_action(py: Builder, event: EventDef) -> Code:
+    by = event.role("by")
+    if not (event.is_action and by):
+        return []
+    entry = py.item(py.attribute("game", "action_steps"), py.constant(ACTION))
+    return [py.assign(entry, py.list_of([py.constant(event.name), event_slot(py, by)]))]
 
 
 def _is_omitted(py: Builder, index: int) -> ast.expr:
@@ -172,17 +186,15 @@ def _prepare(py: Builder, event: EventDef) -> Code:
 
 
 def _before(py: Builder, event: EventDef) -> Code:
-    """A rule may cancel the event. An action also ends if a rule puts its doer out."""
+    """A rule may cancel the event, or end the action under way by putting its doer out."""
     by = event.role("by")
-    if not (event.is_action and by and by in _creature_roles(py, event)):
+    if not (by and by in _creature_roles(py, event)):
         return [_each_hook(py, [py.returning()])]
-    fell = py.run("is_cut_short", event_slot(py, by), py.constant(event.name))
-    ends = py.logic(
-        "or", py.call("hook", "owner", ir.EVENT), py.logic("and", py.name("able"), fell)
-    )
+    fell = py.logic("and", py.name("able"), py.run("end_if_felled", "able"))
+    ends = py.logic("or", py.call("hook", "owner", ir.EVENT), fell)
     each = py.tuple_of(["hook", "owner"])
     return [
-        py.assign("able", py.run("can_act", event_slot(py, by))),
+        py.assign("able", py.run("able_doer", event_slot(py, by))),
         py.loop(each, py.name("hooks"), [py.when(ends, [py.returning()])]),
     ]
 

@@ -2,7 +2,6 @@
 
 import ast
 from functools import partial
-from typing import assert_never
 
 from ccdsl.compile.emitter.builder import Builder
 from ccdsl.engine.registry import name_of

@@ -3,6 +3,7 @@
 import ast
 
 from ccdsl.compile.emitter.builder import Builder, Code
+from ccdsl.compile.emitter.causes import as_source
 from ccdsl.compile.emitter.events import STATEMENTS_A_STEP, emit_event, event_slot, nested
 from ccdsl.compile.emitter.expressions import expression
 from ccdsl.compile.emitter.statements import block, size, spend
@@ -23,7 +24,7 @@ def emit_function(py: Builder, node: ir.AnyFunction) -> Code:
             return _rule(py, node)
     with py.at(node.span):
         py.calls_out = False
-        body = block(py, node.body)
+        body = as_source(py, node, block(py, node.body))
         body = nested(py, body, 1) if node.nests and py.calls_out else body
         return py.function(node.name, node.parameters, body)
 
@@ -48,7 +49,10 @@ def _rule(py: Builder, node: ir.RuleFunction) -> Code:
     body += [py.stop()] * handled
     guards = [_guard(py, node, guard) for guard in node.guards]
     quiet = next((at for at, guard in enumerate(node.guards) if guard.fires), len(guards))
-    rest = _once_at_a_time(py, node, [*guards[quiet:], *body])
+    body = [*guards[quiet:], *body]
+    if rule.owner and not py.ruleset.shapes[rule.owner].is_creature:
+        body = as_source(py, node, body)
+    rest = _once_at_a_time(py, node, body)
     return py.function(rule.function, node.parameters, [*code, *guards[:quiet], *rest])
 
 

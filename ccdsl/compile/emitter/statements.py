@@ -2,7 +2,6 @@
 
 import ast
 from functools import partial
-from typing import assert_never
 
 from ccdsl.compile.emitter.builder import Builder, Code
 from ccdsl.compile.emitter.expressions import expression, keys_of, owner_of
@@ -164,8 +163,8 @@ def unless_forced(py: Builder, event: ast.expr | str, index: int, value: ast.exp
 def _write(py: Builder, place: ir.Read, value: ast.expr) -> Code:
     owner, key = owner_of(py, place), expression(py, place.key)
     is_guarded = py.traced or not py.ruleset.guarded_fields.isdisjoint(keys_of(place))
-    if not (py.traced or py.ruleset.health_fields.isdisjoint(keys_of(place))):
-        return [py.do(py.run("assign", owner, key, value))]
+    if py.notes_causes and not py.ruleset.health_fields.isdisjoint(keys_of(place)):
+        return [py.do(py.run("assign_health", owner, key, value, "cause"))]
     if is_guarded or not isinstance(place.key, ir.Const):
         return [py.do(py.run("assign", owner, key, value))]
     is_plain = py.logic("and", py.is_int(py.name("value")), py.is_small(py.name("value")))

@@ -11,6 +11,7 @@ from __future__ import annotations
 from typing import Any
 
 from ccdsl.engine.bookkeeping import SEEN, STATED
+from ccdsl.engine.causes import RunningCause
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import clamping, fields, holdings, resets
@@ -149,10 +150,16 @@ def make_room(game: Game, thing: Thing, field: FieldDef) -> None:
 
 
 @operation(Effect.ALL)
-def assign(
-    game: Game, thing: Thing, key: str, value: object, by: object = None, means: object = None
-) -> None:
-    """Write a field. The last two are for a simulation, which listens in."""
+def assign_health(game: Game, thing: Thing, key: str, value: object, cause: RunningCause) -> None:
+    """Write a field that `health` depends on, and tell a simulation what caused it."""
+    written = game.health_observer(thing, key, cause) if game.health_observer else None
+    assign(game, thing, key, value)
+    if written:
+        written()
+
+
+@operation(Effect.ALL)
+def assign(game: Game, thing: Thing, key: str, value: object) -> None:
     field, old = thing.shape.fields[key], thing.data[key]
     if field.holds:
         holdings.refill(game, thing, key, value)

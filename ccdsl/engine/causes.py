@@ -1,0 +1,26 @@
+"""What a change to someone's health is put down to, for a simulation to count."""
+
+from collections.abc import Callable
+
+import attrs
+
+from ccdsl.engine.things import Event, Thing
+
+
+@attrs.define
+class RunningCause:
+    """Rules compiled without narration keep this up to date as they run."""
+
+    # The innermost event with a `by` or `with` role, and the slots of the two (0 for none).
+    roles: tuple[Event, int, int] | None = None
+    source: Thing | None = None  # The innermost thing, creatures apart, whose rule is running.
+
+    def names(self) -> tuple[str | None, str | None]:
+        """Return who did it, and with what. With no `with`, the source serves."""
+        by, means = (self.roles[0][slot] for slot in self.roles[1:]) if self.roles else (None, None)
+        means = means if isinstance(means, Thing) else self.source
+        return by.name if isinstance(by, Thing) else None, means.name if means else None
+
+
+# It is called before a write, and what it returns is called after the write.
+HealthObserver = Callable[[Thing, str, RunningCause], Callable[[], None] | None]
