@@ -110,6 +110,9 @@ def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:
                 values.declare_option(checker, declared)
     for outline in outlines:
         shapes.declare_members(checker, outline)
+    for fallback in merged.fallbacks:
+        scope = Scope(checker, "creature", ruleset.shapes[CREATURE_KIND], stage="define")
+        ruleset.fallbacks[fallback.name.key] = values.declare_define(scope, fallback, (ir.THIS,))
     return outlines
 
 

@@ -14,7 +14,8 @@ from ccdsl.model.types import CREATURE_KIND, UNKNOWN, Type
 from ccdsl.names import name_key
 
 BUILT_IN_EVENTS = ("give", "take", "add", "remove")
-HEALTH, DEAD = "health", "dead"
+# The members of a creature that the engine and the tools read. The prelude declares them.
+OUT, DEAD, HEALTH, FULL_HEALTH, STATUS = "out", "dead", "health", "full_health", "status"
 GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
 PERIODS = ("turn", "round", "encounter", "day")
 MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
@@ -234,6 +235,7 @@ class Ruleset:
     enum_values: dict[str, str] = attrs.Factory(dict)  # Each one's key, to its spelling.
     events: dict[str, EventDef] = attrs.Factory(dict)
     defines: dict[str, DefineDef] = attrs.Factory(dict)
+    fallbacks: dict[str, DefineDef] = attrs.Factory(dict)  # The prelude's `out`, `dead` and so on.
     tables: dict[str, DefineDef] = attrs.Factory(dict)
     options: dict[str, SharedDef] = attrs.Factory(dict)
     shared: dict[str, SharedDef] = attrs.Factory(dict)  # All of them, by slot.

@@ -91,6 +91,7 @@ class Merged:
     removed: dict[Key, Span] = attrs.Factory(dict)  # Where each thing that is gone was removed.
     # Those that other packs still mention, with the files that may go on naming them.
     retired: dict[Key, tuple[Declared, frozenset[str]]] = attrs.Factory(dict)
+    fallbacks: list[nodes.Define] = attrs.Factory(list)  # The prelude's, for any creature.
     examples: list[tuple[PackFile, nodes.Example]] = attrs.Factory(list)
     diagnostics: list[Diagnostic] = attrs.Factory(list)
 

@@ -97,6 +97,9 @@ class _Merger:
     def put(self, file: PackFile, node: nodes.Declaration) -> None:
         old = self.merged.declared.get(key_of(node))
         edits = self.own_members(node) if isinstance(node, nodes.Kind | nodes.Thing) else []
+        if file.id == PRELUDE:  # Its defines are not inherited, so packs can reuse their names.
+            self.merged.fallbacks += [edit for edit in edits if isinstance(edit, nodes.Define)]
+            edits = [edit for edit in edits if not isinstance(edit, nodes.Define)]
         self.merged.declared[key_of(node)] = Declared(node, old.file if old else file, [*edits])
 
     def own_members(self, node: nodes.Kind | nodes.Thing) -> list[nodes.Member]:

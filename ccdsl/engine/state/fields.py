@@ -17,7 +17,7 @@ from ccdsl.engine.values.modifiers import Change, fold
 from ccdsl.engine.values.numbers import bounded
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_DEPTH
-from ccdsl.model.ruleset import DEAD, FieldDef, SharedDef
+from ccdsl.model.ruleset import DEAD, OUT, FieldDef, SharedDef
 
 _EVERY_FIELD = "every field"  # While this is in `game.busy`, modifiers are ignored.
 
@@ -140,11 +140,18 @@ def storable(game: Game, value: Any) -> Any:
     return bounded(+value) if hasattr(value, "__index__") else weighed(game, value)
 
 
+def member_or_fallback(game: Game, thing: Thing, key: str) -> object:
+    """Read a member, taking the prelude's definition if the packs give the thing none."""
+    if not thing.shape.member(key) and (fallback := game.ruleset.fallbacks.get(key)):
+        return game.functions[fallback.function](thing)
+    return member(game, thing, key)
+
+
 def is_out(game: Game, creature: Thing) -> bool:
     """Tell whether the pack's `out` says that a creature has no more part in the fight."""
-    return bool(creature.shape.member("out") and member(game, creature, "out"))
+    return bool(member_or_fallback(game, creature, OUT))
 
 
 @operation(Effect.ALL)
 def is_dead(game: Game, creature: Thing) -> bool:
-    return bool(creature.shape.member(DEAD) and member(game, creature, DEAD))
+    return bool(member_or_fallback(game, creature, DEAD))

@@ -20,6 +20,7 @@ from ccdsl.model.types import Type
 from ccdsl.names import name_key
 
 helpers(name_key=name_key, keys=tuple, times=range, tuple=tuple, count=len)
+
 T = TypeVar("T")
 
 _LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 10, 4

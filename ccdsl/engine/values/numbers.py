@@ -21,6 +21,7 @@ _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 helpers(max=max, min=min, abs=abs, negate=operator.neg)
 helpers(
     Effect.REFUSES,
+    pool=dice.pool,
     labelled=dice.labelled,
     maximum_of_dice=dice.maximum,
     minimum_of_dice=dice.minimum,
@@ -77,19 +78,6 @@ def chain(value: int, operators: tuple[tuple[str, str], ...], operands: tuple[in
 @helper(Effect.REFUSES)
 def as_dice(value: int | dice.Formula) -> dice.Formula:
     return value if isinstance(value, dice.Formula) else dice.constant(operator.index(value))
-
-
-@helper(Effect.REFUSES)
-def pool(
-    count: Any,
-    sides: int | dice.Formula | None,
-    modifiers: tuple[dice.Modifier, ...],
-) -> dice.Formula:
-    count, sides = (
-        part if part is None or isinstance(part, dice.Formula) else operator.index(part)
-        for part in (count, sides)
-    )
-    return dice.pool(count, sides, modifiers)
 
 
 @helper(Effect.REFUSES)
