@@ -3,7 +3,7 @@
 from ccdsl.dice.ambiguity import check_unambiguous, passing_faces
 from ccdsl.dice.data import from_data, roll_from_data, roll_to_data, to_data
 from ccdsl.dice.faces import Faces, RandomFaces, check_face
-from ccdsl.dice.formula import Formula, constant, labelled, larger, pool, smaller
+from ccdsl.dice.formula import Formula, combine, constant, labelled, larger, pool, smaller
 from ccdsl.dice.parts import maximum, minimum, only_dice
 from ccdsl.dice.pool_modifiers import MODIFIER_PATTERN, Modifier, read_modifiers
 from ccdsl.dice.quick import quick_roller
@@ -21,6 +21,7 @@ __all__ = [
     "Which",
     "check_face",
     "check_unambiguous",
+    "combine",
     "constant",
     "from_data",
     "labelled",

@@ -10,7 +10,7 @@ from ccdsl.dice.pool_modifiers import EXPLODING, Modifier
 from ccdsl.errors import Refusal, refusal
 from ccdsl.limits import MAX_DICE, MAX_SIDES, NUMBER_BOUND, NUMBER_DIGITS
 
-_OPERATIONS: dict[str, Callable[[int, int], int]] = {
+OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -23,7 +23,7 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
 def calculate(left: int, symbol: str, right: int) -> int:
     if symbol == "/" and not right:
         raise zero_divisor()
-    return within_limit(_OPERATIONS[symbol](left, right))
+    return within_limit(OPERATIONS[symbol](left, right))
 
 
 def within_limit(number: int) -> int:

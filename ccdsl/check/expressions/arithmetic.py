@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -12,13 +11,13 @@ from ccdsl import dice, syntax
 from ccdsl.check.conversions import common, convert, present, rolled
 from ccdsl.check.expressions import inference, lookup
 from ccdsl.check.scope import Scope, constant
+from ccdsl.dice.guards import OPERATIONS
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.limits import NUMBER_BOUND
 from ccdsl.model import ir
 from ccdsl.model.types import DICE, NUMBER, TEXT, UNKNOWN, Type
 from ccdsl.syntax import dice_reader, nodes
 
-_PYTHON = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv}
 _LONGEST_NESTED_CHAIN = 8  # Longer ones are folded in a loop, since CPython compiles by recursion.
 
 
@@ -190,8 +189,8 @@ def combine(
         return scope.report(span, "This divides by zero.", "Use a divisor that cannot be 0.")
     if isinstance(left, ir.Const) and isinstance(right, ir.Const) and rounding == "down":
         if of == DICE:
-            return _build(scope, "", _PYTHON[op], span, left, right)
-        if abs(value := _PYTHON[op](left.value, right.value)) < NUMBER_BOUND:
+            return _build(scope, "", dice.combine, span, left, constant(op), right)
+        if abs(value := OPERATIONS[op](left.value, right.value)) < NUMBER_BOUND:
             return constant(value, NUMBER)
     if op == "/" and (rounding != "down" or not isinstance(right, ir.Const)):
         return scope.call(of, "divide", left, right, constant(rounding), span=span)
