@@ -22,6 +22,8 @@ class Source:
 
     name: str
     text: str = attrs.field(repr=False)
+    # The offsets of the newlines that stand for a word processor's line breaks.
+    soft_breaks: frozenset[int] = attrs.field(default=frozenset(), eq=False, kw_only=True)
 
 
 @attrs.frozen
@@ -93,6 +95,8 @@ class Diagnostic:
         lines = [f"{self.severity}: {self.message}"]
         if self.span:
             lines = [f"{self.span}: {lines[0]}", self.span.excerpt()]
+            if self.span.start - self.span.column in self.span.source.soft_breaks:
+                lines.append("  A word processor's line break, often invisible, starts this line.")
         if self.hint:
             lines.append(f"  {self.hint}")
         for span, label in self.related:

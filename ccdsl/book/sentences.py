@@ -88,7 +88,7 @@ class Sentences:
             f"once per {spaced(node.once_per.text)}" if node.once_per else "",
             _POSITIONS[node.position] if node.position else "",
             "even when it sets itself off" if node.repeatable else "",
-            "even when dead" if node.even_when else "",
+            f"even when {node.even_when.key}" if node.even_when else "",
         ]
         if any(notes):
             words += f" ({', '.join(filter(None, notes))})"

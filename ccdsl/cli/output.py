@@ -63,6 +63,10 @@ def against_option(help: str) -> Callable[[Command], Command]:
 def joined(ctx: click.Context, _: click.Parameter, words: tuple[str, ...]) -> str:
     """Take an expression from several arguments, any of which may start with a minus."""
     for word in words:
+        if os.path.isfile(word):
+            from ccdsl.syntax.sources import require_no_save  # Plain dice are spared the import.
+
+            require_no_save(Path(word), word)
         if word.startswith("--") and word[2:3].isalpha():
             known = [name for parameter in ctx.command.params for name in parameter.opts]
             raise click.NoSuchOption(word, possibilities=[n for n in known if n[:3] == word[:3]])

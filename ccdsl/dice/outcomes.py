@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import decimal
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from numbers import Real
 from typing import Any, TypeGuard
+
+from ccdsl.arguments import require
 
 Outcome = int | bool | Fraction | str | None
 
@@ -48,12 +51,15 @@ class Distribution:
         return ((outcome, self.chance(outcome)) for outcome in self.outcomes)
 
     def chance(self, outcome: Outcome) -> Fraction:
+        require("outcome", outcome, Hashable, "a number, a bool or a str")
         return Fraction(self._weights.get(outcome, 0), self._total)
 
     def at_least(self, number: int | Fraction) -> Fraction:
+        require("number", number, Real, "a number")
         return self._chance_that(lambda outcome: _is_number(outcome) and outcome >= number)
 
     def at_most(self, number: int | Fraction) -> Fraction:
+        require("number", number, Real, "a number")
         return self._chance_that(lambda outcome: _is_number(outcome) and outcome <= number)
 
     def _chance_that(self, holds: Callable[[Outcome], bool]) -> Fraction:

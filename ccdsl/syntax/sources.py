@@ -34,7 +34,8 @@ def text_source(name: str, text: str) -> Source:
 
 def with_plain_breaks(source: Source) -> Source:
     """End every line in a newline. Each character keeps its offset."""
-    return Source(source.name, _SOFT_BREAK.sub("\n", source.text))
+    breaks = frozenset(found.start() for found in _SOFT_BREAK.finditer(source.text))
+    return Source(source.name, _SOFT_BREAK.sub("\n", source.text), soft_breaks=breaks)
 
 
 def read_source(path: Path, name: str | None = None) -> Source:

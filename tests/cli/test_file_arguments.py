@@ -26,6 +26,8 @@ def run(*arguments):
     "command",
     [
         "sim",
+        "odds",
+        "roll",
         "run",
         "check",
         "test",

@@ -176,3 +176,9 @@ def test_a_user_with_no_home_can_play(monkeypatch):
     write("homeless.ccd", PACK + "# Never compiled before")
     assert ccdsl("check", "homeless").exit_code == 0
     assert "no pack called" in ccdsl("check", "nowhere").stderr
+
+
+def test_a_mistake_after_a_hidden_line_break_names_the_break():
+    write("snow.ccd", "# a\u2028b\n")
+    result = ccdsl("check", "snow.ccd")
+    assert result.exit_code == 1 and "word processor's line break" in result.output

@@ -37,6 +37,14 @@ def test_a_wrong_type_is_an_error_that_names_the_argument(name, call, wrong):
         call(wrong)
 
 
+@pytest.mark.parametrize(
+    ("method", "wrong"), [("at_least", "x"), ("at_most", None), ("chance", [1])]
+)
+def test_odds_are_asked_about_outcomes(method, wrong):
+    with pytest.raises(ccdsl.Error, match=f"must be a number.*not {type(wrong).__name__}"):
+        getattr(ccdsl.odds("1d6"), method)(wrong)
+
+
 def test_one_name_is_not_taken_for_a_list_of_packs():
     with pytest.raises(ccdsl.Error, match="`packs` must be a list"):
         ccdsl.simulate("a.play", packs="caves")

@@ -10,7 +10,8 @@ from ccdsl.errors import Source
 @pytest.fixture
 def table():
     table = ccdsl.Table("caverns")
-    table.run("add Goblin: creature\nadd 2 Goblin: creature\nadd 2 Giant Rat: creature")
+    table.run("add Goblin: creature\nadd Goblin2: creature")
+    table.run("add 2 Wolf: creature\nadd 2 Giant Rat: creature")
     return table
 
 
@@ -18,7 +19,7 @@ def table():
     ("command", "hurt"),
     [
         ("damage 4 to Goblin #2", "Goblin2"),
-        ("damage 4 to goblin#2 by Goblin #1  # the archer", "Goblin2"),
+        ("damage 4 to goblin#2 by Wolf #1  # the archer", "Goblin2"),
         ("damage 4 to Giant Rat #2", "Giant Rat2"),
         ('damage 4 to "Giant Rat" #2', "Giant Rat2"),
         ("for each one in [Goblin #2]:\n  damage 4 to one\nshow Goblin #2", "Goblin2"),
@@ -36,6 +37,18 @@ def test_a_hash_and_a_number_belong_to_the_name(table, command, hurt, tidied):
 def test_a_number_that_nobody_has_is_refused(table):
     with pytest.raises(ccdsl.Error, match="Goblin7"):
         table.run("damage 4 to Goblin #7")
+
+
+@pytest.mark.parametrize(
+    "name", ["Goblin #1", "Goblin #2", "goblin#1", "Goblin # 2", "Goblin # 1 by Goblin1"]
+)
+def test_a_number_that_could_mean_another_is_refused(name):
+    table = ccdsl.Table("castles")
+    table.run("add Goblin(max_hp: 9)\nadd Goblin(max_hp: 20)")
+    with pytest.raises(ccdsl.Error, match="as `show` lists it"):
+        table.run(f"damage 4 to {name}")
+    table.run("damage 1 to Goblin\ndamage 2 to Goblin1")
+    assert table.value("[Goblin.hp, Goblin1.hp]") == [8, 18]
 
 
 def test_a_name_may_have_its_own_hash(table):

@@ -265,19 +265,30 @@ def _moment_header(scope: Scope, moment: nodes.Moment) -> Iterator[_Header]:
     yield header
 
 
-def _is_own_death(test: nodes.Expr | None) -> bool:
+def _fallen(scope: Scope) -> str:
+    """Name the member that stops a creature's recurring rules: `dead`, or failing that `down`."""
+    down = scope.ruleset.shapes[CREATURE_KIND].member("down")
+    if DEAD in scope.ruleset.members or down is None:
+        return DEAD
+    return down.key if scope.checker.resolved(down).type == YES_NO else DEAD
+
+
+def _is_own(key: str, test: nodes.Expr | None) -> bool:
     if isinstance(test, nodes.Attr):
-        return _word(test.owner) in _OWN and test.name.key == DEAD
-    return _word(test) == DEAD
+        return _word(test.owner) in _OWN and test.name.key == key
+    return _word(test) == key
 
 
-def _stop_at_death(header: _Header, trigger: nodes.Node) -> None:
-    """Skip a recurring rule if its holder is dead, except at the end of an encounter."""
+def _stop_when(key: str, header: _Header, trigger: nodes.Node) -> None:
+    """Skip a recurring rule if its holder has fallen, except at the end of an encounter."""
     scope = header.scope
     recurs = isinstance(trigger, nodes.Moment) and header.stage != "end encounter"
-    if recurs and scope.shape and DEAD in scope.ruleset.members:
-        is_alive = ir.Not(YES_NO, ir.Call(YES_NO, "is_dead", (scope.me(),)))
-        header.guards.insert(0, ir.Guard(is_alive, trigger.span, "its holder was dead"))
+    if recurs and scope.shape and key in scope.ruleset.members:
+        test = (
+            ("is_dead", (scope.me(),)) if key == DEAD else ("member", (scope.me(), constant(key)))
+        )
+        is_up = ir.Not(YES_NO, ir.Call(YES_NO, *test))
+        header.guards.insert(0, ir.Guard(is_up, trigger.span, f"its holder was {key}"))
 
 
 def _once(header: _Header, period: nodes.Name, rule: str) -> None:
@@ -318,11 +329,12 @@ def _as_reaction(scope: Scope, span: Span, body: ir.Block) -> ir.Block:
 def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> RuleDef:
     scope, when = header.scope, node.when
     tests = when.operands if isinstance(when, nodes.Logic) and when.operator == "and" else (when,)
-    if node.even_when and node.even_when.key != DEAD:
-        hint = "Write `even when dead`, and any other condition after a `when` of its own."
-        scope.report(node.even_when.span, "`even when` goes only with `dead`.", hint)
-    if not node.even_when and not any(map(_is_own_death, tests)):
-        _stop_at_death(header, node.trigger)
+    fallen = _fallen(scope)
+    if node.even_when and node.even_when.key not in (DEAD, fallen):
+        hint = f"Write `even when {fallen}`, and any other condition after a `when` of its own."
+        scope.report(node.even_when.span, f"`even when` goes only with `{fallen}`.", hint)
+    if not node.even_when and not any(_is_own(fallen, test) for test in tests):
+        _stop_when(fallen, header, node.trigger)
     if node.once_per:
         _once(header, node.once_per, _use_of(scope, node, node.once_per))
     for test in filter(None, tests):

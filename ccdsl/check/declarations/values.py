@@ -9,6 +9,8 @@ from ccdsl import dice
 from ccdsl.check.conversions import convert, widened
 from ccdsl.check.expressions import arithmetic, inference, lists
 from ccdsl.check.scope import FIRES, ROLLS, Checker, Scope, constant
+from ccdsl.dice.distribution import distribution
+from ccdsl.errors import Error
 from ccdsl.model import ir
 from ccdsl.model.ruleset import PERIODS, DefineDef, FieldDef, SharedDef, SlotDef, blank
 from ccdsl.model.types import (
@@ -243,10 +245,12 @@ def _check_rows(checker: Checker, node: nodes.Table, formula: ir.Expr) -> None:
     least, most = dice.minimum(formula.value), dice.maximum(formula.value)
     starts = [least, *(row.high + 1 for row in rows)]
     ends = [*(row.low - 1 for row in rows), most]
-    for low, high in zip(starts, ends, strict=True):
-        low, high = max(low, least), min(high, most)
-        # Scaled dice, such as `1d4 * 10`, cannot land between their rows.
-        if low <= high and "*" not in str(formula.value):
-            gap = f"{low}" if low == high else f"{low}..{high}"
-            checker.report(node.name.span, f"This table has no row for {gap}.", f"Add `{gap}: …`.")
-            return
+    gaps = [range(low, min(high, most) + 1) for low, high in zip(starts, ends, strict=True)]
+    try:  # Dice such as `d6x10 + d6` cannot land on every number between their extremes.
+        totals = distribution(formula.value).outcomes if any(gaps) else ()
+    except Error:  # Without exact odds, a missing row is found in play.
+        return
+    if missed := next(filter(None, ([n for n in totals if n in gap] for gap in gaps)), None):
+        row_text = f"{missed[0]}..{missed[-1]}" if missed[1:] else f"{missed[0]}"
+        message = f"This table has no row for {row_text}."
+        checker.report(node.name.span, message, f"Add `{row_text}: …`.")

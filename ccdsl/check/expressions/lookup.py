@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ccdsl.check.conversions import may_fit, present
 from ccdsl.check.expressions.members import call_define, event_member, member, shared_value
 from ccdsl.check.scope import Scope, constant, table_variable
@@ -21,6 +23,7 @@ from ccdsl.model.types import (
 from ccdsl.names import a_or_an, listing
 from ccdsl.syntax import nodes
 
+_SPACED_NUMBER = re.compile(r"(?im) *# +(\d+) *(?:$|[#.]|(?:by|to|on|with|from|against|for)\b)")
 _LITERALS = {
     "yes": constant(True, YES_NO),
     "no": constant(False, YES_NO),
@@ -102,8 +105,24 @@ def _nearby(scope: Scope, name: nodes.Name) -> ir.Expr | None:
     return None
 
 
+def _doubtful_number(scope: Scope, name: nodes.Name) -> str | None:
+    """Object to `Owl #2` where counting could start at `Owl` or at `Owl1`, and to `Owl # 2`."""
+    present, span = scope.checker.present, name.span
+    if "#" in span.text and "#" not in name.text:
+        stem = name.key.rstrip("0123456789")
+        if stem in present and f"{stem}1" in present:
+            plain, first = present[stem].name, present[f"{stem}1"].name
+            return f"`{span.text}` is unclear, as both `{plain}` and `{first}` are at the table."
+    spaced = _SPACED_NUMBER.match(span.source.text, span.end)
+    if spaced and (name.key + spaced[1] in present or name.key + "1" in present):
+        return f"`# {spaced[1]}` is a comment here, and not part of the name."
+    return None
+
+
 def _creature(scope: Scope, name: nodes.Name) -> ir.Expr | None:
     checker = scope.checker
+    if doubt := _doubtful_number(scope, name):
+        return scope.report(name.span, doubt, "Write the name as `show` lists it, with no `#`.")
     here = checker.present.get(name.key)
     shape = here.shape if here else checker.expected.get(name.key)
     shape = shape or checker.expected.get(name.key.rstrip("0123456789") + "#")
