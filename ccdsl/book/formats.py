@@ -9,15 +9,9 @@ from markupsafe import Markup
 
 from ccdsl.book.pieces import Handbook
 from ccdsl.errors import printable
+from ccdsl.markdown import escaped
 
 TEMPLATES = {".html": "book.html.jinja", ".htm": "book.html.jinja", ".md": "book.md.jinja"}
-
-_MARKDOWN = re.compile(
-    r"[\\`*_\[\]<>&|#~$@{}]"  # These mean something anywhere,
-    r"|^[-+=:]"  # these start a list or underline a heading,
-    r"|:(?=//)|(?<=www)\.",  # and these make a link of an address.
-    re.IGNORECASE,
-)
 
 
 def render(book: Handbook, suffix: str) -> str:
@@ -37,5 +31,4 @@ def render(book: Handbook, suffix: str) -> str:
 def _as_markdown(value: object) -> Markup:
     if isinstance(value, Markup):  # What a macro made is escaped already.
         return value
-    escaped = _MARKDOWN.sub(r"\\\g<0>", " ".join(str(value).split()))
-    return Markup(re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped))  # `1.` would start a list too.
+    return Markup(escaped(str(value)))

@@ -12,37 +12,8 @@ from itertools import islice
 from types import UnionType
 
 from ccdsl.dice import Formula
-from ccdsl.engine.bookkeeping import (
-    ACTED,
-    ACTIVE,
-    ALWAYS,
-    DEPARTED,
-    DISPLACED,
-    DRAWS,
-    GIVER,
-    IDS,
-    NUMBERED,
-    ORDER,
-    QUEUE,
-    RANK,
-    RESETS,
-    ROUND,
-    ROUNDS,
-    SEED,
-    SINCE,
-    STATED,
-    TIME,
-    TIMED_BY,
-    TIMER_COUNT,
-    TIMERS,
-    TOGETHER,
-    TURNS,
-    VARIABLES,
-    WATCHES,
-    WORLD_KEYS,
-    Timer,
-    is_bookkeeping,
-)
+from ccdsl.engine import bookkeeping as keys
+from ccdsl.engine.bookkeeping import Timer, is_bookkeeping
 from ccdsl.engine.game import WORLD_ID
 from ccdsl.engine.records import Codec, Delta, Record
 from ccdsl.engine.things import Thing
@@ -55,24 +26,24 @@ Form = type | UnionType | tuple[type] | list["Form"]
 # The form of each of the engine's own values, by key or prefix. `(X,)` is a list of X, and `[X, Y]`
 # is either.
 _FORMS: dict[str, Form] = {
-    **{each.key: int for each in (IDS, ROUND, ROUNDS, TIME, TOGETHER, TURNS, ACTED)},
-    **{each.key: int for each in (SEED, DRAWS, TIMER_COUNT)},
-    **{each.key: (Thing,) for each in (ORDER, DEPARTED)},
-    **{each.key: (Timer,) for each in (TIMERS, WATCHES)},
-    **{each.key: (int,) for each in (QUEUE, RANK)},
-    **{each.key: Thing | None for each in (ACTIVE, GIVER, DISPLACED)},
-    **{each.key: dict for each in (ALWAYS, VARIABLES)},
-    SINCE.key: int | None,
-    TIMED_BY.key: [Thing | None, (Thing,)],
-    STATED.key: (str,),
-    NUMBERED.prefix: int,
-    RESETS.prefix: (tuple,),
+    **{each.key: int for each in (keys.IDS, keys.ROUND, keys.ROUNDS, keys.TIME, keys.TOGETHER)},
+    **{each.key: int for each in (keys.TURNS, keys.ACTED, keys.SEED, keys.DRAWS, keys.TIMER_COUNT)},
+    **{each.key: (Thing,) for each in (keys.ORDER, keys.DEPARTED)},
+    **{each.key: (Timer,) for each in (keys.TIMERS, keys.WATCHES)},
+    **{each.key: (int,) for each in (keys.QUEUE, keys.RANK)},
+    **{each.key: Thing | None for each in (keys.ACTIVE, keys.GIVER, keys.DISPLACED)},
+    **{each.key: dict for each in (keys.ALWAYS, keys.VARIABLES)},
+    keys.SINCE.key: int | None,
+    keys.TIMED_BY.key: [Thing | None, (Thing,)],
+    keys.STATED.key: (str,),
+    keys.NUMBERED.prefix: int,
+    keys.RESETS.prefix: (tuple,),
 }
 _FIELD_FORMS: dict[str, type | UnionType] = {
     **dict.fromkeys(("text", "side", "enum"), str),
     **{"number": int | Formula, "yes/no": int, "dice": Formula | int, "thing": Thing, "map": dict},
 }
-_WORLD_KEYS = {each.key for each in (*WORLD_KEYS, SEED)}
+_WORLD_KEYS = {each.key for each in (*keys.WORLD_KEYS, keys.SEED)}
 
 
 def _require(condition: object) -> None:
@@ -143,14 +114,14 @@ def check_game(codec: Codec, only: Iterable[Thing] | None = None) -> None:
             if is_bookkeeping(key):
                 form = _FORMS.get(key) or _FORMS.get(key.partition(" ")[0] + " ", object)
                 _require(_has_form(value, form))
-        for timer in (*TIMERS.of(thing), *WATCHES.of(thing)):
+        for timer in (*keys.TIMERS.of(thing), *keys.WATCHES.of(thing)):
             _check_timer(timer)
         if thing.in_play:
             fields = thing.shape.fields.items()
             _require(all(_is_stored_as(thing.data[key], field.type) for key, field in fields))
     for slot, variable in game.ruleset.shared.items():
         _require(_is_stored_as(game.world.data.get(slot), variable.type))
-    _require(all(isinstance(of, Type) for of in VARIABLES.of(game.world).values()))
+    _require(all(isinstance(of, Type) for of in keys.VARIABLES.of(game.world).values()))
 
 
 def replay_checked(codec: Codec, delta: Delta, forward: bool) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 
 from ccdsl.errors import mistake, printable
+from ccdsl.markdown import escaped
 from ccdsl.names import counted
 from ccdsl.saves import savefile
 from ccdsl.saves.history import Entry
@@ -35,12 +35,6 @@ def export(call: Call) -> Outcome:
     news = f"Wrote {counted(len(entries), 'command')} to {path.name}"
     copies = f", and the packs as they were to {path.stem}.packs" if len(files) > 1 else ""
     return Outcome([Line(news + copies, "note")])
-
-
-def escaped(text: str) -> str:
-    """Make text mean only itself in Markdown."""
-    text = re.sub(r"[\\`*_\[\]<>&|~#$]|^[-+=]", r"\\\g<0>", " ".join(text.split()))
-    return re.sub(r"^([0-9]+)([.)])", r"\1\\\2", text)
 
 
 def _markdown(entries: list[Entry]) -> str:

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ccdsl.compile.program import compile_packs
 from ccdsl.engine.bookkeeping import SEED
 from ccdsl.engine.state import writes
-from ccdsl.errors import Diagnostic, Error, Source, mistake
+from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
 from ccdsl.packs.loading import Request, Sources, share_of
 from ccdsl.saves import savefile
 from ccdsl.saves.store import Store
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
-from ccdsl.table.running.changed_figures import telling_changed_figures
-from ccdsl.table.running.rule_changes import news_of_rules
+from ccdsl.table.running.rule_changes import news_of_rules, telling_changed_figures
 from ccdsl.table.running.runner import Runner
 from ccdsl.table.running.stored_game import Play, StaleRules
 from ccdsl.text_layout import Line
@@ -25,7 +23,7 @@ from ccdsl.text_layout import Line
 def resume(
     path: Path, requests: Sequence[Request] = (), seed: int | None = None, hold: bool = True
 ) -> tuple[Play, list[Line]]:
-    """Open a save with its packs as they are now and any more, and return what that had to say."""
+    """Open a save under its packs as they are now, plus `requests`. Also return any notices."""
     store = Store(savefile.opened(path, hold), path)
     try:
         play = Play(store)
@@ -36,10 +34,13 @@ def resume(
         else:
             notices = refresh(play)
         for request in requests:
-            name = _name(request.name)
-            notices += _silently(play, nodes.Use, f'use "{request.name}"', name, request.is_path)
+            span = _typed(f'use "{request.name}"')
+            use = nodes.Use(span, _name(request.name), request.is_path)
+            notices += _run(play, use)
         if seed is not None and seed != SEED.of(play.game.world):
-            notices += _silently(play, nodes.Housekeeping, f"seed {seed}", "seed", _name(str(seed)))
+            span = _typed(f"seed {seed}")
+            reseed = nodes.Housekeeping(span, "seed", _name(str(seed)))
+            notices += _run(play, reseed)
     except BaseException:
         store.database.close()
         raise
@@ -58,7 +59,7 @@ def refresh(play: Play) -> list[Line]:
 
 
 def as_they_are_now(sources: Sources, store: Store) -> Sources:
-    """Read a save's packs, unless that would reach a computer which only the save has named."""
+    """Read a save's packs again, but refuse a network share that only the save names."""
     near, save = store.folder, store.path
     own = {
         None,
@@ -86,7 +87,7 @@ def _move_to(play: Play, sources: Sources) -> list[Line]:
 
 
 def _leave_stale_rules(play: Play) -> list[Line]:
-    """Open a game whose kept rules this version rejects, on the packs as they have been mended."""
+    """Open a game whose stored rules this version rejects, using its packs as they are now."""
     store = play.store
     with store.reading():
         kept = store.sources(store.rules)
@@ -105,12 +106,16 @@ def _leave_stale_rules(play: Play) -> list[Line]:
     return lines
 
 
+def _typed(text: str) -> Span:
+    return whole(Source("<command>", text))
+
+
 def _name(text: str) -> nodes.Name:
-    return nodes.Name(whole(Source("<command>", text)), text)
+    return nodes.Name(_typed(text), text)
 
 
-def _silently(play: Play, form: Any, text: str, *parts: Any) -> list[Line]:
-    span, before, runner = _name(text).span, play.store.position, Runner()
-    attempt = runner.attempt(form(span, *parts), span, Path.cwd(), asks=False)
-    lines = runner.run(play, attempt, None).lines
+def _run(play: Play, node: nodes.Use | nodes.Housekeeping) -> list[Line]:
+    """Run a command that an argument stands for. Return its lines only if it changed anything."""
+    before, runner = play.store.position, Runner()
+    lines = runner.run(play, runner.attempt(node, node.span, Path.cwd(), asks=False), None).lines
     return lines if play.store.position > before else []
