@@ -6,7 +6,6 @@ from typing import Any
 
 import attrs
 
-from ccdsl.names import counted as counted
 from ccdsl.table.requests import Pending
 from ccdsl.text_layout import Line
 

@@ -116,9 +116,10 @@ def test_a_save_or_pack_cannot_name_another_computer(monkeypatch):
     request = Request("orchard.ccd", True, r"\\elsewhere.invalid\packs")
     rewrite_rules(lambda rules: attrs.evolve(rules, requests=(request,)))
     monkeypatch.setattr("ccdsl.packs.loading.locate", pytest.fail)
+    monkeypatch.setattr("ccdsl.packs.locating.locate", pytest.fail)
     assert "If you trust that computer" in ccdsl.Table.copy_of(SAVE).notices[-1]
     monkeypatch.undo()
-    monkeypatch.setattr("ccdsl.packs.loading.as_on_disk", pytest.fail)
+    monkeypatch.setattr("ccdsl.packs.locating.as_on_disk", pytest.fail)
     with pytest.raises(ccdsl.Error, match="other computers"):
         ccdsl.Table().run('use "//elsewhere.invalid/packs/a.ccd"')
 
