@@ -123,11 +123,8 @@ def present(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
         match value:
             case ir.Call(function="first" | "last", arguments=[ir.Read(key=ir.Const()) as read]):
                 hint = constant("Name one in the command, or `give` them one.")
-                missing = (
-                    scope.call(UNKNOWN, "has_none", read.owner, read.key, hint, span=span)
-                    if ir.is_brief(read.owner)
-                    else missing
-                )
+                if ir.is_brief(read.owner):
+                    missing = scope.call(UNKNOWN, "has_none", read.owner, read.key, hint, span=span)
         return ir.Logic(value.type.inner, "or", (value, missing))
     return scope.call(value.type.inner, "need", value, what, span=span)
 

@@ -46,9 +46,8 @@ class Reads:
             if name in shape.defines:
                 yield shape.defines[name].function
         if name in self._ruleset.shapes:
-            yield from (
-                f.function for f in self._ruleset.shapes[name].fields.values() if f.function
-            )
+            fields = self._ruleset.shapes[name].fields.values()
+            yield from (field.function for field in fields if field.function)
         if value := ir.returned_by(self._known.get(name)):
             yield from names_in(value)
 

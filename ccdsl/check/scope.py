@@ -231,13 +231,10 @@ class Scope:
 
     def must_be_pure(self, what: str, *allowed: str) -> None:
         """Report the first effect of this function that is not `allowed`."""
-        for effect, span in self.effects:
-            if effect not in allowed:
-                hint = (
-                    "Do that in a `before`, `on` or `at` rule, and keep the outcome in a `state`."
-                )
-                self.report(span, f"{what} cannot {effect}.", hint)
-                return
+        if forbidden := [each for each in self.effects if each[0] not in allowed]:
+            effect, span = forbidden[0]
+            hint = "Do that in a `before`, `on` or `at` rule, and keep the outcome in a `state`."
+            self.report(span, f"{what} cannot {effect}.", hint)
 
 
 RESERVED = frozenset({"yes", "no", "none", "me", "this", "it", "anyone"})

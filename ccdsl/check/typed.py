@@ -102,9 +102,7 @@ def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:
     source = Source(f"(timer from {block.rule or 'a command'})", block.text)
     span, names = Span(source, 0, len(block.text)), {*ruleset.things, *dict(block.captured)}
     names = names if block.in_command else set()
-    node = (
-        syntax.parse_expression(span, names) if block.is_test else syntax.parse_command(span, names)
-    )
+    node = (syntax.parse_expression if block.is_test else syntax.parse_command)(span, names)
     if not isinstance(node, nodes.At | nodes.Expr):
         raise mistake("This timer is damaged.", "End it with `end timer`.", span)
     return _close(scope, span, (ir.THIS, *parameters), deferred.deferred_body(scope, node))

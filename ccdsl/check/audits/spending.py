@@ -60,11 +60,8 @@ def _maximum(field: FieldDef) -> str | None:
 
 def _is_a_supply(ruleset: Ruleset, field: FieldDef) -> bool:
     runs_out = field.floor is not None and field.floor.constant == 0
-    return (
-        bool(_maximum(field))
-        or runs_out
-        or field.key in ruleset.health_fields - ruleset.bound_inputs
-    )
+    is_health = field.key in ruleset.health_fields - ruleset.bound_inputs
+    return bool(_maximum(field)) or runs_out or is_health
 
 
 def _demanded(checker: Checker, function: ir.AnyFunction) -> set[str]:

@@ -27,9 +27,8 @@ def plain_text(node: nodes.Text | None) -> str:
 def declare_event(checker: Checker, node: nodes.Event, owner: Shape | None = None) -> None:
     """Declare an event. Several things may each grant an action of one name and the same roles."""
     events = checker.ruleset.events
-    event = EventDef(
-        node.name.text, node.span, is_action=node.is_action, text=plain_text(node.text)
-    )
+    event = EventDef(node.name.text, node.span, is_action=node.is_action)
+    event.text = plain_text(node.text)
     _declare_roles(checker, event, node, owner)
     earlier = events.setdefault(event.key, event)
     if earlier is not event:
@@ -45,9 +44,8 @@ def declare_event(checker: Checker, node: nodes.Event, owner: Shape | None = Non
     if owner:
         event.owners.append(owner.id)
         function = owner.actions[event.key] = checker.unique(function)
-    _EventChecker(
-        checker, event, node, owner, function, Entry(event.name, node.span)
-    ).declare_members()
+    body = Entry(event.name, node.span)
+    _EventChecker(checker, event, node, owner, function, body).declare_members()
 
 
 def _declare_roles(
@@ -71,11 +69,8 @@ def _slot(
     checker: Checker, event: EventDef, name: nodes.Name, form: Literal["role", "state", "result"]
 ) -> SlotDef:
     slot = event.slots.get(name.key)
-    if (
-        name.key in RESERVED
-        or name.key in event.defines
-        or (slot and (slot.form != form or form == "role"))
-    ):
+    is_taken = slot and (slot.form != form or form == "role")
+    if is_taken or name.key in RESERVED or name.key in event.defines:
         message = f"`{name.text}` already means something else in `{event.name}`."
         checker.report(name.span, message, "Pick another name.")
     fresh = SlotDef(name.text, name.span, index=len(event.slots) + 1, form=form)

@@ -89,7 +89,6 @@ def _is_sound(checker: Checker, merged: Merged, line: nodes.Formerly, names: Nam
         checker.report(line.owner.span, f"There is nothing called `{line.owner.text}`.", hint)
     elif in_use and in_use.file.source == line.span.source and not line.owner:
         message = f"`{line.old.text}` is still the name of this pack's {what.text}."
-        checker.report(
-            line.old.span, message, "The old name comes first, and cannot be used again."
-        )
+        hint = "The old name comes first, and cannot be used again."
+        checker.report(line.old.span, message, hint)
     return len(checker.diagnostics) == before

@@ -18,6 +18,7 @@ from ccdsl.syntax import nodes
 
 ROLL_PARTS = {"faces": list_of(NUMBER), "natural": NUMBER, "text": TEXT}
 _DICE_FUNCTIONS = {"maximum": NUMBER, "minimum": NUMBER, "dice": DICE}
+_VARIABLE = ir.Local | ir.Slot | ir.Shared
 FUNCTION_NAMES = ("max", "min", "abs", *_DICE_FUNCTIONS)
 
 
@@ -28,9 +29,8 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
             return ir.MISTAKE
         case "thing":
             found = members.member(scope, owner, name) or _held_copy(scope, owner, name)
-            return found or members.no_such_member(
-                scope, scope.ruleset.shapes[owner.type.name], name
-            )
+            shape = scope.ruleset.shapes[owner.type.name]
+            return found or members.no_such_member(scope, shape, name)
         case "event":
             event = scope.ruleset.events[owner.type.name]
             found = members.event_member(scope, owner, event, name)
@@ -39,14 +39,11 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
                 return ir.Operation(YES_NO, "is not", running, constant(None))
             return found or no_such_slot(scope, event, name)
         case "list" if name.key in ("first", "last"):
-            return ir.Call(
-                optional(lists.item_type(scope, owner.type, node.owner.span)), name.key, (owner,)
-            )
+            item = lists.item_type(scope, owner.type, node.owner.span)
+            return ir.Call(optional(item), name.key, (owner,))
         case "map" if name.key == "keys":
             return ir.Call(list_of(owner.type.key or TEXT), "keys", (owner,))
-        case "number" if name.key in ROLL_PARTS and isinstance(
-            owner, ir.Local | ir.Slot | ir.Shared
-        ):
+        case "number" if name.key in ROLL_PARTS and isinstance(owner, _VARIABLE):
             return ir.Call(ROLL_PARTS[name.key], f"{name.key}_of_roll", (owner,))
     hints = {
         "list": "A list has `.first` and `.last`, and `count` gives its length.",
@@ -55,9 +52,8 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
         "dice": "Roll them first, with `let`.",
     }
     what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
-    return scope.report(
-        name.span, f"{what}, so it has no `{name.text}`.", hints.get(owner.type.tag)
-    )
+    hint = hints.get(owner.type.tag)
+    return scope.report(name.span, f"{what}, so it has no `{name.text}`.", hint)
 
 
 def _held_copy(scope: Scope, holder: ir.Expr, name: nodes.Name) -> ir.Expr | None:
@@ -82,9 +78,8 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
         if found is None and node.name.key in scope.checker.present:
             found = lookup.named_value(scope, node.name, None)
         is_roll = found and found.type == NUMBER and isinstance(found, ir.Local | ir.Slot)
-        if not found or not (
-            is_roll or found.type.required.tag in ("thing", "list", "map", "event")
-        ):
+        has_members = found and found.type.required.tag in ("thing", "list", "map", "event")
+        if not (is_roll or has_members):
             scope.checker.tracked_events.add(node.name.key)
             if scope.stage in ("modify", "before", "on", "forbid", "instead of"):
                 scope.checker.event_reads.append((scope.cause, node.name))
@@ -102,13 +97,8 @@ def index(scope: Scope, node: nodes.Index) -> ir.Expr:
             return entry(owner, inference.check(scope, node.key, owner.type.key or UNKNOWN))
         case "list":
             place = inference.check(scope, node.key, NUMBER)
-            return scope.call(
-                lists.item_type(scope, owner.type, node.owner.span),
-                "item",
-                owner,
-                place,
-                span=node.span,
-            )
+            item = lists.item_type(scope, owner.type, node.owner.span)
+            return scope.call(item, "item", owner, place, span=node.span)
         case "thing":
             return _field_by_name(scope, owner, node.key)
     what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
@@ -123,11 +113,8 @@ def entry(whole: ir.Expr, key: ir.Expr) -> ir.Expr:
 
 def _field_by_name(scope: Scope, owner: ir.Expr, node: nodes.Expr) -> ir.Expr:
     ruleset, shape = scope.ruleset, scope.ruleset.shapes[owner.type.name]
-    if (
-        isinstance(node, nodes.Text)
-        and (name := inference.as_name(node))
-        and shape.member(name.key)
-    ):
+    name = inference.as_name(node) if isinstance(node, nodes.Text) else None
+    if name and shape.member(name.key):
         return members.member(scope, owner, name) or ir.MISTAKE
     any_value = Type("enum", values=tuple(ruleset.enum_values))
     key = present(scope, inference.infer(scope, node, any_value), node.span)
@@ -273,9 +260,8 @@ def unmodified(scope: Scope, node: nodes.Unmodified) -> ir.Expr:
         return ir.Read(field.type, field.owner, field.key, field.certain, modified=False)
     if field is ir.MISTAKE:
         return field
-    return scope.report(
-        node.span, "Only a field or a define can be unmodified.", "Write `unmodified me.FIELD`."
-    )
+    hint = "Write `unmodified me.FIELD`."
+    return scope.report(node.span, "Only a field or a define can be unmodified.", hint)
 
 
 def roll_on(scope: Scope, node: nodes.RollOn) -> ir.Expr:

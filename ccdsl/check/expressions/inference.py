@@ -55,9 +55,8 @@ def text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
     if name is None:
         return spoken(scope, node).text
     if wanted.tag in ("thing", "enum"):
-        captured = (
-            lookup.variable(scope, name) if scope.outer or scope.checker.is_saved_timer else None
-        )
+        is_timer = scope.outer or scope.checker.is_saved_timer
+        captured = lookup.variable(scope, name) if is_timer else None
         found = captured or lookup.named_value(scope, name, want)
         return found or unknown.unknown_name(scope, name, want)
     return constant(name_key(name.text), SIDE) if wanted == SIDE else constant(name.text, TEXT)

@@ -141,8 +141,7 @@ def joined(scope: Scope, values: list[ir.Expr], spans: list[Span]) -> tuple[Type
         both = common(scope.ruleset, shared, value.type)
         if both is None:
             this, rest = describe(scope.ruleset, value.type), describe(scope.ruleset, shared)
-            scope.report(
-                span, f"This is {this}, but the others are {rest}.", "Make them all alike."
-            )
+            message = f"This is {this}, but the others are {rest}."
+            scope.report(span, message, "Make them all alike.")
         shared = both or shared
     return shared, values

@@ -81,9 +81,8 @@ def member(
     first = entries[0]
     if isinstance(first, DefineDef) and len(first.parameters) != len(arguments):
         needs = ", ".join(parameter for parameter, _ in first.parameters)
-        return scope.report(
-            name.span, f"`{name.text}` needs more.", f"Write `{name.text}({needs})`."
-        )
+        hint = f"Write `{name.text}({needs})`."
+        return scope.report(name.span, f"`{name.text}` needs more.", hint)
     if len({tuple(of for _, of in getattr(entry, "parameters", ())) for entry in entries}) > 1:
         message = f"Things of this kind disagree about what `{name.text}` takes."
         return scope.report(name.span, message, "Declare it once, in their kind.")

@@ -56,9 +56,8 @@ def _remember(name: nodes.Name, of: Type) -> ir.Statement:
 
 
 def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
-    scope.checker.written.add(
-        node.name.span if isinstance(node, nodes.Var | nodes.Attr) else node.span
-    )
+    named = node.name if isinstance(node, nodes.Var | nodes.Attr) else node
+    scope.checker.written.add(named.span)
     if isinstance(node, nodes.Var):
         is_local = any(node.name.key in frame for frame in scope.frames)
         place = None
@@ -79,18 +78,16 @@ def _place(scope: Scope, node: nodes.Expr) -> ir.Expr:
             return scope.report(node.span, "An event that is over cannot be changed.", hint)
         if place.of.key in ("take", "add", "remove"):
             hint = "`cancel` it, and do what you want in its place."
-            return scope.report(
-                node.span, f"The roles of `{place.of.name}` cannot be changed.", hint
-            )
+            message = f"The roles of `{place.of.name}` cannot be changed."
+            return scope.report(node.span, message, hint)
         scope.checker.reassigned.add((place.of.key, slot.index))
         if isinstance(place.event, ir.Running):  # A finished event is read-only.
             place = attrs.evolve(place, event=attrs.evolve(place.event, or_finished=False))
         return attrs.evolve(place, type=slot.type)
     is_option = isinstance(place, ir.Shared) and place.variable.is_option
     is_context = isinstance(place, ir.Local) and place.name in (ir.THIS, ir.SUBJECT)
-    if place is ir.MISTAKE or (
-        isinstance(place, ir.Local | ir.Shared) and not (is_option or is_context)
-    ):
+    is_variable = isinstance(place, ir.Local | ir.Shared) and not (is_option or is_context)
+    if is_variable or place is ir.MISTAKE:
         return place
     hint = "It is worked out from other values; change one of those."
     hint = f"Write `option {node.span.text} = …` outside any rule." if is_option else hint

@@ -125,8 +125,5 @@ def ask_table(scope: Scope, node: nodes.Odds | nodes.Why | nodes.Housekeeping) -
         scope.report(node.span, f"`{node.word}` cannot be part of another command.", hint)
     names = {key: value for frame in scope.frames for key, value in frame.items()}
     types = constant(tuple((key, value.type) for key, value in names.items()))
-    return [
-        ir.do(
-            node.span, "ask_table", constant(node), types, ir.Items(UNKNOWN, tuple(names.values()))
-        )
-    ]
+    values = ir.Items(UNKNOWN, tuple(names.values()))
+    return [ir.do(node.span, "ask_table", constant(node), types, values)]

@@ -32,9 +32,8 @@ def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
     if node.whose:
         whose = creature_in_play(scope, node.whose)
     elif node.next and node.period == "turn":
-        scope.report(
-            node.span, "Whose next turn is this?", "Write `my next turn` or `X's next turn`."
-        )
+        hint = "Write `my next turn` or `X's next turn`."
+        scope.report(node.span, "Whose next turn is this?", hint)
     name = f"{node.edge} {'next ' * node.next}{node.period}"
     return ir.Items(UNKNOWN, (constant(name), whose))
 

@@ -42,25 +42,14 @@ def give(scope: Scope, node: nodes.Give) -> ir.Code:
             message = f"`{given.name}` is {a_or_an(kind)}, which nobody has a place for."
             scope.report(node.thing.span, message, hint)
     scope.does(FIRES, node.span)
-    giver = scope.actor()
-    arguments = (
-        thing,
-        receiver,
-        giver,
-        deferred.lasting(scope, node.lasting),
-        constant(scope.directs),
-    )
-    return [scope.do(node.span, "give", *arguments)]
+    giver, lasting = scope.actor(), deferred.lasting(scope, node.lasting)
+    return [scope.do(node.span, "give", thing, receiver, giver, lasting, constant(scope.directs))]
 
 
 def take(scope: Scope, node: nodes.Take) -> ir.Code:
-    arguments = (
-        _held(scope, node.thing),
-        creature_in_play(scope, node.holder),
-        constant(scope.directs),
-    )
+    thing, holder = _held(scope, node.thing), creature_in_play(scope, node.holder)
     scope.does(FIRES, node.span)
-    return [scope.do(node.span, "take", *arguments)]
+    return [scope.do(node.span, "take", thing, holder, constant(scope.directs))]
 
 
 def end(scope: Scope, node: nodes.End) -> ir.Code:
@@ -76,9 +65,8 @@ def end(scope: Scope, node: nodes.End) -> ir.Code:
 def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
     """Check what a new creature is made from. Here a name means the kind of creature."""
     name = inference.as_name(node)
-    shape = (
-        name and lookup.variable(scope, name) is None and access.shape_named(scope, name, CREATURE)
-    )
+    variable = name and lookup.variable(scope, name)
+    shape = access.shape_named(scope, name, CREATURE) if name and not variable else None
     if shape and not shape.is_creature:
         home = scope.ruleset.shapes[CREATURE_KIND].home_for(shape)
         held = f"[{node.span.text}]" if home and home.type.tag == "list" else node.span.text
@@ -86,7 +74,7 @@ def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
         return scope.report(node.span, f"`{shape.name}` is not a creature.", hint)
     if shape:
         return convert(scope, access.make(scope, shape, (), node.span), CREATURE, node.span)
-    is_known = name and (lookup.variable(scope, name) or name.key in scope.checker.present)
+    is_known = name and (variable or name.key in scope.checker.present)
     if name and scope.in_command and not is_known:
         known = [shape.name for shape in scope.ruleset.catalog(CREATURE_KIND)]
         hint = f"For someone new, write `add {node.span.text}: creature`."
