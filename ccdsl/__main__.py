@@ -3,11 +3,17 @@
 import gc
 import sys
 
+# The command owns its process, so it may tune Python. The library never does.
+_FRAMES = 4000  # Each level of nesting, up to the limit of 100, takes several Python frames.
+_OBJECTS_A_COLLECTION = 200_000  # Loading a pack makes many objects and next to no garbage.
+
 _ALLOCATIONS_PER_COLLECTION = 200_000  # Starting up makes many objects and next to no garbage.
 
 
 def main() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    sys.setrecursionlimit(max(_FRAMES, sys.getrecursionlimit()))
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         # Imported here, so that Ctrl-C during the import is caught too.
         from ccdsl import cli

@@ -23,7 +23,6 @@ from ccdsl.check.reporting import in_order, not_caused_by
 from ccdsl.check.scope import ROLLS, Checker, Scope
 from ccdsl.check.statements import blocks, choices
 from ccdsl.errors import Diagnostic, Error, Span
-from ccdsl.headroom import building_up
 from ccdsl.model import ir
 from ccdsl.model.ruleset import HEALTH, Entry, RuleDef, Ruleset, Shape
 from ccdsl.model.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
@@ -54,7 +53,6 @@ def check_packs(sources: Sources) -> Checked:
     return checked
 
 
-@building_up()
 def examine(sources: Sources) -> Checked:
     """Check packs together, and return a partial result if they have errors."""
     merged, checker = merge(sources.files), new_checker(Ruleset())

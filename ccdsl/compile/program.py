@@ -1,4 +1,8 @@
-"""A compiled ruleset, and a game that runs on one."""
+"""A checked and compiled ruleset, and a game that runs on one.
+
+The checker and the compiler are imported on first use, since a program from the cache needs
+neither and the prompt opens sooner without them.
+"""
 
 from __future__ import annotations
 
@@ -15,12 +19,11 @@ from ccdsl.compile.units import Compiled, Unit, Variant, placed
 from ccdsl.engine import operations
 from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
-from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.game import CancelAction, Game, too_deep
 from ccdsl.engine.records import Codec, Record
 from ccdsl.engine.trace import Trace
 from ccdsl.engine.values.modifiers import Change
 from ccdsl.errors import Error, Span
-from ccdsl.headroom import building_up
 from ccdsl.model.ruleset import BlockDef, Ruleset
 from ccdsl.packs.loading import Sources
 
@@ -48,10 +51,9 @@ def checked(sources: Sources) -> Checked:
 
 
 @lru_cache(maxsize=16)
-@building_up()
 def compile_packs(sources: Sources, variant: Variant = "traced") -> Program:
-    """Check and compile packs, or find them compiled in the cache, which goes by their text."""
-    is_cached = not any(file.typed for file in sources.files)  # Typed ones seldom come twice.
+    """Check and compile packs, or find them compiled in the cache, which is keyed by their text."""
+    is_cached = not any(file.typed for file in sources.files)  # Those typed in rarely recur.
     parts = [(f.id, f.source.name, f.source.text, f.uses, f.folder) for f in sources.files]
     key = repr((variant, parts))
     if is_cached and (stored := cache.load("packs", key)):
@@ -61,7 +63,7 @@ def compile_packs(sources: Sources, variant: Variant = "traced") -> Program:
 
     packs = checked(sources)
     unit = compile_unit(packs.functions, packs.ruleset, variant)
-    if is_cached and not packs.excused:  # The same text outside a save has to be refused.
+    if is_cached and not packs.excused:  # Errors excused in a save must still be raised elsewhere.
         cache.store("packs", key, pickle.dumps((packs.ruleset, unit)))
     return Program(sources, packs.ruleset, unit, variant)
 
@@ -140,4 +142,6 @@ class Session:
             game.interrupted()
             if isinstance(failure, Error):
                 raise placed(failure) from None
+            if isinstance(failure, RecursionError):  # Python's limit came before the game's.
+                raise placed(too_deep().with_traceback(failure.__traceback__)) from None
             raise

@@ -18,7 +18,7 @@ from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
 from ccdsl.engine.things import Duration, Event, Thing
 from ccdsl.engine.trace import Trace
-from ccdsl.errors import refusal
+from ccdsl.errors import Error, refusal
 from ccdsl.limits import MAX_DEPTH, MAX_STEPS
 from ccdsl.model.ruleset import BlockDef, Ruleset, Shape
 from ccdsl.model.types import THING_KIND
@@ -58,6 +58,11 @@ class _NoAction(dict[str, Event | None]):
 
     def __setitem__(self, key: str, event: Event | None) -> None:
         pass
+
+
+def too_deep() -> Error:
+    hint = "Look for a rule, event or `define` that keeps setting itself off."
+    return refusal(f"Events can be nested at most {MAX_DEPTH} deep.", hint)
 
 
 class Game:
@@ -217,8 +222,7 @@ class Game:
         if self.steps < 0:
             hint = "Look for a loop that never ends, or rules that keep setting each other off."
             raise refusal(f"A command can take at most {MAX_STEPS:,} steps.", hint)
-        hint = "Look for a rule, event or `define` that keeps setting itself off."
-        raise refusal(f"Events can be nested at most {MAX_DEPTH} deep.", hint)
+        raise too_deep()
 
     def run_hooks(self, hooks: Iterable[Hook], *arguments: Any) -> Any:
         """Run hooks or a timer that no event surrounds, so that `cancel action` ends just one."""

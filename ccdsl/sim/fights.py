@@ -11,7 +11,7 @@ import attrs
 from ccdsl.compile.units import placed
 from ccdsl.engine.actions import commands
 from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, TURNS, WATCHES
-from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.game import CancelAction, Game, too_deep
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
@@ -75,6 +75,9 @@ class Arena:
         except Refusal as refusal:
             game.interrupted()
             raise placed(refusal) from None
+        except RecursionError as failure:
+            game.interrupted()
+            raise placed(too_deep().with_traceback(failure.__traceback__)) from None
         standing = self._sides_standing()
         tally.runs += 1
         tally.stalled += len(standing) > 1

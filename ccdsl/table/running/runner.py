@@ -17,7 +17,6 @@ from ccdsl import dice
 from ccdsl.engine.bookkeeping import DRAWS, SEED
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Refusal, Span, mistake
-from ccdsl.headroom import building_up
 from ccdsl.model.ruleset import RuleDef, Ruleset
 from ccdsl.names import listing
 from ccdsl.packs.loading import Request
@@ -116,7 +115,7 @@ class Runner:
                 node, play.game.ruleset
             ):
                 function = play.session.command(node)
-                with play.session.transaction(), building_up():
+                with play.session.transaction():
                     try:
                         function()
                     except Paused:
