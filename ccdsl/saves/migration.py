@@ -1,4 +1,9 @@
-"""Fitting a game's state to rules that have changed. What no longer fits is parked, not lost."""
+"""Fitting a game's state to rules that have changed. What no longer fits is parked, not lost.
+
+The same records are opened under the old rules and the new. The passes of `Migration.run` then
+apply former names, park values that no longer fit their types and restore those that fit again,
+compute new fields, update fields still as their pack set them, and apply new bounds and resets.
+"""
 
 from __future__ import annotations
 
@@ -45,7 +50,7 @@ class _Lacking(dict[str, Any]):
         super().__init__(thing.data)
         self.migration, self.thing = migration, thing
 
-    def __missing__(self, key: str) -> Any:
+    def __missing__(self, key: str) -> object:
         self.migration.start(self.thing, self.thing.shape.fields[key])
         return self[key]
 
@@ -54,7 +59,9 @@ def _items(value: Any) -> list[Any]:
     return list(value.items() if isinstance(value, dict) else value)
 
 
-def _in_their_places(own: list[Any], waiting: list[Any], order: tuple[Any, ...]) -> list[Any]:
+def _in_their_places(
+    own: list[object], waiting: list[object], order: tuple[object, ...]
+) -> list[object]:
     """Put each waiting item after the one that it used to follow, or else before its successor."""
     items = list(own)
     for item in waiting:
@@ -72,7 +79,7 @@ class Migration:
         self.codec, self.game, self.before = codec, codec.game, before
         self._renaming = Renaming(self.game)
         self._dropped: list[str] = []
-        self._to_copy: list[tuple[Thing, str, Any]] = []
+        self._to_copy: list[tuple[Thing, str, object]] = []
         self._starting: set[tuple[Thing, str]] = set()
 
     def run(self) -> list[str]:
@@ -120,7 +127,7 @@ class Migration:
             self.game.write(thing, key, writes.allowed_value(self.game, thing, field))
 
     def _reschedule_resets(self, things: list[Thing]) -> None:
-        """What has been written waits for the period that it had then, which may have changed."""
+        """List written state under the period that resets it now, which may have changed."""
         game, world = self.game, self.game.world
         periods: dict[tuple[Thing, str], str | None] = {
             (world, slot): variable.resets for slot, variable in game.ruleset.shared.items()
@@ -187,7 +194,7 @@ class Migration:
             else:
                 game.write(thing, key, parked)
                 for held in things_in(value) if holds else ():
-                    self._stand_down(held, parked)
+                    self._withdraw_stand_in(held, parked)
                 value = parked
             game.unset(thing, PARKED[key])
             game.unset(thing, STAND_IN[key])
@@ -200,17 +207,17 @@ class Migration:
                 self._stand_in_for(value, thing, key, of)
         return None
 
-    def _stand_in_for(self, given: Thing, holder: Thing, key: str, of: Type) -> None:
-        """While a temporary given is parked, what it displaced has its place back."""
-        game, back = self.game, ending.due_back(given)
+    def _stand_in_for(self, temporary: Thing, holder: Thing, key: str, of: Type) -> None:
+        """While a temporary thing is parked, what it displaced has its place back."""
+        game, back = self.game, ending.due_back(temporary)
         if back and conforms(game.ruleset, back, of):
-            game.put(given, DISPLACED, back)
+            game.put(temporary, DISPLACED, back)
             game.unset(back, ASIDE)
             game.write(holder, key, back)
             game.put(holder, STAND_IN[key], back)
             game.set_live(back, True)
 
-    def _stand_down(self, stand_in: Thing, returning: Any) -> None:
+    def _withdraw_stand_in(self, stand_in: Thing, returning: object) -> None:
         if isinstance(returning, Thing) and DISPLACED.of(returning) is stand_in:
             self.game.put(stand_in, ASIDE, True)
             self.game.set_live(stand_in, False)
@@ -253,7 +260,7 @@ class Migration:
         for key, field in was.items():
             is_idle = not field.function and thing.data.get(key) == field.constant
             if key not in thing.shape.fields and field.is_state and is_idle:
-                self.game.erase(thing, key)  # It has nothing to remember.
+                self.game.erase(thing, key)  # It is at its default, so nothing is lost.
         for key, field in thing.shape.fields.items():
             self._fit(thing, key, field)
             if was.get(key, field).holds != field.holds:
@@ -319,7 +326,7 @@ class Migration:
         is_set_otherwise = wording(first) != wording(latest) and not is_renamed
         return is_set_otherwise and same(old.data.get(was.key), first)
 
-    def _shapes_in(self, value: Any) -> list[str]:
+    def _shapes_in(self, value: object) -> list[str]:
         return [self.game.ruleset.shape_id(thing.shape.id) for thing in things_in(value)]
 
     def start(self, thing: Thing, field: FieldDef) -> None:

@@ -15,12 +15,12 @@ from ccdsl.engine.time import turns
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
-from ccdsl.model.ruleset import DefineDef
+from ccdsl.model.ruleset import FULL_HEALTH, HEALTH, OUT, STATUS, DefineDef
 from ccdsl.table.plain_data import plain
 from ccdsl.table.telling import timing
 from ccdsl.table.vocabulary import DESCRIPTION
 
-FIGURES = ("status", "side", "health", "full_health", "out")
+FIGURES = (STATUS, "side", HEALTH, FULL_HEALTH, OUT)
 TOLD_ELSEWHERE = (DESCRIPTION, "side", "stacking")  # A printed sheet does not list these fields.
 
 
@@ -64,11 +64,11 @@ class Sheet:
 def reading(game: Game, thing: Thing, key: str) -> Any:
     """Read a member. One that is absent or fails is none, so that the rest can still be shown."""
     game.steps = MAX_STEPS
-    member = thing.shape.member(key)
+    member = thing.shape.member(key) or game.ruleset.fallbacks.get(key)
     if member is None or (isinstance(member, DefineDef) and member.parameters):
         return None
     try:
-        return fields.member(game, thing, key)
+        return fields.member_or_fallback(game, thing, key)
     except Error:
         return None
 

@@ -47,7 +47,7 @@ def take_back(game: Game, start: Checkpoint) -> None:
 
 @operation(Effect.READS)
 def begin_reaction(game: Game, who: Thing | None, event: Event | None) -> Reaction | None:
-    """Give none for the creature whose command this is, as what they do is part of it."""
+    """Save a checkpoint. Return none for the command's own doer, who is not reacting."""
     if who is not None and who is game.doer:
         return None
     events = [(each, each[:]) for each in (event, *game.running.values()) if each]
@@ -85,7 +85,7 @@ def abandon(
 
 
 @operation(Effect.ALL)
-def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> Any:
+def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> object:
     """Run an action that a rule sets off. Given `by`, that argument says whose reaction it is."""
     reaction = begin_reaction(game, None if by is None else arguments[by], None)
     try:
