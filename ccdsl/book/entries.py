@@ -15,11 +15,10 @@ from ccdsl.check.declarations import shapes
 from ccdsl.check.dispatch import new_checker
 from ccdsl.check.ruleset import Checked
 from ccdsl.errors import Source
-from ccdsl.model.ruleset import Ruleset, Shape
+from ccdsl.model.ruleset import DESCRIPTION, Ruleset, Shape
 from ccdsl.packs.declarations import key_of, name_of, prelude
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
-from ccdsl.table.vocabulary import DESCRIPTION
 
 Entries = dict[Hashable, "Entry"]
 

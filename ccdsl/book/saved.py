@@ -11,12 +11,11 @@ from ccdsl.book.comparison import Comparison, pair
 from ccdsl.book.english import spaced
 from ccdsl.book.pieces import Card, Cell
 from ccdsl.engine.values.texts import wording
-from ccdsl.model.ruleset import FieldDef, Ruleset
+from ccdsl.model.ruleset import DESCRIPTION, FieldDef, Ruleset
 from ccdsl.model.types import CREATURE_KIND
 from ccdsl.names import name_key
 from ccdsl.table.sheets import TOLD_ELSEWHERE, Sheet
 from ccdsl.table.table import Table
-from ccdsl.table.vocabulary import DESCRIPTION
 
 
 def sheets_by_side(table: Table, comparison: Comparison) -> dict[str, list[Card]]:

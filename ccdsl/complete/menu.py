@@ -25,7 +25,6 @@ from ccdsl.names import name_key
 from ccdsl.syntax.lexemes import QUOTES, TEXT
 from ccdsl.table import sheets
 from ccdsl.table.table import Table
-from ccdsl.table.vocabulary import description
 
 _MOST = 50
 
@@ -122,7 +121,7 @@ def _caption(table: Table, term: Term) -> str:
                 standing = sheets.standing(table.game, meaning)
             return ", ".join(filter(None, [standing.side, standing.figures]))
         case Shape():
-            return description(meaning) or ruleset.shapes[meaning.kind].name
+            return meaning.description or ruleset.shapes[meaning.kind].name
         case EventDef():
             return meaning.usage()
         case ChoiceDef():

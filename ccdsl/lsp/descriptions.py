@@ -13,6 +13,7 @@ from ccdsl.complete.candidates import members_of
 from ccdsl.complete.terms import Sort, Term, quoted
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import (
+    DESCRIPTION,
     ChoiceDef,
     DefineDef,
     Entry,
@@ -28,7 +29,6 @@ from ccdsl.names import in_quotes, listing
 from ccdsl.packs.declarations import Merged
 from ccdsl.syntax import nodes
 from ccdsl.syntax.usage import usage_hint
-from ccdsl.table.vocabulary import DESCRIPTION, description
 
 _KINDS: dict[Sort, Kind] = {
     "enum": Kind.Enum,
@@ -113,7 +113,7 @@ def _typed(ruleset: Ruleset, name: str, of: Type) -> str:
 
 
 def _shape(ruleset: Ruleset, shape: Shape) -> Description:
-    text = description(shape)
+    text = shape.description
     if shape.is_kind:
         parent = "".join(f" is {ruleset.shapes[id].name}" for id in shape.ancestry[1:2])
         details = tuple(describe(ruleset, field).signature for field in shape.fields.values())

@@ -16,6 +16,7 @@ from ccdsl.names import name_key
 BUILT_IN_EVENTS = ("give", "take", "add", "remove")
 # The members of a creature that the engine and the tools read. The prelude declares them.
 OUT, DEAD, HEALTH, FULL_HEALTH, STATUS = "out", "dead", "health", "full_health", "status"
+DESCRIPTION = "text"  # A field of this name describes its thing.
 GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
 PERIODS = ("turn", "round", "encounter", "day")
 MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
@@ -189,6 +190,11 @@ class Shape(Entry):
     @property
     def is_kind(self) -> bool:
         return self.id == self.kind
+
+    @property
+    def description(self) -> str:
+        field = self.fields.get(DESCRIPTION)
+        return field.constant if field and isinstance(field.constant, str) else ""
 
     def member(self, key: str) -> FieldDef | SharedDef | DefineDef | None:
         return self.fields.get(key) or self.shared.get(key) or self.defines.get(key)

@@ -15,10 +15,9 @@ from ccdsl.engine.time import turns
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
-from ccdsl.model.ruleset import FULL_HEALTH, HEALTH, OUT, STATUS, DefineDef
+from ccdsl.model.ruleset import DESCRIPTION, FULL_HEALTH, HEALTH, OUT, STATUS, DefineDef
 from ccdsl.table.plain_data import plain
 from ccdsl.table.telling import timing
-from ccdsl.table.vocabulary import DESCRIPTION
 
 FIGURES = (STATUS, "side", HEALTH, FULL_HEALTH, OUT)
 TOLD_ELSEWHERE = (DESCRIPTION, "side", "stacking")  # A printed sheet does not list these fields.

@@ -11,6 +11,7 @@ from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.time import turns
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Source, mistake
+from ccdsl.model.ruleset import DESCRIPTION
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.saves import parking
 from ccdsl.table import sheets
@@ -18,7 +19,6 @@ from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.explanation import rule_title
-from ccdsl.table.vocabulary import DESCRIPTION
 from ccdsl.text_layout import Line, Style, grid, padded, two_columns, wrapped
 
 _BAR = 10
