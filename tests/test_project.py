@@ -7,7 +7,8 @@ import tomllib
 from pathlib import Path
 
 from ccdsl import syntax
-from ccdsl.packs.loading import bundled_folder, parsed
+from ccdsl.packs.loading import parsed
+from ccdsl.packs.locating import bundled_folder
 from ccdsl.syntax import nodes
 
 ROOT = Path(__file__).parents[1]

@@ -18,7 +18,8 @@ from ccdsl.errors import Source, Span, mistake
 from ccdsl.model.ruleset import Shape
 from ccdsl.model.types import THING_KIND
 from ccdsl.names import words_in
-from ccdsl.packs.loading import Request, Sources, bundled_folder, locate, parsed
+from ccdsl.packs.loading import Sources, parsed
+from ccdsl.packs.locating import Request, bundled_folder, locate
 from ccdsl.probability.figures import all_of
 from ccdsl.syntax import nodes
 

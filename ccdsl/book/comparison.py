@@ -14,7 +14,8 @@ from ccdsl.book.entries import Entries, Entry, Row, entries_of
 from ccdsl.book.sentences import Step
 from ccdsl.check.ruleset import examine
 from ccdsl.compile.program import checked
-from ccdsl.packs.loading import PackFile, Sources, bundled_folder, files_in, parsed
+from ccdsl.packs.loading import PackFile, Sources, parsed
+from ccdsl.packs.locating import bundled_folder, files_in
 from ccdsl.syntax import nodes
 
 Status = Literal["added", "changed", "removed", "same"]

@@ -169,9 +169,8 @@ def _check_tactics(checker: Checker, outline: shapes.Outline) -> None:
             scope = Scope(checker, f"tactics of {shape.name}", shape, stage="tactics")
             body = blocks.block(scope, member.body)
             scope.nests = False  # Its statements are commands, so they add no call depth.
-            shape.tactics = scope.function(
-                checker.unique("tactics"), member.span, (ir.THIS,), body
-            ).name
+            shape.tactics = checker.unique("tactics")
+            scope.function(shape.tactics, member.span, (ir.THIS,), body)
 
 
 def _index(checker: Checker) -> None:

@@ -16,7 +16,8 @@ from ccdsl.cli.output import INPUT
 from ccdsl.cli.pages import write_page
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
-from ccdsl.packs.loading import Request, Sources
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.table import Table
 

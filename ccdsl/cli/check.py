@@ -9,7 +9,8 @@ from ccdsl.cli.output import diagnostic_json, json_option, print_json
 from ccdsl.compile.program import checked, compile_packs
 from ccdsl.errors import Diagnostic, Error
 from ccdsl.names import counted
-from ccdsl.packs.loading import Request, Sources, is_bundled
+from ccdsl.packs.loading import Sources, is_bundled
+from ccdsl.packs.locating import Request
 from ccdsl.table.examples import examples_of, mistakes_in
 
 

@@ -13,7 +13,8 @@ from ccdsl.book.layers import with_rivals
 from ccdsl.cli.output import against_option, json_option, print_json
 from ccdsl.compile.program import checked
 from ccdsl.errors import mistake
-from ccdsl.packs.loading import Request, Sources
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
 
 _WIDTH = 80
 _NARROWEST = 50

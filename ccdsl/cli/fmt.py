@@ -11,7 +11,7 @@ import click
 
 from ccdsl import syntax
 from ccdsl.errors import Diagnostic, Error, mistake, printable
-from ccdsl.packs.loading import SUFFIX, Request, locate
+from ccdsl.packs.locating import SUFFIX, Request, locate
 from ccdsl.syntax.paths import as_on_disk, is_hidden, typed_path
 from ccdsl.syntax.sources import require_no_save
 from ccdsl.writing import write_whole

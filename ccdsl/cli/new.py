@@ -13,7 +13,7 @@ import click
 from ccdsl import syntax
 from ccdsl.errors import mistake, printable
 from ccdsl.names import in_quotes, listing, name_key, suggest
-from ccdsl.packs.loading import SUFFIX, Request, bundled_folder, locate
+from ccdsl.packs.locating import SUFFIX, Request, bundled_folder, locate
 from ccdsl.syntax.file_names import require_portable
 
 _DEFAULT = "default"  # This starter holds only the name of the game to use when none is given.

@@ -33,7 +33,7 @@ from ccdsl.model.types import (
     thing_of,
 )
 from ccdsl.names import name_key
-from ccdsl.packs import loading
+from ccdsl.packs import locating
 from ccdsl.syntax import nodes
 from ccdsl.table.commands import COMMANDS, Command
 from ccdsl.table.table import Table
@@ -65,11 +65,11 @@ def packs(base: Path, within: str = "") -> Terms:
     """Return the packs that `use` finds by name, or the files of one of them."""
     names: Iterable[str] = ()
     if not within:
-        names = loading.pack_names(base)
+        names = locating.pack_names(base)
     else:
         with suppress(Error):
-            folder = loading.locate(loading.Request(within, False, str(base)))
-            names = [file.stem for file in loading.files_in(folder)]
+            folder = locating.locate(locating.Request(within, False, str(base)))
+            names = [file.stem for file in locating.files_in(folder)]
     return [Term(name, "pack", "pack") for name in names]
 
 

@@ -10,7 +10,7 @@ from ccdsl import syntax
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.lsp.documents import Document
 from ccdsl.model.ruleset import Ruleset
-from ccdsl.packs import loading
+from ccdsl.packs import loading, locating
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
 from ccdsl.table.examples import Example, mistakes_in
@@ -68,7 +68,7 @@ def _brought_here(document: Document, found: list[Diagnostic]) -> Iterator[Diagn
 def _use_of(document: Document, mistake: Span) -> Span:
     for use, request in document.uses():
         try:
-            files = loading.gather(loading.locate(request), document.unsaved).files
+            files = loading.gather(locating.locate(request), document.unsaved).files
         except Error:
             return use.name.span
         if any(file.source.name == mistake.source.name for file in files):

@@ -19,7 +19,7 @@ from ccdsl import syntax
 from ccdsl.check.ruleset import Checked, examine
 from ccdsl.errors import Error, Source, Span
 from ccdsl.names import name_key
-from ccdsl.packs import loading
+from ccdsl.packs import loading, locating
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import indentation, whole
 
@@ -57,7 +57,7 @@ class Document:
     def _check(self, source: Source) -> Checked:
         unsaved = {**self.unsaved, self.path: source}
         folder = self.path.parent
-        is_part = self.path in loading.files_in(folder) and _is_one_pack(folder, unsaved)
+        is_part = self.path in locating.files_in(folder) and _is_one_pack(folder, unsaved)
         self.last_good = loading.gather(folder if is_part else self.path, unsaved)
         return _examined(self.last_good)
 
@@ -67,10 +67,10 @@ class Document:
     def _legible(self) -> Source:
         return _declarations(self.source) if self.is_script else _readable(self.source)
 
-    def uses(self) -> Iterator[tuple[nodes.Use, loading.Request]]:
+    def uses(self) -> Iterator[tuple[nodes.Use, locating.Request]]:
         for use in self.declarations():
             if isinstance(use, nodes.Use):
-                yield use, loading.Request(use.name.text, use.is_path, str(self.path.parent))
+                yield use, locating.Request(use.name.text, use.is_path, str(self.path.parent))
 
     def owns(self, span: Span) -> bool:
         return span.source.name == self.source.name
@@ -79,7 +79,7 @@ class Document:
         """Return where a text is kept. Bundled files are named from the bundle's folder."""
         ids = {file.source.name: file.id for file in self.last_good.files}
         if source.name in ids:
-            return loading.bundled_folder() / ids[source.name]
+            return locating.bundled_folder() / ids[source.name]
         if source.name == "(built in)":
             return Path(loading.__file__).with_name("prelude.ccd")
         return Path(source.name).resolve()
@@ -87,10 +87,10 @@ class Document:
 
 def _is_one_pack(folder: Path, unsaved: Mapping[Path, Source]) -> bool:
     """Tell a pack's folder from one that merely has packs in it, by its `pack` lines."""
-    if folder.parent in loading.library_folders():
+    if folder.parent in locating.library_folders():
         return True
     named = set()
-    for file in loading.files_in(folder):
+    for file in locating.files_in(folder):
         with suppress(Error):
             source = unsaved.get(file) or syntax.read_source(file)
             for line in re.findall(r"^pack\b.*", source.text, re.MULTILINE):

@@ -19,7 +19,7 @@ from ccdsl.lsp.completion import offers
 from ccdsl.lsp.descriptions import Description, choice, describe, enums_and_rules
 from ccdsl.lsp.documents import Document
 from ccdsl.names import name_key
-from ccdsl.packs import loading
+from ccdsl.packs import loading, locating
 from ccdsl.packs.declarations import name_of
 from ccdsl.syntax import nodes
 
@@ -92,10 +92,10 @@ def _on_line(span: Span, word: Span) -> bool:
     return span.source.name == word.source.name and span.line == word.line
 
 
-def _pack(document: Document, request: loading.Request) -> Description | None:
+def _pack(document: Document, request: locating.Request) -> Description | None:
     try:
-        path = loading.locate(request).resolve()
-        files = loading.files_in(path) or [path]
+        path = locating.locate(request).resolve()
+        files = locating.files_in(path) or [path]
         sources = [document.unsaved.get(file) or syntax.read_source(file) for file in files]
     except Error:
         return None

@@ -19,35 +19,13 @@ from ccdsl.packs.locating import (
     SUFFIX,
     Request,
     bundled_folder,
-    bundled_names,
     files_in,
-    library_folders,
     locate,
-    pack_names,
-    share_of,
-    user_folder,
 )
 from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import is_respelling, names_in
 from ccdsl.syntax.sources import misnamed, without_added_ending
 
-__all__ = [
-    "SUFFIX",
-    "PackFile",
-    "Request",
-    "Sources",
-    "bundled_folder",
-    "bundled_names",
-    "files_in",
-    "gather",
-    "is_bundled",
-    "library_folders",
-    "locate",
-    "pack_names",
-    "parsed",
-    "share_of",
-    "user_folder",
-]
 _MAY_USE = re.compile(r"^[^\w\n#]*use\b", re.IGNORECASE | re.MULTILINE)
 
 

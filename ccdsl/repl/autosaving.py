@@ -15,7 +15,8 @@ from ccdsl.engine.bookkeeping import ROUND
 from ccdsl.engine.game import WORLD_ID
 from ccdsl.errors import Error
 from ccdsl.names import counted, listing
-from ccdsl.packs.loading import Request, Sources, locate
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request, locate
 from ccdsl.repl.screen import Screen, short_path
 from ccdsl.saves import autosave, savefile
 from ccdsl.saves.store import Store

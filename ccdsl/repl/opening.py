@@ -12,7 +12,7 @@ import attrs
 from ccdsl.engine.bookkeeping import ROUND
 from ccdsl.errors import Error
 from ccdsl.names import listing
-from ccdsl.packs.loading import Request, locate, pack_names
+from ccdsl.packs.locating import Request, locate, pack_names
 from ccdsl.repl import autosaving
 from ccdsl.repl.loop import LEAVING, Loop
 from ccdsl.repl.reading import BareTerminal, Pipe, Reader

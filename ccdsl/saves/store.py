@@ -20,7 +20,8 @@ from typing import Any, get_args
 
 from ccdsl.engine.records import NOTHING, Delta, Record
 from ccdsl.errors import Source
-from ccdsl.packs.loading import PackFile, Request, Sources
+from ccdsl.packs.loading import PackFile, Sources
+from ccdsl.packs.locating import Request
 from ccdsl.saves import savefile
 from ccdsl.saves.connections import Database
 from ccdsl.saves.history import Entry, Explanation

@@ -9,7 +9,7 @@ import attrs
 
 from ccdsl.errors import mistake
 from ccdsl.names import listing, name_key, suggest
-from ccdsl.packs.loading import Request, bundled_names
+from ccdsl.packs.locating import Request, bundled_names
 from ccdsl.syntax import nodes
 
 

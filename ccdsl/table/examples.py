@@ -12,7 +12,8 @@ from ccdsl.compile.program import checked
 from ccdsl.engine.actions.commands import Unmet
 from ccdsl.errors import Diagnostic, Error, Refusal
 from ccdsl.model.ruleset import RuleDef
-from ccdsl.packs.loading import PackFile, Request, Sources, bundled_folder, locate
+from ccdsl.packs.loading import PackFile, Sources
+from ccdsl.packs.locating import Request, bundled_folder, locate
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import command_text
 from ccdsl.table.table import Table

@@ -8,7 +8,7 @@ from ccdsl import syntax
 from ccdsl.engine.bookkeeping import QUEUE
 from ccdsl.engine.game import Game
 from ccdsl.errors import Span, mistake
-from ccdsl.packs.loading import SUFFIX
+from ccdsl.packs.locating import SUFFIX
 from ccdsl.syntax.splitting import whole
 
 _MOST_QUOTED = 50

@@ -19,7 +19,8 @@ from ccdsl.engine.actions import roster
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
 from ccdsl.errors import Error, Span, mistake
-from ccdsl.packs.loading import Request, Sources
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
 from ccdsl.saves import savefile
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole

@@ -5,7 +5,8 @@ import pytest
 from ccdsl.book.entries import entries_of
 from ccdsl.compile.program import checked
 from ccdsl.errors import Source
-from ccdsl.packs.loading import Request, Sources, pack_names
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request, pack_names
 
 
 def flattened(steps, depth=0):

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from ccdsl.cli import main
-from ccdsl.packs.loading import bundled_folder, files_in
+from ccdsl.packs.locating import bundled_folder, files_in
 
 GAMES = sorted(folder.name for folder in bundled_folder().iterdir() if files_in(folder))
 

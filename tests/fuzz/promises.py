@@ -12,7 +12,8 @@ from ccdsl import syntax
 from ccdsl.compile.program import Session, checked, compile_packs
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.errors import printable
-from ccdsl.packs.loading import Request, Sources
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
 from ccdsl.table.commands import command_for

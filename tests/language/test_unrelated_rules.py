@@ -4,7 +4,8 @@ import pytest
 
 import ccdsl
 from ccdsl.check.ruleset import examine
-from ccdsl.packs.loading import Request, Sources
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
 
 GAME = """
 enum mood: glad, sad

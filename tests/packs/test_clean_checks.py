@@ -1,7 +1,8 @@
 import pytest
 
 from ccdsl.compile.program import checked
-from ccdsl.packs.loading import Request, Sources, bundled_folder
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request, bundled_folder
 
 GAMES = sorted({path.parent.name for path in bundled_folder().glob("*/*.ccd")})
 

@@ -9,7 +9,8 @@ import pytest
 
 import ccdsl
 from ccdsl.check.ruleset import examine
-from ccdsl.packs.loading import Request, Sources
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
 from ccdsl.syntax import split_commands
 
 SPENT = {

@@ -4,7 +4,7 @@ import pytest
 
 from ccdsl import Table, syntax
 from ccdsl.errors import Source
-from ccdsl.packs.loading import pack_names
+from ccdsl.packs.locating import pack_names
 from ccdsl.repl.completion import completions
 
 

@@ -13,7 +13,7 @@ from table.tables import copy_of_pack, edit, orchard
 import ccdsl
 from ccdsl.engine.records import Delta
 from ccdsl.errors import Source
-from ccdsl.packs.loading import Request
+from ccdsl.packs.locating import Request
 from ccdsl.saves.connections import address_of
 
 SAVE = Path("home", "night.ccsave")

@@ -158,15 +158,11 @@ def _filter(header: _Header, event: EventDef, slot: SlotDef, node: nodes.Expr) -
     else:
         # Hide the event's own names, or `to target` would compare a role with itself.
         value = inference.infer(attrs.evolve(scope, event=None), node, slot.type)
-        if word != "none" and not may_fit(
-            scope.ruleset, widened(scope.ruleset, value.type), slot.type
-        ):
+        have = widened(scope.ruleset, value.type)
+        if word != "none" and not may_fit(scope.ruleset, have, slot.type):
             what = f"`{slot.name}` of `{event.name}` is {describe(scope.ruleset, slot.type)}"
-            scope.report(
-                node.span,
-                f"{what}, so it is never `{node.span.text}`.",
-                f"It goes `{event.usage()}`.",
-            )
+            hint = f"It goes `{event.usage()}`."
+            scope.report(node.span, f"{what}, so it is never `{node.span.text}`.", hint)
         if word in _OWN and header.anchor is None:
             header.anchor = (_OWN[word], slot.index)
             return
@@ -295,9 +291,8 @@ def _once(header: _Header, period: nodes.Name, rule: str) -> None:
     scope = header.scope
     events = scope.ruleset.events
     if period.key not in PERIODS and period.key not in events:
-        hint = suggest(
-            period.text, [*PERIODS, *events], f"Write {listing([*PERIODS, 'an event'])}."
-        )
+        usual = f"Write {listing([*PERIODS, 'an event'])}."
+        hint = suggest(period.text, [*PERIODS, *events], usual)
         scope.report(period.span, f"`{period.text}` is not a period or an event.", hint)
         return
     running: ir.Expr = constant(None)
@@ -339,9 +334,8 @@ def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> R
         _once(header, node.once_per, _use_of(scope, node, node.once_per))
     for test in filter(None, tests):
         code = inference.check(scope, test, YES_NO)
-        header.guards.append(
-            ir.Guard(code, test.span, f"`{test.span.text}` was not so", scope.fires)
-        )
+        failure = f"`{test.span.text}` was not so"
+        header.guards.append(ir.Guard(code, test.span, failure, scope.fires))
     body = _as_reaction(scope, node.span, blocks.block(scope, node.body))
     if node.reason:
         spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()

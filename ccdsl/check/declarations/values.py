@@ -176,16 +176,13 @@ def declare_define(
             checker.report(parameter.span, message, f"Write `{parameter.name.text}: TYPE`.")
     if overrides and [of for _, of in overrides.parameters] != [of for _, of in parameters]:
         hint = f"Write it as it is in `{overrides.span.text.split('=')[0].strip()}`."
-        checker.report(
-            node.name.span, f"`{define.name}` has to take what it takes elsewhere.", hint
-        )
+        message = f"`{define.name}` has to take what it takes elsewhere."
+        checker.report(node.name.span, message, hint)
 
     def finish() -> None:
         define.type = guess(node.value)
-        names = [
-            scope.declare(p.name, of)
-            for p, (_, of) in zip(node.parameters, parameters, strict=True)
-        ]
+        typed = zip(node.parameters, parameters, strict=True)
+        names = [scope.declare(parameter.name, of) for parameter, (_, of) in typed]
         want = checker.resolved(overrides).type if overrides else None
         value = inference.infer(scope, node.value, want)
         if want and want.required.tag not in ("enum", "thing"):
@@ -217,9 +214,8 @@ def declare_table(checker: Checker, node: nodes.Table) -> None:
         for row, value in zip(node.rows, values, strict=True):
             ends = ((">=", row.low), ("<=", row.high))
             tests = tuple(ir.Operation(YES_NO, op, roll, constant(end)) for op, end in ends)
-            body.append(
-                ir.If(row.span, ((ir.Logic(YES_NO, "and", tests), (ir.Return(row.span, value),)),))
-            )
+            in_row = ir.Logic(YES_NO, "and", tests)
+            body.append(ir.If(row.span, ((in_row, (ir.Return(row.span, value),)),)))
         reason = ir.Call(TEXT, "text", (constant(f'"{table.name}" has no row for '), roll))
         body.append(ir.do(node.dice.span, "refuse", reason))
         scope.function(table.function, node.span, (), tuple(body))
@@ -231,9 +227,8 @@ def _check_rows(checker: Checker, node: nodes.Table, formula: ir.Expr) -> None:
     rows = sorted(node.rows, key=lambda row: row.low)
     for row in rows:
         if row.low > row.high:
-            checker.report(
-                row.span, "This range runs backwards.", f"Write `{row.high}..{row.low}`."
-            )
+            hint = f"Write `{row.high}..{row.low}`."
+            checker.report(row.span, "This range runs backwards.", hint)
             return
     for before, row in pairwise(rows):
         if row.low <= before.high:

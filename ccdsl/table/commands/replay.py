@@ -18,7 +18,8 @@ from pathlib import Path, PureWindowsPath
 
 from ccdsl.engine.bookkeeping import QUEUE
 from ccdsl.errors import Error, Source, mistake, printable
-from ccdsl.packs.loading import SUFFIX, Request, Sources, bundled_folder, locate
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import SUFFIX, Request, bundled_folder, locate
 from ccdsl.saves import savefile
 from ccdsl.saves.history import Entry
 from ccdsl.saves.store import Store

@@ -9,7 +9,8 @@ from ccdsl.compile.program import compile_packs
 from ccdsl.engine.bookkeeping import SEED
 from ccdsl.engine.state import writes
 from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
-from ccdsl.packs.loading import Request, Sources, share_of
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request, share_of
 from ccdsl.saves import savefile
 from ccdsl.saves.store import Store
 from ccdsl.syntax import nodes

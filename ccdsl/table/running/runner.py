@@ -19,7 +19,7 @@ from ccdsl.engine.trace import Step
 from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.model.ruleset import RuleDef, Ruleset
 from ccdsl.names import listing
-from ccdsl.packs.loading import Request
+from ccdsl.packs.locating import Request
 from ccdsl.saves.history import Explanation
 from ccdsl.syntax import nodes
 from ccdsl.syntax.face_notes import face_notes

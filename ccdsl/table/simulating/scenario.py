@@ -15,7 +15,8 @@ from ccdsl.engine.bookkeeping import DRAWS
 from ccdsl.engine.chance import Question
 from ccdsl.engine.records import Record
 from ccdsl.errors import Span, mistake
-from ccdsl.packs.loading import Request, Sources
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
 from ccdsl.probability.workbench import Workbench
 from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax import nodes

@@ -22,7 +22,8 @@ from typing import TYPE_CHECKING
 
 from ccdsl.arguments import as_path, require, require_seed, wrong_type
 from ccdsl.errors import mistake
-from ccdsl.packs.loading import Request, Sources
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
 from ccdsl.sim.fights import Tally
 from ccdsl.sim.report import Comparison, FightReport
 from ccdsl.table.simulating.house import House
