@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ccdsl import text_layout
 from ccdsl.balance.standings import Standings
-from ccdsl.balance.trials import Measure
+from ccdsl.syntax.nodes import Measure
 
 WIDTH, HEIGHT = 560, 320
 LEFT, RIGHT, TOP, BOTTOM = 54, 410, 14, 276  # Labels go to the right of the plot.

@@ -8,19 +8,19 @@ from typing import NamedTuple
 import attrs
 
 from ccdsl.balance.coverage import Unfired
-from ccdsl.balance.trials import SUBJECT, Measure, Trial
+from ccdsl.balance.trials import SUBJECT, Trial
 from ccdsl.dice.distribution import Distribution
 from ccdsl.engine.state import originals
 from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.model.ruleset import Shape
 from ccdsl.model.types import NUMBER, thing_of
-from ccdsl.names import name_key
 from ccdsl.packs.loading import Sources
 from ccdsl.probability import figures
 from ccdsl.probability.chances import Sampled
 from ccdsl.probability.command_odds import REFUSED, Findings, Stage, find_odds
 from ccdsl.probability.workbench import Workbench
 from ccdsl.syntax import nodes
+from ccdsl.syntax.nodes import Measure
 
 _MOST_LEVELS = 50
 
@@ -89,7 +89,7 @@ class Laboratory:
         trial, reached = self.trial, self.bench.session.reached
         reached.clear()
         names = [(SUBJECT, thing_of(trial.kind.id))]
-        names += [(name_key(trial.vary.name), NUMBER)] if trial.vary else []
+        names += [(trial.vary.name.key, NUMBER)] if trial.vary else []
         entrant.figures = {measure.name: [] for measure in trial.measures}
         if entrant.is_studied:
             self.assumed.update((name, "no") for name in self._offers_of(shape))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from ccdsl import text_layout
 from ccdsl.balance.judging import Balance
 from ccdsl.balance.standings import Standings
-from ccdsl.balance.trials import Measure
 from ccdsl.probability import figures
+from ccdsl.syntax.nodes import Measure
 
 _NAME_WIDTH = 22
 _MOST_BAR = 30

@@ -15,11 +15,12 @@ from typing import NamedTuple
 import attrs
 
 from ccdsl.balance.measuring import Entrant, Figure, Laboratory
-from ccdsl.balance.trials import Measure, Trial
+from ccdsl.balance.trials import Trial
 from ccdsl.dice.outcomes import fraction_text
 from ccdsl.names import listing
 from ccdsl.probability import figures
 from ccdsl.probability.figures import all_of
+from ccdsl.syntax.nodes import Measure
 
 STRONG, WEAK = 1.5, 0.5  # Times the best peer, and times the worst.
 _FEWEST_PEERS = 2
@@ -56,11 +57,11 @@ class Standings:
 
     @property
     def varied(self) -> str | None:
-        return self.trial.vary.name.replace("_", " ") if self.trial.vary else None
+        return self.trial.vary.name.text.replace("_", " ") if self.trial.vary else None
 
     @property
     def compared(self) -> str | None:
-        return self.trial.compare.name if self.trial.compare else None
+        return self.trial.compare.name.text if self.trial.compare else None
 
     @functools.cached_property
     def studied(self) -> list[Entrant]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container
-from typing import NamedTuple
 
 import attrs
 
@@ -13,44 +11,16 @@ from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
 from ccdsl.model.ruleset import Ruleset, Shape
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
-from ccdsl.syntax.lexemes import TEXT
+from ccdsl.syntax.nodes import Measure
+from ccdsl.syntax.parser import parse_trial_line
 
 SUBJECT = "subject"
 
-_WORD = re.compile(r"\w*")
-_LINES = {
-    "vary": (
-        re.compile(r"vary\s+(?P<name>\w+)\s+over\s+(?P<value>.+)", re.I | re.S),
-        "vary practice over [0, 10, 20]",
-    ),
-    "compare": (
-        re.compile(r"compare\s+by\s+(?P<name>\w[\w ]*?)\s*:\s*(?P<value>.+)", re.I | re.S),
-        "compare by weight: subject.weight",
-    ),
-    "measure": (
-        re.compile(
-            rf"measure\s+(?P<name>{TEXT})(\s+it\s+(?P<verb>\w[\w ]*?))?\s*:\s*(?P<value>.+)",
-            re.I | re.S,
-        ),
-        'measure "light an hour" it gives: Room.light per Ana.hours',
-    ),
+_EXAMPLES = {
+    "vary": "vary practice over [0, 10, 20]",
+    "compare": "compare by weight: subject.weight",
+    "measure": 'measure "light an hour" it gives: Room.light per Ana.hours',
 }
-_PER = re.compile(rf"{TEXT}|#.*|(?P<per>\bper\b)", re.I)
-
-
-class Named(NamedTuple):
-    name: str
-    value: nodes.Expr
-
-
-@attrs.frozen
-class Measure:
-    """The mean of `value`, over the mean of `per`. One with a `verb` is something a thing does."""
-
-    name: str
-    verb: str | None
-    value: nodes.Expr
-    per: nodes.Expr | None
 
 
 @attrs.define
@@ -59,8 +29,8 @@ class Trial:
 
     kind: Shape
     span: Span
-    vary: Named | None = None
-    compare: Named | None = None
+    vary: nodes.Vary | None = None
+    compare: nodes.CompareBy | None = None
     declarations: list[Source] = attrs.Factory(list)
     steps: list[nodes.Statement | nodes.Option | Measure] = attrs.Factory(list)
 
@@ -87,42 +57,29 @@ def read_trial(node: nodes.Trial, ruleset: Ruleset) -> Trial:
     if mistakes:
         raise Error(*mistakes)
     if not trial.measures:
-        hint = f"Add a line such as `{_LINES['measure'][1]}`."
+        hint = f"Add a line such as `{_EXAMPLES['measure']}`."
         raise mistake("This trial measures nothing.", hint, trial.span)
     return trial
 
 
 def _read_line(trial: Trial, line: Span, names: Container[str]) -> None:
-    word = _WORD.findall(line.text)[0].lower()
-    found = _LINES[word][0].fullmatch(line.text) if word in _LINES else None
-    if found is None:
-        if word in _LINES and word not in names:
-            hint = f"It is written like `{_LINES[word][1]}`."
+    word = line.text.split()[0].lower()
+    match node := parse_trial_line(line, names):
+        case Measure(name=name) if any(name == other.name for other in trial.measures):
+            raise mistake(f"`{name}` is measured twice.", "Rename one of them.", line)
+        case Measure():
+            trial.steps.append(node)
+        case nodes.Vary() if not trial.vary:
+            trial.vary = node
+        case nodes.CompareBy() if not trial.compare:
+            trial.compare = node
+        case nodes.Vary() | nodes.CompareBy():
+            raise mistake(f"A trial has only one `{word}` line.", "Keep one of them.", line)
+        case _ if word not in _EXAMPLES or word in names:
+            _read_command(trial, line, names)
+        case _:
+            hint = f"It is written like `{_EXAMPLES[word]}`."
             raise mistake(f"This `{word}` line cannot be read.", hint, line)
-        _read_command(trial, line, names)
-        return
-    value = _within(line, *found.span("value"))
-    if word == "measure":
-        measure = _measure(found["name"][1:-1], found["verb"], value, names)
-        if any(measure.name == other.name for other in trial.measures):
-            raise mistake(f"`{measure.name}` is measured twice.", "Rename one of them.", line)
-        trial.steps.append(measure)
-    elif getattr(trial, word):
-        raise mistake(f"A trial has only one `{word}` line.", "Keep one of them.", line)
-    else:
-        setattr(trial, word, Named(found["name"], syntax.parse_expression(value, names)))
-
-
-def _within(span: Span, start: int, end: int) -> Span:
-    return Span(span.source, span.start + start, span.start + end)
-
-
-def _measure(name: str, verb: str | None, text: Span, names: Container[str]) -> Measure:
-    per = next((found for found in _PER.finditer(text.text) if found["per"]), None)
-    if per is None:
-        return Measure(name, verb, syntax.parse_expression(text, names), None)
-    halves = _within(text, 0, per.start()), _within(text, per.end(), len(text.text))
-    return Measure(name, verb, *(syntax.parse_expression(half, names) for half in halves))
 
 
 def _read_command(trial: Trial, line: Span, names: Container[str]) -> None:

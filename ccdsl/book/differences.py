@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
 
 import attrs
 
@@ -14,6 +12,7 @@ from ccdsl.book.english import series
 from ccdsl.book.entries import Entry
 from ccdsl.book.sentences import Step
 from ccdsl.errors import printable
+from ccdsl.text_layout import wrapped, wrapped_columns
 
 # What players ask about comes first, and the internals last.
 _FORMS = ("option", "rule", "action", "thing", "table", "kind", "list", "event", "formula")
@@ -87,13 +86,9 @@ class _Page:
 
     def write(self, words: str, indent: int, label: str = "", hang: int = 0) -> None:
         margin = " " * min(indent, _DEEPEST_INDENT)
-        self.lines += textwrap.wrap(
-            words,
-            self.width,
-            initial_indent=margin + label,
-            subsequent_indent=margin + " " * (len(label) + hang),
-            break_on_hyphens=False,
-        )
+        if words.strip():
+            lead = margin + label
+            self.lines += wrapped(words, lead, hang=len(lead) + hang, width=self.width)
 
     def steps(self, steps: Iterable[Step], indent: int) -> None:
         for step in steps:
@@ -101,19 +96,7 @@ class _Page:
             self.steps(step.under, indent + 2)
 
     def columns(self, rows: Sequence[Sequence[str]], indent: int) -> None:
-        first = max(len(row[0]) for row in rows)
-        others = len(rows[0]) - 1
-        room = max((self.width - indent - first) // others - 2, 8)
-        widths = [first] + [
-            min(room, max(len(row[at + 1]) for row in rows)) for at in range(others)
-        ]
-        for row in rows:
-            cells = (
-                textwrap.wrap(cell, max(width, 1)) for cell, width in zip(row, widths, strict=True)
-            )
-            for line in zip_longest(*cells, fillvalue=""):
-                padded = (cell.ljust(width) for cell, width in zip(line, widths, strict=True))
-                self.lines.append((" " * indent + "  ".join(padded)).rstrip())
+        self.lines += wrapped_columns(rows, indent, self.width)
 
     def change(self, change: Change, indent: int, marked: bool = False) -> None:
         """Write one entry. If it is `marked`, no heading above says what became of it."""

@@ -15,7 +15,7 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from ccdsl.cache import cached
 
-Start = Literal["declaration", "command_line", "expression_line"]
+Start = Literal["declaration", "command_line", "expression_line", "trial_line"]
 ParseTree = lark.Tree[lark.Token]
 
 END = "$END"

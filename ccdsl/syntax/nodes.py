@@ -872,6 +872,32 @@ class Trial(Node):
     lines: Span = attrs.field(eq=False, repr=False)
 
 
+@_node
+class Vary(Node):
+    """`vary practice over [0, 10]`, in a trial."""
+
+    name: Name
+    value: Expr
+
+
+@_node
+class CompareBy(Node):
+    """`compare by weight: subject.weight`, in a trial."""
+
+    name: Name
+    value: Expr
+
+
+@_node
+class Measure(Node):
+    """The mean of `value`, over the mean of `per`. One with a `verb` is something a thing does."""
+
+    name: str
+    verb: str | None
+    value: Expr
+    per: Expr | None
+
+
 Declaration = (
     Field | State | Define | Handler | Rule | Event | Tactics | Kind | Thing | Enum | Table
     | TurnOrder | Option | Use | PackHeader | Change | Remove | Formerly | Example | Trial

@@ -71,6 +71,22 @@ def parse_expression(source: Source | Span, names: Container[str] = ()) -> n.Exp
     return node
 
 
+def parse_trial_line(span: Span, names: Container[str]) -> n.Node | None:
+    """Return None unless the line reads as `vary`, `compare` or `measure` up to its value."""
+    # With the keyword's own terminal, `a per b` here would clash with the type `number per text`.
+    tokens = [
+        token._replace(terminals=("_PER", *token.terminals))
+        if '"per"' in token.terminals
+        else token
+        for token in scan(span, names, is_command=True)
+    ]
+    parse = _parse(span.source, tokens, "trial_line")
+    read = (token.text.lower() for token in parse.tokens)
+    if parse.failures and isinstance(stuck := parse.failures[0], Stuck):
+        read = (token.text.lower() for token in parse.tokens[: stuck.position])
+    return None if {":", "over"}.isdisjoint(read) else _node(parse)
+
+
 _BUILDERS = BUILDERS | {"text": partial(texts.text_with, parse_expression)}
 
 

@@ -176,3 +176,12 @@ def handler(
     when, once_per, position = map(given.get, ("when", "once per", "first` or `last"))
     repeatable, even_when = "repeatable" in given, given.get("even when")
     return n.Handler(span, trigger, when, once_per, position, repeatable, body, reason, even_when)
+
+
+def measure(
+    span: Span, name: Token, claim: n.Name | None, value: n.Expr, per: n.Expr | None
+) -> n.Measure:
+    subject, _, verb = claim.text.partition(" ") if claim else ("", "", "")
+    if claim and not (subject.lower() == "it" and verb):
+        raise mistake("This is not something that a thing does.", "Write `it gives`.", claim.span)
+    return n.Measure(span, texts.name(span, name).text, verb or None, value, per)
