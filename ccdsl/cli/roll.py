@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 import gc
+import json
+import random
 
 import click
 
+from ccdsl import dice
+from ccdsl.cache import cached
 from ccdsl.cli.output import EXPRESSION_SETTINGS, joined, json_option, print_json, seed_option
 from ccdsl.errors import printable
-from ccdsl.table.rolling import roll
+
+
+def _read(text: str) -> bytes:
+    from ccdsl.syntax.formulas import read_formula  # Loading the parser is most of a roll's time.
+
+    formula = read_formula(text)
+    return json.dumps(None if formula is None else dice.to_data(formula)).encode()
 
 
 @click.command("roll", context_settings=EXPRESSION_SETTINGS)
@@ -17,7 +27,13 @@ from ccdsl.table.rolling import roll
 @json_option
 def command(expression: str, seed: int | None, as_json: bool) -> None:
     """Roll dice, as in `ccdsl roll 4d6kh3 + 1`."""
-    rolled = roll(expression, seed)
+    data = json.loads(cached("dice", expression, lambda: _read(expression)))
+    if data is None:
+        from ccdsl.table.rolling import roll  # Dice from the cache start without the parser.
+
+        rolled = roll(expression, seed)
+    else:
+        rolled = dice.roll(dice.from_data(data), dice.RandomFaces(random.Random(seed)))
     gc.freeze()  # Spares Python a last garbage collection, which takes longer than the roll.
     notes = []
     if "<" in expression or ">" in expression:
