@@ -19,6 +19,7 @@ from ccdsl.model.types import Type
 
 T = TypeVar("T")
 
+MARK = "@"
 ABSENT = object()  # Stands for a key that has no value, where `None` is a value.
 
 Deferred = tuple[BlockDef, Thing | None, tuple[object, ...]]  # A block, its `this`, its captures.
@@ -52,7 +53,7 @@ class KeyFamily(Generic[T]):
 
 
 def is_bookkeeping(key: str) -> bool:
-    return key.startswith("@")
+    return key.startswith(MARK)
 
 
 @attrs.frozen

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 import attrs
 
-from ccdsl.engine.bookkeeping import ABSENT, LIVE, WORLD_KEYS, Key, is_bookkeeping
+from ccdsl.engine.bookkeeping import ABSENT, LIVE, MARK, WORLD_KEYS, Key
 from ccdsl.engine.causes import HealthObserver, RunningCause
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
@@ -168,7 +168,7 @@ class Game:
                 thing.data[key] = value
             if key == LIVE.key:
                 moved[thing] = None
-            elif thing is world and not is_bookkeeping(key):
+            elif thing is world and key[0] != MARK:
                 self.forget_originals()
         for thing in moved:
             self.reindex(thing)

@@ -16,7 +16,7 @@ from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
 from ccdsl.errors import Refusal, mistake
-from ccdsl.model.ruleset import Shape
+from ccdsl.model.ruleset import DEAD, OUT, Shape
 from ccdsl.probability.chances import Sampled
 from ccdsl.sim.harm import ENTRIES, Cause, HarmLedger
 
@@ -94,11 +94,11 @@ class Arena:
     def _count_losses(self, creatures: list[Thing], tally: Tally) -> None:
         losses: defaultdict[tuple[str, str], int] = defaultdict(int)
         for creature, side in zip(creatures, self._sides(creatures), strict=True):
-            is_out = bool(self._is_out[creature.shape](creature)) or not LIVE.of(creature)
+            is_out = bool(self._is_out[creature.shape](creature)) or not creature.data[LIVE.key]
             tally.outs[creature.name] += is_out
             losses[side, "out"] += is_out
-            if creature.shape.member("dead"):
-                is_dead = bool(fields.member(self.game, creature, "dead"))
+            if creature.shape.member(DEAD):
+                is_dead = fields.is_dead(self.game, creature)
                 tally.deaths[creature.name] += is_dead
                 losses[side, "dead"] += is_dead
         for key, count in losses.items():
@@ -119,7 +119,7 @@ class Arena:
                 message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
                 raise mistake(message, "Look for creatures that keep summoning others.")
             creature = world[ACTIVE.key]
-            turn, written = TURNS.of(creature), len(game.journal)
+            turn, written = creature.data[TURNS.key], len(game.journal)
             game.begin()
             if creature.shape.tactics and not self._is_out[creature.shape](creature):
                 refusal = self._act(creature)
@@ -128,7 +128,7 @@ class Arena:
                 if refusal:
                     tally.refused[creature.name, refusal.diagnostics[0].message] += 1
                 game.begin()
-            if world[ACTIVE.key] is creature and TURNS.of(creature) == turn:
+            if world[ACTIVE.key] is creature and creature.data[TURNS.key] == turn:
                 try:
                     turns.pass_turn(game)
                     if world[WATCHES.key]:
@@ -153,7 +153,7 @@ class Arena:
         return None
 
     def _out_test(self, shape: Shape) -> Test:
-        if define := shape.defines.get("out"):
+        if define := shape.defines.get(OUT):
             function: Test = self.game.functions[define.function]
             return function
         return partial(fields.is_out, self.game)
@@ -170,7 +170,11 @@ class Arena:
         game = self.game
         if self._opponents:
             one, other, is_out, other_is_out = self._opponents
-            opposed = LIVE.of(one) and LIVE.of(other) and one.data["side"] != other.data["side"]
+            opposed = (
+                one.data[LIVE.key]
+                and other.data[LIVE.key]
+                and one.data["side"] != other.data["side"]
+            )
             if opposed and not (is_out(one) or other_is_out(other)):
                 return True
         self._opponents, standing = None, None

@@ -15,7 +15,7 @@ import attrs
 
 from ccdsl import dice
 from ccdsl.dice import Which
-from ccdsl.engine.actions.choices import accepted
+from ccdsl.engine.actions.answering import accepted
 from ccdsl.engine.chance import Question
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.texts import wording

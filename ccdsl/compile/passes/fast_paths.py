@@ -9,7 +9,7 @@ from functools import partial
 
 import attrs
 
-from ccdsl.engine.actions import choices
+from ccdsl.engine.actions import answering
 from ccdsl.engine.bookkeeping import LIVE, ROUND, STANDING
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.state import fields, holdings
@@ -53,7 +53,7 @@ class FastPaths:
                 (one, one_again), (other, other_again) = self._twice(left), self._twice(right)
                 beaten = _test("<" if function is max else ">", one, other)
                 return _either(beaten, other_again, one_again)
-            case choices.chose | choices.offer, _:
+            case answering.chose | answering.offer, _:
                 directed = _test("is not", _dot(_name("game"), "direction"), _NONE)
                 standing = _test("in", _const(STANDING.key), _WORLD)
                 return _logic("and", (_logic("or", (directed, standing)), node))

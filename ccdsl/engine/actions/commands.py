@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ccdsl.engine.actions import choices
+from ccdsl.engine.actions import answering
 from ccdsl.engine.actions.reactions import Checkpoint, take_back
 from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, VARIABLES, WATCHES
 from ccdsl.engine.game import Game
@@ -27,8 +27,8 @@ def direct(
     overrules: tuple[tuple[str, str, str, object], ...],
     anyway: bool,
 ) -> None:
-    choices.expect_answers(game, answers)
-    direction = choices.direction(game)
+    answering.expect_answers(game, answers)
+    direction = answering.direction(game)
     direction.anyway = anyway
     for event, key, operator, value in overrules:
         direction.overrules.setdefault(event, []).append((key, operator, value))
@@ -40,12 +40,12 @@ def settle(game: Game) -> None:
     if game.depth:
         return
     game.doer, game.is_doer_assumed = None, False
-    world = game.world
-    if WATCHES.of(world):
+    world = game.world.data
+    if world[WATCHES.key]:
         timers.review(game)
-    if not ROUND.of(world):
+    if not world[ROUND.key]:
         resets.reset(game, "turn", "round")
-    elif not LIVE.of(active) if (active := ACTIVE.of(world)) else game.present:
+    elif not active.data[LIVE.key] if (active := world[ACTIVE.key]) else game.present:
         turns.pass_turn(game)
     writes.settle(game)
     if game.trace and game.direction:
@@ -55,7 +55,7 @@ def settle(game: Game) -> None:
 
 
 def _note_unused(game: Game) -> None:
-    told = choices.direction(game)
+    told = answering.direction(game)
     for name, answers in told.answers.items():
         is_offer = all(choice.form == "offer" for choice in game.ruleset.choices[name])
         if is_offer and answers[0] and name not in told.answered:

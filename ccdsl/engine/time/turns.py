@@ -72,7 +72,7 @@ def run_moment(game: Game, moment: str, creature: Thing | None = None) -> None:
     stage = game.stages.get(moment)
     if stage is not None and stage.armed and (hooks := stage[creature,]):
         game.run_hooks(hooks, creature)
-    if WATCHES.of(game.world):
+    if game.world.data[WATCHES.key]:
         timers.review(game)
 
 
@@ -147,7 +147,7 @@ def pass_turn(game: Game) -> None:
             order = ()
             continue
         _begin_turn(game, creature)
-        if LIVE.of(creature) and (not game.skipping or _all_out(game)):
+        if creature.data[LIVE.key] and (not game.skipping or _all_out(game)):
             break
     game.phase = ""
 
@@ -158,13 +158,13 @@ def _all_out(game: Game) -> bool:
 
 def _up_next(waiting: Iterator[Thing], this_round: int) -> Thing | None:
     for creature in waiting:
-        if ACTED.of(creature) != this_round and _has_place(creature):
+        if creature.data.get(ACTED.key) != this_round and _has_place(creature):
             return creature
     return None
 
 
 def _has_place(creature: Thing) -> bool:
-    return bool(LIVE.of(creature) or TIMERS.of(creature))
+    return bool(creature.data[LIVE.key] or TIMERS.of(creature))
 
 
 def _fire_timers(game: Game, creature: Thing, moment: str) -> None:
