@@ -123,7 +123,7 @@ def _refuse_a_typo(ctx: click.Context, word: str) -> None:
     """A word that is no pack or file, but is close to a subcommand, was meant to be that one."""
     if not word.isalpha() or os.path.lexists(word):
         return
-    from ccdsl.packs.locating import Request, locate  # Slow to import, and `roll` has no use for it.
+    from ccdsl.packs.locating import Request, locate  # Slow to import, and unused by `roll`.
 
     try:
         locate(Request.from_argument(word))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from ccdsl.check.typed import Names, check_command, check_expression
-from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.compiler import compile_unit
+from ccdsl.compile.program import Session, compile_packs
 from ccdsl.compile.units import Unit, Variant
 from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
