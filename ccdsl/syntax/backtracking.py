@@ -11,7 +11,7 @@ block accepts, so that one parse finds the mistakes of many lines.
 
 from collections import deque
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import attrs
@@ -20,7 +20,7 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from ccdsl.errors import Diagnostic, Source
 from ccdsl.syntax import nodes
-from ccdsl.syntax.grammar import END, LARK, LARK_NAMES, ParseTree, Start, accepted_by
+from ccdsl.syntax.grammar import END, LARK, LARK_NAMES, Branch, Start, accepted_by
 from ccdsl.syntax.scanner import Token
 
 MOST_MISTAKES = 50
@@ -28,7 +28,7 @@ _MOST_TOKENS_BACK = 12
 _MOST_RETRIES = 200
 
 # A parser as it stood before the token at a position, and that token's untried readings.
-_Alternative = tuple[InteractiveParser, int, list[str]]
+_Alternative = tuple[InteractiveParser, int, Sequence[lark.Token]]
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -59,28 +59,37 @@ class Parse(NamedTuple):
     failures: Sequence[Stuck | Diagnostic]
 
 
-def parse_tree(tokens: list[Token], start: Start) -> tuple[ParseTree | None, list[Stuck]]:
-    """Return the tree, unless a faulty line could not be skipped, and the faulty lines.
+class Tree(NamedTuple):
+    root: Branch | None  # None if a faulty line could not be skipped.
+    leaves: list[Token]  # The token for each leaf, in order.
+    faults: list[Stuck]  # One for each faulty line, which is a BROKEN leaf.
 
-    The `value` of each leaf is one of `tokens`, or the `Stuck` of a faulty line.
-    """
+
+def parse_tree(tokens: list[Token], start: Start) -> Tree:
     parser = LARK.parse_interactive(start=start)
     position = 0
+    leaves: list[Token] = []
     faults: list[Stuck] = []
-    while tokens[position].terminals != (END,) or not (tree := _finished(parser)):
+    while tokens[position].terminals != (END,) or not (root := _finished(parser)):
         outcome = _feed_line(parser, tokens, position)
         if not isinstance(outcome, Stuck):
+            leaves += tokens[position : outcome[1]]
             parser, position = outcome
             continue
         # Copying the parser at every token would be slow, so go back for the copies that matter.
         stuck = _feed_line(parser, tokens, position, copy_at=outcome.position)
         assert isinstance(stuck, Stuck)
         faults.append(stuck)
+        leaves.append(tokens[position])
         parser = _copy(parser)
-        if len(faults) == MOST_MISTAKES or not _feed(parser, "BROKEN", stuck, 0, 0):
-            return None, faults
+        try:
+            parser.feed_token(*_readings(("BROKEN",)))
+        except lark.UnexpectedToken:
+            return Tree(None, leaves, faults)
+        if len(faults) == MOST_MISTAKES:
+            return Tree(None, leaves, faults)
         position = _after_faulty_line(tokens, position)
-    return tree, faults
+    return Tree(root, leaves, faults)
 
 
 def _feed_line(
@@ -90,26 +99,29 @@ def _feed_line(
     parser = _copy(at_line_start)
     alternatives: deque[_Alternative] = deque(maxlen=_MOST_TOKENS_BACK + 1)
     copies = []
-    readings: list[str] = []
+    readings: Sequence[lark.Token] = ()
     furthest, retries = -1, 0
     while True:
         token = tokens[position]
-        if position == copy_at and not readings:
-            copies.append(_copy(parser))
         if not readings:
-            choices = parser.choices()  # type: ignore[no-untyped-call]
-            readings = [
-                n for each in token.terminals if (n := LARK_NAMES.get(each, each)) in choices
-            ]
+            if position == copy_at:
+                copies.append(_copy(parser))
+            readings = _readings(token.terminals)
         if len(readings) > 1:
-            alternatives.append((_copy(parser), position, readings[1:]))
-        is_layout = token.is_layout
-        end = _end_of_code(tokens, position) if is_layout else token.end
-        if readings and _feed(parser, readings[0], token, token.start, end):
-            position, readings = position + 1, []
-            if is_layout or token.terminals == ("BODY",):
-                return parser, position
-            continue
+            choices = parser.choices()  # type: ignore[no-untyped-call]
+            readings = [reading for reading in readings if reading.type in choices]
+            if len(readings) > 1:
+                alternatives.append((_copy(parser), position, readings[1:]))
+        if readings:
+            try:
+                parser.feed_token(readings[0])
+            except lark.UnexpectedToken:
+                pass
+            else:
+                position, readings = position + 1, ()
+                if token.is_layout or token.terminals == ("BODY",):
+                    return parser, position
+                continue
         retries = 1 if position > furthest else retries + 1
         furthest = max(furthest, position)
         is_in_reach = alternatives and furthest - alternatives[-1][1] <= _MOST_TOKENS_BACK
@@ -118,35 +130,23 @@ def _feed_line(
         parser, position, readings = alternatives.pop()
 
 
-def _feed(parser: InteractiveParser, name: str, value: Token | Stuck, start: int, end: int) -> bool:
-    """Tell whether the terminal fitted. If not, the parser may be left part way through it."""
-    leaf = lark.Token(name, "", start, end_pos=end)
-    leaf.value = value
-    try:
-        parser.feed_token(leaf)
-    except lark.UnexpectedToken:
-        return False
-    return True
+@cache
+def _readings(terminals: tuple[str, ...]) -> tuple[lark.Token, ...]:
+    """Lark needs only a token's type, so one instance serves for all that have that type."""
+    return tuple(lark.Token(LARK_NAMES.get(each, each), each) for each in terminals)
 
 
-def _finished(parser: InteractiveParser) -> ParseTree | None:
+def _finished(parser: InteractiveParser) -> Branch | None:
     try:
-        tree: ParseTree = _copy(parser).feed_token(lark.Token(END, ""))
+        root: Branch = _copy(parser).feed_token(*_readings((END,)))
     except lark.UnexpectedToken:
         return None
-    return tree
+    return root
 
 
 def _copy(parser: InteractiveParser) -> InteractiveParser:
     copy: InteractiveParser = parser.copy(deepcopy_values=False)  # type: ignore[no-untyped-call]
     return copy
-
-
-def _end_of_code(tokens: list[Token], position: int) -> int:
-    """A node's span stops at its last visible token, not at the layout that closes it."""
-    while position and tokens[position].is_layout:
-        position -= 1
-    return tokens[position].end
 
 
 def _after_faulty_line(tokens: list[Token], position: int) -> int:

@@ -4,11 +4,13 @@ The rest of the package spells a keyword or sign terminal as the grammar does, i
 `LARK_NAMES` gives the names that Lark made up for those.
 """
 
+from __future__ import annotations
+
 import io
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import lark
 from lark.parsers.lalr_interactive_parser import InteractiveParser
@@ -16,36 +18,32 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 from ccdsl.cache import cached
 
 Start = Literal["declaration", "command_line", "expression_line", "trial_line"]
-ParseTree = lark.Tree[lark.Token]
 
 END = "$END"
 GRAMMAR = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
 
 
-class Repetition(ParseTree):
-    """What a `*` or `+` has matched so far. Its `items` may start with an earlier `Repetition`.
+class Branch(NamedTuple):
+    """A rule that has matched. A leaf is a terminal, and None is an optional part left out."""
 
-    Lark extends a repetition by appending to its `children`, which would also alter the parser
-    copies that are kept for backtracking. So Lark is handed a new list each time.
-    """
+    label: str
+    parts: list[Branch | lark.Token | None]
 
     @property
-    def children(self) -> list[lark.Token | ParseTree]:
+    def children(self) -> list[Branch]:
+        """Lark reads this only to flatten what a `*` or `+` has matched, and appends to it.
+
+        That would alter the parser copies that are kept for backtracking, so it gets a new list,
+        and repetitions stay nested until the nodes are built.
+        """
         return [self]
-
-    @children.setter
-    def children(self, items: list[lark.Token | ParseTree]) -> None:
-        self.items = items
-
-
-def _tree(rule: str, children: list[lark.Token | ParseTree]) -> ParseTree:
-    return (Repetition if rule[0] == "_" else lark.Tree)(rule, children)
 
 
 def _compile() -> bytes:
     saved = io.BytesIO()
     # Tokens come from our scanner, so Lark's lexer is never run. "basic" is the quickest to load.
-    options = {"lexer": "basic", "propagate_positions": True, "tree_class": _tree}
+    # Spans are worked out by counting leaves: Lark's `propagate_positions` is much slower.
+    options = {"lexer": "basic", "keep_all_tokens": True, "tree_class": Branch}
     lark.Lark(GRAMMAR, parser="lalr", start=list(get_args(Start)), **options).save(saved)
     return saved.getvalue()
 

@@ -99,15 +99,13 @@ def expected_after(text: str, start: Start, names: Container[str] = ()) -> froze
     marked = f"{text} {_CURSOR}" if text.rpartition("\n")[2].strip() else text + _CURSOR
     is_command = start != "declaration"
     tokens = scan(whole(Source("", marked)), names if is_command else (), is_command=is_command)
-    _, faults = parse_tree(tokens, start)
+    faults = parse_tree(tokens, start).faults
     at_cursor = (each for each in faults if tokens[each.position].start == len(marked) - 1)
     return next((each.expected for each in at_cursor), frozenset())
 
 
 def _parse(source: Source, tokens: list[Token], start: Start) -> Parse:
-    tree, faults = parse_tree(tokens, start)
-    node, failures = build(tree, source, _BUILDERS) if tree else (None, faults)
-    return Parse(source, tokens, start, node, failures)
+    return Parse(source, tokens, start, *build(parse_tree(tokens, start), source, _BUILDERS))
 
 
 def declaration_parser(span: Span, names: Container[str] = ()) -> Parse:

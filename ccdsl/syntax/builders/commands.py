@@ -2,7 +2,7 @@
 
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
-from ccdsl.syntax.builders.common import words
+from ccdsl.syntax.builders.common import takes_keywords, words
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.usage import usage_hint
 
@@ -35,6 +35,7 @@ def _leaves(value: n.Expr) -> list[n.Expr]:
     return [leaf for part in parts for leaf in _leaves(part)]
 
 
+@takes_keywords
 def advance(span: Span, word: Token, *period: Token) -> n.Advance:
     match words(span, word, *period).split():
         case ["start", *_]:
@@ -80,6 +81,7 @@ def number_name(span: Span, number: int) -> n.Name:
     return n.Name(span, str(number))
 
 
+@takes_keywords
 def housekeeping(span: Span, *parts: Token | n.Name) -> n.Housekeeping:
     keywords = [part for part in parts if isinstance(part, Token)]
     argument = parts[-1] if isinstance(parts[-1], n.Name) else None

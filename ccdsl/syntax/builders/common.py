@@ -1,7 +1,19 @@
 """Builders that rules of every sort use."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from ccdsl.errors import Span
 from ccdsl.syntax.scanner import Token
+
+_Builder = TypeVar("_Builder", bound=Callable[..., object])
+
+TAKE_KEYWORDS: set[Callable[..., object]] = set()
+
+
+def takes_keywords(builder: _Builder) -> _Builder:
+    TAKE_KEYWORDS.add(builder)
+    return builder
 
 
 def inner(span: Span, part: object) -> object:
@@ -18,6 +30,7 @@ def block(span: Span, *lines: object) -> tuple[object, ...]:
     return lines
 
 
+@takes_keywords
 def words(span: Span, *tokens: Token) -> str:
     """Return keywords as the grammar spells them, however they were typed."""
     return " ".join(token.text.lower() for token in tokens)

@@ -7,6 +7,7 @@ import attrs
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders import texts
+from ccdsl.syntax.builders.common import takes_keywords
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.usage import COMMAND_IN_PACK
 from ccdsl.syntax.words import COMMAND_WORDS, STATEMENT_WORDS
@@ -153,6 +154,7 @@ def _description(lines: tuple[n.Node, ...]) -> n.Text | None:
     return found[0] if found else None
 
 
+@takes_keywords
 def qualifier(span: Span, word: Token, *rest: object) -> Qualifier:
     key = word.text.lower()
     if key in ("first", "last"):

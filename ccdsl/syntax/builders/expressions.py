@@ -7,6 +7,7 @@ from ccdsl.dice import maximum, minimum, read_modifiers
 from ccdsl.errors import Error, Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders import texts
+from ccdsl.syntax.builders.common import takes_keywords
 from ccdsl.syntax.dice_reader import formula_of, is_formula
 from ccdsl.syntax.lexemes import DICE_HEAD, written_sides
 from ccdsl.syntax.scanner import Token
@@ -54,6 +55,7 @@ def labelled(span: Span, operand: n.Expr, label: Token) -> n.Labelled:
     return n.Labelled(span, operand, label.text[1:-1].strip())
 
 
+@takes_keywords
 def rounding(span: Span, rounded: Token, direction: Token | None = None) -> str:
     return direction.text.lower() if direction else "nearest"
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders import texts
+from ccdsl.syntax.builders.common import takes_keywords
 from ccdsl.syntax.scanner import Token
 
 _LONE_SIGN = re.compile(r"\s*(\+|-\s)\s*(.+)")
@@ -74,6 +75,7 @@ def if_else(span: Span, condition: n.Expr, chosen: n.Statement, otherwise: n.Blo
     return n.If(span, ((condition, (chosen,)),), otherwise)
 
 
+@takes_keywords
 def singular(span: Span, unit: Token) -> str:
     return unit.text.lower().removesuffix("s")
 

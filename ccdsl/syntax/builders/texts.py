@@ -6,6 +6,7 @@ from collections.abc import Callable
 from ccdsl.errors import Span, mistake
 from ccdsl.limits import MAX_LENGTH
 from ccdsl.syntax import nodes as n
+from ccdsl.syntax.builders.common import takes_keywords
 from ccdsl.syntax.scanner import Token
 
 _ESCAPES = {"\\n": "\n", "\\\\": "\\", '\\"': '"', "\\”": "”", "\\“": "“", "{{": "{", "}}": "}"}
@@ -25,6 +26,11 @@ def name(span: Span, token: Token) -> n.Name:
     if not inside.strip():
         raise mistake("A name cannot be empty.", "Put a word between the quotes.", span)
     return n.Name(span, inside)
+
+
+@takes_keywords
+def keyword_name(span: Span, token: Token) -> n.Name:
+    return n.Name(span, token.text)
 
 
 def phrase(span: Span, *tokens: Token) -> n.Name:

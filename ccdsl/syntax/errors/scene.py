@@ -58,7 +58,7 @@ class Scene:
         """Tell whether the line would read better if it opened with this keyword."""
         tokens = self.tokens.copy()
         tokens[self.line_start] = self.line[0]._replace(terminals=(f'"{keyword}"',))
-        _, faults = parse_tree(tokens, self.start)
+        faults = parse_tree(tokens, self.start).faults
         read = range(self.line_start, self.stuck.position + 1)
         return not any(each.position in read for each in faults)
 
