@@ -8,7 +8,7 @@ def face_notes(text: str) -> list[str]:
     """`text` is a command or an expression that has been read without a mistake."""
     notes: list[str] = []
     position = 0
-    while (lexeme := lexeme_at(text, position, len(text))).kind != "end":
+    while (lexeme := lexeme_at(text, position, len(text)))[0] != "end":
         kind, start, position = lexeme
         head = DICE_HEAD.match(text, start, position)
         if head and kind == "dice_word" and {"<", ">"} & set(tail := text[head.end() : position]):

@@ -37,15 +37,15 @@ def tokens(text: str) -> list[Piece]:
     """
     pieces = []
     position, previous = 0, "\n"
-    while (lexeme := lexeme_at(text, position, len(text))).kind != "end":
-        _, start, position = lexeme
-        kind, word = _KINDS.get(lexeme.kind, "operator"), text[start:position]
-        if lexeme.kind == "stray" and word in QUOTES:
+    while (lexeme := lexeme_at(text, position, len(text)))[0] != "end":
+        found, start, position = lexeme
+        kind, word = _KINDS.get(found, "operator"), text[start:position]
+        if found == "stray" and word in QUOTES:
             kind, position = "text", end_of(REST_OF_LINE, text, position, len(text))
-        elif lexeme.kind == "dice_open":
+        elif found == "dice_open":
             pieces.append(Piece(kind, start, position - 1))
             kind, start = "operator", position - 1
-        elif lexeme.kind == "word" and _is_keyword(word, previous, text.startswith(":", position)):
+        elif found == "word" and _is_keyword(word, previous, text.startswith(":", position)):
             kind = "keyword"
         if not word.isspace():
             pieces.append(Piece(kind, start, position))

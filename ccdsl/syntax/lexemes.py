@@ -1,8 +1,7 @@
-"""What the pieces of a line look like."""
+"""The regular expressions for words, numbers, dice, signs and quoted text."""
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 from ccdsl.dice import MODIFIER_PATTERN
 
@@ -53,21 +52,15 @@ _PIECE = re.compile(
 _WORD_REST = re.compile(r"\w*")
 
 
-class Lexeme(NamedTuple):
-    kind: str
-    start: int
-    end: int
-
-
-def lexeme_at(text: str, position: int, limit: int) -> Lexeme:
-    """Return the first piece at or after `position`. Past the last, its kind is `end`."""
+def lexeme_at(text: str, position: int, limit: int) -> tuple[str, int, int]:
+    """Return the kind, start and end of the next lexeme. After the last, the kind is `end`."""
     match = _PIECE.match(text, position, limit)
     assert match and match.lastgroup
     kind = match.lastgroup
     start, end = match.span(kind)
     if kind == "word":
         end = word_end(text, end, limit)
-    return Lexeme(kind, start, end)
+    return kind, start, end
 
 
 def written_sides(head: re.Match[str]) -> int | None:

@@ -1,4 +1,10 @@
-"""Turns one declaration or command into tokens, each with the terminals that it may stand for."""
+"""The lexer: turns one declaration or command into tokens.
+
+`lexemes` finds the next word, number or sign, and this adds what depends on context: indentation
+(as _NL, _INDENT and _DEDENT, and none inside brackets), names of several words, dice labels, and
+the unquoted arguments of commands such as `note`. A token lists every terminal that it may stand
+for, most likely first, and `backtracking` picks the one that parses.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +12,8 @@ import re
 from collections.abc import Container
 from itertools import takewhile
 from typing import NamedTuple
+
+import attrs
 
 from ccdsl.dice import MODIFIER_PATTERN
 from ccdsl.errors import Diagnostic, Source, Span
@@ -35,18 +43,23 @@ _ANY_FILE = re.compile(rf"{BLANK}++(?![-/]=)([^\s\"“„”#=+*:](?:[^\n#]*[^\s
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
 _TOPIC = re.compile(rf"{BLANK}++(\w[\w'’-]*+(?: [\w'’-]++)++)(?={BLANK}*+(?:#|\n|\Z))")
 _HELD = re.compile(rf"{BLANK}++(\w[\w ]*+(?:\.\w++(?: \w++)*+)++)(?={BLANK}*+(?:#|\n|\Z))")
-_SPLIT = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")  # It looks like one word, and is two.
+_SPLIT = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")  # An invisible character inside a word.
 _COLON = re.compile(rf"{BLANK}*:")
 _REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
+_WORD = ("VERB", "NAME")
 _OPENS_STATEMENT = frozenset(["\n", ":", ";", "after", "refused"])
 
 
-class Token(NamedTuple):
+@attrs.define
+class Token:
     terminals: tuple[str, ...]  # In order of preference. A token with none is a mistake.
     text: str
     start: int
     end: int
     problem: Diagnostic | None = None
+
+    def read_as(self, *terminals: str) -> Token:
+        return attrs.evolve(self, terminals=terminals)
 
     def span(self, source: Source) -> Span:
         return Span(source, self.start, self.end)
@@ -119,13 +132,14 @@ class _Scanner:
                 if self.last.is_layout:
                     self.indent(start)
                 if not (
-                    (kind == "word" and self.new_name(start, end))
+                    (self.is_command and kind == "word" and self.new_name(start, end))
                     or (self.has_names and self.declared_name(start, end))
                 ):
                     self.piece(kind, start, end)
 
-    def emit(self, terminals: tuple[str, ...], start: int, end: int) -> None:
-        self.last = Token(terminals, self.text[start:end], start, end)
+    def emit(self, terminals: tuple[str, ...], start: int, end: int, text: str = "") -> None:
+        """Add a token and move past it. `text` is its standard spelling, if not what was typed."""
+        self.last = Token(terminals, text or self.text[start:end], start, end)
         self.tokens.append(self.last)
         self.position = end
 
@@ -139,7 +153,7 @@ class _Scanner:
         self.tokens.append(self.last)
 
     def end_line(self) -> None:
-        if self.tokens and not self.is_command:
+        if self.tokens and not self.is_command:  # Only a declaration's first line has bare names.
             self.names, self.has_names = (), False
         if not self.last.is_layout and self.last.terminals != ("BODY",):
             self.mark("_NL", self.last.end)
@@ -153,7 +167,7 @@ class _Scanner:
 
     def indent(self, start: int) -> None:
         if not self.margins and self.text.find("\n", start, self.limit) < 0:
-            return  # A text's many placeholders must not each search back for the line's start.
+            return  # One line has no blocks, and finding the margin for each placeholder is slow.
         margin, margins = indentation(self.text, start), self.margins
         if not margins:
             margins.append(margin)
@@ -186,12 +200,11 @@ class _Scanner:
         ):
             tokens.pop()
             # The formatter knows no names, and has to keep what was typed.
-            typed = self.text[name.start : number.end()]
-            self.emit_name(stem + number[1] if self.has_names else typed, name.start, number.end())
+            self.emit(_WORD, name.start, number.end(), stem + number[1] if self.has_names else "")
 
     def new_name(self, start: int, first_end: int) -> bool:
         """Take all that stands between `add` and its colon as a name, such as `Jean-Luc`."""
-        if not self.is_command or self.brackets:
+        if self.brackets:
             return False
         has_count = self.last.is_dice or self.last.terminals == ("NUMBER",)
         *before, verb = [None, None, *self.tokens[-3:]][: -1 if has_count else None]
@@ -218,7 +231,7 @@ class _Scanner:
             ends.append(lexemes.word_end(self.text, piece.end(), self.limit))
         for end in reversed(ends):
             if end > first_end and (name := self.known_spelling(self.text[start:end])):
-                self.emit_name(name, start, end)
+                self.emit(_WORD, start, end, name)
                 return True
         return False
 
@@ -227,18 +240,11 @@ class _Scanner:
             name = lexemes.NUMBERED.sub(r"\1", name)
         return name if name_key(name) in self.names else None
 
-    def emit_name(self, name: str, start: int, end: int) -> None:
-        self.last = Token(("VERB", "NAME"), name, start, end)
-        self.tokens.append(self.last)
-        self.position = end
-
     def piece(self, kind: str, start: int, end: int) -> None:
         if kind in ("word", "number", "dice_word") and _SPLIT.match(self.text, end, self.limit):
             self.emit((), end, end + 1)
         elif kind == "word" and self.is_times(start, end):
-            self.position = start + 1
-            self.last = Token(('"*"',), "*", start, start + 1)
-            self.tokens.append(self.last)
+            self.emit(('"*"',), start, start + 1, "*")
         elif kind == "word":
             self.word(start, end)
         elif kind == "operator":
@@ -290,7 +296,7 @@ class _Scanner:
         lower = word.lower()
         if lower not in words.KEYWORDS or previous == ".":
             is_label = self.last.end < start and self.may_be_label(lower)
-            self.emit(("VERB", "NAME", "LABEL_WORD") if is_label else ("VERB", "NAME"), start, end)
+            self.emit((*_WORD, "LABEL_WORD") if is_label else _WORD, start, end)
             return
         keyword = (f'"{lower}"',)
         opens = previous in _OPENS_STATEMENT
@@ -311,7 +317,7 @@ class _Scanner:
         is_taken = word in words.COMMAND_WORDS or word in words.DECLARATION_WORDS
         if is_taken and self.is_command and self.has_names and word not in names:
             return ("NAME",)
-        return ("VERB", "NAME")
+        return _WORD
 
     def unquoted_argument(self, word: str) -> None:
         """Take a note's text, or the name of a file, pack or topic, whatever words are in it."""
@@ -337,7 +343,8 @@ class _Scanner:
 
     def operator(self, start: int, end: int) -> None:
         sign = self.text[start:end]
-        sign = lexemes.PLAIN_SPELLINGS.get(sign) or sign.translate(lexemes.PLAIN_SIGNS)
+        if not sign.isascii():
+            sign = lexemes.PLAIN_SPELLINGS.get(sign) or sign.translate(lexemes.PLAIN_SIGNS)
         touches = self.last.end == start
         if sign == "(":
             self.emit(("_CALL", '"("') if touches else ('"("', "_CALL"), start, end)
@@ -352,10 +359,9 @@ class _Scanner:
         elif sign in ")]":
             self.close(sign, start, end)
         else:
-            if sign == ":" and {"NAME", "STRING"}.intersection(self.last.terminals):
-                self.tokens[-1] = self.last._replace(terminals=(*self.last.terminals, "KEY"))
-            self.last = Token((f'"{sign}"',), sign, start, end)
-            self.tokens.append(self.last)
+            if sign == ":" and ("NAME" in self.last.terminals or "STRING" in self.last.terminals):
+                self.last.terminals += ("KEY",)
+            self.emit((f'"{sign}"',), start, end, sign)
             if sign == ":" and len(self.tokens) in (3, 4):
                 self.unread_body()
 
@@ -386,6 +392,7 @@ class _Scanner:
         self.emit((terminal,), start, end)
 
     def unread_body(self) -> None:
+        """Take the block of an example or a trial as one token, to be parsed when it runs."""
         opening = tuple(token.terminals[:1] for token in self.tokens[:-2])
         if opening in _UNREAD_OPENINGS:
             start = end_of(_REST_IS_BLANK, self.text, self.position, self.limit)

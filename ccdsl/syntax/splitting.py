@@ -27,7 +27,8 @@ _CLOSES = re.compile(r"[^(\[]*[)\]]")
 def indentation(text: str, position: int) -> str:
     """Return the indentation of the line that holds `position`, with any odd blank as a space."""
     blanks = _BLANKS.match(text, text.rfind("\n", 0, position) + 1)
-    return re.sub(r"[^\t]", " ", INVISIBLE.sub("", blanks[0])) if blanks else ""
+    margin = blanks[0] if blanks else ""
+    return margin if margin.isascii() else re.sub(r"[^\t]", " ", INVISIBLE.sub("", margin))
 
 
 def split_commands(span: Span) -> list[Span]:

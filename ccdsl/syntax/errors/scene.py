@@ -57,7 +57,7 @@ class Scene:
     def gets_further_with(self, keyword: str) -> bool:
         """Tell whether the line would read better if it opened with this keyword."""
         tokens = self.tokens.copy()
-        tokens[self.line_start] = self.line[0]._replace(terminals=(f'"{keyword}"',))
+        tokens[self.line_start] = self.line[0].read_as(f'"{keyword}"')
         faults = parse_tree(tokens, self.start).faults
         read = range(self.line_start, self.stuck.position + 1)
         return not any(each.position in read for each in faults)
