@@ -6,6 +6,7 @@ import pytest
 from lark import Lark
 from syntax.trees import command, expression
 
+from ccdsl.names import name_key
 from ccdsl.syntax import words
 from ccdsl.syntax.builders.tree import BUILDERS
 from ccdsl.syntax.grammar import GRAMMAR, LARK, Start
@@ -81,7 +82,7 @@ def test_the_words_that_open_a_line_are_read_from_the_grammar():
 def test_what_may_follow_a_prefix():
     assert expected_after("give Lamp to Ana until", "command_line") == {'"start"', '"end"'}
     assert '"modify"' in expected_after("lamp Old:\n  ", "declaration")
-    assert '"with"' in expected_after("wave at will Bo", "command_line", {"wave at will"})
+    assert '"with"' in expected_after("wave at will Bo", "command_line", {name_key("wave at will")})
     assert not expected_after("give ) to", "command_line")
 
 
