@@ -98,3 +98,9 @@ def test_what_may_follow_a_prefix():
 )
 def test_a_line_carries_on_only_inside_a_bracket(before, line, joined):
     assert carries_on(before, line) == joined
+
+
+def test_square_brackets_in_the_grammar_hold_one_symbol():
+    """Lark gives a builder one None for each symbol that is absent, keywords included."""
+    rules = re.sub(r'//.*|"[^"]+"|\{.*?\}+', "x", GRAMMAR)
+    assert not re.findall(r"\[[^\]]* .*?\]", rules)
