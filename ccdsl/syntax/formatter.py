@@ -1,4 +1,8 @@
-"""Lays out packs and scripts in one style, keeping their comments and their meaning."""
+"""Lays out packs and scripts in one style, keeping their comments and their meaning.
+
+Each line is written again from its tokens, and the comments between lines are copied from the
+source. The result is then parsed, and is refused unless its syntax trees equal the original's.
+"""
 
 from __future__ import annotations
 

@@ -76,7 +76,7 @@ def opens_block(line: str) -> bool:
 
 
 def _has_unquoted_title(text: str) -> bool:
-    """Such a first line can only be refused, so nobody should type a block under it."""
+    """Such a header is always a mistake, so report it before a block is typed under it."""
     header = "\n" not in text and _HEADER.fullmatch(_code(text))
     if not header or header[1].lower() in KEYWORDS - {"example", "rule"}:
         return False

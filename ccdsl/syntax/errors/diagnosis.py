@@ -1,4 +1,8 @@
-"""Says why a line does not parse, in a GM's words."""
+"""Says why a line does not parse, in a GM's words.
+
+Each diagnosis looks for one common mistake in the faulty line, and returns a message or None. If
+none applies, the message is made from the terminals that the parser expected.
+"""
 
 from ccdsl.errors import Diagnostic
 from ccdsl.names import listing
@@ -6,7 +10,7 @@ from ccdsl.syntax.errors import habits, lines, signs, spelling
 from ccdsl.syntax.errors.scene import Scene
 from ccdsl.syntax.usage import usage_hint
 
-# The first to recognise a mistake words it, so the surest come first.
+# The first match wins, so the most specific diagnoses come first.
 _DIAGNOSES = (
     lines.indentation,
     signs.stray_letter,

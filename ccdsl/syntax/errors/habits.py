@@ -1,4 +1,4 @@
-"""Mistakes of phrasing: plain English, or another language's way, where ours differs."""
+"""Mistakes of phrasing: constructs borrowed from English or from programming languages."""
 
 import re
 

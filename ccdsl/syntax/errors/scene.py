@@ -1,4 +1,4 @@
-"""The line at which a parse got stuck, as the diagnoses look at it."""
+"""The context of a syntax error: the faulty line, its tokens, and what the parser expected."""
 
 from collections.abc import Container
 from functools import cached_property
@@ -15,6 +15,8 @@ _ENDS_NAME = RESERVED | {"anyway", "as", "choosing", "default", "like", "once", 
 
 
 class Scene:
+    """`token` is the one that did not fit, and `place` is its index in `line`."""
+
     def __init__(self, parse: Parse, stuck: Stuck, names: Container[str] = ()) -> None:
         self.names = names
         tokens = parse.tokens

@@ -49,7 +49,7 @@ def misspelt_opening(scene: Scene) -> Diagnostic | None:
     if scene.opens_with("let") and ":" in scene.words:
         candidates = ["after", "at", "else", "for", "if", "may", "offer", "repeat", "while"]
     if scene.opens_with("let") and scene.place > 1:
-        # It began well enough as an event, so only a keyword that does better is worth offering.
+        # The word was read as an event's name, so suggest only keywords that parse further.
         close = get_close_matches(scene.first, candidates, n=4, cutoff=0.5)
         candidates = [word for word in close if scene.gets_further_with(word)]
     return _slip(scene, first, candidates)
@@ -131,7 +131,7 @@ def unquoted_name(scene: Scene) -> Diagnostic | None:
     if token.terminals == ("_POSSESSIVE",) and scene.following.text.islower():
         hint = f"Write `{scene.previous.text}.{scene.following.text}`."
         return scene.blame("A field is read with a dot.", hint)
-    run = [] if scene.is_command else scene.name_run()  # There a name needs no quotes.
+    run = [] if scene.is_command else scene.name_run()  # Commands need no quotes.
     opens = bool(run) and run[0] is scene.statement[0] and scene.opens_with("let")
     if not run or (opens and run[0].text in STATEMENT_WORDS | COMMAND_WORDS):
         return None
