@@ -75,9 +75,7 @@ def parse_trial_line(span: Span, names: Container[str]) -> n.Node | None:
     """Return None unless the line reads as `vary`, `compare` or `measure` up to its value."""
     # With the keyword's own terminal, `a per b` here would clash with the type `number per text`.
     tokens = [
-        token._replace(terminals=("_PER", *token.terminals))
-        if '"per"' in token.terminals
-        else token
+        token.read_as("_PER", *token.terminals) if '"per"' in token.terminals else token
         for token in scan(span, names, is_command=True)
     ]
     parse = _parse(span.source, tokens, "trial_line")
@@ -193,7 +191,7 @@ def _with_gap(names: Container[str], failed: Parse) -> Parse | None:
     if phrasing(scene) or misspelt_word(scene) or roles_run_together(scene):
         return None
     tokens = failed.tokens.copy()
-    tokens.insert(stuck.position, scene.token._replace(terminals=("_GAP",)))
+    tokens.insert(stuck.position, scene.token.read_as("_GAP"))
     parse = _parse(failed.source, tokens, "command_line")
     return parse if parse.node else None
 
