@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
@@ -25,6 +26,8 @@ from ccdsl.model.types import CREATURE, UNKNOWN, Type, thing_of
 from ccdsl.syntax import nodes
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
+
+_LONGEST_CHAIN, _LINKS_A_THREAD = 4 * MAX_DEPTH, 25
 
 ROLLS = "roll dice"
 ASKS = "ask a question"
@@ -69,6 +72,7 @@ class Checker:
     is_saved_timer: bool = False  # Whether this is the text of a timer from a save.
     retired: dict[tuple[str, str], list[Shape]] = attrs.Factory(dict)  # By file and name.
     counter: int = 0
+    depth: int = 0  # How many declarations are being resolved, one within another.
 
     def report(self, span: Span, message: str, hint: str | None = None) -> ir.Expr:
         self.diagnostics.append(Diagnostic(span, message, hint))
@@ -83,8 +87,22 @@ class Checker:
 
     def resolved(self, entry: AnyEntry) -> AnyEntry:
         if finish := self.pending.pop(entry, None):
-            finish()
+            self._descend(finish)
         return entry
+
+    def _descend(self, finish: Callable[[], object]) -> None:
+        """Python's recursion limit counts by thread, so a long chain goes on in a new one."""
+        self.depth += 1
+        try:
+            if self.depth > _LONGEST_CHAIN:
+                raise RecursionError
+            if self.depth % _LINKS_A_THREAD:
+                finish()
+            else:
+                with ThreadPoolExecutor(1) as thread:
+                    thread.submit(finish).result()
+        finally:
+            self.depth -= 1
 
     @contextmanager
     def within_depth(self, span: Span) -> Iterator[None]:

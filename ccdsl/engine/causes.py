@@ -17,7 +17,8 @@ class RunningCause:
 
     def names(self) -> tuple[str | None, str | None]:
         """Return who did it, and with what. With no `with`, the source serves."""
-        by, means = (self.roles[0][slot] for slot in self.roles[1:]) if self.roles else (None, None)
+        event, by_slot, with_slot = self.roles or ([None], 0, 0)
+        by, means = event[by_slot], event[with_slot]
         means = means if isinstance(means, Thing) else self.source
         return by.name if isinstance(by, Thing) else None, means.name if means else None
 
