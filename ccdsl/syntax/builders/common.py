@@ -32,5 +32,5 @@ def block(span: Span, *lines: object) -> tuple[object, ...]:
 
 @takes_keywords
 def words(span: Span, *tokens: Token) -> str:
-    """Return keywords as the grammar spells them, however they were typed."""
+    """Return keywords as the grammar writes them, however they were typed."""
     return " ".join(token.text.lower() for token in tokens)
