@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ccdsl.check.ruleset import Checked
+from ccdsl.check.examining import Checked
 from ccdsl.errors import Source, Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import RuleDef, Shape

@@ -12,7 +12,7 @@ from ccdsl.balance.coverage import Coverage, Unfired
 from ccdsl.balance.measuring import Entrant, Laboratory
 from ccdsl.balance.standings import Standings
 from ccdsl.balance.trials import Trial, read_trial
-from ccdsl.check.ruleset import Checked
+from ccdsl.check.examining import Checked
 from ccdsl.compile.program import checked
 from ccdsl.errors import Source, Span, mistake
 from ccdsl.model.ruleset import Shape

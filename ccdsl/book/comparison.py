@@ -12,7 +12,7 @@ import attrs
 
 from ccdsl.book.entries import Entries, Entry, Row, entries_of
 from ccdsl.book.sentences import Step
-from ccdsl.check.ruleset import examine
+from ccdsl.check.examining import examine
 from ccdsl.compile.program import checked
 from ccdsl.packs.loading import PackFile, Sources, parsed
 from ccdsl.packs.locating import bundled_folder, files_in

@@ -13,10 +13,10 @@ from ccdsl.book.sentences import Sentences, Step
 from ccdsl.check.conversions import describe, spell_out
 from ccdsl.check.declarations import shapes
 from ccdsl.check.dispatch import new_checker
-from ccdsl.check.ruleset import Checked
+from ccdsl.check.examining import Checked
 from ccdsl.errors import Source
 from ccdsl.model.ruleset import DESCRIPTION, Ruleset, Shape
-from ccdsl.packs.declarations import key_of, name_of, prelude
+from ccdsl.packs.declared import key_of, name_of, prelude
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 

@@ -28,7 +28,7 @@ from ccdsl.model.ruleset import BlockDef, Ruleset
 from ccdsl.packs.loading import Sources
 
 if TYPE_CHECKING:
-    from ccdsl.check.ruleset import Checked
+    from ccdsl.check.examining import Checked
     from ccdsl.check.typed import CheckedCommand, Names, Surroundings
     from ccdsl.syntax import nodes
 
@@ -45,7 +45,7 @@ class Program:
 
 @lru_cache(maxsize=4)
 def checked(sources: Sources) -> Checked:
-    from ccdsl.check.ruleset import check_packs
+    from ccdsl.check.examining import check_packs
 
     return check_packs(sources)
 

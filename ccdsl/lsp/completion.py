@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain
 
-from ccdsl.check.ruleset import Checked
+from ccdsl.check.examining import Checked
 from ccdsl.complete.candidates import packs, paths
 from ccdsl.complete.completer import fitting
 from ccdsl.complete.cursor import Cursor

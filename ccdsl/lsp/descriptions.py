@@ -26,7 +26,7 @@ from ccdsl.model.ruleset import (
 )
 from ccdsl.model.types import UNKNOWN, Type
 from ccdsl.names import in_quotes, listing
-from ccdsl.packs.declarations import Merged
+from ccdsl.packs.declared import Merged
 from ccdsl.syntax import nodes
 from ccdsl.syntax.usage import usage_hint
 

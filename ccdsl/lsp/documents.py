@@ -16,7 +16,7 @@ from pathlib import Path
 import attrs
 
 from ccdsl import syntax
-from ccdsl.check.ruleset import Checked, examine
+from ccdsl.check.examining import Checked, examine
 from ccdsl.errors import Error, Source, Span
 from ccdsl.names import name_key
 from ccdsl.packs import loading, locating

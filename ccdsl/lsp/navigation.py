@@ -9,7 +9,7 @@ from lsprotocol.types import CompletionItemKind as Kind
 from lsprotocol.types import SymbolKind
 
 from ccdsl import syntax
-from ccdsl.check.ruleset import Checked
+from ccdsl.check.examining import Checked
 from ccdsl.complete.candidates import members_of
 from ccdsl.complete.cursor import cursor_at
 from ccdsl.complete.prefix import words_in
@@ -20,7 +20,7 @@ from ccdsl.lsp.descriptions import Description, choice, describe, enums_and_rule
 from ccdsl.lsp.documents import Document
 from ccdsl.names import name_key
 from ccdsl.packs import loading, locating
-from ccdsl.packs.declarations import name_of
+from ccdsl.packs.declared import name_of
 from ccdsl.syntax import nodes
 
 _SYMBOLS: dict[type, SymbolKind] = {

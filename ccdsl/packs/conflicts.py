@@ -11,7 +11,7 @@ from itertools import combinations
 import attrs
 
 from ccdsl.errors import Diagnostic, Span
-from ccdsl.packs.declarations import Declared, Key, name_of
+from ccdsl.packs.declared import Declared, Key, name_of
 from ccdsl.packs.loading import PackFile
 from ccdsl.syntax import nodes
 

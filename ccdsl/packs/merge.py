@@ -7,7 +7,7 @@ import attrs
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.names import a_or_an, suggest
 from ccdsl.packs.conflicts import Ledger
-from ccdsl.packs.declarations import (
+from ccdsl.packs.declared import (
     NAMESPACES,
     PRELUDE,
     TURN_ORDER,

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ccdsl.packs.conflicts import Ledger
-from ccdsl.packs.declarations import Declared, Key
+from ccdsl.packs.declared import Declared, Key
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 

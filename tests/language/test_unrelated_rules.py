@@ -3,7 +3,7 @@
 import pytest
 
 import ccdsl
-from ccdsl.check.ruleset import examine
+from ccdsl.check.examining import examine
 from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import Request
 

@@ -8,7 +8,7 @@ may not, and everything has to be within its bounds.
 import pytest
 
 import ccdsl
-from ccdsl.check.ruleset import examine
+from ccdsl.check.examining import examine
 from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import Request
 from ccdsl.syntax import split_commands

@@ -1,6 +1,6 @@
 import pytest
 
-from ccdsl.check.ruleset import examine
+from ccdsl.check.examining import examine
 from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import Request
 

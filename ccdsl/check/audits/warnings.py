@@ -15,7 +15,7 @@ from ccdsl.model.graphs import reachable
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, Entry, FieldDef
 from ccdsl.model.types import CREATURE_KIND, Type, thing_of
 from ccdsl.names import a_or_an, words_in
-from ccdsl.packs.declarations import Merged
+from ccdsl.packs.declared import Merged
 from ccdsl.packs.loading import is_bundled
 
 

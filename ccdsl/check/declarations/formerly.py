@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from ccdsl.check.scope import Checker
 from ccdsl.model.former_names import FormerName, FormerNames
 from ccdsl.names import listing, suggest
-from ccdsl.packs.declarations import NAMESPACES, Merged, prelude
+from ccdsl.packs.declared import NAMESPACES, Merged, prelude
 from ccdsl.packs.loading import PackFile, parsed
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in

@@ -12,7 +12,7 @@ from ccdsl.errors import Diagnostic
 from ccdsl.model.ruleset import FieldDef, Ruleset, Shape, blank
 from ccdsl.model.types import CONDITION_KIND, CREATURE_KIND, NUMBER, UNKNOWN, Type
 from ccdsl.names import a_or_an, listing, suggest
-from ccdsl.packs.declarations import Declared, Key, Merged, Removal, key_of, name_of
+from ccdsl.packs.declared import Declared, Key, Merged, Removal, key_of, name_of
 from ccdsl.syntax import nodes
 
 

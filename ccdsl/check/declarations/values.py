@@ -27,7 +27,7 @@ from ccdsl.model.types import (
     thing_of,
 )
 from ccdsl.names import listing, suggest
-from ccdsl.packs.declarations import Declared
+from ccdsl.packs.declared import Declared
 from ccdsl.syntax import nodes
 
 

@@ -12,7 +12,7 @@ from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Span, mistake
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, Ruleset, Shape
 from ccdsl.names import listing, name_key, suggest
-from ccdsl.packs.declarations import Declared, Merged
+from ccdsl.packs.declared import Declared, Merged
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import command_text
 from ccdsl.syntax.usage import EXAMPLES

@@ -8,7 +8,7 @@ import attrs
 
 from ccdsl.engine.game import Game
 from ccdsl.errors import Span, mistake
-from ccdsl.packs.declarations import Declared, Removal, key_of, name_of
+from ccdsl.packs.declared import Declared, Removal, key_of, name_of
 from ccdsl.packs.loading import Sources, parsed
 from ccdsl.packs.merge import merge
 from ccdsl.syntax import nodes

@@ -26,7 +26,7 @@ from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import HEALTH, Entry, RuleDef, Ruleset, Shape
 from ccdsl.model.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
-from ccdsl.packs.declarations import TURN_ORDER, Merged
+from ccdsl.packs.declared import TURN_ORDER, Merged
 from ccdsl.packs.loading import Sources, parsed
 from ccdsl.packs.merge import merge
 from ccdsl.syntax import nodes
