@@ -46,7 +46,7 @@ def highlights(standings: Standings) -> dict[str, int]:
     """Give a colour to the things on trial or, if they are many, to the furthest outliers."""
     names = [entrant.name for entrant in standings.studied if entrant.was_tried]
     if len(names) > _MOST_HIGHLIGHTS:
-        furthest = sorted(standings.outliers(), key=lambda each: -abs(math.log(each.ratio or 1)))
+        furthest = sorted(standings.outliers, key=lambda each: -abs(math.log(each.ratio or 1)))
         names = list(dict.fromkeys(outlier.thing for outlier in furthest))
     return {name: colour for colour, name in enumerate(names[:_MOST_HIGHLIGHTS])}
 

@@ -93,7 +93,9 @@ def balance(
             done += 1
             if progress:
                 progress(done, total)
-        standings.append(Standings.of(laboratory, [entrant for _, entrant in pairs]))
+        ranked = sorted((entrant for _, entrant in pairs), key=lambda entrant: entrant.rating or 0)
+        levels, assumed = laboratory.levels, sorted(laboratory.assumed)
+        standings.append(Standings(trials[kind], levels, ranked, laboratory.chances, assumed))
     told = {rule for pairs in entered.values() for _, entrant in pairs for rule in entrant.unfired}
     unfired = [rule for rule in coverage.unfired_house_rules(reached_by_any) if rule not in told]
     return Balance(Path(request.name).name or request.name, standings, without_trial, unfired)

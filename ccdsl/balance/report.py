@@ -29,7 +29,7 @@ def balance_lines(report: Balance) -> list[str]:
 
 def _plot(standings: Standings, measure: Measure) -> list[str]:
     """Show the things on trial with their peers: figures at some levels, and the mean as a bar."""
-    named = {each.thing for each in standings.outliers() if each.measure == measure.name}
+    named = {each.thing for each in standings.outliers if each.measure == measure.name}
     named.update(entrant.name for entrant, _ in standings.scoring(measure))
     studied = [each for each in standings.studied if each.name in named]
     near = {peer.name for entrant in studied for peer in standings.peers(entrant, measure)}

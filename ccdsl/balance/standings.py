@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ccdsl.balance.measuring import Entrant, Figure, Laboratory
+from ccdsl.balance.measuring import Entrant, Figure
 from ccdsl.balance.trials import Trial
 from ccdsl.dice.outcomes import fraction_text
 from ccdsl.names import listing
@@ -40,16 +40,9 @@ class Outlier(NamedTuple):
 class Standings:
     trial: Trial
     levels: list[int]
-    entrants: list[Entrant]
+    entrants: list[Entrant]  # In order of rating.
     chances: set[str]
     assumed: list[tuple[str, str]]
-    _scores: dict[str, list[tuple[Entrant, Figure]]] = attrs.field(factory=dict, init=False)
-
-    @classmethod
-    def of(cls, laboratory: Laboratory, entrants: list[Entrant]) -> Standings:
-        ranked = sorted(entrants, key=lambda entrant: entrant.rating or 0)
-        assumed = sorted(laboratory.assumed)
-        return cls(laboratory.trial, laboratory.levels, ranked, laboratory.chances, assumed)
 
     @property
     def kind(self) -> str:
@@ -91,10 +84,8 @@ class Standings:
 
     def scoring(self, measure: Measure) -> list[tuple[Entrant, Figure]]:
         """Return the things for which a measure is more than nothing, each with its average."""
-        if measure.name not in self._scores:
-            averages = ((entrant, self.average(entrant, measure)) for entrant in self.entrants)
-            self._scores[measure.name] = [(e, mean) for e, mean in averages if mean and mean.value]
-        return self._scores[measure.name]
+        averages = ((entrant, self.average(entrant, measure)) for entrant in self.entrants)
+        return [(entrant, mean) for entrant, mean in averages if mean and mean.value]
 
     def text(self, figure: Figure | None, measure: Measure) -> str:
         if figure is None:
@@ -137,11 +128,8 @@ class Standings:
             near.add(min((rating for rating in ratings if rating > own), default=own))
         return [other for other, rating in zip(others, ratings, strict=True) if rating in near]
 
-    def outliers(self) -> list[Outlier]:
-        return self._outliers
-
     @functools.cached_property
-    def _outliers(self) -> list[Outlier]:
+    def outliers(self) -> list[Outlier]:
         """A thing is named once for measures in which it has the very same figures."""
         found: dict[object, Outlier] = {}
         for entrant in self.studied:
@@ -210,7 +198,7 @@ class Standings:
 
     def verdicts(self) -> list[str]:
         """Say something of every thing on trial that cannot simply be read from the figures."""
-        outliers, idle = self.outliers(), [entrant.name for entrant in self.idle()]
+        outliers, idle = self.outliers, [entrant.name for entrant in self.idle()]
         verdicts = [outlier.sentence for outlier in outliers]
         partial = [each for each in self.studied if each.unfired]
         spoken_of = {*idle, *(each.name for each in partial), *(each.thing for each in outliers)}
@@ -274,7 +262,7 @@ class Standings:
             ],
             "outliers": [
                 {**each._asdict(), "ratio": each.ratio if math.isfinite(each.ratio) else None}
-                for each in self.outliers()
+                for each in self.outliers
             ],
             "unmeasured": [each.name for each in self.idle()],
             "assumed": figures.assumptions_json(self.assumed),

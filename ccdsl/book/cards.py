@@ -40,9 +40,6 @@ class Cards:
     anchors: dict[Change, str] = attrs.Factory(dict)
     _numbers: Iterator[int] = attrs.Factory(lambda: count(1))
 
-    def anchor(self, change: Change) -> str:
-        return self.anchors.setdefault(change, f"entry-{next(self._numbers)}")
-
     def mark(self, change: Change) -> str:
         if change.status == "same":
             return ""
@@ -59,7 +56,8 @@ class Cards:
 
     def card(self, change: Change, tag: str = "", shown: frozenset[str] = frozenset()) -> Card:
         """Make an entry's card, without the fields that a table has `shown` already."""
-        return attrs.evolve(self._card(change, tag, shown, True), anchor=self.anchor(change))
+        anchor = self.anchors.setdefault(change, f"entry-{next(self._numbers)}")
+        return attrs.evolve(self._card(change, tag, shown, True), anchor=anchor)
 
     def _card(self, change: Change, tag: str, shown: frozenset[str], marks: bool) -> Card:
         entry = change.entry

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from typing import assert_never
 
 import attrs
 
@@ -21,6 +22,10 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 
 Entries = dict[Hashable, "Entry"]
+# Merging uses these up, or sets them aside.
+_NotMerged = (
+    nodes.Use | nodes.PackHeader | nodes.Change | nodes.Remove | nodes.Formerly | nodes.Example
+)
 
 
 @attrs.frozen
@@ -133,7 +138,8 @@ class _Writer:
         return parts
 
     def entry(self, node: nodes.Declaration) -> Entry:
-        name = "" if isinstance(node, nodes.Trial) else name_of(node).text
+        assert not isinstance(node, nodes.Kind | nodes.Thing | nodes.Trial | _NotMerged)
+        name = name_of(node).text
         phrases, sentences = self.phrases, self.sentences
         names = (part.name for part in nodes_in(node) if isinstance(part, nodes.Var))
         options = frozenset(n.key for n in names if is_option(phrases.meanings.get(n.span)))
@@ -177,8 +183,9 @@ class _Writer:
                 )
                 steps = (Step(f"turns go by {', then '.join(keys)}"),)
                 return attrs.evolve(entry, name="Turn order", steps=steps)
-        assert isinstance(node, nodes.Tactics)
-        return attrs.evolve(entry, form="tactics", steps=sentences.body(node.body))
+            case nodes.Tactics():
+                return attrs.evolve(entry, form="tactics", steps=sentences.body(node.body))
+        assert_never(node)
 
     def text(self, node: nodes.Text | None) -> str:
         return self.phrases.words(node) if node else ""

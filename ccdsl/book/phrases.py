@@ -7,6 +7,8 @@ binds more tightly. Arithmetic keeps its signs, which read better than words.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from decimal import Decimal
+from typing import assert_never
 
 import attrs
 
@@ -97,6 +99,8 @@ class Phrases:
         match node:
             case nodes.Number():
                 return str(node.value), WORD
+            case nodes.Decimal():
+                return f"{Decimal(node.value.numerator) / node.value.denominator:f}", WORD
             case nodes.Var():
                 return self._name(node.name), WORD
             case nodes.Text():
@@ -152,6 +156,8 @@ class Phrases:
                 return f"every {spaced(node.name.text)} in the game", WORD
             case nodes.RollOn():
                 return f"a roll on the table {node.table.text}", WORD
+            case nodes.Everyone():
+                return f"all {spaced(node.side.text)}", WORD
             case (
                 nodes.Not()
                 | nodes.Logic()
@@ -161,7 +167,7 @@ class Phrases:
                 | nodes.Chose()
             ):
                 return f"whether {self.test(node)}", OPEN
-        return " ".join(node.span.text.split()), WORD
+        assert_never(node)
 
     def words(self, node: nodes.Expr) -> str:
         """Word a value that stands alone, where text needs no quotes."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import groupby
+from typing import assert_never
 
 import attrs
 
@@ -198,7 +199,8 @@ class Sentences:
                 return f" for {self.phrases.duration(node)}"
         return f" for as long as {self.phrases.test(node)}" if node else ""
 
-    def _steps(self, node: nodes.Statement, omitted: set[Span]) -> Iterator[Step]:
+    def _steps(self, node: nodes.Statement, omitted: set[Span]) -> list[Step]:
+        assert isinstance(node, nodes.RuleStatement | nodes.Directed)  # A rule has no commands.
         value, test = self.phrases.value, self.phrases.test
 
         def opening(words: str, body: nodes.Block) -> Step:
@@ -206,74 +208,72 @@ class Sentences:
 
         match node:
             case nodes.If():
-                for place, (condition, body) in enumerate(node.branches):
-                    yield opening(f"{'otherwise, ' if place else ''}if {test(condition)}", body)
-                if self._block(node.otherwise, omitted):
-                    yield opening("otherwise", node.otherwise)
+                steps = [
+                    opening(f"{'otherwise, ' if place else ''}if {test(condition)}", body)
+                    for place, (condition, body) in enumerate(node.branches)
+                ]
+                has_otherwise = self._block(node.otherwise, omitted)
+                return [*steps, opening("otherwise", node.otherwise)] if has_otherwise else steps
+            case nodes.Directed():
+                # Directions are shown as a player would type them after the command.
+                directions = node.span.source.text[node.command.span.end : node.span.end]
+                words = f"{self._steps(node.command, omitted)[0].words}, {directions.strip()}"
             case nodes.ForEach():
-                yield opening(
-                    f"for each {spaced(node.name.text)} in {value(node.items)}", node.body
-                )
+                words = f"for each {spaced(node.name.text)} in {value(node.items)}"
             case nodes.Repeat():
-                yield opening(f"{value(node.times)} times over", node.body)
+                words = f"{value(node.times)} times over"
             case nodes.While():
-                yield opening(f"for as long as {test(node.condition)}", node.body)
+                words = f"for as long as {test(node.condition)}"
             case nodes.At(moment=nodes.Duration() as delay):
-                yield opening(f"after {self.phrases.duration(delay)}", node.body)
+                words = f"after {self.phrases.duration(delay)}"
             case nodes.At():
-                yield opening(self._moment(node.moment, "the"), node.body)
+                words = self._moment(node.moment, "the")
             case nodes.May():
                 words = f"you may choose {node.name.text} ({value(node.question)})"
-                yield opening(f"{words}; if you do", node.body) if node.body else Step(words)
             case nodes.Offer():
                 words = f"you may declare {node.name.text}"
-                yield opening(f"{words}; if you do", node.body) if node.body else Step(words)
-            case _:
-                yield Step(self._sentence(node))
-
-    def _sentence(self, node: nodes.Statement) -> str:
-        value = self.phrases.value
-        match node:
             case nodes.Assign():
-                return self._assignment(node)
+                words = self._assignment(node)
             case nodes.Let():
-                return f"let {spaced(node.name.text)} be {value(node.value)}"
+                words = f"let {spaced(node.name.text)} be {value(node.value)}"
             case nodes.Result():
-                return f"the result {spaced(node.name.text)} is {value(node.value)}"
+                words = f"the result {spaced(node.name.text)} is {value(node.value)}"
             case nodes.Fire():
-                return self.phrases.fired(node) + _called(node.alias)
+                words = self.phrases.fired(node) + _called(node.alias)
             case nodes.Give():
                 given = f"give {value(node.thing)} to {value(node.receiver)}"
-                return given + self._lasting(node.lasting)
+                words = given + self._lasting(node.lasting)
             case nodes.Take():
-                return f"take {value(node.thing)} from {value(node.holder)}"
+                words = f"take {value(node.thing)} from {value(node.holder)}"
             case nodes.End():
-                return f"remove {value(node.thing)}"
+                words = f"remove {value(node.thing)}"
             case nodes.Summon():
                 lasting = self._lasting(node.lasting)
-                return f"summon {value(node.creature)}{lasting}{_called(node.alias)}"
+                words = f"summon {value(node.creature)}{lasting}{_called(node.alias)}"
             case nodes.Say():
-                return f"announce {value(node.text)}"
+                words = f"announce {value(node.text)}"
             case nodes.Signal():
-                return _SIGNALS[node.word]
+                words = _SIGNALS[node.word]
             case nodes.Require():
-                return self.phrases.test(node.condition)
+                words = self.phrases.test(node.condition)
             case nodes.Reroll():
                 which = "" if node.which == "all" else f"the {node.which} die of "
-                return f"reroll {which}{value(node.target)}"
+                words = f"reroll {which}{value(node.target)}"
             case nodes.Choose():
                 count = f"{value(node.count)} " if node.count else ""
                 where = "among" if node.verb == "allot" else "from"
-                return f"{node.verb} {count}{node.name.text} {where} {value(node.options)}"
+                words = f"{node.verb} {count}{node.name.text} {where} {value(node.options)}"
             case nodes.Rerank():
-                return f"work out afresh the place of {value(node.creature)} in the turn order"
+                words = f"work out afresh the place of {value(node.creature)} in the turn order"
             case nodes.Wait():
                 shared = ", once for all who act together" if node.manner else ""
-                return f"let {self.phrases.duration(node.duration)} pass{shared}"
-            case nodes.Directed():
-                directions = node.span.source.text[node.command.span.end : node.span.end]
-                return f"{self._sentence(node.command)}, {directions.strip()}"
-        return node.span.text
+                words = f"let {self.phrases.duration(node.duration)} pass{shared}"
+            case _:
+                assert_never(node)
+        if not (body := getattr(node, "body", ())):
+            return [Step(words)]
+        is_optional = isinstance(node, nodes.May | nodes.Offer)
+        return [opening(f"{words}; if you do" if is_optional else words, body)]
 
     def _assignment(self, node: nodes.Assign) -> str:
         value = self.phrases.value(node.value)

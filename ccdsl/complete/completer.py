@@ -12,7 +12,6 @@ them all; a menu stops at the first tier that has a match.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import chain, pairwise
 
 from ccdsl import syntax
@@ -28,6 +27,7 @@ from ccdsl.syntax.words import AMENDING_WORDS, PREPOSITIONS
 from ccdsl.table.commands import COMMANDS, DIRECTIONS
 from ccdsl.table.table import Table
 
+_KEYWORDS = sorted(syntax.KEYWORDS - {"list"})
 _BEFORE_NEW_NAME = (
     *("action", "allot", "as", "choose", "define", "each", "enum", "event", "example"),
     *("let", "may", "offer", "pack", "result", "rule", "state", "table"),
@@ -47,11 +47,6 @@ def fitting(
     if completer.last in ("say", "note", "else") or completer.keys[-2:-1] == ["may"]:
         return []  # The quotes hold prose.
     return ((term for term in tier if term.fits_in_quotes) for tier in completer.tiers())
-
-
-@lru_cache(maxsize=256)
-def _keywords_from(start: str) -> list[str]:
-    return sorted(word for word in syntax.KEYWORDS - {"list"} if word.startswith(start))
 
 
 def _innermost(words: list[Word]) -> list[Word]:
@@ -87,7 +82,7 @@ class _Completer:
 
     def keywords(self, unlikely: bool = False) -> Terms:
         """Yield the keywords that the parser expects: the statement's own, or else the others."""
-        begun = _keywords_from(self.known.typed)
+        begun = [word for word in _KEYWORDS if word.startswith(self.known.typed)]
         if not begun or not (expected := self.place.expected):
             return
         event, after = self.event()

@@ -24,7 +24,6 @@ from ccdsl.check.statements import blocks
 from ccdsl.complete.prefix import (
     Line,
     Word,
-    clauses,
     lead_up,
     open_brackets,
     spanning,
@@ -151,10 +150,9 @@ class Place:
         """Step into each block that a line opens, and keep the words after the last."""
         self.outline.append(spanning(words).text if words else "")
         self.words = []
-        for clause in clauses(words):
-            self.words += clause
-            opens = clause and clause[-1].bare == ":" and not open_brackets(clause)
-            if opens and self._enter(self.words):
+        for word in words:
+            self.words.append(word)
+            if word.bare == ":" and not open_brackets(self.words) and self._enter(self.words):
                 self.words = []
         if self.scope.in_command:
             self.words = with_names_joined(self.words, self)
@@ -240,9 +238,11 @@ class Place:
 
     def _pass(self, words: list[Word]) -> None:
         """Take note of whatever an earlier line of an enclosing block has named."""
+        keys = [word.bare for word in words]
+        may_bind = keys[0] in ("let", "choose", "allot", "add") or "as" in keys
         if self.level == "members":
             self.given.add(words[0].key)
-        elif self.level in ("steps", "commands") and _may_bind(words):
+        elif self.level in ("steps", "commands") and may_bind:
             node = self._parse(words)
             if isinstance(node, nodes.Directed):
                 node = node.command
@@ -265,11 +265,6 @@ class Place:
 
     def _bind(self, key: str, of: Type) -> None:
         self.scope.frames[-1][key] = ir.Local(of, key)
-
-
-def _may_bind(words: list[Word]) -> bool:
-    keys = [word.bare for word in words]
-    return keys[0] in ("let", "choose", "allot", "add") or "as" in keys
 
 
 def _bound_by(node: nodes.Statement) -> nodes.Name | None:

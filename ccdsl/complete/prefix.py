@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import NamedTuple
 
 from ccdsl import syntax
@@ -81,16 +81,6 @@ def open_brackets(words: list[Word]) -> list[int]:
         elif word.bare in CLOSERS.values() and places:
             places.pop()
     return places
-
-
-def clauses(words: list[Word]) -> Iterator[list[Word]]:
-    """Split a line after each colon outside brackets. The last part may be empty."""
-    start = 0
-    for place, word in enumerate(words):
-        if word.bare == ":" and not open_brackets(words[:place]):
-            yield words[start : place + 1]
-            start = place + 1
-    yield words[start:]
 
 
 def lines_before(source: Source, offset: int) -> list[Line]:

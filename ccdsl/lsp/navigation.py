@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 import attrs
 from lsprotocol.types import CompletionItemKind as Kind
-from lsprotocol.types import SymbolKind
+from lsprotocol.types import DocumentSymbol, Range, SymbolKind
 
 from ccdsl import syntax
 from ccdsl.check.examining import Checked
@@ -118,21 +118,13 @@ def name_span(term: Description) -> Span | None:
     return next(named, header)
 
 
-@attrs.frozen
-class Symbol:
-    name: str
-    detail: str
-    kind: SymbolKind
-    span: Span
-    name_span: Span
-    children: list[Symbol]
-
-
-def outline(declarations: Iterable[nodes.Declaration]) -> list[Symbol]:
-    symbols = []
+def outline(
+    declarations: Iterable[nodes.Declaration], place: Callable[[Span], Range], kinds: Container[int]
+) -> Iterator[DocumentSymbol]:
+    """`kinds` are the sorts of symbol that the editor can show."""
     for written in declarations:
         node = written.declaration if isinstance(written, nodes.Change) else written
-        if type(node) not in _SYMBOLS:
+        if not (kind := _SYMBOLS.get(type(node))):
             continue
         name = name_of(node)
         detail = " ".join(written.span.text[: name.span.start - written.span.start].split())
@@ -140,8 +132,11 @@ def outline(declarations: Iterable[nodes.Declaration]) -> list[Symbol]:
             header = node.span.first_line.text.partition(":")[0]
             span = attrs.evolve(node.span, end=node.span.start + len(header))
             name = nodes.Name(span, header)
-        children = outline(getattr(node, "members", ()))
-        symbols.append(
-            Symbol(name.text, detail, _SYMBOLS[type(node)], written.span, name.span, children)
+        yield DocumentSymbol(
+            name=name.text,
+            detail=detail or None,
+            kind=kind if kind in kinds else SymbolKind.Variable,
+            range=place(written.span),
+            selection_range=place(name.span),
+            children=list(outline(getattr(node, "members", ()), place, kinds)),
         )
-    return symbols

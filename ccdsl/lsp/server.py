@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVar
 
 from lsprotocol import types
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from ccdsl import syntax
+from ccdsl import markdown, syntax
 from ccdsl.complete.cursor import cursor_at
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.lsp import navigation
-from ccdsl.lsp.capabilities import Capabilities
 from ccdsl.lsp.colours import LEGEND, colours
 from ccdsl.lsp.completion import offers
 from ccdsl.lsp.descriptions import Description
@@ -31,6 +33,7 @@ _PAUSE_SECONDS = 0.2  # Checking waits for a pause, so that fast typing builds n
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 
 _AtCursor = types.CompletionParams | types.HoverParams | types.DefinitionParams
+_T = TypeVar("_T")
 
 
 class Server(LanguageServer):
@@ -40,8 +43,11 @@ class Server(LanguageServer):
         self.unsaved: dict[Path, Source] = {}
         self.next_check: asyncio.TimerHandle | None = None
         self.written: dict[Path, Source] = {}  # Each open file, with the editor's own line breaks.
-        self.editor = Capabilities.of(types.ClientCapabilities())
         self.is_shut_down = False
+
+    def capability(self, path: str, default: _T) -> _T:
+        """Return what the editor declares of a feature, or else the protocol's default."""
+        return get_capability(self.client_capabilities, f"text_document.{path}", None) or default
 
     def update_document(self, uri: str) -> None:
         """Note a file's new text. One that has never been saved counts as a pack in this folder."""
@@ -69,7 +75,7 @@ class Server(LanguageServer):
         related = [
             types.DiagnosticRelatedInformation(self.location(document, span), note)
             for span, note in found.related
-            if self.editor.has_related_information
+            if self.capability("publish_diagnostics.related_information", False)
         ]
         return types.Diagnostic(
             range=self.range(document, found.span or Span(document.source, 0, 0)),
@@ -101,11 +107,6 @@ class Server(LanguageServer):
 server = Server()
 
 
-@server.feature(types.INITIALIZE)
-def initialize(params: types.InitializeParams) -> None:
-    server.editor = Capabilities.of(params.capabilities)
-
-
 @server.feature(types.SHUTDOWN)
 def shut_down(params: None) -> None:
     server.is_shut_down = True
@@ -114,22 +115,14 @@ def shut_down(params: None) -> None:
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
-def opened(params: types.DidOpenTextDocumentParams) -> None:
-    server.update_document(params.text_document.uri)
-
-
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
-def changed(params: types.DidChangeTextDocumentParams) -> None:
+def changed(params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
     server.update_document(params.text_document.uri)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-def saved(params: types.DidSaveTextDocumentParams) -> None:
-    server.check_soon()
-
-
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-def changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
+def changed_on_disk(params: object) -> None:
     server.check_soon()
 
 
@@ -152,6 +145,8 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
         return []
     replaced = server.range(document, cursor.word)
     has_ending = document.source.text.startswith((":", " ="), cursor.word.end)
+    usual_kinds = range(types.CompletionItemKind.Reference + 1)
+    kinds = server.capability("completion.completion_item_kind.value_set", usual_kinds)
     items = []
     checked = document.understand(cursor.word)
     for rank, (term, about) in enumerate(offers(document, checked, cursor)):
@@ -159,7 +154,7 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
         items.append(
             types.CompletionItem(
                 label=term.name,
-                kind=server.editor.completion_kind(about.kind),
+                kind=about.kind if about.kind in kinds else None,
                 detail=about.signature or None,
                 documentation=about.text or None,
                 sort_text=f"{rank:05}",
@@ -176,14 +171,15 @@ def hover(params: types.HoverParams) -> types.Hover | None:
     if (meaning := navigation.meaning_at(document, offset)) is None:
         return None
     word, term = meaning
-    is_markdown = server.editor.has_markdown_hover
+    preferred = server.capability("hover.content_format", [types.MarkupKind.PlainText])[0]
+    is_markdown = preferred == types.MarkupKind.Markdown
     text = "\n\n".join(_paragraphs(document, term, is_markdown))
     kind = types.MarkupKind.Markdown if is_markdown else types.MarkupKind.PlainText
     return types.Hover(types.MarkupContent(kind, text), server.range(document, word))
 
 
 def _paragraphs(document: Document, term: Description, is_markdown: bool) -> Iterator[str]:
-    escaped = _escaped if is_markdown else str
+    escaped = markdown.escaped if is_markdown else str
     if term.signature:
         code = "\n  ".join([term.signature, *term.details])
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
@@ -195,11 +191,6 @@ def _paragraphs(document: Document, term: Description, is_markdown: bool) -> Ite
         file = path.name if path.parent == document.path.parent else "/".join(path.parts[-2:])
         line = server.range(document, term.span).start.line + 1
         yield f"Declared in {escaped(file)}, line {line}."
-
-
-def _escaped(text: str) -> str:
-    """Keep a pack's words from becoming links, images or HTML."""
-    return re.sub(r"[\\`*_\[\]<>#&|~]", r"\\\g<0>", text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DEFINITION)
@@ -214,34 +205,22 @@ def definition(params: types.DefinitionParams) -> types.Location | None:
 def symbols(
     params: types.DocumentSymbolParams,
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
-    document = server.documents[params.text_document.uri]
+    uri = params.text_document.uri
+    document, usual_kinds = server.documents[uri], range(types.SymbolKind.Array + 1)
+    kinds = server.capability("document_symbol.symbol_kind.value_set", usual_kinds)
+    outline = navigation.outline(document.declarations(), partial(server.range, document), kinds)
+    if server.capability("document_symbol.hierarchical_document_symbol_support", False):
+        return list(outline)
+    return list(_flattened(uri, outline))
 
-    def nested(symbol: navigation.Symbol) -> types.DocumentSymbol:
-        return types.DocumentSymbol(
-            name=symbol.name,
-            detail=symbol.detail or None,
-            kind=server.editor.symbol_kind(symbol.kind),
-            range=server.range(document, symbol.span),
-            selection_range=server.range(document, symbol.name_span),
-            children=[nested(child) for child in symbol.children],
-        )
 
-    def flat(
-        symbols: list[navigation.Symbol], container: str | None
-    ) -> Iterator[types.SymbolInformation]:
-        for symbol in symbols:
-            yield types.SymbolInformation(
-                location=server.location(document, symbol.span),
-                name=symbol.name,
-                kind=server.editor.symbol_kind(symbol.kind),
-                container_name=container,
-            )
-            yield from flat(symbol.children, symbol.name)
-
-    outline = navigation.outline(document.declarations())
-    if server.editor.has_nested_symbols:
-        return [nested(symbol) for symbol in outline]
-    return list(flat(outline, None))
+def _flattened(
+    uri: str, symbols: Iterable[types.DocumentSymbol], container: str | None = None
+) -> Iterator[types.SymbolInformation]:
+    for each in symbols:
+        location = types.Location(uri, each.range)
+        yield types.SymbolInformation(location, each.name, each.kind, container_name=container)
+        yield from _flattened(uri, each.children or (), each.name)
 
 
 @server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, LEGEND)

@@ -15,7 +15,7 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import DummyHistory, FileHistory
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
-from prompt_toolkit.utils import get_cwidth
+from rich.cells import cell_len, set_cell_size
 
 from ccdsl import syntax
 from ccdsl.errors import Span
@@ -103,12 +103,7 @@ class _Options(Completer):
 
 def _cut(text: str, width: int) -> str:
     text = text.replace("\n", " ").replace("\t", " ")
-    if get_cwidth(text) <= width:
-        return text
-    text = text[:width]
-    while text and get_cwidth(text) > width - 3:
-        text = text[:-1]
-    return f"{text}..."
+    return text if cell_len(text) <= width else f"{set_cell_size(text, width - 3)}..."
 
 
 def status_line(table: Table, is_unsaved: bool) -> str:
