@@ -198,7 +198,7 @@ def test_a_spell_that_strikes_every_foe_stands_out(tmp_path, game, fields, amoun
         f"  on effect:\n    for each foe in enemies: {amount} to foe\n"
     )
     [standings] = balance(pack).standings
-    [outlier] = standings.outliers()
+    [outlier] = standings.outliers
     assert (outlier.thing, "three foes" in outlier.measure) == ("Wave", True)
     assert standings.assumed == []
 
@@ -218,7 +218,7 @@ def test_what_is_like_a_changed_thing_is_on_trial_and_no_yardstick(tmp_path):
     (pack := tmp_path / "mine.ccd").write_text(
         'use caverns\nchange weapon "Training Rapier":\n  modify damage: amount *= 9\n'
     )
-    named = {outlier.thing for outlier in balance(pack).standings[0].outliers()}
+    named = {outlier.thing for outlier in balance(pack).standings[0].outliers}
     assert named == {"Training Rapier", "Gilded Rapier"}
 
 
@@ -226,7 +226,7 @@ def test_a_creature_that_cannot_be_felled_stands_out(tmp_path):
     (pack := tmp_path / "mine.ccd").write_text(
         "use caves\ncreature Tank like Goblin:\n  max_hp: 500\n"
     )
-    assert "staying power" in {each.measure for each in balance(pack).standings[0].outliers()}
+    assert "staying power" in {each.measure for each in balance(pack).standings[0].outliers}
 
 
 def test_every_shot_and_all_that_lingers_count_in_darkenfold(tmp_path):
@@ -256,10 +256,10 @@ def test_a_kill_without_damage_counts_and_the_rest_is_owned_up_to(tmp_path):
         "use darkenfold\nweapon Beheader like Longsword:\n  on hit: target.dead = yes\n"
     )
     [standings] = balance(pack).standings
-    assert [each.measure for each in standings.outliers()] == ["chance to drop a typical foe"]
+    assert [each.measure for each in standings.outliers] == ["chance to drop a typical foe"]
     assert "whatever else the rules of Beheader do" in standings.notes()[-1]
 
 
 def test_a_thing_that_a_house_rule_names_is_on_trial(homebrew):
     house = "lamp Wick:\n  glow: 1d2\nrule Trim:\n  on shine with Taper: bearer.light += 50"
-    assert "Taper" in {each.thing for each in balance(homebrew(house)).standings[0].outliers()}
+    assert "Taper" in {each.thing for each in balance(homebrew(house)).standings[0].outliers}

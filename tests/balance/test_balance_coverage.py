@@ -89,9 +89,9 @@ def test_rules_that_fired_however_rarely_or_that_only_narrate_leave_the_verdict(
 
 def test_such_a_thing_is_not_called_weak_but_may_be_too_strong_already(report):
     unfired = "\n  on snuff: me.light += 100"
-    assert report("  modify shine: amount = 1" + unfired).standings[0].outliers() == []
-    assert report("  modify shine: amount = 1").standings[0].outliers()[0].ratio == 0.4
-    assert report("  modify shine: amount = 10" + unfired).standings[0].outliers()[0].ratio == 4
+    assert report("  modify shine: amount = 1" + unfired).standings[0].outliers == []
+    assert report("  modify shine: amount = 1").standings[0].outliers[0].ratio == 0.4
+    assert report("  modify shine: amount = 10" + unfired).standings[0].outliers[0].ratio == 4
 
 
 def test_a_house_rule_that_never_fired_is_in_every_form_of_the_report(report):
