@@ -7,11 +7,8 @@ import sys
 _FRAMES = 4000  # Each level of nesting, up to the limit of 100, takes several Python frames.
 _OBJECTS_A_COLLECTION = 200_000  # Loading a pack makes many objects and next to no garbage.
 
-_ALLOCATIONS_PER_COLLECTION = 200_000  # Starting up makes many objects and next to no garbage.
-
 
 def main() -> None:
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     sys.setrecursionlimit(max(_FRAMES, sys.getrecursionlimit()))
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:

@@ -77,7 +77,6 @@ def _json(report: OddsReport, marks: dict[str, int]) -> dict[str, object]:
 
 
 def _print_csv(reports: list[OddsReport]) -> None:
-
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["expression", "outcome", "chance", *_TAILS, "fraction", "exact"])
     for report in reports:

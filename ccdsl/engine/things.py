@@ -41,6 +41,10 @@ class Thing:
         return family
 
     @property
+    def held_name(self) -> str:
+        return f"{self.me.name}'s {self.name}" if self.me and self.me is not self else self.name
+
+    @property
     def in_play(self) -> bool:
         if not self.data.get(LIVE_KEY):
             return False

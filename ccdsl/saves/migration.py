@@ -187,7 +187,7 @@ class Migration:
             return self._sort_items(thing, key, of)
         if parked is not ABSENT and conforms(game.ruleset, parked, of):
             if self._is_newer(thing, key):
-                what = f"`{declared.name}`" + (f" of {parking.called(thing)}" if thing.name else "")
+                what = f"`{declared.name}`" + (f" of {thing.held_name}" if thing.name else "")
                 self._dropped.append(f"no longer {what} ({wording(parked)}): it was set since")
                 for held in things_in(parked) if holds else ():
                     ending.end_parked(game, held)

@@ -51,10 +51,6 @@ def works(game: Game, timer: Timer) -> bool:
         return False
 
 
-def called(thing: Thing) -> str:
-    return f"{thing.me.name}'s {thing.name}" if thing.me and thing.me is not thing else thing.name
-
-
 def parked(game: Game) -> list[str]:
     """Return a line for each thing that is parked."""
     lines = list(_of_the_table(game))
@@ -88,7 +84,7 @@ def _of(thing: Thing) -> Iterator[str]:
     for key, value in thing.data.items():
         name = key.removeprefix(PARKED.prefix)
         if not is_bookkeeping(name) and key not in thing.shape.fields:
-            yield from _listed(f"`{name}` of {called(thing)}", value)
+            yield from _listed(f"`{name}` of {thing.held_name}", value)
 
 
 def _listed(what: str, value: object) -> list[str]:

@@ -8,24 +8,25 @@ of packs that has been in use, and refers by digest to `texts`, so that a file i
 from __future__ import annotations
 
 import hashlib
+import itertools
 import json
 import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from operator import is_
 from pathlib import Path
 from typing import Any, get_args
 
 from ccdsl.engine.records import NOTHING, Delta, Record
-from ccdsl.errors import Source
+from ccdsl.errors import Error, Source, mistake
 from ccdsl.packs.loading import PackFile, Sources
 from ccdsl.packs.locating import Request
-from ccdsl.saves import savefile
+from ccdsl.saves import autosave, savefile
 from ccdsl.saves.connections import Database
 from ccdsl.saves.history import Entry, Explanation
-from ccdsl.saves.rescue import rescue
 from ccdsl.text_layout import Line, Style
 
 _ITSELF = ""  # The key of the row that says what a thing is.
@@ -71,6 +72,12 @@ def _added(old: object, new: object) -> list[object]:
 
 def _lines(data: Iterable[tuple[str, Style]]) -> list[Line]:
     return [Line(text, style if style in get_args(Style) else "plain") for text, style in data]
+
+
+def _free_name(path: Path) -> Path:
+    endings = itertools.chain(["", "-kept"], (f"-kept-{n}" for n in itertools.count(2)))
+    names = (path.with_stem(path.stem + ending) for ending in endings)
+    return next(name for name in names if not os.path.lexists(name))
 
 
 class Store:
@@ -140,10 +147,26 @@ class Store:
 
     def keep_safe(self) -> None:
         """Move the game to a new file if another program has changed or deleted its save."""
-        file = self.database.file
-        if file and not file.is_as_noted() and not self.database.in_transaction:
-            self.path, news = rescue(self.database, file.path)
-            self.news += [Line(news, "warning")] if news else []
+        database, file = self.database, self.database.file
+        if not file or file.is_as_noted() or database.in_transaction:
+            return
+        file.close()
+        path = file.path
+        with suppress(Error), closing(savefile.opened(path)) as found:
+            if savefile.have_same_rows(found, database):  # As when a sync folder puts a file back.
+                self.path, database.file, found.file = path, found.file, None
+                return
+        is_gone = not os.path.lexists(path)
+        event = f"`{path}` was {'deleted or moved' if is_gone else 'changed by another program'}"
+        for place in (partial(_free_name, path), autosave.new_autosave):
+            with suppress(Error):
+                savefile.copy_to(database, new := place())
+                news = f"{event}. Nothing is lost: the whole game goes on in `{new}`."
+                self.news.append(Line(news, "warning"))
+                self.path = new
+                return
+        hint = "The game is still here. To keep it, `save as` in a folder that you can write to."
+        raise mistake(f"{event}, and no new file can be written.", hint)
 
     def move_to(self, path: Path) -> None:
         """Continue in a new file, with the same packs even if others lie beside that file."""

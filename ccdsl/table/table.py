@@ -16,11 +16,12 @@ from ccdsl import syntax
 from ccdsl.arguments import as_path, require, require_seed, require_text
 from ccdsl.check.typed import Names
 from ccdsl.engine.actions import roster
+from ccdsl.engine.bookkeeping import QUEUE
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
 from ccdsl.errors import Error, Span, mistake
 from ccdsl.packs.loading import Sources
-from ccdsl.packs.locating import Request
+from ccdsl.packs.locating import SUFFIX, Request
 from ccdsl.saves import savefile
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
@@ -33,12 +34,23 @@ from ccdsl.table.requests import Pending
 from ccdsl.table.running.resuming import resume
 from ccdsl.table.running.runner import Attempt, Runner
 from ccdsl.table.running.stored_game import Play
-from ccdsl.table.scripts import read_script, require_nothing_left
 from ccdsl.table.telling.narration import narrate
 from ccdsl.text_layout import Line
 
 PathLike = str | os.PathLike[str]
 _STEPS_PER_QUERY, _STEPS_PER_LINE = 2000, 50  # So that a loop of `show` meets the step limit.
+_MOST_QUOTED = 50
+
+
+def read_script(path: Path) -> Span:
+    source = syntax.read_source(path)
+    if path.suffix.lower() == SUFFIX:
+        hint = (
+            f'A script is a .play file of commands, which can start with `use "{path.name}"`. '
+            "To run a pack's examples, use `ccdsl test`."
+        )
+        raise mistake(f"`{path}` is a pack, not a script.", hint)
+    return whole(source)
 
 
 class Table:
@@ -82,16 +94,15 @@ class Table:
         self._attempt: Attempt | None = None
         self._is_closed = False
         self._waiting: deque[tuple[Span, Path]] = deque()
-        requests = [Request.from_argument(p) for p in packs if not isinstance(p, Sources)]
-        self._given = requests
+        self._given = [Request.from_argument(p) for p in packs if not isinstance(p, Sources)]
         if save is None or savefile.is_vacant(save):
             sources = next((pack for pack in packs if isinstance(pack, Sources)), Sources())
             seed = random.getrandbits(48) if seed is None else seed
-            self.play = Play.new(sources.plus(*requests), seed)
+            self.play = Play.new(sources.plus(*self._given), seed)
             if save is not None:
                 self.save_as(save)
         else:
-            self.play, self.notices = resume(save, requests, seed)
+            self.play, self.notices = resume(save, self._given, seed)
 
     @classmethod
     def copy_of(cls, save: PathLike) -> Table:
@@ -189,8 +200,15 @@ class Table:
         self._attempt = self.runner.unrecorded = None
         self._waiting.clear()
 
-    def require_no_queued_faces(self, within: Span) -> None:
-        require_nothing_left(self.game, self.runner.answers, within)
+    def require_no_queued_faces(self, script: Span) -> None:
+        """Complain of any `dice` or `answer` that a script or example did not use."""
+        faces = QUEUE.of(self.game.world)
+        if left := faces or self.runner.answers:
+            word = "dice" if faces else "answer"
+            commands = reversed(syntax.split_commands(script))
+            last = next((c for c in commands if c.text.lower().startswith(word)), None)
+            message = f"Nothing used `{word} {' '.join(map(str, left[:_MOST_QUOTED]))}`."
+            raise mistake(message, "Left over at the end: remove it, or check what rolls.", last)
 
     @contextmanager
     def _viewing(self) -> Iterator[None]:

@@ -24,12 +24,12 @@ class FilesForbidden(Error):
     """A command would touch a file, on a table that may not."""
 
 
-def _travel(call: Call, forward: bool, available: int) -> Outcome:
-    word, count = call.word, call.count(1)
+def undo_or_redo(call: Call) -> Outcome:
+    play, count, forward = call.play, call.count(1), call.word == "redo"
+    available = play.store.length() - play.store.position if forward else play.store.position
     if count > available:
         there = {0: "is nothing", 1: "is only 1 command"}.get(available, f"are only {available:,}")
-        raise refusal(f"There {there} to {word}.", None, call.span)
-    play = call.play
+        raise refusal(f"There {there} to {call.word}.", None, call.span)
     texts, news = _redone(play, count) if forward else (play.travel(count, forward), [])
     call.table.runner = Runner()  # What it kept for the next command no longer applies.
     verb = "Redid" if forward else "Undid"
@@ -48,15 +48,6 @@ def _redone(play: Play, count: int) -> tuple[list[str], list[Line]]:
             has_lifted |= play.lift_interposed()
             texts += play.travel(play.store.unbroken_run(count - len(texts)), forward=True)
     return texts, refresh(play) if has_lifted else []
-
-
-def undo(call: Call) -> Outcome:
-    return _travel(call, False, call.play.store.position)
-
-
-def redo(call: Call) -> Outcome:
-    store = call.play.store
-    return _travel(call, True, store.length() - store.position)
 
 
 def log(call: Call) -> Outcome:

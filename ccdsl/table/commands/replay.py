@@ -27,6 +27,7 @@ from ccdsl.syntax.splitting import whole
 from ccdsl.table.commands import Host
 from ccdsl.table.commands.housekeeping import FilesForbidden
 from ccdsl.table.running.resuming import as_they_are_now
+from ccdsl.table.running.stored_game import Play
 
 _DICE = re.compile(r"dice\b[-+0-9,\s]*", re.IGNORECASE)
 _UNFIT_FOR_A_NAME = re.compile(r'[<>:"|?*\x00-\x1f]|^[. ]*$')
@@ -36,11 +37,8 @@ def replay_files(table: Host, entries: list[Entry], path: Path) -> dict[Path, st
     """Return the script for `path` and the copies that it needs, after a trial replay."""
     store = table.play.store
     rule_sets = _rule_sets(store, entries)
-    queued = len(QUEUE.of(table.play.game.world))
     if not rule_sets[1:] and _is_as_on_disk(table.play.sources, store):
-        script = _text(_script(store, entries, queued, path.parent, itertools.repeat(None)))
-        _require_same_state(table, Source(path.name, script), path.parent)
-        return {path: script}
+        return {path: _tried_script(table, entries, path.parent, itertools.repeat(None))}
     folders = [Path(f"{path.stem}.packs", str(number + 1)) for number in range(len(rule_sets))]
     copies = {
         folder / name: text
@@ -52,13 +50,8 @@ def replay_files(table: Host, entries: list[Entry], path: Path) -> dict[Path, st
         for name, text in copies.items():
             (stage / name).parent.mkdir(parents=True, exist_ok=True)
             (stage / name).write_bytes(text.encode(errors="replace"))
-        script = _text(_script(store, entries, queued, stage, (stage / each for each in folders)))
-        _require_same_state(table, Source(path.name, script), stage)
+        script = _tried_script(table, entries, stage, (stage / each for each in folders))
     return {**{path.parent / name: text for name, text in copies.items()}, path: script}
-
-
-def _text(lines: Iterator[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
 
 
 def _is_reload(store: Store, entry: Entry) -> bool:
@@ -98,9 +91,9 @@ def _parts(path: str) -> tuple[str, ...]:
 
 
 def _script(
-    store: Store, entries: list[Entry], queued: int, folder: Path, copies: Iterator[Path | None]
+    play: Play, entries: list[Entry], folder: Path, copies: Iterator[Path | None]
 ) -> Iterator[str]:
-    copy = next(copies)
+    store, queued, copy = play.store, len(QUEUE.of(play.game.world)), next(copies)
     yield f"seed {store.first_seed}"
     for request in store.sources(entries[0].rules[0] if entries else store.rules).requests:
         yield _use(request, folder, copy)
@@ -146,10 +139,13 @@ def _without_last_faces(entries: list[Entry], count: int) -> list[str]:
     return texts
 
 
-def _require_same_state(table: Host, script: Source, base: Path) -> None:
+def _tried_script(
+    table: Host, entries: list[Entry], folder: Path, copies: Iterator[Path | None]
+) -> str:
+    script = "".join(f"{line}\n" for line in _script(table.play, entries, folder, copies))
     try:
-        if table.is_replayed_by(whole(script), base):
-            return
+        if table.is_replayed_by(whole(Source("<replay>", script)), folder):
+            return script
         reason = "it ends in another state."
     except FilesForbidden:  # No table puts such a command in its history.
         raise savefile.damaged(table.play.store.path) from None

@@ -176,7 +176,7 @@ def _sheet(game: Game, thing: Thing) -> list[Line]:
     about = [shape.name if shape.name != thing.name else game.ruleset.shapes[shape.kind].name]
     if shape.is_creature:
         about.append(wording(sheets.reading(game, thing, "side")))
-    lines = wrapped(f"{timing.held_name(thing)} ({', '.join(about)})", style="heading")
+    lines = wrapped(f"{thing.held_name} ({', '.join(about)})", style="heading")
     if isinstance(text := thing.data.get(DESCRIPTION), str) and text:
         lines += wrapped(text, "  ")
     if shape.is_creature and thing.id:

@@ -8,7 +8,7 @@ from ccdsl.engine.bookkeeping import STATED
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.texts import wording
-from ccdsl.errors import Span, mistake
+from ccdsl.errors import mistake
 from ccdsl.model.ruleset import RuleDef
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.saves.history import Explanation
@@ -94,7 +94,7 @@ def _rules_named(call: Call) -> list[RuleDef]:
         rules += [rule for rule in shape.rules if rule.owner == shape.id]
     choices = [choice.span for choice in ruleset.choices.get(key, ())]
     rules = rules or [
-        r for r in ruleset.all_rules() if any(_is_in(span, r.span) for span in choices)
+        r for r in ruleset.all_rules() if any(span.starts_in(r.span) for span in choices)
     ]
     if rules:
         return list(dict.fromkeys(rules))
@@ -106,10 +106,6 @@ def _rules_named(call: Call) -> list[RuleDef]:
     names = call.table.names()
     hint = suggest(call.argument, [*names["rule"], *names["thing"]], "`help rules` lists them.")
     raise mistake(f"There is no rule called `{call.argument}`.", hint, call.span)
-
-
-def _is_in(inner: Span, outer: Span) -> bool:
-    return inner.source == outer.source and outer.start <= inner.start < outer.end
 
 
 def _holders(game: Game, rule: RuleDef) -> list[Thing]:

@@ -15,7 +15,6 @@ from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.model.former_names import keys_of
 from ccdsl.names import listing
 from ccdsl.packs.loading import Sources
-from ccdsl.saves.parking import called
 from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import as_on_disk, typed_path
 from ccdsl.syntax.scanner import scan
@@ -140,6 +139,6 @@ def telling_changed_figures(play: Play) -> Iterator[list[Line]]:
                 if was.get(place, now) != now and (member := thing.shape.member(key)):
                     changes.append(f"{member.name}{place} {was[place]} -> {now}")
         if changes:
-            lines.append(Line(f"  {called(thing)}: {', '.join(changes)}", "warning"))
+            lines.append(Line(f"  {thing.held_name}: {', '.join(changes)}", "warning"))
     if lines:
         lines.insert(0, Line("These figures have changed:", "warning"))

@@ -95,7 +95,9 @@ class Runner:
             if isinstance(failure, Paused):
                 return self._pause(attempt, failure, trace.root)
             if isinstance(failure, Refusal):
-                self._refused(tape, explain(text, trace.root, failure.diagnostics[0].message))
+                self.unrecorded = explain(text, trace.root, failure.diagnostics[0].message)
+                if tape.asks:
+                    self.spare = [*tape.typed_dice(), *tape.spare]
                 raise _with_what_was_forbidden(failure, trace.root) from None
             raise
         finally:
@@ -136,11 +138,6 @@ class Runner:
         attempt.paused = paused
         self.unrecorded = explain(command_text(attempt.span), root)
         return narrate(root, attempt.told, _is_setting(attempt.node))
-
-    def _refused(self, tape: Tape, explanation: Explanation) -> None:
-        self.unrecorded = explanation
-        if tape.asks:
-            self.spare = [*tape.typed_dice(), *tape.spare]
 
     def _conclude(self, play: Play, attempt: Attempt, text: str, root: Step) -> Outcome:
         is_setting, tape = _is_setting(attempt.node), attempt.tape

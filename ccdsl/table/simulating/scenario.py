@@ -24,9 +24,8 @@ from ccdsl.syntax.paths import typed_path
 from ccdsl.table.commands import command_for
 from ccdsl.table.commands.housekeeping import save_to_load
 from ccdsl.table.running.table_chance import TableChance
-from ccdsl.table.scripts import read_script
 from ccdsl.table.simulating.house import House
-from ccdsl.table.table import Table
+from ccdsl.table.table import Table, read_script
 
 Pack = str | os.PathLike[str]
 Command = tuple[Span, nodes.Node]

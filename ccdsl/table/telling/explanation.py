@@ -52,7 +52,7 @@ def rule_title(rule: RuleDef) -> str:
 
 
 def _rule_text(rule: RuleDef, this: Thing | None) -> str:
-    names = [timing.held_name(this)] if this else []
+    names = [this.held_name] if this else []
     if rule.name:
         names.append(f'rule "{rule.name}"')
     return f"{', '.join(names) or 'a rule'}: {cited_rule(rule)}"
@@ -90,7 +90,7 @@ def _line(step: Step) -> Line | None:
             change = operation_text(facts["operator"], facts["value"])
             return Line(f"{turn}{facts['name']} {change}")
         case "field" if any(child.kind == "rule" for child in step.children):
-            read = f"{timing.held_name(facts['thing'])}: {facts['key']} reads as"
+            read = f"{facts['thing'].held_name}: {facts['key']} reads as"
             return Line(f"{read} {wording(facts['value'])}, from {wording(facts['stored'])}")
         case "modified":  # The modifiers themselves are shown.
             return None
@@ -162,7 +162,7 @@ def explain(command: str, root: Step, refusal: str | None = None) -> Explanation
                 stopped = "" if facts["happened"] else " (which did not finish)"
                 _note(result.stages, facts["event"].key, f"`{_event_text(step)}`{stopped}")
             case "change":
-                whose = f"{timing.held_name(facts['thing'])}'s `{facts['key']}`"
+                whose = f"{facts['thing'].held_name}'s `{facts['key']}`"
                 _note(result.stages, f"change {facts['key']}", f"a change of {whose}")
             case "round":
                 _note(result.stages, "start round", "the start of a round")

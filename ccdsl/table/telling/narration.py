@@ -14,13 +14,31 @@ from ccdsl.names import listing
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.plain_data import answer_text, plain
 from ccdsl.table.telling import timing
-from ccdsl.text_layout import Line
+from ccdsl.text_layout import Line, Style
 
 Told = set[tuple[int, str]]  # A step's place in its command, and which part of it has been told.
 
 _REPORTED = {
     *("say", "note", "roll", "add", "remove", "give", "take", "change", "shared", "choice"),
     *("forbidden", "start", "finish", "round", "turn", "wait", "option"),
+}
+# The steps whose line is only their facts, filled into a template.
+_TEMPLATES: dict[str, tuple[str, Style]] = {
+    "say": ("{text}", "plain"),
+    "print": ("{text}", "value"),
+    "note": ("Note: {text}", "note"),
+    "start": ("The encounter starts", "heading"),
+    "finish": ("The encounter is over", "heading"),
+    "round": ("Round {number}", "heading"),
+    "add": ("{creature.name} joins", "plain"),
+    "remove": ("{creature.name} leaves", "plain"),
+    "kept": ("{holder.name} already has {thing.name}", "plain"),
+    "forbidden": ("{reason}", "warning"),
+    "ignored": ("The GM allows it anyway: {reason}", "note"),
+    "refused": ("Refused, as expected: {reason}", "note"),
+    "reused": ("Using the dice typed before the refusal: {answer}", "quiet"),
+    "unused": ("`{name}` did not come up, so it changed nothing", "warning"),
+    "cut short": ("(The rest of this command is too long to narrate.)", "warning"),
 }
 
 
@@ -79,52 +97,44 @@ def change_text(step: Step) -> str:
         if len(changed) == 1:
             key = f"{key}[{wording(changed[0])}]"
             old, new = old.get(changed[0]), new.get(changed[0])
-    whose = timing.held_name(facts["thing"]) if "thing" in facts else "Shared"
+    whose = facts["thing"].held_name if "thing" in facts else "Shared"
     return f"{whose}: {key} {wording(old)} -> {wording(new)}"
 
 
 def line_of(step: Step) -> Line | None:
     """Return the line for a step that a GM should see."""
     facts = step.facts
+    if step.kind in _TEMPLATES:
+        template, style = _TEMPLATES[step.kind]
+        return Line(template.format_map(facts), style)
     match step.kind:
-        case "say":
-            return Line(facts["text"])
-        case "print":
-            return Line(facts["text"], "value")
         case "total" if not has_dice(facts["value"]):
             return Line(facts["text"], "value")
-        case "note":
-            return Line(f"Note: {facts['text']}", "note")
         case "roll" if has_dice(facts["roll"]):
             verb = "rerolls" if "again" in facts else "rolls"
             who = f"{facts['roller'].name} {verb} " if facts["roller"] else ""
             return Line(f"{who}{facts['roll'].text} = {facts['roll'].total}", "roll")
         case "choice":
             return _choice(facts["question"], facts["answer"])
-        case "start":
-            return Line("The encounter starts", "heading")
-        case "finish":
-            return Line("The encounter is over", "heading")
-        case "round":
-            return Line(f"Round {facts['number']}", "heading")
         case "turn":
             skipped = " is skipped" if facts.get("skipped") else ""
             return Line(f"{facts['creature'].name}'s turn{skipped}", "heading")
-        case "forbidden":
-            return Line(facts["reason"], "warning")
         case "modified":
             who = listing(dict.fromkeys(facts["by"]), "and")
             what = f"{facts['event'].name} {facts['name']}"
             old, new = wording(facts["old"]), wording(facts["new"])
             return Line(f"With {who or 'modifiers'}, the {what} is {new} instead of {old}", "quiet")
-        case "cut short":
-            return Line("(The rest of this command is too long to narrate.)", "warning")
-        case "reused":
-            return Line(f"Using the dice typed before the refusal: {facts['answer']}", "quiet")
-        case "unused":
-            return Line(f"`{facts['name']}` did not come up, so it changed nothing", "warning")
-    if text := _happening(step):
-        return Line(text)
+        case "give":
+            anew = " anew" if facts["again"] else ""
+            return Line(f"{facts['holder'].name} gains {facts['thing'].name}{anew}")
+        case "take":
+            holder = facts["holder"] or facts["thing"].parent
+            return Line(f"{holder.name} loses {facts['thing'].name}")
+        case "wait":
+            return Line(f"Time passes: {timing.duration(facts['minutes'])}")
+        case "timer set":
+            verb = "lasts" if facts["timer"].target else "is due"
+            return Line(f"{timing.subject(facts['timer'])} {verb} {facts['when']}")
     return Line(text, "note") if (text := _ruling(step)) else None
 
 
@@ -137,28 +147,6 @@ def _choice(question: Question, answer: object) -> Line | None:
     return Line(f"{who} chooses {name}: {answer_text(question.form, answer)}", "quiet")
 
 
-def _happening(step: Step) -> str | None:
-    facts = step.facts
-    match step.kind:
-        case "add":
-            return f"{facts['creature'].name} joins"
-        case "remove":
-            return f"{facts['creature'].name} leaves"
-        case "give":
-            anew = " anew" if facts["again"] else ""
-            return f"{facts['holder'].name} gains {facts['thing'].name}{anew}"
-        case "take":
-            return f"{(facts['holder'] or facts['thing'].parent).name} loses {facts['thing'].name}"
-        case "kept":
-            return f"{facts['holder'].name} already has {facts['thing'].name}"
-        case "wait":
-            return f"Time passes: {timing.duration(facts['minutes'])}"
-        case "timer set":
-            verb = "lasts" if facts["timer"].target else "is due"
-            return f"{timing.subject(facts['timer'])} {verb} {facts['when']}"
-    return None
-
-
 def _ruling(step: Step) -> str | None:
     """Word what the GM does by hand."""
     facts = step.facts
@@ -168,10 +156,6 @@ def _ruling(step: Step) -> str | None:
         case "overrule":
             change = operation_text(facts["operator"], facts["value"])
             return f"The GM overrules: {facts['event'].name}.{facts['name']} {change}"
-        case "ignored":
-            return f"The GM allows it anyway: {facts['reason']}"
-        case "refused":
-            return f"Refused, as expected: {facts['reason']}"
         case "reorder":
             side = "before" if facts["before"] else "after"
             return f"{facts['creature'].name} now goes {side} {facts['other'].name}"

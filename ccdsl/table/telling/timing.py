@@ -39,7 +39,12 @@ def _moment(game: Game, owner: Thing, timer: Timer) -> str:
 
 def when(game: Game, owner: Thing, timer: Timer) -> str:
     """Say how long a timed effect lasts, or when its block will run."""
-    words = _when(game, owner, timer)
+    if timer.moment == "while" and timer.deferred:
+        words = f"while {timer.deferred[0].text}"
+    elif timer.moment == "time":
+        words = f"{'for' if timer.target else 'in'} {duration(timer.due - TIME.of(game.world))}"
+    else:
+        words = f"{'until' if timer.target else 'at'} {_moment(game, owner, timer)}"
     if timer.target and len(owners_of(timer.target)) > 1:
         words += " at least"
     if timer.target and (back := due_back(timer.target)):
@@ -47,23 +52,11 @@ def when(game: Game, owner: Thing, timer: Timer) -> str:
     return words
 
 
-def _when(game: Game, owner: Thing, timer: Timer) -> str:
-    if timer.moment == "while" and timer.deferred:
-        return f"while {timer.deferred[0].text}"
-    if timer.moment == "time":
-        return f"{'for' if timer.target else 'in'} {duration(timer.due - TIME.of(game.world))}"
-    return f"{'until' if timer.target else 'at'} {_moment(game, owner, timer)}"
-
-
 def subject(timer: Timer) -> str:
     """Say what a timer is about."""
     if timer.target or not timer.deferred:
-        return held_name(timer.target) if timer.target else "nothing"
+        return timer.target.held_name if timer.target else "nothing"
     block, this, _ = timer.deferred
     if this:
-        return held_name(this)
+        return this.held_name
     return block.rule or " ".join(block.text.partition(":")[2].split())
-
-
-def held_name(thing: Thing) -> str:
-    return f"{thing.me.name}'s {thing.name}" if thing.me and thing.me is not thing else thing.name
