@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from ccdsl.balance.trials import Trial, read_trial
 from ccdsl.check.examining import Checked
 from ccdsl.compile.program import checked
 from ccdsl.errors import Source, Span, mistake
-from ccdsl.model.ruleset import Shape
+from ccdsl.model.graphs import reachable
 from ccdsl.model.types import THING_KIND
 from ccdsl.names import words_in
 from ccdsl.packs.loading import Sources, parsed
@@ -69,34 +70,35 @@ def balance(
     home = locate(request).resolve()
     is_bundled = home.is_relative_to(bundled_folder())
     homebrew = set() if is_bundled else _texts_at(home, sources)
-    new, changed = _touched_by(packs, homebrew)
-    studied = {shape.id for shape in things if (shape.key, shape.kind) in new | changed}
-    entered: dict[str, list[tuple[Shape, Entrant]]] = {kind: [] for kind in trials}
+    new, touched = _touched_by(packs, homebrew)
+    studied = {shape.id for shape in things if f"{shape.kind} {shape.key}" in touched}
+    entered: dict[str, list[Entrant]] = {kind: [] for kind in trials}
     without_trial: dict[str, list[str]] = {}
     for shape in things:
-        is_own = (shape.key, shape.kind) not in new
-        entrant = Entrant(shape.name, shape.id in studied or not studied, is_own)
-        entrant.has_rules = any(rule.owner == shape.id for rule in shape.rules)
+        is_own = f"{shape.kind} {shape.key}" not in new
+        entrant = Entrant(shape, shape.id in studied or not studied, is_own)
         if kind := next(filter(trials.__contains__, shape.ancestry), None):
-            entered[kind].append((shape, entrant))
+            entered[kind].append(entrant)
         elif entrant.is_studied:
             without_trial.setdefault(packs.ruleset.shapes[shape.kind].name, []).append(shape.name)
-    entered = {kind: all_ for kind, all_ in entered.items() if any(e.is_studied for _, e in all_)}
+    entered = {kind: all_ for kind, all_ in entered.items() if any(e.is_studied for e in all_)}
     standings, done, total = [], 0, sum(map(len, entered.values()))
     coverage, reached_by_any = Coverage(packs, homebrew), set[Span]()
-    for kind, pairs in entered.items():
+    for kind, entrants in entered.items():
         laboratory = Laboratory(sources, trials[kind])
-        for shape, entrant in pairs:
-            reached_by_any |= (reached := laboratory.put_through(shape, entrant))
+        for entrant in entrants:
+            reached_by_any |= (reached := laboratory.put_through(entrant))
             if entrant.is_studied and entrant.was_tried:
-                entrant.unfired = coverage.unfired_of(shape, reached)
+                entrant.unfired = coverage.unfired_of(entrant.shape, reached)
             done += 1
             if progress:
                 progress(done, total)
-        ranked = sorted((entrant for _, entrant in pairs), key=lambda entrant: entrant.rating or 0)
+        ranked = sorted(entrants, key=lambda entrant: entrant.rating or 0)
         levels, assumed = laboratory.levels, sorted(laboratory.assumed)
         standings.append(Standings(trials[kind], levels, ranked, laboratory.chances, assumed))
-    told = {rule for pairs in entered.values() for _, entrant in pairs for rule in entrant.unfired}
+    told = {
+        rule for entrants in entered.values() for entrant in entrants for rule in entrant.unfired
+    }
     unfired = [rule for rule in coverage.unfired_house_rules(reached_by_any) if rule not in told]
     return Balance(Path(request.name).name or request.name, standings, without_trial, unfired)
 
@@ -116,9 +118,9 @@ def _is_general_rule(node: nodes.Declaration) -> bool:
     return isinstance(node.declaration if isinstance(node, nodes.Change) else node, nodes.Rule)
 
 
-def _touched_by(packs: Checked, texts: set[Source]) -> tuple[set[tuple[str, str]], ...]:
-    """Return the things that these files declare, and those that they change, by key and kind."""
-    new, changed, models = set(), set(), {}
+def _touched_by(packs: Checked, texts: set[Source]) -> tuple[set[str], set[str]]:
+    """Return the things that these files declare, and all that they affect, by kind and key."""
+    new, changed, heirs = set(), set(), defaultdict(list)
     declarations = (node for text in texts for node in parsed(text)[0])
     rules = (node.span.text for node in declarations if _is_general_rule(node))
     named = {word for text in rules for word in words_in(text)}
@@ -126,13 +128,11 @@ def _touched_by(packs: Checked, texts: set[Source]) -> tuple[set[tuple[str, str]
         node = declared.node
         if isinstance(node, nodes.Thing) and (kind := packs.ruleset.kind(node.kind.key)):
             edits = (edit if isinstance(edit, nodes.Node) else edit.name for edit in declared.edits)
+            thing = f"{kind.id} {node.name.key}"
             if node.span.source in texts:
-                new.add((node.name.key, kind.id))
+                new.add(thing)
             elif node.name.key in named or any(edit.span.source in texts for edit in edits):
-                changed.add((node.name.key, kind.id))
+                changed.add(thing)
             elif node.like:
-                models[node.name.key, kind.id] = node.like.key, kind.id
-    while heirs := [thing for thing, model in models.items() if model in new | changed]:
-        changed.update(heirs)
-        models = {thing: model for thing, model in models.items() if thing not in heirs}
-    return new, changed
+                heirs[f"{kind.id} {node.like.key}"].append(thing)
+    return new, reachable(new | changed, lambda model: heirs[model])

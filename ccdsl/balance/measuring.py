@@ -36,15 +36,18 @@ class Figure(NamedTuple):
 class Entrant:
     """How a thing did: for each measure, a figure at each level, or None where there is none."""
 
-    name: str
+    shape: Shape
     is_studied: bool
     is_own: bool  # Whether it belongs to the game, rather than to the pack that is being judged.
-    has_rules: bool = False
     rating: int | None = None
     figures: dict[str, list[Figure | None]] = attrs.Factory(dict)
     obstacle: str | None = None  # Why it could not be tried, at one level or more.
     boundless: set[str] = attrs.Factory(set)  # The measures whose divisor is 0.
     unfired: list[Unfired] = attrs.Factory(list)
+
+    @property
+    def name(self) -> str:
+        return self.shape.name
 
     @property
     def was_tried(self) -> bool:
@@ -84,9 +87,9 @@ class Laboratory:
             raise mistake(message, "Write `[0, 10, 20]`, or `1..5`.", node.span)
         return sorted(set(levels))
 
-    def put_through(self, shape: Shape, entrant: Entrant) -> set[Span]:
+    def put_through(self, entrant: Entrant) -> set[Span]:
         """Fill in the entrant's figures, and return the statements that its trial reached."""
-        trial, reached = self.trial, self.bench.session.reached
+        trial, shape, reached = self.trial, entrant.shape, self.bench.session.reached
         reached.clear()
         names = [(SUBJECT, thing_of(trial.kind.id))]
         names += [(trial.vary.name.key, NUMBER)] if trial.vary else []

@@ -239,7 +239,8 @@ class Standings:
         else:
             exactness = "The figures are worked out exactly, and then rounded."
         notes = [exactness, *figures.assumptions(self.assumed)]
-        if self.singles_out and (ruled := [e.name for e in self.studied if e.has_rules]):
+        shapes = (entrant.shape for entrant in self.studied if self.singles_out)
+        if ruled := [s.name for s in shapes if any(rule.owner == s.id for rule in s.rules)]:
             notes.append(f"For whatever else the rules of {all_of(ruled)} do, try `ccdsl sim`.")
         return notes
 

@@ -90,6 +90,8 @@ class Comparison:
 
     base: list[Pack]
     house: list[Pack]
+    before: Entries
+    after: Entries
     changes: dict[Hashable, Change]
 
     def having(self, status: Status) -> list[Change]:
@@ -117,9 +119,9 @@ def packs_in(sources: Sources) -> list[Pack]:
 
 def compare(sources: Sources, base: list[Pack]) -> Comparison:
     """Compare all the packs with a base, which is usually some of them."""
-    after = entries_of(checked(sources))
+    after, before = entries_of(checked(sources)), entries_in(base)
     house = [pack for pack in packs_in(sources) if pack not in base]
-    return Comparison(base, house, _paired(entries_in(base), after))
+    return Comparison(base, house, before, after, _paired(before, after))
 
 
 def entries_in(packs: Iterable[Pack]) -> Entries:

@@ -24,7 +24,7 @@ def with_history(comparison: Comparison) -> Comparison:
     """Compare whatever one house pack adds, and a later one alters, with its first form."""
     base, house = comparison.base, comparison.house
     layers = [(pack, entries_in([*base, *house[:at]])) for at, pack in enumerate(house[:-1], 1)]
-    return attrs.evolve(comparison, changes=_traced(*_sides(comparison), layers))
+    return attrs.evolve(comparison, changes=_traced(comparison.before, comparison.after, layers))
 
 
 def _traced(before: Entries, after: Entries, layers: list[tuple[Pack, Entries]]) -> Changes:
@@ -65,7 +65,7 @@ def with_rivals(comparison: Comparison) -> Comparison:
     entries = cache(entries_in)
     used = ((pack, _used_by(pack, base)) for pack in base)
     layers = [_Layer(pack, uses, entries(uses), entries((*uses, pack))) for pack, uses in used]
-    return attrs.evolve(comparison, changes=_contested(*_sides(comparison), layers))
+    return attrs.evolve(comparison, changes=_contested(comparison.before, comparison.after, layers))
 
 
 def _used_by(pack: Pack, packs: list[Pack]) -> tuple[Pack, ...]:
@@ -107,11 +107,3 @@ def _with_parts(change: Change, parts: Changes) -> Change:
     is_altered = any(part.status != "same" for part in parts.values())
     status = "changed" if is_altered and not change.entry.inherited else change.status
     return attrs.evolve(change, parts=tuple(parts.values()), status=status)
-
-
-def _sides(comparison: Comparison) -> tuple[Entries, Entries]:
-    changes = comparison.changes.items()
-    return (
-        {key: change.before for key, change in changes if change.before},
-        {key: change.after for key, change in changes if change.after},
-    )

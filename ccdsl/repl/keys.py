@@ -14,19 +14,16 @@ from prompt_toolkit.keys import Keys
 
 from ccdsl import syntax
 from ccdsl.repl.reading import can_run
+from ccdsl.syntax.splitting import indentation
 
 _STEP = "  "
 _BRANCH = re.compile(r"\s*(?:else\s+)?if\b")
 
 
-def _margin(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
-
-
 def _next_margin(line: str) -> str:
     code = [line[p.start : p.end] for p in syntax.tokens(line) if p.kind != "comment"]
     opens = code[-1:] in ([":"], ["("], ["["])
-    return _margin(line) + _STEP if opens else _margin(line)
+    return indentation(line, 0) + _STEP if opens else indentation(line, 0)
 
 
 def _align_else(buffer: Buffer) -> None:
@@ -34,13 +31,13 @@ def _align_else(buffer: Buffer) -> None:
     *earlier, line = buffer.document.text_before_cursor.split("\n")
     if not re.match(r"\s+else\b", line):
         return
-    depth = len(_margin(line)) + 1
+    depth = len(indentation(line, 0)) + 1
     for above in reversed(earlier):
-        if above.strip() and len(_margin(above)) < depth:
-            depth = len(_margin(above))
+        if above.strip() and len(indentation(above, 0)) < depth:
+            depth = len(indentation(above, 0))
             if _BRANCH.match(above):
                 buffer.delete_before_cursor(len(line))
-                buffer.insert_text(_margin(above) + line.lstrip(), fire_event=False)
+                buffer.insert_text(indentation(above, 0) + line.lstrip(), fire_event=False)
                 return
 
 

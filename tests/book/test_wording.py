@@ -57,6 +57,7 @@ def test_headers(header, words):
     [
         ("me.luck -= 1d4 + 1", "subtract 1d4 + 1 from your luck"),
         ("me.luck /= 2 rounded up", "divide your luck by 2 rounded up"),
+        ("me.luck = me.luck * 1.50", "set your luck to your luck × 1.5"),
         ("me.luck *= 1 * 3", "multiply your luck by 1 × 3"),
         ("me.luck = (glow + 1) * 2", "set your luck to (glow + 1) × 2"),
         ("me.luck = glow - (2 - 1)", "set your luck to glow - (2 - 1)"),
