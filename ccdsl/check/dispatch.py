@@ -66,7 +66,7 @@ def _expression(scope: Scope, node: nodes.Expr, want: Type | None) -> ir.Expr:
         case nodes.Compare():
             return comparisons.compare(scope, node)
         case nodes.Is():
-            return comparisons.is_a(scope, node)
+            return comparisons.kind_test(scope, inference.name_or_value(scope, node.operand), node)
         case nodes.Attempt():
             return firing.attempt(scope, node)
         case nodes.Conditional():

@@ -82,7 +82,7 @@ def _check(checker: Checker, merged: Merged) -> None:
     _check_rules(checker, merged, outlines)
     for outline in outlines:  # Tactics answer choices, so every choice must be declared first.
         _check_tactics(checker, outline)
-    choices.check_chosen(checker)
+    choices.require_declared(checker, checker.chosen)
     _index(checker)
     spending.check_modifiers(checker)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
@@ -17,7 +18,7 @@ class Reads:
     def __init__(self, ruleset: Ruleset, functions: list[ir.AnyFunction]) -> None:
         self._ruleset = ruleset
         self._known = {each.name: each for each in functions if isinstance(each, ir.Function)}
-        self._edges: dict[str, set[str]] = {}
+        self._next = cache(lambda name: set(self._needs(name)))
 
     def fields_behind(self, *names: str) -> frozenset[str]:
         reached = reachable(names, self._next)
@@ -35,11 +36,6 @@ class Reads:
                 users.setdefault(needed, []).append(name)
         unsettled = reachable(_GAME_STATE, lambda name: users.get(name, ()))
         return unsettled & self._ruleset.shapes.keys()
-
-    def _next(self, name: str) -> set[str]:
-        if name not in self._edges:
-            self._edges[name] = set(self._needs(name))
-        return self._edges[name]
 
     def _needs(self, name: str) -> Iterator[str]:
         for shape in self._ruleset.members.get(name, ()):

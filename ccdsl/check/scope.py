@@ -86,23 +86,21 @@ class Checker:
         self.references += [(span, entry) for entry in entries]
 
     def resolved(self, entry: AnyEntry) -> AnyEntry:
-        if finish := self.pending.pop(entry, None):
-            self._descend(finish)
-        return entry
-
-    def _descend(self, finish: Callable[[], object]) -> None:
-        """Python's recursion limit counts by thread, so a long chain goes on in a new one."""
+        """Finish checking a declaration, if it is still pending."""
+        if not (finish := self.pending.pop(entry, None)):
+            return entry
         self.depth += 1
         try:
             if self.depth > _LONGEST_CHAIN:
                 raise RecursionError
             if self.depth % _LINKS_A_THREAD:
                 finish()
-            else:
+            else:  # Python's recursion limit counts by thread, so a long chain goes on in another.
                 with ThreadPoolExecutor(1) as thread:
                     thread.submit(finish).result()
         finally:
             self.depth -= 1
+        return entry
 
     @contextmanager
     def within_depth(self, span: Span) -> Iterator[None]:

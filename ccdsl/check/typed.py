@@ -51,7 +51,7 @@ def _open(around: Surroundings) -> tuple[Scope, tuple[str, ...]]:
 
 def _close(scope: Scope, span: Span, parameters: tuple[str, ...], body: ir.Block) -> CheckedCommand:
     checker = scope.checker
-    choices.check_chosen(checker)
+    choices.require_declared(checker, checker.chosen)
     if checker.diagnostics:
         raise Error(*in_order(checker.diagnostics))
     scope.nests = False

@@ -282,6 +282,9 @@ class Ruleset:
     def kind(self, key: str) -> Shape | None:
         return self.shapes.get(f"kind:{key}")
 
+    def is_creature(self, of: Type) -> bool:
+        return of.tag == "thing" and self.shapes[of.name].is_creature
+
     def catalog(self, kind: str) -> list[Shape]:
         """Return the named things of a kind (given by id), in the order declared."""
         things = (s for s in self.shapes.values() if not (s.is_kind or s.is_retired))

@@ -7,7 +7,7 @@ Only the first such rule that applies runs. Between two in one thing, or two out
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product, starmap
 
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.model import ir
@@ -32,7 +32,8 @@ def rival_rules(
         one, other = file_of[first.rule.span.source], file_of[second.rule.span.source]
         is_related = ledger.sees(one, other) or ledger.sees(other, one)
         agree = _wording(first.rule.span) == _wording(second.rule.span)
-        if not (is_related or agree or _exclude_each_other(first, second)):
+        pairs = product(_conditions(first), _conditions(second))
+        if not (is_related or agree or any(starmap(_contradicts, pairs))):
             yield _conflict(first, second)
 
 
@@ -55,16 +56,11 @@ def _required_value(test: ir.Expr) -> tuple[int, object] | None:
     return None
 
 
-def _exclude_each_other(first: ir.RuleFunction, second: ir.RuleFunction) -> bool:
-    for one in _conditions(first):
-        for other in _conditions(second):
-            match one, other:
-                case (int(role), value), (int(other_role), other_value):
-                    if role == other_role and value != other_value:
-                        return True
-                case str(), str() if one == f"not {other}" or other == f"not {one}":
-                    return True
-    return False
+def _contradicts(one: object, other: object) -> bool:
+    match one, other:
+        case (int(role), value), (int(other_role), other_value):
+            return role == other_role and value != other_value
+    return one == f"not {other}" or other == f"not {one}"
 
 
 def _conflict(first: ir.RuleFunction, second: ir.RuleFunction) -> Diagnostic:

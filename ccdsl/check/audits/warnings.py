@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
-
-import attrs
+from functools import cache, partial
 
 from ccdsl.check.conversions import may_fit
 from ccdsl.check.scope import Checker
-from ccdsl.errors import Diagnostic, Span
+from ccdsl.errors import Diagnostic
 from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, Entry, FieldDef
@@ -17,6 +15,8 @@ from ccdsl.model.types import CREATURE_KIND, Type, thing_of
 from ccdsl.names import a_or_an, words_in
 from ccdsl.packs.declared import Merged
 from ccdsl.packs.loading import is_bundled
+
+_warning = partial(Diagnostic, severity="warning")
 
 
 def warnings(checker: Checker, merged: Merged) -> list[Diagnostic]:
@@ -28,10 +28,6 @@ def warnings(checker: Checker, merged: Merged) -> list[Diagnostic]:
         *_removed_but_used(checker, merged),
         *_duplicate_holdings(checker),
     ]
-
-
-def _warning(span: Span, message: str, hint: str) -> Diagnostic:
-    return Diagnostic(span, message, hint, severity="warning")
 
 
 def _idle_rules(checker: Checker) -> Iterator[Diagnostic]:
@@ -126,8 +122,7 @@ def _removed_but_used(checker: Checker, merged: Merged) -> Iterator[Diagnostic]:
         if use := next((use for use in uses if any(map(use.starts_in, steps))), None):
             message = f"`{use.text}` is removed, but a rule still uses it."
             hint = "To be rid of it in play, `replace` or `remove` that rule too."
-            related = ((use, "It is used here."),)
-            yield attrs.evolve(_warning(merged.removed[key], message, hint), related=related)
+            yield _warning(merged.removed[key], message, hint, ((use, "It is used here."),))
 
 
 def _duplicate_holdings(checker: Checker) -> Iterator[Diagnostic]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
@@ -17,6 +16,7 @@ from ccdsl.model import ir
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, DefineDef, Entry, EventDef, Shape, SlotDef, blank
 from ccdsl.model.types import CREATURE, UNKNOWN, YES_NO
 from ccdsl.syntax import nodes
+from ccdsl.syntax.trees import nodes_in
 
 
 def plain_text(node: nodes.Text | None) -> str:
@@ -77,17 +77,6 @@ def _slot(
     return event.slots.setdefault(name.key, fresh)
 
 
-def _results(body: nodes.Block) -> Iterator[nodes.Result]:
-    for node in body:
-        if isinstance(node, nodes.Result):
-            yield node
-        elif isinstance(node, nodes.If):
-            for block in (*(branch for _, branch in node.branches), node.otherwise):
-                yield from _results(block)
-        elif not isinstance(node, nodes.At):
-            yield from _results(getattr(node, "body", ()))
-
-
 @attrs.define
 class _EventChecker:
     checker: Checker
@@ -98,12 +87,10 @@ class _EventChecker:
     body: Entry  # The key under which checking the body is pending.
     states: dict[SlotDef, ir.Store | None] = attrs.Factory(dict)
 
-    def scope(self, stage: str, with_owner: bool = True) -> Scope:
-        event, owner = self.event, self.owner if with_owner else None
-        return Scope(self.checker, event.label, owner, event, stage, roles=rules.passed_down(event))
-
-    def starting(self, slot: SlotDef) -> Scope:
-        return attrs.evolve(self.scope("value"), starting=slot)
+    def scope(self, stage: str, starting: SlotDef | None = None) -> Scope:
+        event, roles = self.event, rules.passed_down(self.event)
+        owner = None if stage == "define" else self.owner
+        return Scope(self.checker, event.label, owner, event, stage, roles=roles, starting=starting)
 
     def declare_members(self) -> None:
         checker, event = self.checker, self.event
@@ -113,12 +100,13 @@ class _EventChecker:
             else:
                 if member.name.key in event.slots:
                     _slot(checker, event, member.name, "role")
-                scope = self.scope("define", with_owner=False)
+                scope = self.scope("define")
                 define = values.declare_define(scope, member, (ir.EVENT,), wrap=self.unless_absent)
                 event.defines[define.key] = define
-        for result in _results(self.node.body):
-            slot = _slot(checker, event, result.name, "result")
-            checker.pending.setdefault(slot, partial(self.type_result, slot, result))
+        for node in nodes_in(self.node.body):
+            if isinstance(node, nodes.Result):
+                slot = _slot(checker, event, node.name, "result")
+                checker.pending.setdefault(slot, partial(self.type_result, slot, node))
         checker.pending[self.body] = self.check_body
 
     def unless_absent(self, define: DefineDef, value: ir.Expr) -> ir.Expr:
@@ -142,7 +130,7 @@ class _EventChecker:
         self.states[slot] = None
 
         def finish() -> None:
-            value = values.starting_value(self.starting(slot), slot, value_node)
+            value = values.starting_value(self.scope("value", slot), slot, value_node)
             self.states[slot] = ir.Store(node.span, self.place(slot), value)
 
         # Each thing that grants the action starts the state in its own way.
@@ -164,7 +152,7 @@ class _EventChecker:
         for parameter in node.parameters:
             if parameter.default:
                 role = event.slots[parameter.name.key]
-                value = inference.check(self.starting(role), parameter.default, role.type)
+                value = inference.check(self.scope("value", role), parameter.default, role.type)
                 defaults.append(ir.Store(parameter.default.span, self.place(role), value))
         body = blocks.block(self.scope("body"), node.body)
         if event.key in BUILT_IN_EVENTS:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from ccdsl.check.scope import Checker
 from ccdsl.model.former_names import FormerName, FormerNames
+from ccdsl.model.graphs import reachable
 from ccdsl.names import listing, suggest
 from ccdsl.packs.declared import NAMESPACES, Merged, prelude
 from ccdsl.packs.loading import PackFile, parsed
@@ -41,12 +42,17 @@ def former_names(checker: Checker, merged: Merged, files: tuple[PackFile, ...]) 
         names[sort].setdefault(name.key, name.text)
     for line in lines:  # One renaming may lead to another.
         names[_sort_of(line)].setdefault(line.old.key, line.old.text)
+    things = [d.node for d in merged.each("thing") if isinstance(d.node, nodes.Thing)]
+
+    def copies_of(key: str) -> list[str]:
+        return [each.name.key for each in things if each.like and each.like.key == key]
+
     found = []
     for line in lines:
         if _is_sound(checker, merged, line, names):
             sort = _sort_of(line)
             owner = line.what if sort == "thing" else line.owner
-            owners = frozenset(_with_copies(merged, owner.key) if owner else ())
+            owners = frozenset(reachable([owner.key], copies_of) if owner else ())
             found.append(FormerName(sort, line.old.key, names[sort][line.name.key], owners))
     return FormerNames(tuple(found))
 
@@ -61,16 +67,6 @@ def _declared_in(written: tuple[nodes.Declaration, ...]) -> Iterator[tuple[str, 
             yield _SORTS[type(node)], name
         if isinstance(node, nodes.Enum):
             yield from (("value", value) for value in node.values)
-
-
-def _with_copies(merged: Merged, owner: str) -> Iterator[str]:
-    """Yield an owner, and each thing that is `like` it."""
-    things = [d.node for d in merged.each("thing") if isinstance(d.node, nodes.Thing)]
-    found = [owner]
-    for key in found:
-        yield key
-        copies = (each.name.key for each in things if each.like and each.like.key == key)
-        found += [copy for copy in copies if copy not in found]
 
 
 def _is_sound(checker: Checker, merged: Merged, line: nodes.Formerly, names: Names) -> bool:

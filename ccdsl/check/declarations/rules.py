@@ -115,10 +115,8 @@ def _implied_anchor(
     own = [role for role in roles if role.type.required.name in kinds]
     if len(own) == 1:
         return ("this", own[0].index)
-    creatures = [r for r in roles if r.type.required.tag == "thing" and _is_creature(scope, r)]
-    by = event.role("by")
-    if event.is_action and by in creatures:
-        assert by
+    creatures = [role for role in roles if scope.ruleset.is_creature(role.type.required)]
+    if event.is_action and (by := event.role("by")) and by in creatures:
         return ("me", by.index)
     if len(creatures) == 1:
         return ("me", creatures[0].index)
@@ -132,17 +130,12 @@ def _implied_anchor(
             theirs, mine = shapes[tool.type.required.name], shapes[scope.shape.kind]
             if not kinds.isdisjoint(theirs.ancestry):
                 never = f"happens with {a_or_an(theirs.name)}, never with {a_or_an(mine.name)}"
-                hint = f"`{event.name}` {never}. For its holder's: {hint}"
+                hint = f"For its holder's: {hint}"
                 if own_events := scope.ruleset.events_with(scope.shape):
-                    hint = (
-                        f"`{event.name}` {never}. For this one's own, write `on {own_events[0]}`."
-                    )
+                    hint = f"For this one's own, write `on {own_events[0]}`."
+                hint = f"`{event.name}` {never}. {hint}"
         scope.report(span, f"Whose `{event.name}` is this rule about?", hint)
     return None
-
-
-def _is_creature(scope: Scope, role: SlotDef) -> bool:
-    return scope.ruleset.shapes[role.type.required.name].is_creature
 
 
 def _filter(header: _Header, event: EventDef, slot: SlotDef, node: nodes.Expr) -> None:
@@ -287,7 +280,7 @@ def _stop_when(key: str, header: _Header, trigger: nodes.Node) -> None:
         header.guards.insert(0, ir.Guard(is_up, trigger.span, f"its holder was {key}"))
 
 
-def _once(header: _Header, period: nodes.Name, rule: str) -> None:
+def _once(header: _Header, node: nodes.Handler, period: nodes.Name) -> None:
     scope = header.scope
     events = scope.ruleset.events
     if period.key not in PERIODS and period.key not in events:
@@ -295,6 +288,10 @@ def _once(header: _Header, period: nodes.Name, rule: str) -> None:
         hint = suggest(period.text, [*PERIODS, *events], usual)
         scope.report(period.span, f"`{period.text}` is not a period or an event.", hint)
         return
+    # The use is keyed by the rule's wording, so that moving the rule does not reset it.
+    wording = f"{scope.label}: {' '.join(node.trigger.span.text.split())} once per {period.key}"
+    alike = scope.checker.limited_rules.setdefault(wording, {})
+    rule = f"{wording} {alike.setdefault(node.span, len(alike) + 1)}"
     running: ir.Expr = constant(None)
     if period.key not in PERIODS:
         scope.checker.tracked_events.add(period.key)
@@ -303,13 +300,6 @@ def _once(header: _Header, period: nodes.Name, rule: str) -> None:
     unspent = ir.Not(YES_NO, ir.Call(YES_NO, "is_spent", arguments))
     header.guards.append(ir.Guard(unspent, period.span, f"it had been used this {period.text}"))
     scope.spend_once = ir.Call(UNKNOWN, "spend", arguments)
-
-
-def _use_of(scope: Scope, node: nodes.Handler, period: nodes.Name) -> str:
-    """Key a `once per` by the rule's wording, so that moving the rule does not reset it."""
-    wording = f"{scope.label}: {' '.join(node.trigger.span.text.split())} once per {period.key}"
-    alike = scope.checker.limited_rules.setdefault(wording, {})
-    return f"{wording} {alike.setdefault(node.span, len(alike) + 1)}"
 
 
 def _as_reaction(scope: Scope, span: Span, body: ir.Block) -> ir.Block:
@@ -331,7 +321,7 @@ def _finish(header: _Header, name: str, node: nodes.Handler, sequence: int) -> R
     if not node.even_when and not any(_is_own(fallen, test) for test in tests):
         _stop_when(fallen, header, node.trigger)
     if node.once_per:
-        _once(header, node.once_per, _use_of(scope, node, node.once_per))
+        _once(header, node, node.once_per)
     for test in filter(None, tests):
         code = inference.check(scope, test, YES_NO)
         failure = f"`{test.span.text}` was not so"

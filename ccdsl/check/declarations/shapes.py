@@ -227,7 +227,7 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
         field = FieldDef(name.text, node.span, owner=shape.id, type=written or UNKNOWN)
         field.is_state = isinstance(node, nodes.State)
         element = field.type.element
-        is_held = element.tag == "thing" and not checker.ruleset.shapes[element.name].is_creature
+        is_held = element.tag == "thing" and not checker.ruleset.is_creature(element)
         field.holds = is_held and isinstance(node, nodes.Field) and not node.by_name
         if field.holds and element.name == CONDITION_KIND and name.key != "conditions":
             checker.diagnostics.append(_holds_conditions(node))
@@ -244,13 +244,5 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
     if field.resets and field.required and blank(field.type) is not None:
         field.required = False
     shape.fields[name.key] = field
-    values.start_with(scope, field, value)
+    values.start_with(scope, field, value, old if old and old.type == UNKNOWN else None)
     field_bounds.declare_bounds(scope, field, node.bounds)
-    if old and old.type == UNKNOWN and field in checker.pending:
-        finish = checker.pending[field]
-
-        def typed_as_before() -> None:
-            field.type = checker.resolved(old).type
-            finish()
-
-        checker.pending[field] = typed_as_before

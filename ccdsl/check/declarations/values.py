@@ -95,13 +95,22 @@ def starting_value(
     return value
 
 
-def start_with(scope: Scope, entry: FieldDef | SharedDef, node: nodes.Expr | None) -> None:
-    """Arrange for a field or shared value to start as `node` says."""
+def start_with(
+    scope: Scope,
+    entry: FieldDef | SharedDef,
+    node: nodes.Expr | None,
+    earlier: FieldDef | nodes.Expr | None = None,
+) -> None:
+    """Arrange for a value to start as `node` says. An `earlier` field or value fixes its type."""
     if node is None:
         entry.constant = blank(entry.type)
         return
 
     def finish() -> None:
+        if isinstance(earlier, FieldDef):
+            entry.type = scope.checker.resolved(earlier).type
+        elif earlier:
+            starting_value(scope, entry, earlier)
         value = starting_value(scope, entry, node)
         is_field = isinstance(entry, FieldDef)
         scope.must_be_pure("A starting value", *([ROLLS] if is_field else []))
@@ -148,15 +157,8 @@ def declare_option(checker: Checker, declared: Declared) -> None:
     assert isinstance(first, nodes.Option) and isinstance(last, nodes.Option)
     entry = SharedDef(first.name.text, first.span, slot=f"option {first.name.key}")
     checker.ruleset.options[entry.key] = checker.ruleset.shared[entry.slot] = entry
-    start_with(Scope(checker, stage="value"), entry, last.value)
-    finish = checker.pending[entry]
-
-    def typed_by_first() -> None:
-        if first is not last:
-            starting_value(Scope(checker, stage="value"), entry, first.value)
-        finish()
-
-    checker.pending[entry] = typed_by_first
+    earlier = first.value if declared.earlier else None
+    start_with(Scope(checker, stage="value"), entry, last.value, earlier)
 
 
 def declare_define(
@@ -188,8 +190,7 @@ def declare_define(
         if want and want.required.tag not in ("enum", "thing"):
             value = convert(scope, value, want, node.value.span)
         define.type = value.type
-        effects = [effect for effect, _ in scope.effects]
-        define.effect = FIRES if FIRES in effects else next(iter(effects), None)
+        define.effect = FIRES if scope.fires else next((each for each, _ in scope.effects), None)
         locals_ = (name.name for name in names if isinstance(name, ir.Local))
         body = (ir.Return(node.value.span, wrap(define, value)),)
         scope.function(function, node.span, (*context, *locals_), body)

@@ -11,7 +11,7 @@ from ccdsl.check.expressions import arithmetic, inference, lists, lookup, member
 from ccdsl.check.scope import FIRES, ROLLS, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
-from ccdsl.model.ruleset import DefineDef, EventDef, Shape, blank
+from ccdsl.model.ruleset import DefineDef, Shape, blank
 from ccdsl.model.types import DICE, NUMBER, TEXT, UNKNOWN, YES_NO, Type, list_of, optional, thing_of
 from ccdsl.names import listing, suggest
 from ccdsl.syntax import nodes
@@ -37,7 +37,7 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
             if not found and name.key == "under_way" and isinstance(owner, ir.Running):
                 running = attrs.evolve(owner, or_finished=False)
                 return ir.Operation(YES_NO, "is not", running, constant(None))
-            return found or no_such_slot(scope, event, name)
+            return found or members.no_such_member(scope, event, name)
         case "list" if name.key in ("first", "last"):
             item = lists.item_type(scope, owner.type, node.owner.span)
             return ir.Call(optional(item), name.key, (owner,))
@@ -58,18 +58,8 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
 
 def _held_copy(scope: Scope, holder: ir.Expr, name: nodes.Name) -> ir.Expr | None:
     """Check `Ana.Lamp`, the copy that she holds. A bare `Lamp` is the declared original."""
-    things = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
-    if len(things) != 1:
-        return None
-    scope.checker.refer(name.span, *things)
-    original = lookup.prototype(things[0])
-    return scope.call(original.type, "held_copy", holder, original, span=name.span)
-
-
-def no_such_slot(scope: Scope, event: EventDef, name: nodes.Name) -> ir.Expr:
-    known = [*event.slots, *event.defines]
-    hint = suggest(name.text, known, f"It has {listing((f'`{n}`' for n in known), 'and')}.")
-    return scope.report(name.span, f"`{event.name}` has no `{name.text}`.", hint)
+    original = lookup.holdable(scope, name)
+    return original and scope.call(original.type, "held_copy", holder, original, span=name.span)
 
 
 def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
@@ -135,12 +125,10 @@ def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
     ruleset, key = scope.ruleset, node.name.key
     if node.owner or (scope.shape and key in scope.shape.defines):
         return _method(scope, node)
-    if scope.event and key in scope.event.defines:
-        define = scope.event.defines[key]
+    if scope.event and (define := scope.event.defines.get(key)):
         arguments = (scope.own_event(), *_arguments(scope, node, define))
         return members.call_define(scope, define, arguments, node.name.span)
-    if key in ruleset.defines:
-        define = ruleset.defines[key]
+    if define := ruleset.defines.get(key):
         return members.call_define(scope, define, _arguments(scope, node, define), node.name.span)
     if key in FUNCTION_NAMES:
         return _built_in(scope, node, want)
@@ -257,7 +245,7 @@ def unmodified(scope: Scope, node: nodes.Unmodified) -> ir.Expr:
         arguments = constant(field.function), *field.arguments
         return scope.call(field.type, "unmodified", *arguments, span=node.span)
     if isinstance(field, ir.Read):
-        return ir.Read(field.type, field.owner, field.key, field.certain, modified=False)
+        return attrs.evolve(field, modified=False)
     if field is ir.MISTAKE:
         return field
     hint = "Write `unmodified me.FIELD`."

@@ -15,7 +15,7 @@ from ccdsl.dice.guards import OPERATIONS
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.limits import NUMBER_BOUND
 from ccdsl.model import ir
-from ccdsl.model.types import DICE, NUMBER, TEXT, UNKNOWN, Type
+from ccdsl.model.types import DICE, NUMBER, TEXT, UNKNOWN, Type, list_of
 from ccdsl.syntax import dice_reader, nodes
 
 _LONGEST_NESTED_CHAIN = 8  # Longer ones are folded in a loop, since CPython compiles by recursion.
@@ -208,13 +208,11 @@ def combine_lists(scope: Scope, left: ir.Expr, op: str, node: nodes.Expr) -> ir.
     hint = left.type if isinstance(node, nodes.ListOf) else left.type.inner
     right = present(scope, inference.infer(scope, node, hint), node.span)
     if right.type.tag != "list":
-        is_formula = left.type.inner == DICE
-        right = (
-            convert(scope, right, DICE, node.span)
-            if is_formula
-            else rolled(scope, right, node.span)
-        )
-        right = ir.Items(Type("list", item=right.type), (right,))
+        if left.type.inner == DICE:
+            right = convert(scope, right, DICE, node.span)
+        else:
+            right = rolled(scope, right, node.span)
+        right = ir.Items(list_of(right.type), (right,))
     both = common(scope.ruleset, left.type, right.type)
     if both is None:
         return convert(scope, right, left.type, node.span)

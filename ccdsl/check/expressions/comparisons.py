@@ -96,11 +96,6 @@ def _membership(scope: Scope, whole: nodes.Expr, part: nodes.Expr) -> ir.Expr:
     return scope.report(whole.span, f"{what}, so nothing is in it.", "Compare with `==`.")
 
 
-def is_a(scope: Scope, node: nodes.Is) -> ir.Expr:
-    value = inference.name_or_value(scope, node.operand)
-    return kind_test(scope, value, node)
-
-
 def kind_test(scope: Scope, value: ir.Expr, node: nodes.Is) -> ir.Expr:
     ruleset, name = scope.ruleset, node.kind
     if name.key == "none":

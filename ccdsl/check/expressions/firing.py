@@ -107,8 +107,8 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
 
 def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
     if slot.type.tag == "list":
-        items, of = lists.one_or_many(scope, node, slot.type), slot.type.inner
-        names_creatures = of.tag == "thing" and scope.ruleset.shapes[of.name].is_creature
+        items = lists.one_or_many(scope, node, slot.type)
+        names_creatures = scope.ruleset.is_creature(slot.type.inner)
         return ir.Call(slot.type, "each_once", (items,)) if names_creatures else items
     is_word = isinstance(node, nodes.Var) and scope.in_command and slot.type.required == TEXT
     if isinstance(node, nodes.Var) and is_word and not lookup.variable(scope, node.name):

@@ -147,11 +147,17 @@ def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | 
     if len(things := fitting or things) > 1:
         kinds = listing(a_or_an(ruleset.shapes[shape.kind].name) for shape in things)
         return scope.report(name.span, f"`{name.text}` could be {kinds}.", "Rename one of them.")
-    scope.checker.refer(name.span, *things)
-    return prototype(things[0]) if things else None
+    return _prototype(scope, name, things[0]) if things else None
 
 
-def prototype(shape: Shape) -> ir.Expr:
+def holdable(scope: Scope, name: nodes.Name) -> ir.Expr | None:
+    """Find the one declared thing with this name that is not a creature."""
+    things = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
+    return _prototype(scope, name, things[0]) if len(things) == 1 else None
+
+
+def _prototype(scope: Scope, name: nodes.Name, shape: Shape) -> ir.Expr:
+    scope.checker.refer(name.span, shape)
     return ir.Call(thing_of(shape.id), "prototype", (constant(shape.id),))
 
 

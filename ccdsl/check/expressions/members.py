@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import reduce
-
 from ccdsl.check.conversions import common, fits
 from ccdsl.check.scope import Scope, constant
 from ccdsl.errors import Span
@@ -100,29 +97,26 @@ def member(
     ]
     if certain and len(entries) == 1:
         return calls[0]
-    if not certain and not _all_have(scope.ruleset.catalog(shape.id), key):
+    things = [] if certain else scope.ruleset.catalog(shape.id)
+    if not (certain or (things and all(thing.member(key) for thing in things))):
         owner = ir.Call(owner.type, "having", (owner, constant(key)), name.span)
     return ir.Call(of, "member", (owner, constant(key), *arguments), name.span)
 
 
-def _all_have(things: Sequence[Shape], key: str) -> bool:
-    return bool(things) and all(thing.member(key) for thing in things)
-
-
 def _agreed_type(scope: Scope, name: nodes.Name, types: list[Type]) -> Type:
-    def both(one: Type | None, other: Type) -> Type | None:
-        return one and common(scope.ruleset, one, other)
-
-    start: Type | None = UNKNOWN
-    agreed = reduce(both, types, start)
+    agreed: Type | None = UNKNOWN
+    for each in types:
+        agreed = agreed and common(scope.ruleset, agreed, each)
     if agreed is None or not all(fits(scope.ruleset, each, agreed) for each in types):
         message = f"Things of this kind disagree about what sort of value `{name.text}` is."
         return scope.report(name.span, message, "Declare it once, in their kind.").type
     return agreed
 
 
-def no_such_member(scope: Scope, shape: Shape, name: nodes.Name) -> ir.Expr:
-    kind = scope.ruleset.shapes[shape.kind]
-    known = member_names(shape)
+def no_such_member(scope: Scope, owner: Shape | EventDef, name: nodes.Name) -> ir.Expr:
+    if isinstance(owner, Shape):
+        subject, known = f"This {scope.ruleset.shapes[owner.kind].name}", member_names(owner)
+    else:
+        subject, known = f"`{owner.name}`", [*owner.slots, *owner.defines]
     hint = suggest(name.text, known, f"It has {listing((f'`{n}`' for n in known), 'and')}.")
-    return scope.report(name.span, f"This {kind.name} has no `{name.text}`.", hint)
+    return scope.report(name.span, f"{subject} has no `{name.text}`.", hint)

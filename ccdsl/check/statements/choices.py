@@ -61,20 +61,17 @@ def choose(scope: Scope, node: nodes.Choose) -> ir.Code:
     return assignments.bind(scope, node.name, chosen, node.span)
 
 
-def declared(checker: Checker, key: str) -> list[ChoiceDef]:
+def _declared(checker: Checker, key: str) -> list[ChoiceDef]:
     return checker.choices.get(key) or checker.ruleset.choices.get(key, [])
 
 
-def report_unknown(checker: Checker, name: nodes.Name) -> None:
-    known = [*checker.choices, *checker.ruleset.choices]
-    hint = suggest(name.text, known, "A choice is named by `may`, `offer`, `choose` or `allot`.")
-    checker.report(name.span, f"There is no choice called `{name.text}`.", hint)
-
-
-def check_chosen(checker: Checker) -> None:
-    for name in checker.chosen:
-        if not declared(checker, name.key):
-            report_unknown(checker, name)
+def require_declared(checker: Checker, names: list[nodes.Name]) -> None:
+    for name in names:
+        if not _declared(checker, name.key):
+            known = [*checker.choices, *checker.ruleset.choices]
+            usual = "A choice is named by `may`, `offer`, `choose` or `allot`."
+            hint = suggest(name.text, known, usual)
+            checker.report(name.span, f"There is no choice called `{name.text}`.", hint)
 
 
 def answers(scope: Scope, written: tuple[nodes.Answer, ...]) -> ir.Expr:
@@ -84,10 +81,10 @@ def answers(scope: Scope, written: tuple[nodes.Answer, ...]) -> ir.Expr:
 
 
 def _answer(scope: Scope, answer: nodes.Answer) -> ir.Expr:
-    choices = declared(scope.checker, answer.name.key)
+    choices = _declared(scope.checker, answer.name.key)
     if not choices:
         if not scope.in_command:
-            report_unknown(scope.checker, answer.name)
+            require_declared(scope.checker, [answer.name])
         return constant(None)
     # Several things may use one name for different choices: take any that type-checks.
     for choice in choices[1:]:

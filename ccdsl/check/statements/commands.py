@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from ccdsl.check.expressions import access, comparisons, firing, inference
+from ccdsl.check.expressions import comparisons, firing, inference, members
 from ccdsl.check.scope import RESERVED, Scope, constant
 from ccdsl.check.statements import assignments, blocks, choices, giving
 from ccdsl.model import ir
@@ -34,7 +34,7 @@ def _overrule(scope: Scope, node: nodes.Assign) -> ir.Expr:
         return ir.MISTAKE
     entry = event.slots.get(target.name.key) or event.defines.get(target.name.key)
     if entry is None:
-        return access.no_such_slot(scope, event, target.name)
+        return members.no_such_member(scope, event, target.name)
     seen = set()
     while isinstance(entry, SlotDef) and entry.is_copy and entry not in seen:
         seen.add(entry)
@@ -96,9 +96,7 @@ def _creature(scope: Scope, node: nodes.Expr | None) -> ir.Expr:
 
 
 def always(scope: Scope, node: nodes.Always) -> ir.Code:
-    for answer in node.answers:
-        if not choices.declared(scope.checker, answer.name.key):
-            choices.report_unknown(scope.checker, answer.name)
+    choices.require_declared(scope.checker, [answer.name for answer in node.answers])
     answers = choices.answers(scope, node.answers)
     return [ir.do(node.span, "always", answers, _creature(scope, node.creature))]
 

@@ -16,12 +16,8 @@ from ccdsl.syntax import nodes
 def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
     """Check something that a creature can hold."""
     name = inference.as_name(node)
-    if name and lookup.variable(scope, name) is None:
-        named = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
-        if len(named) == 1:
-            scope.checker.refer(name.span, *named)
-            return lookup.prototype(named[0])
-    return inference.check(scope, node, THING)
+    named = lookup.holdable(scope, name) if name and not lookup.variable(scope, name) else None
+    return named or inference.check(scope, node, THING)
 
 
 def give(scope: Scope, node: nodes.Give) -> ir.Code:
