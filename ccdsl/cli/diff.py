@@ -15,8 +15,8 @@ from ccdsl.compile.program import checked
 from ccdsl.errors import mistake
 from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import Request
+from ccdsl.text_layout import WIDTH
 
-_WIDTH = 80
 _NARROWEST = 50
 
 
@@ -43,5 +43,5 @@ def command(pack: str, against: str | None, full: bool, as_json: bool) -> None:
     if as_json:
         print_json(differences.as_data(comparison))
         return
-    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH
-    click.echo(differences.as_text(comparison, max(min(columns, _WIDTH), _NARROWEST), full))
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
+    click.echo(differences.as_text(comparison, max(min(columns, WIDTH), _NARROWEST), full))

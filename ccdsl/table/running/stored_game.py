@@ -30,7 +30,6 @@ from ccdsl.saves.migration import Migration
 from ccdsl.saves.store import Store
 from ccdsl.syntax import nodes
 from ccdsl.table.running.table_chance import TableChance, Tape
-from ccdsl.table.telling.explanation import explain
 from ccdsl.table.telling.tracing import TableTrace
 from ccdsl.text_layout import Line
 
@@ -162,8 +161,7 @@ class Play:
 
     def interpose(self, text: str, lines: list[Line]) -> None:
         """Commit a change of rules ahead of the commands that were undone, and keep those."""
-        why = explain(text, TableTrace(self.game).root)
-        self.commit(text, [], lines, why, matters=True, keeps_undone=True)
+        self.commit(text, [], lines, Explanation(text), matters=True, keeps_undone=True)
 
     def lift_interposed(self) -> bool:
         """Undo and drop what `interpose` added, so that `redo` runs under its original rules."""
