@@ -27,7 +27,7 @@ from ccdsl.dice.totals import stated
 from ccdsl.errors import Error
 from ccdsl.limits import MAX_DEPTH
 
-TailReader = Callable[[str, str, None], tuple[Modifier, ...]]
+TailReader = Callable[[str], tuple[Modifier, ...]]
 
 
 def to_data(formula: Formula) -> object:
@@ -67,7 +67,7 @@ def _read(data: object, room: int, read_tail: TailReader) -> Formula:
             return constant(data)
         case ["dice", count, sides, str(tail)]:
             die = None if sides is None else part(sides)
-            return pool(part(count), die, read_tail(tail, "", None))
+            return pool(part(count), die, read_tail(tail))
         case ["negate", operand]:
             return -part(operand)
         case ["label", operand, str(label)]:

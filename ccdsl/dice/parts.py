@@ -41,17 +41,12 @@ def only_dice(formula: Formula) -> Formula:
     if not pools_in(formula):
         return constant(0)
     match formula:
-        case Chain() if formula.is_sum:
-            result = only_dice(formula.operands[0])
-            for symbol, operand in formula.links():
-                result = combine(result, symbol, only_dice(operand))
-            return result
         case Chain():
             first = formula.operands[0]
-            result = only_dice(first) if pools_in(first) else first
+            result = only_dice(first) if formula.is_sum or pools_in(first) else first
             for symbol, operand in formula.links():
-                scaled = symbol == "*" and pools_in(operand)
-                result = combine(result, symbol, only_dice(operand) if scaled else operand)
+                stays = symbol == "/" or (symbol == "*" and not pools_in(operand))
+                result = combine(result, symbol, operand if stays else only_dice(operand))
             return result
         case Negated():
             return -only_dice(formula.operand)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from ccdsl.errors import Span, mistake
+from ccdsl.errors import mistake
 from ccdsl.limits import NUMBER_DIGITS
 
 MAX_MODIFIERS = 20
@@ -91,10 +91,10 @@ def write_modifiers(modifiers: Sequence[Modifier]) -> str:
     return "".join(words)
 
 
-def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, ...]:
+def read_modifiers(text: str, head: str = "") -> tuple[Modifier, ...]:
     """Read the modifiers after dice. `head` is the dice before them, for the hints."""
     joined: list[Modifier] = []
-    for modifier in read_unjoined(text, head, span):
+    for modifier in read_unjoined(text, head):
         if joined and modifier.kind == joined[-1].kind and modifier.kind in _TESTING:
             joined[-1] = attrs.evolve(joined[-1], also=(*joined[-1].also, modifier))
         else:
@@ -102,7 +102,7 @@ def read_modifiers(text: str, head: str, span: Span | None) -> tuple[Modifier, .
     return tuple(joined)
 
 
-def read_unjoined(text: str, head: str, span: Span | None) -> tuple[Modifier, ...]:
+def read_unjoined(text: str, head: str = "") -> tuple[Modifier, ...]:
     """Read the modifiers after dice, without merging adjacent tests such as `rr1rr2`."""
     text = unicodedata.normalize("NFKC", text).lower()
     modifiers: list[Modifier] = []
@@ -114,27 +114,24 @@ def read_unjoined(text: str, head: str, span: Span | None) -> tuple[Modifier, ..
                 "There is no modifier for penetrating dice, which lose 1 on each added die.",
                 f"Write `{head}{text[:place]}` to explode without the loss. For the loss, write "
                 f"`let pool = {head}!` and then `pool - count pool.faces + {_count(head)}`.",
-                span,
             )
         if not piece:
             raise mistake(
                 f"`{text[place : place + 20]}` is not a dice modifier.",
                 "The modifiers are kh, kl, dh, dl, !, !!, ro, rr, min, max and cs.",
-                span,
             )
         word, comparison, digits = piece.group(1, 2, 3) if piece[1] else piece.group(4, 5, 6)
-        modifier = _read_one(word, comparison, digits, head + text[:place], span)
+        modifier = _read_one(word, comparison, digits, head + text[:place])
         if modifiers and modifiers[-1].kind == "cs" != modifier.kind:
             count = modifiers.pop()
             better = head + write_modifiers([*modifiers, modifier]) + text[piece.end() :]
             raise mistake(
                 f"`{count}` turns the dice into a count, so no modifier can follow it.",
                 f"Put the count last: `{better}{count}`.",
-                span,
             )
         modifiers.append(modifier)
         if len(modifiers) > MAX_MODIFIERS:
-            raise mistake(f"Dice can have at most {MAX_MODIFIERS} modifiers.", None, span)
+            raise mistake(f"Dice can have at most {MAX_MODIFIERS} modifiers.")
         place = piece.end()
     return tuple(modifiers)
 
@@ -143,16 +140,15 @@ def _count(head: str) -> str:
     return head.lower().rpartition("d")[0] or "1"
 
 
-def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | None) -> Modifier:
+def _read_one(word: str, comparison: str, digits: str, dice: str) -> Modifier:
     if len(digits) > NUMBER_DIGITS:
-        raise mistake(f"A number can have at most {NUMBER_DIGITS} digits.", None, span)
+        raise mistake(f"A number can have at most {NUMBER_DIGITS} digits.")
     test = comparison + digits
     kind = _SPELLINGS.get(word, word)
     if not word:
         raise mistake(
             f"`{dice}{test}` could compare the total or count the dice.",
             f"Write `{dice} {comparison} {digits}` to compare, or `{dice}cs{test}` to count.",
-            span,
         )
     if word in EXPLODING and comparison.startswith("="):
         face = digits or "1"
@@ -161,7 +157,6 @@ def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | N
             f'`{dice}{word}{test}` could mean "is not {face}" or "explode on {face}".',
             f"Write `{dice}{word[1:]} != {face}` to compare, "
             f"or `{dice}{exploding}{face}` to explode.",
-            span,
         )
     if word == "r":
         test = test or "1"
@@ -169,7 +164,6 @@ def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | N
             "`r` could reroll once or again and again.",
             f"Write `{dice}ro{test}` to reroll once, "
             f"or `{dice}rr{test}` to reroll until it no longer matches.",
-            span,
         )
     if digits:
         return Modifier(kind, int(digits), "=" if comparison in ("", "==") else comparison)
@@ -179,6 +173,4 @@ def _read_one(word: str, comparison: str, digits: str, dice: str, span: Span | N
         return Modifier(kind)
     needed = "a number" if kind in BOUNDING else "a face or a comparison"
     example = {"min": "2", "max": "5", "cs": ">=5"}.get(kind, "1")
-    raise mistake(
-        f"`{word}` needs {needed} after it.", f"For example `{dice}{word}{example}`.", span
-    )
+    raise mistake(f"`{word}` needs {needed} after it.", f"For example `{dice}{word}{example}`.")

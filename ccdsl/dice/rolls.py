@@ -9,18 +9,13 @@ from typing import Literal, cast
 from ccdsl.dice.faces import Faces, Replay
 from ccdsl.dice.formula import Formula
 from ccdsl.dice.throw import Rethrow, Throw, unchanged_faces
-from ccdsl.errors import Diagnostic, Refusal
+from ccdsl.errors import Refusal
 
 Which = Literal["all", "lowest", "highest"]
 
 
 class FacesNeeded(Refusal):
     """A rule looked at the dice of a roll for which only a total was given."""
-
-
-def faces_needed(formula: Formula) -> FacesNeeded:
-    message = f"A rule needs to see each die of {formula}, and only the total was given."
-    return FacesNeeded(Diagnostic(None, message, "Give the faces one by one."))
 
 
 class Roll(int):

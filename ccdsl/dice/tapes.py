@@ -26,7 +26,7 @@ class _OutOfFaces(Exception):
         self.count, self.faces = count, faces
 
 
-class _Trial(Rethrow):
+class _PartialThrow(Rethrow):
     """A throw that stops when the given faces run out."""
 
     def __init__(self, formula: Formula, given: Tape, known: Known) -> None:
@@ -45,9 +45,8 @@ class _Trial(Rethrow):
         if len(self.fresh) + wanted > self._given:
             faces = faces_of(sides)
             if self._until:  # Going straight to the final face keeps the odds exact.
-                raise _OutOfFaces(
-                    1, [face for face in faces if not self._until.matches(face, faces[-1])]
-                )
+                final = [face for face in faces if not self._until.matches(face, faces[-1])]
+                raise _OutOfFaces(1, final)
             raise _OutOfFaces(wanted, faces)
         return super().fetch(names, draw, sides)
 
@@ -68,7 +67,7 @@ def all_tapes(formula: Formula, known: Known, work: Work) -> Weights:
     while waiting:
         given, odds = waiting.pop()
         try:
-            by_odds.setdefault(odds, {})[tuple(_Trial(formula, given, known).tape)] = 1
+            by_odds.setdefault(odds, {})[tuple(_PartialThrow(formula, given, known).tape)] = 1
         except _OutOfFaces as needed:
             if odds < _LONGEST_ODDS:
                 each = 30 + formula.parts * 5 + (len(given) + len(known)) * 4

@@ -6,8 +6,8 @@ from ccdsl.dice.faces import Faces, Replay, faces_of
 from ccdsl.dice.formula import Formula, Pool, split_offset
 from ccdsl.dice.parts import added_number, bounds, kept_dice, pools_in
 from ccdsl.dice.pool_modifiers import EXPLODING
-from ccdsl.dice.rolls import Roll, faces_needed, roll
-from ccdsl.errors import Refusal, refusal
+from ccdsl.dice.rolls import FacesNeeded, Roll, roll
+from ccdsl.errors import Diagnostic, Refusal, refusal
 
 _MOST_TRIED = 1000
 _RARE = 1e-9
@@ -16,20 +16,14 @@ _RARE = 1e-9
 class _Stated(Roll):
     """A total from which not every face can be deduced."""
 
-    _natural: int | None = None
-
-    @property
-    def faces(self) -> tuple[int, ...]:
-        if self._faces is None:
-            raise faces_needed(self._formula)
-        return self._faces
-
     @property
     def natural(self) -> int:
-        return sum(self.faces) if self._natural is None else self._natural
+        added = added_number(self._formula)
+        return sum(self.faces) if added is None else self - added
 
     def replay(self) -> Faces:
-        raise faces_needed(self._formula)
+        message = f"A rule needs to see each die of {self._formula}, and only the total was given."
+        raise FacesNeeded(Diagnostic(None, message, "Give the faces one by one."))
 
 
 def stated(formula: Formula, total: int) -> Roll:
@@ -39,8 +33,6 @@ def stated(formula: Formula, total: int) -> Roll:
         return roll(formula, Replay(tape))
     result = _Stated(total)
     result._formula, result._tape, result._text = formula, (), f"{formula} (total {total})"
-    if (added := added_number(formula)) is not None:
-        result._natural = total - added
     dice, offset = split_offset(formula)
     if isinstance(dice, Pool) and not dice.counts_matches:
         natural = total - offset

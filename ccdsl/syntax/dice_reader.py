@@ -82,7 +82,7 @@ def _modifiers(node: n.Dice, source: Source) -> tuple[dice.Modifier, ...]:
     text, span = source.text, node.span
     head_end = node.sides.span.end if node.sides else span.start + span.text.lower().rindex("f") + 1
     head_end = max(head_end, text.rfind(")", span.start, span.end) + 1)
-    return _read_modifiers(text[head_end : span.end], "", None)
+    return _read_modifiers(text[head_end : span.end])
 
 
 def _label(node: n.Labelled, source: Source) -> str:

@@ -12,5 +12,5 @@ def face_notes(text: str) -> list[str]:
         kind, start, position = lexeme
         head = DICE_HEAD.match(text, start, position)
         if head and kind == "dice_word" and {"<", ">"} & set(tail := text[head.end() : position]):
-            notes += passing_faces(written_sides(head), read_modifiers(tail, "", None))
+            notes += passing_faces(written_sides(head), read_modifiers(tail))
     return list(dict.fromkeys(notes))

@@ -1,4 +1,4 @@
-"""Names for new files that mean the same on every system, since games are passed around."""
+"""Checks that a new file's name is valid on every system, since people share games."""
 
 import os
 import re
@@ -7,12 +7,12 @@ from pathlib import Path
 from ccdsl.errors import Span, mistake, printable
 
 _RESERVED_SIGNS = re.compile(r'[<>:"|?*\x00-\x1f]')
-# Windows takes these for devices, whatever ending follows.
+# Windows treats these names as devices, whatever their extension.
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(?= *(\.|$))", re.I)
 
 
 def require_portable(path: Path, span: Span | None = None) -> None:
-    """Refuse to make a file that Windows would misread. One that is already there is let be."""
+    """Refuse to make a file that Windows would misread. An existing file is accepted."""
     name = path.name
     if os.path.isfile(path):
         return

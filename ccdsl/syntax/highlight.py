@@ -1,4 +1,4 @@
-"""Sorts any text, however broken, into the classes that a highlighter colours."""
+"""Classifies text for syntax highlighting, whether or not it parses."""
 
 from typing import Literal, NamedTuple
 

@@ -70,7 +70,7 @@ def written_sides(head: re.Match[str]) -> int | None:
 
 
 def word_end(text: str, end: int, limit: int) -> int:
-    """Carry a word on over the accents and joiners that `re` does not count as letters."""
+    """Extend a word over the accents and joiners that `re` does not count as letters."""
     while end < limit and text[end] > "\x7f" and _joins(text[end]):
         end = end_of(_WORD_REST, text, end + 1, limit)
     return end

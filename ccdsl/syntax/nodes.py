@@ -18,7 +18,7 @@ from ccdsl.names import name_key
 if TYPE_CHECKING:
     from attrs import frozen as _node
 else:
-    # Generating these for each of a hundred classes would be a fifth of the program's start-up.
+    # Generating `__eq__` and `__repr__` for each class would be a fifth of the start-up time.
     _node = attrs.frozen(eq=False, repr=False)
 
 
@@ -462,7 +462,7 @@ class Wait(Node):
 
 @_node
 class Rerank(Node):
-    """`reorder Ana`: to wherever the `turn order` now puts her."""
+    """`reorder Ana`: moves her to her current place in the `turn order`."""
 
     creature: Expr
 
@@ -662,7 +662,7 @@ class Field(Node):
     """`speed: number = 10`, `lamps: list of lamp`, `glow: 40`.
 
     `glow: number` and `colour: red` look alike, so both have a `Var` value and no type.
-    One that is `by_name` names things without holding them.
+    A `by_name` field refers to things by name, and does not own them.
     """
 
     name: Name

@@ -1,7 +1,7 @@
 """Parses packs, commands and expressions.
 
 `splitting` cuts the text into declarations or commands, and `scanner` cuts each into tokens.
-`backtracking` feeds those to Lark, `builders` turns Lark's tree into nodes, and `errors` words the
+`backtracking` feeds those to Lark, `builders` turns Lark's tree into nodes, and `errors` explains
 mistakes. A typed line may be a command or a declaration, so both are tried, the likelier first.
 """
 
@@ -18,15 +18,15 @@ from ccdsl.syntax.backtracking import MOST_MISTAKES, Parse, Stuck, parse_tree
 from ccdsl.syntax.builders import texts
 from ccdsl.syntax.builders.tree import BUILDERS, build
 from ccdsl.syntax.errors.diagnosis import explain
+from ccdsl.syntax.errors.error_site import ErrorSite
 from ccdsl.syntax.errors.habits import phrasing, roles_run_together
 from ccdsl.syntax.errors.lines import EMPTY_BLOCK, OUTSIDE_ITS_BLOCK
-from ccdsl.syntax.errors.scene import Scene
 from ccdsl.syntax.errors.spelling import misspelt_word
 from ccdsl.syntax.grammar import Start
 from ccdsl.syntax.scanner import Token, scan
 from ccdsl.syntax.splitting import split_commands, whole
 
-_NEVER_A_KIND = words.RESERVED | words.STATEMENT_WORDS | words.COMMAND_WORDS
+_ALWAYS_COMMAND = words.RESERVED | words.STATEMENT_WORDS | words.COMMAND_WORDS
 _MOST_UNKNOWN_NAMES = 4
 _CURSOR = "§"  # No rule of the grammar takes this, so a parse stops at it.
 
@@ -37,7 +37,7 @@ def parse_pack(source: Source) -> tuple[tuple[n.Declaration, ...], list[Diagnost
     mistakes: list[Diagnostic] = []
     latest: list[Diagnostic] = []
     for span in split_commands(whole(source)):
-        parse = declaration_parser(span)
+        parse = try_declaration(span)
         if isinstance(parse.node, n.Declaration):
             declarations.append(parse.node)
             latest = []
@@ -106,7 +106,7 @@ def _parse(source: Source, tokens: list[Token], start: Start) -> Parse:
     return Parse(source, tokens, start, *build(parse_tree(tokens, start), source, _BUILDERS))
 
 
-def declaration_parser(span: Span, names: Container[str] = ()) -> Parse:
+def try_declaration(span: Span, names: Container[str] = ()) -> Parse:
     return _parse(span.source, scan(span, names, is_command=False), "declaration")
 
 
@@ -116,7 +116,7 @@ def try_command(span: Span, names: Container[str]) -> Parse:
     failed = []
     for start in _readings(tokens, names):
         if start == "declaration":
-            parse = declaration_parser(span, names)
+            parse = try_declaration(span, names)
         else:
             parse = _parse(span.source, tokens, start)
         if isinstance(parse.node, n.Thing) and not (parse.node.members or parse.node.like):
@@ -137,7 +137,7 @@ def _readings(tokens: list[Token], names: Container[str]) -> list[Start]:
         return ["command_line", "declaration"]
     if first == "define":
         return ["declaration"]
-    if first in _NEVER_A_KIND or not line or not line[0].is_word:
+    if first in _ALWAYS_COMMAND or not line or not line[0].is_word:
         return ["command_line"]
     # A pack may have an action called `use` or `change`.
     acts = first in names and len(line) > 1 and name_key(line[1].text) in names
@@ -162,14 +162,14 @@ class _AlsoNamed:
 
 
 def _with_unknown_names(span: Span, names: Container[str], failed: Parse) -> Parse | None:
-    """Read words that fit no other way as one name: a new one, or a slip for a declared one."""
+    """Read words that fit no other way as one name: a new one, or a typo of a declared one."""
     parse = failed
     for _ in range(_MOST_UNKNOWN_NAMES):
         if not isinstance(stuck := parse.failures[0], Stuck):
             break
-        scene = Scene(parse, stuck, names)
-        run = scene.name_run()
-        if not run or run[0] is scene.statement[0] or misspelt_word(scene) or phrasing(scene):
+        site = ErrorSite(parse, stuck, names)
+        run = site.name_run()
+        if not run or run[0] is site.statement[0] or misspelt_word(site) or phrasing(site):
             break
         is_call = span.source.text.startswith("(", run[-1].end)
         if is_call or all(name_key(token.text) in names for token in run):
@@ -182,16 +182,16 @@ def _with_unknown_names(span: Span, names: Container[str], failed: Parse) -> Par
 
 
 def _with_gap(names: Container[str], failed: Parse) -> Parse | None:
-    """Let a role without its word through, since the checker can say how the action is written."""
+    """Accept a role with no preposition, since the checker gives a better message for it."""
     if not isinstance(stuck := failed.failures[0], Stuck):
         return None
-    scene = Scene(failed, stuck, names)
-    if not scene.is_declared(scene.statement[0]) or scene.is_keyword(scene.statement[0]):
+    site = ErrorSite(failed, stuck, names)
+    if not site.is_declared(site.statement[0]) or site.is_keyword(site.statement[0]):
         return None
-    if phrasing(scene) or misspelt_word(scene) or roles_run_together(scene):
+    if phrasing(site) or misspelt_word(site) or roles_run_together(site):
         return None
     tokens = failed.tokens.copy()
-    tokens.insert(stuck.position, scene.token.read_as("_GAP"))
+    tokens.insert(stuck.position, site.token.read_as("_GAP"))
     parse = _parse(failed.source, tokens, "command_line")
     return parse if parse.node else None
 
@@ -204,6 +204,6 @@ def _node(parse: Parse, names: Container[str] = ()) -> n.Node:
 
 def _mistakes(parse: Parse, names: Container[str] = ()) -> list[Diagnostic]:
     return [
-        explain(Scene(parse, failure, names)) if isinstance(failure, Stuck) else failure
+        explain(ErrorSite(parse, failure, names)) if isinstance(failure, Stuck) else failure
         for failure in parse.failures
     ]

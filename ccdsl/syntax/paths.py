@@ -13,7 +13,7 @@ def typed_path(base: Path, text: str) -> Path:
 def as_on_disk(path: Path) -> Path:
     """Respell a path whose file differs only in case or in how its accents are stored.
 
-    Windows and macOS overlook the first, and macOS the second, so their files need it elsewhere.
+    Windows and macOS ignore case, and macOS also Unicode form, so packs made there may rely on it.
     """
     if os.path.lexists(path):
         return path
@@ -37,7 +37,7 @@ def is_respelling(one: str, other: str) -> bool:
 
 
 def names_in(folder: Path) -> list[str]:
-    """List a folder, without the hidden twins that editors and macOS leave beside real files."""
+    """List a folder, without hidden files such as editors' backups and macOS metadata."""
     try:
         return sorted(name for name in os.listdir(folder) if not is_hidden(name))
     except (OSError, ValueError):

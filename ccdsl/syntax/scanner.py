@@ -11,7 +11,6 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 from itertools import takewhile
-from typing import NamedTuple
 
 import attrs
 
@@ -42,8 +41,8 @@ _FILE = re.compile(
 _ANY_FILE = re.compile(rf"{BLANK}++(?![-/]=)([^\s\"“„”#=+*:](?:[^\n#]*[^\s#])?)")
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
 _TOPIC = re.compile(rf"{BLANK}++(\w[\w'’-]*+(?: [\w'’-]++)++)(?={BLANK}*+(?:#|\n|\Z))")
-_HELD = re.compile(rf"{BLANK}++(\w[\w ]*+(?:\.\w++(?: \w++)*+)++)(?={BLANK}*+(?:#|\n|\Z))")
-_SPLIT = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")  # An invisible character inside a word.
+_DOTTED_NAME = re.compile(rf"{BLANK}++(\w[\w ]*+(?:\.\w++(?: \w++)*+)++)(?={BLANK}*+(?:#|\n|\Z))")
+_INVISIBLE_IN_WORD = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")
 _COLON = re.compile(rf"{BLANK}*:")
 _REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
 _WORD = ("VERB", "NAME")
@@ -85,13 +84,8 @@ class Token:
         return self.text in (")", "]") or self.terminals == ("DICE_CLOSE",)
 
 
-class _Bracket(NamedTuple):
-    opener: Token
-    position: int
-
-
 def scan(span: Span, names: Container[str] = (), *, is_command: bool) -> list[Token]:
-    """Return the span's tokens. `names` need no quotes in a command, or to say what is changed."""
+    """Return the span's tokens. `names` need no quotes in a command, `change` or `remove`."""
     return _Scanner(span, names, is_command).run()
 
 
@@ -108,9 +102,9 @@ class _Scanner:
         self.tokens: list[Token] = []
         self.last = Token((), "\n", span.start, span.start)
         self.margins: list[str] = []
-        self.brackets: list[_Bracket] = []
+        self.brackets: list[tuple[Token, int]] = []  # Each opener, and the index after it.
         self.piece_ends: list[int] = []  # Where a name that starts nearby could end.
-        self.closed = 0  # Where among the tokens the bracket last closed was opened.
+        self.closed = 0  # The index of the first token inside the last closed brackets.
 
     def run(self) -> list[Token]:
         while True:
@@ -167,7 +161,7 @@ class _Scanner:
 
     def indent(self, start: int) -> None:
         if not self.margins and self.text.find("\n", start, self.limit) < 0:
-            return  # One line has no blocks, and finding the margin for each placeholder is slow.
+            return  # A single line has no blocks. Skipping it keeps placeholders fast.
         margin, margins = indentation(self.text, start), self.margins
         if not margins:
             margins.append(margin)
@@ -199,7 +193,7 @@ class _Scanner:
             else "NAME" in name.terminals and stem.lower() not in words.KEYWORDS
         ):
             tokens.pop()
-            # The formatter knows no names, and has to keep what was typed.
+            # With no names given, as in the formatter, keep the typed spelling.
             self.emit(_WORD, name.start, number.end(), stem + number[1] if self.has_names else "")
 
     def new_name(self, start: int, first_end: int) -> bool:
@@ -241,7 +235,9 @@ class _Scanner:
         return name if name_key(name) in self.names else None
 
     def piece(self, kind: str, start: int, end: int) -> None:
-        if kind in ("word", "number", "dice_word") and _SPLIT.match(self.text, end, self.limit):
+        if kind in ("word", "number", "dice_word") and _INVISIBLE_IN_WORD.match(
+            self.text, end, self.limit
+        ):
             self.emit((), end, end + 1)
         elif kind == "word" and self.is_times(start, end):
             self.emit(('"*"',), start, start + 1, "*")
@@ -269,7 +265,7 @@ class _Scanner:
                 self.open()
 
     def is_times(self, start: int, end: int) -> bool:
-        """Tell the `x` of `1d10x10` from a name. `6x4d6` is no product: it may mean six rolls."""
+        """Tell the `x` of `1d10x10` from a name. Not in `6x4d6`, which may mean six rolls."""
         if not lexemes.TIMES.match(self.text, start, self.limit) or not self.ends_dice():
             return False
         is_name = name_key(self.text[start:end]) in self.names or self.text.startswith(":", end)
@@ -332,7 +328,7 @@ class _Scanner:
         elif word in ("help", "not") and self.is_command and word not in self.names:
             forms = [(_TOPIC, "NAME")] if word == "help" or len(self.tokens) == 2 else []
         elif word == "show" and self.is_command and word not in self.names:
-            forms = [(_HELD, "NAME")]
+            forms = [(_DOTTED_NAME, "NAME")]
         elif word in ("use", "pack") and len(self.tokens) == 1:
             forms = [(_FILE, "PATH"), (_PACK_NAME, "NAME")]
         for pattern, terminal in forms:
@@ -363,7 +359,7 @@ class _Scanner:
                 self.last.terminals += ("KEY",)
             self.emit((f'"{sign}"',), start, end, sign)
             if sign == ":" and len(self.tokens) in (3, 4):
-                self.unread_body()
+                self.deferred_body()
 
     def follows_dice(self) -> bool:
         """Tell a label, as in `(1d6 + 2)[fire]`, from an index, as in `(a + b)[1]`."""
@@ -377,7 +373,7 @@ class _Scanner:
 
     def open(self) -> None:
         opener = self.last
-        self.brackets.append(_Bracket(opener, len(self.tokens)))
+        self.brackets.append((opener, len(self.tokens)))
         if len(self.brackets) == MAX_DEPTH + 1:
             message = f"Brackets can be nested at most {MAX_DEPTH} deep."
             self.refuse(opener.start, opener.end, message, "Work out a part first, with `let`.")
@@ -391,16 +387,16 @@ class _Scanner:
                 terminal, end = "DICE_CLOSE", end_of(lexemes.DICE_TAIL, self.text, end, self.limit)
         self.emit((terminal,), start, end)
 
-    def unread_body(self) -> None:
+    def deferred_body(self) -> None:
         """Take the block of an example or a trial as one token, to be parsed when it runs."""
         opening = tuple(token.terminals[:1] for token in self.tokens[:-2])
-        if opening in _UNREAD_OPENINGS:
+        if opening in _DEFERRED_OPENINGS:
             start = end_of(_REST_IS_BLANK, self.text, self.position, self.limit)
             if self.text[start : self.limit].strip():
                 self.emit(("BODY",), start, self.limit)
 
 
-_UNREAD_OPENINGS = {(('"example"',),), (('"trial"',),), (('"replace"',), ('"trial"',))}
+_DEFERRED_OPENINGS = {(('"example"',),), (('"trial"',),), (('"replace"',), ('"trial"',))}
 _PLAIN_TERMINALS = {"yes_no": ("YESNO",), "possessive": ("_POSSESSIVE",), "stray": ()}
 _IN_SUMS = frozenset(["NUMBER", "LABEL", "LABEL_WORD"])
 _LABELLED = {("DICE_WORD",), ("DICE_SUFFIX",), ("DICE_CLOSE",), ("NUMBER",)}

@@ -1,4 +1,4 @@
-"""Files and typed text, made into sources."""
+"""Reads files and typed text into `Source` objects."""
 
 import codecs
 import os
@@ -55,7 +55,7 @@ def read_as_written(path: Path, name: str | None = None) -> Source:
 
 
 def require_plain_text(data: bytes, name: str) -> None:
-    """Tell by how a file begins whether it is some other sort of document."""
+    """Refuse a file whose first bytes show another format."""
     for signature, form in _SIGNATURES.items():
         if data.startswith(signature):
             raise mistake(f"`{name}` is {form}, not plain UTF-8 text.", _RESAVE)
@@ -111,17 +111,19 @@ def _read_bytes(path: Path, name: str) -> bytes:
 
 
 def _missing(path: Path, name: str) -> Error:
-    # A script may come from a stranger, so other sorts of file are not named.
+    # Suggest only files of the same type, so an untrusted script cannot list a folder.
     others = (each for each in names_in(path.parent) if each.endswith(path.suffix or ".play"))
     return misnamed(path) or mistake(f"There is no file `{name}`.", suggest(path.name, others))
 
 
 def misnamed(path: Path, span: Span | None = None) -> Error | None:
-    """Explain a missing file that is there under an editor's ending, which desktops hide."""
+    """Explain a missing file that exists with an extra extension, which desktops hide."""
     for stem in () if os.path.lexists(as_on_disk(path)) else (path, path.parent / path.stem):
-        for twin in (as_on_disk(Path(f"{stem}{ending}")) for ending in _ADDED_ENDINGS):
-            if os.path.isfile(twin):
-                message = f"`{twin.name}` ends in `{twin.suffix}`, which an editor may have added."
+        for other in (as_on_disk(Path(f"{stem}{ending}")) for ending in _ADDED_ENDINGS):
+            if os.path.isfile(other):
+                message = (
+                    f"`{other.name}` ends in `{other.suffix}`, which an editor may have added."
+                )
                 hint = f"Save it as plain text named `{path.name}`. Your system may hide endings."
                 return mistake(message, hint, span)
     return None

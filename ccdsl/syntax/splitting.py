@@ -1,8 +1,8 @@
 """Cuts a file into its top-level declarations or commands, without parsing them.
 
-A line goes on for as long as a bracket is open. So that a bracket left open by mistake does not
-swallow the lines below it, `carries_on` also asks for a sign that the next line is meant as part
-of it. Files, pipes, the prompt and the editor all decide this here.
+A line goes on for as long as a bracket is open. So that an unclosed bracket does not take in the
+rest of the file, the next line must also look like a continuation (see `carries_on`).
+Files, pipes, the prompt and the editor all decide this here.
 """
 
 import re
@@ -62,7 +62,7 @@ def is_complete(text: str) -> bool:
 
 
 def carries_on(before: str, line: str) -> bool:
-    """Tell whether `line` is more of `before`, which may itself be several lines.
+    """Tell whether `line` continues `before`, which may itself be several lines.
 
     >>> carries_on("print max(1,", "2)"), carries_on("print max(1", "print 2")
     (True, False)
@@ -88,7 +88,7 @@ def whole(source: Source) -> Span:
 
 
 def _code_lines(span: Span) -> Iterator[tuple[int, int, str, bool]]:
-    """Yield each line's bounds and code, and whether it carries on the line before."""
+    """Yield each line's bounds and code, and whether it continues the line before."""
     depth = 0
     previous = ""
     for line in _LINE.finditer(span.text):

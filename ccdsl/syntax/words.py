@@ -1,4 +1,4 @@
-"""The part that each keyword plays. Any keyword in none of these sets is also free to be a name.
+"""The keywords, grouped by role. A keyword in none of these sets can also be a name.
 
 The words that open a line are read from the grammar, so a new statement needs no entry here.
 """
@@ -18,17 +18,17 @@ KEYWORDS = keywords_among(LARK_NAMES)
 
 PREPOSITIONS = keywords_after("declaration", '"event"', "NAME", '"("')
 
-# Names only after a dot, before a colon, in quotes, or in a command that knows them as names.
+# These are names only after a dot, before a colon, in quotes, or in a command if declared.
 RESERVED = PREPOSITIONS | _words("and or not if else where in is has when while until")
 
 _NOT_OPENERS = RESERVED | keywords_after("expression_line") | _words("after save text")
 # A pack may have events with these names, although they are also statements.
-_YIELDING_STATEMENTS = _words("reorder wait")
+_ALSO_EVENT_NAMES = _words("reorder wait")
 
 # These open a statement, so they never fire an event of the same name.
-STATEMENT_WORDS = _openers_inside("event") - _NOT_OPENERS - _YIELDING_STATEMENTS
+STATEMENT_WORDS = _openers_inside("event") - _NOT_OPENERS - _ALSO_EVENT_NAMES
 
-# These open a command, and yield to a pack's action of the same name where the rest fits only that.
+# These open a command, unless the line parses only as a pack's action of the same name.
 COMMAND_WORDS = (keywords_after("command_line") - _NOT_OPENERS - STATEMENT_WORDS) | {"roll"}
 
 DECLARATION_WORDS = keywords_after("declaration")
@@ -37,7 +37,7 @@ HANDLER_WORDS = _openers_inside("rule") - _words("every shared state text")
 
 AMENDING_WORDS = _words("change option remove replace")
 
-# After dice these ask for another roll or sum, so taking one as a label would hide a mistake.
+# After dice these are meant to change the roll, so reading one as a label would hide a mistake.
 NEVER_A_LABEL = _words(
     "adv advantage dis disadv disadvantage double doubled explode exploding half halved minus mod"
     " plus twice x"

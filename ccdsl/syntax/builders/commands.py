@@ -36,8 +36,8 @@ def _leaves(value: n.Expr) -> list[n.Expr]:
 
 
 @takes_keywords
-def advance(span: Span, word: Token, *period: Token) -> n.Advance:
-    match words(span, word, *period).split():
+def advance(span: Span, *keywords: Token) -> n.Advance:
+    match words(span, *keywords).split():
         case ["start", *_]:
             return n.Advance(span, "start")
         case ["finish", *_] | ["end", "encounter"]:
@@ -58,7 +58,7 @@ def answer_no(span: Span, name: n.Name) -> n.Answer:
 
 
 def directed(span: Span, command: n.Statement, *directions: tuple[n.Node, ...]) -> n.Directed:
-    """Each direction is a run of answers, a run of overrules, or empty for `anyway`."""
+    """Each direction is a tuple of answers or of overrules, or is empty for `anyway`."""
     parts = [part for direction in directions for part in direction]
     answers = tuple(part for part in parts if isinstance(part, n.Answer))
     overrules = tuple(part for part in parts if isinstance(part, n.Assign))

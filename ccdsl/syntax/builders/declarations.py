@@ -30,12 +30,8 @@ def use_name(span: Span, name: Token) -> n.Use:
     return n.Use(span, texts.name(span, name), is_path=False)
 
 
-def example(span: Span, name: n.Name, body: Token) -> n.Example:
-    return n.Example(span, name, body.span(span.source))
-
-
-def trial(span: Span, kind: n.Name, body: Token) -> n.Trial:
-    return n.Trial(span, kind, body.span(span.source))
+def body_text(span: Span, body: Token) -> Span:
+    return span
 
 
 def remove_turn_order(span: Span) -> n.Remove:

@@ -154,10 +154,11 @@ def _modified(span: Span, count: n.Expr, sides: n.Expr | None, tail_start: int) 
     text = span.source.text
     tail, head = text[tail_start : span.end], text[span.start : tail_start]
     try:
-        return n.Dice(span, count, sides, read_modifiers(tail, head, span) if tail else ())
-    except Error:
+        return n.Dice(span, count, sides, read_modifiers(tail, head) if tail else ())
+    except Error as error:
         if not (test := _WORKED_OUT_FACE.match(text, span.end)):
-            raise
+            [reason] = error.diagnostics
+            raise mistake(reason.message, reason.hint, span) from None
         comparison = re.sub("^([<>=])(=?)", lambda m: "== " if m[1] == "=" else f"{m[0]} ", test[0])
         hint = (
             f"To count faces, write `let pool = {head}` "

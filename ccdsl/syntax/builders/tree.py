@@ -44,7 +44,7 @@ def build(
     leaves, faults = tree.leaves, iter(tree.faults)
     failures: list[Stuck | Diagnostic] = []
     taken = end = 0  # How many leaves have been passed, and where the last visible one ends.
-    # The branch in hand: its builder, its parts still to visit and those done, its first leaf,
+    # The current branch: its builder, its parts still to visit and those done, its first leaf,
     # how deeply its parts nest, and how many failures came before it.
     builder: Builder = common.inner
     pending: Iterator[Branch | lark.Token | None] = iter([tree.root])

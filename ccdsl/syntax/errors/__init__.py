@@ -1,1 +1,1 @@
-"""Wording the mistakes that stop a parse, in a GM's terms."""
+"""Messages for syntax errors, in a GM's terms."""

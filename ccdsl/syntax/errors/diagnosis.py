@@ -7,7 +7,8 @@ none applies, the message is made from the terminals that the parser expected.
 from ccdsl.errors import Diagnostic
 from ccdsl.names import listing
 from ccdsl.syntax.errors import habits, lines, signs, spelling
-from ccdsl.syntax.errors.scene import Scene
+from ccdsl.syntax.errors.error_site import ErrorSite
+from ccdsl.syntax.grammar import keywords_among
 from ccdsl.syntax.usage import usage_hint
 
 # The first match wins, so the most specific diagnoses come first.
@@ -26,7 +27,7 @@ _DIAGNOSES = (
     lines.misplaced_in_block,
     spelling.unquoted_title,
     signs.dice,
-    lines.idle_value,
+    lines.unused_value,
     signs.equals,
     spelling.misspelt_word,
     habits.unit_of_time,
@@ -41,59 +42,59 @@ _DIAGNOSES = (
 _MOST_WORDS_LISTED = 6
 
 
-def explain(scene: Scene) -> Diagnostic:
-    if scene.token.problem:
-        return scene.token.problem
+def explain(site: ErrorSite) -> Diagnostic:
+    if site.token.problem:
+        return site.token.problem
     for diagnose in _DIAGNOSES:
-        if diagnostic := diagnose(scene):
+        if diagnostic := diagnose(site):
             return diagnostic
-    return _last_resort(scene)
+    return _from_expected(site)
 
 
-def _last_resort(scene: Scene) -> Diagnostic:
-    token, wanted = scene.token, _wanted(scene)
-    hint = usage_hint(scene.statement[0].text.lower())
-    if token.is_layout and not scene.stuck.position:
-        return scene.blame("There is nothing here.", None)
+def _from_expected(site: ErrorSite) -> Diagnostic:
+    token, wanted = site.token, _wanted(site)
+    hint = usage_hint(site.statement[0].text.lower())
+    if token.is_layout and not site.stuck.position:
+        return site.error("There is nothing here.", None)
     if token.is_layout and wanted:
-        after = scene.text([scene.previous])
-        return scene.blame(f"This line needs {wanted} after `{after}`.", hint)
+        after = site.text([site.previous])
+        return site.error(f"This line needs {wanted} after `{after}`.", hint)
     if token.is_layout:
-        return scene.blame("This line ends too soon.", hint)
-    found = scene.text([token])
-    if not scene.place:
-        if "NUMBER" in scene.stuck.openers and not scene.opens_with("("):
+        return site.error("This line ends too soon.", hint)
+    found = site.text([token])
+    if not site.place:
+        if "NUMBER" in site.stuck.openers and not site.opens_with("("):
             hint = 'A row is written like `1..3: "fog"`.'
-        return scene.blame(f"A line cannot start with `{found}` here.", hint)
-    if scene.accepts("_NL") or not wanted:
-        if token.is_word and scene.expects("with"):
+        return site.error(f"A line cannot start with `{found}` here.", hint)
+    if site.accepts("_NL") or not wanted:
+        if token.is_word and site.expects("with"):
             hint = hint or "Leave it out, or put a word such as `by`, `to` or `with` before it."
         hint = hint or "Remove it, or add the sign or word that is missing before it."
-        return scene.blame(f"`{found}` does not fit after `{scene.text([scene.previous])}`.", hint)
-    return scene.blame(f"This needs {wanted} before `{found}`.", hint)
+        return site.error(f"`{found}` does not fit after `{site.text([site.previous])}`.", hint)
+    return site.error(f"This needs {wanted} before `{found}`.", hint)
 
 
-def _wanted(scene: Scene) -> str | None:
-    if scene.expects("let"):
+def _wanted(site: ErrorSite) -> str | None:
+    if site.expects("let"):
         return "something to do"
-    if scene.wants_value and not scene.expects("my") and not scene.expects("hour"):
+    if site.wants_value and not site.expects("my") and not site.expects("hour"):
         return "a value"
-    if scene.expects("hours"):
+    if site.expects("hours"):
         return "a unit of time, such as `rounds` or `hours`,"
-    if scene.expects("my"):
+    if site.expects("my"):
         return "`my turn`, `round` or `encounter`"
-    if scene.expects("+="):
+    if site.expects("+="):
         return "`=`, `+=` or `-=`"
-    if scene.accepts("NAME"):
-        return "a type" if scene.accepts("YESNO") else "a name"
-    if scene.accepts("STRING"):
+    if site.accepts("NAME"):
+        return "a type" if site.accepts("YESNO") else "a name"
+    if site.accepts("STRING"):
         return "text in quotes"
-    if scene.expects("times"):
+    if site.expects("times"):
         return "`times`"
     for sign, name in ((":", "a colon"), ("=", "`=`")):
-        if scene.expects(sign):
+        if site.expects(sign):
             return name
-    words = scene.expected_words()
+    words = sorted(keywords_among(site.stuck.expected))
     if 0 < len(words) <= _MOST_WORDS_LISTED:
         return listing(f"`{word}`" for word in words)
-    return "a number" if scene.accepts("NUMBER") else None
+    return "a number" if site.accepts("NUMBER") else None

@@ -5,7 +5,7 @@ import unicodedata
 
 from ccdsl.dice import MODIFIER_PATTERN
 from ccdsl.errors import Diagnostic, Span
-from ccdsl.syntax.errors.scene import Scene, open_brackets
+from ccdsl.syntax.errors.error_site import ErrorSite, open_brackets
 from ccdsl.syntax.lexemes import CONTROL, INVISIBLE, QUOTES
 
 _BRACES = "Braces belong only inside text.", "A block is indented, and a list goes in `[ ]`."
@@ -22,8 +22,8 @@ _FOREIGN_SIGNS: dict[str, tuple[str, str]] = {
         "A line goes on for as long as a bracket is open.",
     ),
     **{
-        sign: (f"`{sign}` is not a sign of this language.", f"Write `{ours}`.")
-        for sign, ours in {
+        sign: (f"`{sign}` is not a sign of this language.", f"Write `{valid}`.")
+        for sign, valid in {
             "...": "..",
             "===": "==",
             "!==": "!=",
@@ -48,163 +48,161 @@ _GUILLEMETS = re.compile(r"[«»]([^«»\n]*)[«»]")
 _SINGLE_QUOTED = re.compile(r"['‘’`](?!``)([^\n]*?)['’`](?!\w)")
 
 
-def stray_letter(scene: Scene) -> Diagnostic | None:
-    token = scene.token
+def stray_letter(site: ErrorSite) -> Diagnostic | None:
+    token = site.token
     if CONTROL.match(token.text) and len(token.text) == 1:
         message = f"There is an invisible control character here (U+{ord(token.text):04X})."
-        return scene.blame(message, "Delete it, or type the line again.")
+        return site.error(message, "Delete it, or type the line again.")
     if INVISIBLE.fullmatch(token.text):
         message = f"An invisible character splits this word: {_described(token.text)}."
-        return scene.blame(message, "Type the word again.")
-    for each in scene.line:
-        if quoted := _GUILLEMETS.match(scene.source.text, each.start):
-            return _double_quotes(scene, quoted)
-    unclosed = [token for token in scene.line if token.text in QUOTES]
+        return site.error(message, "Type the word again.")
+    for each in site.line:
+        if quoted := _GUILLEMETS.match(site.source.text, each.start):
+            return _double_quotes(site, quoted)
+    unclosed = [token for token in site.line if token.text in QUOTES]
     if unclosed:
-        quotes = [token for token in scene.line if token.text[0] in QUOTES]
+        quotes = [token for token in site.line if token.text[0] in QUOTES]
         hint = 'End it with `"` on the same line. For a quote inside text, write `\\"`.'
-        return scene.blame("This text has no closing quote.", hint, quotes[:1])
-    quoted = _SINGLE_QUOTED.match(scene.source.text, token.start)
-    if quoted and not (scene.previous.is_word and scene.previous.end == token.start):
-        return _double_quotes(scene, quoted)
+        return site.error("This text has no closing quote.", hint, quotes[:1])
+    quoted = _SINGLE_QUOTED.match(site.source.text, token.start)
+    if quoted and not (site.previous.is_word and site.previous.end == token.start):
+        return _double_quotes(site, quoted)
     return None
 
 
-def _double_quotes(scene: Scene, quoted: re.Match[str]) -> Diagnostic:
+def _double_quotes(site: ErrorSite, quoted: re.Match[str]) -> Diagnostic:
     message = "Text and names take double quotes."
-    return Diagnostic(Span(scene.source, *quoted.span()), message, f'Write "{quoted[1].strip()}".')
+    return Diagnostic(Span(site.source, *quoted.span()), message, f'Write "{quoted[1].strip()}".')
 
 
 def _described(letter: str) -> str:
     return f"{unicodedata.name(letter, 'unnamed').lower()}, U+{ord(letter):04X}"
 
 
-def pasted_sign(scene: Scene) -> Diagnostic | None:
-    """Name a character that may look like one of ours, or like nothing at all."""
-    sign = scene.token.text
-    if scene.token.terminals or len(sign) != 1 or sign.isascii():
+def pasted_sign(site: ErrorSite) -> Diagnostic | None:
+    """Name a non-ASCII character, which may be invisible or look like a valid sign."""
+    sign = site.token.text
+    if site.token.terminals or len(sign) != 1 or sign.isascii():
         return None
     plain = unicodedata.normalize("NFKC", sign)
     hint = f"Write `{plain}`." if plain.isascii() else "Leave it out, or put it inside quotes."
-    return scene.blame(f"`{sign}` ({_described(sign)}) is not a sign of this language.", hint)
+    return site.error(f"`{sign}` ({_described(sign)}) is not a sign of this language.", hint)
 
 
-def foreign_sign(scene: Scene) -> Diagnostic | None:
-    text, token = scene.source.text, scene.token
+def foreign_sign(site: ErrorSite) -> Diagnostic | None:
+    text, token = site.source.text, site.token
     for sign, (message, hint) in _FOREIGN_SIGNS.items():
-        for start in (scene.previous.start, token.start):
-            if text.startswith(sign, start, scene.line[-1].end) and start + len(sign) > token.start:
-                return Diagnostic(Span(scene.source, start, start + len(sign)), message, hint)
-    if token.text in (";", ",", ".") and scene.following.is_layout:
-        return scene.blame(f"A line does not end with `{token.text}`.", "Leave it out.")
-    if token.is_layout and scene.previous.text == "." and scene.place > 1:
-        return scene.blame("A line does not end with `.`.", "Leave it out.", [scene.previous])
-    if token.is_layout and scene.words[-2:] in (["+", "+"], ["-", "-"]):
-        sign = scene.previous.text
+        for start in (site.previous.start, token.start):
+            if text.startswith(sign, start, site.line[-1].end) and start + len(sign) > token.start:
+                return Diagnostic(Span(site.source, start, start + len(sign)), message, hint)
+    if token.text in (";", ",", ".") and site.following.is_layout:
+        return site.error(f"A line does not end with `{token.text}`.", "Leave it out.")
+    if token.is_layout and site.previous.text == "." and site.place > 1:
+        return site.error("A line does not end with `.`.", "Leave it out.", [site.previous])
+    if token.is_layout and site.words[-2:] in (["+", "+"], ["-", "-"]):
+        sign = site.previous.text
         message = f"`{sign * 2}` is not a sign of this language."
-        return scene.blame(message, f"Write `{sign}= 1`.", scene.line[-2:])
+        return site.error(message, f"Write `{sign}= 1`.", site.line[-2:])
     return None
 
 
-def bracket(scene: Scene) -> Diagnostic | None:
-    token, opener = scene.token, scene.open_bracket
+def bracket(site: ErrorSite) -> Diagnostic | None:
+    token, opener = site.token, site.open_bracket
     if opener:
         closer = "]" if opener.text == "[" else ")"
         if token.text in (")", "]") and token.text != closer:
-            return scene.blame(
+            return site.error(
                 f"This `{token.text}` does not match its `{opener.text}`.", f"Write `{closer}`."
             )
-        if opener in open_brackets(scene.line):
+        if opener in open_brackets(site.line):
             hint = f"Add `{closer}` where it ends."
-            return scene.blame(f"This `{opener.text}` is never closed.", hint, [opener])
+            return site.error(f"This `{opener.text}` is never closed.", hint, [opener])
     elif token.text in (")", "]"):
-        return scene.blame(f"This `{token.text}` closes nothing.", "Remove it, or open it earlier.")
+        return site.error(f"This `{token.text}` closes nothing.", "Remove it, or open it earlier.")
     return None
 
 
-def dice_as_name(scene: Scene) -> Diagnostic | None:
-    token = scene.token
-    if not (token.is_dice and token.text[0] in "dD" and scene.accepts("NAME")):
+def dice_as_name(site: ErrorSite) -> Diagnostic | None:
+    token = site.token
+    if not (token.is_dice and token.text[0] in "dD" and site.accepts("NAME")):
         return None
     name = token.text.rstrip("(")
     hint = f"Pick another, such as `{name[0]}_{name[1:] or 1}`."
-    return scene.blame(f"`{name}` reads as dice, so it cannot be a name.", hint)
+    return site.error(f"`{name}` reads as dice, so it cannot be a name.", hint)
 
 
-def dice(scene: Scene) -> Diagnostic | None:
-    text, token = scene.source.text, scene.token
-    for start in (scene.previous.start, token.start):
+def dice(site: ErrorSite) -> Diagnostic | None:
+    text, token = site.source.text, site.token
+    for start in (site.previous.start, token.start):
         if found := _BAD_SIDES.match(text, start):
             message, hint = "A die needs at least one side.", "Give it 1 or more, as in `4d6`."
         elif (found := _SPLIT_DICE.match(text, start)) and " " in found[0]:
-            message, hint = (
-                "Dice are written without spaces.",
-                f"Write `{''.join(found.groups())}`.",
-            )
+            message = "Dice are written without spaces."
+            hint = f"Write `{''.join(found.groups())}`."
         elif found := _NO_SIDES.match(text, start):
             message, hint = f"`{found[0]}` does not say how many sides.", "Add them, as in `2d6`."
         else:
             continue
-        return Diagnostic(Span(scene.source, *found.span()), message, hint)
-    if token.is_dice and token.text[0] in "dD" and scene.previous.is_word:
-        hint = f"Write `({scene.previous.text}){token.text}`."
-        return scene.blame("A worked-out number of dice goes in brackets.", hint)
-    if scene.previous.is_dice and token.is_word and scene.following.text in ("\n", "+", "-"):
-        hint = f"To label the dice, write `{scene.previous.text}[{token.text}]`."
+        return Diagnostic(Span(site.source, *found.span()), message, hint)
+    if token.is_dice and token.text[0] in "dD" and site.previous.is_word:
+        hint = f"Write `({site.previous.text}){token.text}`."
+        return site.error("A worked-out number of dice goes in brackets.", hint)
+    if site.previous.is_dice and token.is_word and site.following.text in ("\n", "+", "-"):
+        hint = f"To label the dice, write `{site.previous.text}[{token.text}]`."
         if re.fullmatch(MODIFIER_PATTERN, token.text, re.IGNORECASE):
-            hint = f"Leave out the space: `{scene.previous.text}{token.text}`."
-        return scene.blame(f"`{token.text}` does not fit after dice.", hint)
+            hint = f"Leave out the space: `{site.previous.text}{token.text}`."
+        return site.error(f"`{token.text}` does not fit after dice.", hint)
     is_number = token.text.isdigit()
-    times = scene.previous.text + token.text if is_number else token.text
-    if re.fullmatch("[xX][0-9]+", times) or (times == "x" and scene.following.text.isdigit()):
-        return scene.blame("Multiply with `*`.", "Write it like `speed * 2`.")
+    times = site.previous.text + token.text if is_number else token.text
+    if re.fullmatch("[xX][0-9]+", times) or (times == "x" and site.following.text.isdigit()):
+        return site.error("Multiply with `*`.", "Write it like `speed * 2`.")
     return None
 
 
-def equals(scene: Scene) -> Diagnostic | None:
-    sign, line = scene.token.text, scene.line
-    if sign == "=" and scene.open_bracket and scene.stuck.position > 1:
-        before = scene.tokens[scene.stuck.position - 2]
-        if before.text in ("(", ",") and scene.open_bracket.terminals[0] == "_CALL":
-            hint = f"Write `{scene.previous.text}: {scene.following.text.strip() or '…'}`."
-            return scene.blame("A field takes a colon, not `=`.", hint)
-    if sign == "=" and scene.expects("=="):
-        return scene.blame("To compare, write `==`.", "A single `=` changes a value.")
-    if sign == "==" and scene.expects("="):
+def equals(site: ErrorSite) -> Diagnostic | None:
+    sign, line = site.token.text, site.line
+    if sign == "=" and site.open_bracket and site.stuck.position > 1:
+        before = site.tokens[site.stuck.position - 2]
+        if before.text in ("(", ",") and site.open_bracket.terminals[0] == "_CALL":
+            hint = f"Write `{site.previous.text}: {site.following.text.strip() or '…'}`."
+            return site.error("A field takes a colon, not `=`.", hint)
+    if sign == "=" and site.expects("=="):
+        return site.error("To compare, write `==`.", "A single `=` changes a value.")
+    if sign == "==" and site.expects("="):
         hint = "To test it, put `if` or `expect` first."
-        return scene.blame("To change a value, write a single `=`.", hint)
-    if sign == ":" and scene.expects("=") and scene.first in ("define", "let", "option", "result"):
-        return scene.blame(f"`{scene.first}` takes `=`, not a colon.", _with_equals(scene, 0))
-    if "state" in scene.words[:2] and scene.previous.text == ":" and not scene.token.is_layout:
-        return scene.blame("A state's starting value follows `=`.", _with_equals(scene, 1))
+        return site.error("To change a value, write a single `=`.", hint)
+    if sign == ":" and site.expects("=") and site.first in ("define", "let", "option", "result"):
+        return site.error(f"`{site.first}` takes `=`, not a colon.", _with_equals(site, 0))
+    if "state" in site.words[:2] and site.previous.text == ":" and not site.token.is_layout:
+        return site.error("A state's starting value follows `=`.", _with_equals(site, 1))
     comparisons = ("<", "<=", ">", ">=", "==", "!=")
-    if sign in comparisons and any(token.text in comparisons for token in line[: scene.place]):
-        if scene.wants_value:
+    if sign in comparisons and any(token.text in comparisons for token in line[: site.place]):
+        if site.wants_value:
             hint = "Name it each time, as in `speed > 1 and speed < 5`."
-            return scene.blame(f"`{sign}` has nothing before it to compare.", hint)
+            return site.error(f"`{sign}` has nothing before it to compare.", hint)
         hint = "Join them with `and`, as in `1 < speed and speed < 5`."
-        return scene.blame("Comparisons cannot be chained.", hint)
-    if scene.previous.text in ("is", "not") and "is" in scene.words[: scene.place][-2:]:
-        return scene.blame("`is` only tests a kind.", "To compare, write `==`, `!=`, `<` or `>`.")
+        return site.error("Comparisons cannot be chained.", hint)
+    if site.previous.text in ("is", "not") and "is" in site.words[: site.place][-2:]:
+        return site.error("`is` only tests a kind.", "To compare, write `==`, `!=`, `<` or `>`.")
     return None
 
 
-def _with_equals(scene: Scene, back: int) -> str:
-    colon = scene.place - back
-    return f"Write `{scene.text(scene.line[:colon])} = {scene.text(scene.line[colon + 1 :])}`."
+def _with_equals(site: ErrorSite, back: int) -> str:
+    colon = site.place - back
+    return f"Write `{site.text(site.line[:colon])} = {site.text(site.line[colon + 1 :])}`."
 
 
-def comma(scene: Scene) -> Diagnostic | None:
+def comma(site: ErrorSite) -> Diagnostic | None:
     # After a field's value the parser takes a comma, expecting a bound to follow.
-    token = scene.previous if scene.previous.text == "," and scene.expects("at") else scene.token
-    if _THOUSANDS.match(scene.source.text, token.start):
-        return scene.blame("A number is written without commas.", "Leave the comma out.", [token])
-    if token.text == "," and scene.words[1:2] == [":"] and not scene.open_bracket:
-        hint = f"Write `{scene.line[0].text}: [{scene.text(scene.line[2:])}]`."
-        return scene.blame("A list goes in square brackets.", hint, scene.line[2:])
+    token = site.previous if site.previous.text == "," and site.expects("at") else site.token
+    if _THOUSANDS.match(site.source.text, token.start):
+        return site.error("A number is written without commas.", "Leave the comma out.", [token])
+    if token.text == "," and site.words[1:2] == [":"] and not site.open_bracket:
+        hint = f"Write `{site.line[0].text}: [{site.text(site.line[2:])}]`."
+        return site.error("A list goes in square brackets.", hint, site.line[2:])
     starts_value = (
         token.is_word or token.is_dice or token.terminals[:1] in (("STRING",), ("NUMBER",))
     )
-    if starts_value and scene.expects(",") and (scene.open_bracket or scene.first == "enum"):
-        return scene.blame(f"A comma is missing before `{scene.text([token])}`.", "Add it.")
+    if starts_value and site.expects(",") and (site.open_bracket or site.first == "enum"):
+        return site.error(f"A comma is missing before `{site.text([token])}`.", "Add it.")
     return None

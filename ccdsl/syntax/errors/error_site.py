@@ -6,7 +6,6 @@ from functools import cached_property
 from ccdsl.errors import Diagnostic, Span
 from ccdsl.names import name_key
 from ccdsl.syntax.backtracking import Parse, Stuck, parse_tree
-from ccdsl.syntax.grammar import keywords_among
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.words import KEYWORDS, RESERVED
 
@@ -14,7 +13,7 @@ _LONGEST_QUOTE = 60
 _ENDS_NAME = RESERVED | {"anyway", "as", "choosing", "default", "like", "once", "overruling"}
 
 
-class Scene:
+class ErrorSite:
     """`token` is the one that did not fit, and `place` is its index in `line`."""
 
     def __init__(self, parse: Parse, stuck: Stuck, names: Container[str] = ()) -> None:
@@ -26,10 +25,9 @@ class Scene:
         self.token = tokens[stuck.position]
         self.previous = tokens[max(stuck.position - 1, 0)]
         self.following = tokens[min(stuck.position + 1, len(tokens) - 1)]
-        start, end = self.line_bounds(stuck.position)
-        self.line_start = start
-        self.line = tokens[start:end] or [self.token]
-        self.place = stuck.position - start
+        self.line_start, end = self.line_bounds(stuck.position)
+        self.line = tokens[self.line_start : end] or [self.token]
+        self.place = stuck.position - self.line_start
         self.words = [token.text.lower() for token in self.line]
         self.first = self.words[0]
 
@@ -57,18 +55,12 @@ class Scene:
         return token.text.lower() in KEYWORDS
 
     def gets_further_with(self, keyword: str) -> bool:
-        """Tell whether the line would read better if it opened with this keyword."""
+        """Tell whether the line would parse further if it opened with this keyword."""
         tokens = self.tokens.copy()
         tokens[self.line_start] = self.line[0].read_as(f'"{keyword}"')
         faults = parse_tree(tokens, self.start).faults
         read = range(self.line_start, self.stuck.position + 1)
         return not any(each.position in read for each in faults)
-
-    def expected_words(self) -> list[str]:
-        return sorted(keywords_among(self.stuck.expected))
-
-    def opening_words(self) -> list[str]:
-        return sorted(keywords_among(self.stuck.openers))
 
     @property
     def wants_value(self) -> bool:
@@ -78,9 +70,9 @@ class Scene:
     def statement(self) -> list[Token]:
         """The innermost one-line statement around the stuck token, as far as the line's end."""
         start = depth = 0
+        opens_block = self.first in KEYWORDS and self.first not in ("add", "state")
         for place, token in enumerate(self.line[: self.place]):
             depth += token.opens - token.closes
-            opens_block = self.first in KEYWORDS and self.first not in ("add", "state")
             if token.text == ":" and not depth and opens_block:
                 start = place + 1
         return self.line[start:] or self.line
@@ -112,12 +104,12 @@ class Scene:
         return place == self.place or (before.end == after.start and before.text != ")")
 
     def text(self, tokens: list[Token]) -> str:
-        """Return tokens as they were typed, shortened if they would swamp a message."""
+        """Return tokens as they were typed, shortened if they are too long for a message."""
         text = self.source.text[tokens[0].start : tokens[-1].end] if tokens else ""
         text = " ".join(text.split())
         return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
 
-    def blame(self, message: str, hint: str | None, at: list[Token] | None = None) -> Diagnostic:
+    def error(self, message: str, hint: str | None, at: list[Token] | None = None) -> Diagnostic:
         at = at or [self.token]
         return Diagnostic(Span(self.source, at[0].start, at[-1].end), message, hint)
 
