@@ -47,10 +47,10 @@ def to_data(formula: Formula) -> object:
     return ["chain", formula.operators, *map(to_data, formula.operands)]
 
 
-def from_data(data: object, read_tail: TailReader = read_modifiers) -> Formula:
+def from_data(data: object) -> Formula:
     """Rebuild a formula, or raise ValueError if `to_data` could not have given this."""
     try:
-        return _read(data, MAX_DEPTH, read_tail)
+        return _read(data, MAX_DEPTH, read_modifiers)
     except Error as error:
         raise ValueError(error.diagnostics[0].message) from error
 
@@ -103,9 +103,9 @@ def _read_roll(data: object, read_tail: TailReader) -> Roll:
     try:
         match data:
             case [formula, int(total)]:
-                return stated(from_data(formula, read_tail), total)
+                return stated(_read(formula, MAX_DEPTH, read_tail), total)
             case [formula, list(faces)] if all(type(face) is int for face in faces):
-                return roll(from_data(formula, read_tail), Replay(faces))
+                return roll(_read(formula, MAX_DEPTH, read_tail), Replay(faces))
     except Error as error:
         raise ValueError(error.diagnostics[0].message) from error
     raise ValueError("this is not a roll")

@@ -110,10 +110,11 @@ def read_unjoined(text: str, head: str = "") -> tuple[Modifier, ...]:
     while place < len(text):
         piece = _PIECE.match(text, place)
         if not piece and text[place] == "p" and modifiers and modifiers[-1].kind in EXPLODING:
+            thrown = head.lower().rpartition("d")[0] or "1"
             raise mistake(
                 "There is no modifier for penetrating dice, which lose 1 on each added die.",
                 f"Write `{head}{text[:place]}` to explode without the loss. For the loss, write "
-                f"`let pool = {head}!` and then `pool - count pool.faces + {_count(head)}`.",
+                f"`let pool = {head}!` and then `pool - count pool.faces + {thrown}`.",
             )
         if not piece:
             raise mistake(
@@ -134,10 +135,6 @@ def read_unjoined(text: str, head: str = "") -> tuple[Modifier, ...]:
             raise mistake(f"Dice can have at most {MAX_MODIFIERS} modifiers.")
         place = piece.end()
     return tuple(modifiers)
-
-
-def _count(head: str) -> str:
-    return head.lower().rpartition("d")[0] or "1"
 
 
 def _read_one(word: str, comparison: str, digits: str, dice: str) -> Modifier:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.backtracking import Parse, Stuck
-from ccdsl.syntax.parser import parse_command, parse_pack, try_command, try_declaration
+from ccdsl.syntax.parser import declaration_parser, parse_command, parse_pack, try_command
 from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.spacing import space_in_command, space_in_rule, spelt
 from ccdsl.syntax.splitting import indentation, split_commands, whole
@@ -89,7 +89,7 @@ def _may_hold_name(parse: Parse) -> bool:
 def _lines(span: Span, depth: int, are_commands: bool) -> Iterator[_Line]:
     was_block = False
     for part in split_commands(span):
-        parse = try_command(part, ()) if are_commands else try_declaration(part)
+        parse = try_command(part, ()) if are_commands else declaration_parser(part)
         is_block = not are_commands and "\n" in part.text
         if any(token.problem for token in parse.tokens):
             lines = _untouched(part, depth)

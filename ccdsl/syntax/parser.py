@@ -37,7 +37,7 @@ def parse_pack(source: Source) -> tuple[tuple[n.Declaration, ...], list[Diagnost
     mistakes: list[Diagnostic] = []
     latest: list[Diagnostic] = []
     for span in split_commands(whole(source)):
-        parse = try_declaration(span)
+        parse = declaration_parser(span)
         if isinstance(parse.node, n.Declaration):
             declarations.append(parse.node)
             latest = []
@@ -106,7 +106,7 @@ def _parse(source: Source, tokens: list[Token], start: Start) -> Parse:
     return Parse(source, tokens, start, *build(parse_tree(tokens, start), source, _BUILDERS))
 
 
-def try_declaration(span: Span, names: Container[str] = ()) -> Parse:
+def declaration_parser(span: Span, names: Container[str] = ()) -> Parse:
     return _parse(span.source, scan(span, names, is_command=False), "declaration")
 
 
@@ -116,7 +116,7 @@ def try_command(span: Span, names: Container[str]) -> Parse:
     failed = []
     for start in _readings(tokens, names):
         if start == "declaration":
-            parse = try_declaration(span, names)
+            parse = declaration_parser(span, names)
         else:
             parse = _parse(span.source, tokens, start)
         if isinstance(parse.node, n.Thing) and not (parse.node.members or parse.node.like):

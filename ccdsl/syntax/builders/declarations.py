@@ -22,12 +22,9 @@ def pack_header(span: Span, name: n.Name, title: Token | None) -> n.PackHeader:
     return n.PackHeader(span, name, texts.name(span, title).text if title else None)
 
 
-def use_path(span: Span, path: Token) -> n.Use:
-    return n.Use(span, texts.file(span, path), is_path=True)
-
-
-def use_name(span: Span, name: Token) -> n.Use:
-    return n.Use(span, texts.name(span, name), is_path=False)
+def use(span: Span, token: Token) -> n.Use:
+    is_path = "NAME" not in token.terminals
+    return n.Use(span, (texts.file if is_path else texts.name)(span, token), is_path)
 
 
 def body_text(span: Span, body: Token) -> Span:

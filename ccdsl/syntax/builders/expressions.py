@@ -27,12 +27,9 @@ def decimal(span: Span, token: Token) -> n.Decimal:
     return n.Decimal(span, Fraction(token.text))
 
 
-def integer(span: Span, token: Token) -> int:
-    return int(token.text)
-
-
-def negative_integer(span: Span, token: Token) -> int:
-    return -int(token.text)
+@takes_keywords
+def integer(span: Span, *sign_and_digits: Token) -> int:
+    return int("".join(token.text for token in sign_and_digits))
 
 
 def plus(span: Span, operand: n.Expr) -> n.Expr:

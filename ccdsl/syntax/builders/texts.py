@@ -29,10 +29,6 @@ def name(span: Span, token: Token) -> n.Name:
 
 
 @takes_keywords
-def keyword_name(span: Span, token: Token) -> n.Name:
-    return n.Name(span, token.text)
-
-
 def phrase(span: Span, *tokens: Token) -> n.Name:
     return n.Name(span, " ".join(token.text for token in tokens))
 
