@@ -19,7 +19,7 @@ from ccdsl.compile.units import Compiled, Unit, Variant, placed
 from ccdsl.engine import operations
 from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
-from ccdsl.engine.game import CancelAction, Game, too_deep
+from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.records import Codec, Record
 from ccdsl.engine.trace import Trace
 from ccdsl.engine.values.modifiers import Change
@@ -82,7 +82,7 @@ class Session:
         game.functions["reached"] = self.reached.add
         game.functions["reached modifier"] = self._reach_modifier
         game.functions.update(program.unit.load(game.functions))
-        self._blocks = {
+        self._blocks: dict[BlockDef, Compiled] = {
             block: game.functions[name] for block, name in program.ruleset.blocks.items()
         }
         game.compile_block = self._block
@@ -117,16 +117,14 @@ class Session:
         unit = compile_unit(command.functions, self.game.ruleset, self.program.variant)
         functions = unit.load(self.game.functions)
         self._blocks.update({block: functions[name] for block, name in command.blocks.items()})
-        function: Compiled = functions["command"]
-        return function
+        return functions["command"]
 
     def _block(self, block: BlockDef) -> Compiled:
         if block not in self._blocks:
             from ccdsl.check.typed import check_block
 
             self._blocks[block] = self._load(check_block(block, self.game.ruleset))
-        function: Compiled = self._blocks[block]
-        return function
+        return self._blocks[block]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -140,8 +138,6 @@ class Session:
         except BaseException as failure:
             game.rollback(mark)
             game.interrupted()
-            if isinstance(failure, Error):
+            if isinstance(failure, Error | RecursionError):
                 raise placed(failure) from None
-            if isinstance(failure, RecursionError):  # Python's limit came before the game's.
-                raise placed(too_deep().with_traceback(failure.__traceback__)) from None
             raise

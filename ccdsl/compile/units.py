@@ -15,6 +15,7 @@ from weakref import WeakValueDictionary
 
 import attrs
 
+from ccdsl.engine.game import too_deep
 from ccdsl.errors import Error, Span
 
 # The four ways to compile the same rules. `traced` records narration in `game.trace`; the others
@@ -75,8 +76,10 @@ def _sites(traceback: TracebackType | None) -> list[Site]:
     return sites
 
 
-def placed(error: Error) -> Error:
+def placed(error: Error | RecursionError) -> Error:
     """Point an error from running code at the command, and at the rule where it arose."""
+    if isinstance(error, RecursionError):  # Python's limit came before the game's.
+        error = too_deep().with_traceback(error.__traceback__)
     sites = _sites(error.__traceback__)
     if not sites:
         return error

@@ -88,10 +88,8 @@ class Game:
         self.stages = {
             name: Stage(name, slots, self.functions) for name, slots in ruleset.stages.items()
         }
-        self.field_stages, self.change_stages = (
-            self._stages_of("field "),
-            self._stages_of("change "),
-        )
+        self.field_stages = self._stages_of("field ")
+        self.change_stages = self._stages_of("change ")
         self.followed = {*self.change_stages, *ruleset.bound_inputs, *ruleset.modifier_inputs}
         for rule in ruleset.rules:
             self.stages[rule.stage].listeners[rule, None] = None

@@ -70,8 +70,6 @@ class Sampled(Unattended):
         self.roll = dice.quick_roller(self.generator)  # type: ignore[method-assign]
 
     def reroll(self, roll: dice.Roll, which: Which, roller: Thing | None) -> dice.Roll:
-        return (
-            self.roll(roll.formula, roller)
-            if which == "all"
-            else dice.reroll(roll, which, self.faces)
-        )
+        if which == "all":
+            return self.roll(roll.formula, roller)
+        return dice.reroll(roll, which, self.faces)

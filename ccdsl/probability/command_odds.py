@@ -8,17 +8,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
 import attrs
 
-from ccdsl.dice import FacesNeeded, Formula, Roll
+from ccdsl.dice import FacesNeeded
 from ccdsl.dice.distribution import Distribution, TooLarge
 from ccdsl.dice.weights import Weights, mixed
 from ccdsl.engine.actions.commands import Unmet
-from ccdsl.engine.things import Thing
+from ccdsl.engine.bookkeeping import IDS, TIMER_COUNT
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error
 from ccdsl.limits import MAX_STEPS
@@ -67,22 +68,13 @@ def find_odds(bench: Workbench, stages: Sequence[Stage]) -> Findings:
     """The bench is left as it was found."""
     try:
         # One plain run finds an endless loop before the whole budget is spent on following it.
-        _Sampling(bench, stages).play_once()
-    finally:
-        bench.game.rollback(0)
-    explorer = Explorer(budgets.EXACT)
-    for keeps_faces in (False, True):
-        try:
-            return _Exact(bench, stages, explorer, keeps_faces).findings()
-        except FacesNeeded:
-            if keeps_faces:
-                raise
-        except TooLarge:
-            break
-        finally:
-            bench.game.rollback(0)
-    try:
-        return _Sampling(bench, stages).findings()
+        _Sampling(bench, stages, Sampled(0)).play_once()
+        explorer = Explorer(budgets.EXACT)
+        with suppress(TooLarge):
+            with suppress(FacesNeeded):
+                return _Exact(bench, stages, explorer).findings(keeps_faces=False)
+            return _Exact(bench, stages, explorer).findings(keeps_faces=True)
+        return _Sampling(bench, stages, Sampled(0)).findings()
     finally:
         bench.game.rollback(0)
 
@@ -101,6 +93,7 @@ class _StageRunner:
 
     def __init__(self, bench: Workbench, stages: Sequence[Stage], chance: Unattended) -> None:
         self.bench, self.game, self.stages = bench, bench.game, stages
+        self.game.rollback(0)  # Takes back what an earlier attempt left.
         self.game.chance = self.chance = chance
         self.steps = 0
         self._setbacks: dict[tuple[int, int], Setback] = {}
@@ -143,16 +136,11 @@ class _StageRunner:
 
 
 class _Exact(_StageRunner):
-    def __init__(
-        self, bench: Workbench, stages: Sequence[Stage], explorer: Explorer, keeps_faces: bool
-    ) -> None:
+    def __init__(self, bench: Workbench, stages: Sequence[Stage], explorer: Explorer) -> None:
         super().__init__(bench, stages, Explored(explorer))
         self.explorer = explorer
-        commands = (getattr(stage.command, "command", stage.command) for stage in stages)
-        names_timers = any(isinstance(command, nodes.EndTimer) for command in commands)
-        self._origin_now = partial(Origin.of, bench.game, keeps_faces, names_timers)
 
-    def findings(self) -> Findings:
+    def findings(self, keeps_faces: bool) -> Findings:
         """Run the first commands only once if they roll nothing, and explore from there."""
         game, first = self.game, 0
         while (
@@ -161,10 +149,13 @@ class _Exact(_StageRunner):
             and self._ran_without_dice(first)
         ):
             first += 1
+        commands = (getattr(stage.command, "command", stage.command) for stage in self.stages)
+        names_timers = any(isinstance(command, nodes.EndTimer) for command in commands)
+        last_id, last_timer = IDS.of(game.world), TIMER_COUNT.of(game.world)
+        self.origin = Origin(last_id, last_timer, keeps_faces, names_timers)
         fixed = game.journal[:]
         game.journal.clear()
         try:
-            self.origin = self._origin_now()
             return self._explore(first)
         finally:
             game.journal[:0] = fixed
@@ -219,22 +210,7 @@ class _Exact(_StageRunner):
         return values, setbacks, Snapshot(self.game, self.origin)
 
 
-class _Metered(Sampled):
-    """Corrects the cost estimate: the engine counts each die as a step, but a die costs less."""
-
-    adjustment = 0.0
-
-    def roll(self, formula: Formula, roller: Thing | None) -> Roll:
-        rolled = super().roll(formula, roller)
-        self.adjustment += budgets.cost_of(rolled) + (1 - rolled.cost) * _STEP_COST
-        return rolled
-
-
 class _Sampling(_StageRunner):
-    def __init__(self, bench: Workbench, stages: Sequence[Stage]) -> None:
-        self._meter = _Metered(0)
-        super().__init__(bench, stages, self._meter)
-
     def play_once(self) -> list[Hashable]:
         seen = []
         for number in range(len(self.stages)):
@@ -248,9 +224,7 @@ class _Sampling(_StageRunner):
         counts: list[Counter[Hashable]] = [Counter() for stage in self.stages for _ in stage.values]
         overhead = (len(self.stages) + len(counts)) * _COMMAND_COST
         samples = 0
-        while budgets.affords_a_sample(
-            samples, samples * overhead + self.steps * _STEP_COST + self._meter.adjustment
-        ):
+        while budgets.affords_a_sample(samples, samples * overhead + self.steps * _STEP_COST):
             samples += 1
             for count, value in zip(counts, self.play_once(), strict=True):
                 count[getattr(value, "total", value)] += 1

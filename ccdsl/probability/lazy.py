@@ -83,7 +83,6 @@ class Lazy:
     """`unknown + offset`. A comparison splits the path in two; `int` splits it into values."""
 
     __slots__ = ("explorer", "offset", "unknown")
-    denominator = 1
 
     def __init__(self, explorer: PathSearch, unknown: Unknown, offset: int = 0) -> None:
         self.explorer = explorer
@@ -119,17 +118,9 @@ class Lazy:
     def __abs__(self) -> Lazy:
         return self._apply(_magnitude, self.operand(), 0)
 
-    def __divmod__(self, other: Number) -> tuple[Number, Number]:
-        return self // other, self % other
-
-    def __rdivmod__(self, other: Number) -> tuple[Number, Number]:
-        return other // self, other % self
-
     __radd__ = __add__
-    __floor__ = __ceil__ = __trunc__ = __round__ = __pos__
     __mul__, __rmul__ = _operators(operator.mul)
     __floordiv__, __rfloordiv__ = _operators(operator.floordiv)
-    __truediv__, __rtruediv__ = _operators(operator.truediv)
     __mod__, __rmod__ = _operators(operator.mod)
     __pow__, __rpow__ = _operators(operator.pow)
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
@@ -155,13 +146,6 @@ class Lazy:
     def __repr__(self) -> str:
         return f"<Lazy from {self.unknown.low} to {self.unknown.high}, plus {self.offset}>"
 
-    def bit_length(self) -> int:
-        return int(self).bit_length()
-
-    @property
-    def numerator(self) -> Lazy:
-        return +self
-
     def operand(self) -> Unknown:
         """Give the whole number as one unknown, with its offset."""
         if not self.offset:
@@ -186,9 +170,7 @@ class Lazy:
         first, second = (
             each.operand() if isinstance(each, Lazy) else int(each) for each in (left, right)
         )
-        if function is operator.truediv or (
-            function is operator.pow and (right < 0 or not _is_modest_power(first, second))
-        ):
+        if function is operator.pow and (right < 0 or not _is_modest_power(first, second)):
             return function(int(left), int(right))
         return self._apply(function, first, second)
 

@@ -28,11 +28,6 @@ class Origin:
     keeps_faces: bool
     keeps_timer_numbers: bool
 
-    @classmethod
-    def of(cls, game: Game, keeps_faces: bool, keeps_timer_numbers: bool) -> Origin:
-        world = game.world.data
-        return cls(world[IDS.key], world.get(TIMER_COUNT.key, 0), keeps_faces, keeps_timer_numbers)
-
 
 class Snapshot:
     """Taken while the path runs, since a lazy number inside a list or a new thing must split it.

@@ -11,7 +11,7 @@ import attrs
 from ccdsl.compile.units import placed
 from ccdsl.engine.actions import commands
 from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, TURNS, WATCHES
-from ccdsl.engine.game import CancelAction, Game, too_deep
+from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
@@ -72,13 +72,11 @@ class Arena:
         fighters = game.creatures()
         try:
             rounds = self._play(tally)
-        except Refusal as refusal:
+        except (Refusal, RecursionError) as failure:
             game.interrupted()
-            raise placed(refusal) from None
-        except RecursionError as failure:
-            game.interrupted()
-            raise placed(too_deep().with_traceback(failure.__traceback__)) from None
-        standing = self._sides_standing()
+            raise placed(failure) from None
+        able = [one for one in game.creatures() if not self._is_out[one.shape](one)]
+        standing = set(self._sides(able))
         tally.runs += 1
         tally.stalled += len(standing) > 1
         tally.rounds[min(world[ROUND.key] - rounds, MOST_ROUNDS)] += 1
@@ -161,10 +159,6 @@ class Arena:
     def _sides(self, creatures: Iterable[Thing]) -> list[str]:
         return [fields.read(self.game, creature, "side") for creature in creatures]
 
-    def _sides_standing(self) -> set[str]:
-        standing = [one for one in self.game.creatures() if not self._is_out[one.shape](one)]
-        return set(self._sides(standing))
-
     def _is_contested(self) -> bool:
         """Tell whether two sides stand. This is hot, so the pair found last time is tried first."""
         game = self.game
@@ -183,14 +177,12 @@ class Arena:
             is_out = self._is_out[creature.shape]
             if not (standing and side == standing[1]) and not is_out(creature):
                 if standing:
-                    self._remember(standing[0], creature)
+                    if "side" not in game.field_stages:
+                        one = standing[0]
+                        self._opponents = one, creature, self._is_out[one.shape], is_out
                     return True
                 standing = creature, side
         return False
-
-    def _remember(self, one: Thing, other: Thing) -> None:
-        if "side" not in self.game.field_stages:
-            self._opponents = one, other, self._is_out[one.shape], self._is_out[other.shape]
 
     def require_a_fight(self, always_begins_so: bool) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""

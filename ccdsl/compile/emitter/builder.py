@@ -80,13 +80,6 @@ class Builder:
         name = self._borrowed[len(self.constants) - 1] = f"constant {len(self.constants)}"
         return self.name(name)
 
-    def twice(self, value: ast.expr) -> tuple[ast.expr, ast.expr]:
-        """Return code that evaluates a value, and code that reads it again afterwards."""
-        if isinstance(value, ast.Name | ast.Constant):
-            return value, value
-        name = self.temporary()
-        return self.bind(name, value), self.name(name)
-
     def temporary(self) -> str:
         self._held += 1
         return f"temporary {self._held}"

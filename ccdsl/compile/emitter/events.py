@@ -21,10 +21,7 @@ def nested(
     py: Builder, body: Code, steps: int, cleanup: Code | None = None, is_action: bool = False
 ) -> Code:
     """Count the body towards the limits on depth and steps."""
-
-    def depth() -> ast.expr:
-        return py.attribute("game", "depth")
-
+    depth = partial(py.attribute, "game", "depth")
     too_deep = py.operation(depth(), ">", py.constant(MAX_DEPTH))
     too_long = py.operation(py.attribute("game", "steps"), "<", py.constant(0))
     refuse = [py.do(py.call(py.attribute("game", "exceeded")))]
@@ -173,13 +170,10 @@ def _prepare(py: Builder, event: EventDef) -> Code:
     code = _if_hooked(py, f"forbid {event.key}", [each])
     for role in event.roles:
         if role.type.required == NUMBER:
-            is_dice = py.negation(py.is_int(event_slot(py, role)))
-            is_dice = py.logic(
-                "and", is_dice, py.operation(event_slot(py, role), "is not", py.constant(None))
-            )
-            code.append(
-                py.when(is_dice, [py.do(pending(py, py.name(ir.EVENT), event, role.index))])
-            )
+            is_given = py.operation(event_slot(py, role), "is not", py.constant(None))
+            is_dice = py.logic("and", py.negation(py.is_int(event_slot(py, role))), is_given)
+            roll = py.do(pending(py, py.name(ir.EVENT), event, role.index))
+            code.append(py.when(is_dice, [roll]))
     code += _if_hooked(py, f"modify {event.key}", [py.do(py.run("modify", "hooks", ir.EVENT))])
     code += _overrule(py, "overrule_state", event)
     return code + _if_hooked(py, f"before {event.key}", _before(py, event))

@@ -2,6 +2,7 @@
 
 import ast
 from functools import partial
+from typing import assert_never
 
 from ccdsl.compile.emitter.builder import Builder
 from ccdsl.engine.registry import name_of
@@ -71,7 +72,7 @@ def expression(py: Builder, node: ir.Expr) -> ast.expr:
             return py.run("overruled", *arguments)
         case ir.Overruled():
             return emit(node.value)
-    raise TypeError(node)
+    assert_never(node)
 
 
 def _call(py: Builder, node: ir.Call) -> ast.expr:
@@ -107,14 +108,13 @@ def _slot(py: Builder, node: ir.Slot) -> ast.expr:
     event, index = expression(py, node.event), py.constant(node.index)
     if not (node.pending or node.maybe_absent):
         return py.item(event, index)
-    absent = py.constant(blank(node.type))
     if node.pending:
         rolled = pending(py, event, node.of, node.index, blank(node.type))
         if node.maybe_absent:
             return rolled
         return py.either(py.is_int(py.item(event, index)), py.item(event, index), rolled)
-    event, again = py.twice(event)
-    return py.either(event, py.item(again, index), absent)
+    name = py.temporary()
+    return py.either(py.bind(name, event), py.item(name, index), py.constant(blank(node.type)))
 
 
 def pending(

@@ -2,6 +2,7 @@
 
 import ast
 from functools import partial
+from typing import assert_never
 
 from ccdsl.compile.emitter.builder import Builder, Code
 from ccdsl.compile.emitter.expressions import expression, keys_of, owner_of
@@ -10,28 +11,24 @@ from ccdsl.model import ir
 _LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursion.
 
 
+def _alternatives(node: ir.Statement) -> list[ir.Block]:
+    """Return the blocks of which a statement runs one in its own place. A loop has none."""
+    if isinstance(node, ir.If):
+        return [*(body for _, body in node.branches), node.otherwise]
+    return [node.body] if isinstance(node, ir.Reaction) else []
+
+
 def size(body: ir.Block) -> int:
     """Count the written statements that one pass may run. Loops count their own."""
-    by_place = {node.span.start: node for node in body[::-1]}
-    return sum(
-        max(size(body) for body in (*(b for _, b in node.branches), node.otherwise)) or 1
-        if isinstance(node, ir.If)
-        else size(node.body)
-        if isinstance(node, ir.Reaction)
-        else 1
-        for node in by_place.values()
-    )
+    total = 0
+    for node in {node.span.start: node for node in body[::-1]}.values():
+        largest = max(map(size, _alternatives(node)), default=0)
+        total += largest if isinstance(node, ir.Reaction) else largest or 1
+    return total
 
 
 def stops(body: ir.Block) -> bool:
-    return any(
-        any(map(stops, (*(body for _, body in node.branches), node.otherwise)))
-        if isinstance(node, ir.If)
-        else stops(node.body)
-        if isinstance(node, ir.Reaction)
-        else isinstance(node, ir.Stop)
-        for node in body
-    )
+    return any(isinstance(node, ir.Stop) or any(map(stops, _alternatives(node))) for node in body)
 
 
 def block(py: Builder, body: ir.Block) -> Code:
@@ -100,7 +97,7 @@ def _statement(py: Builder, node: ir.Statement) -> Code:
             failed = [] if node.excused else [py.do(py.run("not_refused"))]
             attempt = py.attempt(block(py, node.body), None, ("Refusal", recover), failed)
             return [py.assign(mark, py.run("checkpoint")), attempt]
-    raise TypeError(node)
+    assert_never(node)
 
 
 def _if(py: Builder, node: ir.If) -> Code:

@@ -146,16 +146,15 @@ def accepted(question: Question, answer: object) -> object:
 
     if answer is question.default:
         return answer
-    if question.form == "may" or (question.form == "choose" and not isinstance(answer, dict)):
-        if question.form == "choose":
-            return option(answer)
-        if isinstance(answer, bool):
-            return answer
-    elif question.form == "choose many" and isinstance(answer, tuple):
+    if question.form == "may" and isinstance(answer, bool):
+        return answer
+    if question.form == "choose" and not isinstance(answer, dict):
+        return option(answer)
+    if question.form == "choose many" and isinstance(answer, tuple):
         if len(answer) != count:
             raise refusal(f"`{name}` takes {count} picks, not {len(answer)}.", f"Pick {count}.")
         return tuple(map(option, answer))
-    elif question.form == "allot" and isinstance(answer, dict):
+    if question.form == "allot" and isinstance(answer, dict):
         if any(share < 0 for share in answer.values()):
             raise refusal(f"No share of `{name}` can be negative.", "Give each 0 or more.")
         if (total := sum(answer.values())) != count:

@@ -6,18 +6,13 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from ccdsl.engine.game import CancelAction, Game
-from ccdsl.engine.registry import Effect, helper, operation
+from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import holdings
-from ccdsl.engine.things import Event, Thing
+from ccdsl.engine.things import Thing
 from ccdsl.errors import Diagnostic, Impossible, refusal
 from ccdsl.names import listing
 
 _WAIVER = "To allow it this once, add `anyway` to the command."
-
-
-@helper()
-def slot_of(event: Event | None, index: int, absent: object) -> object:
-    return absent if event is None else event[index]
 
 
 @operation(Effect.REFUSES)

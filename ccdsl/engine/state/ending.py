@@ -13,7 +13,8 @@ from ccdsl.errors import refusal
 @operation(Effect.ALL)
 def end(game: Game, thing: Thing, asked: bool) -> None:
     if thing.shape.is_creature:
-        remove(game, thing, asked)
+        if LIVE.of(thing):
+            game.functions["event remove"](thing, asked)
     elif thing.me and thing.parent and LIVE.of(thing):
         holder = thing.parent
         if any(thing in things_in(holder.data[key]) for key in holder.shape.holdings):
@@ -58,8 +59,3 @@ def end_parked(game: Game, thing: Thing) -> None:
             game.write(holder, key, back)
     game.unset(thing, DISPLACED)
     holdings.retire(game, thing)
-
-
-def remove(game: Game, creature: Thing, asked: bool) -> None:
-    if LIVE.of(creature):
-        game.functions["event remove"](creature, asked)

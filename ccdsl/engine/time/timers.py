@@ -121,14 +121,9 @@ def _run(game: Game, timer: Timer) -> Any:
             raise
         hint = f"This comes from timer {timer.number}; `end timer {timer.number}` drops it."
         first, *rest = error.diagnostics
-        hints = (
-            " ".join(filter(None, (first.hint, hint)))
-            if "end timer" not in (first.hint or "")
-            else first.hint
-        )
-        raise Refusal(attrs.evolve(first, hint=hints), *rest).with_traceback(
-            error.__traceback__
-        ) from None
+        if "end timer" not in (first.hint or ""):
+            first = attrs.evolve(first, hint=" ".join(filter(None, (first.hint, hint))))
+        raise Refusal(first, *rest).with_traceback(error.__traceback__) from None
 
 
 def fire(game: Game, owner: Thing, timer: Timer) -> None:
