@@ -339,7 +339,7 @@ Node = Expr | Statement | Guard | AnyFunction
 _EXPRESSIONS, _STATEMENTS = frozenset(get_args(Expr)), frozenset(get_args(Statement))
 _NODES = frozenset(get_args(Node))
 _FIELDS = {kind: [field.name for field in attrs.fields(kind)] for kind in _NODES}
-_BRANCHES, _LEAVES = _NODES | {tuple}, (Const, Local)
+_BRANCHES = (_NODES | {tuple}) - {Const, Local}
 _N = TypeVar("_N", bound=Node)
 
 
@@ -371,17 +371,16 @@ def rewrite(
 
     def children(part: Any) -> Any:
         old = part if type(part) is tuple else [getattr(part, f) for f in _FIELDS[type(part)]]
-        new = [visit(each) if type(each) in _BRANCHES else each for each in old]
+        new = []
+        for each in old:  # One frame a level, so that the deepest nesting allowed fits the stack.
+            kind = type(each)
+            inner = children(each) if kind in _BRANCHES else each
+            if kind in _EXPRESSIONS:
+                inner = change(inner)
+            new.append(change_statement(inner) if kind in _STATEMENTS else inner)
         if all(map(operator.is_, old, new)):
             return part
         return tuple(new) if type(part) is tuple else type(part)(*new)
-
-    def visit(part: Any) -> object:
-        kind = type(part)
-        part = part if kind in _LEAVES else children(part)
-        if kind in _EXPRESSIONS:
-            return change(part)
-        return change_statement(part) if kind in _STATEMENTS else part
 
     rewritten: _N = children(node)
     return rewritten
