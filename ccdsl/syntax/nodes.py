@@ -96,6 +96,8 @@ class Labelled(Node):
 
     operand: Expr
     label: str
+    label_span: Span = attrs.field(eq=False, repr=False)  # Without any brackets.
+    has_brackets: bool = attrs.field(eq=False, repr=False)
 
 
 @_node
@@ -150,6 +152,7 @@ class Link(Node):
     operator: Arithmetic
     operand: Expr
     rounding: Rounding = "down"
+    says_rounded: bool = attrs.field(default=False, eq=False, repr=False)
 
 
 @_node

@@ -72,18 +72,16 @@ def _names_a_value(scope: Scope, name: nodes.Name) -> bool:
 
 def labelled(scope: Scope, node: nodes.Labelled, want: Type | None) -> ir.Expr:
     found = inference.infer(scope, node.operand, DICE)
-    if not node.span.text.endswith("]"):
-        word = Span(node.span.source, node.span.end - len(node.label), node.span.end)
-        if _names_a_value(scope, nodes.Name(word, node.label)):
+    if not node.has_brackets:
+        if _names_a_value(scope, nodes.Name(node.label_span, node.label)):
             hint = (
                 "Put a sign such as `+`, or a word such as `to`, before it. "
                 f"For a label, write `[{node.label}]`."
             )
-            return scope.report(word, f"`{node.label}` does not fit after dice.", hint)
+            return scope.report(node.label_span, f"`{node.label}` does not fit after dice.", hint)
     elif found.type.required.tag in ("list", "map", "thing"):  # `(…)[key]` looks like a label.
-        opening = node.span.source.text.index("[", node.operand.span.end)
         try:
-            key = syntax.parse_expression(Span(node.span.source, opening + 1, node.span.end - 1))
+            key = syntax.parse_expression(node.label_span)
         except Error as error:
             scope.checker.diagnostics += error.diagnostics
             return ir.MISTAKE
@@ -121,7 +119,7 @@ def require_whole(scope: Scope, node: nodes.Expr, scales: bool = False) -> None:
         case nodes.Chain(links=[nodes.Link(operator="/", operand=nodes.Number() as down) as link]):
             up = node.first.operand if isinstance(node.first, nodes.Negate) else node.first
             is_cut = isinstance(up, nodes.Number) and down.value and up.value % down.value
-            if is_cut and "rounded" not in link.span.text.lower():
+            if is_cut and not link.says_rounded:
                 message = f"Numbers are whole, so `{node.span.text}` would lose its remainder."
                 hint = f"Count in smaller units, or write `{node.span.text} rounded down`."
                 hint = "Scale by a decimal, as in `*= 0.5`, or use `/= 2`." if scales else hint

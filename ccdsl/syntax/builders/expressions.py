@@ -49,12 +49,17 @@ def map_of(span: Span, *pairs: tuple[n.Expr, n.Expr]) -> n.MapOf:
 
 
 def labelled(span: Span, operand: n.Expr, label: Token) -> n.Labelled:
-    return n.Labelled(span, operand, label.text[1:-1].strip())
+    inside = Span(span.source, label.start + 1, label.end - 1)
+    return n.Labelled(span, operand, label.text[1:-1].strip(), inside, has_brackets=True)
 
 
 @takes_keywords
 def rounding(span: Span, rounded: Token, direction: Token | None = None) -> str:
     return direction.text.lower() if direction else "nearest"
+
+
+def link(span: Span, sign: n.Arithmetic, operand: n.Expr, way: n.Rounding | None = None) -> n.Link:
+    return n.Link(span, sign, operand, way or "down", says_rounded=way is not None)
 
 
 def chain(span: Span, first: n.Expr, *links: n.Link) -> n.Chain:
@@ -85,7 +90,8 @@ def _under_label(links: list[n.Link], label: Token) -> n.Link:
             sign, operand = "+", n.Negate(head.span, operand)
         operand = n.Chain(Span(source, start, rest[-1].span.end), operand, tuple(rest))
     whole = Span(source, start, label.end)
-    return n.Link(whole, sign, n.Labelled(whole, operand, label.text), "down")
+    named = n.Labelled(whole, operand, label.text, label.span(source), has_brackets=False)
+    return n.Link(whole, sign, named)
 
 
 def averaged(span: Span, average: Token, rolled: n.Expr) -> n.Expr:
