@@ -78,6 +78,10 @@ def entries_of(packs: Checked) -> Entries:
     for outline in outlines:
         parent = described[outline.parent.id] if outline.parent else None
         described[outline.shape.id] = writer.shape(outline, parent)
+    for outline in reversed(outlines):
+        if outer := outline.shape.outer:
+            key = (f"thing {ruleset.shapes[outline.shape.kind].key}", outline.shape.key)
+            described[outer].parts[key] = described[outline.shape.id]
     by_span = {outline.shape.span: described[outline.shape.id] for outline in outlines}
     entries: Entries = {}
     for key, declared in merged.declared.items():
@@ -133,7 +137,7 @@ class _Writer:
             if isinstance(member, nodes.Handler):
                 seen[member] += 1  # With no name, it is known by what it says.
                 parts[member, seen[member]] = self.entry(member)
-            else:
+            elif not isinstance(member, nodes.Thing):
                 parts[key_of(member)] = self.entry(member)
         return parts
 
@@ -176,6 +180,12 @@ class _Writer:
             case nodes.Table():
                 rows = tuple(Row(row.low, row.high, phrases.words(row.value)) for row in node.rows)
                 return attrs.evolve(entry, form="table", value=phrases.value(node.dice), rows=rows)
+            case nodes.Grants():
+                granted = series(map(phrases.value, node.values))
+                return attrs.evolve(entry, form="field", name="grants", value=granted)
+            case nodes.Suppresses():
+                step = Step(f"a thing you have does nothing while {phrases.value(node.test)}")
+                return attrs.evolve(entry, name="suppression", steps=(step,))
             case nodes.TurnOrder():
                 keys = (
                     f"{'highest' if high else 'lowest'} {phrases.operand(key)}"

@@ -14,7 +14,7 @@ import attrs
 from ccdsl.check.audits import spending
 from ccdsl.check.audits.rivals import rival_rules
 from ccdsl.check.audits.warnings import warnings
-from ccdsl.check.declarations import events, field_bounds, rules, shapes, values
+from ccdsl.check.declarations import contents, events, field_bounds, rules, shapes, values
 from ccdsl.check.declarations.formerly import former_names
 from ccdsl.check.dispatch import new_checker
 from ccdsl.check.expressions import inference
@@ -79,6 +79,7 @@ def examine(sources: Sources) -> Checked:
 def _check(checker: Checker, merged: Merged) -> None:
     outlines = _declare(checker, merged)
     _finish_pending(checker)
+    contents.check_contents(checker, outlines)
     _check_rules(checker, merged, outlines)
     for outline in outlines:  # Tactics answer choices, so every choice must be declared first.
         _check_tactics(checker, outline)

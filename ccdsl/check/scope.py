@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
@@ -41,6 +41,8 @@ class Present(Protocol):
 
     name: str
     shape: Shape
+
+    def family(self) -> Sequence[Present]: ...
 
 
 @attrs.define
@@ -136,6 +138,7 @@ class Scope:
     captured: dict[str, tuple[ir.Local, ir.Expr]] = attrs.Factory(dict)
     frames: list[dict[str, ir.Expr]] = attrs.Factory(lambda: [{}])
     items: list[ir.Expr] = attrs.Factory(list)  # Items whose fields a `by` key can name.
+    holder: ir.Expr | None = None  # Among whose things a name is looked for.
     starting: SlotDef | None = None  # The role or state whose starting value this is.
     loops: int = 0
     expects_refusal: bool = False
@@ -168,6 +171,21 @@ class Scope:
 
     def report(self, span: Span, message: str, hint: str | None = None) -> ir.Expr:
         return self.checker.report(span, message, hint)
+
+    def things_named(self, name: nodes.Name) -> list[Shape]:
+        """Find things by name. One declared inside this thing, or beside it, hides any other."""
+        shape = self.shape if name.key in self.ruleset.inner_things else None
+        while shape:
+            if found := [thing for thing in shape.inner if thing.key == name.key]:
+                return found
+            shape = self.ruleset.shapes.get(shape.outer or "")
+        return self.checker.things_named(name)
+
+    @contextmanager
+    def among_things_of(self, holder: ir.Expr | None) -> Iterator[None]:
+        outer, self.holder = self.holder, holder
+        yield
+        self.holder = outer
 
     def does(self, effect: str, span: Span) -> None:
         self.effects.append((effect, span))

@@ -73,6 +73,7 @@ class Timer:
 
 # On any thing.
 LIVE = Key(LIVE_KEY, False)  # A creature is at the table; any other thing is held.
+DORMANT = Key("@dormant", "")  # Why its rules are off: `suppressed` or `outranked`.
 GIVER = Key[Thing | None]("@giver", None)
 SINCE = Key[int | None]("@since", None)  # The minute from which its `every` rules count.
 STATED = Key[tuple[str, ...]]("@stated", ())  # The fields that were given a value explicitly.

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 import attrs
 
-from ccdsl.engine.bookkeeping import ABSENT, LIVE, MARK, WORLD_KEYS, Key
+from ccdsl.engine.bookkeeping import ABSENT, DORMANT, LIVE, MARK, WORLD_KEYS, Key
 from ccdsl.engine.causes import HealthObserver, RunningCause
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
@@ -20,7 +20,7 @@ from ccdsl.engine.things import Duration, Event, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import Error, refusal
 from ccdsl.limits import MAX_DEPTH, MAX_STEPS
-from ccdsl.model.ruleset import BlockDef, Ruleset, Shape
+from ccdsl.model.ruleset import GRANTED, POTENCY, BlockDef, Ruleset, Shape
 from ccdsl.model.types import THING_KIND
 from ccdsl.names import name_key
 
@@ -83,6 +83,8 @@ class Game:
         # Derived from the state, and updated whenever it changes.
         self.present: dict[str, Thing] = {}
         self._creatures: tuple[Thing, ...] | None = ()
+        # Whether anything has existed that can make things dormant, and do so at any time.
+        self.may_be_dormant = self.has_dormancy_tests = False
         self.originals: dict[str, Thing] = {}
         self.catalogs: dict[str, tuple[Thing, ...]] = {}
         self.stages = {
@@ -164,7 +166,7 @@ class Game:
                 thing.data.pop(key, None)
             else:
                 thing.data[key] = value
-            if key == LIVE.key:
+            if key == LIVE.key or key == DORMANT.key:
                 moved[thing] = None
             elif thing is world and key[0] != MARK:
                 self.forget_originals()
@@ -197,8 +199,14 @@ class Game:
                         stage.listeners.pop((rule, thing), None)
                 elif rule.anchor[0] == "me":
                     stage.forget(thing.me)
+                elif self.may_be_dormant:
+                    stage.forget(thing)
 
     def arm(self, shape: Shape) -> None:
+        if shape.suppresses or POTENCY in shape.fields or POTENCY in shape.defines:
+            self.may_be_dormant = self.has_dormancy_tests = True
+        elif GRANTED in shape.fields:
+            self.may_be_dormant = True
         for rule in shape.rules:
             self.stages[rule.stage].armed = True
 

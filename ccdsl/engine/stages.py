@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from ccdsl.engine.bookkeeping import DORMANT
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import RuleDef
 
@@ -48,7 +49,8 @@ class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
             del self[subjects]
 
     def rules(self, subjects: tuple[Thing | None, ...]) -> list[BoundRule]:
-        return sorted(self._concerned(subjects), key=_running_order)
+        awake = (bound for bound in self._concerned(subjects) if not is_dormant(*bound))
+        return sorted(awake, key=_running_order)
 
     def _concerned(self, subjects: tuple[Thing | None, ...]) -> Iterator[BoundRule]:
         about_a_field = self.name.startswith(("field ", "change "))
@@ -63,6 +65,15 @@ class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
             for thing in subject.family() if subject.me is subject else ():
                 for rule in thing.shape.anchored.get(mine, ()):
                     yield rule, thing
+
+
+def is_dormant(rule: RuleDef, this: Thing | None) -> bool:
+    if this is None or DORMANT.key not in this.data:
+        return False
+    if this.shape.is_creature:  # The rules of its kind are the game's own.
+        return rule.owner == this.shape.id != this.shape.kind
+    # These come in pairs, so skipping one would leave the other's work standing for ever.
+    return not (rule.stage in ("on give", "on take") and rule.anchor == ("this", 1))
 
 
 def _running_order(bound: BoundRule) -> tuple[int, int, int, int]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ccdsl.errors import refusal
-from ccdsl.model.ruleset import Shape
+from ccdsl.model.ruleset import GRANTED, Shape
 
 LIVE_KEY = "@live"  # Declared with the other keys in `bookkeeping`, which imports this module.
 
@@ -43,6 +43,11 @@ class Thing:
     @property
     def held_name(self) -> str:
         return f"{self.me.name}'s {self.name}" if self.me and self.me is not self else self.name
+
+    @property
+    def is_granted(self) -> bool:
+        parent = self.parent
+        return bool(parent and GRANTED in parent.shape.fields and self in parent.data[GRANTED])
 
     @property
     def in_play(self) -> bool:

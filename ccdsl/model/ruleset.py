@@ -17,6 +17,9 @@ BUILT_IN_EVENTS = ("give", "take", "add", "remove")
 # The members of a creature that the engine and the tools read. The prelude declares them.
 OUT, DEAD, HEALTH, FULL_HEALTH, STATUS = "out", "dead", "health", "full_health", "status"
 DESCRIPTION = "text"  # A field of this name describes its thing.
+STACKING, POTENCY = "stacking", "potency"  # What decides between copies of a condition.
+GRANTED = "(granted)"  # The field that holds what a thing `grants`.
+INSIDE = "_OF_"  # Joins an inner thing's id to its owner's. No key has capitals.
 GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
 PERIODS = ("turn", "round", "encounter", "day")
 MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
@@ -179,6 +182,9 @@ class Shape(Entry):
     anchored: dict[tuple[str, str, int], list[RuleDef]] = attrs.Factory(dict)
     actions: dict[str, str] = attrs.Factory(dict)
     tactics: str | None = None
+    inner: tuple[Shape, ...] = ()  # The things declared inside it or its kinds.
+    outer: str | None = None  # The id of the shape that it is declared inside.
+    suppresses: tuple[str, ...] = ()  # Functions that test a thing of the same holder.
     holdings: tuple[str, ...] = ()
     bounded: tuple[str, ...] = ()  # The fields that have a bound.
     is_retired: bool = False  # Removed by a house rule, and kept for earlier packs that name it.
@@ -201,7 +207,7 @@ class Shape(Entry):
 
     def home_for(self, thing: Shape) -> FieldDef | None:
         """Return the field that `give` puts such a thing in: the closest kind, lists first."""
-        homes = [self.fields[key] for key in self.holdings]
+        homes = [self.fields[key] for key in self.holdings if key != GRANTED]
         homes = [home for home in homes if home.type.element.name in thing.ancestry]
 
         def distance(home: FieldDef) -> tuple[int, bool]:
@@ -235,7 +241,9 @@ class BlockDef:
 @attrs.define(eq=False)
 class Ruleset:
     shapes: dict[str, Shape] = attrs.Factory(dict)
-    things: dict[str, list[Shape]] = attrs.Factory(dict)  # By name; kinds may share one.
+    # By name; kinds may share one. The list is empty if only inner things have the name.
+    things: dict[str, list[Shape]] = attrs.Factory(dict)
+    inner_things: dict[str, list[Shape]] = attrs.Factory(dict)  # By name.
     removed: dict[str, str] = attrs.Factory(dict)  # By name, a sentence that says where.
     enums: dict[str, Type] = attrs.Factory(dict)
     enum_values: dict[str, str] = attrs.Factory(dict)  # Each one's key, to its spelling.
@@ -268,6 +276,12 @@ class Ruleset:
         """Return the id that a shape from a save has now, if it or its kind has been renamed."""
         if id in self.shapes or not self.former.all:
             return id
+        if INSIDE in id:
+            own, _, outer = id.partition(INSIDE)
+            old_kind, _, key = own.partition(":")
+            kind = self.shape_id(f"kind:{old_kind}").removeprefix("kind:")
+            renamed = f"{kind}:{key}{INSIDE}{self.shape_id(outer)}"
+            return renamed if renamed in self.shapes else id
         old_kind, _, key = id.partition(":")
         kinds = {shape.key: shape for shape in self.shapes.values() if shape.is_kind}
         if old_kind == "kind":
@@ -285,10 +299,12 @@ class Ruleset:
     def is_creature(self, of: Type) -> bool:
         return of.tag == "thing" and self.shapes[of.name].is_creature
 
-    def catalog(self, kind: str) -> list[Shape]:
+    def catalog(self, kind: str, with_inner: bool = False) -> list[Shape]:
         """Return the named things of a kind (given by id), in the order declared."""
         things = (s for s in self.shapes.values() if not (s.is_kind or s.is_retired))
-        return [thing for thing in things if kind in thing.ancestry]
+        return [
+            thing for thing in things if kind in thing.ancestry and (with_inner or not thing.outer)
+        ]
 
     def events_with(self, thing: Shape) -> list[str]:
         """Name the events, actions aside, that happen only `with` a thing of this very kind."""
@@ -300,7 +316,9 @@ class Ruleset:
         ]
 
     def can_be_held(self, thing: Shape) -> bool:
-        return any(shape.home_for(thing) for shape in self.shapes.values() if shape.is_kind)
+        shapes = self.shapes.values()
+        has_home = any(shape.home_for(thing) for shape in shapes if shape.is_kind)
+        return has_home or any(GRANTED in shape.fields for shape in shapes)
 
     def all_rules(self) -> Iterator[RuleDef]:
         yield from self.rules

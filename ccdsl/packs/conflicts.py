@@ -19,11 +19,12 @@ from ccdsl.syntax import nodes
 @attrs.frozen
 class _Touch:
     file: PackFile
-    member: Key | None  # None is the whole declaration.
+    member: tuple[str, ...] | None  # None is the whole declaration.
     node: nodes.Declaration | nodes.Text
 
     def overlaps(self, other: _Touch) -> bool:
-        return None in (self.member, other.member) or self.member == other.member
+        pairs = zip(self.member or (), other.member or (), strict=False)
+        return all(mine == theirs for mine, theirs in pairs)
 
 
 class Ledger:
@@ -31,7 +32,9 @@ class Ledger:
 
     def __init__(self, files: tuple[PackFile, ...]) -> None:
         self._touches: dict[Key, list[_Touch]] = {}
-        self._removals: dict[Key, list[_Touch]] = {}  # By the declaration or member removed.
+        self._removals: dict[
+            tuple[str, ...], list[_Touch]
+        ] = {}  # By the declaration or member removed.
         self._used: dict[str, set[str]] = {}
         self._pack_of = {file.id: file.folder or file.id for file in files}
         self._files: dict[str, list[PackFile]] = {}
@@ -61,7 +64,11 @@ class Ledger:
         return any(not (self.sees(a, b) or self.sees(b, a)) for a, b in combinations(files, 2))
 
     def touch(
-        self, file: PackFile, key: Key, member: Key | None, node: nodes.Declaration | nodes.Text
+        self,
+        file: PackFile,
+        key: Key,
+        member: tuple[str, ...] | None,
+        node: nodes.Declaration | nodes.Text,
     ) -> None:
         self._touches.setdefault(key, []).append(touch := _Touch(file, member, node))
         if isinstance(node, nodes.Remove):

@@ -40,6 +40,12 @@ def key_of(node: nodes.Declaration | Removal) -> Key:
             return ("trial", node.kind.key)
         case nodes.Tactics():
             return ("tactics", "")
+        case nodes.Grants():
+            return ("grants", "")
+        case nodes.Suppresses():
+            return ("suppresses", "")
+        case nodes.Change():
+            return key_of(node.declaration)
         case nodes.Handler():
             return ("handler", f"{node.span.source.name} {node.span.start}")
     return (NAMESPACES[type(node)], name_of(node).key)
@@ -48,6 +54,8 @@ def key_of(node: nodes.Declaration | Removal) -> Key:
 def name_of(node: nodes.Node) -> nodes.Name:
     if isinstance(node, nodes.Trial):
         return node.kind
+    if isinstance(node, nodes.Change):
+        return name_of(node.declaration)
     name: nodes.Name | None = getattr(node, "name", None)
     return name or nodes.Name(node.span, "")
 

@@ -107,9 +107,12 @@ class _Merger:
         for member in node.members:
             if first := members.get(key_of(member)):
                 name = name_of(member)
-                message = f"`{name.text or 'tactics'}` appears twice in `{node.name.text}`."
+                message = f"`{name.text or key_of(member)[0]}` appears twice in `{node.name.text}`."
                 self.report(name.span, message, "Keep one of them.", name_of(first).span)
             members[key_of(member)] = member
+            inner = member.declaration if isinstance(member, nodes.Change) else member
+            if isinstance(inner, nodes.Thing):
+                self.own_members(inner)
         return list(members.values())
 
     def find(self, node: nodes.Change | nodes.Remove) -> list[tuple[Key, Key | None]]:
@@ -203,6 +206,13 @@ class _Merger:
         for owner in self.owners():
             members = declared[owner].members()
             names += [name_of(member).text for k, member in members.items() if k[0] == key[0]]
+        holders = [owner for owner in self.owners() if key in declared[owner].members()]
+        if holders and key[0].startswith("thing "):
+            holder = name_of(declared[holders[0]].node).span.text
+            hint = f"Write `{node.span.text.strip()} from {holder}`."
+            if isinstance(node, nodes.Change):
+                hint = f"Indent this under `change {noun_of(holders[0])} {holder}:`."
+            return self.report(name.span, f"`{name.text}` is declared inside another thing.", hint)
         others = [k for k in declared if k[1] == key[1]]
         hint = f"`{name.text}` is {a_or_an(noun_of(others[0]))}." if others else ""
         hint = hint or suggest(name.text, names) or "Is a `use` line missing?"
@@ -215,7 +225,7 @@ class _Merger:
                 hint = "Use `replace` for that."
                 self.report(base.span, "`change` cannot alter what something is based on.", hint)
             for member in self.own_members(new):
-                self.ledger.touch(file, key, key_of(member), member)
+                self.touch_member(file, key, member)
                 old.edits.append(member)
             return
         if isinstance(new, nodes.Event | nodes.Rule):
@@ -226,6 +236,17 @@ class _Merger:
         elif not isinstance(new, nodes.Enum):
             self.ledger.touch(file, key, None, new)
         old.node = self.combine(old.node, new)
+
+    def touch_member(self, file: PackFile, key: Key, member: nodes.Member) -> None:
+        """Two packs may change different lines of one inner thing."""
+        place = key_of(member)
+        inner = member.declaration if isinstance(member, nodes.Change) else None
+        is_partial = isinstance(member, nodes.Change) and member.verb == "change"
+        if is_partial and isinstance(inner, nodes.Thing):
+            for line in inner.members:
+                self.ledger.touch(file, key, (*place, *key_of(line)), line)
+        else:
+            self.ledger.touch(file, key, place, member)
 
     def combine(self, old: nodes.Declaration, new: nodes.Declaration) -> nodes.Declaration:
         match old, new:

@@ -758,7 +758,18 @@ class Tactics(Node):
     body: Block
 
 
-Member = Field | State | Define | Handler | Rule | Event | Tactics
+@_node
+class Grants(Node):
+    """`grants Glowing, Warm`. Each value is a thing or a list of things."""
+
+    values: tuple[Expr, ...]
+
+
+@_node
+class Suppresses(Node):
+    """`suppresses it is lamp`"""
+
+    test: Expr
 
 
 @_node
@@ -901,7 +912,10 @@ class Measure(Node):
     per: Expr | None
 
 
+Member = (
+    Field | State | Define | Handler | Rule | Event | Tactics | Grants | Suppresses | Thing | Change
+)
 Declaration = (
-    Field | State | Define | Handler | Rule | Event | Tactics | Kind | Thing | Enum | Table
-    | TurnOrder | Option | Use | PackHeader | Change | Remove | Formerly | Example | Trial
+    Member | Kind | Enum | Table
+    | TurnOrder | Option | Use | PackHeader | Remove | Formerly | Example | Trial
 )  # fmt: skip

@@ -43,6 +43,11 @@ _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
 _TOPIC = re.compile(rf"{BLANK}++(\w[\w'’-]*+(?: [\w'’-]++)++)(?={BLANK}*+(?:#|\n|\Z))")
 _DOTTED_NAME = re.compile(rf"{BLANK}++(\w[\w ]*+(?:\.\w++(?: \w++)*+)++)(?={BLANK}*+(?:#|\n|\Z))")
 _INVISIBLE_IN_WORD = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")
+# What follows the colon tells `lamp Wick: glow: 3` from a field's name that lacks its quotes.
+_MEMBER = rf"#|\n|\Z|\w++{BLANK}*+:|(?:{'|'.join(sorted(words.MEMBER_WORDS))})\b"
+_INNER_THING = re.compile(
+    rf"{BLANK}++(?:\w++|{lexemes.TEXT}){BLANK}*+(?:like\b|:{BLANK}*+(?:{_MEMBER}))", re.IGNORECASE
+)
 _COLON = re.compile(rf"{BLANK}*:")
 _REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
 _WORD = ("VERB", "NAME")
@@ -291,6 +296,9 @@ class _Scanner:
         word, previous = self.text[start:end], self.last.text.lower()
         lower = word.lower()
         if lower not in words.KEYWORDS or previous == ".":
+            if self.declares_inner_thing(previous, end):
+                self.emit((*_WORD, "KIND"), start, end)
+                return
             is_label = self.last.end < start and self.may_be_label(lower)
             self.emit((*_WORD, "LABEL_WORD") if is_label else _WORD, start, end)
             return
@@ -302,6 +310,10 @@ class _Scanner:
         self.emit(keyword + others if opens or word == lower else others + keyword, start, end)
         if (opens and lower != "as") or (previous, lower) in (("save", "as"), ("why", "not")):
             self.unquoted_argument(lower)
+
+    def declares_inner_thing(self, previous: str, end: int) -> bool:
+        opens_member = bool(self.tokens) and previous in ("\n", ":", "change", "replace")
+        return opens_member and bool(_INNER_THING.match(self.text, end, self.limit))
 
     def other_readings(self, word: str, end: int, previous: str) -> tuple[str, ...]:
         names = self.names

@@ -35,6 +35,8 @@ DECLARATION_WORDS = keywords_after("declaration")
 
 HANDLER_WORDS = _openers_inside("rule") - _words("every shared state text")
 
+MEMBER_WORDS = _openers_inside("kind")
+
 AMENDING_WORDS = _words("change option remove replace")
 
 # After dice these are meant to change the roll, so reading one as a label would hide a mistake.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import PurePath
 
 import attrs
@@ -9,7 +10,7 @@ import attrs
 from ccdsl.check.declarations import events, field_bounds, values
 from ccdsl.check.scope import RESERVED, Checker, Scope
 from ccdsl.errors import Diagnostic
-from ccdsl.model.ruleset import FieldDef, Ruleset, Shape, blank
+from ccdsl.model.ruleset import INSIDE, FieldDef, Ruleset, Shape, blank
 from ccdsl.model.types import CONDITION_KIND, CREATURE_KIND, NUMBER, UNKNOWN, Type
 from ccdsl.names import a_or_an, listing, suggest
 from ccdsl.packs.declared import Declared, Key, Merged, Removal, key_of, name_of
@@ -38,7 +39,10 @@ def outline_shapes(checker: Checker, merged: Merged) -> list[Outline]:
         if key[0].startswith(("kind", "thing ")):
             with checker.within_depth(declared.node.span):
                 builder.outline(key)
-    return [outline for outline in builder.done.values() if outline]
+    outlines = [outline for outline in builder.done.values() if outline]
+    for outline in outlines:  # The list grows, as inner things may have their own.
+        outlines += builder.inner_things(outline)
+    return outlines
 
 
 @attrs.define
@@ -48,11 +52,13 @@ class _Outliner:
     declared: dict[Key, Declared]
     done: dict[Key, Outline | None] = attrs.Factory(dict)
     started: set[Key] = attrs.Factory(set)
+    # By shape: the inner things that it has, with those of its kinds.
+    inner: dict[str, dict[Key, nodes.Thing]] = attrs.Factory(dict)
 
     def outline(self, key: Key) -> Outline | None:
         if key not in self.started:
             self.started.add(key)
-            self.done[key] = self.build(self.declared[key])
+            self.done[key] = self.build(self.declared[key].node, self.declared[key].edits)
         return self.done.get(key)
 
     def base(self, key: Key, name: nodes.Name, noun: str) -> Outline | None:
@@ -73,8 +79,40 @@ class _Outliner:
             self.checker.refer(name.span, found.shape)
         return found
 
-    def build(self, declared: Declared) -> Outline | None:
-        node, ruleset = declared.node, self.checker.ruleset
+    def inner_things(self, owner: Outline) -> list[Outline]:
+        shape = owner.shape
+        found: list[Outline] = []
+        for node in owner.members:
+            if isinstance(node, nodes.Thing) and self.may_be_inside(node, shape):
+                found += filter(None, [self.build(node, node.members, shape)])
+        own = {(each.shape.kind, each.shape.key) for each in found}
+        inherited = owner.parent.inner if owner.parent else ()
+        kept = (thing for thing in inherited if (thing.kind, thing.key) not in own)
+        shape.inner = (*kept, *(each.shape for each in found))
+        return found
+
+    def may_be_inside(self, node: nodes.Thing, owner: Shape) -> bool:
+        shapes = self.checker.ruleset.shapes
+        kind, holder = self.checker.ruleset.kind(node.kind.key), owner
+        if kind and kind.is_creature:
+            hint = "Declare it on its own, and bring it in with `summon`."
+            self.checker.report(node.name.span, "A creature cannot be inside a thing.", hint)
+            return False
+        while holder.span != node.span and holder.outer:
+            holder = shapes[holder.outer]
+        if holder.span == node.span or (kind and owner.id in kind.ancestry):
+            message = f"`{node.name.text}` would be inside itself."
+            self.checker.report(node.name.span, message, "Declare it on its own.")
+            return False
+        return True
+
+    def build(
+        self,
+        node: nodes.Declaration,
+        edits: Iterable[nodes.Member | Removal],
+        outer: Shape | None = None,
+    ) -> Outline | None:
+        ruleset = self.checker.ruleset
         assert isinstance(node, nodes.Kind | nodes.Thing)
         kind_name = node.parent if isinstance(node, nodes.Kind) else node.kind
         kind_name = kind_name or nodes.Name(node.name.span, "thing")
@@ -93,17 +131,44 @@ class _Outliner:
                 if model is None:
                     return None
                 members = list(model.members)
-        for edit in declared.edits:
+        id += f"{INSIDE}{outer.id}" if outer else ""
+        inherited = self.inner[parent.shape.id] if parent else {}
+        for edit in edits:
+            if isinstance(edit, nodes.Change):
+                edit = self.changed_inner(edit, inherited | _things_among(members), node.name)
             members = self.edited(members, edit, node.name)
+        self.inner[id] = inherited | _things_among(members)
         shape = Shape(node.name.text, node.span, id=id, kind=kind, ancestry=(id, *ancestry))
         ruleset.shapes[id] = shape
-        if key_of(node) not in self.merged.declared:
+        if outer:
+            shape.outer, shape.is_retired = outer.id, outer.is_retired
+            ruleset.things.setdefault(shape.key, [])
+            ruleset.inner_things.setdefault(shape.key, []).append(shape)
+        elif key_of(node) not in self.merged.declared:
             shape.is_retired = True
             for file in self.merged.retired[key_of(node)][1]:
                 self.checker.retired.setdefault((file, shape.key), []).append(shape)
         elif not shape.is_kind:
             ruleset.things.setdefault(shape.key, []).append(shape)
         return Outline(shape, parent.shape if parent else None, members)
+
+    def changed_inner(
+        self, change: nodes.Change, known: dict[Key, nodes.Thing], owner: nodes.Name
+    ) -> nodes.Thing:
+        new = change.declaration
+        assert isinstance(new, nodes.Thing)
+        old = known.get(key_of(new))
+        if old is None:
+            names = [thing.name.text for key, thing in known.items() if key[0] == key_of(new)[0]]
+            message = f"`{owner.text}` has no {new.kind.text} called `{new.name.text}` inside it."
+            hint = suggest(new.name.text, names, f"To add one, leave out `{change.verb}`.")
+            self.checker.report(new.name.span, message, hint)
+        elif change.verb == "change":
+            if new.like:
+                message = "`change` cannot alter what something is based on."
+                self.checker.report(new.like.span, message, "Use `replace` for that.")
+            return attrs.evolve(old, members=old.members + new.members)
+        return new
 
     def edited(
         self, members: list[nodes.Member], edit: nodes.Member | Removal, owner: nodes.Name
@@ -113,13 +178,18 @@ class _Outliner:
         if isinstance(edit, Removal):
             if not places:
                 known = [name_of(member).text for member in members if key_of(member)[0] == key[0]]
-                has = f"It has {listing(known, 'and')}." if known else f"It has no named {key[0]}s."
-                message = f"`{owner.text}` has no {key[0]} called `{edit.name.text}`."
+                noun = key[0].removeprefix("thing ")
+                has = f"It has {listing(known, 'and')}." if known else f"It has no named {noun}s."
+                message = f"`{owner.text}` has no {noun} called `{edit.name.text}`."
                 self.checker.report(edit.name.span, message, suggest(edit.name.text, known, has))
             return [member for at, member in enumerate(members) if at not in places]
         if places and key[0] != "field":  # A field's earlier lines still give its type.
             return [edit if at in places else member for at, member in enumerate(members)]
         return [*members, edit]
+
+
+def _things_among(members: list[nodes.Member]) -> dict[Key, nodes.Thing]:
+    return {key_of(member): member for member in members if isinstance(member, nodes.Thing)}
 
 
 def declare_members(checker: Checker, outline: Outline) -> None:
@@ -136,6 +206,9 @@ def declare_members(checker: Checker, outline: Outline) -> None:
                 events.declare_event(checker, part, shape)
     shape.holdings = tuple(key for key, field in shape.fields.items() if field.holds)
     shape.bounded = tuple(key for key, f in shape.fields.items() if f.floor or f.ceiling)
+    for home in filter(None, map(shape.home_for, shape.inner)):
+        if home.required:
+            shape.fields[home.key] = attrs.evolve(home, required=False)
     missing = [f for f in shape.fields.values() if f.required and not f.is_state]
     # A required field that was misspelt has been reported already.
     if missing and not shape.is_kind and not _has_a_mistake(checker, shape):

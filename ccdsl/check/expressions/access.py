@@ -58,8 +58,19 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
 
 def _held_copy(scope: Scope, holder: ir.Expr, name: nodes.Name) -> ir.Expr | None:
     """Check `Ana.Lamp`, the copy that she holds. A bare `Lamp` is the declared original."""
-    original = lookup.holdable(scope, name)
-    return original and scope.call(original.type, "held_copy", holder, original, span=name.span)
+    shape = scope.ruleset.shapes[holder.type.name]
+    own = next((thing for thing in shape.inner if thing.key == name.key), None)
+    if own is None or shape.is_kind:  # Things of a kind may each have their own.
+        found = lookup.held_by_name(scope, holder, name, None)
+        original = None if found else lookup.holdable(scope, name)
+        return found or (original and _copy_held_by(scope, holder, original, name))
+    scope.checker.refer(name.span, own)
+    original = lookup.prototype(own)
+    return original if ir.is_a_name(holder) else _copy_held_by(scope, holder, original, name)
+
+
+def _copy_held_by(scope: Scope, holder: ir.Expr, original: ir.Expr, name: nodes.Name) -> ir.Expr:
+    return scope.call(original.type, "held_copy", holder, original, span=name.span)
 
 
 def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
@@ -144,7 +155,7 @@ def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
 def shape_named(scope: Scope, name: nodes.Name, want: Type | None) -> Shape | None:
     """Find a thing, or else a kind, by name."""
     ruleset = scope.ruleset
-    things = scope.checker.things_named(name)
+    things = scope.things_named(name)
     fitting = [shape for shape in things if want and want.required.name in shape.ancestry]
     found = next(iter(fitting or things), None) or ruleset.kind(name.key)
     if found:
@@ -220,6 +231,8 @@ def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span
             return members.no_such_member(scope, shape, name)
         arithmetic.require_whole(scope, argument.value)
         given[name.key] = inference.check(scope, argument.value, of)
+    for key in given.keys() & shape.holdings:
+        given[key] = lookup.with_inner_things(shape, shape.fields[key], given[key])
     require_fields(scope, shape, given, span)
     scope.does(ROLLS, span)  # Its fields' defaults may roll dice.
     values = ir.Items(UNKNOWN, tuple(given.values()))

@@ -73,13 +73,15 @@ def _membership(scope: Scope, whole: nodes.Expr, part: nodes.Expr) -> ir.Expr:
     if isinstance(whole, nodes.ListOf):
         item = inference.value(scope, part)
         want = list_of(widened(scope.ruleset, item.type.required))
+    before = len(scope.effects)
     found = inference.infer(scope, whole, want) if want else inference.name_or_value(scope, whole)
-    container = present(scope, found, whole.span)
+    container, is_steady = present(scope, found, whole.span), not scope.effects[before:]
     match container.type.tag:
         case "unknown":
             return ir.MISTAKE
         case "thing":
-            held = inference.check(scope, part, Type("optional", item=THING))
+            with scope.among_things_of(container if is_steady else None):
+                held = inference.check(scope, part, Type("optional", item=THING))
             return ir.Call(YES_NO, "holds", (container, held))
         case "map":
             key = inference.check(scope, part, container.type.key or UNKNOWN)

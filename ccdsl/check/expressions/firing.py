@@ -80,7 +80,7 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
     matched = matched_roles(scope, event, node.roles) if event else None
     if event is None or matched is None:
         return ir.MISTAKE
-    given = {slot: _given(scope, slot, value) for slot, value in matched.items()}
+    given = _given_roles(scope, event, matched, by)
     if by:
         slot = event.role("by")
         if slot is None or slot in given:
@@ -103,6 +103,20 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
             place = None if follows or not doer else len(named) + doer.index - 1
             function, named = "react_with", [constant(function), constant(place), *named]
     return scope.call(of, function, *named, *arguments, asked, span=node.span)
+
+
+def _given_roles(
+    scope: Scope, event: EventDef, matched: dict[SlotDef, nodes.Expr], by: ir.Expr | None
+) -> dict[SlotDef, ir.Expr]:
+    """Check the written roles. The others look for names among what the `by` creature holds."""
+    slot, given, before = event.role("by"), {}, len(scope.effects)
+    if slot and slot in matched:
+        by = given[slot] = _given(scope, slot, matched[slot])
+    elif slot and by is None:
+        by = ir.Call(slot.type, "active", ()) if scope.in_command else scope.actor()
+    is_steady = by and by.type.required.tag == "thing" and not scope.effects[before:]
+    with scope.among_things_of(by if is_steady else None):
+        return {role: given.get(role) or _given(scope, role, v) for role, v in matched.items()}
 
 
 def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:

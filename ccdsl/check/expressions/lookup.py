@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from ccdsl.check.conversions import may_fit, present
 from ccdsl.check.expressions.members import call_define, event_member, member, shared_value
 from ccdsl.check.scope import Scope, constant, table_variable
 from ccdsl.model import ir
-from ccdsl.model.ruleset import Shape
+from ccdsl.model.ruleset import FieldDef, Shape
 from ccdsl.model.types import (
     CREATURE,
     NONE,
     NUMBER,
+    THING,
     YES_NO,
     Type,
     enum_of,
@@ -20,7 +22,7 @@ from ccdsl.model.types import (
     optional,
     thing_of,
 )
-from ccdsl.names import a_or_an, listing
+from ccdsl.names import a_or_an, listing, name_key
 from ccdsl.syntax import nodes
 
 _SPACED_NUMBER = re.compile(r"(?im) *# +(\d+) *(?:$|[#.]|(?:by|to|on|with|from|against|for)\b)")
@@ -134,12 +136,15 @@ def _creature(scope: Scope, name: nodes.Name) -> ir.Expr | None:
 def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | None:
     """Find the creature at the table, the enum value or the thing with this name."""
     ruleset = scope.ruleset
+    is_thing_wanted = want and want.required.tag == "thing"
+    if scope.holder and is_thing_wanted and (held := held_by_name(scope, scope.holder, name, want)):
+        return held
     candidates: list[ir.Expr] = []
     if creature := _creature(scope, name):
         candidates.append(creature)
     if name.key in ruleset.enum_values:
         candidates.append(constant(name.key, enum_of("", [name.key])))
-    things = scope.checker.things_named(name)
+    things = scope.things_named(name)
     fitting = [s for s in things if want and may_fit(ruleset, thing_of(s.id), want)]
     wanted = next((c for c in candidates if want and may_fit(ruleset, c.type, want)), None)
     if wanted or (candidates and not fitting):
@@ -152,12 +157,56 @@ def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | 
 
 def holdable(scope: Scope, name: nodes.Name) -> ir.Expr | None:
     """Find the one declared thing with this name that is not a creature."""
-    things = [shape for shape in scope.checker.things_named(name) if not shape.is_creature]
+    things = [shape for shape in scope.things_named(name) if not shape.is_creature]
     return _prototype(scope, name, things[0]) if len(things) == 1 else None
+
+
+def held_by_name(
+    scope: Scope, holder: ir.Expr, name: nodes.Name, want: Type | None
+) -> ir.Expr | None:
+    """Leave it to play to find which thing a name means, if that depends on what is held.
+
+    In a rule, a name that is in scope keeps its meaning. In a command, what is held comes first.
+    """
+    ruleset = scope.ruleset
+
+    def fitting(shapes: Iterable[Shape]) -> list[Shape]:
+        things = (shape for shape in dict.fromkeys(shapes) if not shape.is_creature)
+        return [s for s in things if want is None or may_fit(ruleset, thing_of(s.id), want)]
+
+    declared = fitting(scope.things_named(name))
+    if (declared and not scope.in_command) or name.key in scope.checker.present:
+        return None
+    held = (thing for creature in scope.checker.present.values() for thing in creature.family())
+    renamed = (thing.shape for thing in held if name_key(thing.name) == name.key)
+    shapes = fitting([*declared, *ruleset.inner_things.get(name.key, ()), *renamed])
+    shapes = [shape for shape in shapes if shape.id in ruleset.shapes]
+    if not shapes or (shapes == declared and not declared[1:]):
+        return None
+    scope.checker.refer(name.span, *shapes)
+    of = next(id for id in shapes[0].ancestry if all(id in shape.ancestry for shape in shapes))
+    otherwise = prototype(declared[0]) if len(declared) == 1 else constant(None)
+    arguments = holder, constant(name.text), constant(tuple(s.id for s in shapes)), otherwise
+    if want and want.tag == "optional" and want.required == THING:  # As after `has`.
+        return ir.Call(optional(thing_of(of)), "held_named", arguments)
+    return scope.call(thing_of(of), "needed_named", *arguments, span=name.span)
+
+
+def with_inner_things(shape: Shape, field: FieldDef, listed: ir.Expr) -> ir.Expr:
+    """Add to a list field's value the inner things that belong there."""
+    homes = ((thing, shape.home_for(thing)) for thing in shape.inner)
+    inner = tuple(prototype(thing) for thing, home in homes if home and home.key == field.key)
+    if not inner or field.type.required.tag != "list":
+        return listed
+    return ir.Call(field.type, "with_inner", (listed, ir.Items(field.type, inner)))
 
 
 def _prototype(scope: Scope, name: nodes.Name, shape: Shape) -> ir.Expr:
     scope.checker.refer(name.span, shape)
+    return prototype(shape)
+
+
+def prototype(shape: Shape) -> ir.Expr:
     return ir.Call(thing_of(shape.id), "prototype", (constant(shape.id),))
 
 

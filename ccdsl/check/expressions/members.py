@@ -97,7 +97,7 @@ def member(
     ]
     if certain and len(entries) == 1:
         return calls[0]
-    things = [] if certain else scope.ruleset.catalog(shape.id)
+    things = [] if certain else scope.ruleset.catalog(shape.id, with_inner=True)
     if not (certain or (things and all(thing.member(key) for thing in things))):
         owner = ir.Call(owner.type, "having", (owner, constant(key)), name.span)
     return ir.Call(of, "member", (owner, constant(key), *arguments), name.span)

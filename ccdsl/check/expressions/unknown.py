@@ -10,7 +10,7 @@ from ccdsl.check.expressions.members import member_names
 from ccdsl.check.scope import Scope, constant
 from ccdsl.model import ir
 from ccdsl.model.types import CREATURE, CREATURE_KIND, TEXT, UNKNOWN, Type
-from ccdsl.names import listing, name_key, suggest
+from ccdsl.names import in_quotes, listing, name_key, suggest
 from ccdsl.syntax import nodes
 
 _OTHER_LANGUAGES = {"true": "yes", "false": "no", "null": "none", "self": "me", "my": "me"}
@@ -37,13 +37,23 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         near += [shape.name for shape in ruleset.catalog(wanted.name)]
     else:
         if wanted == UNKNOWN:
-            near += [shapes[0].name for shapes in ruleset.things.values()]
+            near += [shapes[0].name for shapes in ruleset.things.values() if shapes]
             near += ruleset.enum_values.values()
         hint = "Put it in quotes if it is text." if wanted == TEXT else None
     if key in _OTHER_LANGUAGES:
         return scope.report(name.span, message, f"Write `{_OTHER_LANGUAGES[key]}`.")
     if key in ruleset.removed and not (wanted.required == CREATURE and scope.in_command):
         hint = ruleset.removed[key]
+    elif owners := ruleset.inner_things.get(key):
+        owner = ruleset.shapes[owners[0].outer or ""]
+        whose = (
+            _someone(scope)
+            if owner.is_kind or owner.outer
+            else owner.name
+            if owner.name.isidentifier()
+            else in_quotes(owner.name)
+        )
+        hint = f"Say whose it is, as in `{whose}.{name.span.text}`."
     elif key == "it":
         hint = "`it` is for `where`, and for rules about `anyone`."
     elif key in ruleset.defines:

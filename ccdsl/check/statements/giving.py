@@ -8,7 +8,7 @@ from ccdsl.check.expressions.firing import creature_in_play, require_in_play
 from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.check.statements import assignments, deferred
 from ccdsl.model import ir
-from ccdsl.model.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type
+from ccdsl.model.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type, optional
 from ccdsl.names import a_or_an, suggest
 from ccdsl.syntax import nodes
 
@@ -43,7 +43,12 @@ def give(scope: Scope, node: nodes.Give) -> ir.Code:
 
 
 def take(scope: Scope, node: nodes.Take) -> ir.Code:
-    thing, holder = _held(scope, node.thing), creature_in_play(scope, node.holder)
+    before = len(scope.effects)
+    holder, name = creature_in_play(scope, node.holder), inference.as_name(node.thing)
+    held = None
+    if name and not scope.effects[before:] and lookup.variable(scope, name) is None:
+        held = lookup.held_by_name(scope, holder, name, THING if scope.directs else optional(THING))
+    thing = held or _held(scope, node.thing)
     scope.does(FIRES, node.span)
     return [scope.do(node.span, "take", thing, holder, constant(scope.directs))]
 

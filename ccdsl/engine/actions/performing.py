@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from ccdsl.engine.bookkeeping import DORMANT
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import holdings
@@ -75,6 +76,9 @@ def perform(game: Game, key: str, *arguments: Any) -> object:
         raise refusal(f"Who is to `{event.name}`?", "Add `by NAME`.")
     for thing in holdings.family_of(game, performer):
         if function := thing.shape.actions.get(key):
+            is_general = function == game.ruleset.shapes[thing.shape.kind].actions.get(key)
+            if DORMANT.of(thing) and not (is_general and thing is performer):
+                continue
             return game.functions[function](thing, *arguments)
     if asked:
         owners = listing(game.ruleset.shapes[owner].name for owner in event.owners)

@@ -3,6 +3,7 @@
 `give` copies the thing and fires the event, whose body is `carry_out_give`. A condition that is
 already held follows its `stacking`. A temporary thing that replaces another sets it aside and
 refers to it (`DISPLACED`), so that the earlier one returns when the temporary one is taken.
+What a thing `grants` is given after it, one by one, so that rules can forbid or respond to each.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from ccdsl.engine.things import Duration, Event, Thing, things_in
 from ccdsl.engine.time import timers
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.errors import refusal
+from ccdsl.model.ruleset import GRANTED, STACKING
 from ccdsl.model.types import CONDITION_KIND
 from ccdsl.names import a_or_an
 
@@ -29,6 +31,12 @@ def give(
     asked: bool,
 ) -> None:
     item = holdings.with_giver(making.copy(game, model, receiver), giver)
+    _fire_give(game, item, receiver, lasting, asked)
+
+
+def _fire_give(
+    game: Game, item: Thing, receiver: Thing, lasting: Duration | None, asked: bool
+) -> None:
     game.givings.append(lasting)
     try:
         game.functions["event give"](item, receiver, lasting is not None, asked)
@@ -39,19 +47,25 @@ def give(
 @operation(Effect.ALL)
 def carry_out_give(game: Game, event: Event) -> bool:
     item, receiver = event[1], event[2]
-    if item.parent is not receiver or LIVE.of(item):  # A rule has redirected it.
+    source = item.parent
+    if source and not LIVE.of(item) and (GRANTED, item) in game.busy:
+        granted = _held_back(game, item)
+        _attached(game, item, GRANTED, (*source.data[GRANTED], item))
+        _grant(game, item, granted)
+        return True
+    if source is not receiver or LIVE.of(item):  # A rule has redirected it.
         item = holdings.with_giver(making.copy(game, item, receiver), GIVER.of(item))
     home = receiver.shape.home_for(item.shape)
     if home is None or not receiver.id:
         kind = game.ruleset.shapes[item.shape.kind].name
         raise refusal(f"{receiver.name} has no place for {a_or_an(kind)}.")
     game.spend_steps(len(held := things_in(receiver.data[home.key])) // 10 + 1)
-    stacking = item.data["stacking"] if CONDITION_KIND in item.shape.ancestry else "separate"
+    stacking = item.data[STACKING] if CONDITION_KIND in item.shape.ancestry else "separate"
     earlier = next((thing for thing in held if thing.shape is item.shape), None)
     if earlier and stacking == "keep":
         game.record("kept", thing=earlier, holder=receiver)
         return False
-    lasting = game.givings[-1]
+    lasting, granted = game.givings[-1], _held_back(game, item)
     if earlier and stacking == "refresh":
         if not (lasting and TIMED_BY.is_set(earlier)):  # Permanent outlasts any timer.
             lasting = None
@@ -68,7 +82,45 @@ def carry_out_give(game: Game, event: Event) -> bool:
     game.record("give", thing=event[1], holder=receiver, again=event[1] is earlier)
     if lasting:
         timers.expire_later(game, event[1], receiver, lasting)
+    _grant(game, event[1], granted)
     return True
+
+
+def _held_back(game: Game, item: Thing) -> tuple[Thing, ...]:
+    granted: tuple[Thing, ...] = item.data.get(GRANTED, ())
+    if granted:
+        game.write(item, GRANTED, ())
+    return granted
+
+
+def _grant(game: Game, source: Thing, models: tuple[Thing, ...]) -> None:
+    """Give what a thing grants. One that is given again keeps those that it still grants."""
+    wanted = list(models)
+    for held in source.data.get(GRANTED, ()):
+        if again := next((model for model in wanted if model.shape is held.shape), None):
+            wanted.remove(again)
+            _refreshed(game, held, again)
+        else:
+            ending.take_copy(game, held, False)
+    for model in wanted:
+        if source.me and source.in_play:
+            item = holdings.with_giver(making.copy(game, model, source), GIVER.of(source))
+            game.busy.add(mark := (GRANTED, item))
+            try:
+                _fire_give(game, item, source.me, None, False)
+            finally:
+                game.busy.discard(mark)
+
+
+def _run_afterwards(game: Game, name: str, thing: Thing, *roles: object) -> None:
+    """Run an event's `on` rules alone, for something that no rule can forbid."""
+    if (stage := game.stages.get(f"on {name}")) is not None:
+        event: Event = [None, thing, thing.me, *roles]
+        game.run_hooks(stage[tuple(event[slot] for slot in stage.anchors)], event)
+
+
+def _granted_by(source: Thing) -> list[Thing]:
+    return [each for held in source.data.get(GRANTED, ()) for each in (held, *_granted_by(held))]
 
 
 def _make_way(game: Game, held: Thing, item: Thing, is_temporary: bool) -> bool:
@@ -91,9 +143,8 @@ def _make_way(game: Game, held: Thing, item: Thing, is_temporary: bool) -> bool:
 def _bring_back(game: Game, thing: Thing) -> None:
     """Run the `on give` rules for a returning thing. None can forbid it, or it would be lost."""
     game.record("give", thing=thing, holder=thing.me, again=False)
-    if (stage := game.stages.get("on give")) is not None:
-        event: Event = [None, thing, thing.me, TIMED_BY.is_set(thing)]
-        game.run_hooks(stage[tuple(event[slot] for slot in stage.anchors)], event)
+    for each in (thing, *_granted_by(thing)):
+        _run_afterwards(game, "give", each, TIMED_BY.is_set(each))
 
 
 def _attached(game: Game, item: Thing, key: str, value: object) -> Thing:
@@ -117,7 +168,9 @@ def _refreshed(game: Game, earlier: Thing, item: Thing) -> Thing:
 
 
 @operation(Effect.ALL)
-def take(game: Game, wanted: Thing, holder: Thing, asked: bool) -> bool:
+def take(game: Game, wanted: Thing | None, holder: Thing, asked: bool) -> bool:
+    if wanted is None:
+        return False
     held = holdings.find_held(game, holder, wanted)
     if held is None:
         if asked:
@@ -125,6 +178,14 @@ def take(game: Game, wanted: Thing, holder: Thing, asked: bool) -> bool:
                 f"{holder.name} has no {holdings.described(wanted)}.",
                 f"`show {holder.name}` lists what they have.",
             )
+        return False
+    if held.parent and held.is_granted:
+        if asked:
+            source = held.parent
+            while source.parent and source.is_granted:
+                source = source.parent
+            hint = f"Write `take {source.name} from {holder.name}`." if source.parent else None
+            raise refusal(f"{holder.name}'s {held.name} comes from {source.name}.", hint)
         return False
     return ending.take_copy(game, held, asked)
 
@@ -158,4 +219,6 @@ def carry_out_take(game: Game, event: Event) -> bool:
     if back and LIVE.of(back):
         _bring_back(game, back)
     writes.changed(game, holder, key, old)
+    for granted in _granted_by(held):
+        _run_afterwards(game, "take", granted)
     return True

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, GIVER, STATED
+from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, DORMANT, GIVER, STATED
 from ccdsl.engine.game import Game
-from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import making, schedule
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.collections import agrees, same
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import refusal
+from ccdsl.names import name_key
 
 
 def family_of(game: Game, holder: Thing) -> list[Thing]:
@@ -23,7 +24,46 @@ def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
     if not alike or wanted in alike:
         return wanted if alike else None
     matching = (copy for copy in alike if same(copy, wanted))
-    return max(matching, key=lambda copy: agrees(copy, wanted), default=None)
+    return max(matching, key=lambda copy: (agrees(copy, wanted), _rank(copy)), default=None)
+
+
+def _rank(copy: Thing) -> tuple[bool, bool]:
+    return DORMANT.key not in copy.data, not copy.is_granted
+
+
+@operation(Effect.READS)
+def held_named(
+    game: Game, holder: Thing | None, name: str, shapes: tuple[str, ...], otherwise: Thing | None
+) -> Thing | None:
+    """Find what a holder has by this name, among things of these shapes."""
+    key, family = name_key(name), family_of(game, holder)[1:] if holder else ()
+    named = (t for t in family if t.shape.id in shapes and key in (t.shape.key, name_key(t.name)))
+    return max(named, key=_rank, default=otherwise)
+
+
+@operation(Effect.READS | Effect.REFUSES)
+def needed_named(
+    game: Game, holder: Thing | None, name: str, shapes: tuple[str, ...], otherwise: Thing | None
+) -> Thing:
+    if found := held_named(game, holder, name, shapes, otherwise):
+        return found
+    if holder is None:
+        raise refusal(f"Whose {name}?", "Add `by NAME`.")
+    raise refusal(f"{holder.name} has no {name}.", f"`show {holder.name}` lists what they have.")
+
+
+@helper()
+def with_inner(listed: tuple[Thing, ...] | None, inner: tuple[Thing, ...]) -> tuple[Thing, ...]:
+    shapes = {thing.shape for thing in things_in(listed)}
+    return (*(listed or ()), *(thing for thing in inner if thing.shape not in shapes))
+
+
+@helper(Effect.REFUSES)
+def all_granted(inner: tuple[Thing, ...], *granted: tuple[Thing, ...]) -> tuple[Thing, ...]:
+    things = with_inner(tuple(things_in(granted)), inner)
+    if creature := next((thing for thing in things if thing.shape.is_creature), None):
+        raise refusal(f"{creature.name} is a creature, so it cannot be granted.")
+    return things
 
 
 def described(wanted: Thing) -> str:
@@ -35,7 +75,8 @@ def described(wanted: Thing) -> str:
 
 @operation(Effect.READS)
 def holds(game: Game, holder: Thing, wanted: Thing | None) -> bool:
-    return wanted is not None and find_held(game, holder, wanted) is not None
+    held = wanted and find_held(game, holder, wanted)
+    return held is not None and DORMANT.of(held) != "suppressed"
 
 
 @operation(Effect.READS | Effect.REFUSES)

@@ -34,6 +34,8 @@ class _Unfinished(dict[str, object]):
             raise refusal(
                 f"`{field.name}` of {self.thing.name} depends on itself.", hint, field.span
             )
+        if _is_unset(self.thing, field):
+            raise refusal(f"`{self.thing.name}` here is the original, which has no `{key}` yet.")
         self.started.add(key)
         try:
             self.fill(key, fields.starting_value(self.game, self.thing, field))
@@ -44,11 +46,16 @@ class _Unfinished(dict[str, object]):
     def finish(self) -> tuple[str, ...]:
         """Work out the defaults, and return those that have to wait until there is a holder."""
         thing, waiting = self.thing, []
+        is_partial = any(_is_unset(thing, field) for field in thing.shape.fields.values())
         for key, field in thing.shape.fields.items():
             try:
                 self[key]
             except Refusal:
-                if thing.me or field.holds or (thing.id and _has_no_blank(field)):
+                if (
+                    thing.me
+                    or (field.holds and not is_partial)
+                    or (thing.id and _has_no_blank(field))
+                ):
                     raise
                 waiting.append(key)
         self.update({key: blank(thing.shape.fields[key].type) for key in waiting})
@@ -63,6 +70,11 @@ class _Unfinished(dict[str, object]):
 
 def _has_no_blank(field: FieldDef) -> bool:
     return blank(field.type) is None and field.type.tag != "optional"
+
+
+def _is_unset(thing: Thing, field: FieldDef) -> bool:
+    """Tell whether this is an original, and the field is one that each copy has to be given."""
+    return not thing.id and field.required and _has_no_blank(field)
 
 
 def _adopted(game: Game, holder: Thing, value: object) -> object:
@@ -103,7 +115,7 @@ def build(
         for key, field in shape.fields.items():
             if key in given and key not in data:
                 data.fill(key, given[key])
-            elif field.function is None and not field.holds:
+            elif field.function is None and not (field.holds or _is_unset(thing, field)):
                 data[key] = field.constant
         waiting = data.finish()
     finally:

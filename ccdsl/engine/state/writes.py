@@ -14,7 +14,7 @@ from ccdsl.engine.bookkeeping import SEEN, STATED
 from ccdsl.engine.causes import RunningCause
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import clamping, fields, holdings, resets
+from ccdsl.engine.state import clamping, dormancy, fields, holdings, resets
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.numbers import SMALL
 from ccdsl.engine.values.texts import wording
@@ -26,12 +26,15 @@ def changed(game: Game, thing: Thing, key: str, old: object) -> None:
     """Follow up a write to a field."""
     ruleset = game.ruleset
     holds = key in thing.shape.holdings
+    woken = False
     moves = holds or key in ruleset.modifier_inputs
     if holds:
         earlier = set(things_in(old))
         for held in things_in(thing.data[key]):
             if held not in earlier:
                 admit(game, held)
+        if game.may_be_dormant and thing.me and dormancy.update(game, thing.me):
+            woken = True
     # The field's own rules go first, since they may keep other fields in step with it.
     _report(game, thing, key, old)
     if (
@@ -40,7 +43,7 @@ def changed(game: Game, thing: Thing, key: str, old: object) -> None:
         or (moves and _watched_fields(game))
     ):
         review(game, thing.me)
-    if holds and _modifies_others(game, (thing.data[key], old)):
+    if holds and _modifies_others(game, thing.me if woken else (), thing.data[key], old):
         review_all(game)
 
 
@@ -49,7 +52,7 @@ def _watched_fields(game: Game) -> list[str]:
     return [key for key in game.ruleset.followed_fields if game.field_stages[key].armed]
 
 
-def _modifies_others(game: Game, values: object) -> bool:
+def _modifies_others(game: Game, *values: object) -> bool:
     """Tell whether any of these things, or what they hold, may modify others' followed fields."""
     stages = {f"field {key}" for key in _watched_fields(game)}
     return bool(stages) and any(
@@ -105,12 +108,16 @@ def review_all(game: Game) -> None:
 
 
 def settle(game: Game) -> None:
+    for creature in game.creatures() if game.has_dormancy_tests else ():
+        dormancy.update(game, creature)
     if game.ruleset.has_unsettled_bounds or _watched_fields(game):
         review_all(game)
 
 
 def admit(game: Game, newcomer: Thing) -> None:
     """Clamp a newcomer's fields to their bounds, without running `on change` rules."""
+    if game.may_be_dormant and newcomer.me is newcomer:
+        dormancy.update(game, newcomer)
     for thing in newcomer.family():
         for key in thing.shape.bounded:
             make_room(game, thing, thing.shape.fields[key])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rich.cells import cell_len
 
-from ccdsl.engine.bookkeeping import ALWAYS, QUEUE, REAL_DICE, ROUND, TIME
+from ccdsl.engine.bookkeeping import ALWAYS, DORMANT, QUEUE, REAL_DICE, ROUND, TIME
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import originals
 from ccdsl.engine.things import Thing, things_in
@@ -129,6 +129,8 @@ def _figures(game: Game, thing: Thing, briefly: bool = False) -> list[str]:
     """Word a thing's fields. `briefly` leaves out those that are as usual for its kind."""
     cells, kind = [], game.ruleset.shapes[thing.shape.kind]
     for key, field in thing.shape.fields.items():
+        if field.required and not thing.id:
+            continue
         value, stored = sheets.reading(game, thing, key), thing.data[key]
         if field.holds or key in sheets.TOLD_ELSEWHERE or value in _EMPTY:
             continue
@@ -140,7 +142,7 @@ def _figures(game: Game, thing: Thing, briefly: bool = False) -> list[str]:
             is_idle = briefly and value == stored == (
                 usual.constant if usual and has_default else 0
             )
-        if not is_idle and (thing.id or not field.required):
+        if not is_idle:
             base = f" (base {wording(stored)})" if wording(stored) != wording(value) else ""
             cells.append(f"{field.name} {wording(value)}{base}")
     for key, variable in thing.shape.shared.items():
@@ -163,10 +165,11 @@ def _held(game: Game, thing: Thing, depth: int) -> list[Line]:
     for key in thing.shape.holdings:
         held = things_in(thing.data[key])
         if held and depth == 1:
-            lines.append(Line(thing.shape.fields[key].name.capitalize(), "heading"))
+            lines.append(Line(thing.shape.fields[key].name.strip("()").capitalize(), "heading"))
         for each in held:
             cells = _figures(game, each, briefly=True)
-            text = f"{each.name}: {', '.join(cells)}" if cells else each.name
+            name = f"{each.name} ({DORMANT.of(each)})" if DORMANT.of(each) else each.name
+            text = f"{name}: {', '.join(cells)}" if cells else name
             lines += wrapped(text, indent, hang=len(indent) + 4) + _held(game, each, depth + 1)
     return lines
 
