@@ -19,6 +19,8 @@ def main() -> None:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)
+    finally:
+        gc.freeze()  # Spares Python a last garbage collection, which takes longer than a roll.
 
 
 if __name__ == "__main__":

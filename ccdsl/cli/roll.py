@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import random
 
@@ -34,7 +33,6 @@ def command(expression: str, seed: int | None, as_json: bool) -> None:
         rolled = roll(expression, seed)
     else:
         rolled = dice.roll(dice.from_data(data), dice.RandomFaces(random.Random(seed)))
-    gc.freeze()  # Spares Python a last garbage collection, which takes longer than the roll.
     notes = []
     if "<" in expression or ">" in expression:
         from ccdsl.syntax.face_notes import face_notes  # Plain rolls start without the lexer.

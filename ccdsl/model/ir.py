@@ -382,7 +382,7 @@ def rewrite(
             return part
         return tuple(new) if type(part) is tuple else type(part)(*new)
 
-    rewritten: _N = children(node)
+    rewritten: _N = children(node) if type(node) in _BRANCHES else node
     return rewritten
 
 

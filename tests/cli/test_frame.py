@@ -59,7 +59,7 @@ def test_there_is_never_a_traceback(monkeypatch, failure, status, message):
         raise failure
 
     monkeypatch.delenv("CCDSL_DEBUG", raising=False)
-    monkeypatch.setattr("ccdsl.cli.roll.roll", fail)
+    monkeypatch.setattr("ccdsl.cli.roll.cached", fail)
     result = ccdsl("roll", "1d6")
     assert result.exit_code == status and message in result.stderr
 
