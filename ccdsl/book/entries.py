@@ -186,6 +186,9 @@ class _Writer:
             case nodes.Suppresses():
                 step = Step(f"a thing you have does nothing while {phrases.value(node.test)}")
                 return attrs.evolve(entry, name="suppression", steps=(step,))
+            case nodes.RoundLength():
+                steps = (Step(f"a round takes {phrases.duration(node.length)}"),)
+                return attrs.evolve(entry, name="Round length", steps=steps)
             case nodes.TurnOrder():
                 keys = (
                     f"{'highest' if high else 'lowest'} {phrases.operand(key)}"

@@ -84,6 +84,9 @@ class Phrases:
                 roles[0] = f"({roles[0]})"  # Or it would read as the one that is acted on.
         return " ".join([name, *roles])
 
+    def until(self, node: nodes.Until) -> str:
+        return " ".join(["until", spaced(node.event.text), *map(self.role, node.roles)])
+
     def role(self, role: nodes.Role) -> str:
         value = self.operand(role.value)
         if value == "none" and role.preposition and role.preposition.key == "by":

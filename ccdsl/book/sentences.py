@@ -117,9 +117,19 @@ class Sentences:
             f"starts as {self.phrases.value(node.value)}" if node.value else "",
             *(f"is {bound}" for bound in self.bounds(node)),
             "is shared by all copies" if node.shared else "",
-            f"resets each {node.resets.text}" if node.resets else "",
+            self._resets(node),
         ]
         return series(filter(None, notes))
+
+    def _resets(self, node: nodes.State) -> str:
+        match node.resets:
+            case nodes.Name() as period:
+                return f"resets each {period.text}"
+            case nodes.Boundary() as moment:
+                return f"resets at the {moment.edge} of your turn"
+            case tuple() as events:
+                return f"resets on {series((spaced(name.text) for name in events), 'or')}"
+        return ""
 
     def _trigger(self, node: nodes.Handler) -> str:
         trigger = node.trigger
@@ -191,13 +201,19 @@ class Sentences:
         whose = possessive(self.phrases.value(node.whose)) if node.whose else which
         return f"the {node.edge} of {whose} {'next ' if node.next else ''}{node.period}"
 
-    def _lasting(self, node: nodes.Boundary | nodes.Duration | nodes.Expr | None) -> str:
+    def _lasting(self, endings: tuple[nodes.Ending, ...]) -> str:
+        words = series(map(self._ending, endings), "or") if endings else ""
+        return words and f" {words}{', whichever ends first' * (len(endings) > 1)}"
+
+    def _ending(self, node: nodes.Ending) -> str:
         match node:
             case nodes.Boundary():
-                return f" until {self._boundary(node)}"
+                return f"until {self._boundary(node)}"
             case nodes.Duration():
-                return f" for {self.phrases.duration(node)}"
-        return f" for as long as {self.phrases.test(node)}" if node else ""
+                return f"for {self.phrases.duration(node)}"
+            case nodes.Until():
+                return self.phrases.until(node)
+        return f"for as long as {self.phrases.test(node)}"
 
     def _steps(self, node: nodes.Statement, omitted: set[Span]) -> list[Step]:
         assert isinstance(node, nodes.RuleStatement | nodes.Directed)  # A rule has no commands.
@@ -263,6 +279,9 @@ class Sentences:
                 count = f"{value(node.count)} " if node.count else ""
                 where = "among" if node.verb == "allot" else "from"
                 words = f"{node.verb} {count}{node.name.text} {where} {value(node.options)}"
+            case nodes.Reorder():
+                place = f"just {'before' if node.before else 'after'} {value(node.other)}"
+                words = f"put {value(node.creature)} {place} in the turn order"
             case nodes.Rerank():
                 words = f"work out afresh the place of {value(node.creature)} in the turn order"
             case nodes.Wait():

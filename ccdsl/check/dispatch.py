@@ -158,6 +158,8 @@ def _rule_statement(scope: Scope, node: nodes.RuleStatement) -> ir.Code:
             return deferred.at(scope, node)
         case nodes.Wait():
             return deferred.wait(scope, node)
+        case nodes.Reorder():
+            return deferred.reorder(scope, node)
         case nodes.Rerank():
             return deferred.rerank(scope, node)
     assert_never(node)
@@ -179,8 +181,6 @@ def _command(scope: Scope, node: nodes.Command) -> ir.Code:
             return commands.ask_again(scope, node)
         case nodes.RealDice():
             return commands.real_dice(scope, node)
-        case nodes.Reorder():
-            return commands.reorder(scope, node)
         case nodes.Odds() | nodes.Why() | nodes.Housekeeping():
             return commands.ask_table(scope, node)
         case nodes.Advance():

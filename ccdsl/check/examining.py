@@ -21,12 +21,12 @@ from ccdsl.check.expressions import inference
 from ccdsl.check.reads import Reads
 from ccdsl.check.reporting import in_order, not_caused_by
 from ccdsl.check.scope import ROLLS, Checker, Scope
-from ccdsl.check.statements import blocks, choices
+from ccdsl.check.statements import blocks, choices, deferred
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.model import ir
-from ccdsl.model.ruleset import HEALTH, Entry, RuleDef, Ruleset, Shape
+from ccdsl.model.ruleset import HEALTH, SECONDS, Entry, RuleDef, Ruleset, Shape
 from ccdsl.model.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
-from ccdsl.packs.declared import TURN_ORDER, Merged
+from ccdsl.packs.declared import ROUND_LENGTH, TURN_ORDER, Merged
 from ccdsl.packs.loading import Sources, parsed
 from ccdsl.packs.merge import merge
 from ccdsl.syntax import nodes
@@ -84,6 +84,7 @@ def _check(checker: Checker, merged: Merged) -> None:
     for outline in outlines:  # Tactics answer choices, so every choice must be declared first.
         _check_tactics(checker, outline)
     choices.require_declared(checker, checker.chosen)
+    values.check_reset_events(checker)
     _index(checker)
     spending.check_modifiers(checker)
 
@@ -107,6 +108,12 @@ def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:
                 values.declare_table(checker, table)
             case nodes.Option():
                 values.declare_option(checker, declared)
+            case nodes.Rule() as rule:
+                ruleset.rule_state[rule.name.key] = {
+                    member.name.key: values.declare_shared(checker, _label(rule), member)
+                    for member in rule.members
+                    if isinstance(member, nodes.State)
+                }
     for outline in outlines:
         shapes.declare_members(checker, outline)
     for fallback in merged.fallbacks:
@@ -134,7 +141,14 @@ def _check_rules(checker: Checker, merged: Merged, outlines: list[shapes.Outline
     if declared := merged.declared.get(TURN_ORDER):
         assert isinstance(declared.node, nodes.TurnOrder)
         _check_turn_order(checker, declared.node)
+    if declared := merged.declared.get(ROUND_LENGTH):
+        assert isinstance(declared.node, nodes.RoundLength)
+        _check_round_length(checker, declared.node.length)
     _finish_pending(checker)
+
+
+def _label(rule: nodes.Rule) -> str:
+    return f'rule "{rule.name.text}"'
 
 
 def _rules_of(checker: Checker, shape: Shape | None, node: nodes.Declaration) -> list[RuleDef]:
@@ -142,10 +156,9 @@ def _rules_of(checker: Checker, shape: Shape | None, node: nodes.Declaration) ->
         return rules.check_handler(Scope(checker, shape.name, shape), "", node)
     if not isinstance(node, nodes.Rule):
         return []
-    scope = Scope(checker, f'rule "{node.name.text}"', shape)
-    for member in node.members:
-        if isinstance(member, nodes.State) and shape is None:
-            scope.rule_state[member.name.key] = values.declare_shared(checker, scope.label, member)
+    scope = Scope(checker, _label(node), shape)
+    if shape is None:
+        scope.rule_state = checker.ruleset.rule_state[node.name.key]
     handlers = (member for member in node.members if isinstance(member, nodes.Handler))
     return [rule for h in handlers for rule in rules.check_handler(scope, node.name.text, h)]
 
@@ -160,6 +173,17 @@ def _check_turn_order(checker: Checker, node: nodes.TurnOrder) -> None:
     scope.must_be_pure("The turn order", ROLLS)
     body = (ir.Return(node.span, ir.Items(UNKNOWN, tuple(keys))),)
     checker.ruleset.turn_order = scope.function("turn order", node.span, (ir.THIS,), body).name
+
+
+def _check_round_length(checker: Checker, length: nodes.Duration) -> None:
+    scope = Scope(checker, "round length", stage="define")
+    if length.unit not in SECONDS:
+        hint = "Write it like `round length: 6 seconds`."
+        scope.report(length.span, "A round's length is in time on the clock.", hint)
+        return
+    body = (ir.Return(length.span, deferred.seconds(scope, length)),)
+    scope.must_be_pure("The round length")
+    checker.ruleset.round_length = scope.function("the round length", length.span, (), body).name
 
 
 def _check_tactics(checker: Checker, outline: shapes.Outline) -> None:
@@ -192,4 +216,8 @@ def _index(checker: Checker) -> None:
         for key, field in shape.fields.items():
             if field.holds or field.resets or f"change {key}" in ruleset.stages:
                 ruleset.guarded_fields.add(key)
+            for occasion in field.resets_on:
+                shape.resetting.setdefault(occasion, []).append(key)
+        ruleset.resetting.update(shape.resetting)
+    ruleset.resetting.update(*(shared.resets_on for shared in ruleset.shared.values()))
     field_bounds.index(checker, reads)

@@ -65,6 +65,7 @@ class Checker:
     written: set[Span] = attrs.Factory(set)  # The references that are assigned to.
     fired: dict[str, list[list[Type]]] = attrs.Factory(dict)  # The types that each event is given.
     chosen: list[nodes.Name] = attrs.Factory(list)  # Each `chose`, which is checked last.
+    reset_events: list[nodes.Name] = attrs.Factory(list)  # Those after `resets on`.
     # Declarations may refer to each other in any order, so each is checked when first needed.
     pending: dict[Entry, Callable[[], object]] = attrs.Factory(dict)
     present: Mapping[str, Present] = attrs.Factory(dict)

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
-from ccdsl import syntax
 from ccdsl.check.dispatch import new_checker
 from ccdsl.check.expressions import inference
 from ccdsl.check.reporting import in_order
@@ -18,6 +17,7 @@ from ccdsl.model.ruleset import BlockDef, Ruleset
 from ccdsl.model.types import Type
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
+from ccdsl.syntax.parser import parse_command, parse_ending
 
 Names = Sequence[tuple[str, Type]]
 
@@ -102,7 +102,7 @@ def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:
     source = Source(f"(timer from {block.rule or 'a command'})", block.text)
     span, names = Span(source, 0, len(block.text)), {*ruleset.things, *dict(block.captured)}
     names = names if block.in_command else set()
-    node = (syntax.parse_expression if block.is_test else syntax.parse_command)(span, names)
-    if not isinstance(node, nodes.At | nodes.Expr):
+    node = (parse_ending if block.is_test else parse_command)(span, names)
+    if not isinstance(node, nodes.At | nodes.Until | nodes.Expr):
         raise mistake("This timer is damaged.", "End it with `end timer`.", span)
     return _close(scope, span, (ir.THIS, *parameters), deferred.deferred_body(scope, node))

@@ -21,7 +21,7 @@ from ccdsl.complete.prefix import Word, open_brackets
 from ccdsl.complete.terms import Term, Terms, keywords
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
-from ccdsl.model.ruleset import BUILT_IN_EVENTS, MINUTES, PERIODS, EventDef
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, PERIODS, SECONDS, EventDef
 from ccdsl.model.types import UNKNOWN, Type
 from ccdsl.syntax.words import AMENDING_WORDS, PREPOSITIONS
 from ccdsl.table.commands import COMMANDS, DIRECTIONS
@@ -192,6 +192,10 @@ class _Completer:
             return [known.sides()]
         if keys[-2:] == ["roll", "on"]:
             return [known.named("table")]
+        if keys[-2:] == ["resets", "on"]:
+            return [known.declared(self.ruleset.events.values())]
+        if last == "until":
+            return [keywords(("start", "end")), known.declared(self.ruleset.events.values())]
         if keys[-2:] in (["once", "per"], ["resets", "each"]):
             events = self.ruleset.events.values() if last == "per" else ()
             return [chain(keywords(PERIODS), self.known.declared(events))]
@@ -220,7 +224,7 @@ class _Completer:
         rest = keys[len(command.word.split()) :]
         before = rest[-1] if rest else None
         if command.word == "wait" and before and before.isdigit():  # Rounds cannot be waited.
-            return [keywords(unit if before == "1" else f"{unit}s" for unit in MINUTES)]
+            return [keywords(unit if before == "1" else f"{unit}s" for unit in SECONDS)]
         joining = [word for word in command.completes if word]
         if len(rest) == 1 and self.words[-1].ends_value and "value" not in command.completes[""]:
             return chain([keywords(joining, command.usage)], self.keyword_tiers())

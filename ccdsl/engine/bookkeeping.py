@@ -61,7 +61,8 @@ class Timer:
     """At `moment`, once its count reaches `due`, this ends `target` or else runs `deferred`.
 
     The moments are `start turn`, `after start turn`, `end turn`, `start round`, `end round`,
-    `start encounter`, `end encounter`, `time`, and `while`, for which `deferred` is the test.
+    `start encounter`, `end encounter`, `clock` (due in seconds), and `while` and `until`, for which
+    `deferred` is the test. A format 1 save has `time` (due in minutes) in place of `clock`.
     """
 
     number: int
@@ -69,6 +70,21 @@ class Timer:
     due: int
     target: Thing | None
     deferred: Deferred | None
+    place: int = 0  # Among endings that were combined, from 1. Those have consecutive numbers.
+
+    @property
+    def lead(self) -> int:
+        """The number of the first of the timers that were set together with this one."""
+        return self.number - max(self.place - 1, 0)
+
+    @property
+    def second(self) -> int | None:
+        """When it is due, if it goes by the clock."""
+        return {"clock": self.due, "time": self.due * 60}.get(self.moment)
+
+    @property
+    def is_watch(self) -> bool:
+        return self.moment in ("while", "until")
 
 
 # On any thing.
@@ -76,6 +92,7 @@ LIVE = Key(LIVE_KEY, False)  # A creature is at the table; any other thing is he
 DORMANT = Key("@dormant", "")  # Why its rules are off: `suppressed` or `outranked`.
 GIVER = Key[Thing | None]("@giver", None)
 SINCE = Key[int | None]("@since", None)  # The minute from which its `every` rules count.
+SECOND = Key("@second", 0)  # Past the minute in `SINCE` or, on the world, in `TIME`.
 STATED = Key[tuple[str, ...]]("@stated", ())  # The fields that were given a value explicitly.
 WAITING = Key[tuple[str, ...]]("@waiting", ())  # The fields whose defaults need a holder.
 DISPLACED = Key[Thing | None]("@displaced", None)  # What this temporary thing replaced.
@@ -99,11 +116,12 @@ IDS = Key("@ids", 0)  # The highest id so far.
 ROUND = Key("@round", 0)  # 0 outside an encounter.
 ROUNDS = Key("@rounds", 0)  # Counted over all encounters.
 TIME = Key("@time", 0)  # In minutes.
-TOGETHER = Key("@together", 0)  # While several act at once, the minute when the last is done.
+TOGETHER = Key("@together", 0)  # While several act at once, the second when the last is done.
 ACTIVE = Key[Thing | None]("@active", None)
 ORDER = Key[tuple[Thing, ...]]("@order", ())
 DEPARTED = Key[tuple[Thing, ...]]("@departed", ())  # Removed, but a timer waits for their turn.
-WATCHES = Key[tuple[Timer, ...]]("@watches", ())  # The `while` timers.
+WATCHES = Key[tuple[Timer, ...]]("@watches", ())  # The `while` and `until` timers.
+MOVES = Key[tuple[tuple[Thing, bool, Thing], ...]]("@moves", ())  # Awaiting the round's order.
 TIMER_COUNT = Key("@timer count", 0)
 STANDING = Key("@standing", False)  # Whether anyone has ever had a standing answer.
 VARIABLES = Key[Mapping[str, Type]]("@variables", {})  # Those made by `let` at the prompt.
@@ -114,3 +132,8 @@ NUMBERED = KeyFamily("@numbered ", 0)  # By name: the last number put after it.
 RESETS = KeyFamily[tuple[tuple[Thing, str], ...]]("@resets ", ())  # By period or event.
 
 WORLD_KEYS = (IDS, ROUND, ROUNDS, TIME, ACTIVE, ORDER, WATCHES)  # Stored from the start.
+
+
+def now(world: Thing) -> int:
+    """Return the game time in seconds."""
+    return TIME.of(world) * 60 + SECOND.of(world)

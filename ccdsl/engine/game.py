@@ -7,7 +7,7 @@ restores any earlier point by replaying the journal backwards. The indexes (`pre
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn, TypeVar
 
 import attrs
@@ -104,7 +104,8 @@ class Game:
         self.is_doer_assumed = False
         self.cause = RunningCause()
         self.busy: set[object] = set()
-        self.givings: list[Duration | None] = []  # How long each `give` under way is to last.
+        self.givings: list[Sequence[Duration] | None] = []  # The ends of each `give` under way.
+        self.just_ended: dict[str, Event] = {}  # The event that `until` timers are tested on.
         self.direction: Direction | None = None
         self.steps, self.depth, self.settled = MAX_STEPS, 0, 0
         self.phase, self.skipping = "", False

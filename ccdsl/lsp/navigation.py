@@ -39,6 +39,7 @@ _SYMBOLS: dict[type, SymbolKind] = {
     nodes.Thing: SymbolKind.Object,
     nodes.Trial: SymbolKind.String,
     nodes.TurnOrder: SymbolKind.Operator,
+    nodes.RoundLength: SymbolKind.Operator,
 }
 
 

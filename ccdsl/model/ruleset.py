@@ -22,7 +22,8 @@ GRANTED = "(granted)"  # The field that holds what a thing `grants`.
 INSIDE = "_OF_"  # Joins an inner thing's id to its owner's. No key has capitals.
 GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
 PERIODS = ("turn", "round", "encounter", "day")
-MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60, "week": 7 * 24 * 60}
+OWN_TURN = "my turn"  # The period of state that resets as its holder's turn starts or ends.
+SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 24 * 3600, "week": 7 * 24 * 3600}
 PASSES = {"first": 0, None: 1, "last": 2}
 
 _BLANKS = {"number": 0, "text": "", "side": "", "yes/no": False, "list": (), "map": {}}
@@ -64,6 +65,7 @@ class FieldDef(Entry):
     required: bool = False
     holds: bool = False  # Whether it owns copies of the things in it, rather than referring.
     resets: str | None = None
+    resets_on: tuple[str, ...] = ()  # Events, or `start turn` or `end turn`.
     constant: Any = None
     function: str | None = None
     mirrors: str | None = None  # The field that it starts equal to, modifiers and all.
@@ -78,6 +80,7 @@ class SharedDef(Entry):
     slot: str
     type: Type = UNKNOWN
     resets: str | None = None
+    resets_on: tuple[str, ...] = ()
     constant: Any = None
     function: str | None = None
 
@@ -164,7 +167,7 @@ class RuleDef:
     anchor: tuple[Literal["me", "this"], int] | None
     position: int
     sequence: int
-    period: str | None = None  # For `every`, the function that gives its minutes.
+    period: str | None = None  # For `every`, the function that gives its seconds.
 
 
 @attrs.define(eq=False, kw_only=True)
@@ -187,6 +190,7 @@ class Shape(Entry):
     suppresses: tuple[str, ...] = ()  # Functions that test a thing of the same holder.
     holdings: tuple[str, ...] = ()
     bounded: tuple[str, ...] = ()  # The fields that have a bound.
+    resetting: dict[str, list[str]] = attrs.Factory(dict)  # Its fields, by their `resets_on`.
     is_retired: bool = False  # Removed by a house rule, and kept for earlier packs that name it.
     is_creature: bool = attrs.field(init=False)
 
@@ -255,6 +259,9 @@ class Ruleset:
     shared: dict[str, SharedDef] = attrs.Factory(dict)  # All of them, by slot.
     rules: list[RuleDef] = attrs.Factory(list)  # Those outside any thing.
     turn_order: str | None = None
+    round_length: str | None = None  # The function that gives its seconds.
+    resetting: set[str] = attrs.Factory(set)  # Every `resets_on`.
+    rule_state: dict[str, dict[str, SharedDef]] = attrs.Factory(dict)  # Of those outside things.
     members: dict[str, list[Shape]] = attrs.Factory(dict)  # Who declares a member, by its key.
     choices: dict[str, list[ChoiceDef]] = attrs.Factory(dict)
     blocks: dict[BlockDef, str] = attrs.Factory(dict)

@@ -13,6 +13,7 @@ from ccdsl.syntax import nodes
 
 Key = tuple[str, str]  # A namespace (for a thing, `thing KIND`) and a name's key.
 TURN_ORDER: Key = ("turn order", "")
+ROUND_LENGTH: Key = ("round length", "")
 PRELUDE = "prelude"
 
 NAMESPACES: dict[type, str] = {
@@ -36,6 +37,8 @@ def key_of(node: nodes.Declaration | Removal) -> Key:
             return (f"thing {node.kind.key}", node.name.key)
         case nodes.TurnOrder():
             return TURN_ORDER
+        case nodes.RoundLength():
+            return ROUND_LENGTH
         case nodes.Trial():
             return ("trial", node.kind.key)
         case nodes.Tactics():

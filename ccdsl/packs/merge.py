@@ -10,6 +10,7 @@ from ccdsl.packs.conflicts import Ledger
 from ccdsl.packs.declared import (
     NAMESPACES,
     PRELUDE,
+    ROUND_LENGTH,
     TURN_ORDER,
     Declared,
     Key,
@@ -49,7 +50,7 @@ def _target(node: nodes.Change | nodes.Remove) -> tuple[Key, nodes.Name]:
     if isinstance(node, nodes.Change):
         return key_of(node.declaration), name_of(node.declaration)
     if node.name is None:
-        return TURN_ORDER, node.what
+        return (node.what.text, ""), node.what
     what = "event" if node.what.key == "action" else node.what.key
     known = what in (*NAMESPACES.values(), "trial")
     return (what if known else f"thing {what}", node.name.key), node.name
@@ -144,7 +145,7 @@ class _Merger:
         if key in self.removed and not self.find(node) and self.may_revive(file, key, node):
             self.merged.declared[key] = self.removed.pop(key)
         found = self.find(node) or self.find_removed_member(file, node)
-        if not found and key == TURN_ORDER and isinstance(node, nodes.Change):
+        if not found and key in (TURN_ORDER, ROUND_LENGTH) and isinstance(node, nodes.Change):
             return self.put(file, node.declaration)
         if len(found) != 1:
             return self.not_found(node, found)

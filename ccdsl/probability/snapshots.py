@@ -125,7 +125,7 @@ class Snapshot:
                 place = self._timers.index(value.number)
                 number = value.number if self._origin.keeps_timer_numbers else place
                 return self._canonical(
-                    (number, value.moment, value.due, value.target, value.deferred)
+                    (number, value.moment, value.due, value.target, value.deferred, value.place)
                 )
             case Timer():
                 return value.number

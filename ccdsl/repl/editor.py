@@ -116,7 +116,7 @@ def status_line(table: Table, is_unsaved: bool) -> str:
         parts += [f"{active.name}'s turn", active.gauge, ", ".join(active.conditions)]
     else:
         parts.append(f"{counted(len(table.game.present), 'creature')} at the table")
-        parts.append(f"{timing.duration(status.clock)} on the clock" if status.clock else "")
+        parts.append(f"{timing.duration(status.clock * 60)} on the clock" if status.clock else "")
     return " " + " | ".join(filter(None, parts))
 
 

@@ -72,7 +72,7 @@ def _of_the_table(game: Game) -> Iterator[str]:
             yield f"`{name}`, made by `let`"
     for watch in PARKED_WATCHES.of(game.world):
         if watch.target and TIMED_BY.is_set(watch.target):
-            yield f"the `while` that ends {wording(watch.target)}"
+            yield f"the `{watch.moment}` that ends {wording(watch.target)}"
     for _, timer in schedule.pending(game):
         if not works(game, timer):
             yield f"timer {timer.number}, to be mended or ended before it is due"

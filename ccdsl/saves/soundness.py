@@ -33,6 +33,7 @@ _FORMS: dict[str, Form] = {
     **{each.key: (int,) for each in (keys.QUEUE, keys.RANK)},
     **{each.key: Thing | None for each in (keys.ACTIVE, keys.GIVER, keys.DISPLACED)},
     **{each.key: dict for each in (keys.ALWAYS, keys.VARIABLES)},
+    keys.SECOND.key: int,
     keys.SINCE.key: int | None,
     keys.TIMED_BY.key: [Thing | None, (Thing,)],
     keys.STATED.key: (str,),
@@ -142,9 +143,10 @@ def replay_checked(codec: Codec, delta: Delta, forward: bool) -> None:
 
 def _check_timer(timer: Timer) -> None:
     _require(
-        _has_form((timer.number, timer.due), (int,)) and isinstance(timer.target, Thing | None)
+        _has_form((timer.number, timer.due, timer.place), (int,))
+        and isinstance(timer.target, Thing | None)
     )
-    _require(timer.moment in ("time", "while") or len(timer.moment.split()) > 1)
+    _require(timer.second is not None or timer.is_watch or len(timer.moment.split()) > 1)
     _require(timer.target or timer.deferred)
     if timer.deferred:
         block, this, values = timer.deferred

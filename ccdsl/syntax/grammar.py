@@ -17,7 +17,7 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from ccdsl.cache import cached
 
-Start = Literal["declaration", "command_line", "expression_line", "trial_line"]
+Start = Literal["declaration", "command_line", "expression_line", "trial_line", "until_line"]
 
 END = "$END"
 GRAMMAR = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")

@@ -271,7 +271,7 @@ Expr = (
 
 # Time
 
-Unit = Literal["turn", "round", "minute", "hour", "day", "week"]
+Unit = Literal["turn", "round", "second", "minute", "hour", "day", "week"]
 
 
 @_node
@@ -340,12 +340,23 @@ class Fire(Node):
 
 
 @_node
+class Until(Node):
+    """`until damage to target`"""
+
+    event: Name
+    roles: tuple[Role, ...]
+
+
+Ending = Boundary | Duration | Until | Expr  # After `until`, `for`, `until` and `while`.
+
+
+@_node
 class Give(Node):
-    """`lasting` is `until` a boundary, `for` a duration, or `while` a condition."""
+    """It lasts until the first of its endings, or for good if it has none."""
 
     thing: Expr
     receiver: Expr
-    lasting: Boundary | Duration | Expr | None
+    lasting: tuple[Ending, ...]
 
 
 @_node
@@ -366,7 +377,7 @@ class Summon(Node):
     """`summon Wolf for 3 rounds as wolf`"""
 
     creature: Expr
-    lasting: Boundary | Duration | Expr | None
+    lasting: tuple[Ending, ...]
     alias: Name | None
 
 
@@ -461,6 +472,15 @@ class At(Node):
 class Wait(Node):
     duration: Duration
     manner: Literal["together"] | None = None
+
+
+@_node
+class Reorder(Node):
+    """`reorder Ana before Grik`, `reorder Ana after Grik`"""
+
+    creature: Expr
+    before: bool
+    other: Expr
 
 
 @_node
@@ -560,15 +580,6 @@ class RealDice(Node):
 
 
 @_node
-class Reorder(Node):
-    """`reorder Ana before Grik`, `reorder Ana after Grik`"""
-
-    creature: Expr
-    before: bool
-    other: Expr
-
-
-@_node
 class EndTimer(Node):
     """`end timer 3`"""
 
@@ -611,11 +622,11 @@ class Housekeeping(Node):
 
 Command = (
     Add | Advance | QueueDice | RollDice | Print | Expect | ExpectRefused | Directed | Always
-    | AskAgain | RealDice | Reorder | EndTimer | Note | Odds | Why | Housekeeping
+    | AskAgain | RealDice | EndTimer | Note | Odds | Why | Housekeeping
 )  # fmt: skip
 RuleStatement = (
     Assign | Let | Result | Fire | Give | Take | End | Summon | Say | Signal | Require | Reroll
-    | Choose | May | Offer | If | ForEach | Repeat | While | At | Wait | Rerank
+    | Choose | May | Offer | If | ForEach | Repeat | While | At | Wait | Reorder | Rerank
 )  # fmt: skip
 Statement = RuleStatement | Command
 Block = tuple[Statement, ...]
@@ -681,7 +692,7 @@ class State(Node):
     type: TypeRef | None
     value: Expr | None
     shared: bool
-    resets: Name | None
+    resets: Name | Boundary | tuple[Name, ...] | None  # After `each`, `at` or `on`.
     bounds: tuple[Bound, ...] = ()
 
 
@@ -817,6 +828,11 @@ class TurnOrder(Node):
 
 
 @_node
+class RoundLength(Node):
+    length: Duration
+
+
+@_node
 class Option(Node):
     name: Name
     value: Expr
@@ -916,6 +932,6 @@ Member = (
     Field | State | Define | Handler | Rule | Event | Tactics | Grants | Suppresses | Thing | Change
 )
 Declaration = (
-    Member | Kind | Enum | Table
+    Member | Kind | Enum | Table | RoundLength
     | TurnOrder | Option | Use | PackHeader | Remove | Formerly | Example | Trial
 )  # fmt: skip

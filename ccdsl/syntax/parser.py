@@ -71,6 +71,15 @@ def parse_expression(source: Source | Span, names: Container[str] = ()) -> n.Exp
     return node
 
 
+def parse_ending(span: Span, names: Container[str] = ()) -> n.Until | n.Expr:
+    """Parse what a timer keeps of an ending: `until` an event, or the test after `while`."""
+    tokens = scan(span, names, is_command=True)
+    start: Start = "until_line" if '"until"' in tokens[0].terminals else "expression_line"
+    node = _node(_parse(span.source, tokens, start))
+    assert isinstance(node, n.Until | n.Expr)
+    return node
+
+
 def parse_trial_line(span: Span, names: Container[str]) -> n.Node | None:
     """Return None unless the line reads as `vary`, `compare` or `measure` up to its value."""
     # With the keyword's own terminal, `a per b` here would clash with the type `number per text`.

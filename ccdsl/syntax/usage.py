@@ -64,6 +64,7 @@ EXAMPLES = {
     "summon": ["summon Owl for 3 rounds"],
     "table": ['table "Weather" on 1d6:'],
     "take": ["take Lamp from target"],
+    "round": ["round length: 6 seconds"],
     "turn": ["turn order: highest speed"],
     "undo": ["undo", "undo 3"],
     "use": ["use marsh", 'use "marsh.ccd"'],

@@ -112,11 +112,12 @@ def sheet(game: Game, thing: Thing) -> Sheet:
 
 
 def timer_rows(game: Game, about: Thing | None = None) -> Iterator[dict[str, object]]:
-    for owner, timer in schedule.pending(game):
+    for together in schedule.combined(schedule.pending(game)):
+        timer = together[0][1]
         subject = timer.target or (timer.deferred[1] if timer.deferred else None)
         if about and not (subject and about in (subject, subject.me)):
             continue
-        when = timing.when(game, owner, timer)
+        when = timing.when(game, together)
         yield {"number": timer.number, "what": timing.subject(timer), "when": when}
 
 

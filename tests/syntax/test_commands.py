@@ -64,10 +64,10 @@ NAMES = [
         ("cancel action", "Signal(cancel action)"),
         ("reroll lowest of roll", "Reroll(roll, lowest)"),
         ('choose 2 a "Which?" from b', "Choose(choose, 2, a, Text([Which?]), b)"),
-        ("summon Owl for 1d4 rounds as o", "Summon(Owl, Duration(Dice(1, 4), round), o)"),
+        ("summon Owl for 1d4 rounds as o", "Summon(Owl, [Duration(Dice(1, 4), round)], o)"),
         (
             "give A to B until end of a.b’s turn",
-            "Give(A, B, Boundary(end, turn, Attr(a, b), False))",
+            "Give(A, B, [Boundary(end, turn, Attr(a, b), False)])",
         ),
         ("at start of my next turn: stop", "At(Boundary(start, turn, me, True), [Signal(stop)])"),
         ("at every hour: stop", "At(Duration(1, hour), [Signal(stop)])"),
@@ -91,7 +91,7 @@ def test_tree(text, tree):
         ("attack grik with iron ax", "Fire(attack, [grik, with iron ax])"),
         ("cast ring of protection on ana", "Fire(cast, [ring of protection, on ana])"),
         ("give double-bladed axe to warden’s hound", "Give(double-bladed axe, warden’s hound)"),
-        ("give cloak for two to ana for 2 days", "Give(cloak for two, ana, Duration(2, day))"),
+        ("give cloak for two to ana for 2 days", "Give(cloak for two, ana, [Duration(2, day)])"),
         ("take +1 sword from ana", "Take(+1 sword, ana)"),
         ("take potion (large) from ana", "Take(potion (large), ana)"),
         ("print épée 2.hp", "Print(Attr(épée 2, hp))"),
@@ -116,7 +116,7 @@ def test_tree(text, tree):
         ("add 3 to ana", "Fire(add, [3, to ana])"),
         (
             "give iron to warden's hound until end of warden's hound's next turn",
-            "Give(iron, warden's hound, Boundary(end, turn, warden's hound, True))",
+            "Give(iron, warden's hound, [Boundary(end, turn, warden's hound, True)])",
         ),
     ],
 )

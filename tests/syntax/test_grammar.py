@@ -80,7 +80,7 @@ def test_the_words_that_open_a_line_are_read_from_the_grammar():
 
 
 def test_what_may_follow_a_prefix():
-    assert expected_after("give Lamp to Ana until", "command_line") == {'"start"', '"end"'}
+    assert expected_after("give Lamp to Ana until end", "command_line") >= {'"of"'}
     assert '"modify"' in expected_after("lamp Old:\n  ", "declaration")
     assert '"with"' in expected_after("wave at will Bo", "command_line", {name_key("wave at will")})
     assert not expected_after("give ) to", "command_line")

@@ -12,23 +12,22 @@ from typing import Literal
 
 import attrs
 
-from ccdsl.check.conversions import describe, may_fit, widened
-from ccdsl.check.expressions import comparisons, firing, inference, members
+from ccdsl.check.expressions import comparisons, filters, firing, inference, members
 from ccdsl.check.scope import Scope, constant
-from ccdsl.check.statements import blocks
+from ccdsl.check.statements import blocks, deferred
 from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import (
     BUILT_IN_EVENTS,
     DEAD,
-    MINUTES,
     PASSES,
     PERIODS,
+    SECONDS,
     EventDef,
     RuleDef,
     SlotDef,
 )
-from ccdsl.model.types import CREATURE, CREATURE_KIND, NUMBER, THING_KIND, UNKNOWN, YES_NO, optional
+from ccdsl.model.types import CREATURE, CREATURE_KIND, THING_KIND, UNKNOWN, YES_NO, optional
 from ccdsl.names import a_or_an, listing, suggest
 from ccdsl.syntax import nodes
 
@@ -142,24 +141,12 @@ def _filter(header: _Header, event: EventDef, slot: SlotDef, node: nodes.Expr) -
     scope, word = header.scope, _word(node)
     role = members.event_member(scope, scope.own_event(), event, nodes.Name(node.span, slot.key))
     assert role
-    test: ir.Expr
+    test = filters.role_test(scope, event, slot, role, node)
     if word == "anyone":
         scope.frames[0]["it"] = attrs.evolve(role, type=role.type.required)
-        test = ir.Operation(YES_NO, "is not", role, constant(None))
-    elif isinstance(node, nodes.Var) and scope.ruleset.kind(word) and word not in event.slots:
-        test = comparisons.kind_test(scope, role, nodes.Is(node.span, node, node.name))
-    else:
-        # Hide the event's own names, or `to target` would compare a role with itself.
-        value = inference.infer(attrs.evolve(scope, event=None), node, slot.type)
-        have = widened(scope.ruleset, value.type)
-        if word != "none" and not may_fit(scope.ruleset, have, slot.type):
-            what = f"`{slot.name}` of `{event.name}` is {describe(scope.ruleset, slot.type)}"
-            hint = f"It goes `{event.usage()}`."
-            scope.report(node.span, f"{what}, so it is never `{node.span.text}`.", hint)
-        if word in _OWN and header.anchor is None:
-            header.anchor = (_OWN[word], slot.index)
-            return
-        test = comparisons.equal(scope, role, value)
+    elif word in _OWN and header.anchor is None:
+        header.anchor = (_OWN[word], slot.index)
+        return
     header.guards.append(ir.Guard(test, node.span, f"`{slot.name}` was not {node.span.text}"))
 
 
@@ -230,15 +217,15 @@ def _change_header(scope: Scope, trigger: nodes.OnChange) -> Iterator[_Header]:
 
 def _moment_header(scope: Scope, moment: nodes.Moment) -> Iterator[_Header]:
     if isinstance(moment, nodes.Duration):
-        if moment.unit not in MINUTES:
+        if moment.unit not in SECONDS:
             hint = f"Write `at start of {'my turn' if moment.unit == 'turn' else 'round'}`."
-            scope.report(moment.span, "`every` counts minutes, hours, days or weeks.", hint)
+            scope.report(
+                moment.span, "`every` counts seconds, minutes, hours, days or weeks.", hint
+            )
             return
         scope.stage = "every"
-        amount = inference.check(scope, moment.amount, NUMBER)
+        body = (ir.Return(moment.span, deferred.seconds(scope, moment)),)
         scope.must_be_pure("The time after `every`")
-        minutes = ir.Operation(NUMBER, "*", amount, constant(MINUTES[moment.unit]))
-        body = (ir.Return(moment.span, minutes),)
         period = scope.function(scope.checker.unique("period"), moment.span, (ir.THIS,), body)
         yield _Header(scope, "every", (ir.SUBJECT,), period=period.name)
         return

@@ -312,9 +312,9 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
         checker.written.add(name.span)
         field = attrs.evolve(old, span=node.span, function=None, mirrors=None)
     if isinstance(node, nodes.State):
-        field.resets = values.period(checker, node.resets) or field.resets
+        values.declare_resets(checker, field, node)
     field.required = value is None and field.type.tag not in ("list", "map", "optional", "unknown")
-    if field.resets and field.required and blank(field.type) is not None:
+    if (field.resets or field.resets_on) and field.required and blank(field.type) is not None:
         field.required = False
     shape.fields[name.key] = field
     values.start_with(scope, field, value, old if old and old.type == UNKNOWN else None)

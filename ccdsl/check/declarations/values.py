@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from ccdsl import dice
 from ccdsl.check.conversions import convert, widened
-from ccdsl.check.expressions import arithmetic, inference, lists
+from ccdsl.check.expressions import arithmetic, firing, inference, lists
 from ccdsl.check.scope import FIRES, ROLLS, Checker, Scope, constant
 from ccdsl.dice.distribution import distribution
 from ccdsl.errors import Error
 from ccdsl.model import ir
-from ccdsl.model.ruleset import PERIODS, DefineDef, FieldDef, SharedDef, SlotDef, blank
+from ccdsl.model.ruleset import OWN_TURN, PERIODS, DefineDef, FieldDef, SharedDef, SlotDef, blank
 from ccdsl.model.types import (
     DICE,
     NUMBER,
@@ -67,14 +67,36 @@ def guess(node: nodes.Expr) -> Type:
     return TEXT if isinstance(node, nodes.Text) else NUMBER
 
 
-def period(checker: Checker, name: nodes.Name | None) -> str | None:
-    if name and name.key not in PERIODS:
-        hint = f"After `resets each` goes {listing(f'`{each}`' for each in PERIODS)}."
-        if name.key in checker.ruleset.events:
-            hint += f" Or set it back in a rule that starts `on {name.text}:`."
-        checker.report(name.span, f"`{name.text}` is not a period.", hint)
-        return None
-    return name.key if name else None
+def declare_resets(checker: Checker, entry: FieldDef | SharedDef, node: nodes.State) -> None:
+    match node.resets:
+        case nodes.Name() as period if period.key in PERIODS:
+            entry.resets, entry.resets_on = period.key, ()
+        case nodes.Name() as name:
+            hint = f"After `resets each` goes {listing(f'`{each}`' for each in PERIODS)}."
+            if name.key in checker.ruleset.events:
+                hint = f"For an event, write `resets on {name.text}`."
+            checker.report(name.span, f"`{name.text}` is not a period.", hint)
+        case nodes.Boundary(period="turn", whose=None | nodes.Var(name=nodes.Name(key="me"))) as at:
+            entry.resets, entry.resets_on = OWN_TURN, (f"{at.edge} turn",)
+            if isinstance(entry, SharedDef):
+                message = "State that the whole table shares has no turn of its own."
+                checker.report(at.span, message, "Write `resets each round`.")
+        case nodes.Boundary() as at:
+            message = "`resets at` goes with the start or end of `my turn`."
+            checker.report(at.span, message, f"Write `resets each {at.period}`.")
+        case tuple() as events:
+            entry.resets, entry.resets_on = None, tuple(name.key for name in events)
+            checker.reset_events += events
+
+
+def check_reset_events(checker: Checker) -> None:
+    """Events can be declared after the state that resets on them, so these are checked last."""
+    for name in checker.reset_events:
+        if name.key in PERIODS and name.key not in checker.ruleset.events:
+            hint = f"Write `resets each {name.text}`."
+            checker.report(name.span, f"`{name.text}` is a period, not an event.", hint)
+        else:
+            firing.event_named(Scope(checker), name)
 
 
 def starting_value(
@@ -138,7 +160,7 @@ def require_a_blank(checker: Checker, name: nodes.Name, of: Type) -> None:
 def declare_shared(checker: Checker, owner: str, node: nodes.State) -> SharedDef:
     entry = SharedDef(node.name.text, node.span, slot=f"state {owner} {node.name.key}")
     entry.type = read_type(checker, node.type) if node.type else UNKNOWN
-    entry.resets = period(checker, node.resets)
+    declare_resets(checker, entry, node)
     for bound in node.bounds:
         hint = (
             f"Write `{node.name.text} {bound.operator} {bound.value.span.text}` where it changes."

@@ -23,6 +23,8 @@ FUNCTION_NAMES = ("max", "min", "abs", *_DICE_FUNCTIONS)
 
 
 def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
+    if state := _rule_state(scope, node):
+        return state
     owner, name = _owner(scope, node.owner), node.name
     match owner.type.tag:
         case "unknown":
@@ -54,6 +56,25 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
     what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
     hint = hints.get(owner.type.tag)
     return scope.report(name.span, f"{what}, so it has no `{name.text}`.", hint)
+
+
+def _rule_state(scope: Scope, node: nodes.Attr) -> ir.Expr | None:
+    """Check `Doom.ticks`, where `Doom` is a rule. Anything else that it can mean comes first."""
+    rule = inference.as_name(node.owner)
+    states = scope.ruleset.rule_state.get(rule.key) if rule else None
+    if not (rule and states):
+        return None
+    state, event = states.get(node.name.key), scope.ruleset.events.get(rule.key)
+    if event and (not state or node.name.key in (*event.slots, *event.defines)):
+        return None
+    other = lookup.variable(scope, rule) or lookup.named_value(scope, rule, None)
+    if other and (not state or members.member(scope, other, node.name)):
+        return None
+    if state:
+        return members.shared_value(scope, node.name, state)
+    known = [each.name for each in states.values()]
+    hint = suggest(node.name.text, known, f"It has {listing((f'`{n}`' for n in known), 'and')}.")
+    return scope.report(node.name.span, f"The rule `{rule.text}` has no `{node.name.text}`.", hint)
 
 
 def _held_copy(scope: Scope, holder: ir.Expr, name: nodes.Name) -> ir.Expr | None:

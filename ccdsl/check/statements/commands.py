@@ -111,11 +111,6 @@ def real_dice(scope: Scope, node: nodes.RealDice) -> ir.Code:
     return [ir.do(node.span, "real_dice", constant(node.on), creatures)]
 
 
-def reorder(scope: Scope, node: nodes.Reorder) -> ir.Code:
-    moved, other = _creature(scope, node.creature), _creature(scope, node.other)
-    return [ir.do(node.span, "reorder", moved, constant(node.before), other)]
-
-
 def ask_table(scope: Scope, node: nodes.Odds | nodes.Why | nodes.Housekeeping) -> ir.Code:
     """Pass `odds`, `why` or `show` inside a block to the table, with the block's variables."""
     if isinstance(node, nodes.Housekeeping) and node.word not in _READ_ONLY:

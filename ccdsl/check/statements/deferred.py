@@ -8,26 +8,30 @@ from __future__ import annotations
 
 import attrs
 
-from ccdsl.check.expressions import inference
+from ccdsl.check.expressions import filters, firing, inference
 from ccdsl.check.expressions.firing import creature_in_play
 from ccdsl.check.scope import FIRES, WRITES, Scope, constant
 from ccdsl.check.statements import blocks
 from ccdsl.model import ir
-from ccdsl.model.ruleset import MINUTES, BlockDef
-from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, SECONDS, BlockDef
+from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type, optional
 from ccdsl.syntax import nodes
 
 _COMPARISONS = ("same", "same_contents", "contains", "giver_of", "name_of", "allies", "enemies")
 
 
+def seconds(scope: Scope, node: nodes.Duration) -> ir.Expr:
+    amount = inference.check(scope, node.amount, NUMBER)
+    return ir.Operation(NUMBER, "*", amount, constant(SECONDS[node.unit]))
+
+
 def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
     """Return code for a moment as the engine takes it: (what is counted, how many or whose)."""
     if isinstance(node, nodes.Duration):
+        if node.unit in SECONDS:
+            return ir.Items(UNKNOWN, (constant("seconds"), seconds(scope, node)))
         amount = inference.check(scope, node.amount, NUMBER)
-        if node.unit in MINUTES:
-            amount = ir.Operation(NUMBER, "*", amount, constant(MINUTES[node.unit]))
-        unit = "minutes" if node.unit in MINUTES else f"{node.unit}s"
-        return ir.Items(UNKNOWN, (constant(unit), amount))
+        return ir.Items(UNKNOWN, (constant(f"{node.unit}s"), amount))
     whose: ir.Expr = constant(None)
     if node.whose:
         whose = creature_in_play(scope, node.whose)
@@ -38,12 +42,17 @@ def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
     return ir.Items(UNKNOWN, (constant(name), whose))
 
 
-def lasting(scope: Scope, node: nodes.Moment | nodes.Expr | None) -> ir.Expr:
-    if node is None:
+def lasting(scope: Scope, endings: tuple[nodes.Ending, ...]) -> ir.Expr:
+    if not endings:
         return constant(None)
-    if isinstance(node, nodes.Expr):
-        return ir.Items(UNKNOWN, (constant("while"), _deferred(scope, node)))
-    return moment(scope, node)
+    return ir.Items(UNKNOWN, tuple(_ending(scope, each) for each in endings))
+
+
+def _ending(scope: Scope, node: nodes.Ending) -> ir.Expr:
+    if isinstance(node, nodes.Moment):
+        return moment(scope, node)
+    word = "until" if isinstance(node, nodes.Until) else "while"
+    return ir.Items(UNKNOWN, (constant(word), _deferred(scope, node)))
 
 
 def at(scope: Scope, node: nodes.At) -> ir.Code:
@@ -64,7 +73,14 @@ def rerank(scope: Scope, node: nodes.Rerank) -> ir.Code:
     return [scope.do(node.span, "rerank", creature)]
 
 
-def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
+def reorder(scope: Scope, node: nodes.Reorder) -> ir.Code:
+    moved, other = creature_in_play(scope, node.creature), creature_in_play(scope, node.other)
+    scope.does(WRITES, node.span)
+    operation = "reorder" if scope.in_command else "reorder_if_able"
+    return [scope.do(node.span, operation, moved, constant(node.before), other)]
+
+
+def _deferred(scope: Scope, node: nodes.At | nodes.Until | nodes.Expr) -> ir.Expr:
     """Make a function of a block or test, and return code for (block, this, captured values)."""
     inner = Scope(
         scope.checker,
@@ -85,7 +101,7 @@ def _deferred(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Expr:
         text=node.span.text,
         captured=captured,
         roles=tuple(role for role in scope.roles if role[0] in inner.captured),
-        is_test=isinstance(node, nodes.Expr),
+        is_test=not isinstance(node, nodes.At),
         in_command=scope.in_command,
     )
     parameters = (ir.THIS, *(local.name for local, _ in inner.captured.values()))
@@ -101,12 +117,29 @@ def _with_layout(scope: Scope, of: Type) -> Type:
     )
 
 
-def deferred_body(scope: Scope, node: nodes.At | nodes.Expr) -> ir.Block:
+def deferred_body(scope: Scope, node: nodes.At | nodes.Until | nodes.Expr) -> ir.Block:
     if isinstance(node, nodes.At):
         return scope.reaction(node.span, blocks.block(scope, node.body), None)
+    if isinstance(node, nodes.Until):
+        return (ir.Return(node.span, _has_happened(scope, node)),)
     test = inference.check(scope, node, YES_NO)
     scope.must_be_pure("The condition after `while`")
     return (ir.Return(node.span, _while_present(test)),)
+
+
+def _has_happened(scope: Scope, node: nodes.Until) -> ir.Expr:
+    """Return a test of whether the event that has just ended is the one awaited."""
+    event = firing.event_named(scope, node.event, *BUILT_IN_EVENTS)
+    matched = firing.matched_roles(scope, event, node.roles) if event else None
+    if event is None or matched is None:
+        return ir.MISTAKE
+    ended = ir.Call(Type("event", event.key), "just_ended", (constant(event.key),))
+    tests: list[ir.Expr] = [ir.Operation(YES_NO, "is not", ended, constant(None))]
+    for slot, value in matched.items():
+        role = ir.Slot(optional(slot.type), ended, event, slot.index)
+        tests.append(filters.role_test(scope, event, slot, role, value))
+    scope.must_be_pure("A role after `until`")
+    return ir.Logic(YES_NO, "and", tuple(tests)) if matched else tests[0]
 
 
 def _while_present(test: ir.Expr) -> ir.Expr:

@@ -45,6 +45,7 @@ def emit_event(py: Builder, node: ir.EventFunction) -> Code:
         for role, name in zip(event.roles, roles, strict=True)
     ]
     setup = [py.assign(ir.EVENT, py.list_of([py.constant(None), *given, *rest]))]
+    setup.append(py.assign("watches", py.item("world", py.constant(WATCHES.key))))
     cleanup: Code = []
     if event.key in py.ruleset.tracked_events:
         setup.append(py.assign("around", py.item("running", py.constant(event.key))))
@@ -212,7 +213,11 @@ def _conclude(py: Builder, event: EventDef) -> Code:
         is_awaited = py.operation(py.constant(RESETS[event.key].key), "in", "world")
         renew = py.do(py.run("renew", py.constant(event.key), ir.EVENT))
         code.append(py.when(is_awaited, [renew]))
+    if event.key in py.ruleset.resetting:
+        code.append(py.do(py.run("reset_on", py.constant(event.key), ir.EVENT)))
     code += _if_hooked(py, f"on {event.key}", [_each_hook(py, [])])
+    awaited = py.run("end_awaiting", "watches", py.constant(event.key), ir.EVENT)
+    code.append(py.when(py.name("watches"), [py.do(awaited)]))
     code += [py.do(py.trace("conclude", ir.EVENT))] * py.traced
     if event.key in py.ruleset.tracked_events:
         # It stays readable, unless it ran within another of its name in this same action.

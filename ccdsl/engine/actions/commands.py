@@ -13,6 +13,7 @@ from ccdsl.engine.time import timers, turns
 from ccdsl.engine.values.collections import weighed
 from ccdsl.engine.values.texts import text, wording
 from ccdsl.errors import Diagnostic, Error, Refusal
+from ccdsl.model.ruleset import OWN_TURN
 from ccdsl.model.types import Type
 
 
@@ -44,7 +45,7 @@ def settle(game: Game) -> None:
     if world[WATCHES.key]:
         timers.review(game)
     if not world[ROUND.key]:
-        resets.reset(game, "turn", "round")
+        resets.reset(game, "turn", "round", OWN_TURN)
     elif not active.data[LIVE.key] if (active := world[ACTIVE.key]) else game.present:
         turns.pass_turn(game)
     writes.settle(game)

@@ -123,7 +123,11 @@ def add(game: Game, models: tuple[Thing, ...], name: str | None) -> None:
 
 @operation(Effect.ALL)
 def summon(
-    game: Game, model: Thing, summoner: Thing | None, lasting: Duration | None, asked: bool
+    game: Game,
+    model: Thing,
+    summoner: Thing | None,
+    lasting: tuple[Duration, ...] | None,
+    asked: bool,
 ) -> Thing | None:
     name = _numbered(game, model.name) if _is_repeat(game, model.name) else model.name
     if not model.id or LIVE.of(model):

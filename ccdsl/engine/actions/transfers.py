@@ -8,7 +8,7 @@ What a thing `grants` is given after it, one by one, so that rules can forbid or
 
 from __future__ import annotations
 
-from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, GIVER, LIVE, SINCE, STATED, TIMED_BY
+from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, GIVER, LIVE, SECOND, SINCE, STATED, TIMED_BY
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import ending, holdings, making, schedule, writes
@@ -27,7 +27,7 @@ def give(
     model: Thing,
     receiver: Thing,
     giver: Thing | None,
-    lasting: Duration | None,
+    lasting: tuple[Duration, ...] | None,
     asked: bool,
 ) -> None:
     item = holdings.with_giver(making.copy(game, model, receiver), giver)
@@ -161,7 +161,7 @@ def _refreshed(game: Game, earlier: Thing, item: Thing) -> Thing:
     for key, field in item.shape.fields.items():
         if not field.holds and earlier.data[key] is not item.data[key]:
             game.write(earlier, key, item.data[key])
-    for note in (GIVER, SINCE, STATED):
+    for note in (GIVER, SINCE, SECOND, STATED):
         if (value := note.of(item)) is not note.of(earlier):
             game.write(earlier, note.key, value)
     return earlier

@@ -7,7 +7,7 @@ is left blank, listed under `WAITING`, and computed when the thing is copied to 
 
 from __future__ import annotations
 
-from ccdsl.engine.bookkeeping import IDS, LIVE, SINCE, STATED, TIME, WAITING
+from ccdsl.engine.bookkeeping import IDS, LIVE, SECOND, SINCE, STATED, TIME, WAITING
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import fields
@@ -125,6 +125,7 @@ def build(
         thing.data[WAITING.key] = waiting
     if any(rule.period for rule in shape.rules):
         thing.data[SINCE.key] = TIME.of(game.world)
+        thing.data[SECOND.key] = SECOND.of(game.world)
     if is_original:
         unset = [k for k, f in shape.fields.items() if data[k] is None and _has_no_blank(f)]
         thing.data = Original(name, {k: v for k, v in thing.data.items() if k not in unset})

@@ -6,14 +6,16 @@ event. A reset visits only that list, so it costs nothing for what was never tou
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ccdsl.engine.bookkeeping import ABSENT, ASIDE, LIVE, RESETS, SPENT
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state.fields import starting_value, storable
 from ccdsl.engine.things import Event, Thing, things_in
-from ccdsl.model.ruleset import PERIODS
+from ccdsl.model.ruleset import OWN_TURN, PERIODS
 
-PERIOD_RESETS = {period: RESETS[period] for period in PERIODS}
+PERIOD_RESETS = {period: RESETS[period] for period in (*PERIODS, OWN_TURN)}
 
 
 def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
@@ -54,16 +56,21 @@ def spend(game: Game, this: Thing | None, rule: str, period: str, event: Event |
         reset_later(game, period, this or game.world, spent.key)
 
 
-@operation(Effect.ALL)
-def renew(game: Game, name: str, event: Event) -> None:
-    """Renew the `once per` this event rules of the creatures that it has just happened to."""
+def happened_to(game: Game, name: str, event: Event) -> Sequence[Thing]:
+    """Return the creatures that an event happened to. With none, it happened to everyone."""
     shapes, roles = game.ruleset.shapes, game.ruleset.events[name].roles
     parties = {
         role.preposition: things_in(event[role.index])
         for role in roles
         if role.type.element.tag == "thing" and shapes[role.type.element.name].is_creature
     }
-    whom = parties.get("to") or parties.get(None) or [c for all_ in parties.values() for c in all_]
+    return parties.get("to") or parties.get(None) or [c for all_ in parties.values() for c in all_]
+
+
+@operation(Effect.ALL)
+def renew(game: Game, name: str, event: Event) -> None:
+    """Renew the `once per` this event rules of the creatures that it has just happened to."""
+    whom = happened_to(game, name, event)
     waiting = []
     for thing, key in RESETS[name].of(game.world):
         if whom and thing.me and thing.me not in whom:

@@ -5,7 +5,7 @@ A timer is stored on its owner, which is the creature whose turn it waits for, o
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ccdsl.engine.bookkeeping import (
     DEPARTED,
@@ -22,16 +22,26 @@ from ccdsl.engine.things import Thing, things_in
 
 
 def add(
-    game: Game, owner: Thing, moment: str, due: int, target: Thing | None, deferred: Deferred | None
+    game: Game,
+    owner: Thing,
+    moment: str,
+    due: int,
+    target: Thing | None,
+    deferred: Deferred | None,
+    place: int = 0,
 ) -> Timer:
     number = TIMER_COUNT.of(game.world) + 1
     game.put(game.world, TIMER_COUNT, number)
-    timer = Timer(number, moment, due, target, deferred)
-    key = WATCHES if moment == "while" else TIMERS
+    return keep(game, owner, Timer(number, moment, due, target, deferred, place))
+
+
+def keep(game: Game, owner: Thing, timer: Timer) -> Timer:
+    key = WATCHES if timer.is_watch else TIMERS
     game.spend_steps(len(kept := key.of(owner)) // 10 + 1)
     game.put(owner, key, (*kept, timer))
+    if timer.target:
+        game.put(timer.target, TIMED_BY, (*owners_of(timer.target), owner))
     remember_if_awaited(game, owner)
-    game.record("timer set", timer=timer, keeper=owner)
     return timer
 
 
@@ -50,8 +60,16 @@ def ends_of(target: Thing) -> list[tuple[Thing, Timer]]:
     ]
 
 
+def combined(timers: Iterable[tuple[Thing, Timer]]) -> list[list[tuple[Thing, Timer]]]:
+    """Group timers by the statement that set them."""
+    groups: dict[int, list[tuple[Thing, Timer]]] = {}
+    for owner, timer in sorted(timers, key=lambda pair: pair[1].number):
+        groups.setdefault(timer.lead, []).append((owner, timer))
+    return list(groups.values())
+
+
 def drop(game: Game, owner: Thing, timer: Timer) -> bool:
-    key = WATCHES if timer.moment == "while" else TIMERS
+    key = WATCHES if timer.is_watch else TIMERS
     kept = key.of(owner)
     rest = tuple([each for each in kept if each is not timer])
     if len(rest) == len(kept):

@@ -1,10 +1,20 @@
-"""Game time outside the order of turns: `wait`, `every` and days."""
+"""Game time: `wait`, the time that rounds take, `every` and days."""
 
 from __future__ import annotations
 
 import operator
 
-from ccdsl.engine.bookkeeping import ABSENT, RESETS, ROUND, SINCE, TIME, TIMERS, TOGETHER
+from ccdsl.engine.bookkeeping import (
+    ABSENT,
+    RESETS,
+    ROUND,
+    SECOND,
+    SINCE,
+    TIME,
+    TIMERS,
+    TOGETHER,
+    now,
+)
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.stages import BoundRule
@@ -12,7 +22,7 @@ from ccdsl.engine.state import fields, resets
 from ccdsl.engine.things import Duration, Thing
 from ccdsl.engine.time import timers
 from ccdsl.errors import refusal
-from ccdsl.model.ruleset import MINUTES
+from ccdsl.model.ruleset import SECONDS
 
 _DAILY = RESETS["day"]
 _UNNARRATED = {"rule", "passed over", "event", "field", "modifier", "change", "shared"}
@@ -27,36 +37,45 @@ def clock(game: Game) -> int:
 @operation(Effect.ALL)
 def wait(game: Game, duration: Duration, together: bool = False) -> None:
     unit, amount = duration[0], operator.index(duration[1])
-    if unit != "minutes":
+    if unit == "rounds" and not ROUND.of(game.world) and (length := timers.round_length(game)):
+        unit, amount = "seconds", amount * length
+    if unit != "seconds":
         hint = "Use `next` in an encounter, or wait some minutes."
         raise refusal(f"{unit.capitalize()} pass only as creatures take them.", hint)
     if amount < 0:
         raise refusal("Time cannot run backwards.", "`undo` takes back a `wait`.")
     world = game.world
     if together and TOGETHER.is_set(world):
-        game.put(world, TOGETHER, max(TOGETHER.of(world), TIME.of(world) + amount))
+        game.put(world, TOGETHER, max(TOGETHER.of(world), now(world) + amount))
         return
-    game.record("wait", minutes=amount)
+    game.record("wait", seconds=amount)
     if not ROUND.of(world):
         timers.run_out(game)
-    _run_clock(game, TIME.of(world) + amount)
+    _run_clock(game, now(world) + amount)
+
+
+def count_round(game: Game) -> None:
+    """Move the clock on by a round, if rounds take time."""
+    if length := timers.round_length(game):
+        game.phase = "clock"
+        _run_clock(game, now(game.world) + length)
 
 
 @operation(Effect.WRITES)
 def begin_together(game: Game) -> bool:
     """Start collecting simultaneous waits. Return false if that had started already."""
     if is_new := not TOGETHER.is_set(game.world):
-        game.put(game.world, TOGETHER, TIME.of(game.world))
+        game.put(game.world, TOGETHER, now(game.world))
     return is_new
 
 
 @operation(Effect.ALL)
 def end_together(game: Game) -> None:
     """Let the longest of the simultaneous waits pass, now that everyone has begun."""
-    minutes = TOGETHER.of(game.world) - TIME.of(game.world)
+    seconds = TOGETHER.of(game.world) - now(game.world)
     game.unset(game.world, TOGETHER)
-    if minutes > 0:
-        wait(game, ("minutes", minutes))
+    if seconds > 0:
+        wait(game, ("seconds", seconds))
 
 
 def _run_clock(game: Game, until: int) -> None:
@@ -66,28 +85,30 @@ def _run_clock(game: Game, until: int) -> None:
     """
     world = game.world
     idle: set[BoundRule] = set()
-    while (now := TIME.of(world)) < until:
+    while (second := now(world)) < until:
         repeating = _schedule(game)
         moments = [until]
         moments += [
-            now + period - (now - since) % period
+            second + period - (second - since) % period
             for bound, since, period in repeating
             if bound not in idle
         ]
-        moments += [t.due for t in TIMERS.of(world) if t.moment == "time"]
-        midnight = now - now % MINUTES["day"] + MINUTES["day"]
+        moments += [t.second for t in TIMERS.of(world) if t.second is not None]
+        midnight = second - second % SECONDS["day"] + SECONDS["day"]
         moments += [midnight] * bool(_DAILY.of(world))
         game.spend_steps(len(moments))
-        now = max(min(moments), now + 1)
-        game.put(world, TIME, fields.storable(game, now))
-        if now >= midnight and _DAILY.is_set(world):
+        second = max(min(moments), second + 1)
+        game.put(world, TIME, fields.storable(game, second // 60))
+        if second % 60 != SECOND.of(world):
+            game.put(world, SECOND, second % 60)
+        if second >= midnight and _DAILY.is_set(world):
             resets.reset(game, "day")
             idle.clear()
         for bound, since, period in repeating:
-            if (now - since) % period == 0 and bound not in idle:
+            if (second - since) % period == 0 and bound not in idle:
                 _repeat(game, bound, idle)
         mark = len(game.journal)
-        timers.fire_due(game, world, "time", now)
+        timers.fire_on_time(game)
         timers.review(game)
         if len(game.journal) > mark:
             idle.clear()
@@ -116,12 +137,13 @@ def _has_changed(game: Game, mark: int) -> bool:
 
 
 def _schedule(game: Game) -> list[tuple[BoundRule, int, int]]:
-    """Return each `every` rule, when its thing was given, and the minutes between its runs."""
+    """Return each `every` rule, when its thing was given, and the seconds between its runs."""
     stage = game.stages.get("every")
     repeats = []
     for rule, this in stage.rules((None,)) if stage is not None else ():
         period = operator.index(game.functions[rule.period or ""](this))
         if period < 1:
-            raise refusal("`every` needs a time of at least a minute.", span=rule.header)
-        repeats.append(((rule, this), (SINCE.of(this) or 0) if this else 0, period))
+            raise refusal("`every` needs a time of at least a second.", span=rule.header)
+        since = (SINCE.of(this) or 0) * 60 + SECOND.of(this) if this else 0
+        repeats.append(((rule, this), since, period))
     return repeats

@@ -2,49 +2,64 @@
 
 A duration becomes an owner, a moment and a due count: "2 turns" is due at `end turn`, when the
 owner's count of turns is 2 higher. `turns` and `calendar` call `fire_due` as each moment passes.
-A thing may have several timers that cannot be compared, and ends when the last has fired. A `while`
-timer has no moment: `review` runs its test after each event and command.
+Endings that are combined in one `give` are a timer each, and the first to fire drops the rest. A
+thing that was given several times ends when no timer is left. `review` runs the test of a `while`
+after each event and command, and `end_awaiting` that of an `until` after each event.
 """
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import attrs
 
 from ccdsl.engine.bookkeeping import (
+    ACTED,
     ACTIVE,
     DEPARTED,
     LIVE,
     ROUND,
     ROUNDS,
-    TIME,
     TIMED_BY,
     TIMERS,
     TURNS,
     WATCHES,
     Deferred,
     Timer,
+    now,
 )
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import ending, fields, schedule
-from ccdsl.engine.things import Duration, Thing
+from ccdsl.engine.things import Duration, Event, Thing
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.errors import Error, Refusal, refusal
+
+_COUNTED = ("turns", "rounds", "seconds")
+_Ending = tuple[Thing, str, int, Deferred | None]  # A timer's owner, moment, due count and test.
+
+
+def round_length(game: Game) -> int:
+    """Return the seconds that a round takes, which are 0 unless the game says otherwise."""
+    function = game.ruleset.round_length
+    return max(operator.index(game.functions[function]()), 0) if function else 0
 
 
 def _place(game: Game, when: Duration, subject: Thing | None) -> tuple[Thing, str, int]:
     """Return the owner, the moment and the due count of a timer with this duration."""
     name, detail = when
     world, active = game.world, ACTIVE.of(game.world)
-    in_round = bool(ROUND.of(world)) and game.phase not in ("start encounter", "end round")
+    in_round = bool(ROUND.of(world)) and game.phase not in ("start encounter", "end round", "clock")
     this_round = ROUNDS.of(world) + (not in_round)
-    if name == "minutes":
-        return world, "time", TIME.of(world) + operator.index(detail)
+    if name == "rounds" and not active and (length := round_length(game)):
+        name, detail = "seconds", detail * length
+    if name == "seconds":
+        # The round that is ending is over, although the clock has yet to count it.
+        uncounted = round_length(game) if game.phase == "end round" else 0
+        return world, "clock", now(world) + uncounted + operator.index(detail)
     if name == "turns" and (whose := subject or active):
         return whose, "end turn", TURNS.of(whose) + operator.index(detail)
     if name == "rounds" and active:
@@ -76,29 +91,56 @@ def _captured(game: Game, deferred: Deferred) -> Deferred:
 @operation(Effect.ALL)
 def later(game: Game, when: Duration, deferred: Deferred) -> None:
     this = deferred[1]
-    schedule.add(
-        game, *_place(game, when, this.me if this else None), None, _captured(game, deferred)
+    owner, moment, due = _place(game, when, this.me if this else None)
+    timer = schedule.add(game, owner, moment, due, None, _captured(game, deferred))
+    game.record("timer set", timer=timer, together=[(owner, timer)])
+
+
+def _ending(game: Game, when: Duration, holder: Thing | None) -> _Ending:
+    if when[0] in ("while", "until"):
+        return game.world, when[0], 0, _captured(game, when[1])
+    return *_place(game, when, holder), None
+
+
+def _ending_of(owner: Thing, timer: Timer) -> _Ending:
+    if timer.second is not None:
+        return owner, "clock", timer.second, None
+    return owner, timer.moment, timer.due, timer.deferred
+
+
+def _outlasts(these: list[_Ending], those: list[_Ending]) -> bool:
+    """Tell whether the first of these endings is sure to come no sooner than the first of those."""
+    return all(
+        any((o, m, t) == (owner, moment, test) and d <= due for o, m, d, t in those)
+        for owner, moment, due, test in these
     )
 
 
-def expire_later(game: Game, target: Thing, holder: Thing, lasting: Duration) -> None:
-    """Set a thing to expire. Of two timers that can be compared, only the later is kept."""
+def expire_later(
+    game: Game, target: Thing, holder: Thing | None, lasting: Sequence[Duration]
+) -> None:
+    """Set a thing to expire. Of two givings that can be compared, only the longer is kept."""
     if not LIVE.of(target):
         return
-    if lasting[0] in ("turns", "rounds", "minutes") and lasting[1] <= 0:
+    if any(unit in _COUNTED and amount <= 0 for unit, amount in lasting):
         if not TIMED_BY.is_set(target):
             ending.end(game, target, False)
         return
-    test = _captured(game, lasting[1]) if lasting[0] == "while" else None
-    owner, moment, due = (game.world, "while", 0) if test else _place(game, lasting, holder)
-    for its_owner, earlier in schedule.ends_of(target):
-        if (its_owner, earlier.moment, earlier.deferred) == (owner, moment, test):
-            if earlier.due >= due:
-                game.record("timer set", timer=earlier, keeper=owner)
-                return
-            schedule.drop(game, owner, earlier)
-    game.put(target, TIMED_BY, (*schedule.owners_of(target), owner))
-    schedule.add(game, owner, moment, due, target, test)
+    endings = [_ending(game, each, holder) for each in lasting]
+    for group in schedule.combined(schedule.ends_of(target)) if TIMED_BY.is_set(target) else ():
+        earlier = [_ending_of(*pair) for pair in group]
+        # An earlier `until` may be about to end with the very event that has renewed it.
+        if _outlasts(earlier, endings) and all(timer.moment != "until" for _, timer in group):
+            game.record("timer set", timer=group[0][1], together=group)
+            return
+        if _outlasts(endings, earlier):
+            for pair in group:
+                schedule.drop(game, *pair)
+    group = [
+        (owner, schedule.add(game, owner, moment, due, target, test, place))
+        for place, (owner, moment, due, test) in enumerate(endings, int(len(endings) > 1))
+    ]
+    game.record("timer set", timer=group[0][1], together=group)
 
 
 def runnable(game: Game, deferred: Deferred) -> Callable[..., object]:
@@ -129,6 +171,13 @@ def _run(game: Game, timer: Timer) -> Any:
 def fire(game: Game, owner: Thing, timer: Timer) -> None:
     if not schedule.drop(game, owner, timer):
         return  # An earlier timer has ended it.
+    if timer.target and timer.place:
+        others = schedule.ends_of(timer.target)
+        if all(each.lead == timer.lead for _, each in others):
+            schedule.cancel_expiry(game, timer.target)
+        for its_owner, each in others:
+            if each.lead == timer.lead:
+                schedule.drop(game, its_owner, each)
     if timer.target and TIMED_BY.is_set(timer.target):
         return  # Another of its timers has yet to fire.
     trace = game.trace
@@ -149,6 +198,13 @@ def fire_due(game: Game, owner: Thing, moment: str, count: int) -> None:
         fire(game, owner, timer)
 
 
+def fire_on_time(game: Game) -> None:
+    second = now(game.world)
+    due = [t for t in TIMERS.of(game.world) if t.second is not None and t.second <= second]
+    for timer in sorted(due, key=_firing_order):
+        fire(game, game.world, timer)
+
+
 def _firing_order(timer: Timer) -> tuple[bool, int]:
     """Sort key for timers that fall due together.
 
@@ -156,6 +212,18 @@ def _firing_order(timer: Timer) -> tuple[bool, int]:
     that lasts until the end of a turn still applies to whatever else happens at that moment.
     """
     return (timer.target is None) == timer.moment.startswith("start"), timer.number
+
+
+def put_rounds_on_clock(game: Game) -> None:
+    """As an encounter finishes, turn the whole rounds that each timer has left into time."""
+    world, length = game.world, round_length(game)
+    for owner, timer in schedule.pending(game) if length else ():
+        is_yet_to_act = ACTED.of(owner) != ROUNDS.of(world)
+        left = timer.due - TURNS.of(owner) - 1 - is_yet_to_act
+        if timer.moment == "after start turn" and left > 0:
+            schedule.drop(game, owner, timer)
+            due = now(world) + left * length
+            schedule.keep(game, world, attrs.evolve(timer, moment="clock", due=due))
 
 
 def run_out(game: Game) -> None:
@@ -186,6 +254,8 @@ def review(game: Game) -> None:
         while lapsed:
             lapsed, passed = False, None
             for watch in WATCHES.of(game.world):
+                if watch.moment == "until":
+                    continue
                 if watch.deferred == passed or _run(game, watch):  # Many often share one test.
                     passed = watch.deferred
                 else:
@@ -193,6 +263,21 @@ def review(game: Game) -> None:
                     lapsed, passed = True, None
     finally:
         game.busy.discard(WATCHES.key)
+
+
+@operation(Effect.READS)
+def just_ended(game: Game, name: str) -> Event | None:
+    return game.just_ended.get(name)
+
+
+@operation(Effect.ALL)
+def end_awaiting(game: Game, watches: tuple[Timer, ...], name: str, event: Event) -> None:
+    """End what lasts `until` this event. `watches` are those that were set before it began."""
+    for watch in watches:
+        if watch.moment == "until" and watch in WATCHES.of(game.world):
+            game.just_ended = {name: event}
+            if _run(game, watch):
+                fire(game, game.world, watch)
 
 
 @operation(Effect.ALL)

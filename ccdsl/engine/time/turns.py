@@ -16,6 +16,7 @@ from ccdsl.engine.bookkeeping import (
     ACTIVE,
     DEPARTED,
     LIVE,
+    MOVES,
     ORDER,
     RANK,
     RESETS,
@@ -27,10 +28,11 @@ from ccdsl.engine.bookkeeping import (
 )
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import fields, resets
+from ccdsl.engine.state import fields, renewals, resets
 from ccdsl.engine.things import Thing
-from ccdsl.engine.time import timers
+from ccdsl.engine.time import calendar, timers
 from ccdsl.errors import refusal
+from ccdsl.model.ruleset import OWN_TURN
 
 _MOST_IDLE_ROUNDS = 100
 _TURN_RESETS = RESETS["turn"]
@@ -92,7 +94,7 @@ def start(game: Game) -> None:
     _need_encounter(game, "start", running=False)
     if not game.present:
         raise refusal("There is nobody to take a turn.", "`add` someone first.")
-    resets.reset(game, "turn", "round", "encounter")
+    resets.reset(game, "turn", "round", "encounter", OWN_TURN)
     game.record("start")
     game.phase = "start encounter"
     game.put(game.world, ROUND, 1)
@@ -114,13 +116,17 @@ def finish(game: Game) -> None:
     _need_encounter(game, "finish")
     world = game.world
     game.record("finish")
-    game.put(world, ROUND, 0)
     game.put(world, ACTIVE, None)
+    calendar.count_round(game)
+    timers.put_rounds_on_clock(game)
+    game.phase = ""
+    game.put(world, ROUND, 0)
     game.put(world, ORDER, ())
+    game.unset(world, MOVES)
     timers.run_out(game)
     run_moment(game, "end encounter")
     timers.fire_due(game, world, "end encounter", 0)
-    resets.reset(game, "turn", "round", "encounter")
+    resets.reset(game, "turn", "round", "encounter", OWN_TURN)
 
 
 def pass_turn(game: Game) -> None:
@@ -185,6 +191,8 @@ def _begin_turn(game: Game, creature: Thing) -> None:
     data[TURNS.key] = 1 if turns is ABSENT else turns + 1
     game.phase, game.skipping = "start turn", False
     step = game.trace.add("turn", creature=creature) if game.trace and data[LIVE.key] else None
+    if "start turn" in game.ruleset.resetting:
+        renewals.reset_holdings(game, creature, "start turn")
     if TIMERS.key in data or TIMERS.key in world:
         _fire_timers(game, creature, "start turn")
     if data[LIVE.key]:
@@ -204,6 +212,8 @@ def _end_turn(game: Game, creature: Thing) -> None:
         run_moment(game, "end turn", creature)
     if TIMERS.key in data or TIMERS.key in world:
         _fire_timers(game, creature, "end turn")
+    if "end turn" in game.ruleset.resetting:
+        renewals.reset_holdings(game, creature, "end turn")
     if _TURN_RESETS.key in world:
         resets.reset(game, "turn")
 
@@ -212,6 +222,7 @@ def _end_round(game: Game) -> None:
     game.phase = "end round"
     run_moment(game, "end round")
     timers.fire_due(game, game.world, "end round", ROUNDS.of(game.world))
+    calendar.count_round(game)
     resets.reset(game, "turn", "round")
 
 
@@ -225,6 +236,10 @@ def _begin_round(game: Game, number: int) -> None:
     run_moment(game, "start round")
     game.phase = ""
     _sort(game)
+    if moves := MOVES.of(world):
+        game.unset(world, MOVES)
+        for move in moves:
+            reorder_if_able(game, *move)
 
 
 def _sort(game: Game) -> None:
@@ -295,9 +310,32 @@ def rerank(game: Game, creature: Thing) -> None:
 def reorder(game: Game, creature: Thing, before: bool, other: Thing) -> None:
     """Move someone. Whoever has had this round's turn gets no other, and nobody loses theirs."""
     _need_encounter(game, "reorder")
-    order = [one for one in ORDER.of(game.world) if one is not creature]
-    if other not in order or not LIVE.of(creature):
+    if not _can_move(game, creature, other):
         raise refusal("That takes two different creatures in the order.", "`show` lists them.")
+    _move(game, creature, before, other)
+
+
+@operation(Effect.ALL)
+def reorder_if_able(game: Game, creature: Thing, before: bool, other: Thing) -> None:
+    """Move someone for a rule, which cannot know whether there is an order to change."""
+    world = game.world
+    if game.phase in ("start encounter", "start round", "end round", "clock"):
+        game.put(world, MOVES, (*MOVES.of(world), (creature, before, other)))
+    elif _can_move(game, creature, other):
+        _move(game, creature, before, other)
+        order, playing = ORDER.of(world), ACTIVE.of(world)
+        if playing and not TURNS.of(creature) and order.index(creature) > order.index(playing):
+            game.unset(creature, ACTED)  # A newcomer's place has not gone by after all.
+
+
+def _can_move(game: Game, creature: Thing, other: Thing) -> bool:
+    order = ORDER.of(game.world)
+    return creature is not other and LIVE.of(creature) and creature in order and other in order
+
+
+def _move(game: Game, creature: Thing, before: bool, other: Thing) -> None:
+    order = [one for one in ORDER.of(game.world) if one is not creature]
     order.insert(order.index(other) + (not before), creature)
-    game.put(game.world, ORDER, tuple(order))
-    game.record("reorder", creature=creature, before=before, other=other)
+    if tuple(order) != ORDER.of(game.world) or not game.depth:
+        game.put(game.world, ORDER, tuple(order))
+        game.record("reorder", creature=creature, before=before, other=other)

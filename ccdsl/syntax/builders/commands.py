@@ -73,10 +73,6 @@ def real_dice(span: Span, switch: str | None, creatures: tuple[n.Expr, ...] | No
     return n.RealDice(span, switch != "off", creatures or ())
 
 
-def reorder(span: Span, creature: n.Expr, side: str, other: n.Expr) -> n.Reorder:
-    return n.Reorder(span, creature, side == "before", other)
-
-
 def number_name(span: Span, number: int) -> n.Name:
     return n.Name(span, str(number))
 

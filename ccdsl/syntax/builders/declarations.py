@@ -35,6 +35,10 @@ def remove_turn_order(span: Span) -> n.Remove:
     return n.Remove(span, n.Name(span, "turn order"), None, None)
 
 
+def remove_round_length(span: Span) -> n.Remove:
+    return n.Remove(span, n.Name(span, "round length"), None, None)
+
+
 def thing(
     span: Span, kind: n.Name, name: n.Name, like: n.Name | None, members: tuple[n.Member, ...]
 ) -> n.Thing:
@@ -104,7 +108,7 @@ def state(
     of_type: n.TypeRef | None,
     value: n.Expr | None,
     bounds: Bounds,
-    resets: n.Name | None,
+    resets: n.Name | n.Boundary | tuple[n.Name, ...] | None,
 ) -> n.State:
     if of_type is None and value is None:
         hint = f"Write `state {name.span.text} = 0`, or `state {name.span.text}: number`."

@@ -62,6 +62,14 @@ def reroll(span: Span, target: n.Expr) -> n.Reroll:
     return n.Reroll(span, target, "all")
 
 
+def reorder(span: Span, creature: n.Expr, side: str, other: n.Expr) -> n.Reorder:
+    return n.Reorder(span, creature, side == "before", other)
+
+
+def until(span: Span, event: n.Name, *roles: n.Role) -> n.Until:
+    return n.Until(span, event, roles)
+
+
 def if_chain(span: Span, *parts: Any) -> n.If:
     *branches, otherwise = parts
     return n.If(span, tuple(branches), otherwise or ())

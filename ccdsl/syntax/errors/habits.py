@@ -52,7 +52,7 @@ def _is_amount(token: Token) -> bool:
 def _delay(site: ErrorSite) -> Diagnostic | None:
     opening = re.fullmatch(
         r"(?i:after|in|at(?: the)? (?:start|end) of) "
-        r"(.+ (?:turn|round|minute|hour|day|week)s?) ?:.*",
+        r"(.+ (?:turn|round|second|minute|hour|day|week)s?) ?:.*",
         site.source.text[site.statement[0].start : site.line[-1].end],
     )
     if not opening or not re.match(r"[0-9(]|\w+ \w+s$", opening[1]):
@@ -240,7 +240,7 @@ def unit_of_time(site: ErrorSite) -> Diagnostic | None:
         return None
     if site.is_keyword(word) or not _is_amount(site.previous):
         return None
-    hint = "Count in turns, rounds, minutes, hours, days or weeks."
+    hint = "Count in turns, rounds, seconds, minutes, hours, days or weeks."
     return site.error(f"`{word.text}` is not a unit of time here.", hint)
 
 

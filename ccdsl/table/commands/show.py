@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rich.cells import cell_len
 
-from ccdsl.engine.bookkeeping import ALWAYS, DORMANT, QUEUE, REAL_DICE, ROUND, TIME
+from ccdsl.engine.bookkeeping import ALWAYS, DORMANT, QUEUE, REAL_DICE, ROUND, now
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import originals
 from ccdsl.engine.things import Thing, things_in
@@ -74,7 +74,7 @@ def _roster(game: Game) -> list[Line]:
     world, active = game.world, turns.active(game)
     title = f"Round {ROUND.of(world)}" if ROUND.of(world) else "No encounter is running"
     title += f", {active.name}'s turn" if active else ""
-    title += f" ({timing.duration(TIME.of(world))} on the clock)" if TIME.of(world) else ""
+    title += f" ({timing.duration(now(world))} on the clock)" if now(world) else ""
     lines, creatures = wrapped(title, style="heading"), sheets.in_order(game)
     rows = [sheets.standing(game, creature) for creature in creatures]
     if not rows:

@@ -131,7 +131,7 @@ def line_of(step: Step) -> Line | None:
             holder = facts["holder"] or facts["thing"].parent
             return Line(f"{holder.name} loses {facts['thing'].name}")
         case "wait":
-            return Line(f"Time passes: {timing.duration(facts['minutes'])}")
+            return Line(f"Time passes: {timing.duration(facts['seconds'])}")
         case "timer set":
             verb = "lasts" if facts["timer"].target else "is due"
             return Line(f"{timing.subject(facts['timer'])} {verb} {facts['when']}")

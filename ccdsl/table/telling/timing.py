@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from ccdsl.engine.bookkeeping import ROUNDS, TIME, TURNS, Timer
+from collections.abc import Sequence
+
+from ccdsl.engine.bookkeeping import ROUNDS, TURNS, Timer, now
 from ccdsl.engine.game import Game
 from ccdsl.engine.state.ending import due_back
-from ccdsl.engine.state.schedule import owners_of
+from ccdsl.engine.state.schedule import combined, ends_of
 from ccdsl.engine.things import Thing
-from ccdsl.model.ruleset import MINUTES
+from ccdsl.model.ruleset import SECONDS
 from ccdsl.names import counted
 
 
-def duration(minutes: int) -> str:
+def duration(seconds: int) -> str:
     parts = []
-    for unit in ("day", "hour", "minute"):
-        count, minutes = divmod(minutes, MINUTES[unit])
+    for unit in ("day", "hour", "minute", "second"):
+        count, seconds = divmod(seconds, SECONDS[unit])
         if count:
             parts.append(counted(count, unit))
     return " ".join(parts) or "0 minutes"
@@ -37,19 +39,27 @@ def _moment(game: Game, owner: Thing, timer: Timer) -> str:
     return f"the {edge} of {whose} {'next ' if ahead == 1 else ''}{period}"
 
 
-def when(game: Game, owner: Thing, timer: Timer) -> str:
-    """Say how long a timed effect lasts, or when its block will run."""
-    if timer.moment == "while" and timer.deferred:
-        words = f"while {timer.deferred[0].text}"
-    elif timer.moment == "time":
-        words = f"{'for' if timer.target else 'in'} {duration(timer.due - TIME.of(game.world))}"
-    else:
-        words = f"{'until' if timer.target else 'at'} {_moment(game, owner, timer)}"
-    if timer.target and len(owners_of(timer.target)) > 1:
+def when(game: Game, together: Sequence[tuple[Thing, Timer]]) -> str:
+    """Say how long one giving lasts, or when a block will run."""
+    ends, tests = (
+        [_when(game, *pair) for pair in together if (pair[1].moment == "while") == is_test]
+        for is_test in (False, True)
+    )
+    words = ", ".join(filter(None, (" or ".join(ends), " and ".join(tests))))
+    target = together[0][1].target
+    if target and len(combined(ends_of(target))) > 1:
         words += " at least"
-    if timer.target and (back := due_back(timer.target)):
+    if target and (back := due_back(target)):
         words += f", and then {back.name} comes back"
     return words
+
+
+def _when(game: Game, owner: Thing, timer: Timer) -> str:
+    if timer.is_watch and timer.deferred:
+        return f"{'while ' * (timer.moment == 'while')}{timer.deferred[0].text}"
+    if timer.second is not None:
+        return f"{'for' if timer.target else 'in'} {duration(timer.second - now(game.world))}"
+    return f"{'until' if timer.target else 'at'} {_moment(game, owner, timer)}"
 
 
 def subject(timer: Timer) -> str:

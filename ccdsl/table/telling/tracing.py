@@ -39,7 +39,7 @@ class TableTrace(Trace):
         step = Step(kind, facts, [])
         if self._room:
             if kind == "timer set":
-                facts["when"] = timing.when(self.game, facts["keeper"], facts["timer"])
+                facts["when"] = timing.when(self.game, facts["together"])
             self.current.children.append(step)
             self._room -= 1
             if not self._room:

@@ -1,0 +1,30 @@
+"""State that `resets on` an event, or `resets at` the start or end of its holder's turn.
+
+All of it is worked out again, used or not, since its starting value may have grown meanwhile.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ccdsl.engine.game import Game
+from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.state import fields, resets, writes
+from ccdsl.engine.things import Event, Thing
+
+
+def reset_holdings(game: Game, holder: Thing, occasion: str) -> None:
+    for thing in holder.family():
+        for key in thing.shape.resetting.get(occasion, ()):
+            value = fields.starting_value(game, thing, thing.shape.fields[key])
+            if value is not thing.data[key]:
+                game.run_hooks([(partial(writes.assign, game), thing)], key, value)
+
+
+@operation(Effect.ALL)
+def reset_on(game: Game, name: str, event: Event) -> None:
+    for holder in (*(resets.happened_to(game, name, event) or game.creatures()), game.world):
+        reset_holdings(game, holder, name)
+    for slot, shared in game.ruleset.shared.items():
+        if name in shared.resets_on:
+            game.erase(game.world, slot)
