@@ -25,7 +25,7 @@ from ccdsl.check.statements import blocks, choices, deferred
 from ccdsl.errors import Diagnostic, Error, Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import HEALTH, SECONDS, Entry, RuleDef, Ruleset, Shape
-from ccdsl.model.types import CREATURE_KIND, NUMBER, UNKNOWN, enum_of
+from ccdsl.model.types import CREATURE_KIND, NUMBER, SCENERY_KIND, UNKNOWN, enum_of
 from ccdsl.packs.declared import ROUND_LENGTH, TURN_ORDER, Merged
 from ccdsl.packs.loading import Sources, parsed
 from ccdsl.packs.merge import merge
@@ -135,7 +135,10 @@ def _check_rules(checker: Checker, merged: Merged, outlines: list[shapes.Outline
         ruleset.rules += _rules_of(checker, None, rule.node)
     for outline in outlines:
         shape = outline.shape
-        shape.rules = list(outline.parent.rules) if outline.parent else []
+        # Rules for every `thing` may need a holder, which scenery lacks.
+        shape.rules = (
+            list(outline.parent.rules) if outline.parent and shape.id != SCENERY_KIND else []
+        )
         for member in outline.members:
             shape.rules += _rules_of(checker, shape, member)
     if declared := merged.declared.get(TURN_ORDER):

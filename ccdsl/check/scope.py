@@ -22,7 +22,7 @@ from ccdsl.model.ruleset import (
     SharedDef,
     SlotDef,
 )
-from ccdsl.model.types import CREATURE, UNKNOWN, Type, thing_of
+from ccdsl.model.types import CREATURE, NONE, UNKNOWN, Type, thing_of
 from ccdsl.syntax import nodes
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -206,7 +206,14 @@ class Scope:
     def this(self) -> ir.Expr:
         return ir.Local(thing_of(self.shape.id), ir.THIS) if self.shape else constant(None)
 
+    @property
+    def has_holder(self) -> bool:
+        """Whether there is a `me` here."""
+        return self.shape is not None and not self.shape.is_scenery
+
     def me(self) -> ir.Expr:
+        if self.shape and not self.has_holder:
+            return constant(None, NONE)
         if self.shape is None or self.shape.is_creature:
             return self.this()
         return ir.Holder(CREATURE, self.this())
@@ -232,7 +239,7 @@ class Scope:
     def actor(self) -> ir.Expr:
         """Return who rolls the dice and makes the choices here, if anyone does."""
         by = self.event and self.event.role("by")
-        if self.shape is None and self.event and by:
+        if not self.has_holder and self.event and by:
             return ir.Slot(by.type, self.own_event(), self.event, by.index)
         return self.me()
 

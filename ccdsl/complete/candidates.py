@@ -23,6 +23,7 @@ from ccdsl.model.types import (
     CREATURE,
     CREATURE_KIND,
     NUMBER,
+    SCENE_KIND,
     SIMPLE_TYPES,
     TEXT,
     THING,
@@ -139,7 +140,11 @@ class Candidates:
         return self.declared(self.ruleset.catalog(f"kind:{kind}"))
 
     def kinds(self, within: str = THING_KIND) -> list[Shape]:
-        return [s for s in self.ruleset.shapes.values() if s.is_kind and within in s.ancestry]
+        return [
+            s
+            for s in self.ruleset.shapes.values()
+            if s.is_kind and within in s.ancestry and s.id != SCENE_KIND
+        ]
 
     def types(self) -> Terms:
         yield from (Term(name, "type") for name in (*SIMPLE_TYPES, "list of"))

@@ -20,8 +20,8 @@ from ccdsl.engine.things import Duration, Event, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import Error, refusal
 from ccdsl.limits import MAX_DEPTH, MAX_STEPS
-from ccdsl.model.ruleset import GRANTED, POTENCY, BlockDef, Ruleset, Shape
-from ccdsl.model.types import THING_KIND
+from ccdsl.model.ruleset import GRANTED, POTENCY, SCENERY, BlockDef, Ruleset, Shape
+from ccdsl.model.types import SCENE_KIND
 from ccdsl.names import name_key
 
 WORLD_ID = -1
@@ -76,8 +76,9 @@ class Game:
         self.compile_block: Callable[[BlockDef], Callable[..., object]]
         self.ask_table: Callable[..., None] = lambda *_: None
         self.health_observer: HealthObserver | None = None
-        self.world = Thing(WORLD_ID, ruleset.shapes[THING_KIND], "")
+        self.world = Thing(WORLD_ID, ruleset.shapes[SCENE_KIND], "")
         self.world.data = {each.key: each.default for each in WORLD_KEYS}
+        self.world.data[SCENERY] = ()
         self.journal: list[Write] = []
 
         # Derived from the state, and updated whenever it changes.
@@ -169,7 +170,7 @@ class Game:
                 thing.data[key] = value
             if key == LIVE.key or key == DORMANT.key:
                 moved[thing] = None
-            elif thing is world and key[0] != MARK:
+            elif thing is world and key[0] != MARK and key != SCENERY:
                 self.forget_originals()
         for thing in moved:
             self.reindex(thing)
@@ -215,6 +216,10 @@ class Game:
         if self._creatures is None:
             self._creatures = tuple(sorted(self.present.values(), key=lambda thing: thing.id))
         return self._creatures
+
+    def scenery(self) -> tuple[Thing, ...]:
+        things: tuple[Thing, ...] = self.world.data[SCENERY]
+        return things
 
     def record(self, kind: str, /, **facts: object) -> None:
         if self.trace:

@@ -71,8 +71,8 @@ class Codec:
         self._unfilled.append(game.world)
         present = [self._thing(id) for id, record in records.items() if _is_present(record)]
         self._fill()
-        for creature in present:
-            game.reindex(creature)
+        for thing in (*present, *game.scenery()):
+            game.reindex(thing)
 
     def encode(self, value: Any) -> Json:
         match value:

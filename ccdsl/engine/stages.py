@@ -57,7 +57,7 @@ class Stage(dict[tuple[Thing | None, ...], tuple[Hook, ...]]):
         if not about_a_field or (subjects[0] and subjects[0].shape.is_creature):
             yield from self.listeners
         for slot, subject in zip(self.anchors, subjects, strict=False):
-            if subject is None or subject.me is None:
+            if subject is None or (subject.me is None and not subject.is_in_scene):
                 continue
             for rule in subject.shape.anchored.get((self.name, "this", slot), ()):
                 yield rule, subject

@@ -53,7 +53,14 @@ class Thing:
     def in_play(self) -> bool:
         if not self.data.get(LIVE_KEY):
             return False
-        return self.parent.in_play if self.parent else self.shape.is_creature
+        if self.parent is None:
+            return self.shape.is_creature
+        return self.parent.in_play or self.is_in_scene
+
+    @property
+    def is_in_scene(self) -> bool:
+        """Whether it was made for the scene, which is the only thing with a negative id."""
+        return self.parent is not None and self.parent.id < 0
 
 
 def things_in(value: object) -> Sequence[Thing]:

@@ -10,7 +10,7 @@ import attrs
 from ccdsl.dice import constant
 from ccdsl.errors import Span
 from ccdsl.model.former_names import FormerNames, keys_of
-from ccdsl.model.types import CREATURE_KIND, UNKNOWN, Type
+from ccdsl.model.types import CREATURE_KIND, SCENERY_KIND, UNKNOWN, Type
 from ccdsl.names import name_key
 
 BUILT_IN_EVENTS = ("give", "take", "add", "remove")
@@ -20,6 +20,7 @@ DESCRIPTION = "text"  # A field of this name describes its thing.
 STACKING, POTENCY = "stacking", "potency"  # What decides between copies of a condition.
 GRANTED = "(granted)"  # The field that holds what a thing `grants`.
 INSIDE = "_OF_"  # Joins an inner thing's id to its owner's. No key has capitals.
+SCENERY = "scenery"  # The field of the scene that holds its things.
 GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
 PERIODS = ("turn", "round", "encounter", "day")
 OWN_TURN = "my turn"  # The period of state that resets as its holder's turn starts or ends.
@@ -196,6 +197,10 @@ class Shape(Entry):
 
     def __attrs_post_init__(self) -> None:
         self.is_creature = CREATURE_KIND in self.ancestry
+
+    @property
+    def is_scenery(self) -> bool:
+        return SCENERY_KIND in self.ancestry
 
     @property
     def is_kind(self) -> bool:

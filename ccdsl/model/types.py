@@ -44,6 +44,7 @@ SIMPLE_TYPES = {simple.tag: simple for simple in (NUMBER, TEXT, YES_NO, DICE, SI
 
 THING_KIND = "kind:thing"
 CREATURE_KIND = "kind:creature"
+SCENERY_KIND, SCENE_KIND = "kind:scenery", "kind:the_scene"
 CONDITION_KIND = "kind:condition"
 
 

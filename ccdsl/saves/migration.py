@@ -26,7 +26,7 @@ from ccdsl.engine.values.collections import same
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import refusal
-from ccdsl.model.ruleset import FieldDef, SharedDef
+from ccdsl.model.ruleset import SCENERY, FieldDef, SharedDef
 from ccdsl.model.types import Type
 from ccdsl.saves import parking
 from ccdsl.saves.parking import (
@@ -97,8 +97,8 @@ class Migration:
         self._fill(known)
         for thing, key, value in self._to_copy:
             holdings.refill(self.game, thing, key, value)
-        for creature in self.game.creatures():
-            self.game.reindex(creature)
+        for thing in (*self.game.creatures(), *self.game.scenery()):
+            self.game.reindex(thing)
         for thing in known:
             self._meet_new_bounds(thing)
         self._reschedule_resets(known)
@@ -165,6 +165,8 @@ class Migration:
         game, world = self.game, self.game.world
         for slot, variable in game.ruleset.shared.items():
             self._fit(world, slot, variable)
+        self._drop_ended(world, SCENERY)
+        self._sort_items(world, SCENERY, world.shape.fields[SCENERY].type)
         variables = {**PARKED_VARIABLES.of(world), **VARIABLES.of(world)}
         misfits = {
             name: of
@@ -243,7 +245,7 @@ class Migration:
 
     def _drop_ended(self, thing: Thing, key: str) -> None:
         """What ran out of time while it was parked does not come back."""
-        for place in (key, PARKED[key].key) if thing.in_play else ():
+        for place in (key, PARKED[key].key) if thing.in_play or thing.id < 0 else ():
             value = thing.data.get(place)
             if has_ended(value):
                 self.game.erase(thing, place)

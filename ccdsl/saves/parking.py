@@ -27,6 +27,7 @@ from ccdsl.engine.things import Thing
 from ccdsl.engine.time import timers
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error
+from ccdsl.model.ruleset import SCENERY
 
 # By the key of a field: its parked value, the order of its items with the parked ones included,
 # and the default that replaced the parked value (to tell that default from a value set since).
@@ -56,6 +57,8 @@ def parked(game: Game) -> list[str]:
     lines = list(_of_the_table(game))
     for creature in game.creatures():
         lines += [line for thing in creature.family() for line in _of(thing)]
+    lines += _listed("the scene", game.world.data.get(PARKED[SCENERY].key, ()))
+    lines += [line for thing in game.scenery() for line in _of(thing)]
     for holder in (game.world, *game.creatures()):
         lost = [name for name in ALWAYS.of(holder) if name not in game.ruleset.choices]
         lines += [f"{holder.name or 'everyone'}'s standing answer to `{name}`" for name in lost]

@@ -34,6 +34,7 @@ _FORMS: dict[str, Form] = {
     **{each.key: Thing | None for each in (keys.ACTIVE, keys.GIVER, keys.DISPLACED)},
     **{each.key: dict for each in (keys.ALWAYS, keys.VARIABLES)},
     keys.SECOND.key: int,
+    keys.MOVES.key: (tuple,),
     keys.SINCE.key: int | None,
     keys.TIMED_BY.key: [Thing | None, (Thing,)],
     keys.STATED.key: (str,),
@@ -120,6 +121,7 @@ def check_game(codec: Codec, only: Iterable[Thing] | None = None) -> None:
         if thing.in_play:
             fields = thing.shape.fields.items()
             _require(all(_is_stored_as(thing.data[key], field.type) for key, field in fields))
+    _require(_has_form(game.scenery(), (Thing,)))
     for slot, variable in game.ruleset.shared.items():
         _require(_is_stored_as(game.world.data.get(slot), variable.type))
     _require(all(isinstance(of, Type) for of in keys.VARIABLES.of(game.world).values()))

@@ -16,6 +16,7 @@ from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
 from ccdsl.model.ruleset import DESCRIPTION, FULL_HEALTH, HEALTH, OUT, STATUS, DefineDef
+from ccdsl.model.types import SCENE_KIND
 from ccdsl.table.plain_data import plain
 from ccdsl.table.telling import timing
 
@@ -133,6 +134,7 @@ def _holdings(owner: Sheet) -> dict[str, object]:
 def state(game: Game) -> dict[str, Any]:
     world, options = game.world, game.ruleset.options.values()
     sheets = [sheet(game, creature) for creature in game.creatures()]
+    scene = [{"name": each.name, "fields": sheet(game, each).fields} for each in game.scenery()]
     return {
         "round": ROUND.of(world),
         "clock": TIME.of(world),
@@ -140,6 +142,7 @@ def state(game: Game) -> dict[str, Any]:
         "order": [one.name for one in ORDER.of(world) if LIVE.of(one)],
         "creatures": {each.name: each.fields for each in sheets},
         "holdings": {each.name: _holdings(each) for each in sheets},
+        **({"scene": scene} if scene else {}),
         "timers": list(timer_rows(game)),
         "options": {option.name: plain(fields.shared(game, option)) for option in options},
     }
@@ -155,7 +158,7 @@ def names(game: Game) -> dict[str, list[str]]:
         "side": [wording(creature.data["side"]) for creature in game.creatures()],
         "model": [shape.name for shape in shapes if shape.is_creature],
         "thing": [shape.name for shape in things if not shape.is_creature],
-        "kind": [shape.name for shape in shapes if shape.is_kind],
+        "kind": [shape.name for shape in shapes if shape.is_kind and shape.id != SCENE_KIND],
         "action": [event.name for event in events if event.is_action],
         "event": [event.name for event in events if not event.is_action],
         "rule": [rule.name for rule in rules.all_rules() if rule.name],

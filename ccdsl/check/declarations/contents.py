@@ -30,7 +30,10 @@ def check_contents(checker: Checker, outlines: list[Outline]) -> None:
         granted = grants[shape.id] = list(grants[parent.id]) if parent else []
         shape.suppresses = parent.suppresses if parent else ()
         for member in outline.members:
-            if isinstance(member, nodes.Grants):
+            if shape.is_scenery and isinstance(member, nodes.Grants | nodes.Suppresses):
+                hint = "Write a rule that gives a condition to those it affects."
+                checker.report(member.span, "Scenery has no holder for this to work on.", hint)
+            elif isinstance(member, nodes.Grants):
                 granted += [_granted(scope, value) for value in member.values]
             elif isinstance(member, nodes.Suppresses):
                 shape.suppresses += (_suppression(checker, shape, member),)

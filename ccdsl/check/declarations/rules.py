@@ -89,6 +89,10 @@ def _event_header(scope: Scope, name: nodes.Name, trigger: nodes.OnEvent) -> Ite
     matched = firing.matched_roles(scope, event, trigger.roles) if event else None
     if event is None or matched is None:
         return
+    is_transfer = event.key in ("give", "take") and _word(matched.get(event.roles[0])) == "this"
+    if is_transfer and scope.shape and scope.shape.is_scenery:
+        hint = f"Put these lines after the `{event.name}` itself."
+        scope.report(name.span, f"Rules do not see the `{event.name}` of scenery.", hint)
     scope.event = event
     if trigger.stage == "instead of":
         scope.roles = passed_down(event)
@@ -114,6 +118,8 @@ def _implied_anchor(
     own = [role for role in roles if role.type.required.name in kinds]
     if len(own) == 1:
         return ("this", own[0].index)
+    if not scope.has_holder:
+        return None
     creatures = [role for role in roles if scope.ruleset.is_creature(role.type.required)]
     if event.is_action and (by := event.role("by")) and by in creatures:
         return ("me", by.index)
@@ -157,7 +163,7 @@ def _subject(header: _Header, word: str, span: Span) -> ir.Expr:
         scope.frames[0]["it"] = anyone = ir.Local(CREATURE, ir.SUBJECT)
         return anyone
     header.anchor = (_OWN[word], 0)
-    if scope.shape is None:
+    if scope.shape is None or (word == "me" and not scope.has_holder):
         return inference.bare_name(scope, nodes.Name(span, word), None)
     return scope.this() if word == "this" else scope.me()
 
@@ -231,7 +237,7 @@ def _moment_header(scope: Scope, moment: nodes.Moment) -> Iterator[_Header]:
         return
     scope.stage = f"{moment.edge} {moment.period}"
     header = _Header(scope, scope.stage, (ir.SUBJECT,))
-    word = _word(moment.whose) if moment.whose else "me" if scope.shape else "anyone"
+    word = _word(moment.whose) if moment.whose else "me" if scope.has_holder else "anyone"
     if moment.period == "turn" and word in ("me", "anyone"):
         _subject(header, word, moment.span)
     elif moment.whose:
@@ -259,7 +265,7 @@ def _stop_when(key: str, header: _Header, trigger: nodes.Node) -> None:
     """Skip a recurring rule if its holder has fallen, except at the end of an encounter."""
     scope = header.scope
     recurs = isinstance(trigger, nodes.Moment) and header.stage != "end encounter"
-    if recurs and scope.shape and key in scope.ruleset.members:
+    if recurs and scope.has_holder and key in scope.ruleset.members:
         test = (
             ("is_dead", (scope.me(),)) if key == DEAD else ("member", (scope.me(), constant(key)))
         )

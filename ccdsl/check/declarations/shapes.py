@@ -65,7 +65,9 @@ class _Outliner:
         declared = self.declared
         if key not in declared:
             known = [name_of(d.node).text for k, d in declared.items() if k[0] == key[0]]
-            kinds = listing((f"`{kind}`" for kind in known if kind != "thing"), "and")
+            kinds = listing(
+                (f"`{kind}`" for kind in known if kind not in ("thing", "the scene")), "and"
+            )
             hint = f"The kinds are {kinds}. Is a `use` line or a `kind {name.text}:` missing?"
             hint = hint if noun == "kind" else "Check its spelling, or `use` its pack."
             message = f"There is no {noun} called `{name.text}`."
@@ -302,6 +304,7 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
         element = field.type.element
         is_held = element.tag == "thing" and not checker.ruleset.is_creature(element)
         field.holds = is_held and isinstance(node, nodes.Field) and not node.by_name
+        field.holds &= not shape.is_scenery  # What it held would have no `me` for its rules.
         if field.holds and element.name == CONDITION_KIND and name.key != "conditions":
             checker.diagnostics.append(_holds_conditions(node))
     else:

@@ -16,6 +16,7 @@ from ccdsl.model.ruleset import OWN_TURN, PERIODS, DefineDef, FieldDef, SharedDe
 from ccdsl.model.types import (
     DICE,
     NUMBER,
+    SCENE_KIND,
     SIMPLE_TYPES,
     TEXT,
     UNKNOWN,
@@ -49,7 +50,9 @@ def read_type(checker: Checker, node: nodes.TypeRef) -> Type:
     if found := type_named(checker, name.key):
         checker.refer(name.span, *filter(None, [ruleset.kind(name.key)]))
         return found
-    kinds = (shape.name for shape in ruleset.shapes.values() if shape.is_kind)
+    kinds = (
+        shape.name for shape in ruleset.shapes.values() if shape.is_kind and shape.id != SCENE_KIND
+    )
     known = [*SIMPLE_TYPES, *ruleset.enums, *kinds]
     hint = suggest(name.text, known, f"Write {listing((f'`{each}`' for each in known), most=20)}.")
     return checker.report(name.span, f"There is no type called `{name.text}`.", hint).type

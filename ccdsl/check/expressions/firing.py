@@ -152,7 +152,7 @@ def require_in_play(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
 
 def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Expr:
     ruleset, word = scope.ruleset, slot.preposition
-    own = {"by": scope.me(), "with": scope.this()}.get(word or "")
+    own = {"by": scope.me() if scope.has_holder else None, "with": scope.this()}.get(word or "")
     if scope.shape and own and fits(ruleset, own.type, slot.type):
         return own
     is_optional = slot.type.tag == "optional"

@@ -14,6 +14,7 @@ from ccdsl.model.types import (
     CREATURE,
     NONE,
     NUMBER,
+    SCENE_KIND,
     THING,
     YES_NO,
     Type,
@@ -39,7 +40,17 @@ _TABLE_FACTS = {
     "skipped": YES_NO,
     "assumed": YES_NO,
 }
-BUILT_IN_NAMES = (*_LITERALS, *_TABLE_FACTS, "me", "this", "it", "giver", "allies", "enemies")
+BUILT_IN_NAMES = (
+    *_LITERALS,
+    *_TABLE_FACTS,
+    "me",
+    "this",
+    "it",
+    "giver",
+    "allies",
+    "enemies",
+    "scene",
+)
 
 
 def variable(scope: Scope, name: nodes.Name) -> ir.Expr | None:
@@ -76,6 +87,10 @@ def _own(scope: Scope, name: nodes.Name) -> ir.Expr:
     if scope.shape:
         if name.key == "this":
             return scope.this()
+        if not scope.has_holder:
+            hint = "Write `this` for the thing itself, or `giver` for whoever put it there."
+            message = f"Scenery has no holder, so `{name.text}` means nothing in it."
+            return scope.report(name.span, message, hint)
         if scope.stage in ("define", "value") and not scope.shape.is_creature:
             # These can be read from a thing that nobody holds.
             return present(scope, ir.Holder(optional(CREATURE), scope.this()), name.span)
@@ -152,6 +167,8 @@ def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | 
     if len(things := fitting or things) > 1:
         kinds = listing(a_or_an(ruleset.shapes[shape.kind].name) for shape in things)
         return scope.report(name.span, f"`{name.text}` could be {kinds}.", "Rename one of them.")
+    if not things and name.key == "scene":
+        return ir.Call(thing_of(SCENE_KIND), "scene", ())
     return _prototype(scope, name, things[0]) if things else None
 
 

@@ -8,7 +8,7 @@ from ccdsl.check.expressions.firing import creature_in_play, require_in_play
 from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.check.statements import assignments, deferred
 from ccdsl.model import ir
-from ccdsl.model.types import CREATURE, CREATURE_KIND, THING, UNKNOWN, Type, optional
+from ccdsl.model.types import CREATURE, CREATURE_KIND, SCENE_KIND, THING, UNKNOWN, Type, optional
 from ccdsl.names import a_or_an, suggest
 from ccdsl.syntax import nodes
 
@@ -22,6 +22,8 @@ def _held(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 def give(scope: Scope, node: nodes.Give) -> ir.Code:
     thing = _held(scope, node.thing)
+    if _is_scene(scope, node.receiver):
+        return _give_to_scene(scope, node, thing)
     receiver = creature_in_play(scope, node.receiver)
     if shape := lookup.named_shape(scope, thing):
         access.require_fields(scope, shape, (), node.thing.span)
@@ -35,6 +37,7 @@ def give(scope: Scope, node: nodes.Give) -> ir.Code:
                 f"Give creatures a field for it: `change kind creature:` with a `list of {kind}`."
             )
             hint = "Bring it in with `summon` or `add`." if given.is_creature else hint
+            hint = f"Write `give {node.thing.span.text} to scene`." if given.is_scenery else hint
             message = f"`{given.name}` is {a_or_an(kind)}, which nobody has a place for."
             scope.report(node.thing.span, message, hint)
     scope.does(FIRES, node.span)
@@ -42,7 +45,27 @@ def give(scope: Scope, node: nodes.Give) -> ir.Code:
     return [scope.do(node.span, "give", thing, receiver, giver, lasting, constant(scope.directs))]
 
 
+def _is_scene(scope: Scope, node: nodes.Expr) -> bool:
+    is_word = isinstance(node, nodes.Var) and node.name.key == "scene"
+    return is_word and inference.infer(scope, node).type.name == SCENE_KIND
+
+
+def _give_to_scene(scope: Scope, node: nodes.Give, thing: ir.Expr) -> ir.Code:
+    if shape := lookup.named_shape(scope, thing):
+        access.require_fields(scope, shape, (), node.thing.span)
+    if thing.type != UNKNOWN and not (given := scope.ruleset.shapes[thing.type.name]).is_scenery:
+        hint = "Declare it like `scenery Fog:`, or give it to a creature."
+        scope.report(node.thing.span, f"`{given.name}` is not scenery.", hint)
+    scope.does(FIRES, node.span)
+    lasting = deferred.lasting(scope, node.lasting)
+    return [scope.do(node.span, "give_to_scene", thing, scope.actor(), lasting)]
+
+
 def take(scope: Scope, node: nodes.Take) -> ir.Code:
+    if _is_scene(scope, node.holder):
+        scope.does(FIRES, node.span)
+        wanted = _held(scope, node.thing)
+        return [scope.do(node.span, "take_from_scene", wanted, constant(scope.directs))]
     before = len(scope.effects)
     holder, name = creature_in_play(scope, node.holder), inference.as_name(node.thing)
     held = None

@@ -58,16 +58,18 @@ def _rule(py: Builder, node: ir.RuleFunction) -> Code:
 
 def _still_applies(py: Builder, rule: RuleDef, stage: str, subject: str) -> list[ast.expr]:
     """An earlier rule of the stage may have taken this thing away, or redirected the event."""
-    is_creature = py.ruleset.shapes[rule.owner or ""].is_creature
+    owner = py.ruleset.shapes[rule.owner or ""]
     whose = {"this": py.name(ir.THIS), "me": py.attribute(ir.THIS, "me")}
     live = {
         word: py.item(py.attribute(thing, "data"), py.constant(LIVE.key))
         for word, thing in whose.items()
     }
     if rule.anchor is None:
-        return [live["this"]] if is_creature else [live["this"], live["me"]]
+        return (
+            [live["this"]] if owner.is_creature or owner.is_scenery else [live["this"], live["me"]]
+        )
     word, slot = rule.anchor
-    tests = [live["this"]] if word == "me" and not is_creature else []
+    tests = [live["this"]] if word == "me" and not owner.is_creature else []
     if stage in ("before", "instead of", "on") and (subject, slot) in py.ruleset.reassigned:
         tests.append(py.operation(event_slot(py, slot), "is", whose[word]))
     return tests

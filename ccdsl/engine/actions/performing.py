@@ -74,7 +74,7 @@ def perform(game: Game, key: str, *arguments: Any) -> object:
     performer = arguments[by.index - 1] if by else None
     if performer is None or performer is ... or not performer.id:
         raise refusal(f"Who is to `{event.name}`?", "Add `by NAME`.")
-    for thing in holdings.family_of(game, performer):
+    for thing in (*holdings.family_of(game, performer), *game.scenery()):
         if function := thing.shape.actions.get(key):
             is_general = function == game.ruleset.shapes[thing.shape.kind].actions.get(key)
             if DORMANT.of(thing) and not (is_general and thing is performer):

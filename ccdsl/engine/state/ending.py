@@ -5,9 +5,10 @@ from __future__ import annotations
 from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, LIVE
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import holdings, schedule
+from ccdsl.engine.state import holdings, schedule, writes
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.errors import refusal
+from ccdsl.model.ruleset import SCENERY
 
 
 @operation(Effect.ALL)
@@ -15,6 +16,8 @@ def end(game: Game, thing: Thing, asked: bool) -> None:
     if thing.shape.is_creature:
         if LIVE.of(thing):
             game.functions["event remove"](thing, asked)
+    elif thing.is_in_scene and LIVE.of(thing):
+        _clear_away(game, thing)
     elif thing.me and thing.parent and LIVE.of(thing):
         holder = thing.parent
         if any(thing in things_in(holder.data[key]) for key in holder.shape.holdings):
@@ -24,6 +27,14 @@ def end(game: Game, thing: Thing, asked: bool) -> None:
     elif ASIDE.is_set(thing):
         game.unset(thing, ASIDE)
         schedule.cancel_expiry(game, thing)
+
+
+def _clear_away(game: Game, scenery: Thing) -> None:
+    before = game.scenery()
+    game.write(game.world, SCENERY, tuple(each for each in before if each is not scenery))
+    holdings.retire(game, scenery)
+    game.record("cleared away", thing=scenery)
+    writes.review_all(game)
 
 
 def take_copy(game: Game, held: Thing, asked: bool) -> bool:

@@ -82,14 +82,15 @@ def holds(game: Game, holder: Thing, wanted: Thing | None) -> bool:
 @operation(Effect.READS | Effect.REFUSES)
 def held_copy(game: Game, holder: Thing, wanted: Thing) -> Thing:
     if (own := find_held(game, holder, wanted)) is None:
-        raise refusal(f"{holder.name} has no {described(wanted)}.", "`has` tests for one.")
+        who = holder.name or "The scene"
+        raise refusal(f"{who} has no {described(wanted)}.", "`has` tests for one.")
     return own
 
 
 @operation(Effect.ALL)
 def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
     """Turn a thing's bare name into the holder's copy, or a temporary copy for one event."""
-    if holder is None or holder.me is None or thing.shape.is_creature:
+    if holder is None or holder.me is None or thing.shape.is_creature or thing.is_in_scene:
         return thing
     own = None if thing.id else find_held(game, holder, thing)
     if own is None and not thing.id and any(f.required for f in thing.shape.fields.values()):

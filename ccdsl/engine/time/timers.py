@@ -239,8 +239,8 @@ def run_out(game: Game) -> None:
 
 @helper(Effect.READS)
 def has_left(thing: Thing | None) -> bool:
-    """Tell whether a creature, or the holder of a thing, is no longer at the table."""
-    return bool(thing and thing.me and not LIVE.of(thing.me))
+    """Tell whether a creature, the holder of a thing, or scenery is no longer at the table."""
+    return bool(thing and (thing.me or thing.is_in_scene) and not LIVE.of(thing.me or thing))
 
 
 @operation(Effect.ALL)

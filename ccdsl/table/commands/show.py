@@ -30,7 +30,23 @@ def show(call: Call) -> Outcome:
     game = call.play.game
     with call.play.aside():
         if not call.argument:
-            return Outcome([*_roster(game), *_timers(game), *_parked(game), *_arrangements(game)])
+            return Outcome(
+                [
+                    *_roster(game),
+                    *_held(game, game.world, 1),
+                    *_timers(game),
+                    *_parked(game),
+                    *_arrangements(game),
+                ]
+            )
+        if name_key(call.argument) == "scene" and "scene" not in (
+            *game.present,
+            *game.ruleset.things,
+        ):
+            empty = Line("The scene holds nothing. `give NAME to scene` adds scenery.", "quiet")
+            return Outcome(
+                [line for each in game.scenery() for line in _sheet(game, each)] or [empty]
+            )
         return Outcome([line for thing in _named(call) for line in _sheet(game, thing)])
 
 
@@ -40,6 +56,8 @@ def _named(call: Call) -> list[Thing]:
     known = (local.get(key), game.world.data.get(f"let {key}"), game.present.get(key))
     if things := next(filter(None, map(things_in, known)), None):
         return list(things)
+    if scenery := [each for each in game.scenery() if name_key(each.name) == key]:
+        return scenery
     if shapes := game.ruleset.things.get(key):
         return [originals.prototype(game, shape.id) for shape in shapes]
     if "." in key:

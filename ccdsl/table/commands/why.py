@@ -109,7 +109,7 @@ def _rules_named(call: Call) -> list[RuleDef]:
 
 
 def _holders(game: Game, rule: RuleDef) -> list[Thing]:
-    everyone = game.creatures()
+    everyone = (*game.creatures(), *game.scenery())
     return [one for one in everyone if any(rule in each.shape.rules for each in one.family())]
 
 
@@ -123,8 +123,8 @@ def _absence(call: Call, rule: RuleDef, last: Explanation) -> list[str]:
     stage, _, subject = rule.stage.rpartition(" ")
     if stage == "field":
         with call.play.aside() as root:
-            for creature in game.creatures():
-                for thing in creature.family():
+            for holder in (*game.creatures(), *game.scenery()):
+                for thing in holder.family():
                     sheets.reading(game, thing, subject)
         now = explain("", root).verdicts.get(rule_key(rule), [])
         return [f"Nothing read a `{subject}` that it modifies.", *(f"Now: {each}" for each in now)]
@@ -135,7 +135,7 @@ def _absence(call: Call, rule: RuleDef, last: Explanation) -> list[str]:
     if rule.anchor is None or any(each.endswith("finish)") for each in happened):
         return [f"{seen}, but this rule's moment in it never came."]
     whose = listing(
-        one.name + (f"'s {owner}" if rule.anchor[0] == "this" else "") for one in holders
+        one.name + (f"'s {owner}" if rule.anchor[0] == "this" and one.me else "") for one in holders
     )
     return [f"{seen}, but this rule concerns only {whose}{_role(game, rule)}."]
 

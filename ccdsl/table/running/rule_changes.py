@@ -116,7 +116,9 @@ def _figures(play: Play) -> dict[Thing, dict[str, dict[str, str]]]:
     """Read the numbers, dice and yes/no fields, and the numbers that are worked out from them."""
     game, found = play.game, {}
     with play.aside():
-        for thing in (each for creature in game.creatures() for each in creature.family()):
+        for thing in (
+            each for holder in (*game.creatures(), *game.scenery()) for each in holder.family()
+        ):
             shape = thing.shape
             pure = [k for k, d in shape.defines.items() if not d.effect and d.type.tag == "number"]
             values = {key: sheets.reading(game, thing, key) for key in (*shape.fields, *pure)}

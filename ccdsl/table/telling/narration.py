@@ -32,6 +32,8 @@ _TEMPLATES: dict[str, tuple[str, Style]] = {
     "round": ("Round {number}", "heading"),
     "add": ("{creature.name} joins", "plain"),
     "remove": ("{creature.name} leaves", "plain"),
+    "scenery": ("The scene gains {thing.name}", "plain"),
+    "cleared away": ("The scene loses {thing.name}", "plain"),
     "kept": ("{holder.name} already has {thing.name}", "plain"),
     "forbidden": ("{reason}", "warning"),
     "ignored": ("The GM allows it anyway: {reason}", "note"),
@@ -78,7 +80,7 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
                 outcome.lines.append(Line(change_text(step)))
         elif not (step.kind == "roll" and id(facts["roll"]) in quoted) and (line := line_of(step)):
             outcome.lines.append(line)
-        if step.kind in ("give", "add"):
+        if step.kind in ("give", "add", "scenery"):
             arrivals[facts.get("thing") or facts["creature"]] = len(outcome.lines) - 1
         elif step.kind == "print":
             outcome.printed.append(plain(facts["value"]))
