@@ -9,10 +9,10 @@ from itertools import count
 import attrs
 
 from ccdsl.book.comparison import Change, Pack
-from ccdsl.book.english import capitalised, series
 from ccdsl.book.pieces import Card, Cell, Grid
 from ccdsl.book.sentences import Step
 from ccdsl.errors import Source
+from ccdsl.prose.english import capitalised, series
 from ccdsl.syntax import nodes
 
 USUAL = Cell("–")

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 import attrs
 
 from ccdsl.book.comparison import DIFFERENCES, Change, Comparison
-from ccdsl.book.english import series
 from ccdsl.book.entries import Entry
 from ccdsl.book.sentences import Step
 from ccdsl.errors import printable
+from ccdsl.prose.english import series
 from ccdsl.text_layout import wrapped, wrapped_columns
 
 # What players ask about comes first, and the internals last.

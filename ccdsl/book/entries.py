@@ -8,8 +8,6 @@ from typing import assert_never
 
 import attrs
 
-from ccdsl.book.english import series, spaced
-from ccdsl.book.phrases import Phrases, is_option
 from ccdsl.book.sentences import Sentences, Step
 from ccdsl.check.conversions import describe, spell_out
 from ccdsl.check.declarations import shapes
@@ -18,6 +16,8 @@ from ccdsl.check.examining import Checked
 from ccdsl.errors import Source
 from ccdsl.model.ruleset import DESCRIPTION, Ruleset, Shape
 from ccdsl.packs.declared import key_of, name_of, prelude
+from ccdsl.prose.english import series, spaced
+from ccdsl.prose.phrases import Phrases, is_option
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 

@@ -8,9 +8,9 @@ import attrs
 
 from ccdsl.book.cards import USUAL, Cards, cell
 from ccdsl.book.comparison import DIFFERENCES, Change, Comparison
-from ccdsl.book.english import capitalised, series
 from ccdsl.book.pieces import Card, Cell, Chapter, Grid, Handbook
 from ccdsl.names import a_or_an, listing, name_key
+from ccdsl.prose.english import capitalised, series
 
 _WORKINGS = ("kind", "event", "formula", "list", "field", "state")
 _PLAYED = ("action", "rule")

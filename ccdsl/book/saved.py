@@ -8,12 +8,12 @@ import attrs
 
 from ccdsl.book.cards import Cards
 from ccdsl.book.comparison import Comparison, pair
-from ccdsl.book.english import spaced
 from ccdsl.book.pieces import Card, Cell
 from ccdsl.engine.values.texts import wording
 from ccdsl.model.ruleset import DESCRIPTION, FieldDef, Ruleset
 from ccdsl.model.types import CREATURE_KIND
 from ccdsl.names import name_key
+from ccdsl.prose.english import spaced
 from ccdsl.table.sheets import TOLD_ELSEWHERE, Sheet
 from ccdsl.table.table import Table
 

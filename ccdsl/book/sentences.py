@@ -9,11 +9,11 @@ from typing import assert_never
 import attrs
 
 from ccdsl.book import omissions
-from ccdsl.book.english import capitalised, possessive, series, spaced
-from ccdsl.book.phrases import Phrases
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import RuleDef, Ruleset
 from ccdsl.names import a_or_an
+from ccdsl.prose.english import capitalised, possessive, series, spaced
+from ccdsl.prose.phrases import Phrases
 from ccdsl.syntax import nodes
 
 _ASSIGNMENTS = {

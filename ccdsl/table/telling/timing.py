@@ -11,6 +11,7 @@ from ccdsl.engine.state.schedule import combined, ends_of
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import SECONDS
 from ccdsl.names import counted
+from ccdsl.table.telling.endings import ending_words
 
 
 def duration(seconds: int) -> str:
@@ -56,7 +57,7 @@ def when(game: Game, together: Sequence[tuple[Thing, Timer]]) -> str:
 
 def _when(game: Game, owner: Thing, timer: Timer) -> str:
     if timer.is_watch and timer.deferred:
-        return f"{'while ' * (timer.moment == 'while')}{timer.deferred[0].text}"
+        return ending_words(game, timer.deferred)
     if timer.second is not None:
         return f"{'for' if timer.target else 'in'} {duration(timer.second - now(game.world))}"
     return f"{'until' if timer.target else 'at'} {_moment(game, owner, timer)}"

@@ -12,8 +12,11 @@ from typing import assert_never
 
 import attrs
 
-from ccdsl.book.dice_words import modifier_words
-from ccdsl.book.english import (
+from ccdsl.errors import Span
+from ccdsl.model.ruleset import DefineDef, Entry, EventDef, Shape, SharedDef, SlotDef
+from ccdsl.names import a_or_an, name_key
+from ccdsl.prose.dice_words import modifier_words
+from ccdsl.prose.english import (
     AND,
     OPEN,
     OR,
@@ -29,9 +32,6 @@ from ccdsl.book.english import (
     series,
     spaced,
 )
-from ccdsl.errors import Span
-from ccdsl.model.ruleset import DefineDef, Entry, EventDef, Shape, SharedDef, SlotDef
-from ccdsl.names import a_or_an, name_key
 from ccdsl.syntax import nodes
 
 _ROUNDINGS = {"down": "", "nearest": " rounded to the nearest", "up": " rounded up"}
@@ -54,12 +54,14 @@ _VERBS = ("is_", "can_", "may_", "has_")
 class Phrases:
     """`meanings` is what the checker took each name for, and `this` what to call their owner.
 
-    In a rule about a change, `old` and `new` are values of the `watched` field.
+    In a rule about a change, `old` and `new` are values of the `watched` field. In play, `known`
+    has the words for names whose values are known.
     """
 
     meanings: Mapping[Span, Entry]
     this: str = "this"
     watched: nodes.Attr | None = None
+    known: Mapping[Span, str] = attrs.Factory(dict)
 
     def value(self, node: nodes.Expr, tightest: int = OPEN) -> str:
         return bracketed(*self.phrase(node), tightest)
@@ -99,6 +101,8 @@ class Phrases:
 
     def phrase(self, node: nodes.Expr) -> tuple[str, int]:
         """Return the words, and how tightly they bind."""
+        if node.span in self.known:
+            return self.known[node.span], WORD
         match node:
             case nodes.Number():
                 return str(node.value), WORD

@@ -1,0 +1,1 @@
+"""Expressions in plain English, for the table and the handbook."""
