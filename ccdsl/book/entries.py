@@ -78,7 +78,7 @@ def entries_of(packs: Checked) -> Entries:
     for outline in outlines:
         parent = described[outline.parent.id] if outline.parent else None
         described[outline.shape.id] = writer.shape(outline, parent)
-    for outline in reversed(outlines):
+    for outline in outlines:
         if outer := outline.shape.outer:
             key = (f"thing {ruleset.shapes[outline.shape.kind].key}", outline.shape.key)
             described[outer].parts[key] = described[outline.shape.id]
@@ -184,7 +184,7 @@ class _Writer:
                 granted = series(map(phrases.value, node.values))
                 return attrs.evolve(entry, form="field", name="grants", value=granted)
             case nodes.Suppresses():
-                step = Step(f"a thing you have does nothing while {phrases.value(node.test)}")
+                step = Step(f"a thing you have does nothing while {phrases.test(node.test)}")
                 return attrs.evolve(entry, name="suppression", steps=(step,))
             case nodes.RoundLength():
                 steps = (Step(f"a round takes {phrases.duration(node.length)}"),)

@@ -130,7 +130,7 @@ class Candidates:
             "side": self.sides,
             "table": lambda: (Term(each.name, "value", each) for each in ruleset.tables.values()),
             "thing": lambda: self.declared(
-                s for s in ruleset.catalog(THING_KIND) if not s.is_creature
+                s for s in self.in_scope(THING_KIND) if not s.is_creature
             ),
             "timer": self.timers,
         }
@@ -138,6 +138,11 @@ class Candidates:
 
     def things(self, kind: str) -> Terms:
         return self.declared(self.ruleset.catalog(f"kind:{kind}"))
+
+    def in_scope(self, kind: str) -> list[Shape]:
+        """Return the things of a kind (given by id), first those inside what is being written."""
+        inner = self.place.scope.shape.inner if self.place.scope.shape else ()
+        return [*(shape for shape in inner if kind in shape.ancestry), *self.ruleset.catalog(kind)]
 
     def kinds(self, within: str = THING_KIND) -> list[Shape]:
         return [
@@ -216,7 +221,7 @@ class Candidates:
                 yield self.declared(
                     s for s in held if want.name in s.ancestry and not s.is_creature
                 )
-                named = self.declared(ruleset.catalog(want.name))
+                named = self.declared(self.in_scope(want.name))
             if self.place.level == "steps":
                 yield chain(self.variables(want), named)
             else:

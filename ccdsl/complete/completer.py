@@ -205,7 +205,7 @@ class _Completer:
             return [
                 chain(known.named("kind"), known.named("enum" if last == "catalog" else "thing"))
             ]
-        if last == "has":
+        if last == "has" or (keys[0] == "grants" and last in ("grants", ",")):
             return known.of_sorts(["thing"])
         if keys[0] in ("add", "summon") and not self.brackets:
             if len(keys) == 1 or last == ":" or self.words[-1].kind in ("number", "dice"):

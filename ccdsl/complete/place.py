@@ -33,7 +33,7 @@ from ccdsl.complete.prefix import (
 )
 from ccdsl.errors import Error, Source, Span
 from ccdsl.model import ir
-from ccdsl.model.ruleset import Ruleset, Shape
+from ccdsl.model.ruleset import INSIDE, Ruleset, Shape
 from ccdsl.model.types import CREATURE, CREATURE_KIND, UNKNOWN, Type
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes
@@ -210,6 +210,8 @@ class Place:
         """Find what is being declared or, if it cannot be read yet, what it is based on."""
         what, shapes = words[0].key, self.ruleset.shapes
         ids = [f"{what}:{word.key}" for word in words[1:4:2]]
+        if outer := self.scope.shape:
+            ids.insert(0, f"{ids[0]}{INSIDE}{outer.id}")
         return next((shapes[id] for id in (*ids, f"kind:{what}") if id in shapes), None)
 
     def _enter_header(self, words: list[Word]) -> None:

@@ -20,13 +20,13 @@ from ccdsl.engine.bookkeeping import (
     Key,
 )
 from ccdsl.engine.records import Codec
-from ccdsl.engine.state import ending, fields, holdings, originals, resets, writes
+from ccdsl.engine.state import dormancy, ending, fields, holdings, originals, resets, writes
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.collections import same
 from ccdsl.engine.values.conformance import conforms
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import refusal
-from ccdsl.model.ruleset import SCENERY, FieldDef, SharedDef
+from ccdsl.model.ruleset import GRANTED, SCENERY, FieldDef, SharedDef
 from ccdsl.model.types import Type
 from ccdsl.saves import parking
 from ccdsl.saves.parking import (
@@ -97,8 +97,12 @@ class Migration:
         self._fill(known)
         for thing, key, value in self._to_copy:
             holdings.refill(self.game, thing, key, value)
+        for thing in known:
+            self._add_inner_things(thing)
         for thing in (*self.game.creatures(), *self.game.scenery()):
             self.game.reindex(thing)
+        for creature in self.game.creatures():
+            dormancy.update(self.game, creature)
         for thing in known:
             self._meet_new_bounds(thing)
         self._reschedule_resets(known)
@@ -111,6 +115,21 @@ class Migration:
         old = self.before.things.get(thing.id)
         declared = old.shape.fields.items() if old else ()
         return {self._renaming.key(thing, key): field for key, field in declared}
+
+    def _add_inner_things(self, thing: Thing) -> None:
+        """Hand a thing those newly declared inside it, unless their place is taken."""
+        game, old = self.game, self.before.things.get(thing.id)
+        if not (old and thing.in_play):
+            return
+        had = {game.ruleset.shape_id(shape.id) for shape in old.shape.inner}
+        for shape in thing.shape.inner:
+            if shape.id in had or (home := thing.shape.home_for(shape)) is None:
+                continue
+            value, new = thing.data[home.key], originals.prototype(game, shape.id)
+            if home.type.required.tag == "list":
+                holdings.refill(game, thing, home.key, holdings.with_inner(value, (new,)))
+            elif value is None:
+                holdings.refill(game, thing, home.key, new)
 
     def _meet_new_bounds(self, thing: Thing) -> None:
         """Bring each value within its bounds, without setting off any rule.
@@ -259,6 +278,10 @@ class Migration:
             self.game.unset(thing, LOST_MODEL)
         elif old and not old.shape.is_kind and thing.shape.is_creature:
             self.game.put(thing, LOST_MODEL, old.shape.name)
+        if GRANTED in was and GRANTED not in thing.shape.fields:
+            for held in things_in(thing.data.get(GRANTED)):
+                holdings.retire(self.game, held)
+            self.game.erase(thing, GRANTED)
         for key, field in was.items():
             is_idle = not field.function and thing.data.get(key) == field.constant
             if key not in thing.shape.fields and field.is_state and is_idle:
@@ -316,7 +339,7 @@ class Migration:
     def _follows_its_pack(self, new: Thing, field: FieldDef, was: FieldDef) -> bool:
         """Tell whether a field is still as its pack set it, and the pack now sets it otherwise."""
         old, key = self.before.things[new.id], field.key
-        if field.is_state or new.shape.is_creature or key in STATED.of(new):
+        if field.is_state or (new.shape.is_creature and key != GRANTED) or key in STATED.of(new):
             return False
         if self.game.ruleset.shape_id(old.shape.id) != new.shape.id:
             return False

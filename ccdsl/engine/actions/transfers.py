@@ -35,7 +35,7 @@ def give(
 
 
 def _fire_give(
-    game: Game, item: Thing, receiver: Thing, lasting: Duration | None, asked: bool
+    game: Game, item: Thing, receiver: Thing, lasting: tuple[Duration, ...] | None, asked: bool
 ) -> None:
     game.givings.append(lasting)
     try:

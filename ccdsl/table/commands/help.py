@@ -152,6 +152,9 @@ def _declared(ruleset: Ruleset, merged: Merged, key: str) -> list[Line]:
             assert isinstance(declared.node, nodes.Thing | nodes.Kind)
             lines += _source(rule.span, "")
             lines.append(Line(f"  [of {declared.node.name.text}, {place(rule.span)}]", "quiet"))
+    for inner in ruleset.inner_things.get(key, ()):
+        owner = ruleset.shapes[inner.outer or ""].name
+        lines += [*_source(inner.span, ""), Line(f"  [of {owner}, {place(inner.span)}]", "quiet")]
     return lines
 
 

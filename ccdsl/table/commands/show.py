@@ -58,7 +58,7 @@ def _named(call: Call) -> list[Thing]:
         return list(things)
     if scenery := [each for each in game.scenery() if name_key(each.name) == key]:
         return scenery
-    if shapes := game.ruleset.things.get(key):
+    if shapes := game.ruleset.things.get(key) or game.ruleset.inner_things.get(key):
         return [originals.prototype(game, shape.id) for shape in shapes]
     if "." in key:
         source = Source("<command>", call.argument)
@@ -195,6 +195,8 @@ def _held(game: Game, thing: Thing, depth: int) -> list[Line]:
 def _sheet(game: Game, thing: Thing) -> list[Line]:
     shape = thing.shape
     about = [shape.name if shape.name != thing.name else game.ruleset.shapes[shape.kind].name]
+    if shape.outer and not thing.id:
+        about.append(f"of {game.ruleset.shapes[shape.outer].name}")
     if shape.is_creature:
         about.append(wording(sheets.reading(game, thing, "side")))
     lines = wrapped(f"{thing.held_name} ({', '.join(about)})", style="heading")

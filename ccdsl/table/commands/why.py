@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import textwrap
 
-from ccdsl.engine.bookkeeping import STATED
+from ccdsl.engine.bookkeeping import DORMANT, STATED
 from ccdsl.engine.game import Game
+from ccdsl.engine.stages import is_dormant
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import mistake
@@ -90,7 +91,10 @@ def why_not(call: Call) -> Outcome:
 def _rules_named(call: Call) -> list[RuleDef]:
     ruleset, key = call.play.game.ruleset, name_key(call.argument)
     rules = [rule for rule in ruleset.all_rules() if name_key(rule.name) == key]
-    for shape in ruleset.things.get(key, ()):
+    held = {thing.shape for one in call.play.game.creatures() for thing in one.family()}
+    inner = ruleset.inner_things.get(key, [])
+    inner = [shape for shape in inner if shape in held] or inner
+    for shape in (*ruleset.things.get(key, ()), *inner):
         rules += [rule for rule in shape.rules if rule.owner == shape.id]
     choices = [choice.span for choice in ruleset.choices.get(key, ())]
     rules = rules or [
@@ -120,6 +124,9 @@ def _absence(call: Call, rule: RuleDef, last: Explanation) -> list[str]:
     owner = game.ruleset.shapes[rule.owner].name if rule.owner else ""
     if owner and not holders:
         return [f"Nobody at the table is or has {owner}."]
+    copies = [each for one in holders for each in one.family() if rule in each.shape.rules]
+    if copies and all(is_dormant(rule, each) for each in copies):
+        return [f"{each.held_name} is {DORMANT.of(each)}." for each in copies]
     stage, _, subject = rule.stage.rpartition(" ")
     if stage == "field":
         with call.play.aside() as root:
