@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from fractions import Fraction
+
 import attrs
 
 from ccdsl import dice
@@ -12,6 +15,7 @@ from ccdsl.model.ruleset import GROUPS, Ruleset
 from ccdsl.model.types import (
     CREATURE_KIND,
     DICE,
+    FRACTION,
     NUMBER,
     SIDE,
     TEXT,
@@ -20,9 +24,13 @@ from ccdsl.model.types import (
     enum_of,
     list_of,
     optional,
+    parted,
     thing_of,
+    unknown_label,
 )
 from ccdsl.names import a_or_an, listing, name_key
+
+_WIDENINGS = {("number", "dice"), ("number", "fraction"), ("number", "amount"), ("dice", "amount")}
 
 
 def describe(ruleset: Ruleset, of: Type) -> str:
@@ -46,6 +54,8 @@ def spell_out(ruleset: Ruleset, of: Type) -> str:
             return f"{spell_out(ruleset, of.inner)}?"
         case "enum":
             return of.name or "choice"
+        case "amount" | "dice" if of.name:
+            return f"{of.tag} of {of.name}"
     return of.tag
 
 
@@ -65,6 +75,8 @@ def fits(ruleset: Ruleset, have: Type, want: Type) -> bool:
         case "list" | "map":
             keys_fit = fits(ruleset, have.key or UNKNOWN, want.key or UNKNOWN)
             return keys_fit and fits(ruleset, have.inner, want.inner)
+        case "dice" if want == DICE:
+            return True
     return have.name == want.name
 
 
@@ -98,11 +110,13 @@ def common(ruleset: Ruleset, one: Type, other: Type) -> Type | None:
     if "optional" in (one.tag, other.tag):
         inner = common(ruleset, one.required, other.required)
         return inner and optional(inner)
-    if {one.tag, other.tag} == {"number", "dice"}:
-        return DICE
+    for narrow, wide in ((one, other), (other, one)):
+        if (narrow.tag, wide.tag) in _WIDENINGS or (narrow == DICE and wide.tag == "dice"):
+            return wide
     if one.tag == other.tag == "list":
         item = common(ruleset, one.inner, other.inner)
-        return item and list_of(item)
+        is_mixed = item and item.tag == "amount" and {one.inner, other.inner} - {item, UNKNOWN}
+        return None if is_mixed else item and list_of(item)
     if fits(ruleset, one, other) or fits(ruleset, other, one):
         return other if fits(ruleset, one, other) else one
     if one.tag == other.tag == "enum":
@@ -130,11 +144,42 @@ def present(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
 
 
 def rolled(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
-    """Roll the value if it is dice."""
-    if value.type.required.tag != "dice":
+    """Roll the value if it is dice. Dice with types give an amount."""
+    if (of := value.type.required).tag != "dice":
         return value
+    return _roll(scope, value, parted("amount", of) if of.name else NUMBER, span)
+
+
+def _roll(scope: Scope, value: ir.Expr, of: Type, span: Span) -> ir.Expr:
     scope.does(ROLLS, span)
-    return scope.call(NUMBER, "roll", present(scope, value, span), scope.actor(), span=span)
+    function = "roll" if of == NUMBER else "roll_amount"
+    return scope.call(of, function, present(scope, value, span), scope.actor(), span=span)
+
+
+def totalled(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
+    """Turn dice or an amount into one number, and leave any other value as it is."""
+    has_total = value.type.required.tag in ("dice", "amount")
+    return convert(scope, value, NUMBER, span) if has_total else value
+
+
+def _written_labels(value: ir.Expr) -> Iterator[str | None]:
+    match value:
+        case ir.Const(value=dice.Formula() as formula):
+            yield from dice.types_of(formula)
+        case ir.Call(function="labelled", arguments=[_, ir.Const(value=label)]):
+            yield name_key(label)
+        case ir.Operation():
+            yield from (*_written_labels(value.left), *_written_labels(value.right))
+
+
+def _with_types(scope: Scope, value: ir.Expr, want: Type, span: Span) -> ir.Expr:
+    """Check that the labels of some dice are types: now where they are written out, or in play."""
+    if problem := unknown_label(_written_labels(value), want):
+        if not scope.expects_refusal:
+            return scope.report(span, *problem)
+    elif isinstance(value, ir.Const):
+        return constant(value.value, want)
+    return scope.call(want, "typed_dice", value, constant(want), span=span)
 
 
 def convert(scope: Scope, value: ir.Expr, want: Type, span: Span) -> ir.Expr:
@@ -149,11 +194,27 @@ def convert(scope: Scope, value: ir.Expr, want: Type, span: Span) -> ir.Expr:
         return convert(scope, present(scope, value, span), want, span)
     match have.tag, want.tag:
         case "dice", "number":
-            return rolled(scope, value, span)
+            return _roll(scope, value, NUMBER, span)
+        case "dice", "dice":
+            return _with_types(scope, value, want, span)
+        case "dice", "amount":
+            return rolled(scope, convert(scope, value, parted("dice", want), span), span)
+        case "amount", "number":
+            return ir.Call(NUMBER, "total_of", (value,))
+        case "amount", "dice" if want.name in ("", have.name):
+            return scope.call(want, "amount_as_dice", value, span=span)
+        case "number", "amount":
+            if isinstance(value, ir.Const):
+                return constant(dice.Amount(((None, value.value),) if value.value else ()), want)
+            return scope.call(want, "as_amount", value, constant(want), span=span)
+        case "number", "fraction":
+            if isinstance(value, ir.Const):
+                return constant(Fraction(value.value), FRACTION)
+            return ir.Call(FRACTION, "as_fraction", (value,))
         case "number", "dice":
             if isinstance(value, ir.Const):
-                return constant(dice.constant(value.value), DICE)
-            return ir.Call(DICE, "as_dice", (value,))
+                return constant(dice.constant(value.value), want)
+            return ir.Call(want, "as_dice", (value,))
         case "text", "side":
             return ir.Call(SIDE, "name_key", (value,))
     if have.element.tag in ("thing", "enum") and may_fit(ruleset, have, want):
@@ -173,6 +234,8 @@ def _hint(ruleset: Ruleset, have: Type, want: Type, span: Span) -> str | None:
     text, want = _short(span), want.required
     if want.tag == "list" and may_fit(ruleset, have, want.inner):
         return f"Put it in brackets: `[{text}]`."
+    if have == FRACTION and want.tag in ("number", "dice", "amount"):
+        return f"Write `whole({text})`, which rounds down."
     if have.tag == "list" and want.tag == "number":
         return f"`count {text}` gives its length."
     is_a_field_too = have.tag == "enum" and ruleset.shapes[CREATURE_KIND].member(name_key(text))
@@ -195,4 +258,5 @@ def _hint(ruleset: Ruleset, have: Type, want: Type, span: Span) -> str | None:
         names = [f"`{shape.name}`" for shape in ruleset.catalog(want.name)]
         return f"Name one, such as {listing(names[:3])}." if names else None
     examples = {"number": "Write a number, such as `3`.", "dice": "Write dice, such as `1d6 + 1`."}
+    examples |= {"fraction": "Write one such as `1/4`.", "amount": "Write a number, or dice."}
     return examples.get(want.tag)

@@ -31,7 +31,7 @@ def _expression(scope: Scope, node: nodes.Expr, want: Type | None) -> ir.Expr:
         case nodes.Number():
             return constant(node.value, NUMBER)
         case nodes.Decimal():
-            return arithmetic.decimal(scope, node)
+            return arithmetic.decimal(scope, node, want)
         case nodes.Text():
             return inference.text(scope, node, want)
         case nodes.Var():
@@ -49,7 +49,7 @@ def _expression(scope: Scope, node: nodes.Expr, want: Type | None) -> ir.Expr:
         case nodes.Attr():
             return access.attribute(scope, node)
         case nodes.Index():
-            return access.index(scope, node)
+            return access.index(scope, node, want)
         case nodes.Call():
             return access.call(scope, node, want)
         case nodes.Chain():
@@ -188,7 +188,7 @@ def _command(scope: Scope, node: nodes.Command) -> ir.Code:
         case nodes.QueueDice():
             return [ir.do(node.span, "queue_dice", constant(node.faces))]
         case nodes.RollDice():
-            return [ir.do(node.span, "show_roll", inference.value(scope, node.value))]
+            return [ir.do(node.span, "show_roll", inference.figure(scope, node.value))]
         case nodes.Print():
             return [ir.do(node.span, "print", inference.shown(scope, node.value))]
         case nodes.EndTimer():

@@ -78,7 +78,7 @@ def _option(scope: Scope, node: nodes.Option) -> ir.Code:
 def check_expression(node: nodes.Expr, around: Surroundings, roll: bool = False) -> CheckedCommand:
     """Check an expression. With `roll`, even a field's dice are rolled rather than shown."""
     scope, parameters = _open(around)
-    value = inference.value(scope, node) if roll else inference.shown(scope, node)
+    value = inference.figure(scope, node) if roll else inference.shown(scope, node)
     return _close(scope, node.span, parameters, (ir.Return(node.span, value),))
 
 

@@ -12,7 +12,7 @@ import attrs
 
 from ccdsl.check.conversions import may_fit
 from ccdsl.check.expressions import lookup
-from ccdsl.check.expressions.access import FUNCTION_NAMES, ROLL_PARTS
+from ccdsl.check.expressions.access import FUNCTION_NAMES, ROLL_PARTS, amount_members
 from ccdsl.complete.place import Place
 from ccdsl.complete.terms import Term, Terms, keywords
 from ccdsl.engine.state import schedule
@@ -152,7 +152,7 @@ class Candidates:
         ]
 
     def types(self) -> Terms:
-        yield from (Term(name, "type") for name in (*SIMPLE_TYPES, "list of"))
+        yield from (Term(name, "type") for name in (*SIMPLE_TYPES, "list of", "amount of"))
         yield from chain(self.named("kind"), self.named("enum"))
 
     def events(self, actions: bool) -> Terms:
@@ -205,6 +205,8 @@ class Candidates:
             built_in = {"first": of.inner, "last": of.inner}
         elif of.tag == "map":
             built_in = {"keys": list_of(of.key or TEXT)}
+        elif of.tag == "amount":
+            built_in = amount_members(of)
         elif of == NUMBER:
             built_in = ROLL_PARTS
         yield (Term(name, "name", each) for name, each in built_in.items())

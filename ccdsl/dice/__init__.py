@@ -1,6 +1,7 @@
 """What dice notation means. Exact odds are in `distribution`, which is imported on demand."""
 
 from ccdsl.dice.ambiguity import check_unambiguous, passing_faces
+from ccdsl.dice.amounts import Amount, by_parts, types_of, with_type
 from ccdsl.dice.data import from_data, roll_from_data, roll_to_data, to_data
 from ccdsl.dice.faces import Faces, RandomFaces, check_face
 from ccdsl.dice.formula import Formula, combine, constant, labelled, larger, pool, smaller
@@ -12,6 +13,7 @@ from ccdsl.dice.totals import stated
 
 __all__ = [
     "MODIFIER_PATTERN",
+    "Amount",
     "Faces",
     "FacesNeeded",
     "Formula",
@@ -19,6 +21,7 @@ __all__ = [
     "RandomFaces",
     "Roll",
     "Which",
+    "by_parts",
     "check_face",
     "check_unambiguous",
     "combine",
@@ -40,4 +43,6 @@ __all__ = [
     "smaller",
     "stated",
     "to_data",
+    "types_of",
+    "with_type",
 ]

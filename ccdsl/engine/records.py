@@ -8,6 +8,7 @@ Undo and redo apply that delta backwards or forwards, to the records and to the 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any
 
 import attrs
@@ -29,6 +30,7 @@ _STRUCTURES: dict[str, type[attrs.AttrsInstance]] = {
     "timer": Timer,
     "block": BlockDef,
     "type": Type,
+    "amount": dice.Amount,
 }
 _TAGS = {structure: tag for tag, structure in _STRUCTURES.items()}
 
@@ -96,6 +98,8 @@ class Codec:
                 return {"event": [None, *map(self.encode, value[1:])]}
             case dice.Formula():
                 return {"dice": dice.to_data(value)}
+            case Fraction():
+                return {"fraction": [value.numerator, value.denominator]}
         if value is ABSENT:
             return NOTHING
         return {_TAGS[type(value)]: self.encode(attrs.astuple(value, recurse=False))}
@@ -119,6 +123,8 @@ class Codec:
                 return list(map(self._decode, values))
             case {"dice": formula}:
                 return dice.from_data(formula)
+            case {"fraction": [int(up), int(down)]} if down:
+                return Fraction(up, down)
             case {"roll": roll}:
                 return dice.roll_from_data(roll)
             case {"absent": True}:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any, Literal
 
 import attrs
 
-from ccdsl.dice import constant
+from ccdsl.dice import Amount, constant
 from ccdsl.errors import Span
 from ccdsl.model.former_names import FormerNames, keys_of
 from ccdsl.model.types import CREATURE_KIND, SCENERY_KIND, UNKNOWN, Type
@@ -28,11 +29,12 @@ SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 24 * 3600, "week": 7 
 PASSES = {"first": 0, None: 1, "last": 2}
 
 _BLANKS = {"number": 0, "text": "", "side": "", "yes/no": False, "list": (), "map": {}}
+_BLANKS |= {"dice": constant(0), "amount": Amount(), "fraction": Fraction(0)}
 
 
 def blank(of: Type) -> object:
     """Return what a value of this type reads as before anything has set it."""
-    return constant(0) if of.tag == "dice" else _BLANKS.get(of.tag)
+    return _BLANKS.get(of.tag)
 
 
 @attrs.define(eq=False)
@@ -110,6 +112,11 @@ class SlotDef(Entry):
     # For a result: the slots of finished events that it reads, and whether it only copies one.
     reports: tuple[tuple[EventDef, SlotDef], ...] = ()
     is_copy: bool = False
+
+    @property
+    def takes_dice(self) -> bool:
+        """Whether it can be given dice, which the event rolls when they are first read."""
+        return self.form == "role" and self.type.required.tag in ("number", "amount")
 
 
 @attrs.define(eq=False, kw_only=True)
@@ -256,6 +263,7 @@ class Ruleset:
     removed: dict[str, str] = attrs.Factory(dict)  # By name, a sentence that says where.
     enums: dict[str, Type] = attrs.Factory(dict)
     enum_values: dict[str, str] = attrs.Factory(dict)  # Each one's key, to its spelling.
+    part_types: dict[str, Type] = attrs.Factory(dict)  # The enum of each type that a part can have.
     events: dict[str, EventDef] = attrs.Factory(dict)
     defines: dict[str, DefineDef] = attrs.Factory(dict)
     fallbacks: dict[str, DefineDef] = attrs.Factory(dict)  # The prelude's `out`, `dead` and so on.

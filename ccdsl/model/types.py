@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 import attrs
 
+from ccdsl.names import a_or_an, listing, suggest
+
 
 @attrs.frozen(cache_hash=True)
 class Type:
@@ -33,6 +35,7 @@ class Type:
 
 
 NUMBER = Type("number")
+FRACTION = Type("fraction")
 TEXT = Type("text")
 YES_NO = Type("yes/no")
 DICE = Type("dice")
@@ -40,7 +43,7 @@ SIDE = Type("side")
 NONE = Type("none")
 UNKNOWN = Type("unknown")  # Fits every type, so that one mistake makes one message.
 
-SIMPLE_TYPES = {simple.tag: simple for simple in (NUMBER, TEXT, YES_NO, DICE, SIDE)}
+SIMPLE_TYPES = {simple.tag: simple for simple in (NUMBER, FRACTION, TEXT, YES_NO, DICE, SIDE)}
 
 THING_KIND = "kind:thing"
 CREATURE_KIND = "kind:creature"
@@ -62,6 +65,21 @@ def map_of(value: Type, key: Type) -> Type:
 
 def enum_of(name: str, values: Iterable[str]) -> Type:
     return Type("enum", name, values=tuple(dict.fromkeys(values)))
+
+
+def parted(tag: str, of: Type) -> Type:
+    """Return the `dice`, `amount` or `enum` whose parts have the same types as those of another."""
+    return Type(tag, of.name, values=of.values)
+
+
+def unknown_label(labels: Iterable[str | None], of: Type) -> tuple[str, str | None] | None:
+    """Return a message and a hint, if one of these labels is not among a type's values."""
+    for label in labels:
+        if label and label not in of.values:
+            known = listing((f"`{value}`" for value in of.values), most=20)
+            message = f"`{label}` is not {a_or_an(of.name)}."
+            return message, suggest(label, of.values, f"Write {known}.")
+    return None
 
 
 def optional(inner: Type) -> Type:

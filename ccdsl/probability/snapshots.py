@@ -74,6 +74,8 @@ class Snapshot:
                 self._created.append(value)
             case Lazy() | dice.Roll():
                 return int(value)
+            case dice.Amount():
+                return dice.Amount(tuple((label, int(part)) for label, part in value.parts))
             case dict():
                 return {self._concrete(key): self._concrete(each) for key, each in value.items()}
             case Timer() if value.number > self._origin.last_timer:

@@ -6,6 +6,7 @@ binds more tightly. Arithmetic keeps its signs, which read better than words.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import assert_never
@@ -36,7 +37,7 @@ from ccdsl.syntax import nodes
 
 _ROUNDINGS = {"down": "", "nearest": " rounded to the nearest", "up": " rounded up"}
 _EXTREMES = {"max": ("higher", "highest"), "min": ("lower", "lowest")}
-_STAND_INS = {"number": "amount ", "yes/no": ""}
+_STAND_INS = {"number": "amount ", "amount": "amount ", "yes/no": ""}
 _COMPARISONS = {
     "==": ("", "not "),
     "!=": ("not ", ""),
@@ -81,7 +82,7 @@ class Phrases:
         event = self.meanings.get(node.event.span)
         prepositions = [role.preposition and role.preposition.key for role in node.roles]
         if prepositions[:2] == [None, "to"] and isinstance(event, EventDef):
-            is_amount = any(not r.preposition and r.type.tag == "number" for r in event.roles)
+            is_amount = any(not r.preposition and r.takes_dice for r in event.roles)
             if is_amount and roles[0].startswith(("the ", "your ")):
                 roles[0] = f"({roles[0]})"  # Or it would read as the one that is acted on.
         return " ".join([name, *roles])
@@ -135,6 +136,8 @@ class Phrases:
                 if isinstance(node.owner, nodes.Attr):
                     return f"the {name} of {self.value(node.owner, WORD)}", WORD
                 return self._member(node.owner, name), WORD
+            case nodes.Index() if self._is_amount(node.owner):
+                return f"the {self.words(node.key)} part of {self.value(node.owner, WORD)}", PRODUCT
             case nodes.Index():
                 owner, key = self.value(node.owner, WORD), self.value(node.key, WORD)
                 owner = (
@@ -162,7 +165,8 @@ class Phrases:
             case nodes.Catalog():
                 return f"every {spaced(node.name.text)} in the game", WORD
             case nodes.RollOn():
-                return f"a roll on the table {node.table.text}", WORD
+                bonus = "".join(f", adding {self.value(a.value)}" for a in node.arguments or ())
+                return f"a roll on the table {node.table.text}{bonus}", OPEN if bonus else WORD
             case nodes.Everyone():
                 return f"all {spaced(node.side.text)}", WORD
             case (
@@ -181,6 +185,10 @@ class Phrases:
         if not isinstance(node, nodes.Text):
             return self.value(node)
         return "".join(part if isinstance(part, str) else self._blank(part) for part in node.parts)
+
+    def _is_amount(self, node: nodes.Expr) -> bool:
+        meaning = isinstance(node, nodes.Var | nodes.Attr) and self.meanings.get(node.name.span)
+        return isinstance(meaning, SlotDef) and meaning.type.tag == "amount"
 
     def _blank(self, node: nodes.Expr) -> str:
         words = self.value(node)
@@ -224,7 +232,7 @@ class Phrases:
     def _call(self, node: nodes.Call) -> tuple[str, int]:
         name = spaced(node.name.text)
         values = [self.value(argument.value, SUM) for argument in node.arguments]
-        if not node.owner and not isinstance(self.meanings.get(node.name.span), DefineDef):
+        if not node.owner and not isinstance(self.meanings.get(node.name.span), DefineDef | Shape):
             match node.name.key, values:
                 case "max" | "min" as which, [_, *_]:
                     of_two, of_many = _EXTREMES[which]
@@ -236,6 +244,16 @@ class Phrases:
                     return f"the {which} roll of {only}", TEST
                 case "dice", [only]:
                     return f"just the dice of {only}", TEST
+                case "whole", [only]:
+                    return f"{only} rounded down", TEST
+                case "sorted", [items, *by]:
+                    return f"{' by '.join([items, *by])} from lowest to highest", TEST
+                case "reversed", [items]:
+                    return f"{items} in reverse", TEST
+                case "first" | "last" as end, [count, items]:
+                    return f"the {end} {count} of {items}", TEST
+                case "random", [*count, items]:
+                    return f"{''.join(count) or 'one'} of {items} at random", TEST
         if len(values) == 1:
             values = [self.value(node.arguments[0].value)]
         arguments = (
@@ -246,6 +264,8 @@ class Phrases:
         return f"{called} ({', '.join(arguments)})", WORD
 
     def _chain(self, node: nodes.Chain) -> tuple[str, int]:
+        if re.fullmatch(r"\d+/\d+", node.span.text):
+            return node.span.text, PRODUCT
         level = SUM if node.links[0].operator in "+-" else PRODUCT
         words = self.value(node.first, level)
         for link in node.links:

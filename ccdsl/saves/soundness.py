@@ -7,11 +7,12 @@ things, whose values must have the types that the engine and the compiled rules 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
 from functools import cache
 from itertools import islice
 from types import UnionType
 
-from ccdsl.dice import Formula
+from ccdsl.dice import Amount, Formula
 from ccdsl.engine import bookkeeping as keys
 from ccdsl.engine.bookkeeping import Timer, is_bookkeeping
 from ccdsl.engine.game import WORLD_ID
@@ -44,6 +45,7 @@ _FORMS: dict[str, Form] = {
 _FIELD_FORMS: dict[str, type | UnionType] = {
     **dict.fromkeys(("text", "side", "enum"), str),
     **{"number": int | Formula, "yes/no": int, "dice": Formula | int, "thing": Thing, "map": dict},
+    **{"fraction": Fraction | int, "amount": Amount},
 }
 _WORLD_KEYS = {each.key for each in (*keys.WORLD_KEYS, keys.SEED)}
 

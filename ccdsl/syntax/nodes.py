@@ -253,6 +253,7 @@ class Catalog(Node):
 @_node
 class RollOn(Node):
     table: Name
+    arguments: tuple[Argument, ...] | None
 
 
 @_node
@@ -648,6 +649,14 @@ class ListType(Node):
 
 
 @_node
+class PartedType(Node):
+    """`amount of colour`, `dice of colour`"""
+
+    form: Name
+    enum: Name
+
+
+@_node
 class MapType(Node):
     """`number per text`"""
 
@@ -660,7 +669,7 @@ class OptionalType(Node):
     inner: TypeRef
 
 
-TypeRef = TypeName | ListType | MapType | OptionalType
+TypeRef = TypeName | ListType | PartedType | MapType | OptionalType
 
 
 @_node

@@ -287,10 +287,18 @@ class _Scanner:
             follows_sum = self.ends_dice() and self.last.terminals != ("LABEL",)
         else:
             terms = takewhile(_is_in_sum, reversed(self.tokens))
-            follows_sum = any(token.is_dice for token in terms)
+            follows_sum = any(token.is_dice for token in terms) or self.ends_a_term()
         if not follows_sum or not word.replace("_", "").isalpha():
             return False
         return word not in words.NEVER_A_LABEL and not _MODIFIERS.fullmatch(word)
+
+    def ends_a_term(self) -> bool:
+        """Tell the label of `7 fire to Orc` from the stray word of `wait 7 huors`."""
+        _, start, end = lexeme_at(self.text, self.position, self.limit)
+        before = self.tokens[-2].text.lower() if len(self.tokens) > 1 else ""
+        if self.text[start:end] in ("to", "+", ")"):
+            return before not in words.STATEMENT_WORDS
+        return before in (":", "=", "+=", "-=", "+")
 
     def word(self, start: int, end: int) -> None:
         word, previous = self.text[start:end], self.last.text.lower()

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
+from ccdsl.dice import Amount
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.texts import wording
 
 
 def plain(value: object) -> object:
-    """Return a game's value as JSON data. A thing is its name, and dice are their notation."""
+    """Return a game's value as JSON data. A thing is its name, and dice or `1/4` are text."""
     match value:
         case None | bool() | str():
             return value
         case int():
             return +value
+        case Fraction() if value.denominator == 1:
+            return value.numerator
+        case Amount():
+            return {"total": value.total, "parts": {each: value.part(each) for each in value.types}}
         case Thing():
             return value.name
         case tuple():

@@ -25,6 +25,7 @@ from ccdsl.model.types import (
     list_of,
     map_of,
     optional,
+    parted,
     thing_of,
 )
 from ccdsl.names import listing, suggest
@@ -44,6 +45,8 @@ def read_type(checker: Checker, node: nodes.TypeRef) -> Type:
         case nodes.MapType():
             lists.require_key(Scope(checker), key := read_type(checker, node.key), node.key.span)
             return map_of(read_type(checker, node.value), key)
+        case nodes.PartedType():
+            return _parted_type(checker, node)
         case nodes.OptionalType():
             return optional(read_type(checker, node.inner))
     ruleset, name = checker.ruleset, node.name
@@ -56,6 +59,18 @@ def read_type(checker: Checker, node: nodes.TypeRef) -> Type:
     known = [*SIMPLE_TYPES, *ruleset.enums, *kinds]
     hint = suggest(name.text, known, f"Write {listing((f'`{each}`' for each in known), most=20)}.")
     return checker.report(name.span, f"There is no type called `{name.text}`.", hint).type
+
+
+def _parted_type(checker: Checker, node: nodes.PartedType) -> Type:
+    form, name, enums = node.form, node.enum, checker.ruleset.enums
+    if form.key not in ("amount", "dice"):
+        hint = f"Write `list of {name.text}`, `amount of {name.text}` or `dice of {name.text}`."
+        return checker.report(form.span, f"There is no type called `{node.span.text}`.", hint).type
+    if name.key not in enums:
+        advice = suggest(name.text, enums, f"Declare its types with `enum {name.text}: a, b`.")
+        return checker.report(name.span, f"There is no enum called `{name.text}`.", advice).type
+    checker.ruleset.part_types |= dict.fromkeys(enums[name.key].values, enums[name.key])
+    return parted(form.key, enums[name.key])
 
 
 def guess(node: nodes.Expr) -> Type:
@@ -106,7 +121,7 @@ def starting_value(
     scope: Scope, entry: FieldDef | SharedDef | SlotDef, node: nodes.Expr
 ) -> ir.Expr:
     """Check the value that something starts with, and take its type from that if it has none."""
-    arithmetic.require_whole(scope, node)
+    arithmetic.require_whole(scope, node, entry.type)
     if entry.type != UNKNOWN:
         return inference.check(scope, node, entry.type)
     entry.type = guess(node)
@@ -235,8 +250,12 @@ def declare_table(checker: Checker, node: nodes.Table) -> None:
         _check_rows(checker, node, formula)
         found = [inference.infer(scope, row.value) for row in node.rows]
         table.type, values = lists.joined(scope, found, [row.span for row in node.rows])
-        roll = scope.temporary(NUMBER)
-        body: ir.Code = [ir.Store(node.span, roll, convert(scope, formula, NUMBER, node.dice.span))]
+        roll, bonus = scope.temporary(NUMBER), scope.temporary(NUMBER)
+        total = convert(scope, ir.Operation(DICE, "+", formula, bonus), NUMBER, node.dice.span)
+        low, high = min(row.low for row in node.rows), max(row.high for row in node.rows)
+        raised = ir.Call(NUMBER, "max", (roll, constant(low)))
+        clamp = ir.Store(node.span, roll, ir.Call(NUMBER, "min", (raised, constant(high))))
+        body: ir.Code = [ir.Store(node.span, roll, total), ir.If(node.span, ((bonus, (clamp,)),))]
         for row, value in zip(node.rows, values, strict=True):
             ends = ((">=", row.low), ("<=", row.high))
             tests = tuple(ir.Operation(YES_NO, op, roll, constant(end)) for op, end in ends)
@@ -244,7 +263,7 @@ def declare_table(checker: Checker, node: nodes.Table) -> None:
             body.append(ir.If(row.span, ((in_row, (ir.Return(row.span, value),)),)))
         reason = ir.Call(TEXT, "text", (constant(f'"{table.name}" has no row for '), roll))
         body.append(ir.do(node.dice.span, "refuse", reason))
-        scope.function(table.function, node.span, (), tuple(body))
+        scope.function(table.function, node.span, (bonus.name,), tuple(body))
 
     checker.pending[table] = finish
 

@@ -6,20 +6,42 @@ from collections.abc import Container
 
 import attrs
 
-from ccdsl.check.conversions import describe, present
-from ccdsl.check.expressions import arithmetic, inference, lists, lookup, members
+from ccdsl.check.conversions import convert, describe, present
+from ccdsl.check.expressions import (
+    arithmetic,
+    fractions,
+    inference,
+    list_functions,
+    lists,
+    lookup,
+    members,
+)
 from ccdsl.check.scope import FIRES, ROLLS, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import DefineDef, Shape, blank
-from ccdsl.model.types import DICE, NUMBER, TEXT, UNKNOWN, YES_NO, Type, list_of, optional, thing_of
+from ccdsl.model.types import (
+    DICE,
+    FRACTION,
+    NUMBER,
+    TEXT,
+    UNKNOWN,
+    YES_NO,
+    Type,
+    enum_of,
+    list_of,
+    optional,
+    parted,
+    thing_of,
+)
 from ccdsl.names import listing, suggest
 from ccdsl.syntax import nodes
 
 ROLL_PARTS = {"faces": list_of(NUMBER), "natural": NUMBER, "text": TEXT}
-_DICE_FUNCTIONS = {"maximum": NUMBER, "minimum": NUMBER, "dice": DICE}
+_DICE_FUNCTIONS = ("maximum", "minimum", "dice")
 _VARIABLE = ir.Local | ir.Slot | ir.Shared
-FUNCTION_NAMES = ("max", "min", "abs", *_DICE_FUNCTIONS)
+_NUMBER_FUNCTIONS = ("max", "min", "abs", *_DICE_FUNCTIONS)
+FUNCTION_NAMES = (*_NUMBER_FUNCTIONS, "whole", *list_functions.USAGES)
 
 
 def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
@@ -45,12 +67,15 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
             return ir.Call(optional(item), name.key, (owner,))
         case "map" if name.key == "keys":
             return ir.Call(list_of(owner.type.key or TEXT), "keys", (owner,))
+        case "amount" if name.key in (parts := amount_members(owner.type)):
+            return ir.Call(parts[name.key], f"{name.key}_of", (owner,))
         case "number" if name.key in ROLL_PARTS and isinstance(owner, _VARIABLE):
             return ir.Call(ROLL_PARTS[name.key], f"{name.key}_of_roll", (owner,))
     hints = {
         "list": "A list has `.first` and `.last`, and `count` gives its length.",
         "map": "It has `.keys`; read one value with brackets.",
         "number": "A roll kept by `let` or `result` has `.faces`, `.natural` and `.text`.",
+        "amount": "It has `.total` and `.types`; read one part with brackets.",
         "dice": "Roll them first, with `let`.",
     }
     what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
@@ -77,6 +102,10 @@ def _rule_state(scope: Scope, node: nodes.Attr) -> ir.Expr | None:
     return scope.report(node.name.span, f"The rule `{rule.text}` has no `{node.name.text}`.", hint)
 
 
+def amount_members(of: Type) -> dict[str, Type]:
+    return {"total": NUMBER, "types": list_of(parted("enum", of))}
+
+
 def _held_copy(scope: Scope, holder: ir.Expr, name: nodes.Name) -> ir.Expr | None:
     """Check `Ana.Lamp`, the copy that she holds. A bare `Lamp` is the declared original."""
     shape = scope.ruleset.shapes[holder.type.name]
@@ -100,7 +129,13 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
         if found is None and node.name.key in scope.checker.present:
             found = lookup.named_value(scope, node.name, None)
         is_roll = found and found.type == NUMBER and isinstance(found, ir.Local | ir.Slot)
-        has_members = found and found.type.required.tag in ("thing", "list", "map", "event")
+        has_members = found and found.type.required.tag in (
+            "thing",
+            "list",
+            "map",
+            "event",
+            "amount",
+        )
         if not (is_roll or has_members):
             scope.checker.tracked_events.add(node.name.key)
             if scope.stage in ("modify", "before", "on", "forbid", "instead of"):
@@ -110,7 +145,7 @@ def _owner(scope: Scope, node: nodes.Expr) -> ir.Expr:
     return present(scope, inference.name_or_value(scope, node), node.span)
 
 
-def index(scope: Scope, node: nodes.Index) -> ir.Expr:
+def index(scope: Scope, node: nodes.Index, want: Type | None) -> ir.Expr:
     owner = present(scope, inference.name_or_value(scope, node.owner), node.owner.span)
     match owner.type.tag:
         case "unknown":
@@ -123,8 +158,20 @@ def index(scope: Scope, node: nodes.Index) -> ir.Expr:
             return scope.call(item, "item", owner, place, span=node.span)
         case "thing":
             return _field_by_name(scope, owner, node.key)
+        case "amount":
+            return part_of(scope, owner, node.key)
+        case "number" | "dice" if enums := scope.ruleset.part_types:
+            label = inference.check(scope, node.key, enum_of("", enums))
+            if label is ir.MISTAKE:
+                return label
+            return arithmetic.with_type(scope, owner, label, node.span, want)
     what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
     return scope.report(node.span, f"{what}, so brackets cannot pick from it.", "Remove them.")
+
+
+def part_of(scope: Scope, amount: ir.Expr, node: nodes.Expr) -> ir.Expr:
+    label = inference.check(scope, node, parted("enum", amount.type))
+    return ir.Call(NUMBER, "part", (amount, label))
 
 
 def entry(whole: ir.Expr, key: ir.Expr) -> ir.Expr:
@@ -162,10 +209,12 @@ def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
         return members.call_define(scope, define, arguments, node.name.span)
     if define := ruleset.defines.get(key):
         return members.call_define(scope, define, _arguments(scope, node, define), node.name.span)
-    if key in FUNCTION_NAMES:
+    if key in _NUMBER_FUNCTIONS:
         return _built_in(scope, node, want)
     if shape := shape_named(scope, node.name, want):
         return make(scope, shape, node.arguments, node.span)
+    if key in FUNCTION_NAMES:  # These yield to a thing of the same name.
+        return (_built_in if key == "whole" else list_functions.call)(scope, node, want)
     known = [*ruleset.defines, *FUNCTION_NAMES, *(shape.name for shape in ruleset.shapes.values())]
     hint = suggest(node.name.text, known, "Declare it with `define`, or `use` its pack.")
     if key in ruleset.events:
@@ -218,16 +267,40 @@ def _built_in(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
         if len(values) < 2:
             hint = f"For a list, write `{'highest' if key == 'max' else 'lowest'} LIST`."
             return scope.report(node.span, f"`{key}` needs two or more numbers.", hint)
-        if want and want.required == DICE:
-            formulas = tuple(inference.check(scope, value, DICE) for value in values)
-            return ir.Call(DICE, f"{key}_dice", formulas)
-        return ir.Call(NUMBER, key, tuple(inference.check(scope, v, NUMBER) for v in values))
+        return _extreme(scope, key, values, want.required if want else NUMBER)
     if len(values) != 1:
         return scope.report(node.span, f"`{key}` needs one value.", f"Write `{key}(…)`.")
+    if key == "whole":
+        exact = inference.check(scope, values[0], FRACTION)
+        return ir.Call(NUMBER, "divide", (exact, constant(1), constant("down")))
     if key == "abs":
         return ir.Call(NUMBER, key, (inference.check(scope, values[0], NUMBER),))
     formula = inference.check(scope, values[0], DICE)
-    return scope.call(_DICE_FUNCTIONS[key], f"{key}_of_dice", formula, span=node.span)
+    if formula.type.name and key != "dice":
+        of = parted("amount", formula.type)
+        return scope.call(of, f"{key}_of_parts", formula, span=node.span)
+    of = formula.type if key == "dice" else NUMBER
+    return scope.call(of, f"{key}_of_dice", formula, span=node.span)
+
+
+def _extreme(scope: Scope, key: str, values: list[nodes.Expr], want: Type) -> ir.Expr:
+    """Check `max` or `min`. Where an amount is wanted, the first one keeps its types."""
+    if want.tag == "dice":
+        return ir.Call(want, f"{key}_dice", tuple(inference.check(scope, v, want) for v in values))
+    hint = want if want.tag in ("amount", "fraction") else NUMBER
+    found = [(inference.infer(scope, value, hint), value) for value in values]
+    if any(each.type.required == FRACTION for each, _ in found):
+        exact = (
+            convert(scope, fractions.written(v) or each, FRACTION, v.span) for each, v in found
+        )
+        return ir.Call(FRACTION, key, tuple(exact))
+    kept = next((pair for pair in found if want.tag == "amount" and pair[0].type.name), None)
+    numbers = [convert(scope, pair[0], NUMBER, pair[1].span) for pair in found if pair is not kept]
+    if kept:
+        return ir.Call(
+            want, f"{key}_amount", (convert(scope, kept[0], want, kept[1].span), *numbers)
+        )
+    return ir.Call(NUMBER, key, tuple(numbers))
 
 
 def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span: Span) -> ir.Expr:
@@ -250,7 +323,7 @@ def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span
             return scope.report(name.span, message, "Leave it out.")
         else:
             return members.no_such_member(scope, shape, name)
-        arithmetic.require_whole(scope, argument.value)
+        arithmetic.require_whole(scope, argument.value, of)
         given[name.key] = inference.check(scope, argument.value, of)
     for key in given.keys() & shape.holdings:
         given[key] = lookup.with_inner_things(shape, shape.fields[key], given[key])
@@ -292,4 +365,9 @@ def roll_on(scope: Scope, node: nodes.RollOn) -> ir.Expr:
         names = [table.name for table in tables.values()]
         hint = suggest(node.table.text, names, 'Declare it with `table "NAME" on 1d6:`.')
         return scope.report(node.table.span, f"There is no table called `{node.table.text}`.", hint)
-    return members.call_define(scope, tables[node.table.key], (), node.span)
+    given = node.arguments or ()
+    if given[1:] or any(each.name and each.name.key != "bonus" for each in given):
+        hint = f"Write `roll on {node.table.span.text}(bonus: 2)`."
+        return scope.report(node.span, "A roll on a table takes only a bonus.", hint)
+    bonus = inference.check(scope, given[0].value, NUMBER) if given else constant(0, NUMBER)
+    return members.call_define(scope, tables[node.table.key], (bonus,), node.span)

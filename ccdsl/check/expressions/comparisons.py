@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
-from ccdsl.check.conversions import convert, describe, may_fit, present, rolled, widened
-from ccdsl.check.expressions import access, inference, lookup
+from ccdsl.check.conversions import convert, describe, may_fit, present, rolled, totalled, widened
+from ccdsl.check.expressions import access, arithmetic, fractions, inference, lookup, ordering
 from ccdsl.check.scope import Scope, constant
 from ccdsl.model import ir
-from ccdsl.model.types import NONE, NUMBER, SIDE, TEXT, THING, UNKNOWN, YES_NO, Type, list_of
+from ccdsl.model.types import (
+    FRACTION,
+    NONE,
+    NUMBER,
+    SIDE,
+    TEXT,
+    THING,
+    UNKNOWN,
+    YES_NO,
+    Type,
+    list_of,
+)
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
@@ -21,20 +32,18 @@ def compare(scope: Scope, node: nodes.Compare) -> ir.Expr:
 
 def sides(scope: Scope, node: nodes.Compare) -> tuple[ir.Expr, ir.Expr]:
     """Check both sides. A bare name or list takes the other side's type as its hint."""
-    if node.operator not in ("==", "!="):
-        return inference.check(scope, node.left, NUMBER), inference.check(scope, node.right, NUMBER)
     swap = _ambiguity(scope, node.left) > _ambiguity(scope, node.right)
     clear, vague = (node.right, node.left) if swap else (node.left, node.right)
-    first = inference.value(scope, clear)
+    first = inference.figure(scope, clear)
     second = inference.infer(scope, vague, widened(scope.ruleset, first.type))
-    second = rolled(scope, second, vague.span)
+    second = totalled(scope, second, vague.span)
     if (first.type.required, second.type) == (SIDE, TEXT):
         second = convert(scope, second, SIDE, vague.span)
     return (second, first) if swap else (first, second)
 
 
 def _ambiguity(scope: Scope, node: nodes.Expr) -> int:
-    if isinstance(node, nodes.Text | nodes.ListOf):
+    if isinstance(node, nodes.Text | nodes.ListOf) or fractions.written(node):
         return 3
     if isinstance(node, nodes.Var):
         return 2 if node.name.key in scope.ruleset.enum_values else 1
@@ -43,10 +52,21 @@ def _ambiguity(scope: Scope, node: nodes.Expr) -> int:
 
 def relate(scope: Scope, node: nodes.Compare, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     if node.operator not in ("==", "!="):
-        return ir.Operation(YES_NO, node.operator, left, right)
+        names_fields = any(arithmetic.is_field(scope, side) for side in (node.left, node.right))
+        is_known = isinstance(left, ir.Const) and isinstance(right, ir.Const)
+        enum = (
+            None
+            if names_fields and is_known
+            else ordering.enum_of_all(scope, left.type, right.type)
+        )
+        left = ordering.rank(scope, left, node.left.span, enum)
+        return ir.Operation(
+            YES_NO, node.operator, left, ordering.rank(scope, right, node.right.span, enum)
+        )
     ruleset = scope.ruleset
     one, other = (widened(ruleset, side.type) for side in (left, right))
-    if NONE not in (one, other) and not may_fit(ruleset, one, other):
+    are_numbers = {one.required, other.required} == {NUMBER, FRACTION}
+    if NONE not in (one, other) and not are_numbers and not may_fit(ruleset, one, other):
         kinds = f"{describe(ruleset, one)} with {describe(ruleset, other)}"
         hint = "They can never be equal. Is a `.field` missing on one side?"
         return scope.report(node.span, f"This compares {kinds}.", hint)
@@ -71,7 +91,7 @@ def equal(scope: Scope, left: ir.Expr, right: ir.Expr) -> ir.Expr:
 def _membership(scope: Scope, whole: nodes.Expr, part: nodes.Expr) -> ir.Expr:
     item, want = None, None
     if isinstance(whole, nodes.ListOf):
-        item = inference.value(scope, part)
+        item = inference.figure(scope, part)
         want = list_of(widened(scope.ruleset, item.type.required))
     before = len(scope.effects)
     found = inference.infer(scope, whole, want) if want else inference.name_or_value(scope, whole)
@@ -83,12 +103,17 @@ def _membership(scope: Scope, whole: nodes.Expr, part: nodes.Expr) -> ir.Expr:
             with scope.among_things_of(container if is_steady else None):
                 held = inference.check(scope, part, Type("optional", item=THING))
             return ir.Call(YES_NO, "holds", (container, held))
+        case "amount":
+            share = access.part_of(scope, container, part)
+            return ir.Operation(YES_NO, ">", share, constant(0))
         case "map":
             key = inference.check(scope, part, container.type.key or UNKNOWN)
             return ir.Call(YES_NO, "has_key", (container, key))
         case "list":
             wanted = widened(scope.ruleset, container.type.inner)
             item = item or rolled(scope, inference.infer(scope, part, wanted), part.span)
+            if wanted in (NUMBER, FRACTION) and item.type.tag in ("number", "amount"):
+                item = convert(scope, item, wanted, part.span)
             if not may_fit(scope.ruleset, widened(scope.ruleset, item.type), wanted):
                 return convert(scope, item, wanted, part.span)
             if isinstance(container, ir.Call) and container.function == "keys":

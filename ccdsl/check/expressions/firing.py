@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ccdsl.check.conversions import convert, fits, may_fit
-from ccdsl.check.expressions import arithmetic, inference, lists, lookup, members
+from ccdsl.check.expressions import inference, lists, lookup, members
 from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, SlotDef
-from ccdsl.model.types import CREATURE, NUMBER, TEXT, YES_NO, Type
+from ccdsl.model.types import CREATURE, TEXT, YES_NO, Type, parted
 from ccdsl.names import listing, suggest
 from ccdsl.syntax import nodes
 
@@ -22,8 +22,8 @@ COMMAND_WORDS = (
     *("show", "start", "undo", "use", "why"),
 )
 _MISSING_STATEMENTS = {
-    "shuffle": "To pick at random, write `LIST[1d(count LIST)]`.",
-    "sort": "To pick the first in an order, write `lowest LIST by FIELD`.",
+    "shuffle": "To pick at random, write `random(LIST)`.",
+    "sort": "Write `sorted(LIST, by: FIELD)`.",
 }
 OMITTED = ...  # Passed for a role that is left to its default.
 
@@ -128,8 +128,8 @@ def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
     if isinstance(node, nodes.Var) and is_word and not lookup.variable(scope, node.name):
         return constant(node.name.text, TEXT)  # At the table a word needs no quotes.
     value = inference.infer(scope, node, slot.type)
-    if slot.type.required == NUMBER and value.type.required.tag == "dice":
-        return arithmetic.numeric(scope, value, node.span)  # The event rolls them when first read.
+    if slot.takes_dice and value.type.required.tag == "dice":
+        return convert(scope, value, parted("dice", slot.type.required), node.span)
     return convert(scope, require_in_play(scope, value, node.span), slot.type, node.span)
 
 

@@ -7,7 +7,7 @@ to the expected type, which may roll dice or test for `none`, or reports that it
 
 from __future__ import annotations
 
-from ccdsl.check.conversions import common, convert, describe, may_fit, rolled
+from ccdsl.check.conversions import common, convert, describe, may_fit, rolled, totalled
 from ccdsl.check.expressions import lookup, unknown
 from ccdsl.check.scope import Scope, constant
 from ccdsl.model import ir
@@ -28,6 +28,11 @@ def check(scope: Scope, node: nodes.Expr, want: Type) -> ir.Expr:
 def value(scope: Scope, node: nodes.Expr) -> ir.Expr:
     """Check an expression of any type, and roll it if it is dice."""
     return rolled(scope, infer(scope, node), node.span)
+
+
+def figure(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    """Like `value`, but an amount or dice with types give only their total."""
+    return totalled(scope, infer(scope, node), node.span)
 
 
 def shown(scope: Scope, node: nodes.Expr) -> ir.Expr:

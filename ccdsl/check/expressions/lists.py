@@ -5,11 +5,21 @@ from __future__ import annotations
 import attrs
 
 from ccdsl.check.conversions import common, convert, describe, present, rolled
-from ccdsl.check.expressions import inference
+from ccdsl.check.expressions import fractions, inference, ordering
 from ccdsl.check.scope import Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
-from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional, thing_of
+from ccdsl.model.types import (
+    FRACTION,
+    NUMBER,
+    UNKNOWN,
+    YES_NO,
+    Type,
+    list_of,
+    map_of,
+    optional,
+    thing_of,
+)
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
@@ -37,7 +47,7 @@ def item_type(scope: Scope, of: Type, span: Span) -> Type:
 
 
 def require_key(scope: Scope, of: Type, span: Span) -> None:
-    if of.required.tag in ("list", "map", "event", "dice"):
+    if of.required.tag in ("list", "map", "event", "dice", "amount"):
         message = f"Nothing can be looked up by {describe(scope.ruleset, of)}."
         scope.report(span, message, "Use a number, text, enum value or thing.")
 
@@ -69,7 +79,10 @@ def list_of_items(scope: Scope, node: nodes.ListOf, want: Type | None) -> ir.Exp
 
 def map_of_pairs(scope: Scope, node: nodes.MapOf, want: Type | None) -> ir.Expr:
     wanted = want.required if want and want.required.tag == "map" else map_of(UNKNOWN, UNKNOWN)
-    keys = [inference.check(scope, key, wanted.key or UNKNOWN) for key, _ in node.pairs]
+    of_keys = wanted.key or UNKNOWN
+    if of_keys == UNKNOWN and any(fractions.written(key) for key, _ in node.pairs):
+        of_keys = FRACTION
+    keys = [inference.check(scope, key, of_keys) for key, _ in node.pairs]
     key_type, keys = joined(scope, keys, [key.span for key, _ in node.pairs])
     require_key(scope, key_type, node.span)
     of, values = _alike(scope, [value for _, value in node.pairs], wanted.inner)
@@ -103,23 +116,34 @@ def summary(scope: Scope, node: nodes.Summary) -> ir.Expr:
     item = scope.temporary(item_type(scope, source.type, node.items.span))
     item = ir.Local(item.type, source.name) if isinstance(source, ir.Each) else item
     effects = len(scope.effects)
-    if node.by is None and item.type.tag not in ("number", "unknown"):
+    key = sort_key(scope, item, node.by, node.span, ranks=node.operator != "sum")
+    if key is None:
         hint = f"Add the field to go by: `{node.operator} (…) by FIELD`."
         return scope.report(node.span, f"`{node.operator}` needs numbers to go by.", hint)
-    key: ir.Expr = item
-    if node.by:
-        scope.items.append(item)
-        with scope.frame(it=item):
-            key = inference.check(scope, node.by, NUMBER)
-        scope.items.pop()
     condition = None
     if isinstance(source, ir.Each) and len(scope.effects) == effects:  # Fuse the two loops.
         condition, source = source.condition, source.items
     if node.operator == "sum":
-        numbers = ir.Each(list_of(NUMBER), item.name, source, condition, key)
-        return ir.Call(NUMBER, "sum", (numbers,), node.span)
+        numbers = ir.Each(list_of(key.type), item.name, source, condition, key)
+        return ir.Call(key.type, "sum", (numbers,), node.span)
     pairs = ir.Each(UNKNOWN, item.name, source, condition, ir.Items(UNKNOWN, (key, item)))
     return ir.Call(optional(item.type), node.operator, (pairs,))
+
+
+def sort_key(
+    scope: Scope, item: ir.Expr, by: nodes.Expr | None, span: Span, ranks: bool = True
+) -> ir.Expr | None:
+    """Return the number that an item goes by, if it has one. With `ranks`, an enum serves too."""
+    key = item
+    if by:
+        scope.items.append(item)
+        with scope.frame(it=item):
+            key = inference.infer(scope, by, NUMBER)
+        scope.items.pop()
+    enum = ordering.enum_of_all(scope, key.type) if ranks else None
+    if not (by or enum or key.type.tag in ("number", "fraction", "amount", "unknown")):
+        return None
+    return ordering.rank(scope, key, by.span if by else span, enum)
 
 
 def catalog(scope: Scope, node: nodes.Catalog) -> ir.Expr:
@@ -144,4 +168,6 @@ def joined(scope: Scope, values: list[ir.Expr], spans: list[Span]) -> tuple[Type
             message = f"This is {this}, but the others are {rest}."
             scope.report(span, message, "Make them all alike.")
         shared = both or shared
+    if shared.tag in ("amount", "fraction"):
+        values = [convert(scope, v, shared, span) for v, span in zip(values, spans, strict=True)]
     return shared, values

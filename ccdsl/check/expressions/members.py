@@ -7,7 +7,7 @@ from ccdsl.check.scope import Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import DefineDef, EventDef, FieldDef, Shape, SharedDef, SlotDef, blank
-from ccdsl.model.types import CREATURE, NUMBER, TEXT, UNKNOWN, Type, optional
+from ccdsl.model.types import CREATURE, TEXT, UNKNOWN, Type, optional
 from ccdsl.names import listing, suggest
 from ccdsl.syntax import nodes
 
@@ -43,7 +43,7 @@ def event_member(scope: Scope, owner: ir.Expr, event: EventDef, name: nodes.Name
     scope.checker.refer(name.span, slot)
     own = isinstance(owner, ir.Local) and owner.name == ir.EVENT
     early = not own or scope.stage in ("forbid", "define", "value")
-    pending = early and slot.form == "role" and slot.type.required == NUMBER
+    pending = early and slot.takes_dice
     is_set_later = slot.form != "role" or slot.has_default
     if own and scope.starting and is_set_later and slot.index >= scope.starting.index:
         message = f"`{slot.name}` is not set yet when `{scope.starting.name}` is worked out."

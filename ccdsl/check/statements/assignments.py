@@ -7,25 +7,36 @@ from fractions import Fraction
 import attrs
 
 from ccdsl.check.conversions import convert, describe, present, widened
-from ccdsl.check.expressions import access, arithmetic, inference, lookup, members, unknown
+from ccdsl.check.expressions import (
+    access,
+    arithmetic,
+    inference,
+    lookup,
+    members,
+    ordering,
+    unknown,
+)
 from ccdsl.check.expressions.firing import require_in_play
 from ccdsl.check.scope import FIRES, ROLLS, WRITES, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
-from ccdsl.model.types import DICE, NUMBER, UNKNOWN, YES_NO, Type, list_of
+from ccdsl.model.types import FRACTION, NUMBER, UNKNOWN, YES_NO, Type, list_of, parted
 from ccdsl.syntax import nodes
+
+_SUFFIXES = {"dice": "_dice", "amount": "_amount"}
 
 
 def assign(scope: Scope, node: nodes.Assign) -> ir.Code:
     target = node.target
-    arithmetic.require_whole(scope, node.value, scales=node.operator in ("*=", "/="))
+    if isinstance(target, nodes.Index) and _is_amount(scope, target.owner):
+        return _assign_part(scope, node, target)
     if isinstance(target, nodes.Index) and _is_map(scope, target.owner):
         return _assign_entry(scope, node, target)
     place = _place(scope, target)
     if place is ir.MISTAKE:
         return []
     if (modified := _modified(scope, place)) is not None:
-        return _modify(scope, node, place, modified)
+        return _modify(scope, node, place, modified, contribution(scope, node, place.type))
     code: ir.Code = []
     place = _pinned(scope, place, code, node.span)
     before = len(scope.effects)
@@ -121,6 +132,9 @@ def store(
 def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: ir.Code) -> ir.Expr:
     """Return the value after the operator. Code that has to run first is added to `code`."""
     of, op, span = current.type, node.operator, node.value.span
+    arithmetic.require_whole(scope, node.value, of, scales=op in ("*=", "/="))
+    if op in ("+=", "-=") and (enum := ordering.enum_of_all(scope, of)):
+        return arithmetic.step_along(scope, current, enum, op[0], node.value)
     if op == "=":
         return inference.check(scope, node.value, of)
     if of.required.tag in ("list", "text") and op in ("+=", "-="):
@@ -134,21 +148,25 @@ def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: ir.Code) 
         current = arithmetic.combine(scope, current, "*", constant(up, NUMBER), span)
         return arithmetic.combine(scope, current, "/", constant(down, NUMBER), span, rounding)
     before = len(scope.effects)
-    value = inference.check(scope, scale, current.type)
+    value = inference.check(scope, scale, _operand_type(current.type, op))
     if any(effect != ROLLS for effect, _ in scope.effects[before:]):
         code.append(ir.Store(span, held := scope.temporary(value.type), value))
         value = held
     if op in ("at least", "at most"):
         function = "max" if op == "at least" else "min"
-        return ir.Call(of, function + "_dice" * (current.type == DICE), (current, value))
+        return ir.Call(of, function + _SUFFIXES.get(current.type.tag, ""), (current, value))
     return arithmetic.combine(scope, current, op[0], value, span, rounding)
 
 
+def _operand_type(of: Type, op: str) -> Type:
+    return NUMBER if of.tag == "amount" and op not in ("+=", "-=") else of
+
+
 def _is_numeric(scope: Scope, node: nodes.Assign, of: Type) -> bool:
-    if of.required.tag not in ("number", "dice", "unknown"):
+    if of.required.tag not in (*arithmetic.NUMERIC, "unknown"):
         what = f"`{node.target.span.text}` is {describe(scope.ruleset, of)}"
         scope.report(node.span, f"{what}, so `{node.operator}` cannot change it.", "Use `=`.")
-    return of.required.tag in ("number", "dice")
+    return of.required.tag in arithmetic.NUMERIC
 
 
 def _scale(node: nodes.Assign) -> tuple[nodes.Expr | Fraction, str]:
@@ -176,8 +194,10 @@ def _modified(scope: Scope, place: ir.Expr) -> int | None:
     return None
 
 
-def _modify(scope: Scope, node: nodes.Assign, place: ir.Expr, target: int) -> ir.Code:
-    operator, value = contribution(scope, node, place.type)
+def _modify(
+    scope: Scope, node: nodes.Assign, place: ir.Expr, target: int, change: tuple[str, ir.Expr]
+) -> ir.Code:
+    operator, value = change
     modify = ir.Modify(node.span, target, operator, value, scope.position)
     if not isinstance(place, ir.Read):
         scope.does(WRITES, node.span)
@@ -195,6 +215,7 @@ def _modify(scope: Scope, node: nodes.Assign, place: ir.Expr, target: int) -> ir
 def contribution(scope: Scope, node: nodes.Assign, of: Type) -> tuple[str, ir.Expr]:
     """Return a modifier's operator and value. A factor is (multiplier, divisor, rounding)."""
     op = node.operator
+    arithmetic.require_whole(scope, node.value, of, scales=op in ("*=", "/="))
     if op == "=":
         return op, inference.check(scope, node.value, of)
     if of.tag == "list" and op in ("+=", "-="):
@@ -203,12 +224,12 @@ def contribution(scope: Scope, node: nodes.Assign, of: Type) -> tuple[str, ir.Ex
     if not _is_numeric(scope, node, of):
         return op, ir.MISTAKE
     if op not in ("*=", "/="):
-        return op, inference.check(scope, node.value, of.required)
+        return op, inference.check(scope, node.value, _operand_type(of.required, op))
     scale, rounding = _scale(node)
     if isinstance(scale, Fraction):
         parts: list[ir.Expr] = [constant(part) for part in scale.as_integer_ratio()]
     else:
-        parts = [inference.check(scope, scale, NUMBER), constant(1)]
+        parts = [inference.check(scope, scale, FRACTION if of == FRACTION else NUMBER), constant(1)]
     return "*=", ir.Items(UNKNOWN, (*parts[:: 1 if op == "*=" else -1], constant(rounding)))
 
 
@@ -229,6 +250,26 @@ def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.C
     code.append(ir.Store(node.span, held := scope.temporary(key.type), key))
     value = _updated(scope, node, access.entry(whole, held), code)
     changed = scope.call(whole.type, "with_entry", whole, held, value, span=node.span)
+    return [*code, *store(scope, whole, changed, node.span)]
+
+
+def _is_amount(scope: Scope, node: nodes.Expr) -> bool:
+    return inference.name_or_value(scope.trial(), node).type.tag == "amount"
+
+
+def _assign_part(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.Code:
+    code: ir.Code = []
+    whole = _pinned(scope, _place(scope, target.owner), code, node.span)
+    if whole is ir.MISTAKE:
+        return []
+    label = inference.check(scope, target.key, parted("enum", whole.type))
+    if (modified := _modified(scope, whole)) is not None:
+        operator, value = contribution(scope, node, NUMBER)
+        change = ir.Items(UNKNOWN, (label, constant(operator), value))
+        return _modify(scope, node, whole, modified, ("part", change))
+    code.append(ir.Store(node.span, held := scope.temporary(label.type), label))
+    value = _updated(scope, node, ir.Call(NUMBER, "part", (whole, held)), code)
+    changed = scope.call(whole.type, "with_part", whole, held, value, span=node.span)
     return [*code, *store(scope, whole, changed, node.span)]
 
 

@@ -12,7 +12,6 @@ from ccdsl.engine.bookkeeping import RESETS, WATCHES
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.model import ir
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, PERIODS, EventDef, SlotDef, blank
-from ccdsl.model.types import NUMBER
 
 STATEMENTS_A_STEP = 8  # So that a huge body cannot be run a million times.
 
@@ -170,7 +169,7 @@ def _prepare(py: Builder, event: EventDef) -> Code:
     each = py.loop(py.tuple_of(["hook", "owner"]), py.name("hooks"), ask)
     code = _if_hooked(py, f"forbid {event.key}", [each])
     for role in event.roles:
-        if role.type.required == NUMBER:
+        if role.takes_dice:
             is_given = py.operation(event_slot(py, role), "is not", py.constant(None))
             is_dice = py.logic("and", py.negation(py.is_int(event_slot(py, role))), is_given)
             roll = py.do(pending(py, py.name(ir.EVENT), event, role.index))

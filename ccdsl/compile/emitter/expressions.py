@@ -122,7 +122,12 @@ def pending(
 ) -> ast.expr:
     by = of.role("by")
     by = by if by and by.type.required.tag == "thing" else None
-    return py.run("pending", event, *map(py.constant, (index, by.index if by else 0, absent)))
+    is_amount = of.roles[index - 1].type.required.tag == "amount"
+    return py.run(
+        "pending_amount" if is_amount else "pending",
+        event,
+        *map(py.constant, (index, by.index if by else 0, absent)),
+    )
 
 
 def owner_of(py: Builder, node: ir.Read) -> ast.expr:

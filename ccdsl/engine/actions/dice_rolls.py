@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ccdsl.dice import Formula, Roll, Which
+import operator
+
+from ccdsl.dice import Amount, Formula, Roll, Which, by_parts, pool
 from ccdsl.engine.bookkeeping import REAL_DICE
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
@@ -43,6 +45,31 @@ def pending(game: Game, event: Event | None, index: int, by: int, absent: object
     if isinstance(value := event[index], Formula):
         value = event[index] = roll(game, value, event[by] if by else None)
     return value
+
+
+@operation(Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
+def roll_amount(game: Game, formula: Formula, roller: Thing | None) -> Amount:
+    return by_parts(formula, lambda dice: roll(game, dice, roller))
+
+
+@operation(Effect.WRITES | Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
+def pending_amount(game: Game, event: Event | None, index: int, by: int, absent: object) -> object:
+    if event is not None and isinstance(value := event[index], Formula):
+        event[index] = roll_amount(game, value, event[by] if by else None)
+    return absent if event is None else event[index]
+
+
+@operation(Effect.ROLLS | Effect.NARRATES | Effect.REFUSES)
+def random_few(
+    game: Game, count: int, items: tuple[object, ...], roller: Thing | None
+) -> tuple[object, ...]:
+    """Draw different items, rolling one die for each among those that are left."""
+    left = list(items)
+    drawn: list[object] = []
+    while left and len(drawn) < count:
+        place = roll(game, pool(1, len(left)), roller) if len(left) > 1 else 1
+        drawn.append(left.pop(operator.index(place) - 1))
+    return tuple(drawn)
 
 
 @operation(Effect.WRITES | Effect.REFUSES)

@@ -19,7 +19,7 @@ from ccdsl.limits import MAX_LENGTH
 from ccdsl.model.types import Type
 from ccdsl.names import name_key
 
-helpers(name_key=name_key, keys=tuple, times=range, tuple=tuple, count=len)
+helpers(name_key=name_key, keys=tuple, times=range, rank=tuple.index, tuple=tuple, count=len)
 
 T = TypeVar("T")
 
@@ -221,6 +221,31 @@ def highest(pairs: tuple[tuple[int, T], ...]) -> T | None:
 @helper()
 def lowest(pairs: tuple[tuple[int, T], ...]) -> T | None:
     return min(pairs, key=_KEY)[1] if pairs else None
+
+
+@helper()
+def sorted_(pairs: tuple[tuple[int, T], ...]) -> tuple[T, ...]:
+    return tuple(item for _, item in sorted(pairs, key=_KEY))
+
+
+@operation(Effect.REFUSES)
+def reversed_(game: Game, items: tuple[T, ...]) -> Sequence[T]:
+    return counted(game, items[::-1])
+
+
+@operation(Effect.REFUSES)
+def first_few(game: Game, count: int, items: tuple[T, ...]) -> Sequence[T]:
+    return counted(game, items[: max(count, 0)])
+
+
+@operation(Effect.REFUSES)
+def last_few(game: Game, count: int, items: tuple[T, ...]) -> Sequence[T]:
+    return counted(game, items[max(len(items) - count, 0) :])
+
+
+@helper()
+def nearest_item(items: tuple[T, ...], place: int) -> T:
+    return items[max(0, min(place, len(items) - 1))]
 
 
 def _own_key(entries: dict[object, object], key: object) -> object:

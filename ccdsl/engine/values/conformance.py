@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ccdsl.dice import Formula
+from fractions import Fraction
+
+from ccdsl.dice import Amount, Formula
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import Ruleset
 from ccdsl.model.types import Type
@@ -16,6 +18,10 @@ def conforms(ruleset: Ruleset, value: object, of: Type) -> bool:
             return value is None or conforms(ruleset, value, of.inner)
         case "number":
             return hasattr(value, "__index__") and not isinstance(value, bool)
+        case "fraction":
+            return isinstance(value, Fraction) or conforms(ruleset, value, Type("number"))
+        case "amount":
+            return isinstance(value, Amount) and set(value.types) <= set(of.values)
         case "enum":
             return value in of.values
         case "thing":

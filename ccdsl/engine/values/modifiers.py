@@ -2,11 +2,12 @@
 
 Each modifier rule appends a `Change` to a list. `fold` then applies the list pass by pass (`first`,
 ordinary, `last`), and within a pass by operator: the highest `=`, then `+=` and `-=`, then all
-factors at once, then `at least` and `at most`.
+factors at once, then `at least` and `at most`. Changes to an amount's parts go before the factors.
 """
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
 from ccdsl import dice
@@ -14,8 +15,9 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.stages import Hook
 from ccdsl.engine.things import Event
+from ccdsl.engine.values.amounts import max_amount, min_amount
 from ccdsl.engine.values.collections import position
-from ccdsl.engine.values.numbers import as_dice, bounded, divide
+from ccdsl.engine.values.numbers import as_dice, bounded, divide, exactly
 from ccdsl.engine.values.texts import wording
 
 Change = tuple[int, int, str, Any]  # Slot, pass, operator, value.
@@ -41,7 +43,9 @@ def _height(value: Any) -> tuple[bool, Any, str]:
     """Sort key for competing `=` values. Those with no natural order sort by their text."""
     if isinstance(value, dice.Formula):
         return (True, dice.maximum(value), str(value))
-    if hasattr(value, "__index__"):
+    if isinstance(value, dice.Amount):
+        return (True, value.total, " ".join(value.types))
+    if hasattr(value, "__index__") or isinstance(value, Fraction):
         return (True, value, "")
     return (value is not None, 0, wording(value))
 
@@ -51,6 +55,10 @@ def _fold_number(value: Any, by_operator: dict[str, list[Any]]) -> Any:
         value = value + amount
     for amount in by_operator.get("-=", ()):
         value = value - amount
+    if parts := by_operator.get("part"):
+        for label in sorted({part[0] for part in parts}):
+            changes = [(0, 0, sign, operand) for each, sign, operand in parts if each == label]
+            value = value.with_part(label, fold(value.part(label), changes))
     if factors := by_operator.get("*="):
         # Rounding after each factor would make 7 halved and doubled depend on their order.
         up = down = 1
@@ -58,7 +66,12 @@ def _fold_number(value: Any, by_operator: dict[str, list[Any]]) -> Any:
             up, down = up * multiplier, down * divisor
         rounding = max((factor[2] for factor in factors), key=_ROUNDINGS.index)
         value = value if up == 1 else value * up
-        value = value if down == 1 else divide(value, down, rounding)
+        if down != 1:
+            is_exact = isinstance(value, Fraction)
+            value = exactly(value, "/", down) if is_exact else divide(value, down, rounding)
+    if isinstance(value, dice.Amount):
+        value = max_amount(value, *floors) if (floors := by_operator.get("at least")) else value
+        return min_amount(value, *caps) if (caps := by_operator.get("at most")) else value
     is_formula = isinstance(value, dice.Formula)
     for floor in by_operator.get("at least", ()):
         value = dice.larger(value, as_dice(floor)) if is_formula else max(value, floor)

@@ -7,9 +7,11 @@ overload the operators, so this code uses operators alone and never converts a v
 from __future__ import annotations
 
 import operator
+from fractions import Fraction
 from functools import reduce
 
 from ccdsl import dice
+from ccdsl.dice.guards import zero_divisor
 from ccdsl.engine.registry import Effect, helper, helpers
 from ccdsl.errors import refusal
 from ccdsl.limits import NUMBER_BOUND, NUMBER_DIGITS
@@ -44,7 +46,7 @@ def bounded(number: int) -> int:
 @helper(Effect.REFUSES)
 def divide(dividend: int, divisor: int, rounding: str) -> int:
     if not isinstance(divisor, dice.Formula) and divisor == 0:
-        raise refusal("This divides by zero.", "Use a divisor that cannot be 0.")
+        raise zero_divisor()
     if rounding == "down":
         return dividend // divisor
     if rounding == "up":
@@ -73,6 +75,21 @@ def chain(value: int, operators: tuple[tuple[str, str], ...], operands: tuple[in
         if not isinstance(value, dice.Formula):
             bounded(value)
     return value
+
+
+@helper()
+def as_fraction(number: int | Fraction) -> Fraction:
+    return number if isinstance(number, Fraction) else Fraction(operator.index(number))
+
+
+@helper(Effect.REFUSES)
+def exactly(left: int | Fraction, sign: str, right: int | Fraction) -> Fraction:
+    if sign == "/" and right == 0:
+        raise zero_divisor()
+    left, right = as_fraction(left), as_fraction(right)
+    result: Fraction = left / right if sign == "/" else _OPERATORS[sign](left, right)
+    bounded(max(abs(result.numerator), result.denominator))
+    return result
 
 
 @helper(Effect.REFUSES)

@@ -183,6 +183,8 @@ def _whoever(creature: Thing | None) -> str:
 
 
 def operation_text(operator: str, value: Any) -> str:
+    if operator == "part":
+        return f"({value[0]}) {operation_text(*value[1:])}"
     if operator != "*=":
         return f"{operator} {wording(value)}"
     up, down, rounding = value
