@@ -250,6 +250,8 @@ class Sentences:
                 words = f"you may declare {node.name.text}"
             case nodes.Assign():
                 words = self._assignment(node)
+                if node.bonus:
+                    words += f" (as {spaced(node.bonus.text)}, of which only the greatest counts)"
             case nodes.Let():
                 words = f"let {spaced(node.name.text)} be {value(node.value)}"
             case nodes.Result():

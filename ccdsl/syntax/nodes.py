@@ -309,6 +309,7 @@ class Assign(Node):
     target: Expr
     operator: AssignOperator
     value: Expr
+    bonus: Name | None = attrs.field(default=None, repr=False)  # As in `glow += 2 as moon`.
 
 
 @_node

@@ -102,3 +102,18 @@ def test_two_house_rules_clash_only_over_one_line_of_an_inner_thing(pack):
     assert ccdsl.Table(sharp, heavy).value("Owl.Beak.weight + Owl.Beak.power") == 14
     with pytest.raises(ccdsl.Error, match="disagree about `power` of `Owl`"):
         ccdsl.Table(sharp, house("blunt", "power: 0"))
+
+
+def test_named_bonuses_are_explained_and_have_exact_odds(table):
+    table.run("""
+event jab(amount: number, to target: creature): target.marks += amount
+condition Frail:
+  stacking: separate
+  modify jab: amount += 1d2 as frailty
+give Frail to Ana
+give Frail to Ana
+""")
+    assert "mean 1.75" in table.run("odds Ana.marks after jab 0 to Ana").lines[0]
+    lines = [line.strip() for line in table.run("dice 1 2\njab 0 to Ana\nwhy").lines]
+    assert "amount += 1 as frailty, which does not count beside another of that name" in lines
+    assert "amount += 2 as frailty" in lines

@@ -17,7 +17,8 @@ from ccdsl.errors import Diagnostic, Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import FieldDef, Ruleset
 
-_Identity = tuple[str, str]  # The shape that declares a field, and its key.
+# The shape that declares a field, its key, and whether single entries of it are meant.
+_Identity = tuple[str, str, bool]
 
 
 def check_modifiers(checker: Checker) -> None:
@@ -28,12 +29,18 @@ def check_modifiers(checker: Checker) -> None:
             if isinstance(store, ir.Store) and _subtracts(store):
                 for field in _fields_at(ruleset, store.place):
                     if _is_a_supply(ruleset, field) or field.key in _demanded(checker, function):
-                        spent.setdefault((field.owner, field.key), (field, store.span))
+                        identity = field.owner, field.key, field.type.tag == "map"
+                        spent.setdefault(identity, (field, store.span))
     for span, place in checker.modifiers.items():
-        for modified in _fields_at(ruleset, place):
-            if found := spent.get((modified.owner, modified.key)):
+        whole = _without_key(place)
+        for modified in _fields_at(ruleset, whole):
+            if found := spent.get((modified.owner, modified.key, whole is not place)):
                 checker.diagnostics.append(_mistake(span, *found))
                 break
+
+
+def _without_key(place: ir.Expr) -> ir.Expr:
+    return place.arguments[0] if isinstance(place, ir.Call) and place.function == "entry" else place
 
 
 def _fields_at(ruleset: Ruleset, place: ir.Expr) -> Iterator[FieldDef]:
@@ -47,9 +54,9 @@ def _subtracts(store: ir.Store) -> bool:
     match store.place:
         case ir.Read(key=ir.Const(value=key)):
             for part in ir.parts_of(store.value):
-                match part:
-                    case ir.Operation(operator="-", left=ir.Read(key=ir.Const() as read)):
-                        if read.value == key:
+                if isinstance(part, ir.Operation) and part.operator == "-":
+                    match _without_key(part.left):
+                        case ir.Read(key=ir.Const() as read) if read.value == key:
                             return True
     return False
 
@@ -85,9 +92,9 @@ def _refuses(statement: ir.Statement) -> bool:
 
 
 def _mistake(span: Span, field: FieldDef, spending: Span) -> Diagnostic:
-    change = span.text[span.text.lower().find(field.key) + len(field.key) :].strip()
-    hint = f"To change it once, write `on give this: me.{field.name} {change}`."
+    change = span.text[span.text.lower().find(field.key) + len(field.key) :].partition(" as ")[0]
+    hint = f"To change it once, write `on give this: me.{field.name}{change}`."
     if maximum := _maximum(field):
-        hint = f"Modify its maximum, with `{maximum} {change}`. {hint}"
+        hint = f"Modify its maximum, with `{maximum}{change}`. {hint}"
     message = f"Rules spend `{field.name}`, so a modifier cannot change it."
     return Diagnostic(span, message, hint, ((spending, "It is spent here."),), is_playable=True)

@@ -20,13 +20,26 @@ from ccdsl.check.expressions.firing import require_in_play
 from ccdsl.check.scope import FIRES, ROLLS, WRITES, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
+from ccdsl.model.ruleset import blank
 from ccdsl.model.types import FRACTION, NUMBER, UNKNOWN, YES_NO, Type, list_of, parted
 from ccdsl.syntax import nodes
 
 _SUFFIXES = {"dice": "_dice", "amount": "_amount"}
 
+_BONUSES = ("+=", "-=", "*=", "/=")
+
 
 def assign(scope: Scope, node: nodes.Assign) -> ir.Code:
+    mistakes = len(scope.checker.diagnostics)
+    code = _assign(scope, node)
+    is_stored = code and isinstance(code[-1], ir.Store)
+    if node.bonus and is_stored and len(scope.checker.diagnostics) == mistakes:
+        hint = f"Leave out `as {node.bonus.span.text}`, or move this into a `modify` rule."
+        scope.report(node.bonus.span, "Only a modifier can be a named bonus.", hint)
+    return code
+
+
+def _assign(scope: Scope, node: nodes.Assign) -> ir.Code:
     target = node.target
     if isinstance(target, nodes.Index) and _is_amount(scope, target.owner):
         return _assign_part(scope, node, target)
@@ -198,6 +211,12 @@ def _modify(
     scope: Scope, node: nodes.Assign, place: ir.Expr, target: int, change: tuple[str, ir.Expr]
 ) -> ir.Code:
     operator, value = change
+    if node.bonus:
+        if node.operator not in _BONUSES or value.type.tag == "list":
+            message = "A named bonus adds to, takes from, multiplies or divides a number."
+            scope.report(node.bonus.span, message, f"Leave out `as {node.bonus.span.text}`.")
+        named = ir.Items(UNKNOWN, (constant(node.bonus.key), constant(operator), value))
+        operator, value = "as", named
     modify = ir.Modify(node.span, target, operator, value, scope.position)
     if not isinstance(place, ir.Read):
         scope.does(WRITES, node.span)
@@ -242,15 +261,21 @@ def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.C
     whole = _pinned(scope, _place(scope, target.owner), code, node.span)
     if whole is ir.MISTAKE:
         return []
-    if _modified(scope, whole) is not None:
-        hint = "Modify the event or number that reads it."
-        scope.report(node.span, "A modifier cannot change a single entry.", hint)
-        return []
     key = inference.check(scope, target.key, whole.type.key or UNKNOWN)
+    if (modified := _modified(scope, whole)) is not None:
+        operator, operand = contribution(scope, node, whole.type.inner)
+        absent = constant(blank(whole.type.inner))
+        change = ir.Items(UNKNOWN, (key, absent, constant(operator), operand))
+        code += _modify(scope, node, whole, modified, ("entry", change))
+        if node.span in scope.checker.modifiers:
+            scope.checker.modifiers[node.span] = access.entry(whole, key)
+        return code
     code.append(ir.Store(node.span, held := scope.temporary(key.type), key))
+    before = len(scope.effects)
     value = _updated(scope, node, access.entry(whole, held), code)
+    is_quiet = all(effect != FIRES for effect, _ in scope.effects[before:])
     changed = scope.call(whole.type, "with_entry", whole, held, value, span=node.span)
-    return [*code, *store(scope, whole, changed, node.span)]
+    return [*code, *store(scope, whole, changed, node.span, from_unmodified=is_quiet)]
 
 
 def _is_amount(scope: Scope, node: nodes.Expr) -> bool:

@@ -248,7 +248,7 @@ def nearest_item(items: tuple[T, ...], place: int) -> T:
     return items[max(0, min(place, len(items) - 1))]
 
 
-def _own_key(entries: dict[object, object], key: object) -> object:
+def own_key(entries: dict[object, object], key: object) -> object:
     """Find a key as the map has it, so that capitals or a copy do not make a second entry."""
     if entries and key not in entries and isinstance(key, Thing | str):
         return next((known for known in entries if same(known, key)), key)
@@ -257,7 +257,7 @@ def _own_key(entries: dict[object, object], key: object) -> object:
 
 @helper()
 def has_key(entries: dict[object, object], key: object) -> bool:
-    return bool(entries) and _own_key(entries, key) in entries
+    return bool(entries) and own_key(entries, key) in entries
 
 
 @operation(Effect.REFUSES)
@@ -265,13 +265,13 @@ def map_(game: Game, keys: tuple[object, ...], values: tuple[object, ...]) -> di
     entries: dict[object, object] = {}
     for key, value in zip(keys, values, strict=True):
         game.spend_steps(len(entries) // 10)
-        entries[_own_key(entries, key)] = value
+        entries[own_key(entries, key)] = value
     return entries
 
 
 @helper()
 def entry(entries: dict[object, object], key: object, absent: object) -> object:
-    return entries[key] if key in entries else entries.get(_own_key(entries, key), absent)
+    return entries[key] if key in entries else entries.get(own_key(entries, key), absent)
 
 
 @operation(Effect.REFUSES)
@@ -280,5 +280,5 @@ def with_entry(
 ) -> dict[object, object]:
     if entries:
         game.spend_steps(len(entries) // 10)
-        key = _own_key(entries, key)
+        key = own_key(entries, key)
     return {**entries, key: bounded(value) if type(value) is int else value}

@@ -3,10 +3,14 @@
 Each modifier rule appends a `Change` to a list. `fold` then applies the list pass by pass (`first`,
 ordinary, `last`), and within a pass by operator: the highest `=`, then `+=` and `-=`, then all
 factors at once, then `at least` and `at most`. Changes to an amount's parts go before the factors.
+
+A map's `entry` operator has (key, value if absent, operator, operand), and `as`, for a named bonus,
+has (name, operator, operand).
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -16,7 +20,7 @@ from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.stages import Hook
 from ccdsl.engine.things import Event
 from ccdsl.engine.values.amounts import max_amount, min_amount
-from ccdsl.engine.values.collections import position
+from ccdsl.engine.values.collections import own_key, position, same
 from ccdsl.engine.values.numbers import as_dice, bounded, divide, exactly
 from ccdsl.engine.values.texts import wording
 
@@ -27,16 +31,71 @@ _ROUNDINGS = ("down", "nearest", "up")
 def fold(value: Any, changes: list[Change]) -> Any:
     if len(changes) == 1 and changes[0][2] == "+=" and isinstance(value, int):
         return bounded(value + changes[0][3])
+    stored = value
     for turn in sorted({change[1] for change in changes}):
         by_operator: dict[str, list[Any]] = {}
         for _, position_, operator, operand in changes:
             if position_ == turn:
                 by_operator.setdefault(operator, []).append(operand)
+        if "as" in by_operator:
+            return fold(stored, _without_names(changes))
         if settings := by_operator.pop("=", None):
             value = settings[0] if len(settings) == 1 else max(settings, key=_height)
+        if "entry" in by_operator:
+            value = _fold_entries(value, by_operator.pop("entry"))
         if by_operator and value is not None:
             value = (_fold_list if isinstance(value, tuple) else _fold_number)(value, by_operator)
     return value
+
+
+def _without_names(changes: list[Change]) -> list[Change]:
+    lost = outranked(changes)
+    kept = (change for at, change in enumerate(changes) if at not in lost)
+    return [(c[0], c[1], c[3][1], c[3][2]) if c[2] == "as" else c for c in kept]
+
+
+def outranked(changes: Sequence[Change]) -> set[int]:
+    """Return the places of the named bonuses that do not count.
+
+    Of one name, the best bonus counts and so does the worst penalty. Factors are ranked apart.
+    """
+    best: list[tuple[tuple[object, ...], int, Any, Any]] = []
+    named = [at for at, change in enumerate(changes) if change[2] == "as"]
+    for at in named:
+        name, operator, operand = changes[at][3]
+        key = None
+        if operator not in ("+=", "-=", "*="):
+            key, *_, operator, operand = operand
+        gain, per = _gain(operator, operand)
+        is_penalty = bool(gain < 0)
+        group = (changes[at][0], name, key, operator == "*=", is_penalty)
+        size = -gain if is_penalty else gain
+        rival = next((place for place, each in enumerate(best) if same(each[0], group)), None)
+        if rival is None:
+            best.append((group, at, size, per))
+        elif size * best[rival][3] > best[rival][2] * per:
+            best[rival] = (group, at, size, per)
+    return set(named) - {each[1] for each in best}
+
+
+def _gain(operator: str, operand: Any) -> tuple[Any, Any]:
+    """Return how much a change raises a value, as a numerator and a denominator."""
+    if operator == "*=":
+        return operand[0] - operand[1], operand[1]
+    gain, per = _height(operand)[1], 1
+    if isinstance(operand, dice.Formula):
+        gain, per = gain + dice.minimum(operand), 2
+    return (gain if operator == "+=" else -gain), per
+
+
+def _fold_entries(entries: dict[object, object], changes: list[Any]) -> dict[object, object]:
+    entries = dict(entries)
+    by_key: dict[object, list[Change]] = {}
+    for key, absent, operator, operand in changes:
+        key = own_key(entries, key)
+        entries.setdefault(key, absent)
+        by_key.setdefault(key, []).append((0, 0, operator, operand))
+    return entries | {key: fold(entries[key], own) for key, own in by_key.items()}
 
 
 def _height(value: Any) -> tuple[bool, Any, str]:

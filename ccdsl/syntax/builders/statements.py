@@ -3,6 +3,8 @@
 import re
 from typing import Any, Literal
 
+import attrs
+
 from ccdsl.errors import Span, mistake
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax.builders import texts
@@ -35,6 +37,10 @@ def assign(
         link = n.Link(value.span, "*", value, rounding)
         value = n.Chain(value.span, n.Number(value.span, 1), (link,))
     return n.Assign(span, target, operator, value)
+
+
+def named_bonus(span: Span, change: n.Assign, name: n.Name) -> n.Assign:
+    return attrs.evolve(change, span=span, bonus=name)
 
 
 def lead(span: Span, value: n.Expr) -> n.Role:

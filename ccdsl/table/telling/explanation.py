@@ -8,6 +8,7 @@ from itertools import islice
 from ccdsl.dice import Formula
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step
+from ccdsl.engine.values.modifiers import outranked
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, RuleDef, SlotDef
@@ -115,6 +116,7 @@ def tree(root: Step, passed_over: bool = False) -> list[Line]:
     lines: list[Line] = []
     readings: set[Line] = set()
     waiting = [(step, 0) for step in reversed(root.children[: _MOST_STEPS + 1])]
+    lost: set[int] = set()
     for _ in range(_MOST_STEPS):
         if not waiting or len(lines) >= _MOST_LINES:
             break
@@ -123,6 +125,9 @@ def tree(root: Step, passed_over: bool = False) -> list[Line]:
         if step.kind == "passed over" and passed_over:
             rule = _rule_text(step.facts["rule"], step.facts["this"])
             line = Line(f"not {rule}, since {step.facts['reason']}", "quiet")
+        if line and id(step) in lost:
+            line = Line(f"{line}, which does not count beside another of that name", "quiet")
+        lost |= _outranked_under(step)
         if line in readings:
             continue
         if line:
@@ -133,6 +138,17 @@ def tree(root: Step, passed_over: bool = False) -> list[Line]:
     if waiting:
         lines.append(Line("(The rest is too long to keep.)", "quiet"))
     return lines
+
+
+def _outranked_under(step: Step) -> set[int]:
+    """Return the ids of the steps for an event's or a field's named bonuses that did not count."""
+    modifiers = [
+        each for rule in step.children for each in rule.children if each.kind == "modifier"
+    ]
+    slots = {each.facts["name"]: at for at, each in enumerate(modifiers)}
+    facts = (each.facts for each in modifiers)
+    changes = [(slots[f["name"]], f["position"], f["operator"], f["value"]) for f in facts]
+    return {id(modifiers[at]) for at in outranked(changes)}
 
 
 def _note(notes: dict[str, list[str]], key: str, text: str) -> None:

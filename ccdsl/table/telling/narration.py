@@ -183,6 +183,10 @@ def _whoever(creature: Thing | None) -> str:
 
 
 def operation_text(operator: str, value: Any) -> str:
+    if operator == "as":
+        return f"{operation_text(*value[1:])} as {value[0].replace('_', ' ')}"
+    if operator == "entry":
+        return f"[{wording(value[0])}] {operation_text(*value[2:])}"
     if operator == "part":
         return f"({value[0]}) {operation_text(*value[1:])}"
     if operator != "*=":
