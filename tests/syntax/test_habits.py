@@ -13,6 +13,7 @@ STEPS = [
     ("in 3 rounds: stop", "Write `after 3 rounds:`"),
     ("at end of 3 rounds: stop", "Write `after 3 rounds:`"),
     ("at the start of 1d4 turns: stop", "Write `after 1d4 turns:`"),
+    ("deal 2 hit points to Ana", "Write `deal 2 to Ana`"),
     ("deal 2d6 fire damage to Ana", "Leave out `damage`"),
     ("Ana takes double damage", "`modify EVENT to me: amount *= 2`"),
     ("Ana takes 5 damage", "`EVENT 2 to Ana`"),
