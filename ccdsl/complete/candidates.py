@@ -15,7 +15,6 @@ from ccdsl.check.expressions import lookup
 from ccdsl.check.expressions.access import FUNCTION_NAMES, ROLL_PARTS, amount_members
 from ccdsl.complete.place import Place
 from ccdsl.complete.terms import Term, Terms, keywords
-from ccdsl.engine.state import schedule
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Error, Source, Span
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, DefineDef, Entry, EventDef, Ruleset, Shape
@@ -36,9 +35,9 @@ from ccdsl.model.types import (
 from ccdsl.names import name_key
 from ccdsl.packs import locating
 from ccdsl.syntax import nodes
+from ccdsl.table import sheets
 from ccdsl.table.commands import COMMANDS, Command
 from ccdsl.table.table import Table
-from ccdsl.table.telling import timing
 
 Tiers = Iterable[Terms]  # Groups of terms, the likeliest group first.
 
@@ -174,8 +173,8 @@ class Candidates:
         return (Term(name, "name", "side") for name in names)
 
     def timers(self) -> Terms:
-        for _, timer in schedule.pending(self.table.game) if self.table else ():
-            yield Term(str(timer.number), "keyword", timing.subject(timer))
+        for row in sheets.timer_rows(self.table.game) if self.table else ():
+            yield Term(str(row["number"]), "keyword", str(row["what"]))
 
     def choices(self, chooser: Thing | None = None, ending: str = "") -> Terms:
         """Return every choice, first those that the `chooser`'s own things put to them."""

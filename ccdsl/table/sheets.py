@@ -119,7 +119,7 @@ def timer_rows(game: Game, about: Thing | None = None) -> Iterator[dict[str, obj
         if about and not (subject and about in (subject, subject.me)):
             continue
         when = timing.when(game, together)
-        yield {"number": timer.number, "what": timing.subject(timer), "when": when}
+        yield {"number": timer.number, "what": timing.subject(game, timer), "when": when}
 
 
 def _holdings(owner: Sheet) -> dict[str, object]:
@@ -165,6 +165,6 @@ def names(game: Game) -> dict[str, list[str]]:
         "option": [option.name for option in rules.options.values()],
         "table": [table.name for table in rules.tables.values()],
         "choice": list(rules.choices),
-        "timer": [str(timer.number) for _, timer in schedule.pending(game)],
+        "timer": [str(timer.number) for _, timer in schedule.pending(game) if timer.place < 2],
     }
     return {sort: list(dict.fromkeys(map(printable, each))) for sort, each in found.items()}

@@ -48,7 +48,7 @@ def test_an_outcome_has_lines_values_and_events():
         ("give Dizzy to B for 90 minutes", ["B gains Dizzy for 1 hour 30 minutes"]),
         ("give Dizzy to B for 3 rounds", ["B gains Dizzy until A's turn in 3 rounds"]),
         ("give Dizzy to B for 1 turn", ["B gains Dizzy until the end of B's next turn"]),
-        ("give Dizzy to B while A.vim > 0", ["B gains Dizzy while A.vim > 0"]),
+        ("give Dizzy to B while A.vim > 0", ["B gains Dizzy while A's vim is more than 0"]),
         ("wait 25 hours", ["Time passes: 1 day 1 hour"]),
         ("note The gate is shut", ["Note: The gate is shut"]),
         ("reorder C before B", ["C now goes before B"]),

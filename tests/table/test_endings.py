@@ -61,6 +61,7 @@ def test_endings_are_told_once_with_real_names(table):
             "while Orc's Tether's slack is more than 0 and Orc's hp is at least 5",
         ),
         ("give Dozing to Orc while not ilse has deep focus", "while Ilse does not have Deep Focus"),
+        ("for each foe in [Orc]: after 1 hour: hurt 1 to foe", "hurt 1 to Orc is due in 1 hour"),
         ("give Fog to scene for 2 rounds", "The scene gains Fog for 12 seconds"),
     ],
 )

@@ -129,7 +129,7 @@ def deferred_body(scope: Scope, node: nodes.At | nodes.Until | nodes.Expr) -> ir
 
 def _has_happened(scope: Scope, node: nodes.Until) -> ir.Expr:
     """Return a test of whether the event that has just ended is the one awaited."""
-    event = firing.event_named(scope, node.event, *BUILT_IN_EVENTS)
+    event = firing.event_named(attrs.evolve(scope, stage="timer"), node.event, *BUILT_IN_EVENTS)
     matched = firing.matched_roles(scope, event, node.roles) if event else None
     if event is None or matched is None:
         return ir.MISTAKE

@@ -1,4 +1,4 @@
-"""A `while` or an `until` in plain words, with the names of those that it is about."""
+"""What a timer waits for or will do, with the names of those that it is about."""
 
 from __future__ import annotations
 
@@ -13,30 +13,49 @@ from ccdsl.names import name_key
 from ccdsl.prose.english import possessive, spaced
 from ccdsl.prose.phrases import Phrases
 from ccdsl.syntax import nodes
-from ccdsl.syntax.parser import parse_ending
+from ccdsl.syntax.parser import parse_command, parse_ending
 from ccdsl.syntax.trees import nodes_in
 
 
 @lru_cache(maxsize=256)
-def _parsed(text: str, names: frozenset[str]) -> nodes.Until | nodes.Expr:
-    return parse_ending(Span(Source("", text), 0, len(text)), names)
+def _parsed(text: str, is_test: bool, names: frozenset[str]) -> nodes.Node | None:
+    try:
+        parse = parse_ending if is_test else parse_command
+        return parse(Span(Source("", text), 0, len(text)), names)
+    except Error:  # It names something that the rules have lost, and `show` lists it as parked.
+        return None
 
 
-def ending_words(game: Game, deferred: Deferred) -> str:
+def _read(game: Game, deferred: Deferred) -> tuple[nodes.Node | None, Phrases]:
     block, this, values = deferred
     captured = {key: value for (key, _), value in zip(block.captured, values, strict=True)}
     names = frozenset({*game.ruleset.things, *captured} if block.in_command else ())
-    try:
-        tree = _parsed(block.text, names)
-    except Error:  # It names something that the rules have lost, and `show` lists it as parked.
-        return "until it is ended"
+    tree = _parsed(block.text, block.is_test, names)
     known = {
         node.span: words
         for node in nodes_in(tree)
         if (key := _key_of(node)) and (words := _meaning(game, key, captured, this))
     }
-    phrases = Phrases({}, known=known)
-    return phrases.until(tree) if isinstance(tree, nodes.Until) else f"while {phrases.test(tree)}"
+    return tree, Phrases({}, known=known)
+
+
+def ending_words(game: Game, deferred: Deferred) -> str:
+    tree, phrases = _read(game, deferred)
+    if isinstance(tree, nodes.Until):
+        return phrases.until(tree)
+    return f"while {phrases.test(tree)}" if isinstance(tree, nodes.Expr) else "until it is ended"
+
+
+def command_words(game: Game, deferred: Deferred) -> str:
+    """Repeat a command that was put off, with the value in place of each name that it kept."""
+    tree, phrases = _read(game, deferred)
+    text = deferred[0].text
+    start = tree.body[0].span.start if isinstance(tree, nodes.At) else text.find(":") + 1
+    for span in sorted(phrases.known, key=lambda span: -span.start):
+        braces = text[span.start - 1] + text[span.end : span.end + 1] == "{}"
+        if span.start >= start and not text[span.start].startswith('"'):
+            text = text[: span.start - braces] + phrases.known[span] + text[span.end + braces :]
+    return " ".join(text[start:].split())
 
 
 def _key_of(node: nodes.Node) -> str | None:

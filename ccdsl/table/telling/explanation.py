@@ -13,7 +13,6 @@ from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, RuleDef, SlotDef
 from ccdsl.saves.history import Explanation
-from ccdsl.table.telling import timing
 from ccdsl.table.telling.narration import change_text, line_of, operation_text
 from ccdsl.text_layout import Line
 
@@ -100,7 +99,7 @@ def _line(step: Step) -> Line | None:
         case "change" | "shared":
             return Line(change_text(step))
         case "timer":
-            return Line(f"timer {facts['timer'].number}: {timing.subject(facts['timer'])}", "note")
+            return Line(f"timer {facts['timer'].number}: {facts['what']}", "note")
         case "say":
             return Line(f'"{facts["text"][:_WIDEST]}"', "quiet")
     return line_of(step)

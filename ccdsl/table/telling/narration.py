@@ -136,7 +136,7 @@ def line_of(step: Step) -> Line | None:
             return Line(f"Time passes: {timing.duration(facts['seconds'])}")
         case "timer set":
             verb = "lasts" if facts["timer"].target else "is due"
-            return Line(f"{timing.subject(facts['timer'])} {verb} {facts['when']}")
+            return Line(f"{facts['what']} {verb} {facts['when']}")
     return Line(text, "note") if (text := _ruling(step)) else None
 
 
@@ -162,7 +162,7 @@ def _ruling(step: Step) -> str | None:
             side = "before" if facts["before"] else "after"
             return f"{facts['creature'].name} now goes {side} {facts['other'].name}"
         case "timer ended":
-            return f"Timer {facts['timer'].number} ({timing.subject(facts['timer'])}) is ended"
+            return f"Timer {facts['timer'].number} ({facts['what']}) is ended"
         case "queue cleared":
             faces = listing(map(str, facts["faces"]), "and")
             return f"No longer queued: {faces}" if faces else "No faces are queued"

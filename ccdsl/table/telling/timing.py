@@ -11,7 +11,7 @@ from ccdsl.engine.state.schedule import combined, ends_of
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import SECONDS
 from ccdsl.names import counted
-from ccdsl.table.telling.endings import ending_words
+from ccdsl.table.telling.endings import command_words, ending_words
 
 
 def duration(seconds: int) -> str:
@@ -63,11 +63,11 @@ def _when(game: Game, owner: Thing, timer: Timer) -> str:
     return f"{'until' if timer.target else 'at'} {_moment(game, owner, timer)}"
 
 
-def subject(timer: Timer) -> str:
+def subject(game: Game, timer: Timer) -> str:
     """Say what a timer is about."""
     if timer.target or not timer.deferred:
         return timer.target.held_name if timer.target else "nothing"
     block, this, _ = timer.deferred
     if this:
         return this.held_name
-    return block.rule or " ".join(block.text.partition(":")[2].split())
+    return block.rule or command_words(game, timer.deferred)

@@ -38,6 +38,8 @@ class TableTrace(Trace):
                 self.game.steps -= _EXTRA_STEPS
         step = Step(kind, facts, [])
         if self._room:
+            if "timer" in facts:
+                facts["what"] = timing.subject(self.game, facts["timer"])
             if kind == "timer set":
                 facts["when"] = timing.when(self.game, facts["together"])
             self.current.children.append(step)
