@@ -89,7 +89,8 @@ class Amount:
         return Amount(tuple(parts))
 
     def __str__(self) -> str:
-        words = [f"{+n} {label or ''}".strip() for label, n in self.parts if label or n]
+        shown = ((number, label or "") for label, number in self.parts if label or number)
+        words = [f"{+number} {label.replace('_', ' ')}".strip() for number, label in shown]
         return listing(words, "and", len(words)) or "0"
 
     def as_dice(self) -> Formula:

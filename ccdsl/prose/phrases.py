@@ -14,7 +14,7 @@ from typing import assert_never
 import attrs
 
 from ccdsl.errors import Span
-from ccdsl.model.ruleset import DefineDef, Entry, EventDef, Shape, SharedDef, SlotDef
+from ccdsl.model.ruleset import DefineDef, Entry, EventDef, FieldDef, Shape, SharedDef, SlotDef
 from ccdsl.names import a_or_an, name_key
 from ccdsl.prose.dice_words import modifier_words
 from ccdsl.prose.english import (
@@ -136,7 +136,9 @@ class Phrases:
                 if isinstance(node.owner, nodes.Attr):
                     return f"the {name} of {self.value(node.owner, WORD)}", WORD
                 return self._member(node.owner, name), WORD
-            case nodes.Index() if self._is_amount(node.owner):
+            case nodes.Index() if self._type_of(node.owner) in ("number", "dice"):
+                return f"{self.value(node.owner, WORD)} as {self.value(node.key, WORD)}", PRODUCT
+            case nodes.Index() if self._type_of(node.owner) == "amount":
                 return f"the {self.words(node.key)} part of {self.value(node.owner, WORD)}", PRODUCT
             case nodes.Index():
                 owner, key = self.value(node.owner, WORD), self.value(node.key, WORD)
@@ -186,9 +188,13 @@ class Phrases:
             return self.value(node)
         return "".join(part if isinstance(part, str) else self._blank(part) for part in node.parts)
 
-    def _is_amount(self, node: nodes.Expr) -> bool:
+    def _type_of(self, node: nodes.Expr) -> str:
+        if isinstance(node, nodes.Chain):
+            return self._type_of(node.first)
         meaning = isinstance(node, nodes.Var | nodes.Attr) and self.meanings.get(node.name.span)
-        return isinstance(meaning, SlotDef) and meaning.type.tag == "amount"
+        return (
+            meaning.type.required.tag if isinstance(meaning, SlotDef | FieldDef | DefineDef) else ""
+        )
 
     def _blank(self, node: nodes.Expr) -> str:
         words = self.value(node)

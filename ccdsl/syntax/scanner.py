@@ -296,7 +296,7 @@ class _Scanner:
         """Tell the label of `7 fire to Orc` from the stray word of `wait 7 huors`."""
         _, start, end = lexeme_at(self.text, self.position, self.limit)
         before = self.tokens[-2].text.lower() if len(self.tokens) > 1 else ""
-        if self.text[start:end] in ("to", "+", ")"):
+        if self.text[start:end] in ("to", "by", "with", "+", ")"):
             return before not in words.STATEMENT_WORDS
         return before in (":", "=", "+=", "-=", "+")
 

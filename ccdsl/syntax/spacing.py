@@ -27,6 +27,9 @@ def space_in_rule(before: Token | None, left: Token, right: Token, typed: str) -
         return ""
     if right.text in _TIGHT_BEFORE or left.opens or left.text in (".", ".."):
         return ""
+    up, sign = (before, left) if left.text == "/" else (left, right)
+    if not typed and sign.text == "/" and up and up.text.isdigit() and up.end == sign.start:
+        return ""  # A fraction, such as `1/4`.
     after_dot = before is not None and before.text == "."
     if right.text in ("(", "[") and (after_dot or _ends_value(left)):
         return " " if typed else ""  # Touching makes it a call or an index.

@@ -64,3 +64,11 @@ def test_arithmetic_on_an_amount_agrees_with_its_total(seed):
     assert (amount * number).total == amount.total * number
     assert (amount - number).total == amount.total - number
     assert all(part >= 0 for _, part in amount.with_total(min(number, amount.total)).parts)
+
+
+def test_a_refused_phrase_is_given_a_spelling_that_keeps_its_type():
+    table = ccdsl.Table(MEANING / "amounts.ccd")
+    table.run("add A: creature")
+    with pytest.raises(ccdsl.Error, match=r"Write `blast 7\[fire\] to A`"):
+        table.run("blast 7 fire damage to A")
+    assert str(table.run("blast 7[fire] to A")) == "A takes 7 fire"

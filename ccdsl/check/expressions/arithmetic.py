@@ -101,7 +101,8 @@ def labelled(scope: Scope, node: nodes.Labelled, want: Type | None) -> ir.Expr:
     if word in enums and found.type.required.tag in NUMERIC:
         return with_type(scope, found, constant(word, enums[word]), node.span, want)
     if not node.has_brackets and found.type == NUMBER and isinstance(node.operand, nodes.Number):
-        hint = suggest(node.label, enums, f"Write `{node.operand.span.text}` alone.")
+        hint = "Leave it out, or put a word such as `by` or `to` before it."
+        hint = suggest(node.label, enums) or hint
         return scope.report(node.label_span, f"`{node.label}` does not fit after a number.", hint)
     if not node.has_brackets:
         if _names_a_value(scope, nodes.Name(node.label_span, node.label)):

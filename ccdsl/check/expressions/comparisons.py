@@ -34,6 +34,8 @@ def sides(scope: Scope, node: nodes.Compare) -> tuple[ir.Expr, ir.Expr]:
     """Check both sides. A bare name or list takes the other side's type as its hint."""
     swap = _ambiguity(scope, node.left) > _ambiguity(scope, node.right)
     clear, vague = (node.right, node.left) if swap else (node.left, node.right)
+    if any(isinstance(side, nodes.Var) and side.name.key == "none" for side in (clear, vague)):
+        return inference.infer(scope, node.left), inference.infer(scope, node.right)  # No roll.
     first = inference.figure(scope, clear)
     second = inference.infer(scope, vague, widened(scope.ruleset, first.type))
     second = totalled(scope, second, vague.span)
@@ -52,17 +54,7 @@ def _ambiguity(scope: Scope, node: nodes.Expr) -> int:
 
 def relate(scope: Scope, node: nodes.Compare, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     if node.operator not in ("==", "!="):
-        names_fields = any(arithmetic.is_field(scope, side) for side in (node.left, node.right))
-        is_known = isinstance(left, ir.Const) and isinstance(right, ir.Const)
-        enum = (
-            None
-            if names_fields and is_known
-            else ordering.enum_of_all(scope, left.type, right.type)
-        )
-        left = ordering.rank(scope, left, node.left.span, enum)
-        return ir.Operation(
-            YES_NO, node.operator, left, ordering.rank(scope, right, node.right.span, enum)
-        )
+        return _in_order(scope, node, left, right)
     ruleset = scope.ruleset
     one, other = (widened(ruleset, side.type) for side in (left, right))
     are_numbers = {one.required, other.required} == {NUMBER, FRACTION}
@@ -72,6 +64,21 @@ def relate(scope: Scope, node: nodes.Compare, left: ir.Expr, right: ir.Expr) -> 
         return scope.report(node.span, f"This compares {kinds}.", hint)
     same = equal(scope, left, right)
     return same if node.operator == "==" else ir.Not(YES_NO, same)
+
+
+def _in_order(scope: Scope, node: nodes.Compare, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    if UNKNOWN in (left.type, right.type):
+        return ir.MISTAKE
+    pairs = ((left, node.left), (right, node.right))
+    types = [
+        value.type
+        for value, side in pairs
+        if not (isinstance(value, ir.Const) and arithmetic.is_field(scope, side))
+    ]
+    enums = (ordering.enum_of_all(scope, *each) for each in (types, types[:1], types[1:]) if each)
+    enum = next(filter(None, enums), None)
+    ranks = [ordering.rank(scope, value, side.span, enum) for value, side in pairs]
+    return ir.Operation(YES_NO, node.operator, *ranks)
 
 
 def equal(scope: Scope, left: ir.Expr, right: ir.Expr) -> ir.Expr:

@@ -21,7 +21,9 @@ def enum_of_all(scope: Scope, *types: Type) -> Type | None:
 
 def rank(scope: Scope, value: ir.Expr, span: Span, enum: Type | None) -> ir.Expr:
     """Return the number or fraction by which a value is put in order."""
-    value = present(scope, value, span)
+    value = convert(scope, value, enum, span) if enum else present(scope, value, span)
+    if value is ir.MISTAKE:
+        return value
     if enum and isinstance(value, ir.Const):
         return constant(enum.values.index(value.value), NUMBER)
     if enum:

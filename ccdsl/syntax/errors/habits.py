@@ -264,6 +264,9 @@ def roles_run_together(site: ErrorSite) -> Diagnostic | None:
         return None
     if ends and rest[ends[0]].text not in PREPOSITIONS:
         return None
+    if site.is_declared(extra[0]):  # It may be the amount's type, which must not be lost.
+        typed = f"{verb.text} {lead.text}[{extra[0].text}] {site.text(rest[len(extra) :])}".strip()
+        return site.error(f"`{site.text(extra)}` does not fit here.", f"Write `{typed}`.", extra)
     kept = f"{verb.text} {lead.text} {site.text(rest[len(extra) :])}".strip()
     message = f"`{site.text(extra)}` is not needed after `{lead.text}`."
     return site.error(message, f"Write `{kept}`.", extra)
