@@ -3,6 +3,7 @@
 import pytest
 
 import ccdsl
+from ccdsl.repl.completion import completions
 
 GAME = """
 kind tool:
@@ -117,3 +118,18 @@ give Frail to Ana
     lines = [line.strip() for line in table.run("dice 1 2\njab 0 to Ana\nwhy").lines]
     assert "amount += 1 as frailty, which does not count beside another of that name" in lines
     assert "amount += 2 as frailty" in lines
+
+
+def test_a_simulated_rule_does_not_see_a_suppressed_copy(table):
+    table.run("""
+condition Numb: suppresses it is tool
+event feel(tool: tool, by owner: creature): if owner has tool: owner.marks += 1
+give Numb to Owl
+""")
+    told = table.run("odds Owl.marks == 0 after feel Beak by Owl").lines[0]
+    assert "100" in told
+
+
+def test_completion_offers_what_the_actor_holds(table):
+    assert [each.text for each in completions(table, "poke Ana by Owl with B")] == ["Beak"]
+    assert not completions(table, "poke Owl by Ana with B")

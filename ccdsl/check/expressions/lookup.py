@@ -160,7 +160,9 @@ def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | 
     if name.key in ruleset.enum_values:
         candidates.append(constant(name.key, enum_of("", [name.key])))
     things = scope.things_named(name)
-    fitting = [s for s in things if want and may_fit(ruleset, thing_of(s.id), want)]
+    for visible in (things, scope.checker.things_named(name)):  # An inner thing may not fit.
+        if fitting := [s for s in visible if want and may_fit(ruleset, thing_of(s.id), want)]:
+            break
     wanted = next((c for c in candidates if want and may_fit(ruleset, c.type, want)), None)
     if wanted or (candidates and not fitting):
         return wanted or candidates[0]
@@ -196,8 +198,8 @@ def held_by_name(
         return None
     held = (thing for creature in scope.checker.present.values() for thing in creature.family())
     renamed = (thing.shape for thing in held if name_key(thing.name) == name.key)
-    shapes = fitting([*declared, *ruleset.inner_things.get(name.key, ()), *renamed])
-    shapes = [shape for shape in shapes if shape.id in ruleset.shapes]
+    shapes = fitting([*declared, *ruleset.inner_things.get(name.key, ())])
+    shapes = shapes or fitting(shape for shape in renamed if shape.id in ruleset.shapes)
     if not shapes or (shapes == declared and not declared[1:]):
         return None
     scope.checker.refer(name.span, *shapes)

@@ -10,7 +10,7 @@ from functools import partial
 import attrs
 
 from ccdsl.engine.actions import answering
-from ccdsl.engine.bookkeeping import LIVE, ROUND, STANDING
+from ccdsl.engine.bookkeeping import DORMANT, LIVE, ROUND, STANDING
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.state import fields, holdings
 from ccdsl.engine.time import turns
@@ -72,7 +72,8 @@ class FastPaths:
                 first, again = self._twice(thing)
                 is_own = _test("is", _dot(first, "parent"), who)
                 live = _index(_dot(again, "data"), _const(LIVE.key))
-                return _logic("or", (_logic("and", (is_own, live)), slow(who, again)))
+                awake = ir.Not(node.type, _test("in", _const(DORMANT.key), _dot(again, "data")))
+                return _logic("or", (_logic("and", (is_own, live, awake)), slow(who, again)))
             case fields.member, [owner, ir.Const(value=name), *rest] if self._is_a_define(name):
                 first, again = self._twice(owner)
                 version = _index(_name(f"versions of {name}"), _dot(first, "shape"))
