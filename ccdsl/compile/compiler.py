@@ -32,7 +32,12 @@ def passes_for(
 
 
 def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:
-    passes = passes_for(functions, ruleset, variant)
+    return compile_with(passes_for(functions, ruleset, variant), functions, ruleset, variant)
+
+
+def compile_with(
+    passes: list[Pass], functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
+) -> Unit:
     py, name, modules = Builder(ruleset, variant), fresh_file_name(), []
     for start in range(0, len(functions), _FUNCTIONS_A_MODULE):
         batch = functions[start : start + _FUNCTIONS_A_MODULE]

@@ -30,6 +30,7 @@ from ccdsl.packs.loading import Sources
 if TYPE_CHECKING:
     from ccdsl.check.examining import Checked
     from ccdsl.check.typed import CheckedCommand, Names, Surroundings
+    from ccdsl.compile.on_demand import OnDemand
     from ccdsl.syntax import nodes
 
 _NEUTRAL = {"+=": 0, "-=": 0, "*=": 1, "/=": 1}
@@ -39,7 +40,7 @@ _NEUTRAL = {"+=": 0, "-=": 0, "*=": 1, "/=": 1}
 class Program:
     sources: Sources
     ruleset: Ruleset
-    unit: Unit
+    unit: Unit | OnDemand
     variant: Variant
 
 
@@ -51,8 +52,11 @@ def checked(sources: Sources) -> Checked:
 
 
 @lru_cache(maxsize=16)
-def compile_packs(sources: Sources, variant: Variant = "traced") -> Program:
-    """Check and compile packs, or find them compiled in the cache, which is keyed by their text."""
+def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool = False) -> Program:
+    """Check and compile packs, or find them compiled in the cache, which is keyed by their text.
+
+    After an edit the GM is waiting, so each function is compiled only when play first needs it.
+    """
     is_cached = not any(file.typed for file in sources.files)  # Those typed in rarely recur.
     parts = [(f.id, f.source.name, f.source.text, f.uses, f.folder) for f in sources.files]
     key = repr((variant, parts))
@@ -60,8 +64,12 @@ def compile_packs(sources: Sources, variant: Variant = "traced") -> Program:
         ruleset, unit = pickle.loads(stored)
         return Program(sources, ruleset, unit, variant)
     from ccdsl.compile.compiler import compile_unit
+    from ccdsl.compile.on_demand import OnDemand
 
     packs = checked(sources)
+    if is_edit or (variant == "traced" and not is_cached):
+        on_demand = OnDemand(packs.functions, packs.ruleset, variant)
+        return Program(sources, packs.ruleset, on_demand, variant)
     unit = compile_unit(packs.functions, packs.ruleset, variant)
     if is_cached and not packs.excused:  # Errors excused in a save must still be raised elsewhere.
         cache.store("packs", key, pickle.dumps((packs.ruleset, unit)))

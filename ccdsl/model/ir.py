@@ -345,13 +345,15 @@ _N = TypeVar("_N", bound=Node)
 
 def walk(tree: object) -> Iterator[Node]:
     """Yield every node in a node or a tuple of them: parents first, in the order of the fields."""
-    if isinstance(tree, tuple):
-        for branch in tree:
-            yield from walk(branch)
-    elif _is_node(tree):
-        yield tree
-        if not isinstance(tree, Const):
-            yield from walk(attrs.astuple(tree, recurse=False))
+    waiting = [tree]
+    while waiting:
+        part = waiting.pop()
+        if type(part) is tuple:
+            waiting += part[::-1]
+        elif _is_node(part):
+            yield part
+            if type(part) in _BRANCHES:
+                waiting += [getattr(part, field) for field in _FIELDS[type(part)][::-1]]
 
 
 def parts_of(tree: Node | Block) -> Iterator[Expr]:

@@ -26,7 +26,7 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.paths import is_respelling, names_in
 from ccdsl.syntax.sources import misnamed, without_added_ending
 
-_MAY_USE = re.compile(r"^[^\w\n#]*use\b", re.IGNORECASE | re.MULTILINE)
+_MAY_USE = re.compile(r"^[^\w\n#]*use\b.*", re.IGNORECASE | re.MULTILINE)
 
 
 @attrs.frozen
@@ -91,7 +91,13 @@ def gather(path: Path, unsaved: Mapping[Path, Source]) -> Sources:
 
 @lru_cache(maxsize=256)
 def parsed(source: Source) -> tuple[tuple[nodes.Declaration, ...], list[Diagnostic]]:
-    return syntax.parse_pack(source)
+    return syntax.parse_pack(source, _last_parsed(source.name))
+
+
+@lru_cache(maxsize=256)
+def _last_parsed(name: str) -> dict[tuple[str, str], tuple[Span, nodes.Declaration]]:
+    """Return the declarations that a file had when last parsed. An edit leaves most unchanged."""
+    return {}
 
 
 def is_bundled(file: PackFile) -> bool:
@@ -184,13 +190,12 @@ class _Gatherer:
 
 def _requests_in(source: Source, base: Path) -> Iterator[Request]:
     """Read just the `use` lines, so that a pack that is compiled already is never parsed."""
-    if not _MAY_USE.search(source.text):
+    if not (lines := list(_MAY_USE.finditer(source.text))):
         return
     # Imported late, because the parser is slow to load and a cached pack may not need it.
     from ccdsl.syntax.parser import declaration_parser
-    from ccdsl.syntax.splitting import whole
 
-    for span in syntax.split_commands(whole(source)):
+    for span in syntax.split_commands(Span(source, 0, lines[-1].end())):
         use = declaration_parser(span).node if _MAY_USE.match(span.text) else None
         if isinstance(use, nodes.Use):
             yield Request(use.name.text, use.is_path, str(base), use.name.span)

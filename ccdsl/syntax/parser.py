@@ -11,6 +11,7 @@ from collections.abc import Container
 from functools import partial
 
 from ccdsl.errors import Diagnostic, Error, Source, Span
+from ccdsl.moving import fields_in, mover, shifted
 from ccdsl.names import name_key
 from ccdsl.syntax import nodes as n
 from ccdsl.syntax import words
@@ -28,18 +29,36 @@ from ccdsl.syntax.splitting import split_commands, whole
 
 _ALWAYS_COMMAND = words.RESERVED | words.STATEMENT_WORDS | words.COMMAND_WORDS
 _MOST_UNKNOWN_NAMES = 4
+_NODES = fields_in(n)
 _CURSOR = "§"  # No rule of the grammar takes this, so a parse stops at it.
 
 
-def parse_pack(source: Source) -> tuple[tuple[n.Declaration, ...], list[Diagnostic]]:
-    """Return the declarations that are sound, and the mistakes in the others."""
+Known = dict[tuple[str, str], tuple[Span, n.Declaration]]  # By indentation and text.
+
+
+def parse_pack(
+    source: Source, known: Known | None = None
+) -> tuple[tuple[n.Declaration, ...], list[Diagnostic]]:
+    """Return the declarations that are sound, and the mistakes in the others.
+
+    Those in `known` are not parsed again. It is left holding the ones in this text.
+    """
+    known = {} if known is None else known
+    before = known.copy()
+    known.clear()
     declarations: list[n.Declaration] = []
     mistakes: list[Diagnostic] = []
     latest: list[Diagnostic] = []
     for span in split_commands(whole(source)):
-        parse = declaration_parser(span)
-        if isinstance(parse.node, n.Declaration):
-            declarations.append(parse.node)
+        key = (source.text[span.start - span.column + 1 : span.start], span.text)
+        if found := before.get(key):
+            node: n.Node | None = mover(partial(shifted, old=found[0], new=span), _NODES)(found[1])
+        else:
+            parse = declaration_parser(span)
+            node = parse.node
+        if isinstance(node, n.Declaration):
+            declarations.append(node)
+            known[key] = (span, node)
             latest = []
         elif len(mistakes) < MOST_MISTAKES:
             earlier, latest = latest, _mistakes(parse)

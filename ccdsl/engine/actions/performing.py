@@ -38,7 +38,7 @@ def forbidden(game: Game, hook: Callable[..., object], reason: str, asked: bool)
     if _is_waived(game, reason, asked):
         return False
     if asked:
-        rule = next(r for r in game.ruleset.all_rules() if game.functions[r.function] is hook)
+        rule = next(r for r in game.ruleset.all_rules() if r.function == hook.__name__)
         source = rule.name or game.ruleset.shapes[rule.owner or ""].name
         related = ((rule.header, f"{source} forbids it."),)
         raise Impossible(Diagnostic(None, reason, _WAIVER, related))

@@ -76,7 +76,8 @@ class Play:
     def migrate(self, sources: Sources, trace: TableTrace | None = None) -> list[str]:
         """Put the game under other rules, by journalled writes, and list what had to be parked."""
         before = self.session
-        self.adopt(Session(compile_packs(sources), self.chance, before.codec.records))
+        program = compile_packs(sources, is_edit=sources.texts.keys() <= self.sources.texts.keys())
+        self.adopt(Session(program, self.chance, before.codec.records))
         return self._fit(before, trace)
 
     def carry_over(self, sources: Sources) -> list[str]:
@@ -107,10 +108,10 @@ class Play:
         with self.store.reading():
             self._open_on(self.store.load())
 
-    def _open_on(self, records: dict[int, Record]) -> None:
+    def _open_on(self, records: dict[int, Record], is_edit: bool = False) -> None:
         sources = self.store.sources(self.store.rules)
         try:
-            program = compile_packs(sources)
+            program = compile_packs(sources, is_edit=True) if is_edit else compile_packs(sources)
         except Error as error:
             message = "The rules of that time have mistakes, so the game cannot go back to them."
             raise StaleRules(Diagnostic(None, message), *error.diagnostics) from None
@@ -194,7 +195,7 @@ class Play:
                 self._replay(entry, forward, in_game, is_trusted)
                 texts.append(entry.text)
             if not in_game:
-                self._open_on(self.session.codec.records)
+                self._open_on(self.session.codec.records, is_edit=True)
         return texts
 
     def _replay(self, entry: Entry, forward: bool, in_game: bool, is_trusted: bool) -> None:
