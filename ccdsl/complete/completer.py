@@ -195,7 +195,7 @@ class _Completer:
         if keys[-2:] == ["resets", "on"]:
             return [known.declared(self.ruleset.events.values())]
         if last == "until":
-            return [keywords(("start", "end")), known.declared(self.ruleset.events.values())]
+            return [keywords(("end", "start")), known.declared(self.ruleset.events.values())]
         if keys[-2:] in (["once", "per"], ["resets", "each"]):
             events = self.ruleset.events.values() if last == "per" else ()
             return [chain(keywords(PERIODS), self.known.declared(events))]

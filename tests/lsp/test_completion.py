@@ -16,7 +16,7 @@ async def names(editor, text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("|", ["thing", "creature", "condition", "lamp"]),
+        ("|", ["thing", "creature", "condition", "scenery", "lamp"]),
         ("lamp |", []),
         ("lamp Torch like |", ["Old Lantern"]),
         ("change creature |", ["Gull"]),

@@ -13,6 +13,7 @@ from ccdsl.engine.bookkeeping import (
     TIME,
     TIMERS,
     TOGETHER,
+    WATCHES,
     now,
 )
 from ccdsl.engine.game import Game
@@ -56,9 +57,21 @@ def wait(game: Game, duration: Duration, together: bool = False) -> None:
 
 def count_round(game: Game) -> None:
     """Move the clock on by a round, if rounds take time."""
-    if length := timers.round_length(game):
-        game.phase = "clock"
-        _run_clock(game, now(game.world) + length)
+    if not (length := timers.round_length(game)):
+        return
+    world, repeating = game.world, game.stages.get("every")
+    game.phase, until = "clock", now(world) + length
+    is_awaited = TIMERS.is_set(world) or WATCHES.of(world) or _DAILY.is_set(world)
+    if is_awaited or (repeating is not None and repeating.listeners):
+        _run_clock(game, until)
+    else:  # A fast path, for simulations.
+        _set_clock(game, until)
+
+
+def _set_clock(game: Game, second: int) -> None:
+    game.put(game.world, TIME, fields.storable(game, second // 60))
+    if second % 60 != SECOND.of(game.world):
+        game.put(game.world, SECOND, second % 60)
 
 
 @operation(Effect.WRITES)
@@ -98,9 +111,7 @@ def _run_clock(game: Game, until: int) -> None:
         moments += [midnight] * bool(_DAILY.of(world))
         game.spend_steps(len(moments))
         second = max(min(moments), second + 1)
-        game.put(world, TIME, fields.storable(game, second // 60))
-        if second % 60 != SECOND.of(world):
-            game.put(world, SECOND, second % 60)
+        _set_clock(game, second)
         if second >= midnight and _DAILY.is_set(world):
             resets.reset(game, "day")
             idle.clear()
