@@ -41,9 +41,7 @@ def assign(scope: Scope, node: nodes.Assign) -> ir.Code:
 
 def _assign(scope: Scope, node: nodes.Assign) -> ir.Code:
     target = node.target
-    if isinstance(target, nodes.Index) and _is_amount(scope, target.owner):
-        return _assign_part(scope, node, target)
-    if isinstance(target, nodes.Index) and _is_map(scope, target.owner):
+    if isinstance(target, nodes.Index) and _has_entries(scope, target.owner):
         return _assign_entry(scope, node, target)
     place = _place(scope, target)
     if place is ir.MISTAKE:
@@ -252,8 +250,8 @@ def contribution(scope: Scope, node: nodes.Assign, of: Type) -> tuple[str, ir.Ex
     return "*=", ir.Items(UNKNOWN, (*parts[:: 1 if op == "*=" else -1], constant(rounding)))
 
 
-def _is_map(scope: Scope, node: nodes.Expr) -> bool:
-    return inference.name_or_value(scope.trial(), node).type.tag == "map"
+def _has_entries(scope: Scope, node: nodes.Expr) -> bool:
+    return inference.name_or_value(scope.trial(), node).type.tag in ("map", "amount")
 
 
 def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.Code:
@@ -261,9 +259,14 @@ def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.C
     whole = _pinned(scope, _place(scope, target.owner), code, node.span)
     if whole is ir.MISTAKE:
         return []
-    key = inference.check(scope, target.key, whole.type.key or UNKNOWN)
+    is_amount = whole.type.tag == "amount"
+    key_type = parted("enum", whole.type) if is_amount else whole.type.key or UNKNOWN
+    key = inference.check(scope, target.key, key_type)
     if (modified := _modified(scope, whole)) is not None:
-        operator, operand = contribution(scope, node, whole.type.inner)
+        operator, operand = contribution(scope, node, NUMBER if is_amount else whole.type.inner)
+        if is_amount:
+            change = ir.Items(UNKNOWN, (key, constant(operator), operand))
+            return _modify(scope, node, whole, modified, ("part", change))
         absent = constant(blank(whole.type.inner))
         change = ir.Items(UNKNOWN, (key, absent, constant(operator), operand))
         code += _modify(scope, node, whole, modified, ("entry", change))
@@ -272,30 +275,12 @@ def _assign_entry(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.C
         return code
     code.append(ir.Store(node.span, held := scope.temporary(key.type), key))
     before = len(scope.effects)
-    value = _updated(scope, node, access.entry(whole, held), code)
+    old = ir.Call(NUMBER, "part", (whole, held)) if is_amount else access.entry(whole, held)
+    value = _updated(scope, node, old, code)
     is_quiet = all(effect != FIRES for effect, _ in scope.effects[before:])
-    changed = scope.call(whole.type, "with_entry", whole, held, value, span=node.span)
+    replace = "with_part" if is_amount else "with_entry"
+    changed = scope.call(whole.type, replace, whole, held, value, span=node.span)
     return [*code, *store(scope, whole, changed, node.span, from_unmodified=is_quiet)]
-
-
-def _is_amount(scope: Scope, node: nodes.Expr) -> bool:
-    return inference.name_or_value(scope.trial(), node).type.tag == "amount"
-
-
-def _assign_part(scope: Scope, node: nodes.Assign, target: nodes.Index) -> ir.Code:
-    code: ir.Code = []
-    whole = _pinned(scope, _place(scope, target.owner), code, node.span)
-    if whole is ir.MISTAKE:
-        return []
-    label = inference.check(scope, target.key, parted("enum", whole.type))
-    if (modified := _modified(scope, whole)) is not None:
-        operator, value = contribution(scope, node, NUMBER)
-        change = ir.Items(UNKNOWN, (label, constant(operator), value))
-        return _modify(scope, node, whole, modified, ("part", change))
-    code.append(ir.Store(node.span, held := scope.temporary(label.type), label))
-    value = _updated(scope, node, ir.Call(NUMBER, "part", (whole, held)), code)
-    changed = scope.call(whole.type, "with_part", whole, held, value, span=node.span)
-    return [*code, *store(scope, whole, changed, node.span)]
 
 
 def bind(scope: Scope, name: nodes.Name, value: ir.Expr, span: Span) -> ir.Code:
