@@ -245,9 +245,11 @@ class Sentences:
             case nodes.At():
                 words = self._moment(node.moment, "the")
             case nodes.May():
-                words = f"you may choose {node.name.text} ({value(node.question)})"
+                words = (
+                    f"{self._chooser(node)} may choose {node.name.text} ({value(node.question)})"
+                )
             case nodes.Offer():
-                words = f"you may declare {node.name.text}"
+                words = f"{self._chooser(node)} may declare {node.name.text}"
             case nodes.Assign():
                 words = self._assignment(node)
                 if node.bonus:
@@ -281,6 +283,7 @@ class Sentences:
                 count = f"{value(node.count)} " if node.count else ""
                 where = "among" if node.verb == "allot" else "from"
                 words = f"{node.verb} {count}{node.name.text} {where} {value(node.options)}"
+                words = f"have {self._chooser(node)} {words}" if node.chooser else words
             case nodes.Reorder():
                 place = f"just {'before' if node.before else 'after'} {value(node.other)}"
                 words = f"put {value(node.creature)} {place} in the turn order"
@@ -293,8 +296,14 @@ class Sentences:
                 assert_never(node)
         if not (body := getattr(node, "body", ())):
             return [Step(words)]
-        is_optional = isinstance(node, nodes.May | nodes.Offer)
-        return [opening(f"{words}; if you do" if is_optional else words, body)]
+        if isinstance(node, nodes.May | nodes.Offer):
+            words += "; if so" if node.chooser else "; if you do"
+        return [opening(words, body)]
+
+    def _chooser(self, node: nodes.May | nodes.Offer | nodes.Choose) -> str:
+        if isinstance(node.chooser, nodes.Var) and node.chooser.name.key == "none":
+            return "the GM"
+        return self.phrases.value(node.chooser) if node.chooser else "you"
 
     def _assignment(self, node: nodes.Assign) -> str:
         value = self.phrases.value(node.value)

@@ -104,7 +104,7 @@ class _Completer:
         if self.place.is_header:
             at = 2 if keys[0] == "instead" else 1
             return (None, []) if "when" in keys else (self.place.scope.event, keys[at + 1 :])
-        tests = [at for at, key in enumerate(keys) if key in ("passes", "fails")]
+        tests = [at for at, key in enumerate(keys) if key in ("passes", "fails", "can", "cannot")]
         at = max(tests, default=-1) + 1
         if keys[at : at + 1] == ["("]:
             at += 1

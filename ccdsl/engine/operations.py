@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from types import MethodType
 
-from ccdsl.engine.actions import commands, overrules, performing, roster, scene, transfers
+from ccdsl.engine.actions import (
+    commands,
+    overrules,
+    performing,
+    rehearsals,
+    roster,
+    scene,
+    transfers,
+)
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import OPERATIONS
 from ccdsl.engine.stages import Stage
@@ -16,7 +24,17 @@ from ccdsl.model.ruleset import Shape
 __all__ = ["OPERATIONS", "namespace"]
 
 # Importing a module registers its operations, and these lead to all the others.
-_MODULES = (calendar, commands, originals, overrules, performing, roster, scene, transfers)
+_MODULES = (
+    calendar,
+    commands,
+    originals,
+    overrules,
+    performing,
+    rehearsals,
+    roster,
+    scene,
+    transfers,
+)
 
 
 def namespace(game: Game) -> dict[str, object]:

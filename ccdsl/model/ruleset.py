@@ -23,6 +23,7 @@ GRANTED = "(granted)"  # The field that holds what a thing `grants`.
 INSIDE = "_OF_"  # Joins an inner thing's id to its owner's. No key has capitals.
 SCENERY = "scenery"  # The field of the scene that holds its things.
 GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
+SEVERAL = ("choose many", "choose up to")  # The forms of choice whose answer is a list.
 PERIODS = ("turn", "round", "encounter", "day")
 OWN_TURN = "my turn"  # The period of state that resets as its holder's turn starts or ends.
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 24 * 3600, "week": 7 * 24 * 3600}
@@ -235,7 +236,7 @@ class Shape(Entry):
 @attrs.frozen
 class ChoiceDef:
     name: str
-    form: str  # may, offer, choose, choose many or allot
+    form: str  # may, offer, choose, choose many, choose up to or allot
     type: Type  # Of one option.
     owner: str | None
     span: Span

@@ -40,7 +40,7 @@ def possessive(owner: str) -> str:
 
 
 def clause(subject: str, verb: str, rest: str) -> str:
-    return f"{subject} {_SECOND_PERSON[verb] if subject == 'you' else verb} {rest}"
+    return f"{subject} {_SECOND_PERSON.get(verb, verb) if subject == 'you' else verb} {rest}"
 
 
 def flag_clause(owner: str, name: str, holds: bool) -> str:

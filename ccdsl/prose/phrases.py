@@ -342,8 +342,7 @@ class Phrases:
                 return clause(self.value(node.operand, WORD), "is", kind), TEST
             case nodes.Attempt() if holds:
                 subject = self.value(node.subject, WORD)
-                verb = "passes" if node.passes else "fails"
-                return clause(subject, verb, self.fired(node.event)), TEST
+                return clause(subject, node.verb, self.fired(node.event)), TEST
             case nodes.Chose():
                 return f"{spaced(node.name.text)} was {negation}chosen", TEST
             case nodes.Attr():

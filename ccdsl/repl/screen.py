@@ -20,6 +20,7 @@ _ROWS_KEPT_FREE, _FEWEST_ROWS = 12, 8  # Below a menu come the question, the ans
 _HOW_TO_ANSWER = {
     "choose": "Type a name or a number.",
     "choose many": "Type names or numbers, with commas between.",
+    "choose up to": "Type names or numbers, with commas between, or `none`.",
     "allot": "Type each with its share, with commas between.",
 }
 

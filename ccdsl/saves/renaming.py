@@ -30,7 +30,7 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Error
 from ccdsl.model.former_names import keys_of
-from ccdsl.model.ruleset import PERIODS, BlockDef
+from ccdsl.model.ruleset import PERIODS, SEVERAL, BlockDef
 from ccdsl.model.types import NUMBER, Type, list_of, map_of
 from ccdsl.names import name_key
 from ccdsl.saves.parking import PARKED, PARKED_ORDER, PARKED_VARIABLES, PARKED_WATCHES, STAND_IN
@@ -180,7 +180,7 @@ class Renaming:
         for old, answer in answers.items():
             name = self.former.now("choice", old, self.rules.choices)
             for choice in self.rules.choices.get(name, ()):
-                of = list_of(choice.type) if choice.form == "choose many" else choice.type
+                of = list_of(choice.type) if choice.form in SEVERAL else choice.type
                 answer = self.value(answer, map_of(NUMBER, of) if choice.form == "allot" else of)
             if name == old or name not in answers:
                 renamed[name] = answer

@@ -204,10 +204,10 @@ class Is(Node):
 
 @_node
 class Attempt(Node):
-    """`X passes climb 20`, `X fails (climb 20 with rope)`, `X fails climb 18 on wall`"""
+    """`X passes climb 20`, `X fails (climb 20 with rope)`, `X can climb 18`, `X cannot climb`"""
 
     subject: Expr
-    passes: bool
+    verb: Literal["passes", "fails", "can", "cannot"]
     event: Fire
 
 
@@ -412,11 +412,12 @@ class Reroll(Node):
 class Choose(Node):
     """`choose [COUNT] NAME ["question"] from LIST`, `allot COUNT NAME ["question"] among LIST`"""
 
-    verb: Literal["choose", "allot"]
+    verb: Literal["choose", "choose up to", "allot"]
     count: Expr | None
     name: Name
     question: Text | None
     options: Expr
+    chooser: Expr | None = None
 
 
 @_node
@@ -426,12 +427,14 @@ class May(Node):
     name: Name
     question: Text
     default: Expr
+    chooser: Expr | None = None
     body: Block = ()
 
 
 @_node
 class Offer(Node):
     name: Name
+    chooser: Expr | None = None
     body: Block = ()
 
 

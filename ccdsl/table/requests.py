@@ -20,6 +20,7 @@ from ccdsl.engine.chance import Question
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Refusal, printable, refusal
+from ccdsl.model.ruleset import SEVERAL
 from ccdsl.names import counted, listing, name_key, suggest
 from ccdsl.table.plain_data import answer_text, plain
 
@@ -29,15 +30,17 @@ _SHARE = re.compile(rf"(.+?)[\s:=]+({_WHOLE})")
 _PLACE = re.compile(r"#?(\d{1,9})")
 _PLACES = re.compile(r"[\d#\s]+")
 _WORDS = re.compile(r"\w+(?: \w+)*")
+_NOTHING = ("none", "nobody", "nothing")
 _YES_NO = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
 
 
 @attrs.frozen
 class ChoiceRequest:
-    """A rule's question. Its `form` is `may`, `choose`, `choose many` or `allot`.
+    """A rule's question. Its `form` is `may`, `choose`, `choose many`, `choose up to` or `allot`.
 
     Answer with `yes` or `no`; an option's name or number; several of those with commas; or
-    shares, as in `north 2, south 1`. An empty answer takes the default.
+    shares, as in `north 2, south 1`. An empty answer takes the default. For
+    `choose up to`, `none` or an empty list picks nothing.
     """
 
     question: Question = attrs.field(repr=False)
@@ -69,6 +72,7 @@ class ChoiceRequest:
         """The question and who decides it, without its options."""
         count = self.question.count
         task = {"choose many": f" (pick {count})", "allot": f" (share out {count})"}
+        task["choose up to"] = f" (pick up to {count})"
         text = self.question.text or f"Choose {self.name.replace('_', ' ')}"
         return printable(f"{f'{self.who}: ' if self.who else ''}{text}{task.get(self.form, '')}")
 
@@ -84,8 +88,8 @@ class ChoiceRequest:
             return wording(value)
         if self.form == "allot" and isinstance(value, dict):
             return ", ".join(f"{self._label(option)} {share}" for option, share in value.items())
-        picked = value if self.form == "choose many" and isinstance(value, tuple) else [value]
-        return ", ".join(map(self._label, picked))
+        picked = value if self.form in SEVERAL and isinstance(value, tuple) else [value]
+        return ", ".join(map(self._label, picked)) or "none"
 
     def read(self, answer: object) -> object:
         if answer is None or (isinstance(answer, str) and not answer.strip()):
@@ -96,13 +100,15 @@ class ChoiceRequest:
             return value
         if self.form == "choose":
             return self._option(answer)
+        if self.form == "choose up to" and name_key(str(answer).strip()) in _NOTHING:
+            return ()
         parts = answer.split(",") if isinstance(answer, str) else answer
-        if self.form == "choose many" and _PLACES.fullmatch(str(answer)):
+        if self.form in SEVERAL and _PLACES.fullmatch(str(answer)):
             parts = str(answer).split()
         if isinstance(parts, Mapping):
             parts = [f"{option} {share}" for option, share in parts.items()]
         parts = parts if isinstance(parts, list | tuple) else [parts]
-        if self.form == "choose many":
+        if self.form in SEVERAL:
             return accepted(self.question, tuple(map(self._option, parts)))
         shares: dict[object, int] = {}
         for part in parts:
@@ -130,7 +136,11 @@ class ChoiceRequest:
 
     def _label(self, option: object) -> str:
         text = wording(option)
-        if _WORDS.fullmatch(text) and self._option(text) is option:
+        if (
+            _WORDS.fullmatch(text)
+            and name_key(text) not in _NOTHING
+            and self._option(text) is option
+        ):
             return text
         return f"#{(position(self.question.options, option) or 0) + 1}"
 

@@ -15,7 +15,7 @@ import attrs
 from ccdsl import syntax
 from ccdsl.arguments import as_path, require, require_seed, require_text
 from ccdsl.check.typed import Names
-from ccdsl.engine.actions import roster
+from ccdsl.engine.actions import rehearsals, roster
 from ccdsl.engine.bookkeeping import QUEUE
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
@@ -40,6 +40,7 @@ from ccdsl.text_layout import Line
 PathLike = str | os.PathLike[str]
 _STEPS_PER_QUERY, _STEPS_PER_LINE = 2000, 50  # So that a loop of `show` meets the step limit.
 _MOST_QUOTED = 50
+_REHEARSABLE = (nodes.Fire, nodes.Give, nodes.Take, nodes.Advance)
 
 
 def read_script(path: Path) -> Span:
@@ -286,6 +287,21 @@ class Table:
                 return plain(self.play.evaluate(syntax.text_source("<value>", expression))[0])
         finally:
             self.play.chance.peeks = False
+
+    def why_refused(self, command: str) -> str | None:
+        """Return the reason why a command would be refused, or None if it would be allowed.
+
+        Nothing changes, and nobody is asked. Like `can`, it looks as far as the first roll.
+        """
+        require_text("command", command)
+        span = whole(syntax.text_source("<command>", command))
+        with self._viewing():
+            node = syntax.parse_command(span, self.play)
+            plain_node = node.command if isinstance(node, nodes.Directed) else node
+            if not isinstance(node, nodes.Statement) or not isinstance(plain_node, _REHEARSABLE):
+                hint = "Give one action, event, `give`, `take`, `start`, `next` or `finish`."
+                raise mistake("This command cannot be tried out.", hint, span)
+            return rehearsals.objection(self.game, self.play.session.command(node))
 
     def state(self) -> dict[str, Any]:
         """Return the clock, order, creatures, timers and options, ready for JSON."""

@@ -70,8 +70,14 @@ def matched_roles(
     return matched
 
 
-def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
-    """Return code that runs the event. Its value is the event, or none if it did not happen."""
+def fire(
+    scope: Scope, node: nodes.Fire, by: ir.Expr | None = None, is_rehearsal: bool = False
+) -> ir.Expr:
+    """Return code that runs the event. Its value is the event, or none if it did not happen.
+
+    The value of a rehearsal is whether the event would be allowed.
+    """
+    earlier = len(scope.effects)
     words = (*STATEMENT_WORDS, *(COMMAND_WORDS if scope.in_command else ()))
     event = event_named(scope, node.event, *words)
     if event and event.key in BUILT_IN_EVENTS:
@@ -85,10 +91,15 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
         slot = event.role("by")
         if slot is None or slot in given:
             problem = "is already done `by` someone" if slot else "is not done `by` anyone"
-            hint = "The creature before `passes` or `fails` fills the event's `by` role."
+            verbs = "`can` or `cannot`" if is_rehearsal else "`passes` or `fails`"
+            hint = f"The creature before {verbs} fills the event's `by` role."
             return scope.report(node.span, f"`{event.name}` {problem}.", hint)
         given[slot] = convert(scope, by, slot.type, node.span)
     arguments = [given.get(slot) or _omitted(scope, event, slot, node.span) for slot in event.roles]
+    for effect, span in scope.effects[earlier:] if is_rehearsal else ():
+        scope.report(
+            span, f"A test with `can` cannot {effect}.", "Work this out first, with `let`."
+        )
     scope.does(FIRES, node.span)
     scope.checker.leads_to.setdefault(scope.cause, set()).add(event.key)
     scope.checker.fired.setdefault(event.key, []).append([each.type for each in arguments])
@@ -96,6 +107,9 @@ def fire(scope: Scope, node: nodes.Fire, by: ir.Expr | None = None) -> ir.Expr:
     of = Type("event", event.key)
     function, named = ("perform", [constant(event.key)]) if event.owners else (event.function, [])
     doer = event.role("by")
+    if is_rehearsal and doer:
+        call = constant(function), constant(len(named) + doer.index - 1), *named, *arguments
+        return scope.call(YES_NO, "is_allowed", *call, span=node.span)
     if event.is_action and not (scope.directs or scope.in_choice):
         # An action fired after the event is a reaction. Before it, only another creature's is.
         follows = scope.event is None or scope.stage == "on"
@@ -181,13 +195,15 @@ def _omitted(scope: Scope, event: EventDef, slot: SlotDef, span: Span) -> ir.Exp
 
 def attempt(scope: Scope, node: nodes.Attempt) -> ir.Expr:
     subject = creature_in_play(scope, node.subject)
-    outcome = fire(scope, node.event, subject)
-    if outcome is ir.MISTAKE:
+    outcome = fire(scope, node.event, subject, is_rehearsal=node.verb in ("can", "cannot"))
+    if outcome is ir.MISTAKE or node.verb == "can":
         return outcome
+    if node.verb == "cannot":
+        return ir.Not(YES_NO, outcome)
     event = scope.ruleset.events[outcome.type.name]
     passed = members.event_member(scope, outcome, event, nodes.Name(node.span, "passed"))
     if passed is None:
         hint = "Give the event a line such as `define passed = roll >= needed`."
         return scope.report(node.event.event.span, f"`{event.name}` has no `passed`.", hint)
     passed = convert(scope, passed, YES_NO, node.span)
-    return passed if node.passes else ir.Not(YES_NO, passed)
+    return passed if node.verb == "passes" else ir.Not(YES_NO, passed)

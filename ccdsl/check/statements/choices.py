@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ccdsl.check.conversions import widened
-from ccdsl.check.expressions import inference, lists
+from ccdsl.check.expressions import firing, inference, lists
 from ccdsl.check.scope import ASKS, Checker, Scope, constant
 from ccdsl.check.statements import assignments, blocks
 from ccdsl.model import ir
-from ccdsl.model.ruleset import ChoiceDef
-from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional
+from ccdsl.model.ruleset import SEVERAL, ChoiceDef
+from ccdsl.model.types import CREATURE, NUMBER, UNKNOWN, YES_NO, Type, list_of, map_of, optional
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
@@ -21,14 +21,25 @@ def _declare(scope: Scope, name: nodes.Name, form: str, of: Type) -> ir.Expr:
     return constant(name.key)
 
 
-def _when_taken(scope: Scope, taken: ir.Expr, node: nodes.May | nodes.Offer) -> ir.Code:
+def _chooser(scope: Scope, node: nodes.Expr | None) -> tuple[ir.Expr, ir.Code]:
+    """Return who decides, and any code that works it out."""
+    if node is None:
+        return scope.actor(), []
+    who = firing.require_in_play(scope, inference.check(scope, node, optional(CREATURE)), node.span)
+    held = scope.temporary(who.type)
+    return held, [ir.Store(node.span, held, who)]
+
+
+def _when_taken(
+    scope: Scope, taken: ir.Expr, chooser: ir.Expr, node: nodes.May | nodes.Offer
+) -> ir.Code:
     spend = (ir.Do(node.span, scope.spend_once),) if scope.spend_once else ()
     is_nested, scope.in_choice = scope.in_choice, True
     body = (*spend, *blocks.block(scope, node.body))
     scope.in_choice = is_nested
     if node.body and not (is_nested or scope.directs):
         # A global `on` rule has no owner, so its choice is never part of the actor's own command.
-        who = None if scope.shape is None and scope.stage == "on" else scope.actor()
+        who = None if scope.shape is None and scope.stage == "on" else chooser
         body = scope.reaction(node.span, body, who, choice=node.name.key)
     return [ir.If(node.span, ((taken, body),))]
 
@@ -37,13 +48,15 @@ def may(scope: Scope, node: nodes.May) -> ir.Code:
     name = _declare(scope, node.name, "may", YES_NO)
     question = inference.spoken(scope, node.question)
     default = inference.check(scope, node.default, YES_NO)
-    taken = scope.call(YES_NO, "may", name, question, default, scope.actor(), span=node.name.span)
-    return _when_taken(scope, taken, node)
+    who, code = _chooser(scope, node.chooser)
+    taken = scope.call(YES_NO, "may", name, question, default, who, span=node.name.span)
+    return code + _when_taken(scope, taken, who, node)
 
 
 def offer(scope: Scope, node: nodes.Offer) -> ir.Code:
     name = _declare(scope, node.name, "offer", YES_NO)
-    return _when_taken(scope, ir.Call(YES_NO, "offer", (name, scope.actor())), node)
+    who, code = _chooser(scope, node.chooser)
+    return code + _when_taken(scope, ir.Call(YES_NO, "offer", (name, who)), who, node)
 
 
 def choose(scope: Scope, node: nodes.Choose) -> ir.Code:
@@ -53,12 +66,13 @@ def choose(scope: Scope, node: nodes.Choose) -> ir.Code:
     if node.verb == "allot":
         lists.require_key(scope, item, node.options.span)
     form = "choose many" if node.verb == "choose" and node.count else node.verb
-    types = {"choose": optional(item), "choose many": list_of(item), "allot": map_of(NUMBER, item)}
+    types = {"choose": optional(item), "allot": map_of(NUMBER, item)}
     name = _declare(scope, node.name, form, item)
     question = inference.spoken(scope, node.question) if node.question else constant("")
-    arguments = constant(form), name, question, options, count, scope.actor()
-    chosen = scope.call(types[form], "choose", *arguments, span=node.span)
-    return assignments.bind(scope, node.name, chosen, node.span)
+    who, code = _chooser(scope, node.chooser)
+    arguments = constant(form), name, question, options, count, who
+    chosen = scope.call(types.get(form, list_of(item)), "choose", *arguments, span=node.span)
+    return code + assignments.bind(scope, node.name, chosen, node.span)
 
 
 def _declared(checker: Checker, key: str) -> list[ChoiceDef]:
@@ -96,13 +110,16 @@ def _answer(scope: Scope, answer: nodes.Answer) -> ir.Expr:
 
 def _read_as(scope: Scope, answer: nodes.Answer, choice: ChoiceDef) -> ir.Expr:
     value, name = answer.value, answer.name.text
+    is_none = value is False or (isinstance(value, nodes.Var) and value.name.key == "none")
+    if is_none and choice.form == "choose up to":
+        return constant(())
     if isinstance(value, bool):
         if choice.type == YES_NO:
             return constant(value)
         return scope.report(answer.span, f"`{name}` needs an answer.", f"Write `{name}: …`.")
     if choice.form == "allot":
         return inference.check(scope, value, map_of(NUMBER, choice.type))
-    if choice.form != "choose many":
+    if choice.form not in SEVERAL:
         return inference.check(scope, value, choice.type)
     return lists.one_or_many(scope, value, list_of(choice.type))
 

@@ -12,7 +12,8 @@ from ccdsl.engine.things import Thing
 from ccdsl.engine.values.collections import position
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Refusal, refusal
-from ccdsl.names import listing, suggest
+from ccdsl.model.ruleset import SEVERAL
+from ccdsl.names import counted, listing, suggest
 
 
 def direction(game: Game) -> Direction:
@@ -83,6 +84,8 @@ def _answer(game: Game, question: Question) -> object:
 
 
 def _is_forced(question: Question) -> bool:
+    if question.form == "choose up to":
+        return question.count == 0
     spare = len(question.options) - (question.count if question.form == "choose many" else 1)
     return spare <= 0 or question.count == 0
 
@@ -122,7 +125,7 @@ def choose(
     game.spend_steps(len(options))
     count = 1 if count is None else max(operator.index(count), 0)
     default: object = options[0] if options else None
-    if form == "choose many":
+    if form in SEVERAL:
         count = min(count, len(options))
         default = options[:count]
     elif form == "allot":
@@ -150,8 +153,11 @@ def accepted(question: Question, answer: object) -> object:
         return answer
     if question.form == "choose" and not isinstance(answer, dict):
         return option(answer)
-    if question.form == "choose many" and isinstance(answer, tuple):
-        if len(answer) != count:
+    if question.form in SEVERAL and isinstance(answer, tuple):
+        if question.form == "choose up to" and len(answer) > count:
+            message = f"`{name}` takes at most {counted(count, 'pick')}, not {len(answer)}."
+            raise refusal(message, f"Pick {count} or fewer.")
+        if question.form == "choose many" and len(answer) != count:
             raise refusal(f"`{name}` takes {count} picks, not {len(answer)}.", f"Pick {count}.")
         return tuple(map(option, answer))
     if question.form == "allot" and isinstance(answer, dict):

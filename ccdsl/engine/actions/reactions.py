@@ -48,10 +48,20 @@ def take_back(game: Game, start: Checkpoint) -> None:
 @operation(Effect.READS)
 def begin_reaction(game: Game, who: Thing | None, event: Event | None) -> Reaction | None:
     """Save a checkpoint. Return none for the command's own doer, who is not reacting."""
-    if who is not None and who is game.doer:
-        return None
+    return None if who is not None and who is game.doer else mark(game, who, event)
+
+
+def mark(game: Game, who: Thing | None, event: Event | None) -> Reaction:
     events = [(each, each[:]) for each in (event, *game.running.values()) if each]
     return Reaction(who, checkpoint(game), events, dict(game.action_steps))
+
+
+def restore(game: Game, reaction: Reaction) -> None:
+    take_back(game, reaction.start)
+    for event, values in reaction.events:
+        event[:] = values
+    game.action_steps.clear()
+    game.action_steps.update(reaction.action_steps)
 
 
 @operation(Effect.ALL)
@@ -74,11 +84,7 @@ def abandon(
         return
     if may_refuse and cause.depth == game.depth:
         raise cause
-    take_back(game, reaction.start)
-    for event, values in reaction.events:
-        event[:] = values
-    game.action_steps.clear()
-    game.action_steps.update(reaction.action_steps)
+    restore(game, reaction)
     if choice and game.direction:
         game.direction.chosen.discard(choice)
     game.record("forbidden", reason=cause.diagnostics[0].message)

@@ -124,10 +124,6 @@ def is_not_kind(span: Span, operand: n.Expr, kind: n.Name) -> n.Not:
     return n.Not(span, n.Is(span, operand, kind))
 
 
-def attempt(span: Span, subject: n.Expr, outcome: str, event: n.Fire) -> n.Attempt:
-    return n.Attempt(span, subject, outcome == "passes", event)
-
-
 def dice(span: Span, word: Token) -> n.Dice:
     return counted_dice(span, None, word)
 
