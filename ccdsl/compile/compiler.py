@@ -12,6 +12,7 @@ from ccdsl.compile.emitter.functions import emit_function
 from ccdsl.compile.passes.fast_paths import FastPaths
 from ccdsl.compile.passes.inlining import Inliner
 from ccdsl.compile.passes.narration import Silencer
+from ccdsl.compile.passes.parts import mark_parts
 from ccdsl.compile.passes.sums import check_sums
 from ccdsl.compile.units import Unit, Variant, fresh_file_name
 from ccdsl.model import ir
@@ -28,7 +29,8 @@ def passes_for(
     """Return the passes in order. All but `check_sums` only make the code faster."""
     known = {each.name: each for each in functions if isinstance(each, ir.Function)}
     silencing = [] if variant == "traced" else [Silencer(ruleset, known)]
-    return [Inliner(known), check_sums, *silencing, FastPaths(ruleset)]
+    marking = [mark_parts] if variant in ("plain", "silent") else []
+    return [Inliner(known), check_sums, *silencing, *marking, FastPaths(ruleset)]
 
 
 def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:

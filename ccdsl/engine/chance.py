@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -36,6 +36,10 @@ class Chance:
 
     def decide(self, question: Question) -> object:
         return question.default
+
+    def in_parts(self, site: Hashable, items: Iterable[object]) -> Iterable[object]:
+        """Feed a loop whose passes leave nothing but the game changed, so may be tried again."""
+        return items
 
     def queue(self, faces: Sequence[int]) -> None:
         raise refusal("Dice cannot be queued here.", "Leave out the `dice` command.")

@@ -8,6 +8,7 @@ from __future__ import annotations
 from ccdsl.dice import Roll
 
 EXACT = 1_200_000
+LAZY_STEP = 4
 _SAMPLING = 600_000
 _FEWEST_SAMPLES, _MOST_SAMPLES = 2, 20_000
 _MOST_SIDES_IN_BULK = 255

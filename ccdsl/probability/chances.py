@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from ccdsl import dice
@@ -12,6 +13,7 @@ from ccdsl.engine.chance import Chance, Question
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.texts import wording
 from ccdsl.probability.explorer import Explorer
+from ccdsl.probability.merging import Merger
 
 
 class Unattended(Chance):
@@ -51,6 +53,10 @@ class Explored(Unattended):
     def __init__(self, explorer: Explorer) -> None:
         super().__init__()
         self.explorer = explorer
+        self.merger: Merger | None = None
+
+    def in_parts(self, site: Hashable, items: Iterable[object]) -> Iterable[object]:
+        return self.merger.in_parts(site, items) if self.merger else items
 
     def roll(self, formula: dice.Formula, roller: Thing | None) -> Any:
         return self.explorer.roll(formula)

@@ -2,6 +2,7 @@
 
 The exact method takes one command at a time. From each state that the game may be in, it follows
 every path through the command, and then merges paths that end in equal states (`situations`).
+Paths also merge inside a command, after each of its parts (`merging`).
 """
 
 from __future__ import annotations
@@ -26,15 +27,17 @@ from ccdsl.limits import MAX_STEPS
 from ccdsl.probability import budgets
 from ccdsl.probability.chances import Diceless, DiceWanted, Explored, Sampled, Unattended
 from ccdsl.probability.explorer import Explorer
-from ccdsl.probability.lazy import Lazy
+from ccdsl.probability.lazy import Lazy, LazyFlag
+from ccdsl.probability.merging import Merger, Sites
+from ccdsl.probability.path_search import Unmergeable
 from ccdsl.probability.situations import Ending, Situation, merged
-from ccdsl.probability.snapshots import Origin, Snapshot
+from ccdsl.probability.snapshots import Origin, Snapshot, overwritten
 from ccdsl.probability.workbench import Runnable, Workbench
 from ccdsl.syntax import nodes
 
 REFUSED = "refused"  # The outcome of a value that cannot be worked out.
 
-_LAZY_STEP_COST, _STEP_COST, _COMMAND_COST = 4, 2, 12
+_STEP_COST, _COMMAND_COST = 2, 12
 
 
 class Stage(NamedTuple):
@@ -69,14 +72,30 @@ def find_odds(bench: Workbench, stages: Sequence[Stage]) -> Findings:
     try:
         # One plain run finds an endless loop before the whole budget is spent on following it.
         _Sampling(bench, stages, Sampled(0)).play_once()
-        explorer = Explorer(budgets.EXACT)
+        sites = Sites()
         with suppress(TooLarge):
-            with suppress(FacesNeeded):
-                return _Exact(bench, stages, explorer).findings(keeps_faces=False)
-            return _Exact(bench, stages, explorer).findings(keeps_faces=True)
+            return _exact_findings(bench, stages, sites)
+        if sites.merged:  # Merging can cost more than it saves, if a part reads many rolls.
+            with suppress(TooLarge):
+                return _exact_findings(bench, stages, None)
         return _Sampling(bench, stages, Sampled(0)).findings()
     finally:
         bench.game.rollback(0)
+
+
+def _exact_findings(bench: Workbench, stages: Sequence[Stage], sites: Sites | None) -> Findings:
+    """Start again whenever a rule turns out to need something that was merged away."""
+    explorer, keeps_faces = Explorer(budgets.EXACT), False
+    while True:
+        try:
+            return _Exact(bench, stages, explorer).findings(keeps_faces, sites)
+        except FacesNeeded:
+            if keeps_faces:
+                raise
+            keeps_faces = True
+        except Unmergeable as reason:
+            assert sites
+            sites.barred.add(reason.site)
 
 
 def _raise_unless_refused(error: Error) -> None:
@@ -109,6 +128,7 @@ class _StageRunner:
         for place, node in enumerate(stage.values, 1):
             mark = len(self.game.journal)
             value = self._attempt(node, (number, place), setbacks)
+            value = bool(value) if isinstance(value, LazyFlag) else value
             is_plain = value is None or isinstance(value, int | Lazy)
             values.append(value if is_plain else wording(value))
             self.game.rollback(mark)
@@ -137,10 +157,10 @@ class _StageRunner:
 
 class _Exact(_StageRunner):
     def __init__(self, bench: Workbench, stages: Sequence[Stage], explorer: Explorer) -> None:
-        super().__init__(bench, stages, Explored(explorer))
-        self.explorer = explorer
+        self.explorer, self.explored = explorer, Explored(explorer)
+        super().__init__(bench, stages, self.explored)
 
-    def findings(self, keeps_faces: bool) -> Findings:
+    def findings(self, keeps_faces: bool, sites: Sites | None) -> Findings:
         """Run the first commands only once if they roll nothing, and explore from there."""
         game, first = self.game, 0
         while (
@@ -153,6 +173,8 @@ class _Exact(_StageRunner):
         names_timers = any(isinstance(command, nodes.EndTimer) for command in commands)
         last_id, last_timer = IDS.of(game.world), TIMER_COUNT.of(game.world)
         self.origin = Origin(last_id, last_timer, keeps_faces, names_timers)
+        if sites:
+            self.explored.merger = Merger(game, self.explorer, self.origin, sites)
         fixed = game.journal[:]
         game.journal.clear()
         try:
@@ -203,11 +225,11 @@ class _Exact(_StageRunner):
         self.game.rollback(mark)
         self.steps = 0
         values, setbacks = self.play(number)
-        self.explorer.work.spend(self.steps * _LAZY_STEP_COST + _COMMAND_COST * (1 + len(values)))
+        self.explorer.work.spend(self.steps * budgets.LAZY_STEP + _COMMAND_COST * (1 + len(values)))
         if number == len(self.stages) - 1:
             return values, setbacks, None
         self.explorer.work.spend(30 + len(self.game.journal) * 3)
-        return values, setbacks, Snapshot(self.game, self.origin)
+        return values, setbacks, Snapshot(self.game, self.origin, overwritten(self.game, 0))
 
 
 class _Sampling(_StageRunner):

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from ccdsl.engine.values.texts import wording
 from ccdsl.probability.lazy_world import Function, Operation, Unknown
 from ccdsl.probability.path_search import PathSearch
 
@@ -173,6 +174,27 @@ class Lazy:
         if function is operator.pow and (right < 0 or not _is_modest_power(first, second)):
             return function(int(left), int(right))
         return self._apply(function, first, second)
+
+
+class LazyFlag:
+    """A yes or no that depends on dice. The path splits only if something reads it."""
+
+    __slots__ = ("number",)
+
+    def __init__(self, number: Lazy) -> None:
+        self.number = number
+
+    def __bool__(self) -> bool:
+        return bool(self.number)
+
+    def __eq__(self, other: object) -> bool:
+        return other is not None and bool(self) == other
+
+    def __hash__(self) -> int:
+        return hash(bool(self))
+
+    def __str__(self) -> str:
+        return wording(bool(self))
 
 
 _NUMBERS = (Lazy, int, Fraction, float)

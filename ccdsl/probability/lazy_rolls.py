@@ -55,7 +55,7 @@ class Total(Unknown):
 
     def __init__(self, serial: int, formula: Formula) -> None:
         self.odds = _odds(formula)
-        self.formula = formula
+        self.serial, self.formula = serial, formula
         self.low, self.high = min(self.odds.ways), max(self.odds.ways)
         self.is_cut = sum(self.odds.ways.values()) != self.odds.total
         self.tape = _FirstTape(self)
@@ -67,7 +67,7 @@ class Total(Unknown):
 
 class _FirstTape(Unknown):
     def __init__(self, total: Total) -> None:
-        self.total = total
+        self.total, self.serial = total, total.serial
         self._tapes: dict[int, Weights] = {}
 
     def place(self, world: World) -> None:
@@ -102,7 +102,7 @@ class _Extreme(Unknown):
 
     def __init__(self, total: Total, which: str) -> None:
         assert total.formula.plain
-        self._total = total
+        self._total, self.serial = total, total.serial
         self._count, sides, _, self._offset = total.formula.plain
         faces = faces_of(sides)
         self.low, self.high = faces[0], faces[-1]
@@ -160,7 +160,7 @@ class _NextTape(Unknown):
     def __init__(self, serial: int, tape: Unknown, formula: Formula, which: str) -> None:
         self._tape, self._formula, self._which = tape, formula, which
         self._found: dict[Tape, Weights] = {}
-        self.depth = tape.depth + 1
+        self.depth, self.serial, self.sources = tape.depth + 1, serial, (tape,)
 
     def place(self, world: World) -> None:
         def following(tape: Tape) -> Weights:

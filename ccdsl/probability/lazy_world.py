@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from ccdsl.dice.weights import Weights, Work, added, paired
 
 Row = tuple[Hashable, ...]
+Cases = dict[Hashable, dict[Row, int]]
 Function = Callable[[Any, Any], Hashable]
 
 
@@ -23,12 +24,22 @@ class Unknown:
     """A value that depends on dice. It is the same object on every path that reaches it."""
 
     depth = 0
+    serial = 0  # The number of the latest roll that it depends on.
+    sources: tuple[Unknown, ...] = ()
     # Bounds over all paths, so they may be wider than on the present one.
     low: float = -math.inf
     high: float = math.inf
 
     def place(self, world: World) -> None:
         """Add this unknown's column to the world."""
+        raise NotImplementedError
+
+
+class Cover(Unknown):
+    """An unknown behind which the tables that it was worked out from can be hidden."""
+
+    def explain(self, world: World, cases: Cases) -> list[Unknown]:
+        """Weigh the hidden rows that give each value in `cases`, and return their columns."""
         raise NotImplementedError
 
 
@@ -42,6 +53,10 @@ class Table(NamedTuple):
             ways[value] = ways.get(value, 0) + weight
         return Weights(ways, sum(self.weights))
 
+    def rows(self, unknowns: Sequence[Unknown]) -> Iterable[Row]:
+        columns = [self.columns[each] for each in unknowns]
+        return zip(*columns, strict=True) if columns else [()] * len(self.weights)
+
     def rows_by(self, unknown: Unknown) -> dict[Hashable, list[tuple[Row, int]]]:
         groups: dict[Hashable, list[tuple[Row, int]]] = {}
         rows = zip(zip(*self.columns.values(), strict=True), self.weights, strict=True)
@@ -50,12 +65,14 @@ class Table(NamedTuple):
         return groups
 
 
-class Operation(Unknown):
+class Operation(Cover):
     """A function of two operands, of which one may be known."""
 
     def __init__(self, function: Function, left: Any, right: Any) -> None:
         self.function, self.left, self.right = function, left, right
-        self.depth = 1 + max(getattr(left, "depth", 0), getattr(right, "depth", 0))
+        self.sources = tuple([each for each in (left, right) if isinstance(each, Unknown)])
+        self.depth = 1 + max([each.depth for each in self.sources])
+        self.serial = max([each.serial for each in self.sources])
 
     def place(self, world: World) -> None:
         function, left, right = self.function, self.left, self.right
@@ -82,6 +99,20 @@ class Operation(Unknown):
         world.begin(self, odds)
         world.hidden.update(dict.fromkeys([*first.columns, *second.columns], self))
 
+    def explain(self, world: World, cases: Cases) -> list[Unknown]:
+        first, second = world.tables[self.left], world.tables[self.right]
+        lefts, rights = first.rows_by(self.left), second.rows_by(self.right)
+        world.work.spend(len(lefts) * len(rights) * 0.3)
+        for left, left_rows in lefts.items():
+            for right, right_rows in rights.items():
+                case = cases.get(self.function(left, right))
+                if case is not None:
+                    world.work.spend(1 + len(left_rows) * len(right_rows) * 0.4)
+                    for row, weight in left_rows:
+                        for other, other_weight in right_rows:
+                            case[row + other] = weight * other_weight
+        return [*first.columns, *second.columns]
+
 
 class World:
     """Tables are never changed, only replaced, so a copy of the world is cheap."""
@@ -89,7 +120,7 @@ class World:
     def __init__(self, work: Work) -> None:
         self.work = work
         self.tables: dict[Unknown, Table] = {}
-        self.hidden: dict[Unknown, Operation] = {}
+        self.hidden: dict[Unknown, Cover] = {}
         # The share of the path's chance not lost to cut-off tails since the last reset.
         self.resolved: Fraction | int = 1
 
@@ -162,22 +193,27 @@ class World:
         columns.update(zip(names, zip(*found, strict=True), strict=True))
         self.store(Table(columns, weights))
 
-    def _uncover(self, cover: Operation) -> None:
-        first, second = self.tables[cover.left], self.tables[cover.right]
-        lefts, rights = first.rows_by(cover.left), second.rows_by(cover.right)
-        self.work.spend(len(lefts) * len(rights) * 0.3)
-        cases: dict[Hashable, dict[Row, int]] = {
-            value: {} for value in self.tables[cover].columns[cover]
-        }
-        for left, left_rows in lefts.items():
-            for right, right_rows in rights.items():
-                case = cases.get(cover.function(left, right))
-                if case is not None:
-                    self.work.spend(1 + len(left_rows) * len(right_rows) * 0.4)
-                    for row, weight in left_rows:
-                        for other, other_weight in right_rows:
-                            case[row + other] = weight * other_weight
-        details = [*first.columns, *second.columns]
+    def joined(self, unknowns: Sequence[Unknown]) -> Table:
+        """Find or make one table that has a column for each of these."""
+        for unknown in [*unknowns, *unknowns]:  # Working one out may hide an earlier one.
+            self.table(unknown)
+        tables = {id(self.tables[each]): self.tables[each] for each in unknowns}
+        joined, *others = tables.values() or [Table({}, [1])]
+        for other in others:
+            size, other_size = len(joined.weights), len(other.weights)
+            self.work.require(size * other_size)
+            columns: dict[Unknown, Sequence[Hashable]] = {
+                key: [value for value in column for _ in range(other_size)]
+                for key, column in joined.columns.items()
+            }
+            columns.update({key: [*column] * size for key, column in other.columns.items()})
+            joined = Table(columns, [a * b for a in joined.weights for b in other.weights])
+            self.store(joined)
+        return joined
+
+    def _uncover(self, cover: Cover) -> None:
+        cases: Cases = {value: {} for value in self.tables[cover].columns[cover]}
+        details = cover.explain(self, cases)
         for detail in details:
             del self.hidden[detail]
         self.refine([cover], details, lambda value: whole(cases[value]))

@@ -3,13 +3,16 @@
 The function runs once for each path. When it asks about an unknown that has several possible
 answers, one is taken and the others are noted in the trail. The next run replays the trail up to
 the last step with an answer left, and takes that one. `World` keeps the odds, given the answers.
+
+A part of the function can have a search of its own, on the end of the same trail. Its steps are
+then replaced by one that holds their summary (see `merging`).
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ccdsl.dice.weights import Weights, Work
 from ccdsl.probability.lazy_world import Function, Negligible, Unknown, World
@@ -22,6 +25,7 @@ _PATH_COST = 60
 # A path that has split this often and is this unlikely is taken for an endless loop's tail.
 _MANY_SPLITS = 40
 _NEGLIGIBLE = Fraction(1, 10**18)
+PART = Unknown()  # What the step at the start of a part is about.
 
 
 class _Step:
@@ -37,6 +41,33 @@ class _Step:
         self.others: list[Branch] = []
 
 
+class Unmergeable(Exception):
+    """The search must start again, without merging the paths through the part at this site."""
+
+    def __init__(self, site: Hashable) -> None:
+        self.site = site
+
+
+class Part(NamedTuple):
+    """How the search stood at the start of a part."""
+
+    site: Hashable
+    position: int
+    serial: int
+    splits: int
+    weight: Fraction
+    unresolved: Fraction
+    world: World
+
+
+class InnerPath(NamedTuple):
+    """A path through a part, with its chance once the part has been reached."""
+
+    chance: Fraction
+    world: World
+    steps: list[_Step]
+
+
 class PathSearch:
     """`budget` is in rough microseconds, and is shared by all calls of `paths`.
 
@@ -48,6 +79,8 @@ class PathSearch:
         self.unresolved = Fraction(0)
         self._unknowns: dict[tuple[Hashable, ...], Unknown] = {}
         self._trail: list[_Step] = []
+        self._open_parts: list[Part] = []
+        self._script: list[_Step] = []  # Steps to repeat before the trail's, the next one last.
         self._world = World(self.work)
         self._weight = Fraction(1)
         self._position = self._serial = self._splits = 0
@@ -63,6 +96,7 @@ class PathSearch:
         self._world = World(self.work)
         trail = self._trail
         trail.clear()
+        self._open_parts, self._script = [], []
         while True:
             self.work.spend(_PATH_COST + len(trail) * 2)
             self._position = self._serial = 0
@@ -70,16 +104,68 @@ class PathSearch:
             try:
                 result = run()
             except Negligible:
+                self._check_parts(None)
                 self.unresolved += self._weight
             else:
+                self._check_parts(None)
                 self._running = False
                 if self._position < len(trail):
                     raise _unrepeatable()
                 yield self._weight, result
-            while trail and not trail[-1].others:
-                trail.pop()
-            if not trail:
+            if not self._backtrack(0):
                 return
+
+    def recall_part(self) -> tuple[bool, Any]:
+        """Tell whether the part that begins here has been searched, and give its summary."""
+        step = self._replayed(PART)
+        return (True, step.answer) if step else (False, None)
+
+    def open_part(self, site: Hashable) -> Part:
+        self._record(_Step(PART))
+        counts = self._position, self._serial, self._splits
+        part = Part(site, *counts, self._weight, self.unresolved, self._world.copy())
+        self._open_parts.append(part)
+        return part
+
+    def close_if_straight(self, part: Part) -> bool:
+        """Leave a part's steps in the trail if nothing in it has split the path."""
+        self._check_parts(part)
+        if self._splits == part.splits:
+            self._open_parts.pop()
+        return self._splits == part.splits
+
+    def inner_path(self, part: Part) -> InnerPath:
+        steps = [_Step(step.unknown, step.answer) for step in self._trail[part.position :]]
+        self.work.spend(_PATH_COST + len(steps) * 2)
+        return InnerPath(self._weight / part.weight, self._world, steps)
+
+    def rewind(self, part: Part) -> bool:
+        """Go back to the start of a part, and tell whether there is another path through it."""
+        self._position, self._serial = part.position, part.serial
+        if self._backtrack(part.position):
+            return True
+        self._open_parts.pop()
+        self._weight, self._splits, self._world = part.weight, part.splits, part.world
+        self.unresolved = part.unresolved
+        return False
+
+    def keep_summary(self, summary: object) -> None:
+        self._trail[-1].answer = summary
+
+    def repeat(self, path: InnerPath) -> None:
+        """Answer the coming questions as this path did. The odds learn nothing from them."""
+        self._script += reversed(path.steps)
+
+    def _check_parts(self, expected: Part | None) -> None:
+        """A part that is still open was left by an exception, so its paths do not meet again."""
+        if self._open_parts and self._open_parts[-1] is not expected:
+            raise Unmergeable(self._open_parts[-1].site)
+
+    def _backtrack(self, start: int) -> bool:
+        trail = self._trail
+        while len(trail) > start and not trail[-1].others:
+            trail.pop()
+        return len(trail) > start
 
     def weigh(self, unknown: Unknown) -> Weights:
         """Give an unknown's distribution on the present path, without splitting it."""
@@ -154,6 +240,10 @@ class PathSearch:
 
     def _replayed(self, unknown: Unknown) -> _Step | None:
         """Answer from the trail, at no cost, up to the step where this path branches off."""
+        if self._script:
+            if self._script[-1].unknown is not unknown:
+                raise _unrepeatable()
+            return self._script.pop()
         if self._position == len(self._trail):
             return None
         step = self._trail[self._position]

@@ -11,7 +11,7 @@ from ccdsl.dice.faces import Replay
 from ccdsl.engine.bookkeeping import ABSENT, IDS, LIVE, TIMER_COUNT, Timer
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
-from ccdsl.probability.lazy import Lazy
+from ccdsl.probability.lazy import Lazy, LazyFlag
 from ccdsl.probability.lazy_rolls import LazyRoll
 
 Slot = tuple[Thing, str]
@@ -29,6 +29,11 @@ class Origin:
     keeps_timer_numbers: bool
 
 
+def overwritten(game: Game, mark: int) -> dict[Slot, object]:
+    """Return what each slot that has been written since a mark held then."""
+    return {(thing, key): old for thing, key, old in reversed(game.journal[mark:])}
+
+
 class Snapshot:
     """Taken while the path runs, since a lazy number inside a list or a new thing must split it.
 
@@ -36,13 +41,12 @@ class Snapshot:
     timers are numbered in order of creation, and unreachable ones are left out.
     """
 
-    def __init__(self, game: Game, origin: Origin) -> None:
+    def __init__(self, game: Game, origin: Origin, before: dict[Slot, object]) -> None:
         self._origin = origin
         self._created: list[Thing] = []
         self._timers: list[int] = []
         self.writes: dict[Slot, object] = {}
         self.lazy: dict[Slot, Lazy] = {}
-        before = {(thing, key): old for thing, key, old in reversed(game.journal)}
         for slot, old in before.items():
             thing, key = slot
             value = thing.data.get(key, ABSENT)
@@ -74,6 +78,8 @@ class Snapshot:
                 self._created.append(value)
             case Lazy() | dice.Roll():
                 return int(value)
+            case LazyFlag():
+                return bool(value)
             case dice.Amount():
                 return dice.Amount(tuple((label, int(part)) for label, part in value.parts))
             case dict():

@@ -133,14 +133,9 @@ def enumerated(table, question):
     return None, None
 
 
-@settings(max_examples=80, derandomize=True, deadline=None)
-@given(DICE, st.lists(STATEMENTS, min_size=1, max_size=4), st.lists(COMMANDS, max_size=3))
-def test_generated_rules(formula, statements, commands):
-    body = "".join(f"  {line}\n" for line in [f"let r = {formula}", *statements])
-    action = "action act(other: creature, by doer: creature):\n" + re.sub(r"\bme\b", "doer", body)
-    table = Table(Sources().plus(Source("made-up", GAME + action)))
+def compare(rules, text):
+    table = Table(Sources().plus(Source("made-up", GAME + rules)))
     table.run("add Ana: creature\nadd Bo: creature(b: 3)\nstart")
-    text = f"odds {QUESTIONS} after {'; '.join(['act Bo by Ana', *commands])}"
     question = syntax.parse_command(whole(Source("question", text)))
     odds, refused = enumerated(table, question)
     assume(odds)
@@ -152,3 +147,102 @@ def test_generated_rules(formula, statements, commands):
     assert [dict(report.distribution.items()) for report in reports] == odds
     assert [each.chance for each in reports[0].refused] == refused
     assert all(report.distribution.exact for report in reports)
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(DICE, st.lists(STATEMENTS, min_size=1, max_size=4), st.lists(COMMANDS, max_size=3))
+def test_generated_rules(formula, statements, commands):
+    body = "".join(f"  {line}\n" for line in [f"let r = {formula}", *statements])
+    action = "action act(other: creature, by doer: creature):\n" + re.sub(r"\bme\b", "doer", body)
+    compare(action, f"odds {QUESTIONS} after {'; '.join(['act Bo by Ana', *commands])}")
+
+
+# Actions of several parts, whose paths merge.
+PARTS = """
+kind creature:
+  hurt: yes/no = no
+  shaken: yes/no = no
+event flip(target: creature, with power: number):
+  result face = 1d2
+  if face > 1: target.a += power
+event strike(target: creature, by doer: creature, with power: number):
+  let r = 1d2
+  if {}: {}
+  else: {}
+  {}
+action flurry(target: creature, by doer: creature):
+  state tally = 0
+  let power = {}
+  let total = 0
+{}
+  {}
+"""
+PART_NUMBERS = st.sampled_from(["r", "r", "power", "r + power", "target.a", "target.b", "doer.b"])
+PART_TESTS = st.one_of(
+    st.just("r > 1"),
+    st.builds("r {} {}".format, st.sampled_from([">", "==", "<"]), PART_NUMBERS),
+    st.sampled_from(["r > 1 and target.hurt", "r == 1 or target.hurt == doer.shaken"]),
+)
+PART_EFFECTS = st.builds(
+    lambda template, number: template.replace("N", number),
+    st.sampled_from(
+        [
+            "target.b += N",
+            "target.b = max(target.b - (N), 0)",
+            "target.a += N",
+            "doer.b *= N",
+            "target.hurt = yes",
+            "target.hurt = N > 1",
+            "doer.shaken = target.hurt",
+            "target.c = N",
+            "target.notes += [N]",
+            'target.scores["x"] += N',
+            "give Glow(power: N) to target",
+            "take Glow from target",
+            "give Mark to target",
+            "poke target with N",
+            "for each one in [target, doer]: flip one with N",
+            "at end of round: target.a += N",
+            'require N > 1 else "too low"',
+            "if N > 1: cancel action",
+            "flurry.tally += N",
+            'may bold "Bold?" default N > 1: target.a += 1',
+        ]
+    ),
+    PART_NUMBERS,
+)
+STRIKE = "strike target with power"
+SEQUENCES = st.sampled_from(
+    [
+        f"  repeat 3 times: {STRIKE}",
+        f"  {STRIKE}\n  total = target.b\n  {STRIKE}",
+        f"  give Mark to target\n  {STRIKE}\n  {STRIKE}",
+        "  for each one in [target, doer, target]: strike one with power",
+        f"  repeat 3 times:\n    if target.hurt: stop\n    {STRIKE}\n    total += target.a",
+        f"  repeat 2 times:\n    flip target with 1 as toss\n    if toss.face > 1: {STRIKE}",
+        f"  repeat 2 times: flip target with power\n  total = flip.face\n  {STRIKE}",
+    ]
+)
+ENDINGS = st.sampled_from(["doer.a += total + tally", "doer.a = power", "doer.notes += [total]"])
+PART_COMMANDS = st.sampled_from(
+    [
+        "flurry Bo by Ana",
+        "flurry Bo by Ana; next; next",
+        "flurry Ana by Ana choosing bold",
+        "strike Bo by Ana with 1d2; flurry Bo by Ana",
+    ]
+)
+PART_QUESTIONS = (
+    "Ana.a * 100 + Bo.b, Ana.b - Bo.a, Bo.hurt, [Ana.hurt, Ana.shaken] == [yes, no], Bo.c, "
+    'sum Bo.notes + sum Ana.notes, Bo.scores["x"], count Bo.conditions, '
+    "sum (Bo.conditions where it is Mark) by it.size"
+)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.tuples(PART_TESTS, *[PART_EFFECTS] * 3, st.sampled_from(["1d3", "2"]), SEQUENCES, ENDINGS),
+    PART_COMMANDS,
+)
+def test_generated_actions_of_several_parts(pieces, commands):
+    compare(PARTS.format(*pieces), f"odds {PART_QUESTIONS} after {commands}")

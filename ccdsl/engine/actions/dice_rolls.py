@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Hashable, Iterable
 
 from ccdsl.dice import Amount, Formula, Roll, Which, by_parts, pool
 from ccdsl.engine.bookkeeping import REAL_DICE
@@ -70,6 +71,11 @@ def random_few(
         place = roll(game, pool(1, len(left)), roller) if len(left) > 1 else 1
         drawn.append(left.pop(operator.index(place) - 1))
     return tuple(drawn)
+
+
+@operation(Effect.ROLLS)
+def in_parts(game: Game, site: Hashable, items: Iterable[object]) -> Iterable[object]:
+    return game.chance.in_parts(site, items)
 
 
 @operation(Effect.WRITES | Effect.REFUSES)

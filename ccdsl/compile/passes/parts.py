@@ -1,0 +1,101 @@
+"""Mark the parts of a rule after which exact odds may merge equal states.
+
+A part is one pass of a loop that may roll, or one of several statements in a block that set off
+events, which becomes a loop of one pass. The odds explorer runs a part once for each path through
+it, so a part must change nothing but the game: no outer local, no event and no flow of control.
+"""
+
+from collections import Counter
+
+import attrs
+
+from ccdsl.engine.actions.dice_rolls import in_parts
+from ccdsl.engine.actions.performing import perform
+from ccdsl.engine.actions.reactions import react_with
+from ccdsl.engine.operations import OPERATIONS
+from ccdsl.engine.registry import Effect, name_of
+from ccdsl.model import ir
+from ccdsl.model.types import UNKNOWN
+
+_ONE_PASS = ir.Const(UNKNOWN, (None,))
+_FIRING = (name_of(perform), name_of(react_with))
+
+
+def mark_parts(function: ir.AnyFunction) -> ir.AnyFunction:
+    body = _marked_block(function.body, function, False)
+    return attrs.evolve(function, body=body)
+
+
+def _marked_block(body: ir.Block, function: ir.AnyFunction, repeats: bool) -> ir.Block:
+    """`repeats` says that the block is in a loop whose passes are not parts themselves."""
+    firing = [_sets_off_event(node) for node in body] if repeats or len(body) > 1 else []
+    has_several = sum(firing) + repeats > 1
+    marked: ir.Code = []
+    for place, node in enumerate(body):
+        is_leaf = has_several and firing[place] and not any(map(_is_loop, ir.walk(node)))
+        if is_leaf and _is_self_contained((node,), function):
+            marked.append(_fed_in_parts(ir.For(node.span, "one pass", _ONE_PASS, (node,))))
+        else:
+            marked.append(_marked(node, function, repeats))
+    return tuple(marked)
+
+
+def _marked(node: ir.Statement, function: ir.AnyFunction, repeats: bool) -> ir.Statement:
+    match node:
+        case ir.For(body=[ir.For()]):  # The smaller parts are the cheaper to merge.
+            return attrs.evolve(node, body=_marked_block(node.body, function, True))
+        case ir.For() if _may_roll(node.body) and _is_self_contained(node.body, function):
+            return _fed_in_parts(node)
+        case ir.For() | ir.While():
+            return attrs.evolve(node, body=_marked_block(node.body, function, True))
+        case ir.Reaction() | ir.Refused():
+            return attrs.evolve(node, body=_marked_block(node.body, function, repeats))
+        case ir.If():
+            branches = [(test, _marked_block(b, function, repeats)) for test, b in node.branches]
+            return ir.If(
+                node.span, tuple(branches), _marked_block(node.otherwise, function, repeats)
+            )
+    return node
+
+
+def _fed_in_parts(loop: ir.For) -> ir.For:
+    site = ir.Const(UNKNOWN, loop.span)
+    return attrs.evolve(loop, items=ir.Call(loop.items.type, name_of(in_parts), (site, loop.items)))
+
+
+def _is_loop(node: ir.Node) -> bool:
+    return isinstance(node, ir.For | ir.While)
+
+
+def _calls(tree: object) -> set[str]:
+    return {node.function for node in ir.walk(tree) if isinstance(node, ir.Call)}
+
+
+def _sets_off_event(node: ir.Statement) -> bool:
+    return any(name.startswith("event ") or name in _FIRING for name in _calls(node))
+
+
+def _may_roll(body: ir.Block) -> bool:
+    return any(
+        name not in OPERATIONS or Effect.ROLLS in OPERATIONS[name].effects for name in _calls(body)
+    )
+
+
+def _is_self_contained(body: ir.Block, function: ir.AnyFunction) -> bool:
+    stored = set()
+    for node in ir.walk(body):
+        match node:
+            case ir.Stop() | ir.Return() | ir.Modify() | ir.Store(place=ir.Slot()):
+                return False
+            case ir.Slot(pending=True):
+                return False  # Reading it may roll, and the event keeps the result.
+            case ir.Store(place=ir.Local(name=name)):
+                stored.add(name)
+    if not stored:
+        return True
+    outside = _locals(function) - _locals(body)
+    return stored.isdisjoint([*outside, *getattr(function, "parameters", ())])
+
+
+def _locals(tree: object) -> Counter[str]:
+    return Counter(node.name for node in ir.walk(tree) if isinstance(node, ir.Local))
