@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import index
+
 from ccdsl.dice.faces import faces_of
 from ccdsl.dice.formula import (
     Chain,
@@ -15,9 +17,10 @@ from ccdsl.dice.formula import (
     constant,
     extreme,
     labelled,
+    pool,
 )
 from ccdsl.dice.guards import calculate, zero_divisor
-from ccdsl.dice.pool_modifiers import BOUNDING, EXPLODING, REROLLING, SELECTING
+from ccdsl.dice.pool_modifiers import BOUNDING, EXPLODING, REROLLING, SELECTING, Modifier
 
 Bounds = tuple[int, int]
 
@@ -55,6 +58,32 @@ def only_dice(formula: Formula) -> Formula:
         case Extreme():
             sides = [only_dice(side) for side in (formula.left, formula.right) if pools_in(side)]
             return extreme(formula.which, *sides) if len(sides) == 2 else sides[0]
+    return formula
+
+
+def sides_of(formula: Formula) -> int:
+    """Give the size of the first die, or 0 if there is none."""
+    return next((maximum(dice.sides) for dice in pools_in(formula) if dice.sides), 0)
+
+
+def rerolling(formula: Formula, highest: int) -> Formula:
+    """Have each die that shows `highest` or less rolled once more, before its other modifiers."""
+    match formula:
+        case Pool():
+            again = Modifier("ro", index(highest), "<=")
+            return pool(formula.count, formula.sides, (again, *formula.modifiers))
+        case Chain():
+            result = rerolling(formula.operands[0], highest)
+            for symbol, operand in formula.links():
+                result = combine(result, symbol, rerolling(operand, highest))
+            return result
+        case Negated():
+            return -rerolling(formula.operand, highest)
+        case Labelled():
+            return labelled(rerolling(formula.operand, highest), formula.label)
+        case Extreme():
+            left, right = rerolling(formula.left, highest), rerolling(formula.right, highest)
+            return extreme(formula.which, left, right)
     return formula
 
 

@@ -250,6 +250,10 @@ class Phrases:
                     return f"the {which} roll of {only}", TEST
                 case "dice", [only]:
                     return f"just the dice of {only}", TEST
+                case "sides", [only]:
+                    return f"the die size of {only}", TEST
+                case "rerolling", [formula, highest]:
+                    return f"{formula}, with each die of {highest} or less rolled once more", TEST
                 case "whole", [only]:
                     return f"{only} rounded down", TEST
                 case "sorted", [items, *by]:

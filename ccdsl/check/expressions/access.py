@@ -41,7 +41,8 @@ ROLL_PARTS = {"faces": list_of(NUMBER), "natural": NUMBER, "text": TEXT}
 _DICE_FUNCTIONS = ("maximum", "minimum", "dice")
 _VARIABLE = ir.Local | ir.Slot | ir.Shared
 _NUMBER_FUNCTIONS = ("max", "min", "abs", *_DICE_FUNCTIONS)
-FUNCTION_NAMES = (*_NUMBER_FUNCTIONS, "whole", *list_functions.USAGES)
+_YIELDING_FUNCTIONS = ("whole", "sides", "rerolling")
+FUNCTION_NAMES = (*_NUMBER_FUNCTIONS, *_YIELDING_FUNCTIONS, *list_functions.USAGES)
 
 
 def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
@@ -69,6 +70,8 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
             return ir.Call(list_of(owner.type.key or TEXT), "keys", (owner,))
         case "amount" if name.key in (parts := amount_members(owner.type)):
             return ir.Call(parts[name.key], f"{name.key}_of", (owner,))
+        case "dice" if owner.type.name and name.key == "types":
+            return ir.Call(amount_members(owner.type)["types"], "types_of_dice", (owner,))
         case "number" if name.key in ROLL_PARTS and isinstance(owner, _VARIABLE):
             return ir.Call(ROLL_PARTS[name.key], f"{name.key}_of_roll", (owner,))
     hints = {
@@ -214,7 +217,7 @@ def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
     if shape := shape_named(scope, node.name, want):
         return make(scope, shape, node.arguments, node.span)
     if key in FUNCTION_NAMES:  # These yield to a thing of the same name.
-        return (_built_in if key == "whole" else list_functions.call)(scope, node, want)
+        return (_built_in if key in _YIELDING_FUNCTIONS else list_functions.call)(scope, node, want)
     known = [*ruleset.defines, *FUNCTION_NAMES, *(shape.name for shape in ruleset.shapes.values())]
     hint = suggest(node.name.text, known, "Declare it with `define`, or `use` its pack.")
     if key in ruleset.events:
@@ -268,6 +271,8 @@ def _built_in(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
             hint = f"For a list, write `{'highest' if key == 'max' else 'lowest'} LIST`."
             return scope.report(node.span, f"`{key}` needs two or more numbers.", hint)
         return _extreme(scope, key, values, want.required if want else NUMBER)
+    if key == "rerolling":
+        return _rerolling(scope, node, values)
     if len(values) != 1:
         return scope.report(node.span, f"`{key}` needs one value.", f"Write `{key}(…)`.")
     if key == "whole":
@@ -276,11 +281,20 @@ def _built_in(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
     if key == "abs":
         return ir.Call(NUMBER, key, (inference.check(scope, values[0], NUMBER),))
     formula = inference.check(scope, values[0], DICE)
-    if formula.type.name and key != "dice":
+    if formula.type.name and key in ("maximum", "minimum"):
         of = parted("amount", formula.type)
         return scope.call(of, f"{key}_of_parts", formula, span=node.span)
     of = formula.type if key == "dice" else NUMBER
     return scope.call(of, f"{key}_of_dice", formula, span=node.span)
+
+
+def _rerolling(scope: Scope, node: nodes.Call, values: list[nodes.Expr]) -> ir.Expr:
+    if len(values) != 2:
+        hint = "Write `rerolling(2d6, 2)` to roll each 1 or 2 again."
+        return scope.report(node.span, "`rerolling` needs dice and a number.", hint)
+    formula = inference.check(scope, values[0], DICE)
+    highest = inference.check(scope, values[1], NUMBER)
+    return scope.call(formula.type, "rerolling", formula, highest, span=node.span)
 
 
 def _extreme(scope: Scope, key: str, values: list[nodes.Expr], want: Type) -> ir.Expr:

@@ -23,6 +23,11 @@ helpers(
 )
 
 
+@helper()
+def types_of_dice(formula: Formula) -> tuple[str, ...]:
+    return tuple(label for label in dice.types_of(formula) if label)
+
+
 @helper(Effect.REFUSES)
 def typed_dice(formula: Formula, of: Type) -> Formula:
     if problem := unknown_label(dice.types_of(formula), of):

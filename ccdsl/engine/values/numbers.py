@@ -28,6 +28,8 @@ helpers(
     maximum_of_dice=dice.maximum,
     minimum_of_dice=dice.minimum,
     dice_of_dice=dice.only_dice,
+    sides_of_dice=dice.sides_of,
+    rerolling=dice.rerolling,
 )
 
 
