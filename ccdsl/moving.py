@@ -57,7 +57,7 @@ def mover(place: Callable[[Span], Span], fields: Fields) -> Callable[[_T], _T]:
 
 def shifted(span: Span, old: Span, new: Span) -> Span:
     """Return the span's place in `new`, which has the same text as the `old` that it is in."""
-    if span.source is not old.source:
+    if span.source != old.source:
         return span
     shift = new.start - old.start
     return Span(new.source, span.start + shift, span.end + shift)

@@ -73,7 +73,8 @@ def entries_of(packs: Checked) -> Entries:
     ruleset, merged = packs.ruleset, packs.merged
     hooks = {(rule.span, rule.stage): rule for rule in ruleset.all_rules()}
     writer = _Writer(Sentences(Phrases(dict(packs.references)), ruleset, hooks))
-    outlines = shapes.outline_shapes(new_checker(Ruleset()), merged)
+    outliner = shapes.new_outliner(new_checker(Ruleset()), merged)
+    outlines = outliner.outline_all(outliner.declared)
     described: dict[str, Entry] = {}
     for outline in outlines:
         parent = described[outline.parent.id] if outline.parent else None

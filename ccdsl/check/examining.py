@@ -43,6 +43,7 @@ class Checked:
     warnings: list[Diagnostic]
     references: list[tuple[Span, Entry]]
     excused: list[Diagnostic]  # Errors that are tolerated because the text comes from a save.
+    outliner: shapes.Outliner  # With its checker, it lets `revising` carry on from here.
 
 
 def check_packs(sources: Sources) -> Checked:
@@ -56,9 +57,12 @@ def check_packs(sources: Sources) -> Checked:
 def examine(sources: Sources) -> Checked:
     """Check packs together, and return a partial result if they have errors."""
     merged, checker = merge(sources.files), new_checker(Ruleset())
+    outliner = shapes.new_outliner(checker, merged)
     try:
         checker.ruleset.former = former_names(checker, merged, sources.files)
-        _check(checker, merged)
+        outlines = outliner.outline_all(outliner.declared)
+        check_declarations(checker, merged, outlines)
+        conclude(checker, outlines)
     except Error as error:
         checker.diagnostics += error.diagnostics
     rivals = list(rival_rules(checker.functions, sources.files))
@@ -72,12 +76,20 @@ def examine(sources: Sources) -> Checked:
     cautions = [each for each in rivals if each.severity == "warning"]
     cautions = [] if mistakes else in_order(cautions + warnings(checker, merged))
     return Checked(
-        checker.ruleset, checker.functions, merged, mistakes, cautions, checker.references, excused
+        checker.ruleset,
+        checker.functions,
+        merged,
+        mistakes,
+        cautions,
+        checker.references,
+        excused,
+        outliner,
     )
 
 
-def _check(checker: Checker, merged: Merged) -> None:
-    outlines = _declare(checker, merged)
+def check_declarations(checker: Checker, merged: Merged, outlines: list[shapes.Outline]) -> None:
+    """Run the passes that look at one declaration at a time."""
+    _declare(checker, merged, outlines)
     _finish_pending(checker)
     contents.check_contents(checker, outlines)
     _check_rules(checker, merged, outlines)
@@ -85,13 +97,18 @@ def _check(checker: Checker, merged: Merged) -> None:
         _check_tactics(checker, outline)
     choices.require_declared(checker, checker.chosen)
     values.check_reset_events(checker)
+
+
+def conclude(checker: Checker, outlines: list[shapes.Outline]) -> None:
+    """Run the passes that look at the whole ruleset. Only the outlined shapes may be changed."""
+    for outline in outlines:
+        _index_shape(outline.shape)
     _index(checker)
     spending.check_modifiers(checker)
 
 
-def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:
+def _declare(checker: Checker, merged: Merged, outlines: list[shapes.Outline]) -> None:
     ruleset = checker.ruleset
-    outlines = shapes.outline_shapes(checker, merged)
     for declared in merged.each("enum"):
         enum = declared.node
         assert isinstance(enum, nodes.Enum)
@@ -119,7 +136,6 @@ def _declare(checker: Checker, merged: Merged) -> list[shapes.Outline]:
     for fallback in merged.fallbacks:
         scope = Scope(checker, "creature", ruleset.shapes[CREATURE_KIND], stage="define")
         ruleset.fallbacks[fallback.name.key] = values.declare_define(scope, fallback, (ir.THIS,))
-    return outlines
 
 
 def _finish_pending(checker: Checker) -> None:
@@ -201,26 +217,31 @@ def _check_tactics(checker: Checker, outline: shapes.Outline) -> None:
             scope.function(shape.tactics, member.span, (ir.THIS,), body)
 
 
+def _index_shape(shape: Shape) -> None:
+    for rule in shape.rules:
+        if rule.anchor:
+            shape.anchored.setdefault((rule.stage, *rule.anchor), []).append(rule)
+    for key, field in shape.fields.items():
+        for occasion in field.resets_on:
+            shape.resetting.setdefault(occasion, []).append(key)
+
+
 def _index(checker: Checker) -> None:
     ruleset = checker.ruleset
+    ruleset.stages, ruleset.resetting = {}, set()
     ruleset.choices, ruleset.blocks = checker.choices, checker.blocks
     ruleset.tracked_events, ruleset.reassigned = checker.tracked_events, checker.reassigned
     ruleset.uses = frozenset(checker.limited_rules)
     reads = Reads(ruleset, checker.functions)
     ruleset.health_fields, ruleset.unsettled = reads.fields_behind(HEALTH), reads.unsettled_shapes()
-    ruleset.guarded_fields |= ruleset.health_fields  # A simulation watches them.
+    ruleset.guarded_fields = set(ruleset.health_fields)  # A simulation watches them.
     for rule in ruleset.all_rules():
         anchors = {*ruleset.stages.get(rule.stage, ()), *(rule.anchor[1:] if rule.anchor else ())}
         ruleset.stages[rule.stage] = tuple(sorted(anchors))
     for shape in ruleset.shapes.values():
-        for rule in shape.rules:
-            if rule.anchor:
-                shape.anchored.setdefault((rule.stage, *rule.anchor), []).append(rule)
         for key, field in shape.fields.items():
             if field.holds or field.resets or f"change {key}" in ruleset.stages:
                 ruleset.guarded_fields.add(key)
-            for occasion in field.resets_on:
-                shape.resetting.setdefault(occasion, []).append(key)
         ruleset.resetting.update(shape.resetting)
     ruleset.resetting.update(*(shared.resets_on for shared in ruleset.shared.values()))
     field_bounds.index(checker, reads)

@@ -72,6 +72,7 @@ class Checker:
     expected: dict[str, Shape] = attrs.Factory(dict)  # Added earlier in this same command.
     variables: dict[str, Type] = attrs.Factory(dict)
     limited_rules: dict[str, dict[Span, int]] = attrs.Factory(dict)  # Numbered, by their wording.
+    grants: dict[str, list[ir.Expr]] = attrs.Factory(dict)  # By shape.
     is_saved_timer: bool = False  # Whether this is the text of a timer from a save.
     retired: dict[tuple[str, str], list[Shape]] = attrs.Factory(dict)  # By file and name.
     counter: int = 0

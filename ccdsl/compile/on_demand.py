@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from ccdsl.compile.compiler import compile_with, passes_for
+from ccdsl.compile.compiler import Pass, compile_with, passes_for
 from ccdsl.compile.units import Compiled, Unit, Variant
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
@@ -16,13 +16,13 @@ class OnDemand:
     """Serves as a `Unit`. Games that share it also share what it has compiled."""
 
     def __init__(
-        self, functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
+        self, functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant, *last: Pass
     ) -> None:
         self._functions = {
             each.rule.function if isinstance(each, ir.RuleFunction) else each.name: each
             for each in functions
         }
-        self._passes = passes_for(functions, ruleset, variant)
+        self._passes = [*passes_for(functions, ruleset, variant), *last]
         self._ruleset, self._variant = ruleset, variant
         self._units: dict[str, Unit] = {}
 

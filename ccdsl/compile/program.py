@@ -47,8 +47,11 @@ class Program:
 @lru_cache(maxsize=4)
 def checked(sources: Sources) -> Checked:
     from ccdsl.check.examining import check_packs
+    from ccdsl.check.revising import remember
 
-    return check_packs(sources)
+    packs = check_packs(sources)
+    remember(sources, packs)
+    return packs
 
 
 @lru_cache(maxsize=16)
@@ -63,9 +66,14 @@ def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool =
     if is_cached and (stored := cache.load("packs", key)):
         ruleset, unit = pickle.loads(stored)
         return Program(sources, ruleset, unit, variant)
+    from ccdsl.check.revising import revise
     from ccdsl.compile.compiler import compile_unit
     from ccdsl.compile.on_demand import OnDemand
 
+    if variant == "traced" and (revision := revise(sources)):
+        ruleset = revision.moved(revision.checker.ruleset)
+        on_demand = OnDemand(revision.checker.functions, ruleset, variant, revision.moved)
+        return Program(sources, ruleset, on_demand, variant)
     packs = checked(sources)
     if is_edit or (variant == "traced" and not is_cached):
         on_demand = OnDemand(packs.functions, packs.ruleset, variant)

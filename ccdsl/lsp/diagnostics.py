@@ -19,6 +19,10 @@ from ccdsl.table.examples import Example, mistakes_in
 def diagnose(document: Document) -> list[Diagnostic]:
     """Return messages that all have a place in this file."""
     try:
+        if revision := document.revise():
+            examples = revision.outliner.merged.examples
+            found = revision.warnings() + _in_examples(document, revision.moved(examples))
+            return list(_brought_here(document, found))
         checked = document.check()
         found = [*checked.diagnostics, *checked.warnings]
     except Error as error:
@@ -29,10 +33,19 @@ def diagnose(document: Document) -> list[Diagnostic]:
         found = [each for each in found if not (each.span and document.owns(each.span))]
         found += _unread_commands(whole(document.source), checked.ruleset)
     elif not checked.diagnostics:
-        for file, example in checked.merged.examples:
-            if document.owns(example.span):
-                found += mistakes_in(Example(example, file, document.last_good))
+        found += _in_examples(document, checked.merged.examples)
     return list(_brought_here(document, found))
+
+
+def _in_examples(
+    document: Document, examples: list[tuple[loading.PackFile, nodes.Example]]
+) -> list[Diagnostic]:
+    own = (
+        Example(node, file, document.last_good)
+        for file, node in examples
+        if document.owns(node.span)
+    )
+    return [mistake for example in own for mistake in mistakes_in(example)]
 
 
 def _unread_commands(body: Span, ruleset: Ruleset) -> Iterator[Diagnostic]:

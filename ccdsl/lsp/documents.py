@@ -17,14 +17,21 @@ import attrs
 
 from ccdsl import syntax
 from ccdsl.check.examining import Checked, examine
+from ccdsl.check.revising import Revision, remember, revise
 from ccdsl.errors import Error, Source, Span
 from ccdsl.names import name_key
 from ccdsl.packs import loading, locating
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import indentation, whole
 
-_examined = lru_cache(maxsize=8)(examine)
 _MOST_REPAIRS = 8
+
+
+@lru_cache(maxsize=8)
+def _examined(sources: loading.Sources) -> Checked:
+    checked = examine(sources)
+    remember(sources, checked)
+    return checked
 
 
 @attrs.define
@@ -44,6 +51,10 @@ class Document:
         """Check the text as it stands. A `use` that leads nowhere raises an `Error`."""
         return self._check(_declarations(self.source) if self.is_script else self.source)
 
+    def revise(self) -> Revision | None:
+        """Check a pack quickly, if it has no mistakes and only one thing in it has changed."""
+        return None if self.is_script else revise(self._gather(self.source))
+
     def understand(self, word: Span) -> Checked:
         """Check the lines that can be read, or else go back to the last packs that loaded."""
         source, line = self._legible(), _line_and_block(word)
@@ -55,11 +66,14 @@ class Document:
             return _examined(self.last_good)
 
     def _check(self, source: Source) -> Checked:
+        return _examined(self._gather(source))
+
+    def _gather(self, source: Source) -> loading.Sources:
         unsaved = {**self.unsaved, self.path: source}
         folder = self.path.parent
         is_part = self.path in locating.files_in(folder) and _is_one_pack(folder, unsaved)
         self.last_good = loading.gather(folder if is_part else self.path, unsaved)
-        return _examined(self.last_good)
+        return self.last_good
 
     def declarations(self) -> tuple[nodes.Declaration, ...]:
         return loading.parsed(self._legible())[0]

@@ -46,6 +46,12 @@ def merge(files: tuple[PackFile, ...]) -> Merged:
     return merged
 
 
+def merge_alone(file: PackFile, node: nodes.Thing) -> Merged:
+    merger = _Merger(Merged(), Ledger(()))
+    merger.put(file, node)
+    return merger.merged
+
+
 def _target(node: nodes.Change | nodes.Remove) -> tuple[Key, nodes.Name]:
     if isinstance(node, nodes.Change):
         return key_of(node.declaration), name_of(node.declaration)

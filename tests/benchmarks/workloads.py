@@ -75,7 +75,9 @@ class Homebrew(AtTheTable):
 
     def edit(self):
         self.edits += 1
-        self.path.write_text(f"{self.text}option edits = {self.edits}  # {self.path}\n")
+        old = "creature Beast7:\n  side: monsters\n"
+        lines = f"  state edits = {self.edits}\n" + f"  # {self.path}\n" * self.edits
+        self.path.write_text(self.text.replace(old, old + lines))
 
     def load(self):
         self.table = ccdsl.Table(self.path, seed=1)
@@ -83,7 +85,7 @@ class Homebrew(AtTheTable):
 
     def reload_after_an_edit(self):
         self.edit()
-        self.table.run(f"reload\nexpect edits == {self.edits}")
+        self.table.run(f"reload\nexpect Beast7.edits == {self.edits}")
 
     def type_a_declaration(self):
         self.edits += 1

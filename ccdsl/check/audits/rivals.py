@@ -22,14 +22,14 @@ def rival_rules(
 ) -> Iterator[Diagnostic]:
     """Report rules that surely share a case as mistakes, and those that may as warnings."""
     groups: dict[tuple[object, ...], list[ir.RuleFunction]] = {}
-    file_of = {file.source: file for file in files}
+    file_of = {file.source.name: file for file in files}
     for each in functions:
         if isinstance(each, ir.RuleFunction) and each.rule.stage.startswith(_STAGE):
             rule = each.rule
             groups.setdefault((rule.stage, rule.owner, rule.position), []).append(each)
     ledger = Ledger(files)
     for first, second in (pair for group in groups.values() for pair in combinations(group, 2)):
-        one, other = file_of[first.rule.span.source], file_of[second.rule.span.source]
+        one, other = (file_of[each.rule.span.source.name] for each in (first, second))
         is_related = ledger.sees(one, other) or ledger.sees(other, one)
         agree = _wording(first.rule.span) == _wording(second.rule.span)
         pairs = product(_conditions(first), _conditions(second))

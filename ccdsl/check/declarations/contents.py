@@ -23,7 +23,7 @@ _THINGS = list_of(THING)
 
 def check_contents(checker: Checker, outlines: list[Outline]) -> None:
     """This comes after all fields are checked, since it wraps their starting values."""
-    grants: dict[str, list[ir.Expr]] = {}
+    grants = checker.grants
     for outline in outlines:
         shape, parent = outline.shape, outline.parent
         scope = Scope(checker, shape.name, shape, stage="value", nests=True)

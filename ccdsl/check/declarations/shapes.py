@@ -24,29 +24,21 @@ class Outline:
     shape: Shape
     parent: Shape | None
     members: list[nodes.Member]
+    model: str | None = None  # The key of the thing that it is `like`.
 
 
-def outline_shapes(checker: Checker, merged: Merged) -> list[Outline]:
-    """Declare every kind and thing, parents before children."""
+def new_outliner(checker: Checker, merged: Merged) -> Outliner:
     retired = {key: old for key, (old, _) in merged.retired.items()}
-    builder = _Outliner(checker, merged, merged.declared | retired)
     checker.ruleset.removed = {
         key[1]: f"`{PurePath(place.source.name).name}` removes it, on line {place.line}."
         for key, place in merged.removed.items()
         if key not in merged.declared
     }
-    for key, declared in builder.declared.items():
-        if key[0].startswith(("kind", "thing ")):
-            with checker.within_depth(declared.node.span):
-                builder.outline(key)
-    outlines = [outline for outline in builder.done.values() if outline]
-    for outline in outlines:  # The list grows, as inner things may have their own.
-        outlines += builder.inner_things(outline)
-    return outlines
+    return Outliner(checker, merged, merged.declared | retired)
 
 
 @attrs.define
-class _Outliner:
+class Outliner:
     checker: Checker
     merged: Merged
     declared: dict[Key, Declared]
@@ -54,6 +46,26 @@ class _Outliner:
     started: set[Key] = attrs.Factory(set)
     # By shape: the inner things that it has, with those of its kinds.
     inner: dict[str, dict[Key, nodes.Thing]] = attrs.Factory(dict)
+    bases: set[Key] = attrs.Factory(set)  # What others inherit from, or are `like`.
+
+    def outline_all(self, keys: Iterable[Key]) -> list[Outline]:
+        """Declare these kinds and things, parents before children."""
+        count = len(self.done)
+        for key in keys:
+            if key[0].startswith(("kind", "thing ")):
+                with self.checker.within_depth(self.declared[key].node.span):
+                    self.outline(key)
+        outlines = [outline for outline in list(self.done.values())[count:] if outline]
+        for outline in outlines:  # The list grows, as inner things may have their own.
+            outlines += self.inner_things(outline)
+        return outlines
+
+    def without(self, checker: Checker, fresh: Merged) -> Outliner:
+        """Return a copy that has yet to outline the `fresh` declarations."""
+        declared = self.declared | fresh.declared
+        merged = attrs.evolve(self.merged, declared=self.merged.declared | fresh.declared)
+        done = {key: each for key, each in self.done.items() if key not in fresh.declared}
+        return Outliner(checker, merged, declared, done, set(done), {**self.inner}, {*self.bases})
 
     def outline(self, key: Key) -> Outline | None:
         if key not in self.started:
@@ -77,6 +89,7 @@ class _Outliner:
         if key in self.started and key not in self.done:
             hint = "Base one of them on something else."
             self.checker.report(name.span, f"`{name.text}` ends up based on itself.", hint)
+        self.bases.add(key)
         if found := self.outline(key):
             self.checker.refer(name.span, found.shape)
         return found
@@ -152,7 +165,8 @@ class _Outliner:
                 self.checker.retired.setdefault((file, shape.key), []).append(shape)
         elif not shape.is_kind:
             ruleset.things.setdefault(shape.key, []).append(shape)
-        return Outline(shape, parent.shape if parent else None, members)
+        like = node.like.key if isinstance(node, nodes.Thing) and node.like else None
+        return Outline(shape, parent.shape if parent else None, members, like)
 
     def changed_inner(
         self, change: nodes.Change, known: dict[Key, nodes.Thing], owner: nodes.Name
