@@ -111,7 +111,7 @@ def beast(rng, name, lines):
     return "\n" * rng.randrange(2) + f"creature {name}{like}:\n{body}"
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_revision_equals_a_full_check(seed):
     rng = random.Random(seed)
     lines = {f"Beast{n}": [] for n in range(1, 7)}

@@ -327,7 +327,7 @@ def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) 
             checker.report(name.span, f"`{name.text}` already has another type.", hint)
         checker.refer(name.span, old)
         checker.written.add(name.span)
-        field = attrs.evolve(old, span=node.span, function=None, mirrors=None)
+        field = attrs.evolve(old, span=node.span, constant=None, function=None, mirrors=None)
     if isinstance(node, nodes.State):
         values.declare_resets(checker, field, node)
     field.required = value is None and field.type.tag not in ("list", "map", "optional", "unknown")
