@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ccdsl import dice
 from ccdsl.check.conversions import convert, widened
-from ccdsl.check.expressions import arithmetic, firing, inference, lists
+from ccdsl.check.expressions import arithmetic, firing, inference, lists, lookup
 from ccdsl.check.scope import FIRES, ROLLS, Checker, Scope, constant
 from ccdsl.dice.distribution import distribution
 from ccdsl.errors import Error
@@ -122,6 +122,15 @@ def starting_value(
 ) -> ir.Expr:
     """Check the value that something starts with, and take its type from that if it has none."""
     arithmetic.require_whole(scope, node, entry.type)
+    # In `shield: Shield` the name means the thing, since a field cannot start as itself.
+    if (
+        isinstance(entry, FieldDef)
+        and entry.type.required.tag == "thing"
+        and isinstance(node, nodes.Var)
+        and node.name.key == entry.key
+        and (thing := lookup.named_value(scope, node.name, entry.type))
+    ):
+        return convert(scope, thing, entry.type, node.span)
     if entry.type != UNKNOWN:
         return inference.check(scope, node, entry.type)
     entry.type = guess(node)
