@@ -1,0 +1,96 @@
+"""`ccdsl import`: turns stat blocks, JSON and spreadsheets into a pack."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import attrs
+import click
+
+from ccdsl import syntax
+from ccdsl.cli.output import INPUT, NEW_FILE, json_option, print_json, print_lines
+from ccdsl.errors import Source, mistake, printable
+from ccdsl.importers.importing import MOST_BYTES, Imported, import_rows, import_stat_blocks
+from ccdsl.names import counted, in_quotes
+from ccdsl.packs.locating import SUFFIX, Request, bundled_folder, locate
+from ccdsl.syntax.sources import decoded, with_plain_breaks
+from ccdsl.text_layout import WIDTH, shortened
+from ccdsl.writing import write_whole
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=INPUT)
+@click.option("-o", "--output", required=True, type=NEW_FILE, help="The pack to write.")
+@click.option("--game", metavar="PACK", help="The game that a CSV's rows are for.")
+@click.option("--kind", metavar="KIND", help="The kind of thing that each row is.")
+@click.option("--force", is_flag=True, help="Replace the pack if it is there already.")
+@json_option
+def command(
+    files: tuple[Path, ...],
+    output: Path,
+    game: str | None,
+    kind: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Turn a bestiary or a spreadsheet into a pack.
+
+    Each FILE holds pasted stat blocks or JSON, or with --game and --kind, a CSV. A FILE of -
+    reads standard input.
+    """
+    if output.suffix.lower() != SUFFIX:
+        hint = f"Write `-o {output.stem or 'imported'}{SUFFIX}`."
+        raise mistake(f"A pack's name ends in `{SUFFIX}`, and `{output}` does not.", hint)
+    if os.path.lexists(output) and not force:
+        raise mistake(f"`{output}` is there already.", "Pick another name, or add `--force`.")
+    if game and kind:
+        imported = import_rows(map(_read, files), game, _use(game, output), kind, output)
+    elif game or kind or any(file.suffix.lower() in (".csv", ".tsv") for file in files):
+        raise click.UsageError("A CSV needs both --game and --kind. Other files need neither.")
+    else:
+        imported = import_stat_blocks(map(_read, files), output)
+    write_whole(output, imported.text.encode())
+    if as_json:
+        print_json(
+            {
+                "things": imported.things,
+                "actions": imported.actions,
+                "automated": imported.actions - len(imported.manual),
+                "manual": list(map(attrs.asdict, imported.manual)),
+                "other": [attrs.asdict(e) for e in imported.leftovers if e.section != "action"],
+            }
+        )
+    else:
+        print_lines(map(printable, _report(imported, output)))
+
+
+def _read(file: Path) -> Source:
+    is_piped = str(file) == "-"
+    data = click.get_binary_stream("stdin").read(MOST_BYTES + 1) if is_piped else b""
+    if len(data) > MOST_BYTES or (file.is_file() and file.stat().st_size > MOST_BYTES):
+        message = f"`{file}` is over {MOST_BYTES // 10**6} MB, the most that can be imported."
+        raise mistake(message, "Split it into smaller files.")
+    return with_plain_breaks(decoded(data, "input")) if is_piped else syntax.read_source(file)
+
+
+def _use(game: str, output: Path) -> str:
+    """Return the line by which the new pack finds its game."""
+    found = locate(Request.from_argument(game)).resolve()
+    if found == output.resolve():
+        raise mistake(f"`{output}` is the game itself.", "Give the new pack another name.")
+    if found.is_relative_to(bundled_folder()):
+        return f"use {'.'.join(found.relative_to(bundled_folder()).with_suffix('').parts)}"
+    return f"use {in_quotes(Path(os.path.relpath(found, output.resolve().parent)).as_posix())}"
+
+
+def _report(imported: Imported, output: Path) -> Iterator[str]:
+    yield f"Wrote {counted(imported.things, 'thing')} to {output}."
+    if total := imported.actions:
+        yield f"Actions that are wholly rules: {total - len(imported.manual):,} of {total:,}."
+    if imported.leftovers:
+        yield from ("", "Left to you, as text:")
+    for each in imported.leftovers:
+        yield f"  {each.place}: {', '.join(filter(None, [each.thing, each.part]))}"
+        yield shortened(f"    {' '.join(each.text.split())}", WIDTH)

@@ -1,0 +1,1 @@
+"""Turning stat blocks, JSON and spreadsheets into packs. Start at `importing.py`."""

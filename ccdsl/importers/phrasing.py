@@ -1,0 +1,151 @@
+"""Parsing one sentence of rules text with `phrasing.lark`.
+
+Figures and names are first swapped for placeholders, which leaves the sentence's shape. A bestiary
+has few shapes, so each goes through Lark's Earley parser only once.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import attrs
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from ccdsl.importers.records import ABILITIES, CONDITIONS, CREATURE_TYPES, DAMAGE_TYPES, SIZES
+
+_MOST_WORDS = 80  # Earley's time grows with the cube of the length.
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SILENT = frozenset(("a", "an", "the", "magically", "also", "then", "'s"))
+_SYNONYMS = dict.fromkeys(("be", "are", "become", "becomes"), "is")
+_SYNONYMS |= dict.fromkeys(("he", "she", "her", "his", "him"), "it")
+_SYNONYMS |= {"have": "has", "cannot": "can't", "towards": "toward"}
+_DICE = r"\d{1,3}d[1-9]\d{0,2}(?: ?[+-] ?\d{1,4}(?![\dd]))?"
+_WORD = r"[^\W_]+(?:'t)?|'s|[^\s,.:;()—-]"
+_FIGURE = re.compile(
+    rf"""(?:\d+\ ?\((?P<DICE>{_DICE.replace(" ", "[ ]")})\)|(?P<DICE_>{_DICE.replace(" ", "[ ]")})\b)
+    | (?P<DISTANCE>\d+(?:(?:\ ft\.?)?/\d+)?[ -](?:ft\b\.?|feet|foot)(?:[ -](?:long|wide))?)
+    | (?<![\w-])(?P<BONUS>[+-]\ ?\d{{1,3}})\b
+    | (?:(?P<NUMBER>\d{{1,4}}|{"|".join(_NUMBERS)})
+      | (?P<UNIT>round|minute|hour|day)s?
+      | (?P<ABILITY>{"|".join(ABILITIES)})
+      | (?P<SKILL>perception|stealth|insight|athletics|acrobatics)
+      | (?P<TYPE>{"|".join(DAMAGE_TYPES)})
+      | (?P<CONDITION>{"|".join(CONDITIONS)})
+      | (?P<SIZE>{"|".join(SIZES)})
+      | (?P<KIND>{"|".join(CREATURE_TYPES)})s?
+    )\b
+    | (?P<WORD>{_WORD})""",
+    re.VERBOSE,
+)
+
+
+@attrs.frozen
+class Phrase:
+    """A rule of the grammar with its parts, or a placeholder with what it stood for."""
+
+    kind: str
+    value: str = ""
+    parts: tuple[Phrase, ...] = ()
+
+    def all(self, *kinds: str) -> list[Phrase]:
+        return [part for part in self.parts if part.kind in kinds]
+
+    def values(self, *kinds: str) -> list[str]:
+        return [part.value for part in self.all(*kinds)]
+
+    def get(self, *kinds: str) -> str:
+        return next(iter(self.values(*kinds)), "")
+
+    def has(self, *kinds: str) -> bool:
+        return bool(self.all(*kinds))
+
+
+def sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!])\s+(?=[A-Z])|\s*\n\s*|\s+(?=(?:Hit|Failure|Success):)", text)
+
+
+class Speaker:
+    """Parses the sentences of one creature, which name it and its own actions."""
+
+    def __init__(self, nouns: Iterable[str] = (), actions: Iterable[str] = ()) -> None:
+        self._nouns = {tuple(_words(noun)) for noun in nouns}
+        self._actions = {tuple(_words(name)): name for name in actions}
+
+    def parse(self, sentence: str) -> Phrase | None:
+        tokens = list(self._tokens(sentence.lower()))
+        if len(tokens) > _MOST_WORDS:
+            return None
+        tree = _tree(" ".join(shape for shape, _ in tokens))
+        values = iter([value for shape, value in tokens if shape.startswith("<")])
+        return _filled(tree, values).parts[0] if tree else None
+
+    def _tokens(self, sentence: str) -> Iterator[tuple[str, str]]:
+        found = [each for each in _FIGURE.finditer(sentence) if each[0] not in _SILENT]
+        words = [_simple(each[0]) for each in found]
+        index = 0
+        while index < len(found):
+            match = found[index]
+            kind = match.lastgroup or ""
+            value = match[kind]
+            is_definite = sentence.endswith(("the ", "this "), 0, match.start()) or not index
+            for size in (5, 4, 3, 2, 1):
+                run = tuple(words[index : index + size])
+                is_free = len(run) > 1 or (kind == "WORD" and run[0] not in _vocabulary())
+                if run in self._nouns and (is_free or (is_definite and kind == "KIND")):
+                    yield "<self>", " ".join(each[0] for each in found[index : index + size])
+                elif run in self._actions and is_free:
+                    yield "<own>", self._actions[run]
+                else:
+                    continue
+                index += len(run)
+                break
+            else:
+                index += 1
+                if kind == "WORD" and words[index - 1] in _vocabulary():
+                    yield words[index - 1], ""
+                else:
+                    number = str(_NUMBERS.index(value) + 1) if value in _NUMBERS else value
+                    yield f"<{kind.rstrip('_').lower()}>", number
+
+
+def _simple(word: str) -> str:
+    word = _SYNONYMS.get(word, word)
+    return word.removesuffix("s") or word
+
+
+def _words(phrase: str) -> list[str]:
+    return [_simple(word) for word in re.findall(_WORD, phrase.lower()) if word not in _SILENT]
+
+
+@cache
+def _parser() -> Lark:
+    def split(phrase: re.Match[str]) -> str:
+        if phrase[1].startswith("<") or phrase[1] == " ":
+            return phrase[0]
+        return "(" + " ".join(f'"{word}"' for word in _words(phrase[1])) + ")"
+
+    grammar = files(__package__).joinpath("phrasing.lark").read_text("utf-8")
+    grammar = re.sub(r'"([^"\n]+)"', split, re.sub(r"(?m)^//.*", "", grammar))
+    return Lark(grammar, lexer="basic", maybe_placeholders=False)
+
+
+@cache
+def _vocabulary() -> frozenset[str]:
+    return frozenset(terminal.pattern.value for terminal in _parser().terminals)
+
+
+@lru_cache(maxsize=20_000)
+def _tree(shape: str) -> Tree[Token] | None:
+    try:
+        return _parser().parse(shape)
+    except UnexpectedInput:
+        return None
+
+
+def _filled(node: Tree[Token] | Token, values: Iterator[str]) -> Phrase:
+    if isinstance(node, Token):
+        return Phrase(node.type, next(values))
+    return Phrase(str(node.data), parts=tuple(_filled(child, values) for child in node.children))

@@ -1,0 +1,1 @@
+"""Reading each kind of input into the records of `importers.records`."""

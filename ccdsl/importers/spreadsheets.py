@@ -1,0 +1,167 @@
+"""A CSV with a row for each thing, for any game. A cell is read by the type of its field."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from ccdsl.errors import Diagnostic, Error, Source, mistake
+from ccdsl.importers.pack_text import declaration, listed, quoted, spelled
+from ccdsl.importers.records import Leftover
+from ccdsl.model.ruleset import DESCRIPTION, Ruleset, Shape
+from ccdsl.model.types import Type
+from ccdsl.names import a_or_an, closest, listing, name_key, suggest
+from ccdsl.syntax.lexemes import PLAIN_SIGNS
+
+_YES_NO = dict.fromkeys(("yes", "y", "true", "1", "x", "✓"), "yes")
+_YES_NO |= dict.fromkeys(("no", "n", "false", "0"), "no")
+_DICE = r"(?:\d*d(?:\d+|%|f)(?:[a-z!<>=]{1,3}\d*)*|\d+)(?: ?\[\w+\]| [^\W\d]+)?"
+_Row = tuple[int, list[str]]
+
+
+def read_rows(
+    source: Source, game: Ruleset, kind: Shape, leftovers: list[Leftover]
+) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield each row's name, place and declaration."""
+    (line, header), *rows = _from_header(source, kind)
+    keys = [_key(cell) for cell in header]
+    _check_header(header, kind, f"{source.name}:{line}")
+    mistakes: list[Diagnostic] = []
+    for line, cells in rows:
+        place = f"{source.name}:{line}"
+        if not any(cells) or cells == header:
+            continue
+        try:
+            yield _thing(header, keys, cells, place, game, kind, leftovers)
+        except Error as error:
+            mistakes += error.diagnostics
+    if mistakes:
+        raise Error(*mistakes[:10])
+
+
+def _key(heading: str) -> str:
+    return name_key(heading.replace("-", " "))
+
+
+def _from_header(source: Source, kind: Shape) -> list[_Row]:
+    """Return the rows from the header on, split by the sign that finds most fields in it."""
+    best: tuple[int, list[_Row]] = (0, [])
+    failure = None
+    for delimiter in ",;\t|":
+        reader = csv.reader(
+            io.StringIO(source.text), delimiter=delimiter, skipinitialspace=True, strict=True
+        )
+        rows: list[_Row] = []
+        line, error = 1, None
+        try:
+            for cells in reader:
+                rows.append((line, [cell.strip() for cell in cells]))
+                line = reader.line_num + 1
+        except csv.Error as cause:
+            hint = 'Look for a `"` that is not closed. Inside quotes, write it twice.'
+            error = mistake(f"{source.name}:{line}: This row cannot be read ({cause}).", hint)
+        for index, (_, cells) in enumerate(rows):
+            keys = set(map(_key, cells))
+            if "name" in keys and (score := len(keys & {"name", *kind.fields})) > best[0]:
+                best, failure = (score, rows[index:]), error
+    if failure:
+        raise failure
+    if not best[1]:
+        hint = f"The header needs `name`, and may have {_field_names(kind)}."
+        raise mistake(f"{source.name}:1: No row is a header with a `name` column.", hint)
+    return best[1]
+
+
+def _field_names(kind: Shape) -> str:
+    return listing((f"`{key}`" for key in kind.fields if key != "name"), "and", most=30)
+
+
+def _check_header(header: list[str], kind: Shape, place: str) -> None:
+    keys = [_key(cell) for cell in header]
+    unused = [key for key in kind.fields if key not in keys]
+    for heading, key in zip(header, keys, strict=True):
+        if key and keys.count(key) > 1:
+            raise mistake(f"{place}: Two columns are headed `{heading}`.", "Rename or delete one.")
+        if key and key not in ("name", *kind.fields) and (meant := closest(key, unused)):
+            hint = f"Did you mean `{meant}`? To keep it as text, head it `{key} notes`."
+            if not key.endswith("_notes"):
+                raise mistake(f"{place}: {a_or_an(kind.name).capitalize()} has no `{heading}`.", hint)
+
+
+def _thing(
+    header: list[str],
+    keys: list[str],
+    cells: list[str],
+    place: str,
+    game: Ruleset,
+    kind: Shape,
+    leftovers: list[Leftover],
+) -> tuple[str, str, list[str]]:
+    if any(cell for index, cell in enumerate(cells) if index >= len(keys) or not keys[index]):
+        hint = "Give the column a heading, or put quotes around a cell that has a comma in it."
+        raise mistake(f"{place}: This row has a cell under no heading.", hint)
+    row = {key: cell for key, cell in zip(keys, cells, strict=False) if cell}
+    if not (name := " ".join(row.pop("name", "").split())):
+        raise mistake(f"{place}: This row has no name.")
+    lines, notes = [], [row.pop(DESCRIPTION)] if DESCRIPTION in row else []
+    for key, cell in row.items():
+        heading = header[keys.index(key)]
+        if field := kind.fields.get(key):
+            if cell not in "-–—":
+                lines.append(f"{key}: {_value(cell, field.type, f'{place}: `{heading}`')}")
+        else:
+            notes.append(f"{heading}: {cell}")
+            leftovers.append(Leftover(name, heading, "column", place, cell))
+    if notes and DESCRIPTION in kind.fields:
+        lines.append(f"{DESCRIPTION}: {quoted('; '.join(notes))}")
+    thing = declaration(game, kind.key, name, lines)
+    comments = [] if DESCRIPTION in kind.fields else [f"# {quoted(note)}" for note in notes]
+    return name, place, [*comments, *thing]
+
+
+def _value(cell: str, of: Type, place: str) -> str:
+    signed = " ".join(cell.translate(PLAIN_SIGNS).lower().split())
+    items = [item.strip() for item in re.split(r"[,;\n]", cell.strip("[]")) if item.strip()]
+    hint = None
+    match of.tag:
+        case "optional":
+            return "none" if signed == "none" else _value(cell, of.inner, place)
+        case "list":
+            return listed(_value(item, of.inner, place) for item in items)
+        case "map" if of.key:
+            pairs = [re.fullmatch(r"(.+?)(?: ?[:=] ?| )([^ ]+)", item) for item in items]
+            if all(pairs):
+                return listed(
+                    f"{_value(pair[1], of.key, place)}: {_value(pair[2], of.inner, place)}"
+                    for pair in filter(None, pairs)
+                )
+            wanted = "pairs such as `lore: 2, craft: 1`"
+        case "number":
+            # Three digits after a point or comma may be thousands or decimals, so they are refused.
+            if found := re.fullmatch(r"([+-]?\d{1,15})(?:[.,]00?)?", signed):
+                return str(int(found[1]))
+            wanted = "a whole number, with no separators or units"
+        case "fraction":
+            if re.fullmatch(r"-?\d{1,9}(?:/[1-9]\d{0,8}|[.,]\d{1,2}|(?<=\b0)[.,]\d{3})?", signed):
+                return str(Fraction(signed.replace(",", ".")))
+            wanted = "a number such as `2` or `1/4`"
+        case "dice" | "amount":
+            if re.fullmatch(rf"-?{_DICE}(?: ?[-+*/] ?{_DICE})*", signed):
+                return re.sub(r"(?<=.) ?([-+*/]) ?", r" \1 ", signed).replace(" [", "[")
+            wanted = "dice such as `2d6 + 1`"
+        case "yes/no":
+            if signed in _YES_NO:
+                return _YES_NO[signed]
+            wanted = "`yes` or `no`"
+        case "enum":
+            if known := [value for value in of.values if _key(value) == _key(cell)]:
+                return known[0] if known[0].isidentifier() else quoted(known[0])
+            wanted, hint = listing(f"`{value}`" for value in of.values), suggest(cell, of.values)
+        case "side":
+            return spelled(cell)
+        case _:
+            return quoted(cell)
+    raise mistake(f"{place} is `{cell}`, but must be {wanted}.", hint)

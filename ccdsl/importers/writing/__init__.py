@@ -1,0 +1,1 @@
+"""Writing records as declarations over `fifth`."""

@@ -1,0 +1,44 @@
+"""A spell, read from its description."""
+
+from __future__ import annotations
+
+import re
+
+from ccdsl.importers.pack_text import declaration, quoted
+from ccdsl.importers.phrasing import Speaker
+from ccdsl.importers.records import Leftover, Spell
+from ccdsl.importers.writing.drafts import Draft, effect_lines, text_lines
+from ccdsl.importers.writing.effects import Effect, read_effect
+from ccdsl.model.ruleset import SECONDS, Ruleset
+from ccdsl.names import name_key
+
+_COSTS = {"1 action": "", "1 bonus action": "bonus_action", "1 reaction": "reaction"}
+
+
+def write_spell(spell: Spell, game: Ruleset) -> Draft:
+    speaker, draft = Speaker(), Draft(spell.name, spell.place)
+    fields = {
+        "level": str(spell.level),
+        "school": spell.school if spell.school in game.enums["school"].values else "",
+        "cost": _COSTS.get(spell.casting_time, ""),
+        "ritual": "yes" * ("Ritual" in spell.notes),
+    }
+    if spell.concentration:
+        span = re.search(r"(\d{1,4}) (minute|hour|day)", spell.duration)
+        minutes = int(span[1]) * SECONDS[span[2]] // SECONDS["minute"] if span else 1
+        fields |= {"concentration": "yes", "minutes": str(minutes)}
+    rules = f"{spell.text}\n{spell.higher_levels}".strip()
+    effect = read_effect(rules, speaker, Effect(f"Under {spell.name}", fields))
+    if spell.casting_time not in _COSTS:
+        effect.unread.insert(0, f"It takes {spell.casting_time} to cast.")
+    if effect.unread:
+        effect.fields.setdefault("max_targets", "100")  # The text says how many, not the rules.
+        left = " ".join(" ".join(effect.unread).split())
+        draft.leftovers.append(Leftover(spell.name, "", "spell", spell.place, left))
+        if any("kind:spell" in s.ancestry for s in game.things.get(name_key(spell.name), ())):
+            return Draft(spell.name, spell.place, [[f"# {quoted(spell.name)} is in `fifth` already."]])
+    text = " ".join([rules, *(f"{n.rstrip('.')}." for n in spell.notes)])
+    lines = [*text_lines(text, effect.unread), *effect_lines(effect, {})]
+    draft.declarations.append(declaration(game, "spell", spell.name, lines))
+    draft.declare_conditions(effect, spell.text, game)
+    return draft
