@@ -33,6 +33,7 @@ _SUBCOMMANDS = {
     "book": "Write a players' handbook.",
     "fmt": "Lay out packs in the standard way.",
     "new": "Start a pack of your own.",
+    "import": "Turn stat blocks or a spreadsheet into a pack.",
     "lsp": "Serve an editor with diagnostics and completion.",
 }
 _PROMPT = "play"

@@ -67,12 +67,10 @@ def command(
 
 
 def _read(file: Path) -> Source:
-    is_piped = str(file) == "-"
-    data = click.get_binary_stream("stdin").read(MOST_BYTES + 1) if is_piped else b""
-    if len(data) > MOST_BYTES or (file.is_file() and file.stat().st_size > MOST_BYTES):
-        message = f"`{file}` is over {MOST_BYTES // 10**6} MB, the most that can be imported."
-        raise mistake(message, "Split it into smaller files.")
-    return with_plain_breaks(decoded(data, "input")) if is_piped else syntax.read_source(file)
+    if str(file) != "-":
+        return syntax.read_source(file, most=MOST_BYTES)
+    data = click.get_binary_stream("stdin").read(MOST_BYTES + 1)
+    return with_plain_breaks(decoded(data, "<stdin>", MOST_BYTES))
 
 
 def _use(game: str, output: Path) -> str:
@@ -93,4 +91,4 @@ def _report(imported: Imported, output: Path) -> Iterator[str]:
         yield from ("", "Left to you, as text:")
     for each in imported.leftovers:
         yield f"  {each.place}: {', '.join(filter(None, [each.thing, each.part]))}"
-        yield shortened(f"    {' '.join(each.text.split())}", WIDTH)
+        yield f"    {shortened(each.text, WIDTH - 4)}"

@@ -19,6 +19,7 @@ from ccdsl.importers.writing.drafts import Draft
 from ccdsl.importers.writing.gear import write_gear
 from ccdsl.importers.writing.monsters import write_monster
 from ccdsl.importers.writing.spells import write_spell
+from ccdsl.limits import MAX_PACK_BYTES
 from ccdsl.model.ruleset import Ruleset
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.packs.loading import Sources, gather
@@ -104,6 +105,9 @@ def _assembled(use: str, drafts: list[Draft], stray: list[Leftover], output: Pat
         for declaration in filter(None, draft.declarations):
             lines += ["", *declaration]
     text = "\n".join(lines) + "\n"
+    if len(text.encode()) > MAX_PACK_BYTES:
+        message = f"The pack would be larger than {MAX_PACK_BYTES // 10**6} MB."
+        raise mistake(message, "Split the input over several packs.")
     path = output.resolve()
     try:
         checked(gather(path, {path: Source(output.name, text)}))

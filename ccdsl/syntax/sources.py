@@ -38,15 +38,20 @@ def with_plain_breaks(source: Source) -> Source:
     return Source(source.name, _SOFT_BREAK.sub("\n", source.text), soft_breaks=breaks)
 
 
-def read_source(path: Path, name: str | None = None) -> Source:
+def read_source(path: Path, name: str | None = None, most: int = MAX_PACK_BYTES) -> Source:
     """Read a UTF-8 file. `name` is what messages call it."""
-    return with_plain_breaks(read_as_written(path, name))
+    return with_plain_breaks(read_as_written(path, name, most))
 
 
-def read_as_written(path: Path, name: str | None = None) -> Source:
+def read_as_written(path: Path, name: str | None = None, most: int = MAX_PACK_BYTES) -> Source:
     name, path = name or str(path), as_on_disk(path)
     require_no_save(path, name)
-    data = _read_bytes(path, name)
+    return decoded(_read_bytes(path, name, most), name, most)
+
+
+def decoded(data: bytes, name: str, most: int) -> Source:
+    if len(data) > most:
+        raise mistake(f"`{name}` is larger than {most // 10**6} MB.", "Split it into several files.")
     require_plain_text(data, name)
     try:
         return text_source(name, data.decode("utf-8-sig"))
@@ -94,20 +99,16 @@ def require_no_save(path: Path, name: str, span: Span | None = None) -> None:
         raise mistake(f"`{name}` is a saved game, not a pack or a script.", hint, span)
 
 
-def _read_bytes(path: Path, name: str) -> bytes:
+def _read_bytes(path: Path, name: str, most: int) -> bytes:
     try:
         if stat.S_ISDIR(path.stat().st_mode):
             raise mistake(f"`{name}` is a folder, not a file.", "Name one of the files in it.")
         with path.open("rb") as file:
-            data = file.read(MAX_PACK_BYTES + 1)
+            return file.read(most + 1)
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise _missing(path, name) from None
     except OSError as error:
         raise mistake(f"`{name}` cannot be read: {error.strerror}.") from None
-    if len(data) > MAX_PACK_BYTES:
-        message = f"`{name}` is larger than {MAX_PACK_BYTES // 10**6} MB."
-        raise mistake(message, "Split it into several files.")
-    return data
 
 
 def _missing(path: Path, name: str) -> Error:

@@ -138,8 +138,10 @@ class _Writer:
             self.traits.append(shared[0])
             return self._by_hand(kind, attrs.evolve(entry, name=f"{entry.name} (rest)"), shared[1])
         if options := _options(entry):
-            unread = [line for option in options for line in self._rules(option, entry.name)]
-            return unread
+            if entry.recharge:  # One roll brings them all back.
+                rest = (attrs.evolve(e, recharge=0, uses=1, rest="short") for e in options[1:])
+                options[1:] = rest
+            return [line for option in options for line in self._rules(option, entry.name)]
         return self._rules(entry)
 
     def _rules(self, entry: Entry, group: str = "") -> list[str]:
