@@ -50,7 +50,7 @@ def command(
     elif game or kind or any(file.suffix.lower() in (".csv", ".tsv") for file in files):
         raise click.UsageError("A CSV needs both --game and --kind. Other files need neither.")
     else:
-        imported = import_stat_blocks(map(_read, files), output)
+        imported = import_stat_blocks(map(_read, files))
     write_whole(output, imported.text.encode())
     if as_json:
         print_json(

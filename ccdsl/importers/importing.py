@@ -1,4 +1,4 @@
-"""From the text of some files to a checked pack, and a list of what it leaves to the GM."""
+"""From the text of some files to a pack, and a list of what it leaves to the GM."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Imported:
         return [each for each in self.leftovers if each.section == "action"]
 
 
-def import_stat_blocks(sources: Iterable[Source], output: Path) -> Imported:
+def import_stat_blocks(sources: Iterable[Source]) -> Imported:
     records: list[Record] = []
     stray: list[Leftover] = []
     for source in sources:
@@ -68,7 +68,7 @@ def import_stat_blocks(sources: Iterable[Source], output: Path) -> Imported:
                 drafts.append(write_spell(record, game))
             case Gear():
                 drafts.append(write_gear(record, game))
-    return _assembled(f"use {GAME}", drafts, stray, output)
+    return _assembled(f"use {GAME}", drafts, stray)
 
 
 def import_rows(sources: Iterable[Source], pack: str, use: str, kind: str, output: Path) -> Imported:
@@ -97,7 +97,8 @@ def _require_few(count: int) -> None:
         raise mistake(message, "Split them over several packs.")
 
 
-def _assembled(use: str, drafts: list[Draft], stray: list[Leftover], output: Path) -> Imported:
+def _assembled(use: str, drafts: list[Draft], stray: list[Leftover], output: Path | None = None) -> Imported:
+    """Join the drafts. With `output`, also check them: a CSV's cells can name anything."""
     drafts = _distinct(drafts)
     lines, starts = [use], []
     for draft in drafts:
@@ -108,9 +109,9 @@ def _assembled(use: str, drafts: list[Draft], stray: list[Leftover], output: Pat
     if len(text.encode()) > MAX_PACK_BYTES:
         message = f"The pack would be larger than {MAX_PACK_BYTES // 10**6} MB."
         raise mistake(message, "Split the input over several packs.")
-    path = output.resolve()
     try:
-        checked(gather(path, {path: Source(output.name, text)}))
+        if output:
+            checked(gather(output.resolve(), {output.resolve(): Source(output.name, text)}))
     except Error as error:
         errors = [each for each in error.diagnostics if each.severity == "error"]
         raise Error(*(_traced(each, text, drafts, starts) for each in errors[:10])) from None

@@ -7,12 +7,13 @@ its text, because the structured copies of that are often wrong.
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.importers.reading.figures import entry, monster, plain
-from ccdsl.importers.records import ABILITIES, Entry, Gear, Monster, Record, Section, Spell
+from ccdsl.importers.records import ABILITIES, DAMAGE_TYPES, Entry, Gear, Monster, Record, Section, Spell
 
 Json = dict[str, Any]
 
@@ -27,6 +28,8 @@ _SECTIONS: dict[str, Section] = {
     "mythic_actions": "other",
 }
 _DEFENCES = ("damage_resistances", "damage_immunities", "damage_vulnerabilities")
+_DICE = r"\d{1,3}(d[1-9]\d{0,2})?( ?[+-] ?\d{1,3})?"
+_CATEGORIES = "simple|martial|light|medium|heavy|shield"
 _SENSES = ("blindsight", "darkvision", "tremorsense", "truesight")
 
 
@@ -168,8 +171,9 @@ def _usage(usage: Json) -> str:
 
 def _notes(data: Json, *keys: str) -> tuple[str, ...]:
     def spelled(value: object) -> str:
-        is_measure = isinstance(value, dict) and value.keys() == {"quantity", "unit"}
-        return "{quantity} {unit}".format(**value) if is_measure else _words(value)  # type: ignore[arg-type]
+        if isinstance(value, dict) and value.keys() == {"quantity", "unit"}:
+            return f"{value['quantity']} {value['unit']}"
+        return _words(value)
 
     return tuple(
         plain(key.replace("_", " ").capitalize() + f" {spelled(data[key])}".removesuffix(" True"))
@@ -195,6 +199,14 @@ def _spell(data: Json, place: str) -> Spell:
     )
 
 
+def _one_of(pattern: str, value: object) -> str:
+    """Let through only what is safe to write into a pack without quotes."""
+    text = str(value).lower()
+    if text and not re.fullmatch(pattern, text):
+        raise ValueError(f"`{value}` is not understood")
+    return text
+
+
 def _gear(data: Json, place: str) -> Gear:
     damage, armour = data.get("damage", {}), data.get("armor_class", {})
     contents = [f"{each['quantity']} {_words(each['item'])}" for each in data.get("contents", [])]
@@ -203,13 +215,13 @@ def _gear(data: Json, place: str) -> Gear:
         name=" ".join(plain(data["name"]).split()),
         place=place,
         kind="weapon" if "weapon_category" in data else "armour" if armour else "item",
-        category=data.get("weapon_category", data.get("armor_category", "")).lower(),
+        category=_one_of(_CATEGORIES, data.get("weapon_category", data.get("armor_category", ""))),
         notes=_notes(data | {"contents": contents}, *measures, "contents"),
         special=plain(_words([*data.get("special", []), *data.get("desc", [])], "\n")),
         is_ranged=data.get("weapon_range") == "Ranged",
-        damage=str(damage.get("damage_dice", "")),
-        damage_type=_words(damage.get("damage_type")).lower(),
-        two_handed=str(data.get("two_handed_damage", {}).get("damage_dice", "")),
+        damage=_one_of(_DICE, damage.get("damage_dice", "")),
+        damage_type=_one_of("|".join(DAMAGE_TYPES), _words(damage.get("damage_type"))),
+        two_handed=_one_of(_DICE, data.get("two_handed_damage", {}).get("damage_dice", "")),
         properties=tuple(_words(each).lower() for each in data.get("properties", [])),
         ac=int(armour.get("base", 0)),
         most_dexterity=(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container
 
 import attrs
 
@@ -28,8 +27,10 @@ _ATTACK = re.compile(r"(Melee|Ranged)( or Ranged)? (?:Weapon |Spell )?Attack(?s:
 _FORM = re.compile(r"(?i)[\w ,]+ forms? only")
 
 
-def write_monster(monster: Monster, game: Ruleset, spells: Container[str]) -> Draft:
-    return _Writer(monster, game, Casting(spells)).write()
+def write_monster(monster: Monster, game: Ruleset, spells: set[str]) -> Draft:
+    # Inside the monster, such a name would mean its own action and not the spell.
+    hidden = {name_key(entry.name) for entry in monster.entries}
+    return _Writer(monster, game, Casting(spells - hidden)).write()
 
 
 def _nouns(monster: Monster) -> set[str]:
@@ -46,7 +47,7 @@ def _named_apart(entries: tuple[Entry, ...]) -> list[Entry]:
     named = {}
     for index, entry in sorted(enumerate(entries), key=lambda pair: pair[1].section != "action"):
         name = entry.name
-        if taken[name_key(name)]:
+        if taken[name_key(name)] or (name_key(name) == "spellcasting" and entry.section != "trait"):
             name = f"{name} ({entry.proviso or entry.section})"
         taken[name_key(name)] += 1
         repeats = taken[name_key(name)]
@@ -133,6 +134,8 @@ class _Writer:
             self.routines += [each + (entry.name,) * bool(unread) for each in routines or [()]]
             return self._by_hand(kind, entry, unread)
         if (unread := self.casting.read(entry.text)) is not None:
+            if kind == "trait":  # Its own name would hide the `Spellcasting` that holds the figures.
+                entry = attrs.evolve(entry, name=f"{entry.name} (rest)")
             return self._by_hand(kind, entry, unread)
         if kind == "trait" and (shared := shared_trait(entry, self.speaker, self.game)):
             self.traits.append(shared[0])
