@@ -51,6 +51,7 @@ def test_no_word_of_any_game_is_in_the_program():
     found = [
         f"{path.relative_to(ROOT)}: {word}"
         for path in FILES
+        if "importers" not in path.parts  # They read one game's books, and write packs.
         for word in words(VERB.sub("", path.read_text("utf-8"))) & banned
         if word not in ALLOWED.get(path.name, ())
     ]
