@@ -71,7 +71,9 @@ def import_stat_blocks(sources: Iterable[Source]) -> Imported:
     return _assembled(f"use {GAME}", drafts, stray)
 
 
-def import_rows(sources: Iterable[Source], pack: str, use: str, kind: str, output: Path) -> Imported:
+def import_rows(
+    sources: Iterable[Source], pack: str, use: str, kind: str, output: Path
+) -> Imported:
     """Import CSV files for the game `pack`, which the line `use` finds from the output."""
     game = _ruleset(pack)
     if not (shape := game.kind(name_key(kind))):
@@ -97,7 +99,9 @@ def _require_few(count: int) -> None:
         raise mistake(message, "Split them over several packs.")
 
 
-def _assembled(use: str, drafts: list[Draft], stray: list[Leftover], output: Path | None = None) -> Imported:
+def _assembled(
+    use: str, drafts: list[Draft], stray: list[Leftover], output: Path | None = None
+) -> Imported:
     """Join the drafts. With `output`, also check them: a CSV's cells can name anything."""
     drafts = _distinct(drafts)
     lines, starts = [use], []

@@ -88,7 +88,9 @@ def _check_header(header: list[str], kind: Shape, place: str) -> None:
         if key and key not in ("name", *kind.fields) and (meant := closest(key, unused)):
             hint = f"Did you mean `{meant}`? To keep it as text, head it `{key} notes`."
             if not key.endswith("_notes"):
-                raise mistake(f"{place}: {a_or_an(kind.name).capitalize()} has no `{heading}`.", hint)
+                raise mistake(
+                    f"{place}: {a_or_an(kind.name).capitalize()} has no `{heading}`.", hint
+                )
 
 
 def _thing(

@@ -51,7 +51,9 @@ def read_as_written(path: Path, name: str | None = None, most: int = MAX_PACK_BY
 
 def decoded(data: bytes, name: str, most: int) -> Source:
     if len(data) > most:
-        raise mistake(f"`{name}` is larger than {most // 10**6} MB.", "Split it into several files.")
+        raise mistake(
+            f"`{name}` is larger than {most // 10**6} MB.", "Split it into several files."
+        )
     require_plain_text(data, name)
     try:
         return text_source(name, data.decode("utf-8-sig"))

@@ -13,7 +13,16 @@ from typing import Any
 
 from ccdsl.errors import Error, Source, Span, mistake
 from ccdsl.importers.reading.figures import entry, monster, plain
-from ccdsl.importers.records import ABILITIES, DAMAGE_TYPES, Entry, Gear, Monster, Record, Section, Spell
+from ccdsl.importers.records import (
+    ABILITIES,
+    DAMAGE_TYPES,
+    Entry,
+    Gear,
+    Monster,
+    Record,
+    Section,
+    Spell,
+)
 
 Json = dict[str, Any]
 

@@ -136,7 +136,12 @@ def _plural(ending: re.Match[str]) -> str:
 
 def _scores(text: str, name: str, place: str) -> tuple[dict[str, int], str]:
     """Return the scores, and the saves that the 2024 layout prints beside them."""
-    labels = [full for word in _ABILITY.findall(text) for full in ABILITIES if full[:3] == word[:3].lower()]
+    labels = [
+        full
+        for word in _ABILITY.findall(text)
+        for full in ABILITIES
+        if full[:3] == word[:3].lower()
+    ]
     found = _SCORE.findall(re.sub(r"([+-]) ", r"\1", text))
     if sorted(labels) != sorted(ABILITIES) or len(found) != len(ABILITIES):
         hint = "It needs STR, DEX, CON, INT, WIS and CHA, each with a score such as `12 (+1)`."

@@ -51,7 +51,15 @@ _CIRCUMSTANCES = {
 }
 _ROLLS = {"attacks": "attack", "checks": "check", "saves": "save"}
 # These cannot depend on the sentence before, so they are played even if that one is not.
-_INDEPENDENT = ("repeat_save", "inured", "until_rested", "dies_at_zero", "of_objects", "hit", "upcast")
+_INDEPENDENT = (
+    "repeat_save",
+    "inured",
+    "until_rested",
+    "dies_at_zero",
+    "of_objects",
+    "hit",
+    "upcast",
+)
 
 
 @attrs.define
@@ -141,7 +149,9 @@ class Effect:
                 gifts = [Gift(first, ends=self._ends(phrase))]
                 gifts.append(Gift(second, ends=[f"while target has {first}"]))
                 self.steps.insert(0, "let was_up = target.hp > 0")
-                self.steps.append(Branch("was_up and target has Dying", ["stabilise target", *gifts]))
+                self.steps.append(
+                    Branch("was_up and target has Dying", ["stabilise target", *gifts])
+                )
             case "until_cured" if self._main().name == "Drained":
                 self._main().name = "Withered"
             case "until_rested" | "dies_at_zero" if self._main().name in ("Drained", "Withered"):
@@ -199,12 +209,16 @@ class Effect:
         allowed = [" and ".join(tests(whom, "target")) for whom in phrase.all("whom")]
         if allowed and all(allowed):
             test = " or ".join(allowed)
-            self.rules.append(f'forbid attack when not ({test}): "{{this}} cannot target {{target}}"')
+            self.rules.append(
+                f'forbid attack when not ({test}): "{{this}} cannot target {{target}}"'
+            )
 
     def _spell_attack(self, phrase: Phrase) -> None:
         if phrase.has("melee", "ranged") and self.is_empty:
             self.is_attack = True
-            self.fields |= {"attack_roll": "yes"} | ({"ranged": "no"} if phrase.has("melee") else {})
+            self.fields |= {"attack_roll": "yes"} | (
+                {"ranged": "no"} if phrase.has("melee") else {}
+            )
         else:
             self._hit(phrase)
             self._effects(phrase, self.steps)
@@ -227,7 +241,9 @@ class Effect:
             elif each.kind == "extra":
                 self.rules.append(f"modify hit when {test}: harm += {typed_dice(harm)}")
             else:
-                self.rules.append(f"modify hit when {test} first: harm = {typed_dice(harm, *always)}")
+                self.rules.append(
+                    f"modify hit when {test} first: harm = {typed_dice(harm, *always)}"
+                )
         for statement in phrase.all("statement"):
             self._statement(statement, self.steps)
 
@@ -350,7 +366,9 @@ class Effect:
             rules += _BURDENS.get(part.kind, [])
             for roll in part.all("roll"):
                 test = f" when stat == {roll.get('ABILITY')}" if roll.has("ABILITY") else ""
-                rules.append(f"modify {_ROLLS[roll.parts[-1].kind]} by me{test}: disadvantage = yes")
+                rules.append(
+                    f"modify {_ROLLS[roll.parts[-1].kind]} by me{test}: disadvantage = yes"
+                )
             if part.kind == "recurring":
                 turn = "anyone's turn when it == giver" if part.has("theirs") else "my turn"
                 harm = typed_dice(*part.all("harm"))
@@ -359,7 +377,11 @@ class Effect:
     def _meanwhile(self, phrase: Phrase) -> None:
         main = self._main()
         is_own = main.rules is not None and not phrase.has("during")
-        ends = () if is_own else tuple(self._ends(phrase) or [f"while target has {spelled(main.name)}"])
+        ends = (
+            ()
+            if is_own
+            else tuple(self._ends(phrase) or [f"while target has {spelled(main.name)}"])
+        )
         self._effects(phrase, self._holder_of(main, self.steps), ends)
 
     def _second_failure(self, phrase: Phrase) -> None:
@@ -367,7 +389,9 @@ class Effect:
         first, save = self._main(), self._failed()
         match [part for effects in phrase.all("effects") for part in effects.parts]:
             case [Phrase(kind="afflict") as worse]:
-                gift = " ".join([f"give {worse.get('CONDITION').title()} to me", *self._ends(worse)])
+                gift = " ".join(
+                    [f"give {worse.get('CONDITION').title()} to me", *self._ends(worse)]
+                )
             case _:
                 raise NotUnderstood
         first.rules = [

@@ -22,7 +22,9 @@ from ccdsl.names import name_key
 
 _COSTS = {"bonus action": "bonus_action", "reaction": "reaction"}
 _SUBJECT = re.compile(r"The ([a-z-]+(?: [a-z-]+)??) (?:makes|exhales|can|magically|has|uses)\b")
-_ATTACK = re.compile(r"(Melee|Ranged)( or Ranged)? (?:Weapon |Spell )?Attack(?s:.*?Hit: (\d{1,4}))?")
+_ATTACK = re.compile(
+    r"(Melee|Ranged)( or Ranged)? (?:Weapon |Spell )?Attack(?s:.*?Hit: (\d{1,4}))?"
+)
 # The GM picks the form that a shapechanger is in, as they do where everyone stands.
 _FORM = re.compile(r"(?i)[\w ,]+ forms? only")
 
@@ -134,7 +136,9 @@ class _Writer:
             self.routines += [each + (entry.name,) * bool(unread) for each in routines or [()]]
             return self._by_hand(kind, entry, unread)
         if (unread := self.casting.read(entry.text)) is not None:
-            if kind == "trait":  # Its own name would hide the `Spellcasting` that holds the figures.
+            if (
+                kind == "trait"
+            ):  # Its own name would hide the `Spellcasting` that holds the figures.
                 entry = attrs.evolve(entry, name=f"{entry.name} (rest)")
             return self._by_hand(kind, entry, unread)
         if kind == "trait" and (shared := shared_trait(entry, self.speaker, self.game)):
@@ -195,7 +199,9 @@ class _Writer:
             limits = _limits(entry)
             if kind == "trait" and (entry.uses or entry.recharge or entry.proviso):
                 unread = [f"({_limit_text(entry)})", *unread]
-            fields = [f"{key}: {value}" for key, value in limits.items() if value and kind != "trait"]
+            fields = [
+                f"{key}: {value}" for key, value in limits.items() if value and kind != "trait"
+            ]
             lines = [*text_lines(" ".join(unread), unread), *fields]
             self.inner += block(f"{kind} {spelled(entry.name)}", lines)
         return unread

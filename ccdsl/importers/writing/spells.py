@@ -36,7 +36,9 @@ def write_spell(spell: Spell, game: Ruleset) -> Draft:
         left = " ".join(" ".join(effect.unread).split())
         draft.leftovers.append(Leftover(spell.name, "", "spell", spell.place, left))
         if any("kind:spell" in s.ancestry for s in game.things.get(name_key(spell.name), ())):
-            return Draft(spell.name, spell.place, [[f"# {quoted(spell.name)} is in `fifth` already."]])
+            return Draft(
+                spell.name, spell.place, [[f"# {quoted(spell.name)} is in `fifth` already."]]
+            )
     text = " ".join([rules, *(f"{n.rstrip('.')}." for n in spell.notes)])
     lines = [*text_lines(text, effect.unread), *effect_lines(effect, {})]
     draft.declarations.append(declaration(game, "spell", spell.name, lines))

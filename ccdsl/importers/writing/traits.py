@@ -44,7 +44,9 @@ def shared_trait(entry: Entry, speaker: Speaker, game: Ruleset) -> tuple[str, li
             settings |= more
         else:
             unread.append(sentence)
-    return _copy(known if known and known.kind == usual.kind != "kind:trait" else usual, settings), unread
+    return _copy(
+        known if known and known.kind == usual.kind != "kind:trait" else usual, settings
+    ), unread
 
 
 def _is_figure(owner: str) -> bool:
