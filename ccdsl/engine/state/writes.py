@@ -57,7 +57,8 @@ def _modifies_others(game: Game, *values: object) -> bool:
     stages = {f"field {key}" for key in _watched_fields(game)}
     return bool(stages) and any(
         rule.anchor is None and rule.stage in stages
-        for held in things_in(values)
+        for value in values
+        for held in things_in(value)
         for thing in held.family()
         for rule in thing.shape.rules
     )
