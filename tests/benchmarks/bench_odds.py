@@ -66,3 +66,26 @@ def rapier_attacks():
 add Ana: creature(one_handed: 30, weapons: ["Gilded Rapier"])
 add Foe: creature(max_hp: 100, endurance: 50)"""
     yield beside_icepool(2, after_attacks(6, script), ("icepool_odds.rapier_attacks",), faster=10)
+
+
+def in_fifth(repeats, script, command, peer):
+    ours = [("our_dice.set_up", script, "fifth"), ("our_dice.rule_odds", command)]
+    yield beside_icepool(repeats, ours, (f"icepool_odds.{peer}",), faster=2)
+    reduced = beside_icepool(repeats, ours, (f"icepool_odds.{peer}_reduced",), faster=None)
+    yield replace(reduced, beside="icepool, reduced")
+
+
+@benchmark("odds of a rule: a Troll's multiattack")
+def multiattack():
+    script = "add Troll\nadd Foe: creature(ac: 16, max_hp: 44)"
+    yield from in_fifth(2, script, "odds Foe.hp after multiattack Foe by Troll", "multiattack")
+
+
+@benchmark("odds of a rule: a Fireball on six Goblins")
+def fireball():
+    script = """
+add Foe: creature(class: Wizard, level: 7, intelligence: 16, spells: [Fireball])
+add 6 Goblin"""
+    goblins = "[Goblin1, Goblin2, Goblin3, Goblin4, Goblin5, Goblin6]"
+    command = f"odds 42 - (sum {goblins} by hp) after cast Fireball against {goblins} by Foe"
+    yield from in_fifth(2, script, command, "fireball")

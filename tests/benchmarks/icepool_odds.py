@@ -54,3 +54,45 @@ def rapier_attacks():
         return hit.if_else(struck, (hp, 0))
 
     return chances(icepool.Die([(100, 0)]).map(thrust, repeat=6).marginals[0])
+
+
+def multiattack():
+    """A Troll's bite and two claws, at +7, against AC 16 and 44 hp."""
+
+    def hp_after(hp, aim, damage, critical_damage):
+        if aim == 20:
+            return max(hp - damage - critical_damage - 4, 0)
+        return max(hp - damage - 4, 0) if aim + 7 >= 16 else hp
+
+    hp = icepool.Die([44])
+    for dice in (d(6), 2 @ d(6), 2 @ d(6)):
+        hp = icepool.map(hp_after, hp, d(20), dice, dice)
+    return chances(hp)
+
+
+def multiattack_reduced():
+    """The same, by someone who sees that the three attacks can simply be added up."""
+
+    def attack(count):
+        hit, critical = count @ d(6) + 4, (2 * count) @ d(6) + 4
+        return d(20).map(lambda aim: critical if aim == 20 else hit if aim + 7 >= 16 else 0)
+
+    return chances((44 - attack(1) - 2 @ attack(2)).clip(0, None))
+
+
+def fireball():
+    """The damage of one Fireball, at DC 14, to six Goblins who have 7 hp and save at +2."""
+
+    def burn(blast, total):
+        return blast, total + (d(20) + 2).map(
+            lambda save: min(blast // 2 if save >= 14 else blast, 7)
+        )
+
+    start = icepool.Die([(8 @ d(6), 0)])
+    return chances(start.map(burn, repeat=6).marginals[1])
+
+
+def fireball_reduced():
+    """The same, by someone who sees that the Goblins are independent once the blast is rolled."""
+    saved = d(20) + 2 >= 14
+    return chances((8 @ d(6)).map(lambda blast: 6 @ saved.if_else(min(blast // 2, 7), 7)))

@@ -22,8 +22,8 @@ def dice_odds(text):
     return summary(ccdsl.odds(text))
 
 
-def set_up(script):
-    tables.append(ccdsl.Table("caverns"))
+def set_up(script, game="caverns"):
+    tables.append(ccdsl.Table(game))
     tables[-1].run(f"{script}\nodds Foe.hp after set Foe.hp = 1d2")
 
 
