@@ -220,6 +220,7 @@ def _conclude(py: Builder, event: EventDef) -> Code:
     code += [py.do(py.trace("conclude", ir.EVENT))] * py.traced
     if event.key in py.ruleset.tracked_events:
         # It stays readable, unless it ran within another of its name in this same action.
-        is_inner = py.logic("and", py.name("latest"), py.operation("latest", "is", "around"))
+        is_nested = py.operation("around", "is not", py.constant(None))
+        is_inner = py.logic("and", is_nested, py.operation("latest", "is", "around"))
         code.append(py.when(py.negation(is_inner), [py.assign("latest", ir.EVENT)]))
     return [*code, py.returning(ir.EVENT)]

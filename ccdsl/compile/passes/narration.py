@@ -4,7 +4,11 @@ A part is kept if it can write, roll or refuse. Operations declare that of thems
 does whatever its body does.
 """
 
+from collections import Counter
 from collections.abc import Mapping
+from functools import partial
+
+import attrs
 
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import Effect, name_of
@@ -12,9 +16,15 @@ from ccdsl.engine.state.fields import member
 from ccdsl.engine.values.texts import text
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
+from ccdsl.model.types import TEXT
 
 _AFFECTS_PLAY = Effect.WRITES | Effect.ROLLS | Effect.REFUSES
 _DEEPEST = 8  # Defines that are nested deeper than this are kept without being examined.
+
+
+def mentions(tree: ir.Node | ir.Block) -> Counter[str]:
+    """Count how often each local is read or stored."""
+    return Counter(node.name for node in ir.walk(tree) if isinstance(node, ir.Local))
 
 
 class Silencer:
@@ -24,7 +34,24 @@ class Silencer:
         self._depth = 0
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
-        return ir.rewrite(function, self._silence)
+        silenced = ir.rewrite(function, self._silence)
+        if silenced is function:
+            return function
+        counts = mentions(silenced)
+        return ir.rewrite(silenced, lambda node: node, partial(self._skip_unread, counts))
+
+    def _skip_unread(self, counts: Counter[str], node: ir.Statement) -> ir.Statement:
+        """Silence a `let` that only narration used, as wording a roll splits exact odds by face."""
+        match node:
+            case ir.Store(place=ir.Local(name=name, type=of)) if of == TEXT and counts[name] == 1:
+                return attrs.evolve(node, value=self._unworded(node.value))
+        return node
+
+    def _unworded(self, node: ir.Expr) -> ir.Expr:
+        if isinstance(node, ir.Conditional):
+            branches = self._unworded(node.chosen), self._unworded(node.otherwise)
+            return ir.Conditional(node.type, node.condition, *branches)
+        return self._silence(ir.Spoken(node.type, node))
 
     def _silence(self, node: ir.Expr) -> ir.Expr:
         if not isinstance(node, ir.Spoken):

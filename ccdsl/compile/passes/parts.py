@@ -5,10 +5,9 @@ events, which becomes a loop of one pass. The odds explorer runs a part once for
 it, so a part must change nothing but the game: no outer local, no event and no flow of control.
 """
 
-from collections import Counter
-
 import attrs
 
+from ccdsl.compile.passes.narration import mentions
 from ccdsl.engine.actions.dice_rolls import in_parts
 from ccdsl.engine.actions.performing import perform
 from ccdsl.engine.actions.reactions import react_with
@@ -28,16 +27,22 @@ def mark_parts(function: ir.AnyFunction) -> ir.AnyFunction:
 
 def _marked_block(body: ir.Block, function: ir.AnyFunction, repeats: bool) -> ir.Block:
     """`repeats` says that the block is in a loop whose passes are not parts themselves."""
-    firing = [_sets_off_event(node) for node in body] if repeats or len(body) > 1 else []
-    has_several = sum(firing) + repeats > 1
-    marked: ir.Code = []
-    for place, node in enumerate(body):
-        is_leaf = has_several and firing[place] and not any(map(_is_loop, ir.walk(node)))
-        if is_leaf and _is_self_contained((node,), function):
-            marked.append(_fed_in_parts(ir.For(node.span, "one pass", _ONE_PASS, (node,))))
-        else:
-            marked.append(_marked(node, function, repeats))
-    return tuple(marked)
+    fit = [(repeats or len(body) > 1) and _could_be_part(node, function) for node in body]
+    has_several = repeats or sum(fit) > 1
+    return tuple(
+        _fed_in_parts(ir.For(node.span, "one pass", _ONE_PASS, (node,)))
+        if is_fit and has_several
+        else _marked(node, function, repeats)
+        for node, is_fit in zip(body, fit, strict=True)
+    )
+
+
+def _could_be_part(node: ir.Statement, function: ir.AnyFunction) -> bool:
+    return (
+        _sets_off_event(node)
+        and not any(isinstance(inner, ir.For | ir.While) for inner in ir.walk(node))
+        and _is_self_contained((node,), function)
+    )
 
 
 def _marked(node: ir.Statement, function: ir.AnyFunction, repeats: bool) -> ir.Statement:
@@ -61,10 +66,6 @@ def _marked(node: ir.Statement, function: ir.AnyFunction, repeats: bool) -> ir.S
 def _fed_in_parts(loop: ir.For) -> ir.For:
     site = ir.Const(UNKNOWN, loop.span)
     return attrs.evolve(loop, items=ir.Call(loop.items.type, name_of(in_parts), (site, loop.items)))
-
-
-def _is_loop(node: ir.Node) -> bool:
-    return isinstance(node, ir.For | ir.While)
 
 
 def _calls(tree: object) -> set[str]:
@@ -93,9 +94,5 @@ def _is_self_contained(body: ir.Block, function: ir.AnyFunction) -> bool:
                 stored.add(name)
     if not stored:
         return True
-    outside = _locals(function) - _locals(body)
+    outside = mentions(function) - mentions(body)
     return stored.isdisjoint([*outside, *getattr(function, "parameters", ())])
-
-
-def _locals(tree: object) -> Counter[str]:
-    return Counter(node.name for node in ir.walk(tree) if isinstance(node, ir.Local))
