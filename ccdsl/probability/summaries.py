@@ -84,11 +84,15 @@ class Summary(Cover):
             rows.setdefault(inputs, []).append(row)
             totals[inputs] += row[1]
         scale = math.lcm(*totals.values())
-        for (inputs, value), ways in self._joint.ways.items():
-            if value in cases and inputs in rows:
-                world.work.spend(1 + len(rows[inputs]) * 0.6)
-                share = ways * scale // totals[inputs]
-                cases[value].update([(row, weight * share) for row, weight in rows[inputs]])
+        pairs = [pair for pair in self._joint.ways if pair[1] in cases and pair[0] in rows]
+        shares = [self._joint.ways[pair] * (scale // totals[pair[0]]) for pair in pairs]
+        common = math.gcd(*shares)  # Or else the weights would double in length with each part.
+        world.work.spend(sum([1.5 + len(rows[inputs]) * 0.6 for inputs, _ in pairs]))
+        for (inputs, value), share in zip(pairs, shares, strict=True):
+            share //= common
+            case = cases[value]
+            for hidden, weight in rows[inputs]:
+                case[hidden] = weight * share
         return details
 
 
