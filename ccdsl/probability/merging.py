@@ -16,7 +16,7 @@ import attrs
 
 from ccdsl.engine.bookkeeping import ABSENT, IDS, TIMER_COUNT
 from ccdsl.engine.game import Direction, Game
-from ccdsl.engine.things import Event
+from ccdsl.engine.things import Event, Thing
 from ccdsl.probability import budgets
 from ccdsl.probability.lazy import Lazy, LazyFlag
 from ccdsl.probability.path_search import InnerPath, PathSearch, Unmergeable
@@ -181,17 +181,25 @@ class Merger:
         yield item
         writes = start.ending().others
         search.serial()  # The summary counts as a roll.
-        # Each run of the command makes its new things afresh, so they are found by their ids.
-        things = {thing.id: thing for thing, _, _ in game.journal}
         for (thing, key), value in group.scalars.items():
-            writes[things.get(thing.id, thing), key] = value
+            writes[self._in_this_run(thing, site), key] = value
         for (thing, key), value in writes.items():
             if value is not thing.data.get(key, ABSENT):
                 game.write(thing, key, value)
         for name in group.finished:
             game.action_steps[name] = cast(Event, _MergedEvent(site))
         game.may_differ = True
-        search.work.spend(40 + len(game.journal) * 0.1)
+        search.work.spend(40 + len(writes))
+
+    def _in_this_run(self, thing: Thing, site: Hashable) -> Thing:
+        """Each run of a command makes its new things afresh, with the same ids."""
+        if thing.id <= self._origin.last_id:
+            return thing
+        for written in dict.fromkeys(entry[0] for entry in self._game.journal):
+            for each in written.family():
+                if each.id == thing.id:
+                    return each
+        raise Unmergeable(site)
 
 
 def _held(slot: Slot) -> object:
