@@ -38,3 +38,38 @@ def test_twelve_steps_of_three_paths_each_are_exact(body):
     assert answer["exact"]
     assert Fraction(answer["distribution"]["3"]) == Fraction(1, 2) ** 12
     assert Fraction(answer["distribution"]["147"]) == Fraction(1, 20 * 36) ** 12
+
+
+def test_a_thing_made_earlier_in_the_command_is_changed_on_every_path():
+    rules = """
+kind charm:
+  state charge = 0
+kind creature:
+  charms: list of charm
+creature Imp:
+  charm Bead:
+    charge: 0
+action conjure(target: creature):
+  summon Imp
+  let bead = (creatures where it is Imp).first.charms.first
+  repeat 2 times:
+    if 1d2 == 2: target.notes += [1]
+    if 1d2 == 2: bead.charge += 1
+  target.b = bead.charge
+kind creature:
+  notes: list of number
+"""
+    (answer,) = made_up(rules).run("odds Bo.b after conjure Bo").printed
+    assert answer["distribution"] == {"0": "1/4", "1": "1/2", "2": "1/4"}
+
+
+def test_one_roll_of_a_blast_serves_for_every_target():
+    table = Table("fifth")
+    table.run("add Ilse: creature(class: Wizard, level: 7, intelligence: 16)\nadd 6 Goblin")
+    goblins = "[Goblin1, Goblin2, Goblin3, Goblin4, Goblin5, Goblin6]"
+    (answer,) = table.run(
+        f"odds sum {goblins} by hp after cast Fireball against {goblins} by Ilse"
+    ).printed
+    # Each keeps 3 hit points only if all six save, and the 8d6 show 8 or 9.
+    assert Fraction(answer["distribution"]["18"]) == Fraction(9, 6**8) * Fraction(9, 20) ** 6
+    assert answer["exact"]
