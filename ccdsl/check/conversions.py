@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -13,6 +14,7 @@ from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import GROUPS, Ruleset
 from ccdsl.model.types import (
+    CREATURE,
     CREATURE_KIND,
     DICE,
     FRACTION,
@@ -28,7 +30,7 @@ from ccdsl.model.types import (
     thing_of,
     unknown_label,
 )
-from ccdsl.names import a_or_an, listing, name_key
+from ccdsl.names import a_or_an, in_quotes, listing, name_key
 
 _WIDENINGS = {("number", "dice"), ("number", "fraction"), ("number", "amount"), ("dice", "amount")}
 
@@ -172,11 +174,19 @@ def _written_labels(value: ir.Expr) -> Iterator[str | None]:
             yield from (*_written_labels(value.left), *_written_labels(value.right))
 
 
+def _word_in(span: Span, word: str) -> Span:
+    found = re.search(rf"\b{re.escape(word)}\b", span.text, re.IGNORECASE)
+    return (
+        Span(span.source, span.start + found.start(), span.start + found.end()) if found else span
+    )
+
+
 def _with_types(scope: Scope, value: ir.Expr, want: Type, span: Span) -> ir.Expr:
     """Check that the labels of some dice are types: now where they are written out, or in play."""
     if problem := unknown_label(_written_labels(value), want):
         if not scope.expects_refusal:
-            return scope.report(span, *problem)
+            wrong = next(each for each in _written_labels(value) if unknown_label([each], want))
+            return scope.report(_word_in(span, wrong or ""), *problem)
     elif isinstance(value, ir.Const):
         return constant(value.value, want)
     return scope.call(want, "typed_dice", value, constant(want), span=span)
@@ -222,7 +232,7 @@ def convert(scope: Scope, value: ir.Expr, want: Type, span: Span) -> ir.Expr:
         return scope.call(want, "narrow", value, constant(want), noun, span=span)
     message = f"`{_short(span)}` is {describe(ruleset, have)}, but {describe(ruleset, want)}"
     verb = "are" if want.tag == "dice" else "is"
-    return scope.report(span, f"{message} {verb} needed here.", _hint(ruleset, have, want, span))
+    return scope.report(span, f"{message} {verb} needed here.", _hint(scope, have, want, span))
 
 
 def _short(span: Span) -> str:
@@ -230,8 +240,17 @@ def _short(span: Span) -> str:
     return text if len(text) <= 40 else f"{text[:37]}..."
 
 
-def _hint(ruleset: Ruleset, have: Type, want: Type, span: Span) -> str | None:
-    text, want = _short(span), want.required
+def someone(scope: Scope) -> str:
+    """Name a creature that a hint can use here."""
+    roles = scope.event.roles if scope.event else []
+    names = [role.name for role in roles if role.type.required == CREATURE]
+    names += [creature.name for creature in scope.checker.present.values()]
+    name = "me" if scope.shape else next(iter(names), "NAME")
+    return name if name.isidentifier() else in_quotes(name)
+
+
+def _hint(scope: Scope, have: Type, want: Type, span: Span) -> str | None:
+    ruleset, text, want = scope.ruleset, " ".join(span.text.split()), want.required
     if want.tag == "list" and may_fit(ruleset, have, want.inner):
         return f"Put it in brackets: `[{text}]`."
     if have == FRACTION and want.tag in ("number", "dice", "amount"):
@@ -240,7 +259,7 @@ def _hint(ruleset: Ruleset, have: Type, want: Type, span: Span) -> str | None:
         return f"`count {text}` gives its length."
     is_a_field_too = have.tag == "enum" and ruleset.shapes[CREATURE_KIND].member(name_key(text))
     if is_a_field_too and want.tag in ("number", "dice"):
-        return f"Say whose it is, as in `me.{text}`."
+        return f"Say whose it is, as in `{someone(scope)}.{text}`."
     if text in GROUPS and may_fit(ruleset, have.element, want):
         return f"In a role, `all {text}` means each of them. Or pick one, as in `{text}.first`."
     if have.tag == "list" and may_fit(ruleset, have.inner, want):

@@ -138,7 +138,7 @@ def test_declared_names_need_no_quotes(text, tree):
         ("print 1\n  print 2", "indented too far"),
         ("  if a:\n    next\n\tnext", "mixes tabs and spaces"),
         ("else: next", "has no `if`"),
-        ("ana.hp - 3", "To change it, write `-=`"),
+        ("ana.hp - 3", "To change it, write `ana.hp -= 3`"),
         ("2d6 > 7", "`odds` for its chance"),
         ("option long", "needs `=` after `long`"),
         ("wait 2", "a unit of time"),

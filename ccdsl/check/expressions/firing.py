@@ -9,7 +9,7 @@ from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, EventDef, SlotDef
 from ccdsl.model.types import CREATURE, TEXT, YES_NO, Type, parted
-from ccdsl.names import listing, suggest
+from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
 
 STATEMENT_WORDS = (
@@ -79,6 +79,8 @@ def fire(
     """
     earlier = len(scope.effects)
     words = (*STATEMENT_WORDS, *(COMMAND_WORDS if scope.in_command else ()))
+    if hint := _reworded(scope, node):
+        return scope.report(node.span, f"A command cannot be written as `{node.span.text}`.", hint)
     event = event_named(scope, node.event, *words)
     if event and event.key in BUILT_IN_EVENTS:
         hint = "Write `give THING to X`, `take THING from X`, `summon X` or `end X`."
@@ -117,6 +119,26 @@ def fire(
             place = None if follows or not doer else len(named) + doer.index - 1
             function, named = "react_with", [constant(function), constant(place), *named]
     return scope.call(of, function, *named, *arguments, asked, span=node.span)
+
+
+def _reworded(scope: Scope, node: nodes.Fire) -> str | None:
+    """Spell out what was meant by `Ana`, `Ana waves Bo` or `remove Lamp from Ana`."""
+    events, key = scope.ruleset.events, node.event.key
+    rest = node.span.text.removeprefix(node.event.span.text).strip()
+    if not scope.in_command:
+        return None
+    if key == "remove" and any(r.preposition and r.preposition.key == "from" for r in node.roles):
+        return f"Write `take {rest}`."
+    if key in events or key not in scope.checker.present:
+        return None
+    if not rest:
+        return f"Write `show {node.event.span.text}`."
+    verb, *others = rest.split()
+    for stem in (name_key(verb), name_key(verb).removesuffix("s")):
+        if stem in events and events[stem].role("by") and "by" not in others:
+            command = " ".join([events[stem].name, *others, "by", node.event.span.text])
+            return f"The action comes first. Write `{command}`."
+    return None
 
 
 def _given_roles(

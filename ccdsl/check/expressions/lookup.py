@@ -88,7 +88,7 @@ def _own(scope: Scope, name: nodes.Name) -> ir.Expr:
         if name.key == "this":
             return scope.this()
         if not scope.has_holder:
-            hint = "Write `this` for the thing itself, or `giver` for whoever put it there."
+            hint = "Write `giver` for whoever put it there, or `this` for the thing itself."
             message = f"Scenery has no holder, so `{name.text}` means nothing in it."
             return scope.report(name.span, message, hint)
         if scope.stage in ("define", "value") and not scope.shape.is_creature:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ccdsl.check.conversions import describe
+from ccdsl.check.conversions import describe, someone
 from ccdsl.check.expressions import lookup
 from ccdsl.check.expressions.members import member_names
 from ccdsl.check.scope import Scope, constant
 from ccdsl.model import ir
-from ccdsl.model.types import CREATURE, CREATURE_KIND, TEXT, UNKNOWN, Type
+from ccdsl.model.types import CREATURE, CREATURE_KIND, NUMBER, TEXT, UNKNOWN, Type
 from ccdsl.names import in_quotes, listing, name_key, suggest
 from ccdsl.syntax import nodes
 
+_NUMBER_WORDS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
 _OTHER_LANGUAGES = {"true": "yes", "false": "no", "null": "none", "self": "me", "my": "me"}
 
 
@@ -42,12 +43,14 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         hint = "Put it in quotes if it is text." if wanted == TEXT else None
     if key in _OTHER_LANGUAGES:
         return scope.report(name.span, message, f"Write `{_OTHER_LANGUAGES[key]}`.")
+    if key in _NUMBER_WORDS and wanted == NUMBER:
+        return scope.report(name.span, message, f"Write `{_NUMBER_WORDS[key]}`.")
     if key in ruleset.removed and not (wanted.required == CREATURE and scope.in_command):
         hint = ruleset.removed[key]
     elif owners := ruleset.inner_things.get(key):
         owner = ruleset.shapes[owners[0].outer or ""]
         whose = (
-            _someone(scope)
+            someone(scope)
             if owner.is_kind or owner.outer
             else owner.name
             if owner.name.isidentifier()
@@ -60,7 +63,7 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         wanted_names = ", ".join(parameter for parameter, _ in ruleset.defines[key].parameters)
         hint = f"Give it what it needs: `{name.text}({wanted_names})`."
     elif ruleset.shapes[CREATURE_KIND].member(key) and wanted.tag != "enum":
-        hint = f"Say whose it is, as in `{_someone(scope)}.{name.text}`."
+        hint = f"Say whose it is, as in `{someone(scope)}.{name.text}`."
     elif ruleset.kind(key):
         hint = f"`{name.text}` is a kind. Name one of them, or test with `is {name.text}`."
     else:
@@ -74,7 +77,7 @@ def unknown_target(scope: Scope, name: nodes.Name) -> ir.Expr:
     ruleset, key, near = scope.ruleset, name.key, list(_names_in_reach(scope))
     hint: str | None = f"To make a new name, write `let {name.text} = …`."
     if ruleset.shapes[CREATURE_KIND].member(key):
-        hint = f"Say whose it is, as in `{_someone(scope)}.{name.text}`."
+        hint = f"Say whose it is, as in `{someone(scope)}.{name.text}`."
     elif key not in (*near, *ruleset.removed, *_OTHER_LANGUAGES) and not ruleset.kind(key):
         if scope.event and _events_having(scope, key):
             hint = _within_events(scope, key)
@@ -105,13 +108,6 @@ def _with_a_role(scope: Scope, name: nodes.Name, wanted: Type) -> str | None:
         if is_named and name_key(rest) in scope.checker.present:
             return f"`{words[place]}` is not a word for a role: try `on`, `to`, `by` or `with`."
     return None
-
-
-def _someone(scope: Scope) -> str:
-    roles = scope.event.roles if scope.event else []
-    names = [role.name for role in roles if role.type.required == CREATURE]
-    names += [creature.name for creature in scope.checker.present.values()]
-    return "me" if scope.shape else next(iter(names), "someone")
 
 
 def _names_in_reach(scope: Scope) -> Iterator[str]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import attrs
 
+from ccdsl.check.conversions import someone
 from ccdsl.check.expressions import filters, firing, inference
 from ccdsl.check.expressions.firing import creature_in_play
 from ccdsl.check.scope import FIRES, WRITES, Scope, constant
@@ -25,6 +26,10 @@ def seconds(scope: Scope, node: nodes.Duration) -> ir.Expr:
     return ir.Operation(NUMBER, "*", amount, constant(SECONDS[node.unit]))
 
 
+def _whose(scope: Scope) -> str:
+    return "my" if scope.has_holder else f"{someone(scope)}'s"
+
+
 def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
     """Return code for a moment as the engine takes it: (what is counted, how many or whose)."""
     if isinstance(node, nodes.Duration):
@@ -36,7 +41,7 @@ def moment(scope: Scope, node: nodes.Moment) -> ir.Expr:
     if node.whose:
         whose = creature_in_play(scope, node.whose)
     elif node.next and node.period == "turn":
-        hint = "Write `my next turn` or `X's next turn`."
+        hint = f"Say whose it is, as in `{node.edge} of {_whose(scope)} next turn`."
         scope.report(node.span, "Whose next turn is this?", hint)
     name = f"{node.edge} {'next ' * node.next}{node.period}"
     return ir.Items(UNKNOWN, (constant(name), whose))
@@ -129,6 +134,10 @@ def deferred_body(scope: Scope, node: nodes.At | nodes.Until | nodes.Expr) -> ir
 
 def _has_happened(scope: Scope, node: nodes.Until) -> ir.Expr:
     """Return a test of whether the event that has just ended is the one awaited."""
+    if node.event.key == "next" and "next" not in scope.ruleset.events:
+        turn = f"{_whose(scope)} next turn"
+        hint = f"Write `until start of {turn}` or `until end of {turn}`."
+        return scope.report(node.span, "Whose next turn is this, and its start or its end?", hint)
     event = firing.event_named(attrs.evolve(scope, stage="timer"), node.event, *BUILT_IN_EVENTS)
     matched = firing.matched_roles(scope, event, node.roles) if event else None
     if event is None or matched is None:

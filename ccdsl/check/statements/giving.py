@@ -9,7 +9,7 @@ from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.check.statements import assignments, deferred
 from ccdsl.model import ir
 from ccdsl.model.types import CREATURE, CREATURE_KIND, SCENE_KIND, THING, UNKNOWN, Type, optional
-from ccdsl.names import a_or_an, suggest
+from ccdsl.names import a_or_an, name_key, suggest
 from ccdsl.syntax import nodes
 
 
@@ -101,8 +101,13 @@ def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
     is_known = name and (variable or name.key in scope.checker.present)
     if name and scope.in_command and not is_known:
         known = [shape.name for shape in scope.ruleset.catalog(CREATURE_KIND)]
-        hint = f"For someone new, write `add {node.span.text}: creature`."
         message = f"There is no creature called `{name.text}`."
+        head, _, last = name.text.rpartition(" ")
+        if last.isdigit() and name_key(head) in map(name_key, known):
+            return scope.report(node.span, message, f"For several, write `add {last} {head}`.")
+        if head and name_key(last) == "creature":
+            return scope.report(node.span, message, f"Write `add {head}: {last}`.")
+        hint = f"For someone new, write `add {node.span.text}: creature`."
         return scope.report(node.span, message, suggest(name.text, known, hint))
     return inference.check(scope, node, CREATURE)
 

@@ -16,7 +16,10 @@ def bare_dice(span: Span, value: n.Expr) -> n.RollDice:
     if not has_dice and not is_sum:
         hint = f"To see a value, put `print` before it: `print {span.text}`."
         if isinstance(value, n.Chain) and isinstance(value.first, n.Attr | n.Var):
-            hint += f" To change it, write `{value.links[0].operator}=`."
+            sign, field = value.links[0].operator, value.first.span.text
+            amount = span.text.removeprefix(field).strip().removeprefix(sign).strip()
+            if len(value.links) == 1:
+                hint += f" To change it, write `{field} {sign}= {amount}`."
         hint = usage_hint(span.text.lower()) or hint
         raise mistake(f"`{span.text}` is not a whole command.", hint, span)
     return n.RollDice(span, value)

@@ -10,8 +10,8 @@ from ccdsl.syntax.words import HANDLER_WORDS, PREPOSITIONS, PRONOUNS, RESERVED
 _SUMMARIES = ("highest", "lowest", "sum")
 _BEING = ("am", "are", "get", "gets", "is")
 _UNDERGOING = ("becomes", "gains", "gets", "loses", "receives", "suffers", "take", "takes")
-_PICK = "Pick by a die, as in `allies[1d(count allies)]`."
-_SORT = "Pick one with `highest allies by speed` or `lowest allies by speed`."
+_PICK = "Write `random(LIST)`, or `random(2, LIST)` for several."
+_SORT = "Write `sorted(LIST, by: FIELD)`, or pick one with `highest LIST by FIELD`."
 _BORROWED = {
     "any": "To test whether there are some, write `count (allies where it.speed > 3) > 0`.",
     "random": _PICK,

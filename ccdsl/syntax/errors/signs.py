@@ -8,6 +8,10 @@ from ccdsl.errors import Diagnostic, Span
 from ccdsl.syntax.errors.error_site import ErrorSite, open_brackets
 from ccdsl.syntax.lexemes import CONTROL, INVISIBLE, QUOTES
 
+_TWO_ROLLS = {
+    **dict.fromkeys(("adv", "advantage"), "2d20kh1"),
+    **dict.fromkeys(("dis", "disadv", "disadvantage"), "2d20kl1"),
+}
 _BRACES = "Braces belong only inside text.", "A block is indented, and a list goes in `[ ]`."
 _COMMENT = "A comment starts with `#`.", "Write `# like this`."
 _FOREIGN_SIGNS: dict[str, tuple[str, str]] = {
@@ -151,7 +155,10 @@ def dice(site: ErrorSite) -> Diagnostic | None:
         hint = f"To label the dice, write `{site.previous.text}[{token.text}]`."
         if re.fullmatch(MODIFIER_PATTERN, token.text, re.IGNORECASE):
             hint = f"Leave out the space: `{site.previous.text}{token.text}`."
-        return site.error(f"`{token.text}` does not fit after dice.", hint)
+        if site.previous.text.lower() in ("d20", "1d20") and token.text.lower() in _TWO_ROLLS:
+            hint = f"Write `{_TWO_ROLLS[token.text.lower()]}`."
+        at = [site.previous, token] if hint.startswith("Write") else None
+        return site.error(f"`{token.text}` does not fit after dice.", hint, at)
     is_number = token.text.isdigit()
     times = site.previous.text + token.text if is_number else token.text
     if re.fullmatch("[xX][0-9]+", times) or (times == "x" and site.following.text.isdigit()):
@@ -173,6 +180,14 @@ def equals(site: ErrorSite) -> Diagnostic | None:
         return site.error("To change a value, write a single `=`.", hint)
     if sign == ":" and site.expects("=") and site.first in ("define", "let", "option", "result"):
         return site.error(f"`{site.first}` takes `=`, not a colon.", _with_equals(site, 0))
+    if site.first == "option" and site.place == 2 and site.expects("=") and len(line) == 3:
+        hint = f"Write `{site.text(line[:2])} = {site.text(line[2:])}`."
+        return site.error("An option's value follows `=`.", hint)
+    if sign == ":" and site.is_command and site.expects("+=") and site.line[site.place + 1 :]:
+        return site.error("A value is changed with `=`, not a colon.", _with_equals(site, 0))
+    if site.previous.text == "can" and sign in ("'", "’") and site.following.text == "t":
+        at = [site.previous, site.following]
+        return site.error("`can't` is not shortened here.", "Write `cannot`.", at)
     if "state" in site.words[:2] and site.previous.text == ":" and not site.token.is_layout:
         return site.error("A state's starting value follows `=`.", _with_equals(site, 1))
     comparisons = ("<", "<=", ">", ">=", "==", "!=")
@@ -183,7 +198,9 @@ def equals(site: ErrorSite) -> Diagnostic | None:
         hint = "Join them with `and`, as in `1 < speed and speed < 5`."
         return site.error("Comparisons cannot be chained.", hint)
     if site.previous.text in ("is", "not") and "is" in site.words[: site.place][-2:]:
-        return site.error("`is` only tests a kind.", "To compare, write `==`, `!=`, `<` or `>`.")
+        at = line[site.place - 1 - (site.previous.text == "not") : site.place]
+        hint = f"To compare, write `{'!=' if len(at) > 1 else '=='}`."
+        return site.error("`is` only tests a kind.", hint, at)
     return None
 
 

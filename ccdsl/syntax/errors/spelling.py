@@ -130,7 +130,8 @@ def unquoted_title(site: ErrorSite) -> Diagnostic | None:
 def unquoted_name(site: ErrorSite) -> Diagnostic | None:
     token = site.token
     if token.terminals == ("_POSSESSIVE",) and site.following.text.islower():
-        hint = f"Write `{site.previous.text}.{site.following.text}`."
+        verb = "print " if site.is_command and len(site.line) == 3 else ""
+        hint = f"Write `{verb}{site.previous.text}.{site.following.text}`."
         return site.error("A field is read with a dot.", hint)
     run = [] if site.is_command else site.name_run()  # Commands need no quotes.
     opens = bool(run) and run[0] is site.statement[0] and site.opens_with("let")

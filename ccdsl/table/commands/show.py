@@ -64,6 +64,8 @@ def _named(call: Call) -> list[Thing]:
         source = Source("<command>", call.argument)
         if things := things_in(call.evaluate(source)[0]):
             return list(things)
+        message = f"`{call.argument}` is a value, and not a creature or thing."
+        raise mistake(message, f"Write `print {call.argument}`.", call.span)
     names = call.table.names()
     otherwise = "`print` shows a value, and `help` explains the rules."
     hint = suggest(call.argument, [*names["creature"], *names["thing"], *names["model"]], otherwise)
