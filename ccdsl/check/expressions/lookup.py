@@ -166,7 +166,10 @@ def named_value(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | 
     wanted = next((c for c in candidates if want and may_fit(ruleset, c.type, want)), None)
     if wanted or (candidates and not fitting):
         return wanted or candidates[0]
-    if len(things := fitting or things) > 1:
+    things = fitting or things
+    # A thing that is named after its own kind is the plain meaning of the word.
+    things = [s for s in things if ruleset.shapes[s.kind].key == name.key] or things
+    if len(things) > 1:
         kinds = listing(a_or_an(ruleset.shapes[shape.kind].name) for shape in things)
         return scope.report(name.span, f"`{name.text}` could be {kinds}.", "Rename one of them.")
     if not things and name.key == "scene":
