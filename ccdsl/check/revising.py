@@ -14,7 +14,7 @@ import copy
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, TypeVar
 
 import attrs
@@ -38,7 +38,7 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 
 _T = TypeVar("_T")
-_Fact = tuple[str, object]  # A name that other rules could use, and something that it tells them.
+_Fact = tuple[str, str, object]  # A name that others could use, its shape, and what it tells them.
 
 _MOST_VERSIONS = 20  # Each keeps a copy of its file in memory.
 _WITH_SPANS = {**fields_in(ruleset, ir, nodes), Diagnostic: tuple(attrs.fields_dict(Diagnostic))}
@@ -244,7 +244,13 @@ def _is_hidden(
     shapes = (each.shape for each in later[1] if each.shape.id not in rules.shapes)
     if any(_is_unlike_its_kind(shape, rules) for shape in shapes):
         return False
-    changed = {name for name, _ in set(_facts(*earlier)) ^ set(_facts(*later))}
+    before, after = set(_facts(*earlier)), set(_facts(*later))
+    changed = {name for name, _, _ in before - after}
+    is_typed = files[-1].typed and files[-1].source == span.source
+    for name, _, what in after - before:
+        # Nothing comes after a typed declaration, to `change` its rules by name.
+        if not ((is_typed and what == "rule") or _is_common(base.checker, name, what)):
+            changed.add(name)
     texts = [file.source.text for file in (prelude(), *files) if file.source != span.source]
     texts += [span.source.text[: span.start], span.source.text[span.end :]]
     return not any(_mentions(_folded("\n".join(texts)), name) for name in changed)
@@ -293,24 +299,54 @@ def _facts(outliner: Outliner, outlines: list[Outline]) -> Iterator[_Fact]:
     for outline in outlines:
         shape, parent = outline.shape, outline.parent
         assert parent
-        yield shape.key, (shape.id, shape.name)
+        yield shape.key, shape.id, _outward(shape, shape)
         for key, field in shape.fields.items():
-            if key not in parent.fields or _outward(field) != _outward(parent.fields[key]):
-                yield key, (shape.id, _outward(field))
+            if key not in parent.fields or _outward(shape, field) != _outward(
+                shape, parent.fields[key]
+            ):
+                yield key, shape.id, _outward(shape, field)
         for key, define in shape.defines.items():
             if define is not parent.defines.get(key):
-                yield key, (shape.id, _outward(define))
-                yield outlines[0].shape.key, define.function  # It may be called by this name.
-        yield from ((m.name.key, shape.id) for m in outline.members if isinstance(m, nodes.Rule))
+                yield key, shape.id, _outward(shape, define)
+                yield (
+                    outlines[0].shape.key,
+                    shape.id,
+                    define.function,
+                )  # It may be called by this name.
+        yield from (
+            (m.name.key, shape.id, "rule") for m in outline.members if isinstance(m, nodes.Rule)
+        )
     ids = {outline.shape.id for outline in outlines}
     for key, choices in outliner.checker.choices.items():
-        yield from ((key, (c.owner, c.form, c.type)) for c in choices if c.owner in ids)
+        yield from ((key, c.owner or "", (c.form, c.type)) for c in choices if c.owner in ids)
 
 
-def _outward(member: FieldDef | DefineDef) -> object:
-    if isinstance(member, DefineDef):
-        return member.type, member.parameters, member.effect
-    return member.type, member.owner, member.is_state, member.holds
+def _outward(shape: Shape, entry: Shape | FieldDef | DefineDef) -> object:
+    if isinstance(entry, Shape):
+        return shape.kind, shape.name, shape.outer is None
+    if isinstance(entry, DefineDef):
+        return entry.type, entry.parameters, entry.effect
+    return shape.kind, entry.type, entry.owner == shape.id, entry.is_state, entry.holds
+
+
+def _is_common(checker: Checker, name: str, what: object) -> bool:
+    """Tell whether other things have such an inner thing or state, and only ever name their own."""
+    rules = checker.ruleset
+    twins = [_outward(shape, shape) for shape in rules.inner_things.get(name, ())]
+    twins += [_outward(s, s.fields[name]) for s in rules.members.get(name, ()) if name in s.fields]
+    if what not in twins:
+        return False
+    key_of_name = cache(name_key)
+    for span, entry in checker.references:
+        if key_of_name(entry.name) == name:
+            owner = entry.owner if isinstance(entry, FieldDef) else getattr(entry, "outer", None)
+            if (
+                owner is None
+                or owner not in rules.shapes
+                or not span.starts_in(rules.shapes[owner].span)
+            ):
+                return False
+    return True
 
 
 def _mentions(text: str, key: str) -> bool:

@@ -343,7 +343,7 @@ _BRANCHES = (_NODES | {tuple}) - {Const, Local}
 _N = TypeVar("_N", bound=Node)
 
 
-def walk(tree: object) -> Iterator[Node]:
+def walk(tree: object, branches: frozenset[type] = _BRANCHES) -> Iterator[Node]:
     """Yield every node in a node or a tuple of them: parents first, in the order of the fields."""
     waiting = [tree]
     while waiting:
@@ -352,7 +352,7 @@ def walk(tree: object) -> Iterator[Node]:
             waiting += part[::-1]
         elif _is_node(part):
             yield part
-            if type(part) in _BRANCHES:
+            if type(part) in branches:
                 waiting += [getattr(part, field) for field in _FIELDS[type(part)][::-1]]
 
 
@@ -361,7 +361,7 @@ def parts_of(tree: Node | Block) -> Iterator[Expr]:
 
 
 def statements_in(block: Block) -> Iterator[Statement]:
-    return (node for node in walk(block) if isinstance(node, Statement))
+    return (node for node in walk(block, _STATEMENTS) if isinstance(node, Statement))
 
 
 def rewrite(

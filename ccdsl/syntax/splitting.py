@@ -8,6 +8,7 @@ Files, pipes, the prompt and the editor all decide this here.
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ccdsl.errors import Source, Span
 from ccdsl.syntax.lexemes import BLANK, INVISIBLE, NUMBERED, QUOTES, TEXT
@@ -104,6 +105,7 @@ def _joins(before: str, code: str) -> bool:
     return bool(_LEFT_HANGING.search(before[-8:]) or _CARRIES_ON.match(code) or _CLOSES.match(code))
 
 
+@lru_cache(maxsize=2**15)  # After an edit, nearly every line has been seen before.
 def _code(line: str) -> str:
     """Return a line without its comment, and with its texts emptied."""
     code = _NOT_CODE.sub(lambda match: '""' if match[0][0] in QUOTES else "", line)

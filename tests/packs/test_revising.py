@@ -57,6 +57,8 @@ LINES = [
     'rule "Hide {n}":\n    forbid poke by me when grit < 0: "Spent."',
     "on poke by me:\n    may Rally: grit += {n}",
     "tool Bite:\n    power: {n}\n    on knock to me: me.grit += power",
+    "tool Bite:\n    power: 1\n  on hum to me when me has Bite: say {n}",
+    "on poke when target has Bite: say {n}",
     "tool Claw like Stick:\n    power: {n}",
     "action roar(by actor: creature):\n    say {n}",
     "shared state herd = {n}",
