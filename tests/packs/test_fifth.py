@@ -45,8 +45,14 @@ def test_the_narration_lets_a_gm_check_each_roll(table):
 )
 def test_an_attacks_mean_damage_is_as_worked_out_by_hand(table, choice, hit, critical):
     die = Fraction(9, 2)
-    odds = table.odds("500 - Dummy.hp", after=f"attack Dummy by Ana {choice}")
-    assert odds.mean == hit * (die + 3) + critical * die
+    [odds] = table.run(f"odds 500 - Dummy.hp after attack Dummy by Ana {choice}").printed
+    mean = sum(int(dealt) * Fraction(chance) for dealt, chance in odds["distribution"].items())
+    assert mean == hit * (die + 3) + critical * die
+
+
+def test_a_rider_leaves_the_dead_alone(table):
+    lines = table.run("add Wolf\nadd Goblin\ndice 15 4 4\nattack Goblin by Wolf").lines
+    assert lines[-1] == "Goblin dies."
 
 
 def test_two_foes_conditions_end_separately(table):
