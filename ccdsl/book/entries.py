@@ -24,7 +24,13 @@ from ccdsl.syntax.trees import nodes_in
 Entries = dict[Hashable, "Entry"]
 # Merging uses these up, or sets them aside.
 _NotMerged = (
-    nodes.Use | nodes.PackHeader | nodes.Change | nodes.Remove | nodes.Formerly | nodes.Example
+    nodes.Use
+    | nodes.PackHeader
+    | nodes.PackSecrecy
+    | nodes.Change
+    | nodes.Remove
+    | nodes.Formerly
+    | nodes.Example
 )
 
 

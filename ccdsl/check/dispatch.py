@@ -13,7 +13,16 @@ import attrs
 
 from ccdsl.check.expressions import access, arithmetic, comparisons, firing, inference, lists
 from ccdsl.check.scope import Checker, Scope, constant
-from ccdsl.check.statements import assignments, blocks, choices, commands, deferred, giving, sides
+from ccdsl.check.statements import (
+    assignments,
+    blocks,
+    choices,
+    commands,
+    deferred,
+    giving,
+    secrecy,
+    sides,
+)
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
 from ccdsl.model.types import NUMBER, YES_NO, Type
@@ -124,6 +133,8 @@ def _rule_statement(scope: Scope, node: nodes.RuleStatement) -> ir.Code:
             return assignments.result(scope, node)
         case nodes.Reroll():
             return assignments.reroll(scope, node)
+        case nodes.Fire() if secrecy.changes_secrecy(scope, node):
+            return secrecy.set_secret(scope, node)
         case nodes.Fire():
             return blocks.fire(scope, node)
         case nodes.Give():
@@ -173,6 +184,8 @@ def _command(scope: Scope, node: nodes.Command) -> ir.Code:
             return commands.add(scope, node)
         case nodes.Expect():
             return commands.expect(scope, node)
+        case nodes.Secretly():
+            return secrecy.secretly(scope, node)
         case nodes.ExpectRefused():
             return commands.expect_refused(scope, node)
         case nodes.Always():

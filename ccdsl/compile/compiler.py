@@ -6,6 +6,7 @@ A program from the cache needs none of this, so `program` imports it only on fir
 import ast
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from ccdsl.compile.emitter.builder import Builder
 from ccdsl.compile.emitter.functions import emit_function
@@ -13,6 +14,7 @@ from ccdsl.compile.passes.fast_paths import FastPaths
 from ccdsl.compile.passes.inlining import Inliner
 from ccdsl.compile.passes.narration import Silencer
 from ccdsl.compile.passes.parts import mark_parts
+from ccdsl.compile.passes.provenance import note_arguments, note_sources
 from ccdsl.compile.passes.sums import check_sums
 from ccdsl.compile.units import Unit, Variant, fresh_file_name
 from ccdsl.model import ir
@@ -26,11 +28,14 @@ _FUNCTIONS_A_MODULE = 100  # The `ast` of a whole large pack would take gigabyte
 def passes_for(
     functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
 ) -> list[Pass]:
-    """Return the passes in order. All but `check_sums` only make the code faster."""
+    """Return the passes in order. All but `check_sums` and the notes only make the code faster."""
     known = {each.name: each for each in functions if isinstance(each, ir.Function)}
-    silencing = [] if variant == "traced" else [Silencer(ruleset, known)]
+    if variant == "traced":
+        inliner = Inliner({name: note_arguments(each) for name, each in known.items()})
+        notes = partial(note_sources, ruleset)
+        return [note_arguments, inliner, check_sums, notes, FastPaths(ruleset)]
     marking = [mark_parts] if variant in ("plain", "silent") else []
-    return [Inliner(known), check_sums, *silencing, *marking, FastPaths(ruleset)]
+    return [Inliner(known), check_sums, Silencer(ruleset, known), *marking, FastPaths(ruleset)]
 
 
 def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:

@@ -98,6 +98,7 @@ WAITING = Key[tuple[str, ...]]("@waiting", ())  # The fields whose defaults need
 DISPLACED = Key[Thing | None]("@displaced", None)  # What this temporary thing replaced.
 ASIDE = Key("@aside", False)  # It has been displaced, and will get its place back.
 TIMED_BY = Key[tuple[Thing, ...]]("@timed by", ())  # The owner of each timer that would end it.
+HIDDEN = Key[bool | None]("@hidden", None)  # The latest `hide` or `reveal`, if any.
 SEEN = KeyFamily[object]("@seen ", ABSENT)  # By field: the modified value that `on change` saw.
 SPENT = KeyFamily("@spent ", False)  # By `once per` rule.
 
@@ -128,6 +129,7 @@ VARIABLES = Key[Mapping[str, Type]]("@variables", {})  # Those made by `let` at 
 SEED = Key("@seed", 0)
 DRAWS = Key("@draws", 0)  # How many times the seeded generator has been used.
 QUEUE = Key[tuple[int, ...]]("@queued faces", ())
+HIDDEN_SHAPES = KeyFamily[bool | None]("@hidden ", None)  # The same, for all copies, by shape.
 NUMBERED = KeyFamily("@numbered ", 0)  # By name: the last number put after it.
 RESETS = KeyFamily[tuple[tuple[Thing, str], ...]]("@resets ", ())  # By period or event.
 

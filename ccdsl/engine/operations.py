@@ -11,6 +11,7 @@ from ccdsl.engine.actions import (
     rehearsals,
     roster,
     scene,
+    secrecy,
     transfers,
 )
 from ccdsl.engine.game import CancelAction, Game
@@ -18,6 +19,7 @@ from ccdsl.engine.registry import OPERATIONS
 from ccdsl.engine.stages import Stage
 from ccdsl.engine.state import fields, originals
 from ccdsl.engine.time import calendar
+from ccdsl.engine.values import sourcing
 from ccdsl.errors import Impossible, Refusal
 from ccdsl.model.ruleset import Shape
 
@@ -33,6 +35,8 @@ _MODULES = (
     rehearsals,
     roster,
     scene,
+    secrecy,
+    sourcing,
     transfers,
 )
 

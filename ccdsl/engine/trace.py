@@ -8,6 +8,7 @@ from typing import Any
 
 import attrs
 
+from ccdsl.engine.provenance import Provenance
 from ccdsl.engine.things import Event, Thing
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import EventDef, RuleDef
@@ -31,6 +32,7 @@ class Trace:
     def __init__(self) -> None:
         self.root = Step("command")
         self.current = self.root
+        self.provenance = Provenance()
         self._quoted: list[int] = []
         self._provisional: dict[int, list[tuple[Step, Callable[[], str]]]] = {}  # By event.
 
@@ -48,6 +50,7 @@ class Trace:
         self.current = outer
 
     def enter_event(self, event: EventDef, values: Event) -> Step:
+        self.provenance.begin(values, len(event.roles))
         return self.enter("event", event=event, values=values, happened=False)
 
     def happened(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ BUILT_IN_EVENTS = ("give", "take", "add", "remove")
 # The members of a creature that the engine and the tools read. The prelude declares them.
 OUT, DEAD, HEALTH, FULL_HEALTH, STATUS = "out", "dead", "health", "full_health", "status"
 DESCRIPTION = "text"  # A field of this name describes its thing.
+SECRET = "secret"  # A yes/no field of this name keeps its thing from the players.
 STACKING, POTENCY = "stacking", "potency"  # What decides between copies of a condition.
 GRANTED = "(granted)"  # The field that holds what a thing `grants`.
 INSIDE = "_OF_"  # Joins an inner thing's id to its owner's. No key has capitals.
@@ -292,6 +293,22 @@ class Ruleset:
     modifier_inputs: frozenset[str] = frozenset()  # The fields that those modifiers read.
     former: FormerNames = attrs.Factory(FormerNames)
     uses: frozenset[str] = frozenset()  # The keys of the `once per` rules.
+    secret_files: frozenset[str] = frozenset()  # The files of the packs that are secret, by name.
+
+    def in_secret_pack(self, span: Span) -> bool:
+        return span.source.name in self.secret_files
+
+    def is_secret(self, shape: Shape, data: Mapping[str, object] | None = None) -> bool:
+        """Tell whether a kind or thing is declared secret, or else a copy with this `data` is."""
+        if shape.outer and data is None and self.is_secret(self.shapes[shape.outer]):
+            return True
+        field = shape.fields.get(SECRET)
+        if field and field.type.tag == "yes/no":
+            if (data or {}).get(SECRET, field.constant):
+                return True
+            if field.span.source is shape.span.source:
+                return False  # `secret: no` makes an exception within a secret pack.
+        return self.in_secret_pack(shape.span)
 
     def shape_id(self, id: str) -> str:
         """Return the id that a shape from a save has now, if it or its kind has been renamed."""

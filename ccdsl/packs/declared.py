@@ -105,6 +105,7 @@ class Merged:
     fallbacks: list[nodes.Define] = attrs.Factory(list)  # The prelude's, for any creature.
     examples: list[tuple[PackFile, nodes.Example]] = attrs.Factory(list)
     diagnostics: list[Diagnostic] = attrs.Factory(list)
+    secret_files: frozenset[str] = frozenset()  # By name.
 
     def each(self, namespace: str) -> Iterator[Declared]:
         return (d for key, d in self.declared.items() if key[0].split(" ")[0] == namespace)

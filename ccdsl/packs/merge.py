@@ -38,6 +38,9 @@ def merge(files: tuple[PackFile, ...]) -> Merged:
                     waiting.append((file, node))  # Its target may come later in this pack.
                 else:
                     merger.apply(file, node)
+        said = (node for file in pack for node in parsed(file.source)[0])
+        if any(isinstance(node, nodes.PackSecrecy) and node.is_secret for node in said):
+            merger.merged.secret_files |= {file.source.name for file in pack}
         for file, node in waiting:
             merger.apply(file, node)
     merged = merger.merged
@@ -74,7 +77,7 @@ class _Merger:
 
     def apply(self, file: PackFile, node: nodes.Declaration) -> None:
         match node:
-            case nodes.Use() | nodes.PackHeader() | nodes.Formerly():
+            case nodes.Use() | nodes.PackHeader() | nodes.PackSecrecy() | nodes.Formerly():
                 pass
             case nodes.Example():
                 self.merged.examples.append((file, node))

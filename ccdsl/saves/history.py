@@ -32,6 +32,7 @@ class Entry:
     answers: list[str]
     lines: list[Line]
     explanation: Explanation
+    lines_for_players: list[Line] = attrs.Factory(list)  # A format 1 save kept none.
 
     @property
     def changes_rules(self) -> bool:

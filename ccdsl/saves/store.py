@@ -260,6 +260,7 @@ class Store:
             "rules": entry.rules,
             "answers": entry.answers,
             "lines": [(line, line.style) for line in entry.lines],
+            "for players": [(line, line.style) for line in entry.lines_for_players],
             "why": [why.command, [(t, t.style) for t in why.tree], why.verdicts, why.stages],
         }
         if keeps_undone:
@@ -300,7 +301,8 @@ class Store:
             command, tree, *notes = data["why"]
             verdicts, stages = ({k: list(map(str, v)) for k, v in each.items()} for each in notes)
             why = Explanation(str(command), _lines(tree), verdicts, stages)
-            return Entry(text, delta, (before, after), answers, _lines(data["lines"]), why)
+            lines, public = _lines(data["lines"]), _lines(data.get("for players", ()))
+            return Entry(text, delta, (before, after), answers, lines, why, public)
 
     def add_rules(self, sources: Sources) -> int:
         files = [

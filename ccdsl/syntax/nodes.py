@@ -538,6 +538,11 @@ class Expect(Node):
 
 
 @_node
+class Secretly(Node):
+    command: Statement
+
+
+@_node
 class ExpectRefused(Node):
     command: Statement
 
@@ -623,11 +628,12 @@ class Housekeeping(Node):
 
     word: str
     argument: Name | None
+    for_players: bool = False
 
 
 Command = (
     Add | Advance | QueueDice | RollDice | Print | Expect | ExpectRefused | Directed | Always
-    | AskAgain | RealDice | EndTimer | Note | Odds | Why | Housekeeping
+    | AskAgain | RealDice | EndTimer | Note | Odds | Why | Housekeeping | Secretly
 )  # fmt: skip
 RuleStatement = (
     Assign | Let | Result | Fire | Give | Take | End | Summon | Say | Signal | Require | Reroll
@@ -860,6 +866,13 @@ class Use(Node):
 
 
 @_node
+class PackSecrecy(Node):
+    """`secret: yes`, outside any declaration."""
+
+    is_secret: bool
+
+
+@_node
 class PackHeader(Node):
     name: Name
     title: str | None
@@ -946,5 +959,5 @@ Member = (
 )
 Declaration = (
     Member | Kind | Enum | Table | RoundLength
-    | TurnOrder | Option | Use | PackHeader | Remove | Formerly | Example | Trial
+    | TurnOrder | Option | Use | PackHeader | PackSecrecy | Remove | Formerly | Example | Trial
 )  # fmt: skip

@@ -39,6 +39,9 @@ _FILE = re.compile(
     rf"{BLANK}++([^\s\"“„”#][^\n\"“”#]*?\.(?i:ccd|ccsave|play|md))(?={BLANK}*+(?:#|\n|\Z))"
 )
 _ANY_FILE = re.compile(rf"{BLANK}++(?![-/]=)([^\s\"“„”#=+*:](?:[^\n#]*[^\s#])?)")
+_FILE_FOR_PLAYERS = re.compile(
+    rf"{BLANK}++([^\s\"“„”#][^\n\"“”#]*?)(?i:{BLANK}++for{BLANK}++players)(?={BLANK}*+(?:#|\n|\Z))"
+)
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
 _TOPIC = re.compile(rf"{BLANK}++(\w[\w'’-]*+(?: [\w'’-]++)++)(?={BLANK}*+(?:#|\n|\Z))")
 _DOTTED_NAME = re.compile(rf"{BLANK}++(\w[\w ]*+(?:\.\w++(?: \w++)*+)++)(?={BLANK}*+(?:#|\n|\Z))")
@@ -345,6 +348,7 @@ class _Scanner:
         elif word in ("load", "export", "as") and self.is_command:
             is_action = word != "as" and (word in self.names or not self.has_names)
             forms = [(_FILE if is_action else _ANY_FILE, "PATH")]
+            forms[:0] = [(_FILE_FOR_PLAYERS, "PATH")] if word == "export" else []
         elif word in ("help", "not") and self.is_command and word not in self.names:
             forms = [(_TOPIC, "NAME")] if word == "help" or len(self.tokens) == 2 else []
         elif word == "show" and self.is_command and word not in self.names:

@@ -25,7 +25,7 @@ from ccdsl.packs.locating import SUFFIX, Request
 from ccdsl.saves import savefile
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
-from ccdsl.table import sheets
+from ccdsl.table import players_view, sheets
 from ccdsl.table.commands import COMMANDS, Call, TableCommand, command_for
 from ccdsl.table.confinement import confined
 from ccdsl.table.outcome import Outcome
@@ -303,10 +303,17 @@ class Table:
                 raise mistake("This command cannot be tried out.", hint, span)
             return rehearsals.objection(self.game, self.play.session.command(node))
 
-    def state(self) -> dict[str, Any]:
-        """Return the clock, order, creatures, timers and options, ready for JSON."""
+    def state(self, players: bool = False) -> dict[str, Any]:
+        """Return the clock, order, creatures, timers and options, ready for JSON.
+
+        With `players`, return only what they may see.
+        """
         with self._viewing():
-            return sheets.state(self.game)
+            return players_view.state(self.game) if players else sheets.state(self.game)
+
+    def log_for_players(self) -> list[list[Line]]:
+        """Return what the players were told by each command in the history that told them any."""
+        return players_view.log(self.play.store)
 
     def status(self) -> sheets.Status:
         """Return the round, and whose turn it is with the figures that the pack picks."""

@@ -10,8 +10,8 @@ import attrs
 from ccdsl.check.declarations import events, field_bounds, values
 from ccdsl.check.scope import RESERVED, Checker, Scope
 from ccdsl.errors import Diagnostic
-from ccdsl.model.ruleset import INSIDE, FieldDef, Ruleset, Shape, blank
-from ccdsl.model.types import CONDITION_KIND, CREATURE_KIND, NUMBER, UNKNOWN, Type
+from ccdsl.model.ruleset import INSIDE, SECRET, FieldDef, Ruleset, Shape, blank
+from ccdsl.model.types import CONDITION_KIND, CREATURE_KIND, NUMBER, UNKNOWN, YES_NO, Type
 from ccdsl.names import a_or_an, listing, suggest
 from ccdsl.packs.declared import Declared, Key, Merged, Removal, key_of, name_of
 from ccdsl.syntax import nodes
@@ -29,6 +29,7 @@ class Outline:
 
 def new_outliner(checker: Checker, merged: Merged) -> Outliner:
     retired = {key: old for key, (old, _) in merged.retired.items()}
+    checker.ruleset.secret_files = merged.secret_files
     checker.ruleset.removed = {
         key[1]: f"`{PurePath(place.source.name).name}` removes it, on line {place.line}."
         for key, place in merged.removed.items()
@@ -301,6 +302,10 @@ def _holds_conditions(node: nodes.Field | nodes.State) -> Diagnostic:
 def _declare_field(scope: Scope, shape: Shape, node: nodes.Field | nodes.State) -> None:
     checker, name = scope.checker, node.name
     old = shape.fields.get(name.key)
+    is_yes_or_no = isinstance(node.value, nodes.Var) and node.value.name.key in ("yes", "no")
+    if name.key == SECRET and old is None and is_yes_or_no:  # Anything may say it, undeclared.
+        old = FieldDef(name.text, node.span, owner=shape.id, type=YES_NO)
+        old.is_state, shape.fields[SECRET] = isinstance(node, nodes.State), old
     if isinstance(node, nodes.Field) and old is None and not shape.is_kind:
         kind = checker.ruleset.shapes[shape.kind].name
         hint = _for_a_missing_field(checker.ruleset, shape, node)

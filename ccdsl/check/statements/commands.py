@@ -13,7 +13,7 @@ from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO
 from ccdsl.names import listing
 from ccdsl.syntax import nodes
 
-_READ_ONLY = ("show", "log", "help", "why not")
+_READ_ONLY = ("show", "show for players", "log", "help", "why not")
 
 
 def directed(scope: Scope, node: nodes.Directed, code: ir.Code) -> ir.Code:

@@ -12,7 +12,7 @@ from ccdsl.engine.values.numbers import bounded
 from ccdsl.model import ir
 from ccdsl.model.types import NUMBER
 
-_FIRING_EVENTS = ("event ", name_of(perform), name_of(react_with))
+FIRING_EVENTS = ("event ", name_of(perform), name_of(react_with))
 
 
 def check_sums(function: ir.AnyFunction) -> ir.AnyFunction:
@@ -23,7 +23,7 @@ def _expression(node: ir.Expr) -> ir.Expr:
     match node:
         case ir.Items():
             return attrs.evolve(node, items=tuple(map(_checked, node.items)))
-        case ir.Call() if node.function.startswith(_FIRING_EVENTS):
+        case ir.Call() if node.function.startswith(FIRING_EVENTS):
             return attrs.evolve(node, arguments=tuple(map(_checked, node.arguments)))
     return node
 

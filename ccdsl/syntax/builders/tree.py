@@ -17,7 +17,15 @@ from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.syntax import nodes
 from ccdsl.syntax.backtracking import MOST_MISTAKES, Stuck, Tree
-from ccdsl.syntax.builders import commands, common, declarations, expressions, statements, texts
+from ccdsl.syntax.builders import (
+    commands,
+    common,
+    declarations,
+    expressions,
+    secrecy,
+    statements,
+    texts,
+)
 from ccdsl.syntax.grammar import Branch
 
 Builder = Callable[..., object]
@@ -28,7 +36,7 @@ BUILDERS: dict[str, Builder] = {
     if isinstance(node, type) and issubclass(node, nodes.Node)
 } | {
     name: function
-    for module in (commands, common, declarations, expressions, statements, texts)
+    for module in (commands, common, declarations, expressions, secrecy, statements, texts)
     for name, function in vars(module).items()
     if isinstance(function, FunctionType) and function.__module__ == module.__name__
 }

@@ -135,6 +135,7 @@ _add("note TEXT", "Write in the log")
 
 _add = _group("Looking", looks=True)
 _add("show [NAME]", "See the table, a creature or a thing", (*_WHO, "thing", "model"), "show.show")
+_add("show for players", "See only what the players may", (), "players.show")
 _add("print VALUE", "Show a value", _VALUE)
 _add("odds VALUE [after COMMANDS]", "Work out exact odds", _VALUE, "odds_query.odds")
 _add("why [VALUE]", "Explain the last command, or a value", _VALUE, "why.why")
@@ -153,6 +154,11 @@ _add("let NAME = VALUE", "Keep a value under a name")
 _add("undo [COUNT]", "Take back commands", (), "housekeeping.undo_or_redo")
 _add("redo [COUNT]", "Bring back what was undone", (), "housekeeping.undo_or_redo")
 
+_add = _group("Secrets")
+_add("hide NAME", "Keep a creature or thing from the players", (*_WHO, "thing", "model"))
+_add("reveal NAME", "Let the players see it", (*_WHO, "thing", "model"))
+_add("secretly COMMAND", "Keep a command's dice and narration for the GM", ("command", "action"))
+
 _add = _group("Dice and choices")
 _add("dice FACES", "Queue faces for the coming rolls; `dice none` clears them")
 _add("real dice [on|off] [for NAMES]", "Ask for the faces of real dice", for_=_WHO)
@@ -167,7 +173,12 @@ _add("option NAME = VALUE", "Set a pack's option; `help options` lists them", ("
 _add('reload [from "FOLDER"]', "Read the packs again after editing or moving them")
 _add("save as PATH", "Keep this game in a new file from now on", _PATH, "housekeeping.save_as")
 _add("load PATH", "Go on with a saved game", _PATH, "housekeeping.load")
-_add("export PATH", "Write the log as .md, or as a .play script", _PATH, "export.export")
+_add(
+    "export PATH [for players]",
+    "Write the log as .md, or as a .play script",
+    _PATH,
+    "export.export",
+)
 
 _add = _group("After a command", DIRECTIONS)
 _add("choosing ANSWERS", "Answer its choices: `boldly, not retry, guest: Bo`", ("choice",))

@@ -10,6 +10,7 @@ from ccdsl.markdown import escaped
 from ccdsl.names import counted
 from ccdsl.saves import savefile
 from ccdsl.saves.history import Entry
+from ccdsl.syntax import nodes
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.commands import Call
 from ccdsl.table.commands.housekeeping import path_of
@@ -25,11 +26,19 @@ def export(call: Call) -> Outcome:
     if form not in (".md", ".play"):
         hint = "End it in `.md` for a log to read, or in `.play` for a script that replays."
         raise mistake(f"`{path.name}` does not say what to export.", hint, call.span)
+    for_players = isinstance(call.node, nodes.Housekeeping) and call.node.for_players
+    if for_players and form != ".md":
+        hint = f"Write `export {path.stem}.md for players`."
+        raise mistake("A script holds every command, so it is only for the GM.", hint, call.span)
     require_portable(path, call.span)
     if not os.path.isdir(path.parent):
         raise mistake(f"There is no folder `{path.parent}`.", "Make it first.", call.span)
     entries = [store.entry(number + 1) for number in range(store.position)]
-    files = {path: _markdown(entries)} if form == ".md" else replay_files(table, entries, path)
+    if for_players:
+        entries = [entry for entry in entries if entry.lines_for_players]
+        files = {path: _markdown_for_players(entries)}
+    else:
+        files = {path: _markdown(entries)} if form == ".md" else replay_files(table, entries, path)
     with savefile.explained(path):
         _write({name: text.encode(errors="replace") for name, text in files.items()})
     news = f"Wrote {counted(len(entries), 'command')} to {path.name}"
@@ -44,6 +53,12 @@ def _markdown(entries: list[Entry]) -> str:
         if told := [f"- {escaped(line)}" for line in entry.lines if line.strip()]:
             parts.append("\n".join(told))
     return "\n\n".join(parts) + "\n"
+
+
+def _markdown_for_players(entries: list[Entry]) -> str:
+    """Leave out the commands themselves, which hold figures, and their numbers, which have gaps."""
+    told = ("\n".join(f"- {escaped(line)}" for line in each.lines_for_players) for each in entries)
+    return "\n\n".join(["# Game log", *told]) + "\n"
 
 
 def _write(files: dict[Path, bytes]) -> None:

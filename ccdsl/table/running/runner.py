@@ -149,7 +149,8 @@ class Runner:
             notes = [Line(note, "note") for note in face_notes(text)]
             whole.lines, outcome.lines = whole.lines + notes, outcome.lines + notes
         matters = not _is_read_only(attempt.node) and not kinds.isdisjoint(_WORTH_KEEPING)
-        if play.commit(text, tape.answers, whole.lines, explain(text, root), matters):
+        why, public = explain(text, root), whole.lines_for_players
+        if play.commit(text, tape.answers, whole.lines, why, matters, lines_for_players=public):
             self.unrecorded = None
         if tape.rolls or "turn" in kinds:
             self.spare = []
@@ -171,6 +172,8 @@ def _is_read_only(node: nodes.Node) -> bool:
 
 
 def _is_setting(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Secretly):
+        return _is_setting(node.command)
     return isinstance(node, nodes.Assign | nodes.ForEach | nodes.If | nodes.Repeat | nodes.While)
 
 

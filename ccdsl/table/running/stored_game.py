@@ -139,6 +139,7 @@ class Play:
         why: Explanation,
         matters: bool,
         keeps_undone: bool = False,
+        lines_for_players: Sequence[Line] = (),
     ) -> bool:
         """Add the command to the history, unless it wrote nothing and `matters` is false."""
         store, codec, journal = self.store, self.session.codec, self.game.journal
@@ -153,7 +154,8 @@ class Play:
                 return False
             rules = (store.rules, store.add_rules(self.sources) if new_rules else store.rules)
             self._unchecked = min(self._unchecked, store.position)
-            store.append(Entry(text, delta, rules, answers, lines, why), keeps_undone)
+            entry = Entry(text, delta, rules, answers, lines, why, list(lines_for_players))
+            store.append(entry, keeps_undone)
             if store.length() > store.position:
                 self._unchecked = store.length()
             delta.apply_to(codec.records)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, TypeGuard
 
+import attrs
+
 from ccdsl import dice
 from ccdsl.dice.parts import pools_in
 from ccdsl.engine.chance import Question
@@ -14,13 +16,15 @@ from ccdsl.names import listing
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.plain_data import answer_text, plain
 from ccdsl.table.telling import timing
+from ccdsl.table.telling.audience import Audience
+from ccdsl.table.telling.for_players import lines_for_players
 from ccdsl.text_layout import Line, Style
 
 Told = set[tuple[int, str]]  # A step's place in its command, and which part of it has been told.
 
 _REPORTED = {
     *("say", "note", "roll", "add", "remove", "give", "take", "change", "shared", "choice"),
-    *("forbidden", "start", "finish", "round", "turn", "wait", "option"),
+    *("forbidden", "start", "finish", "round", "turn", "wait", "option", "hide", "reveal"),
 }
 # The steps whose line is only their facts, filled into a template.
 _TEMPLATES: dict[str, tuple[str, Style]] = {
@@ -34,6 +38,8 @@ _TEMPLATES: dict[str, tuple[str, Style]] = {
     "remove": ("{creature.name} leaves", "plain"),
     "scenery": ("The scene gains {thing.name}", "plain"),
     "cleared away": ("The scene loses {thing.name}", "plain"),
+    "hide": ("{thing.held_name} is hidden from the players", "note"),
+    "reveal": ("{thing.held_name} is revealed", "plain"),
     "kept": ("{holder.name} already has {thing.name}", "plain"),
     "forbidden": ("{reason}", "warning"),
     "ignored": ("The GM allows it anyway: {reason}", "note"),
@@ -55,6 +61,13 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
     quoted = {id(roll) for step in steps if step.kind == "say" for roll in step.facts["quoted"]}
     by_hand = set(root.children if is_setting else ())
     arrivals: dict[object, int] = {}
+
+    def own_line(step: Step) -> Line | None:
+        if step.kind in ("change", "shared"):
+            return Line(change_text(step)) if step in by_hand else None
+        return None if step.kind == "roll" and id(step.facts["roll"]) in quoted else line_of(step)
+
+    public = lines_for_players(root, Audience(root.facts["game"]), own_line)
     for place, step in enumerate(steps):
         facts = step.facts
         # A line that was told before a pause may have been corrected since.
@@ -71,14 +84,13 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
             continue
         if step.kind in _REPORTED:
             outcome.events.append(_event(step))
+        if step in public:
+            outcome.lines_for_players.append(public[step])
         if step.kind == "told":
-            outcome.extend(facts["outcome"])
+            outcome.extend(attrs.evolve(facts["outcome"], lines_for_players=[]))
         elif step.kind == "timer set" and (at := arrivals.get(facts["timer"].target)) is not None:
             outcome.lines[at] = Line(f"{outcome.lines[at]} {facts['when']}")
-        elif step.kind in ("change", "shared"):
-            if step in by_hand:
-                outcome.lines.append(Line(change_text(step)))
-        elif not (step.kind == "roll" and id(facts["roll"]) in quoted) and (line := line_of(step)):
+        elif line := own_line(step):
             outcome.lines.append(line)
         if step.kind in ("give", "add", "scenery"):
             arrivals[facts.get("thing") or facts["creature"]] = len(outcome.lines) - 1

@@ -25,6 +25,7 @@ class TableTrace(Trace):
         super().__init__()
         self.game, self._costly, self._room = game, 0, MOST_STEPS_KEPT
         self.root.facts["active"] = ACTIVE.of(game.world)
+        self.root.facts["game"] = game
         self.fired: set[RuleDef] = set()  # Even those whose steps `expect refused` takes back.
 
     def enter_rule(self, rule: RuleDef, this: Thing | None) -> Step:
@@ -38,6 +39,8 @@ class TableTrace(Trace):
                 self.game.steps -= _EXTRA_STEPS
         step = Step(kind, facts, [])
         if self._room:
+            if kind == "roll":
+                facts["sources"] = self.provenance.so_far()
             if "timer" in facts:
                 facts["what"] = timing.subject(self.game, facts["timer"])
             if kind == "timer set":

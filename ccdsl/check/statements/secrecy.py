@@ -1,0 +1,41 @@
+"""Checking `hide`, `reveal` and `secretly`."""
+
+from __future__ import annotations
+
+from ccdsl.check.expressions import inference
+from ccdsl.check.scope import WRITES, Scope, constant
+from ccdsl.check.statements import blocks
+from ccdsl.model import ir
+from ccdsl.model.types import THING_KIND, UNKNOWN, thing_of
+from ccdsl.syntax import nodes
+
+
+def changes_secrecy(scope: Scope, node: nodes.Fire) -> bool:
+    """A pack's own `hide` or `reveal` keeps every line that it could take."""
+    if node.event.key not in ("hide", "reveal"):
+        return False
+    own = scope.ruleset.events.get(node.event.key)
+    return own is None or (_names_one(node) and own.role(None) is None)
+
+
+def _names_one(node: nodes.Fire) -> bool:
+    return [role.preposition for role in node.roles] == [None] and not node.alias
+
+
+def set_secret(scope: Scope, node: nodes.Fire) -> ir.Code:
+    word = node.event.key
+    hint = f'Write `{word} NAME`, or `{word} "Two Words"`.'
+    if not _names_one(node):
+        scope.report(node.span, f"`{word}` takes one creature or thing, or a list of them.", hint)
+        return []
+    named = node.roles[0].value
+    what = inference.infer(scope, named, thing_of(THING_KIND))
+    if what.type.element.tag != "thing" and what.type.element != UNKNOWN:
+        scope.report(named.span, f"`{named.span.text}` is not a creature or a thing.", hint)
+    scope.does(WRITES, node.span)
+    return [scope.do(node.span, "set_secret", what, constant(word == "hide"))]
+
+
+def secretly(scope: Scope, node: nodes.Secretly) -> ir.Code:
+    begin, end = (ir.do(node.span, "secretly", constant(each)) for each in (True, False))
+    return [begin, *blocks.statement(scope, node.command), end]

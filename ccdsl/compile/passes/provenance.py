@@ -1,0 +1,195 @@
+"""Make the traced variant note whose figures each value comes from. See `engine.provenance`.
+
+One sort of figure is public whoever it comes from: the amount by which an event changes someone's
+health, which everyone at the table sees.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import attrs
+
+from ccdsl.compile.passes.sums import FIRING_EVENTS
+from ccdsl.engine.registry import name_of
+from ccdsl.engine.values import sourcing
+from ccdsl.engine.values.texts import text
+from ccdsl.model import ir
+from ccdsl.model.ruleset import Ruleset
+from ccdsl.model.types import TEXT, UNKNOWN, Type
+
+_NOT_FIGURES = ("thing", "event", "yes/no", "side", "enum", "none")
+_NOTHING = ir.Const(UNKNOWN, None)
+
+_Function = TypeVar("_Function", bound=ir.AnyFunction)
+Variable = str | int  # A local's name, or the index of a slot of the function's own event.
+
+
+def _call(operation: Callable[..., object], of: Type, *arguments: ir.Expr) -> ir.Call:
+    return ir.Call(of, name_of(operation), arguments)
+
+
+def _is_call(node: ir.Expr, operation: Callable[..., object]) -> bool:
+    return isinstance(node, ir.Call) and node.function == name_of(operation)
+
+
+def _is_figure(node: ir.Expr) -> bool:
+    return node.type.element.tag not in _NOT_FIGURES
+
+
+def note_arguments(function: _Function) -> _Function:
+    """A define that gives a figure counts as reading its things. This must precede inlining."""
+
+    def noted(node: ir.Expr) -> ir.Expr:
+        is_figure = _is_figure(node) and node.type != UNKNOWN and not _is_call(node, text)
+        if not (isinstance(node, ir.Call) and is_figure):
+            return node
+        arguments = (
+            _call(sourcing.from_thing, each.type, each)
+            if each.type.required.tag == "thing"
+            else each
+            for each in node.arguments
+        )
+        return attrs.evolve(node, arguments=tuple(arguments))
+
+    return ir.rewrite(function, noted)
+
+
+def note_sources(ruleset: Ruleset, function: ir.AnyFunction) -> ir.AnyFunction:
+    public = _health_changes(ruleset, function)
+    noter = _Noter(function, public)
+    function = ir.rewrite(function, noter.expression, noter.statement)
+    slots = tuple(sorted(each for each in public if isinstance(each, int)))
+    if not (slots and isinstance(function, ir.EventFunction)):
+        return function
+    arguments = ir.Local(UNKNOWN, ir.EVENT), ir.Const(UNKNOWN, slots)
+    publish = ir.do(function.body[0].span, name_of(sourcing.make_public), *arguments)
+    return attrs.evolve(function, body=(publish, *function.body))
+
+
+def _variable(node: ir.Node) -> Variable | None:
+    match node:
+        case ir.Local():
+            return node.name
+        case ir.Slot(event=ir.Local(name=ir.EVENT)):
+            return node.index
+    return None
+
+
+def _health_changes(ruleset: Ruleset, function: ir.AnyFunction) -> set[Variable]:
+    """Find what is added to or taken from health, and the leading role if that is its origin."""
+
+    def is_health(node: ir.Expr) -> bool:
+        key = node.key if isinstance(node, ir.Read) else None
+        return isinstance(key, ir.Const) and key.value in ruleset.health_fields
+
+    stores = [each for each in ir.statements_in(function.body) if isinstance(each, ir.Store)]
+    inputs: set[Variable | None] = set()
+    public: set[Variable | None] = set()
+    for store in reversed(stores):
+        if is_health(store.place) or _variable(store.place) in inputs - {None}:
+            for part in ir.parts_of(store.value):
+                inputs.add(_variable(part))
+                if isinstance(part, ir.Operation) and part.operator in ("+", "-"):
+                    public.add(_variable(part.right) if is_health(part.left) else None)
+    lead = function.event.role(None) if isinstance(function, ir.EventFunction) else None
+    if lead and lead.takes_dice and lead.index in inputs:
+        public.add(lead.index)
+    return {each for each in public if each is not None}
+
+
+class _Noter:
+    def __init__(self, function: ir.AnyFunction, public: set[Variable]) -> None:
+        if isinstance(function, ir.EventFunction):
+            self.parameters: tuple[str, ...] = (ir.EVENT, *[ir.THIS] * function.has_this)
+        else:
+            self.parameters = function.parameters
+        # A define's arguments are worked out within its caller's frame.
+        self.is_define = isinstance(function, ir.Function) and bool(ir.returned_by(function))
+        statements = list(ir.statements_in(function.body))
+        stored = {_variable(each.place) for each in statements if isinstance(each, ir.Store)}
+        looped = {each.name for each in statements if isinstance(each, ir.For)}
+        self.locals = (stored | looped) - public - set(self.parameters)
+
+    def parameter(self, name: str) -> ir.Expr:
+        return ir.Local(UNKNOWN, name) if name in self.parameters else _NOTHING
+
+    def opened(self) -> ir.Expr:
+        return _call(sourcing.open_sources, UNKNOWN, self.parameter(ir.THIS))
+
+    def expression(self, node: ir.Expr) -> ir.Expr:
+        if isinstance(node, ir.Call) and node.function.startswith(FIRING_EVENTS):
+            return _call(sourcing.close_sources, node.type, self.opened(), node)
+        if not _is_figure(node):
+            return node
+        match node:
+            case ir.Read():
+                owner = _call(sourcing.from_thing, node.owner.type, node.owner)
+                return attrs.evolve(node, owner=owner)
+            case ir.Slot():
+                index = ir.Const(UNKNOWN, node.index)
+                event = _call(sourcing.from_slot, node.event.type, node.event, index)
+                return attrs.evolve(node, event=event)
+            case ir.Shared() if not node.variable.is_option:
+                return _call(sourcing.from_local, node.type, node, _NOTHING)
+            case ir.Local() if node.name in self.locals:
+                sources = ir.Local(UNKNOWN, f"sources of {node.name}")
+                return _call(sourcing.from_local, node.type, node, sources)
+            case ir.Local() if node.name in self.parameters and node.type != UNKNOWN:
+                if not self.is_define:
+                    return _call(sourcing.from_local, node.type, node, self.parameter(ir.SUBJECT))
+        return node
+
+    def statement(self, node: ir.Statement) -> ir.Statement:
+        match node:
+            case ir.Store():
+                return self.store(node)
+            case ir.For():
+                return attrs.evolve(node, items=self.into_local(node.items, node.name))
+            case ir.Modify() if node.target and ir.EVENT in self.parameters:
+                value = self.into_slot(node.value, self.parameter(ir.EVENT), node.target)
+                return attrs.evolve(node, value=value)
+            case ir.Say():
+                return attrs.evolve(node, text=ir.Spoken(TEXT, self.narration(node.text.text)))
+        return node
+
+    def store(self, node: ir.Store) -> ir.Store:
+        place, value = node.place, node.value
+        if isinstance(place, ir.Call):  # `expression` took it for a value that is read.
+            place = place.arguments[0]
+        if isinstance(place, ir.Local):
+            value = self.into_local(value, place.name)
+        elif isinstance(place, ir.Slot) and _is_figure(place):
+            assert isinstance(place.event, ir.Call)
+            event = place.event.arguments[0]
+            place, value = (
+                attrs.evolve(place, event=event),
+                self.into_slot(value, event, place.index),
+            )
+        return attrs.evolve(node, place=place, value=value)
+
+    def into_local(self, value: ir.Expr, name: str) -> ir.Expr:
+        # The local's sources are replaced last, since the value may read the old ones.
+        frame = ir.Bind(UNKNOWN, "new sources", self.opened())
+        kept = ir.Bind(UNKNOWN, f"sources of {name}", ir.Local(UNKNOWN, frame.name))
+        return _call(sourcing.close_sources, value.type, frame, value, kept)
+
+    def into_slot(self, value: ir.Expr, event: ir.Expr, index: int) -> ir.Expr:
+        arguments = self.opened(), value, event, ir.Const(UNKNOWN, index)
+        return _call(sourcing.close_into_slot, value.type, *arguments)
+
+    def narration(self, node: ir.Expr) -> ir.Expr:
+        parts = node.arguments if isinstance(node, ir.Call) and _is_call(node, text) else (node,)
+        match parts:
+            case [ir.Conditional() as either]:
+                chosen, otherwise = self.narration(either.chosen), self.narration(either.otherwise)
+                return ir.Conditional(TEXT, either.condition, chosen, otherwise)
+            case [only] if _is_call(only, text):
+                return self.narration(only)
+        worded = (
+            part
+            if isinstance(part, ir.Const) and isinstance(part.value, str)
+            else _call(sourcing.placeholder, UNKNOWN, self.opened(), part)
+            for part in parts
+        )
+        span = node.span if isinstance(node, ir.Call) else None
+        return ir.Call(TEXT, name_of(sourcing.narration), tuple(worded), span)

@@ -1,0 +1,126 @@
+"""The state of play and its history, as the players may see it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ccdsl.engine.bookkeeping import LIVE, ORDER, ROUND, TIME
+from ccdsl.engine.game import Game
+from ccdsl.engine.state import schedule
+from ccdsl.engine.things import Thing, things_in
+from ccdsl.engine.time import turns
+from ccdsl.engine.values.texts import wording
+from ccdsl.model.ruleset import SECRET
+from ccdsl.saves.store import Store
+from ccdsl.table import sheets
+from ccdsl.table.plain_data import plain
+from ccdsl.table.telling import timing
+from ccdsl.table.telling.audience import Audience
+from ccdsl.text_layout import Line
+
+
+def state(game: Game) -> dict[str, Any]:
+    """Return what `sheets.state` does, less the options and all that is hidden.
+
+    A creature of another side has only a `side`, `conditions`, a word for `health`, and `out`.
+    """
+    audience, world, active = Audience(game), game.world, turns.active(game)
+    seen = list(filter(audience.sees, game.creatures()))
+    theirs = list(filter(audience.knows_figures, seen))
+    scene = [{"name": each.name, "fields": {}} for each in game.scenery() if audience.sees(each)]
+    return {
+        "round": ROUND.of(world),
+        "clock": TIME.of(world),
+        "active": active.name if active and audience.sees(active) else None,
+        "order": [one.name for one in ORDER.of(world) if LIVE.of(one) and audience.sees(one)],
+        "creatures": {
+            one.name: (_fields if one in theirs else _outline)(audience, one) for one in seen
+        },
+        "holdings": {one.name: _holdings(audience, one) for one in theirs},
+        **({"scene": scene} if scene else {}),
+        "timers": _timers(audience),
+    }
+
+
+def log(store: Store) -> list[list[Line]]:
+    entries = (store.entry(number + 1) for number in range(store.position))
+    return [entry.lines_for_players for entry in entries if entry.lines_for_players]
+
+
+def standing(audience: Audience, creature: Thing) -> sheets.Standing:
+    """Return a creature at a glance. For another side's, `figures` is a word for its health."""
+    full = sheets.standing(audience.game, creature)
+    held = things_in(creature.data["conditions"])
+    conditions = tuple(
+        name for name, each in zip(full.conditions, held, strict=True) if audience.sees(each)
+    )
+    if audience.knows_figures(creature):
+        figures = full.figures if audience.may_read(full.figures) else ""
+        return sheets.Standing(full.name, full.side, figures, full.health, conditions, full.out)
+    word = _health_word(*full.health) if full.health else ""
+    return sheets.Standing(full.name, full.side, word, None, conditions, full.out)
+
+
+def _health_word(now: int, full: int) -> str:
+    if now <= 0:
+        return "down"
+    return "unhurt" if now >= full else "hurt" if 2 * now > full else "badly hurt"
+
+
+def _outline(audience: Audience, creature: Thing) -> dict[str, object]:
+    row = standing(audience, creature)
+    health = row.figures or None
+    return {"side": row.side, "conditions": list(row.conditions), "health": health, "out": row.out}
+
+
+def _fields(audience: Audience, thing: Thing) -> dict[str, object]:
+    if not audience.knows_figures(thing):
+        return {}
+    members = (thing.shape.fields | thing.shape.shared).items()
+    return {
+        member.name: plain(_without_secrets(audience, sheets.reading(audience.game, thing, key)))
+        for key, member in members
+        if key != SECRET
+    }
+
+
+def _without_secrets(audience: Audience, value: object) -> object:
+    def is_seen(item: object) -> bool:
+        if isinstance(item, Thing):
+            return audience.sees(item)
+        return not isinstance(item, str) or audience.may_read(item)
+
+    if isinstance(value, tuple):
+        return tuple(_without_secrets(audience, item) for item in value if is_seen(item))
+    if isinstance(value, dict):
+        return {key: _without_secrets(audience, v) for key, v in value.items() if is_seen(key)}
+    return value if is_seen(value) else None
+
+
+def _holdings(audience: Audience, owner: Thing) -> dict[str, object]:
+    return {
+        owner.shape.fields[key].name: [
+            {
+                "name": each.name,
+                "fields": _fields(audience, each),
+                "held": _holdings(audience, each),
+            }
+            for each in things_in(owner.data[key])
+            if audience.sees(each)
+        ]
+        for key in owner.shape.holdings
+    }
+
+
+def _timers(audience: Audience) -> list[dict[str, object]]:
+    """Leave out the timers' numbers, whose gaps would show that there are others."""
+    game, rows = audience.game, []
+    for together in schedule.combined(schedule.pending(game)):
+        timer = together[0][1]
+        if timer.target and audience.knows_figures(timer.target):
+            row: dict[str, object] = {
+                "what": timing.subject(game, timer),
+                "when": timing.when(game, together),
+            }
+            rows += [row] if audience.may_read(wording(tuple(row.values()))) else []
+    return rows

@@ -1,0 +1,140 @@
+"""Which of a command's steps the players are told, and in what words.
+
+A kind of step that is not named here is kept from them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+import attrs
+
+from ccdsl.engine.provenance import Narration, Placeholder
+from ccdsl.engine.things import Thing, things_in
+from ccdsl.engine.trace import Step
+from ccdsl.engine.values.texts import wording
+from ccdsl.errors import printable
+from ccdsl.table.telling.audience import Audience
+from ccdsl.table.telling.clauses import HIDDEN, without_hidden
+from ccdsl.text_layout import Line
+
+_ANNOUNCED = {
+    *("start", "finish", "round", "turn", "wait", "reorder", "add", "remove", "reveal"),
+    *("give", "take", "kept", "scenery", "cleared away", "total"),
+}
+_WORDS = re.compile(r"[ ,.;:!?'’-]*[^\W\d_](?:[^\W\d_]|[ ,.;:!?'’-])*")
+_NUMBER = re.compile(r"\d+")
+
+
+@attrs.frozen
+class _Setting:
+    """The rules and events that a step is within."""
+
+    has_secret: bool = False  # Whether any of them is a secret, or is about a secret creature.
+    is_secret_rule: bool = False  # Whether the innermost is a secret.
+    is_others_rule: bool = False  # Whether the innermost belongs to something of another side.
+    is_direct: bool = True  # Whether there are none.
+
+
+def lines_for_players(
+    root: Step, audience: Audience, line_of: Callable[[Step], Line | None]
+) -> dict[Step, Line]:
+    """Return the players' line for each step that has one. `line_of` gives the GM's."""
+    lines, secrecy = {}, 0
+    is_plain_roll = any(step.kind == "total" for step in root.children)
+    for step, setting in _in_settings(root, audience):
+        line = None
+        if step.kind == "secretly":
+            secrecy += 1 if step.facts["begins"] else -1
+        elif secrecy:
+            continue
+        elif step.kind == "say":
+            line = _said(step.facts["text"], setting, audience)
+        elif _is_told(step, setting, audience, is_plain_roll):
+            line = line_of(step)
+        if line and audience.may_read(line):
+            lines[step] = line
+    return lines
+
+
+def _things(values: Iterable[object]) -> list[Thing]:
+    return [thing for value in values for thing in things_in(value)]
+
+
+def _in_settings(root: Step, audience: Audience) -> Iterator[tuple[Step, _Setting]]:
+    waiting = [(root, _Setting())]
+    while waiting:
+        step, setting = waiting.pop()
+        yield step, setting
+        if step.children:
+            inner = _within(step, setting, audience)
+            waiting += ((child, inner) for child in reversed(step.children))
+
+
+def _within(step: Step, outer: _Setting, audience: Audience) -> _Setting:
+    facts, ruleset = step.facts, audience.game.ruleset
+    if step.kind == "rule":
+        this = facts["this"]
+        is_secret = not audience.sees(this) if this else ruleset.in_secret_pack(facts["rule"].span)
+        is_others = bool(this) and not audience.knows_figures(this)
+        return _Setting(outer.has_secret or is_secret, is_secret, is_others, False)
+    if step.kind == "event":
+        roles = _things(facts["values"][role.index] for role in facts["event"].roles)
+        has_secret = any(each.shape.is_creature and not audience.sees(each) for each in roles)
+        return _Setting(outer.has_secret or has_secret, False, False, False)
+    return outer
+
+
+def _is_told(step: Step, setting: _Setting, audience: Audience, is_plain_roll: bool) -> bool:
+    facts = step.facts
+    match step.kind:
+        case "roll" if is_plain_roll and setting.is_direct:
+            return True
+        case "roll":
+            is_theirs = all(map(audience.knows_figures, (facts["roller"], *facts["sources"])))
+            return is_theirs and not setting.is_secret_rule
+        case "choice":
+            is_figure = not isinstance(facts["answer"], bool | Thing) and setting.is_others_rule
+            is_theirs = audience.knows_figures(facts["question"].chooser)
+            return is_theirs and not (setting.has_secret or is_figure)
+        case "change":
+            return audience.knows_figures(facts["thing"]) and facts["key"] != "secret"
+        case "reveal":
+            return audience.sees(facts["thing"])
+    things = (each for each in facts.values() if isinstance(each, Thing))
+    return step.kind in _ANNOUNCED and all(map(audience.notices, things))
+
+
+def _said(line: str, setting: _Setting, audience: Audience) -> Line | None:
+    if setting.is_secret_rule or not isinstance(line, Narration):
+        return None
+    values = [part.value for part in line.parts if isinstance(part, Placeholder)]
+    creatures = [each for each in _things(values) if each.shape.is_creature]
+    if setting.has_secret and not (creatures and all(map(audience.sees, creatures))):
+        return None  # Even "A miss." would give away that someone is there.
+    pieces = (
+        (_shown(part, audience), True)
+        if isinstance(part, Placeholder)
+        else (
+            _NUMBER.sub(HIDDEN, printable(part)) if setting.is_others_rule else printable(part),
+            False,
+        )
+        for part in line.parts
+    )
+    return Line(without_hidden(pieces))
+
+
+def _shown(part: Placeholder, audience: Audience) -> str:
+    """Names and plain words, such as a verdict, may come from anyone. Figures may not."""
+    value, text = part.value, printable(wording(part.value))
+    if things := things_in(value):
+        is_shown = all(map(audience.sees, things))
+    else:
+        is_words = isinstance(value, str) and bool(_WORDS.fullmatch(text))
+        may_know = audience.knows_figures
+        if is_words:
+            is_shown = all(each is None or audience.sees(each) for each in part.sources)
+        else:
+            is_shown = all(map(may_know, part.sources))
+    return text if is_shown and audience.may_read(text) else HIDDEN
