@@ -63,6 +63,16 @@ kind creature:
     assert answer["distribution"] == {"0": "1/4", "1": "1/2", "2": "1/4"}
 
 
+def test_a_multiattack():
+    table = Table("fifth")
+    table.run("add Troll\nadd Foe: creature(ac: 16, max_hp: 100)")
+    (answer,) = table.run("odds 100 - Foe.hp after multiattack Foe by Troll").printed
+    # At +7 there are 11 plain hits and a critical in 20, with 1d6 + 4 and then twice 2d6 + 4.
+    dice = Fraction(7, 2) * 5
+    assert Fraction(answer["mean"]) == (11 * (dice + 12) + (2 * dice + 12)) / 20
+    assert answer["exact"]
+
+
 def test_one_roll_of_a_blast_serves_for_every_target():
     table = Table("fifth")
     table.run("add Ilse: creature(class: Wizard, level: 7, intelligence: 16)\nadd 6 Goblin")
