@@ -18,7 +18,7 @@ from ccdsl.names import name_key
 if TYPE_CHECKING:
     from attrs import frozen as _node
 else:
-    # Generating `__eq__` and `__repr__` for each class would be a fifth of the start-up time.
+    # Generating `__eq__` and `__repr__` for each class would be 20% of the start-up time.
     _node = attrs.frozen(eq=False, repr=False)
 
 
@@ -107,7 +107,7 @@ class ListOf(Node):
 
 @_node
 class MapOf(Node):
-    """`["climbing": 50, "lore": 5]`"""
+    """`["climbing": 50, "rowing": 5]`"""
 
     pairs: tuple[tuple[Expr, Expr], ...]
 
@@ -140,7 +140,7 @@ class Argument(Node):
 
 @_node
 class Call(Node):
-    """`max(a, b)`, `Owl(speed: 4)`, or with an owner `Ana.rank("lore")`."""
+    """`max(a, b)`, `Owl(speed: 4)`, or with an owner `Ana.rank("rowing")`."""
 
     owner: Expr | None
     name: Name
@@ -343,7 +343,7 @@ class Fire(Node):
 
 @_node
 class Until(Node):
-    """`until damage to target`"""
+    """`until wave to target`"""
 
     event: Name
     roles: tuple[Role, ...]

@@ -130,7 +130,7 @@ def test_a_timer_in_a_save_cannot_write():
         with (store := table.play.store).writing():
             for id, record in table.records.items():
                 if timers := record["data"].get("@timers"):
-                    block = timers[0]["timer"][-1][0]["block"]
+                    block = timers[0]["timer"][4][0]["block"]
                     block[:] = [
                         "at end of round: export planted.md" if "12345" in str(part) else part
                         for part in block

@@ -122,7 +122,7 @@ def starting_value(
 ) -> ir.Expr:
     """Check the value that something starts with, and take its type from that if it has none."""
     arithmetic.require_whole(scope, node, entry.type)
-    # In `shield: Shield` the name means the thing, since a field cannot start as itself.
+    # In `lamp: Lamp` the name means the thing, since a field cannot start as itself.
     if (
         isinstance(entry, FieldDef)
         and entry.type.required.tag == "thing"

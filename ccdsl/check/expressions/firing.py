@@ -122,7 +122,7 @@ def fire(
 
 
 def _reworded(scope: Scope, node: nodes.Fire) -> str | None:
-    """Spell out what was meant by `Ana`, `Ana waves Bo` or `remove Lamp from Ana`."""
+    """Say what was meant by `Ana`, `Ana waves Bo` or `remove Lamp from Ana`."""
     events, key = scope.ruleset.events, node.event.key
     rest = node.span.text.removeprefix(node.event.span.text).strip()
     if not scope.in_command:
