@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -69,7 +70,7 @@ def command(
 def _read(file: Path) -> Source:
     if str(file) != "-":
         return syntax.read_source(file, most=MOST_BYTES)
-    data = click.get_binary_stream("stdin").read(MOST_BYTES + 1)
+    data = sys.stdin.buffer.read(MOST_BYTES + 1)
     return with_plain_breaks(decoded(data, "<stdin>", MOST_BYTES))
 
 

@@ -7,14 +7,18 @@ has few shapes, so each goes through Lark's Earley parser only once.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Literal, get_args
 
 import attrs
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from ccdsl.importers.records import ABILITIES, CONDITIONS, CREATURE_TYPES, DAMAGE_TYPES, SIZES
+
+Start = Literal["action", "routine", "trait"]
 
 _MOST_WORDS = 80  # Earley's time grows with the cube of the length.
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -72,13 +76,17 @@ class Speaker:
 
     def __init__(self, nouns: Iterable[str] = (), actions: Iterable[str] = ()) -> None:
         self._nouns = {tuple(_words(noun)) for noun in nouns}
-        self._actions = {tuple(_words(name)): name for name in actions}
+        named = {tuple(_words(name)): name for name in actions}
+        # A Tail Stinger is also "its stinger", unless another name ends in the same word.
+        endings = Counter(words[-1:] for words in named)
+        short = {words[-1:]: name for words, name in named.items() if endings[words[-1:]] == 1}
+        self._actions = short | named
 
-    def parse(self, sentence: str) -> Phrase | None:
+    def parse(self, sentence: str, start: Start = "action") -> Phrase | None:
         tokens = list(self._tokens(sentence.lower()))
         if len(tokens) > _MOST_WORDS:
             return None
-        tree = _tree(" ".join(shape for shape, _ in tokens))
+        tree = _tree(" ".join(shape for shape, _ in tokens), start)
         values = iter([value for shape, value in tokens if shape.startswith("<")])
         return _filled(tree, values).parts[0] if tree else None
 
@@ -94,9 +102,11 @@ class Speaker:
             for size in (5, 4, 3, 2, 1):
                 run = tuple(words[index : index + size])
                 is_free = len(run) > 1 or (kind == "WORD" and run[0] not in _vocabulary())
-                if run in self._nouns and (is_free or (is_definite and kind == "KIND")):
+                is_own = is_free and run in self._actions
+                is_self = run in self._nouns and (is_free or (is_definite and kind == "KIND"))
+                if is_self and (is_definite or not is_own):
                     yield "<self>", " ".join(each[0] for each in found[index : index + size])
-                elif run in self._actions and is_free:
+                elif is_own:
                     yield "<own>", self._actions[run]
                 else:
                     continue
@@ -122,14 +132,24 @@ def _words(phrase: str) -> list[str]:
 
 @cache
 def _parser() -> Lark:
+    groups: dict[str, str] = {}
+
     def split(phrase: re.Match[str]) -> str:
-        if phrase[1].startswith("<") or phrase[1] == " ":
-            return phrase[0]
-        return "(" + " ".join(f'"{word}"' for word in _words(phrase[1])) + ")"
+        is_plain = phrase[1].startswith("<") or phrase[1] == " "
+        return phrase[0] if is_plain else " ".join(f'"{word}"' for word in _words(phrase[1]))
+
+    def hoist(group: re.Match[str]) -> str:
+        body = group[1] or f"{group[2]} |"
+        return groups.setdefault(body, f"_group{len(groups)}")
 
     grammar = files(__package__).joinpath("phrasing.lark").read_text("utf-8")
     grammar = re.sub(r'"([^"\n]+)"', split, re.sub(r"(?m)^//.*", "", grammar))
-    return Lark(grammar, lexer="basic", maybe_placeholders=False)
+    # Lark would multiply out every bracket in a rule, which makes Earley many times slower.
+    count = 1
+    while count:
+        grammar, count = re.subn(r"\(([^][()]+)\)|\[([^][()]+)\]", hoist, grammar)
+    rules = "".join(f"\n{name}: {body}" for body, name in groups.items())
+    return Lark(grammar + rules, lexer="basic", start=list(get_args(Start)))
 
 
 @cache
@@ -138,9 +158,9 @@ def _vocabulary() -> frozenset[str]:
 
 
 @lru_cache(maxsize=20_000)
-def _tree(shape: str) -> Tree[Token] | None:
+def _tree(shape: str, start: Start) -> Tree[Token] | None:
     try:
-        return _parser().parse(shape)
+        return _parser().parse(shape, start)
     except UnexpectedInput:
         return None
 

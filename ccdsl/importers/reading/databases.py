@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ccdsl.errors import Error, Source, Span, mistake
+from ccdsl.errors import Diagnostic, Error, Source, Span, mistake
 from ccdsl.importers.reading.figures import entry, monster, plain
 from ccdsl.importers.records import (
     ABILITIES,
@@ -52,7 +52,8 @@ def read_json(source: Source) -> list[Record]:
         raise mistake(f"`{source.name}` is nested too deeply, or has a huge number.") from None
     if isinstance(data, dict):
         data = data["results"] if isinstance(data.get("results"), list) else [data]
-    records, mistakes = [], []
+    records = []
+    mistakes: list[Diagnostic] = []
     for number, each in enumerate(data, 1):
         try:
             records.append(_record(each, f"{source.name}, record {number}"))

@@ -101,7 +101,8 @@ def _joined(text: str, more: str) -> str:
 
 def _block(lines: list[_Line]) -> Monster:
     name, place = lines[0].text, lines[0].place
-    figures, places, label = {"kind": ""}, {}, "kind"
+    figures, label = {"kind": ""}, "kind"
+    places: dict[str, str] = {}
     body = len(lines)
     for index, line in enumerate(lines[1:], 1):
         found = _LABEL.fullmatch(line.text)

@@ -135,19 +135,19 @@ class _Writer:
             routines, unread = read_routines(entry.text, self.speaker, self.arsenal)
             self.routines += [each + (entry.name,) * bool(unread) for each in routines or [()]]
             return self._by_hand(kind, entry, unread)
-        if (unread := self.casting.read(entry.text)) is not None:
+        if (rest := self.casting.read(entry.text)) is not None:
             if (
                 kind == "trait"
             ):  # Its own name would hide the `Spellcasting` that holds the figures.
                 entry = attrs.evolve(entry, name=f"{entry.name} (rest)")
-            return self._by_hand(kind, entry, unread)
+            return self._by_hand(kind, entry, rest)
         if kind == "trait" and (shared := shared_trait(entry, self.speaker, self.game)):
             self.traits.append(shared[0])
             return self._by_hand(kind, attrs.evolve(entry, name=f"{entry.name} (rest)"), shared[1])
         if options := _options(entry):
             if entry.recharge:  # One roll brings them all back.
-                rest = (attrs.evolve(e, recharge=0, uses=1, rest="short") for e in options[1:])
-                options[1:] = rest
+                others = (attrs.evolve(e, recharge=0, uses=1, rest="short") for e in options[1:])
+                options[1:] = others
             return [line for option in options for line in self._rules(option, entry.name)]
         return self._rules(entry)
 

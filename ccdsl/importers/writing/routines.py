@@ -30,7 +30,7 @@ def read_routines(text: str, speaker: Speaker, arsenal: Arsenal) -> tuple[list[R
     unread = []
     for sentence in sentences(text):
         try:
-            routines = _amended(routines, speaker.parse(sentence), sentence, arsenal)
+            routines = _amended(routines, speaker.parse(sentence, "routine"), sentence, arsenal)
         except NotUnderstood:
             unread.append(sentence)
     return list(dict.fromkeys(routines)), unread

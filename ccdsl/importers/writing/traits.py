@@ -32,13 +32,13 @@ def shared_trait(entry: Entry, speaker: Speaker, game: Ruleset) -> tuple[str, li
             settings["text"] = quoted(entry.text)
         return _copy(known, settings), []
     first, *rest = sentences(entry.text)
-    opening = speaker.parse(first)
+    opening = speaker.parse(first, "trait")
     usual = _trait(game, _OPENINGS.get(opening.kind, "")) if opening else None
     if not (opening and usual and (settings := _settings(opening) or {})):
         return None
     unread = []
     for sentence in rest:
-        phrase = speaker.parse(sentence)
+        phrase = speaker.parse(sentence, "trait")
         more = _settings(phrase) if phrase and phrase.kind not in _OPENINGS else None
         if more and more.keys() <= usual.fields.keys() - settings.keys():
             settings |= more
