@@ -28,7 +28,7 @@ class Draft:
         for gift in effect.gifts:
             if gift.rules is not None:
                 lines = [f"text: {quoted(text)}", *gift.rules]
-                self.declarations.append(declaration(game, "affliction", gift.name, lines))
+                self.declarations.append(declaration(game, gift.kind, gift.name, lines))
 
 
 def text_lines(text: str, unread: list[str]) -> list[str]:
@@ -46,7 +46,7 @@ def effect_lines(effect: Effect, fields: dict[str, str]) -> list[str]:
     lines = list(effect.rules)
     if effect.filters:
         lines.append(f"before effect: targets = targets where {' and '.join(effect.filters)}")
-    if not effect.is_attack and len(steps) == 1 and isinstance(save := steps[0], Save):
+    if not (effect.is_attack or "strikes" in fields) and len(steps) == 1 and isinstance(save := steps[0], Save):
         if not save.is_named:
             stated = {"save": save.ability, "dc": save.dc * save.dc.isdigit()}
             fields |= stated | {"damage": save.damage, "half": "yes" * save.half}

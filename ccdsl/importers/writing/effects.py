@@ -11,7 +11,7 @@ import re
 
 import attrs
 
-from ccdsl.importers.pack_text import spelled
+from ccdsl.importers.pack_text import listed, spelled
 from ccdsl.importers.phrasing import Phrase, Speaker, sentences
 from ccdsl.importers.records import CONDITIONS, CREATURE_TYPES
 from ccdsl.importers.writing.steps import (
@@ -49,6 +49,7 @@ _CIRCUMSTANCES = {
     "bloodied": "me.hp * 2 <= me.max_hp",
     "had_advantage": "attack.advantage and not attack.disadvantage",
 }
+_UNTIL_WOKEN = ("until damage to target", "until wake target")
 _ROLLS = {"attacks": "attack", "checks": "check", "saves": "save"}
 # These cannot depend on the sentence before, so they are played even if that one is not.
 _INDEPENDENT = (
@@ -78,8 +79,8 @@ class Effect:
 
     @property
     def is_empty(self) -> bool:
-        is_healing = "healing" in self.fields
-        return not (self.is_attack or is_healing or self.steps or self.own_steps or self.rules)
+        acts = self.is_attack or self.fields.keys() & {"healing", "strikes"}
+        return not (acts or self.steps or self.own_steps)
 
     def apply(self, phrase: Phrase) -> None:
         match phrase.kind:
@@ -91,6 +92,9 @@ class Effect:
                 self._spell_attack(phrase)
             case "targeting":
                 self._aim_at(phrase)
+                self.filters += ["it in me.captives"] * phrase.has("captives")
+                if phrase.has("hands_free"):
+                    self.rules.append('forbid activate when count me.captives > 0: "{me} is grappling"')
             case "throw_2024":
                 self._aim_at(phrase)
                 self._saving(phrase, self.steps)
@@ -110,7 +114,11 @@ class Effect:
             case "badly":
                 save = self._failed()
                 save.is_named = True
-                worse = Branch(f"attempt.total <= {save.dc} - {phrase.get('NUMBER')}")
+                if not save.dc.isdigit():
+                    raise NotUnderstood
+                low = [int(each.get("NUMBER")) for each in phrase.all("low")]
+                most = low[0] if low else int(save.dc) - int(phrase.get("NUMBER"))
+                worse = Branch(f"attempt.total <= {most}")
                 save.steps.append(worse)
                 self._effects(phrase, worse.steps)
             case _:
@@ -124,12 +132,20 @@ class Effect:
             case "lasts":
                 self._main().ends += self._ends(phrase)
             case "wakes" if self.gifts:
-                self.gifts[-1].ends += ["until damage to target", "until wake target"]
+                self.gifts[-1].ends += _UNTIL_WOKEN
+            case "rouses" if self.gifts:
+                self.gifts[-1].ends.append("until wake target")
+            case "purifies" if "healing" in self.fields:
+                self.steps.append("purge target against [Poisoned]")
+            case "grapples_instead" if self.is_attack and not self.steps:
+                self.rules += ["before hit:", "  offer grapple: harm = 0"]
+                self.steps.append(branch := Branch("chose grapple"))
+                self._give(Gift("Grappled", {"escape_dc": phrase.parts[-1].get("NUMBER")}), branch.steps)
             case "inured" if not self.is_attack and self.save:
                 self.filters.append("it not in inured")
                 self.rules += [
                     "state inured: list of creature = []",
-                    "on affect, withstand:",
+                    "on affect, withstand:" if phrase.has("or_over") else "on withstand:",
                     "  inured += target",
                     f"  after {phrase.get('NUMBER')} {phrase.get('UNIT')}s: inured -= target",
                 ]
@@ -154,6 +170,10 @@ class Effect:
                 )
             case "until_cured" if self._main().name == "Drained":
                 self._main().name = "Withered"
+            case "until_cured" if not self._main().ends:
+                pass
+            case "dies_at_zero" if self._main().kind == "curse":
+                pass
             case "until_rested" | "dies_at_zero" if self._main().name in ("Drained", "Withered"):
                 pass
             case "upcast" if "level" in self.fields and self._has_one_roll():
@@ -161,10 +181,40 @@ class Effect:
             case "of_objects":
                 pass
             case _:
+                self._swallowing(phrase)
+
+    def _swallowing(self, phrase: Phrase) -> None:
+        gift = next((each for each in self.gifts if each.name == "Swallowed"), None)
+        match phrase.kind:
+            case "gulps" if "strikes" in self.fields:
+                self._give(Gift("Swallowed"), self.steps)
+            case "inside" if gift and phrase.values("CONDITION")[-2:] == ["blinded", "restrained"]:
+                (recurring,) = phrase.all("recurring")
+                if not (recurring.has("theirs") and recurring.has("turn_start")):
+                    raise NotUnderstood
+                gift.settings["digestion"] = typed_dice(*recurring.all("harm"))
+            case "one_inside" if gift:
+                self.filters.append(f"count me.swallowed < {phrase.get('NUMBER')}")
+            case "disgorges" if gift and phrase.get("ABILITY") == "constitution":
+                gift.settings |= dict(zip(("retch_at", "dc"), phrase.values("NUMBER"), strict=True))
+            case "corpse" if gift:
+                pass
+            case _:
                 self._own_effect(phrase)
 
     def _own_effect(self, phrase: Phrase) -> None:
         match phrase.kind:
+            case "strikes" if self.is_empty and phrase.get("NUMBER") in ("", "1"):
+                self._aim_at(phrase)
+                self.fields["strikes"] = spelled(phrase.get("OWN"))
+            case "strikes_again" if "strikes" in self.fields:
+                self.steps.append(f"attack target with {spelled(phrase.get('OWN'))}")
+            case "flurry":
+                attack = f"attack target with {spelled(phrase.get('OWN'))}"
+                self.steps += [
+                    f"repeat {dice(phrase.get('DICE'))} times:",
+                    f"  if not target.dead: {attack}",
+                ]
             case "checks_skill":
                 self.own_steps.append(f"check {phrase.get('SKILL')} by me")
             case "moves":
@@ -174,6 +224,12 @@ class Effect:
                 self.own_steps.append(f"heal {dice(phrase.get('DICE', 'NUMBER'))} to me")
             case "vanishes" if phrase.get("CONDITION") == "invisible":
                 ends = "until attack by me" + " until cast by me" * phrase.has("or_casts")
+                for use in phrase.all("or_uses"):
+                    if not use.has("OWN"):
+                        raise NotUnderstood
+                    ends += f" until effect by me with {spelled(use.get('OWN'))}"
+                for limit in phrase.all("time_limit"):
+                    ends += f" for {limit.get('NUMBER')} {limit.get('UNIT')}s"
                 self.own_steps += [
                     "take Concentrating from me",
                     f"give Concentrating to me {ends}",
@@ -206,12 +262,24 @@ class Effect:
             self.fields["magical"] = "yes"
         if phrase.has("ranged"):
             self.fields |= {"properties": "[thrown]"} if phrase.has("melee") else {"ranged": "yes"}
+        for better in phrase.all("better_aim"):
+            gain = int(better.get("BONUS").replace(" ", "")) - int(self.fields["to_hit"])
+            self.rules.append(f"before attack when {self._case(better.parts[-1])}: bonus += {gain}")
         allowed = [" and ".join(tests(whom, "target")) for whom in phrase.all("whom")]
+        if states := tests(phrase, "target"):  # Or "one willing creature", which the GM can allow.
+            allowed = [*states, self._case(Phrase("", parts=(Phrase("WORD", "willing"),)))]
         if allowed and all(allowed):
             test = " or ".join(allowed)
-            self.rules.append(
-                f'forbid attack when not ({test}): "{{this}} cannot target {{target}}"'
-            )
+            self.rules.append(f'before attack: require {test} else "{{this}} cannot target {{target}}"')
+
+    def _case(self, phrase: Phrase) -> str:
+        """Offer a circumstance that only the GM knows of, and return the test for it."""
+        name = phrase.get("WORD") or f"{phrase.get('SIZE')}_form"
+        if spelled(name.replace("_", "")).startswith('"'):
+            raise NotUnderstood
+        if (offer := f"before attack first: offer {name}") not in self.rules:
+            self.rules.append(offer)
+        return f"chose {name}"
 
     def _spell_attack(self, phrase: Phrase) -> None:
         if phrase.has("melee", "ranged") and self.is_empty:
@@ -236,6 +304,9 @@ class Effect:
                 continue
             if each.kind == "otherwise" and when.kind == "two_handed":
                 self.fields["versatile"] = typed_dice(harm, *always)
+            elif each.kind == "otherwise" and when.kind == "named_case":
+                test = self._case(when)
+                self.rules.append(f"before hit when {test} first: harm = {typed_dice(harm, *always)}")
             elif not (test := _CIRCUMSTANCES.get(when.kind) or " and ".join(tests(when, "target"))):
                 raise NotUnderstood
             elif each.kind == "extra":
@@ -244,6 +315,12 @@ class Effect:
                 self.rules.append(
                     f"modify hit when {test} first: harm = {typed_dice(harm, *always)}"
                 )
+        for each in phrase.all("either_type"):
+            self.rules += [
+                "before hit:",
+                f"  choose element from {listed(each.values('TYPE'))}",
+                f"  harm += ({dice(each.get('DICE'))})[element]",
+            ]
         for statement in phrase.all("statement"):
             self._statement(statement, self.steps)
 
@@ -265,8 +342,15 @@ class Effect:
             self.filters += [test.replace("target", "it") for test in required]
         for part in phrase.all("saving"):
             self._saving(part, into)
+        for part in phrase.all("contest"):
+            skill = part.get("ABILITY")
+            into.append(lost := Branch(f"target fails contest {skill} against me with {skill}"))
+            self._effects(part, lost.steps)
         for part in phrase.all("drain_subject"):
             self._drain(part, into)
+        if phrase.has("effects") and self.gifts and self._main().rules is not None and not required:
+            self._effects(phrase, self._holder_of(self._main(), self.steps))  # "The cursed target"
+            return
         if phrase.has("effects") and (self.gifts or self.save):
             raise NotUnderstood  # It may or may not hang on the save or condition before it.
         self._effects(phrase, into)
@@ -294,6 +378,8 @@ class Effect:
                         "forbid attack when count me.captives > 0 and target not in me.captives: "
                         '"{me} has hold of someone else"'
                     )
+                case "sure_hit":
+                    self.rules.append("on aim when target in me.captives: passed = yes")
                 case "favoured":
                     self.rules.append("modify attack when target in me.captives: advantage = yes")
                 case "WORD" | "CONDITION" | "OWN":
@@ -320,7 +406,16 @@ class Effect:
                 self._drain(part, into)
             case "cursed":
                 name = " ".join(part.values("WORD", "SELF", "OWN")).title()
-                self._give(Gift(f"{self.title} ({name})", rules=[]), into)
+                name = f"{self.title} ({name or 'Curse'})"
+                self._give(Gift(name, ends=self._ends(part), rules=[], kind="curse"), into)
+            case "freed":
+                into.append("purge target against [Poisoned, Blinded, Deafened] for yes")
+            case "drops" if part.get("NUMBER") == "0":
+                into.append("target.hp = 0")
+            case "dies":
+                into.append("die target")
+            case "swallowed":
+                self._give(Gift("Swallowed"), into)
             case "ignites":
                 self._give(Gift(self.title, rules=[]), into)
             case _:
@@ -338,6 +433,9 @@ class Effect:
 
     def _afflict(self, phrase: Phrase, into: list[Step], ends: tuple[str, ...]) -> None:
         own_ends = [*ends, *self._ends(phrase)]
+        if required := [test for each in phrase.all("test") for test in tests(each, "target")]:
+            into.append(branch := Branch(" and ".join(required)))
+            into = branch.steps
         for name in phrase.values("CONDITION"):
             gift = Gift(name.title(), ends=[] if name == "prone" else list(own_ends))
             if name == "grappled":
@@ -369,14 +467,19 @@ class Effect:
                 rules.append(
                     f"modify {_ROLLS[roll.parts[-1].kind]} by me{test}: disadvantage = yes"
                 )
+            if part.kind == "withering":
+                period = f"{part.get('NUMBER')} {part.get('UNIT')}s"
+                loss = f"give Withered(amount: {dice(part.get('DICE'))}) to me"
+                rules.append(f"at every {period}: {loss}")
             if part.kind == "recurring":
+                edge = "start" if part.has("turn_start") else "end"
                 turn = "anyone's turn when it == giver" if part.has("theirs") else "my turn"
                 harm = typed_dice(*part.all("harm"))
-                rules.append(f"at start of {turn}: damage {harm} to me by giver")
+                rules.append(f"at {edge} of {turn}: damage {harm} to me by giver")
 
     def _meanwhile(self, phrase: Phrase) -> None:
         main = self._main()
-        is_own = main.rules is not None and not phrase.has("during")
+        is_own = main.rules is not None
         ends = (
             ()
             if is_own
@@ -413,6 +516,8 @@ class Effect:
                     whose = "my" if span.has("theirs", "yours") else "target's"
                     edge = "start" if span.has("turn_start") else "end"
                     ends.append(f"until {edge} of {whose} next turn")
+                case "until_woken":
+                    ends += _UNTIL_WOKEN
                 case "during":
                     name = span.get("CONDITION").title() or self._main().name
                     ends.append(f"while target has {spelled(name)}")
@@ -459,15 +564,22 @@ def read_effect(text: str, speaker: Speaker, effect: Effect) -> Effect:
         is_usable = phrase and (not effect.unread or phrase.kind in _INDEPENDENT)
         if phrase and is_usable and (applied := _applied(effect, phrase)):
             effect = applied
+            effect.unread += [f"It does not affect any {word}." for word in _exempt(phrase)]
         elif effect.is_empty and not effect.unread and not _RULE_WORDS.search(sentence):
             continue
         else:
             effect = _salvaged(effect, sentence, speaker)
     if effect.is_second_save:
         effect.unread.append("It repeats the saving throw at the end of its next turn.")
-    if effect.is_empty:
+    if effect.is_empty and not effect.rules:
         effect.unread = [text] if text else ["(no text)"]
     return effect
+
+
+def _exempt(phrase: Phrase) -> list[str]:
+    """Return the sorts of creature that a sentence spares, but the game cannot tell."""
+    own = phrase.values("WORD") if phrase.kind == "excepting" else []
+    return own + [word for part in phrase.parts for word in _exempt(part)]
 
 
 def _applied(effect: Effect, phrase: Phrase) -> Effect | None:

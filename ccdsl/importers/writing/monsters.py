@@ -37,10 +37,12 @@ def write_monster(monster: Monster, game: Ruleset, spells: set[str]) -> Draft:
 
 def _nouns(monster: Monster) -> set[str]:
     """Return what the text may call the monster: any run of its name's words, or its type."""
-    words = re.findall(r"[\w']+", monster.name.lower())[:8]
+    words = re.findall(r"[\w']+", re.split(r"[,(]", monster.name.lower())[0])[:8]
     runs = {" ".join(words[a:b]) for b in range(len(words) + 1) for a in range(b)}
     subjects = {found[1] for entry in monster.entries if (found := _SUBJECT.match(entry.text))}
-    return runs | subjects | {monster.type}
+    # A warhorse is also "the horse".
+    endings = {words[-1][start:] for start in range(1, len(words[-1]) - 3)} if words else set()
+    return runs | endings | subjects | {monster.type}
 
 
 def _named_apart(entries: tuple[Entry, ...]) -> list[Entry]:
@@ -81,6 +83,7 @@ class _Writer:
         self.arsenal = Arsenal(
             melee=[name for name, found in attacks if found[1] == "Melee"],
             ranged=[name for name, found in attacks if found[1] == "Ranged" or found[2]],
+            has_other_forms=monster.name.lower().endswith(" form"),
         )
         for entry in entries:
             self._note(entry, self._entry(entry))
@@ -133,6 +136,9 @@ class _Writer:
         kind = "trait" if entry.section in ("trait", "other") else "power"
         if _is_multiattack(entry):
             routines, unread = read_routines(entry.text, self.speaker, self.arsenal)
+            if unread and not read_effect(entry.text, self.speaker, Effect("")).unread:
+                self.routines.append((entry.name,))  # It is more than a list, so it is a power.
+                return self._rules(entry)
             self.routines += [each + (entry.name,) * bool(unread) for each in routines or [()]]
             return self._by_hand(kind, entry, unread)
         if (rest := self.casting.read(entry.text)) is not None:
@@ -158,8 +164,10 @@ class _Writer:
         is_passive = bool(effect.rules) and effect == attrs.evolve(blank, rules=effect.rules)
         if entry.section in ("trait", "other") and not is_passive:
             return self._by_hand("trait", entry, [entry.text or "(no text)"])
-        if effect.is_empty and (uses := self._uses(entry)):
+        if effect.is_empty and not is_passive and (uses := self._uses(entry)):
             effect = uses
+        if effect.fields.get("strikes", "") not in ("", *map(spelled, self.arsenal.weapons)):
+            return self._by_hand("power", entry, [entry.text])
         if entry.proviso and not _FORM.fullmatch(entry.proviso):
             effect.unread.insert(0, f"({entry.proviso})")
         if is_passive:
@@ -179,16 +187,12 @@ class _Writer:
     def _uses(self, entry: Entry) -> Effect | None:
         """Read an action that is only a use of others, such as "It makes a tail attack." """
         routines, unread = read_routines(entry.text, self.speaker, self.arsenal)
-        weapons = {*self.arsenal.melee, *self.arsenal.ranged}
         if unread or len(routines) != 1 or entry.name in routines[0]:
             return None
         effect, (routine,) = Effect(""), routines
-        if len(routine) == 1 and routine[0] in weapons:
-            effect.fields["strikes"] = spelled(routine[0])
-            return effect
         effect.own_steps += [
             f"for each foe in targets: attack foe with {spelled(name)}"
-            if name in weapons
+            if name in self.arsenal.weapons
             else f"activate {spelled(name)} against targets"
             for name in routine
         ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import combinations, product
+from itertools import combinations, combinations_with_replacement, product
 
 import attrs
 
@@ -12,6 +12,8 @@ from ccdsl.importers.writing.steps import NotUnderstood
 
 _MOST_STEPS = 20
 _MOST_ROUTINES = 30
+
+_MISSING = ""  # Stands for an attack that the creature does not have.
 
 Routine = tuple[str, ...]
 
@@ -22,6 +24,11 @@ class Arsenal:
 
     melee: list[str]
     ranged: list[str]
+    has_other_forms: bool  # Whether its text also covers forms with stat blocks of their own.
+
+    @property
+    def weapons(self) -> list[str]:
+        return self.melee + self.ranged
 
 
 def read_routines(text: str, speaker: Speaker, arsenal: Arsenal) -> tuple[list[Routine], list[str]]:
@@ -33,7 +40,10 @@ def read_routines(text: str, speaker: Speaker, arsenal: Arsenal) -> tuple[list[R
             routines = _amended(routines, speaker.parse(sentence, "routine"), sentence, arsenal)
         except NotUnderstood:
             unread.append(sentence)
-    return list(dict.fromkeys(routines)), unread
+    usable = [each for each in dict.fromkeys(routines) if _MISSING not in each]
+    if len(usable) < len(set(routines)) and not arsenal.has_other_forms:
+        unread = [text]
+    return usable, unread if usable else [text]
 
 
 def _amended(
@@ -49,7 +59,7 @@ def _amended(
             return _within_limit(routines + options)
         case "as_well" if routines:
             return [(*each, phrase.values("OWN")[-1]) for each in routines] + routines
-        case "instead" if routines:
+        case "instead" if routines and not phrase.all("replaced")[0].has("WORD"):
             return _within_limit(routines + _swapped(routines, phrase))
     raise NotUnderstood
 
@@ -58,7 +68,7 @@ def _ways(phrase: Phrase, arsenal: Arsenal) -> list[Routine]:
     count = int(phrase.get("NUMBER") or 1)
     if count > _MOST_STEPS:
         raise NotUnderstood
-    names = phrase.values("OWN")
+    names = phrase.values("OWN") + [_MISSING] * phrase.has("WORD")
     match phrase.kind:
         case "sequence" | "shares":
             return _joined(_ways(part, arsenal) for part in phrase.parts if part.parts)
@@ -68,13 +78,15 @@ def _ways(phrase: Phrase, arsenal: Arsenal) -> list[Routine]:
             times = [int(each.get("NUMBER") or 2) for each in phrase.all("times")] or [1]
             return _within_limit([(names[0],) * times[0]])
     if not names:
-        either = arsenal.melee + arsenal.ranged
-        names = arsenal.melee if phrase.has("melee") else either
+        names = arsenal.melee if phrase.has("melee") else arsenal.weapons
         names = arsenal.ranged if phrase.has("ranged") else names
     for limit in phrase.all("at_most_one"):
         rare = limit.get("OWN")
         others = [(name,) * (count - 1) for name in names if name != rare]
         return _within_limit([(*each, last) for each in others for last in (each[0], rare) if each])
+    for swap in phrase.all("any_swapped"):
+        choices = [*names, swap.get("OWN")]
+        return _within_limit(list(combinations_with_replacement(choices[:3], count)))
     if phrase.has("all_different"):
         return _within_limit(list(combinations(dict.fromkeys(names[:6]), count)))
     return _within_limit([(name,) * count for name in names])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from ccdsl.importers.pack_text import short_block, spelled
+from ccdsl.importers.pack_text import listed, short_block, spelled
 from ccdsl.importers.phrasing import Phrase
 
 
@@ -23,6 +23,7 @@ class Gift:
     settings: dict[str, str] = attrs.Factory(dict)
     ends: list[str] = attrs.Factory(list)
     rules: list[str] | None = None
+    kind: str = "affliction"
 
 
 @attrs.define
@@ -69,7 +70,11 @@ def tests(phrase: Phrase, who: str) -> list[str]:
             case "having":
                 found.append(f"{who} has {part.get('CONDITION').title()}")
             case "of_kind":
-                found.append(f"{who}.type == {part.get('KIND')}")
+                kinds = part.values("KIND")
+                wanted = f"in {listed(kinds)}" if len(kinds) > 1 else f"== {kinds[0]}"
+                found.append(f"{who}.type {wanted}")
+            case "frail":
+                found.append(f"{who}.hp <= {part.get('NUMBER')}")
             case "not_kind" | "excepting":
                 found += [f"{who}.type != {kind}" for kind in part.values("KIND")]
             case "living":
