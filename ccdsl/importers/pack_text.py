@@ -29,7 +29,11 @@ def block(header: str, lines: Iterable[str]) -> list[str]:
 
 def short_block(header: str, lines: list[str]) -> list[str]:
     """Put a lone simple statement on its header's line."""
-    is_simple = len(lines) == 1 and not re.match(r"(if|for|may|after)\b", lines[0]) and len(header + lines[0]) < 90
+    is_simple = (
+        len(lines) == 1
+        and not re.match(r"(if|for|may|after)\b", lines[0])
+        and len(header + lines[0]) < 90
+    )
     return [f"{header}: {lines[0]}"] if is_simple else block(header, lines)
 
 

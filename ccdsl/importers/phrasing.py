@@ -37,7 +37,7 @@ _FIGURE = re.compile(
       | (?P<ABILITY>{"|".join(ABILITIES)})
       | (?P<SKILL>perception|stealth|insight|athletics|acrobatics)
       | (?P<TYPE>{"|".join(DAMAGE_TYPES)})
-      | (?P<CONDITION>{"|".join(CONDITIONS)})
+      | (?!grappled\ by|(?<=creature\ )grappled|(?<=creatures\ )grappled)(?P<CONDITION>{"|".join(CONDITIONS)})
       | (?P<SIZE>{"|".join(SIZES)})
       | (?P<KIND>{"|".join(CREATURE_TYPES)})s?
     )\b

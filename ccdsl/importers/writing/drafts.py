@@ -46,7 +46,11 @@ def effect_lines(effect: Effect, fields: dict[str, str]) -> list[str]:
     lines = list(effect.rules)
     if effect.filters:
         lines.append(f"before effect: targets = targets where {' and '.join(effect.filters)}")
-    if not (effect.is_attack or "strikes" in fields) and len(steps) == 1 and isinstance(save := steps[0], Save):
+    if (
+        not (effect.is_attack or "strikes" in fields)
+        and len(steps) == 1
+        and isinstance(save := steps[0], Save)
+    ):
         if not save.is_named:
             stated = {"save": save.ability, "dc": save.dc * save.dc.isdigit()}
             fields |= stated | {"damage": save.damage, "half": "yes" * save.half}

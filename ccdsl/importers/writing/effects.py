@@ -94,7 +94,9 @@ class Effect:
                 self._aim_at(phrase)
                 self.filters += ["it in me.captives"] * phrase.has("captives")
                 if phrase.has("hands_free"):
-                    self.rules.append('forbid activate when count me.captives > 0: "{me} is grappling"')
+                    self.rules.append(
+                        'forbid activate when count me.captives > 0: "{me} is grappling"'
+                    )
             case "throw_2024":
                 self._aim_at(phrase)
                 self._saving(phrase, self.steps)
@@ -140,7 +142,9 @@ class Effect:
             case "grapples_instead" if self.is_attack and not self.steps:
                 self.rules += ["before hit:", "  offer grapple: harm = 0"]
                 self.steps.append(branch := Branch("chose grapple"))
-                self._give(Gift("Grappled", {"escape_dc": phrase.parts[-1].get("NUMBER")}), branch.steps)
+                self._give(
+                    Gift("Grappled", {"escape_dc": phrase.parts[-1].get("NUMBER")}), branch.steps
+                )
             case "inured" if not self.is_attack and self.save:
                 self.filters.append("it not in inured")
                 self.rules += [
@@ -194,7 +198,7 @@ class Effect:
                     raise NotUnderstood
                 gift.settings["digestion"] = typed_dice(*recurring.all("harm"))
             case "one_inside" if gift:
-                self.filters.append(f"count me.swallowed < {phrase.get('NUMBER')}")
+                self.filters.append(f"count me.meals < {phrase.get('NUMBER')}")
             case "disgorges" if gift and phrase.get("ABILITY") == "constitution":
                 gift.settings |= dict(zip(("retch_at", "dc"), phrase.values("NUMBER"), strict=True))
             case "corpse" if gift:
@@ -204,7 +208,9 @@ class Effect:
 
     def _own_effect(self, phrase: Phrase) -> None:
         match phrase.kind:
-            case "strikes" if self.is_empty and phrase.get("NUMBER") in ("", "1"):
+            case "strikes" if not (
+                self.is_attack or self.steps or "strikes" in self.fields
+            ) and phrase.get("NUMBER") in ("", "1"):
                 self._aim_at(phrase)
                 self.fields["strikes"] = spelled(phrase.get("OWN"))
             case "strikes_again" if "strikes" in self.fields:
@@ -270,7 +276,9 @@ class Effect:
             allowed = [*states, self._case(Phrase("", parts=(Phrase("WORD", "willing"),)))]
         if allowed and all(allowed):
             test = " or ".join(allowed)
-            self.rules.append(f'before attack: require {test} else "{{this}} cannot target {{target}}"')
+            self.rules.append(
+                f'before attack: require {test} else "{{this}} cannot target {{target}}"'
+            )
 
     def _case(self, phrase: Phrase) -> str:
         """Offer a circumstance that only the GM knows of, and return the test for it."""
@@ -306,7 +314,9 @@ class Effect:
                 self.fields["versatile"] = typed_dice(harm, *always)
             elif each.kind == "otherwise" and when.kind == "named_case":
                 test = self._case(when)
-                self.rules.append(f"before hit when {test} first: harm = {typed_dice(harm, *always)}")
+                self.rules.append(
+                    f"before hit when {test} first: harm = {typed_dice(harm, *always)}"
+                )
             elif not (test := _CIRCUMSTANCES.get(when.kind) or " and ".join(tests(when, "target"))):
                 raise NotUnderstood
             elif each.kind == "extra":
@@ -349,7 +359,7 @@ class Effect:
         for part in phrase.all("drain_subject"):
             self._drain(part, into)
         if phrase.has("effects") and self.gifts and self._main().rules is not None and not required:
-            self._effects(phrase, self._holder_of(self._main(), self.steps))  # "The cursed target"
+            self._meanwhile(phrase)  # As in "The cursed target can't regain hit points."
             return
         if phrase.has("effects") and (self.gifts or self.save):
             raise NotUnderstood  # It may or may not hang on the save or condition before it.
@@ -454,6 +464,8 @@ class Effect:
     def _burden(self, phrase: Phrase, into: list[Step], ends: tuple[str, ...] = ()) -> None:
         own_ends = [*ends, *self._ends(phrase)]
         gift = next((each for each in self.gifts if each.rules is not None), None)
+        if gift and own_ends == [f"while target has {spelled(gift.name)}"]:
+            own_ends = []
         if gift is None:
             self._give(gift := Gift(self.title, ends=own_ends, rules=[]), into)
         elif own_ends and gift.ends not in ([], own_ends):
@@ -479,12 +491,7 @@ class Effect:
 
     def _meanwhile(self, phrase: Phrase) -> None:
         main = self._main()
-        is_own = main.rules is not None
-        ends = (
-            ()
-            if is_own
-            else tuple(self._ends(phrase) or [f"while target has {spelled(main.name)}"])
-        )
+        ends = tuple(self._ends(phrase) or [f"while target has {spelled(main.name)}"])
         self._effects(phrase, self._holder_of(main, self.steps), ends)
 
     def _second_failure(self, phrase: Phrase) -> None:
@@ -534,6 +541,8 @@ class Effect:
 
     def _give(self, gift: Gift, into: list[Step]) -> None:
         self.gifts.append(gift)
+        if self.save and gift.name in ("Charmed", "Frightened", "Poisoned"):
+            self.fields["inflicts"] = listed([gift.name])  # Some have advantage on such saves.
         into.append(gift)
 
     def _failed(self) -> Save:
