@@ -19,6 +19,7 @@ BUILT_IN_EVENTS = ("give", "take", "add", "remove")
 OUT, DEAD, HEALTH, FULL_HEALTH, STATUS = "out", "dead", "health", "full_health", "status"
 DESCRIPTION = "text"  # A field of this name describes its thing.
 SECRET = "secret"  # A yes/no field of this name keeps its thing from the players.
+MANUAL = "manual"  # A field of this name says that the GM must apply the description.
 STACKING, POTENCY = "stacking", "potency"  # What decides between copies of a condition.
 GRANTED = "(granted)"  # The field that holds what a thing `grants`.
 INSIDE = "_OF_"  # Joins an inner thing's id to its owner's. No key has capitals.

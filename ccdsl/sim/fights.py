@@ -16,7 +16,7 @@ from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
 from ccdsl.errors import Refusal, mistake
-from ccdsl.model.ruleset import DEAD, OUT, Shape
+from ccdsl.model.ruleset import DEAD, MANUAL, OUT, Shape
 from ccdsl.probability.chances import Sampled
 from ccdsl.sim.harm import ENTRIES, Cause, HarmLedger
 
@@ -183,6 +183,17 @@ class Arena:
                     return True
                 standing = creature, side
         return False
+
+    def unplayed(self) -> list[tuple[str, str]]:
+        """Name each thing that is left to the GM, with the creature that has it."""
+        held = ((one, thing) for one in self.game.creatures() for thing in one.family())
+        return list(
+            dict.fromkeys(
+                (one.name if one.shape.is_kind else one.shape.name, thing.name)
+                for one, thing in held
+                if thing.data.get(MANUAL) is True
+            )
+        )
 
     def require_a_fight(self, always_begins_so: bool) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""

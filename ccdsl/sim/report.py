@@ -26,6 +26,7 @@ class FightReport:
     tally: Tally
     seed: int
     interrupted: bool = False
+    unplayed: tuple[tuple[str, str], ...] = ()  # Each creature, and a thing left to the GM.
 
     @property
     def runs(self) -> int:
@@ -95,6 +96,7 @@ class FightReport:
                 {"choice": name, "answer": answer, "count": count}
                 for (name, answer), count in sorted(tally.assumed.items())
             ],
+            "manual": [{"creature": name, "thing": thing} for name, thing in self.unplayed],
             "exact": False,
             "seed": self.seed,
             "interrupted": self.interrupted,
@@ -115,6 +117,10 @@ class FightReport:
             reasons = (f"{n:,} × {name}: {reason}" for (name, reason), n in refused[:_MOST_ROWS])
             lines += text_layout.paragraphs(reasons, "  ")
         notes = figures.assumptions(sorted(tally.assumed))
+        if self.unplayed:
+            names = (f"{name}'s {thing}" for name, thing in self.unplayed)
+            left = listing(names, "and", most=len(self.unplayed))
+            notes.append(f"Left to the GM, and so not played in full: {left}.")
         if tally.stalled:
             notes.append(f"{tally.stalled:,} fights were called a draw after {MOST_ROUNDS} rounds.")
         return [*lines, "", *text_layout.paragraphs(notes)] if notes else lines

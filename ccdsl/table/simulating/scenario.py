@@ -122,10 +122,12 @@ class Staging:
         self._arena = Arena(self._bench.game)
         self._set_up_chance = _SetUpChance(self._arena)
 
-    def require_a_fight(self) -> None:
+    def require_a_fight(self) -> list[tuple[str, str]]:
+        """Also return what the fighters have that a simulation cannot play."""
         try:
             self._set_up()
             self._arena.require_a_fight(always_begins_so=not self.scenario.commands)
+            return self._arena.unplayed()
         finally:
             self._bench.game.rollback(0)
 

@@ -84,8 +84,7 @@ def simulate(
             hint = "Take it out of the script, so that the fight can be run without it too."
             raise mistake(f"`{against}` is already in use, so there is nothing to compare.", hint)
         scenarios.append(read_scenario(script, [*packs, against], seed, House(own)))
-    for scenario in scenarios:
-        _staging(scenario).require_a_fight()
+    unplayed = [_staging(scenario).require_a_fight() for scenario in scenarios]
     tallies, interrupted = [Tally() for _ in scenarios], False
     try:
         with ExitStack() as stack:
@@ -102,7 +101,10 @@ def simulate(
         raise mistake("A worker stopped before its fights were done.", hint) from None
     finally:
         vars(_worker).pop("stagings", None)
-    reports = [FightReport(tally, seed, interrupted) for tally in tallies]
+    reports = [
+        FightReport(tally, seed, interrupted, tuple(left))
+        for tally, left in zip(tallies, unplayed, strict=True)
+    ]
     return reports[0] if against is None else Comparison(reports[0], reports[1], str(against))
 
 
