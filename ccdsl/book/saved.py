@@ -11,7 +11,6 @@ from ccdsl.book.comparison import Comparison, pair
 from ccdsl.book.pieces import Card, Cell
 from ccdsl.engine.values.texts import wording
 from ccdsl.model.ruleset import DESCRIPTION, FieldDef, Ruleset
-from ccdsl.model.types import CREATURE_KIND
 from ccdsl.names import name_key
 from ccdsl.prose.english import spaced
 from ccdsl.table.sheets import TOLD_ELSEWHERE, Sheet
@@ -25,11 +24,6 @@ def sheets_by_side(table: Table, comparison: Comparison) -> dict[str, list[Card]
         sheet = table.sheet(name)
         sides.setdefault(name_key(sheet.fields["side"]), []).append(printer.creature(sheet))
     return sides
-
-
-def usual_side(table: Table) -> str:
-    """Return the side that a creature is on unless told otherwise, taken to be the players'."""
-    return str(table.game.ruleset.shapes[CREATURE_KIND].fields["side"].constant)
 
 
 def with_options_of(table: Table, comparison: Comparison) -> Comparison:

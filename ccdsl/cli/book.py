@@ -14,6 +14,7 @@ from ccdsl.book.layers import with_history
 from ccdsl.book.pieces import Card
 from ccdsl.cli.output import INPUT
 from ccdsl.cli.pages import write_page
+from ccdsl.engine.actions.secrecy import players_side
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.packs.loading import Sources
@@ -79,7 +80,7 @@ def _sheets(
         if name_key(side) not in sides:
             hint = suggest(side, sides, f"Its sides are {listing(sides, 'and') or 'none'}.")
             raise mistake(f"Nobody in this save is on the side `{side}`.", hint)
-    chosen = {name_key(side) for side in asked or [saved.usual_side(table)]}
+    chosen = {name_key(side) for side in asked or [players_side(table.game)]}
     sheets = [sheet for side in sides if side in chosen for sheet in sides[side]]
     notes = [f"Character sheets: {listing((sheet.title for sheet in sheets), 'and') or 'none'}"]
     if not asked and (others := [side for side in sides if side not in chosen]):

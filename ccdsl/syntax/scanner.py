@@ -54,7 +54,7 @@ _INNER_THING = re.compile(
 _COLON = re.compile(rf"{BLANK}*:")
 _REST_IS_BLANK = re.compile(rf"{BLANK}*(?:#[^\n]*)?(?:\n|\Z)")
 _WORD = ("VERB", "NAME")
-_OPENS_STATEMENT = frozenset(["\n", ":", ";", "after", "refused"])
+_OPENS_STATEMENT = frozenset(["\n", ":", ";", "after", "refused", "secretly"])
 
 
 @attrs.define
@@ -306,7 +306,9 @@ class _Scanner:
     def word(self, start: int, end: int) -> None:
         word, previous = self.text[start:end], self.last.text.lower()
         lower = word.lower()
-        if lower not in words.KEYWORDS or previous == ".":
+        # A pack's action of this name comes first, since any line of it would also fit the keyword.
+        is_shadowed = lower == "secretly" and lower in self.names
+        if lower not in words.KEYWORDS or previous == "." or is_shadowed:
             if self.declares_inner_thing(previous, end):
                 self.emit((*_WORD, "KIND"), start, end)
                 return

@@ -19,7 +19,7 @@ from ccdsl.check.expressions import (
 from ccdsl.check.scope import FIRES, ROLLS, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
-from ccdsl.model.ruleset import DefineDef, Shape, blank
+from ccdsl.model.ruleset import SECRET, DefineDef, Shape, blank
 from ccdsl.model.types import (
     DICE,
     FRACTION,
@@ -332,6 +332,8 @@ def make(scope: Scope, shape: Shape, arguments: tuple[nodes.Argument, ...], span
             of = scope.checker.resolved(shape.fields[name.key]).type
         elif name.key == "name":
             of = TEXT
+        elif name.key == SECRET and not shape.member(SECRET):
+            of = YES_NO
         elif shape.member(name.key):
             message = f"`{name.text}` is not something that each copy can be given."
             return scope.report(name.span, message, "Leave it out.")

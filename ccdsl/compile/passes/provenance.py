@@ -10,6 +10,7 @@ from typing import TypeVar
 import attrs
 
 from ccdsl.compile.passes.sums import FIRING_EVENTS
+from ccdsl.engine.actions.commands import show_roll
 from ccdsl.engine.registry import name_of
 from ccdsl.engine.values import sourcing
 from ccdsl.engine.values.texts import text
@@ -143,6 +144,8 @@ class _Noter:
         match node:
             case ir.Store():
                 return self.store(node)
+            case ir.Do(value=ir.Call(function=name)) if name == name_of(show_roll):
+                return ir.do(node.span, name_of(sourcing.close_sources), self.opened(), node.value)
             case ir.For():
                 return attrs.evolve(node, items=self.into_local(node.items, node.name))
             case ir.Modify() if node.target and ir.EVENT in self.parameters:

@@ -5,8 +5,18 @@ from __future__ import annotations
 from ccdsl.engine.bookkeeping import HIDDEN, HIDDEN_SHAPES
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.model.ruleset import Shape
+from ccdsl.model.types import CREATURE_KIND
+from ccdsl.names import name_key
+
+
+def players_side(game: Game) -> str:
+    """Return the option `players_side`, or else the side that creatures are on by default."""
+    if option := game.ruleset.options.get("players_side"):
+        return name_key(str(fields.shared(game, option)))
+    return str(game.ruleset.shapes[CREATURE_KIND].fields["side"].constant)
 
 
 def is_secret(game: Game, what: Thing | Shape) -> bool:

@@ -7,14 +7,14 @@ is left blank, listed under `WAITING`, and computed when the thing is copied to 
 
 from __future__ import annotations
 
-from ccdsl.engine.bookkeeping import IDS, LIVE, SECOND, SINCE, STATED, TIME, WAITING
+from ccdsl.engine.bookkeeping import HIDDEN, IDS, LIVE, SECOND, SINCE, STATED, TIME, WAITING
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Original, Thing
 from ccdsl.errors import Refusal, refusal
 from ccdsl.limits import MAX_DEPTH
-from ccdsl.model.ruleset import FieldDef, Shape, blank
+from ccdsl.model.ruleset import SECRET, FieldDef, Shape, blank
 from ccdsl.names import listing
 
 _STEPS_A_COPY = 8
@@ -137,7 +137,10 @@ def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[object,
     """Make a thing that nobody holds yet."""
     shape, given = game.ruleset.shapes[shape_id], dict(zip(keys, values, strict=True))
     name = shape.name if "name" in shape.fields else str(given.pop("name", shape.name))
+    is_secret = None if SECRET in shape.fields else given.pop(SECRET, None)
     thing = build(game, shape, name, given, None, is_original=False)
+    if is_secret is not None:
+        thing.data[HIDDEN.key] = is_secret
     if given:
         thing.data[STATED.key] = tuple(given)
     return thing
@@ -152,6 +155,7 @@ def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None
         hint = f"Write `{shape.name}(…)` with a value for each."
         raise refusal(f"{shape.name} needs {listing(needed, 'and')}.", hint)
     thing = build(game, shape, name or model.name, given, parent, bool(parent and not parent.id))
-    if thing.id and STATED.is_set(model):
-        thing.data[STATED.key] = STATED.of(model)
+    for key in (STATED.key, HIDDEN.key):
+        if thing.id and key in model.data:
+            thing.data[key] = model.data[key]
     return thing

@@ -29,4 +29,6 @@ def show(call: Call) -> Outcome:
     ):
         lines += [Line(title, "heading")] * bool(texts)
         lines += [line for text in texts for line in wrapped(text, "  ", hang=4)]
-    return Outcome(lines, lines_for_players=list(lines))
+    hint = 'The players have no side yet. Name it in a pack: `option players_side = "NAME"`.'
+    notes = [] if audience.side else [Line(hint, "note")]
+    return Outcome(lines + notes, lines_for_players=lines)

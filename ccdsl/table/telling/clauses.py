@@ -14,7 +14,7 @@ _CLAUSE = re.compile(
     r"(?<![,;:])(?=[,;:] | [-–—] (?=[^\W\d])"
     r"| (?:and|but|against|vs|versus|with|for|at|from|leaving) )"
 )
-_ONLY_A_LABEL = re.compile(r".+'s \w+")  # As is left of "Bo's luck: 4".
+_ONLY_A_LABEL = re.compile(rf"(?:.+'s )?[\w{_GUARD}]+")  # As is left of "Bo's luck: 4".
 
 
 def without_hidden(pieces: Iterable[tuple[str, bool]]) -> str:

@@ -21,7 +21,7 @@ from ccdsl.text_layout import Line
 
 _ANNOUNCED = {
     *("start", "finish", "round", "turn", "wait", "reorder", "add", "remove", "reveal"),
-    *("give", "take", "kept", "scenery", "cleared away", "total"),
+    *("give", "take", "kept", "scenery", "cleared away"),
 }
 _WORDS = re.compile(r"[ ,.;:!?'’-]*[^\W\d_](?:[^\W\d_]|[ ,.;:!?'’-])*")
 _NUMBER = re.compile(r"\d+")
@@ -89,8 +89,8 @@ def _within(step: Step, outer: _Setting, audience: Audience) -> _Setting:
 def _is_told(step: Step, setting: _Setting, audience: Audience, is_plain_roll: bool) -> bool:
     facts = step.facts
     match step.kind:
-        case "roll" if is_plain_roll and setting.is_direct:
-            return True
+        case "roll" | "total" if is_plain_roll and setting.is_direct:
+            return all(map(audience.knows_figures, facts["sources"]))
         case "roll":
             is_theirs = all(map(audience.knows_figures, (facts["roller"], *facts["sources"])))
             return is_theirs and not setting.is_secret_rule

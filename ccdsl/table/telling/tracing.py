@@ -39,7 +39,7 @@ class TableTrace(Trace):
                 self.game.steps -= _EXTRA_STEPS
         step = Step(kind, facts, [])
         if self._room:
-            if kind == "roll":
+            if kind in ("roll", "total"):
                 facts["sources"] = self.provenance.so_far()
             if "timer" in facts:
                 facts["what"] = timing.subject(self.game, facts["timer"])
