@@ -21,7 +21,10 @@ def directed(scope: Scope, node: nodes.Directed, code: ir.Code) -> ir.Code:
         scope.report(node.span, "Only the GM can overrule, and only at the table.", "Leave it out.")
     overrules = ir.Items(UNKNOWN, tuple(_overrule(scope, each) for each in node.overrules))
     answers = choices.answers(scope, node.answers)
-    return [ir.do(node.span, "direct", answers, overrules, constant(node.anyway)), *code]
+    # A thing that the command names may be lent for it, and then its choices are in play too.
+    named = tuple(part.type.name for part in ir.parts_of(tuple(code)) if ir.is_a_name(part))
+    arguments = (answers, overrules, constant(node.anyway), constant(named))
+    return [ir.do(node.span, "direct", *arguments), *code]
 
 
 def _overrule(scope: Scope, node: nodes.Assign) -> ir.Expr:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 
 from ccdsl.engine.bookkeeping import ABSENT, ALWAYS, STANDING
@@ -22,18 +23,21 @@ def direction(game: Game) -> Direction:
     return game.direction
 
 
-def in_play(game: Game, name: str) -> bool:
+def in_play(game: Game, name: str, named: tuple[str, ...]) -> bool:
     owners = {choice.owner for choice in game.ruleset.choices.get(name, ())}
     if None in owners or not owners:
         return bool(owners)
-    things = (thing for creature in game.creatures() for thing in creature.family())
-    return any(not owners.isdisjoint(thing.shape.ancestry) for thing in things)
+    held = (thing.shape for creature in game.creatures() for thing in creature.family())
+    shapes = itertools.chain((game.ruleset.shapes[each] for each in named), held)
+    return any(not owners.isdisjoint(shape.ancestry) for shape in shapes)
 
 
-def expect_answers(game: Game, answers: tuple[tuple[str, object], ...]) -> None:
+def expect_answers(
+    game: Game, answers: tuple[tuple[str, object], ...], named: tuple[str, ...]
+) -> None:
     for name, value in answers:
-        if not in_play(game, name):
-            here = [key for key in game.ruleset.choices if in_play(game, key)]
+        if not in_play(game, name, named):
+            here = [key for key in game.ruleset.choices if in_play(game, key, named)]
             known = f"The choices here are {listing(here, 'and')}." if here else None
             raise refusal(
                 f"Nothing in play offers the choice `{name}`.", suggest(name, here, known)

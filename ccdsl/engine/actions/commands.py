@@ -27,8 +27,9 @@ def direct(
     answers: tuple[tuple[str, object], ...],
     overrules: tuple[tuple[str, str, str, object], ...],
     anyway: bool,
+    named: tuple[str, ...],
 ) -> None:
-    answering.expect_answers(game, answers)
+    answering.expect_answers(game, answers, named)
     direction = answering.direction(game)
     direction.anyway = anyway
     for event, key, operator, value in overrules:
