@@ -201,6 +201,9 @@ class Sentences:
         whose = possessive(self.phrases.value(node.whose)) if node.whose else which
         return f"the {node.edge} of {whose} {'next ' if node.next else ''}{node.period}"
 
+    def _goods(self, node: nodes.Give | nodes.Take) -> str:
+        return " ".join(self.phrases.value(each) for each in (node.count, node.thing) if each)
+
     def _lasting(self, endings: tuple[nodes.Ending, ...]) -> str:
         words = series(map(self._ending, endings), "or") if endings else ""
         return words and f" {words}{', whichever ends first' * (len(endings) > 1)}"
@@ -261,10 +264,11 @@ class Sentences:
             case nodes.Fire():
                 words = self.phrases.fired(node) + _called(node.alias)
             case nodes.Give():
-                given = f"give {value(node.thing)} to {value(node.receiver)}"
+                source = f" from {value(node.source)}" if node.source else ""
+                given = f"give {self._goods(node)}{source} to {value(node.receiver)}"
                 words = given + self._lasting(node.lasting)
             case nodes.Take():
-                words = f"take {value(node.thing)} from {value(node.holder)}"
+                words = f"take {self._goods(node)} from {value(node.holder)}"
             case nodes.End():
                 words = f"remove {value(node.thing)}"
             case nodes.Summon():

@@ -16,10 +16,12 @@ from ccdsl.check.scope import Checker, Scope, constant
 from ccdsl.check.statements import (
     assignments,
     blocks,
+    campaign,
     choices,
     commands,
     deferred,
     giving,
+    quantities,
     secrecy,
     sides,
 )
@@ -135,8 +137,14 @@ def _rule_statement(scope: Scope, node: nodes.RuleStatement) -> ir.Code:
             return assignments.reroll(scope, node)
         case nodes.Fire() if secrecy.changes_secrecy(scope, node):
             return secrecy.set_secret(scope, node)
+        case nodes.Fire() if campaign.changes_roster(scope, node):
+            return campaign.change_roster(scope, node)
         case nodes.Fire():
             return blocks.fire(scope, node)
+        case nodes.Give() | nodes.Take() if node.count:
+            return quantities.counted(scope, node, node.count)
+        case nodes.Give() if node.source:
+            return giving.hand_over(scope, node, node.source)
         case nodes.Give():
             return giving.give(scope, node)
         case nodes.Take():
@@ -182,6 +190,12 @@ def _command(scope: Scope, node: nodes.Command) -> ir.Code:
             return commands.directed(scope, node, _simple_statement(scope, node.command))
         case nodes.Add():
             return commands.add(scope, node)
+        case nodes.Delay():
+            return campaign.delay(scope, node)
+        case nodes.Tag():
+            return campaign.tag(scope, node)
+        case nodes.Untag():
+            return campaign.untag(scope, node)
         case nodes.Expect():
             return commands.expect(scope, node)
         case nodes.Secretly():

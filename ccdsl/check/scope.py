@@ -39,9 +39,10 @@ SPEAKS = "narrate"
 class Present(Protocol):
     """What the checker needs to know of a creature at the table."""
 
-    name: str
     shape: Shape
 
+    @property
+    def name(self) -> str: ...
     def family(self) -> Sequence[Present]: ...
 
 

@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 
 import attrs
 
-from ccdsl.engine.things import LIVE_KEY, Thing
+from ccdsl.engine.things import LIVE_KEY, NAME_KEY, Thing
 from ccdsl.model.ruleset import BlockDef
 from ccdsl.model.types import Type
 
@@ -103,6 +103,9 @@ SEEN = KeyFamily[object]("@seen ", ABSENT)  # By field: the modified value that 
 SPENT = KeyFamily("@spent ", False)  # By `once per` rule.
 
 # On a creature.
+NAME = Key(NAME_KEY, "")  # What it has been renamed to.
+BENCHED = Key("@benched", False)  # Set only while it is.
+DELAYED = Key[int | None]("@delayed", None)  # The value of `ROUNDS` when it put off its turn.
 TURNS = Key("@turns", 0)  # How many turns it has begun.
 ACTED = Key[int | None]("@acted", None)  # The value of `ROUNDS` at its last turn.
 RANK = Key[tuple[int, ...]]("@rank", ())  # Its sort key in the turn order.

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 import attrs
 
-from ccdsl.engine.bookkeeping import ABSENT, DORMANT, LIVE, MARK, WORLD_KEYS, Key
+from ccdsl.engine.bookkeeping import ABSENT, BENCHED, DORMANT, LIVE, MARK, NAME, WORLD_KEYS, Key
 from ccdsl.engine.causes import HealthObserver, RunningCause
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
@@ -25,6 +25,7 @@ from ccdsl.model.types import SCENE_KIND
 from ccdsl.names import name_key
 
 WORLD_ID = -1
+_INDEXED = frozenset(each.key for each in (LIVE, DORMANT, NAME, BENCHED))
 
 T = TypeVar("T")
 Write = tuple[Thing, str, Any]  # Where, and what was there before.
@@ -84,6 +85,7 @@ class Game:
         # Derived from the state, and updated whenever it changes.
         self.present: dict[str, Thing] = {}
         self._creatures: tuple[Thing, ...] | None = ()
+        self._unbenched: tuple[Thing, ...] | None = ()
         # Whether anything has existed that can make things dormant, and do so at any time.
         self.may_be_dormant = self.has_dormancy_tests = False
         self.originals: dict[str, Thing] = {}
@@ -164,11 +166,13 @@ class Game:
         for thing, key, value in writes:
             if not thing.id:
                 continue  # An original refused the write.
+            if key == NAME.key:
+                self.forget_name(thing)
             if value is ABSENT:
                 thing.data.pop(key, None)
             else:
                 thing.data[key] = value
-            if key == LIVE.key or key == DORMANT.key:
+            if key in _INDEXED:
                 moved[thing] = None
             elif thing is world and key[0] != MARK and key != SCENERY:
                 self.forget_originals()
@@ -181,15 +185,18 @@ class Game:
             original.data.clear()
             original.data.update({LIVE.key: False})
 
+    def forget_name(self, creature: Thing) -> None:
+        if self.present.get(key := name_key(creature.name)) is creature:
+            del self.present[key]
+
     def reindex(self, moved: Thing) -> None:
         """Update the indexes after a thing has entered or left play."""
         if moved.me is moved:
-            key = name_key(moved.name)
             if LIVE.of(moved):
-                self.present[key] = moved
-            elif self.present.get(key) is moved:
-                del self.present[key]
-            self._creatures = None
+                self.present[name_key(moved.name)] = moved
+            else:
+                self.forget_name(moved)
+            self._creatures = self._unbenched = None
         for thing in moved.family():
             for rule in thing.shape.rules:
                 stage = self.stages[rule.stage]
@@ -216,6 +223,12 @@ class Game:
         if self._creatures is None:
             self._creatures = tuple(sorted(self.present.values(), key=lambda thing: thing.id))
         return self._creatures
+
+    def unbenched(self) -> tuple[Thing, ...]:
+        """Return the creatures that take turns, and that rules count as being there."""
+        if self._unbenched is None:
+            self._unbenched = tuple(one for one in self.creatures() if not BENCHED.is_set(one))
+        return self._unbenched
 
     def scenery(self) -> tuple[Thing, ...]:
         things: tuple[Thing, ...] = self.world.data[SCENERY]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from types import MethodType
 
 from ccdsl.engine.actions import (
+    belongings,
     commands,
     overrules,
     performing,
@@ -27,6 +28,7 @@ __all__ = ["OPERATIONS", "namespace"]
 
 # Importing a module registers its operations, and these lead to all the others.
 _MODULES = (
+    belongings,
     calendar,
     commands,
     originals,

@@ -9,6 +9,7 @@ from ccdsl.errors import refusal
 from ccdsl.model.ruleset import GRANTED, Shape
 
 LIVE_KEY = "@live"  # Declared with the other keys in `bookkeeping`, which imports this module.
+NAME_KEY = "@name"
 
 Duration = tuple[str, Any]  # A unit or moment, and its amount, creature or `while` test.
 Event = list[Any]  # The values of an event's slots. Slot 0 holds the engine's notes on it.
@@ -17,18 +18,23 @@ Event = list[Any]  # The values of an event's slots. Slot 0 holds the engine's n
 class Thing:
     """A creature, a copy of a thing, or, with an id of 0, the unchanging original of either."""
 
-    __slots__ = ("data", "id", "me", "name", "parent", "shape")
+    __slots__ = ("_first_name", "data", "id", "me", "parent", "shape")
 
     def __init__(self, id: int, shape: Shape, name: str, parent: Thing | None = None) -> None:
         self.id = id
         self.shape = shape
-        self.name = name
+        self._first_name = name
         self.parent = parent
         self.me: Thing | None = parent.me if parent else self if shape.is_creature and id else None
         self.data: dict[str, Any] = {}
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
+
+    @property
+    def name(self) -> str:
+        name: str = self.data.get(NAME_KEY, self._first_name)
+        return name
 
     def family(self) -> list[Thing]:
         """Return this thing and all that it holds, however deep."""

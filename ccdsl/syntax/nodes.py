@@ -359,12 +359,15 @@ class Give(Node):
     thing: Expr
     receiver: Expr
     lasting: tuple[Ending, ...]
+    count: Expr | None = attrs.field(default=None, repr=False)
+    source: Expr | None = attrs.field(default=None, repr=False)  # Who hands over their own copy.
 
 
 @_node
 class Take(Node):
     thing: Expr
     holder: Expr
+    count: Expr | None = attrs.field(default=None, repr=False)
 
 
 @_node
@@ -590,6 +593,28 @@ class RealDice(Node):
 
 
 @_node
+class Delay(Node):
+    """`delay until after Bo`"""
+
+    other: Expr
+
+
+@_node
+class Tag(Node):
+    """`tag Owl "Ringed" for 2 rounds`"""
+
+    party: Expr
+    label: Text
+    lasting: tuple[Ending, ...]
+
+
+@_node
+class Untag(Node):
+    party: Expr
+    label: Text
+
+
+@_node
 class EndTimer(Node):
     """`end timer 3`"""
 
@@ -623,17 +648,20 @@ class Housekeeping(Node):
     """A command about the table rather than the game, with its one name, path or count.
 
     `undo [N]`, `redo [N]`, `log [N]`, `why not NAME`, `show [NAME]`, `help [NAME]`,
-    `save as PATH`, `load PATH`, `export PATH`, `reload [from PATH]`, `seed N`, `answer TEXT`
+    `save as PATH`, `load PATH`, `export PATH`, `reload [from PATH]`, `seed N`, `answer TEXT`,
+    `run PATH`, `clear`, `export SUBJECT to PATH`, `amend SUBJECT: COMMAND`
     """
 
     word: str
     argument: Name | None
     for_players: bool = False
+    subject: Name | None = attrs.field(default=None, repr=False)
 
 
 Command = (
     Add | Advance | QueueDice | RollDice | Print | Expect | ExpectRefused | Directed | Always
     | AskAgain | RealDice | EndTimer | Note | Odds | Why | Housekeeping | Secretly
+    | Delay | Tag | Untag
 )  # fmt: skip
 RuleStatement = (
     Assign | Let | Result | Fire | Give | Take | End | Summon | Say | Signal | Require | Reroll

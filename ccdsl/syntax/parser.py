@@ -161,7 +161,7 @@ def try_command(span: Span, names: Container[str]) -> Parse:
 def _readings(tokens: list[Token], names: Container[str]) -> list[Start]:
     first = tokens[0].text.lower()
     line = next(tokens[:end] for end, token in enumerate(tokens) if token.is_layout)
-    if first == "remove":
+    if first in ("remove", "tag", "delay"):  # A pack may have a kind called `tag`.
         return ["command_line", "declaration"]
     if first == "define":
         return ["declaration"]

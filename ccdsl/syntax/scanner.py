@@ -42,6 +42,12 @@ _ANY_FILE = re.compile(rf"{BLANK}++(?![-/]=)([^\s\"“„”#=+*:](?:[^\n#]*[^\s
 _FILE_FOR_PLAYERS = re.compile(
     rf"{BLANK}++([^\s\"“„”#][^\n\"“”#]*?)(?i:{BLANK}++for{BLANK}++players)(?={BLANK}*+(?:#|\n|\Z))"
 )
+_CHARACTER_TO_FILE = re.compile(
+    rf"{BLANK}++(?:({lexemes.TEXT})|(?P<name>[^\s\"“„”#][^\n\"“”#]*?)){BLANK}++(?P<to>to)"
+    rf"(?={BLANK}++[^\n#]*\.ccd[\"”]?{BLANK}*+(?:#|\n|\Z))",
+    re.IGNORECASE,
+)
+_AMENDMENT = re.compile(rf"{BLANK}*+(\S(?:.*\S)?)", re.DOTALL)
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
 _TOPIC = re.compile(rf"{BLANK}++(\w[\w'’-]*+(?: [\w'’-]++)++)(?={BLANK}*+(?:#|\n|\Z))")
 _DOTTED_NAME = re.compile(rf"{BLANK}++(\w[\w ]*+(?:\.\w++(?: \w++)*+)++)(?={BLANK}*+(?:#|\n|\Z))")
@@ -345,7 +351,11 @@ class _Scanner:
         if self.brackets:
             return
         forms = []
-        if word == "note" and self.is_command:
+        if word == "export" and self.is_command and self.character_to_export():
+            forms = [(_FILE, "PATH")]
+        elif word == ":":
+            forms = [(_AMENDMENT, "PROSE")]
+        elif word == "note" and self.is_command:
             forms = [(_PROSE, "PROSE")]
         elif word in ("load", "export", "as") and self.is_command:
             is_action = word != "as" and (word in self.names or not self.has_names)
@@ -362,6 +372,16 @@ class _Scanner:
             if match and not lexemes.CONTROL.search(match[1]):
                 self.emit((terminal,), *match.span(1))
                 return
+
+    def character_to_export(self) -> bool:
+        """Take the `Ana to` of `export Ana to ana.ccd`."""
+        match = _CHARACTER_TO_FILE.match(self.text, self.position, self.limit)
+        if not match or lexemes.CONTROL.search(match[0]):
+            return False
+        is_bare = bool(match["name"])
+        self.emit(("NAME" if is_bare else "STRING",), *match.span("name" if is_bare else 1))
+        self.emit(('"to"',), *match.span("to"))
+        return True
 
     def operator(self, start: int, end: int) -> None:
         sign = self.text[start:end]
@@ -384,8 +404,13 @@ class _Scanner:
             if sign == ":" and ("NAME" in self.last.terminals or "STRING" in self.last.terminals):
                 self.last.terminals += ("KEY",)
             self.emit((f'"{sign}"',), start, end, sign)
-            if sign == ":" and len(self.tokens) in (3, 4):
+            if sign == ":" and self.is_command and self.opening() == _AMENDING:
+                self.unquoted_argument(sign)
+            elif sign == ":" and len(self.tokens) in (3, 4):
                 self.deferred_body()
+
+    def opening(self) -> list[tuple[str, ...]]:
+        return [token.terminals[:1] for token in self.tokens[:4]]
 
     def follows_dice(self) -> bool:
         """Tell a label, as in `(1d6 + 2)[fire]`, from an index, as in `(a + b)[1]`."""
@@ -422,6 +447,7 @@ class _Scanner:
                 self.emit(("BODY",), start, self.limit)
 
 
+_AMENDING = [('"amend"',), ("NUMBER",), ('":"',)]
 _DEFERRED_OPENINGS = {(('"example"',),), (('"trial"',),), (('"replace"',), ('"trial"',))}
 _PLAIN_TERMINALS = {"yes_no": ("YESNO",), "possessive": ("_POSSESSIVE",), "stray": ()}
 _IN_SUMS = frozenset(["NUMBER", "LABEL", "LABEL_WORD"])

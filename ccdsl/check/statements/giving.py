@@ -66,14 +66,26 @@ def take(scope: Scope, node: nodes.Take) -> ir.Code:
         scope.does(FIRES, node.span)
         wanted = _held(scope, node.thing)
         return [scope.do(node.span, "take_from_scene", wanted, constant(scope.directs))]
+    holder, thing = _holder_and_thing(scope, node.holder, node.thing)
+    scope.does(FIRES, node.span)
+    return [scope.do(node.span, "take", thing, holder, constant(scope.directs))]
+
+
+def hand_over(scope: Scope, node: nodes.Give, source: nodes.Expr) -> ir.Code:
+    holder, thing = _holder_and_thing(scope, source, node.thing)
+    receiver = creature_in_play(scope, node.receiver)
+    scope.does(FIRES, node.span)
+    lasting = deferred.lasting(scope, node.lasting)
+    return [scope.do(node.span, "hand_over", thing, holder, receiver, lasting)]
+
+
+def _holder_and_thing(scope: Scope, who: nodes.Expr, what: nodes.Expr) -> tuple[ir.Expr, ir.Expr]:
     before = len(scope.effects)
-    holder, name = creature_in_play(scope, node.holder), inference.as_name(node.thing)
+    holder, name = creature_in_play(scope, who), inference.as_name(what)
     held = None
     if name and not scope.effects[before:] and lookup.variable(scope, name) is None:
         held = lookup.held_by_name(scope, holder, name, THING if scope.directs else optional(THING))
-    thing = held or _held(scope, node.thing)
-    scope.does(FIRES, node.span)
-    return [scope.do(node.span, "take", thing, holder, constant(scope.directs))]
+    return holder, held or _held(scope, what)
 
 
 def end(scope: Scope, node: nodes.End) -> ir.Code:

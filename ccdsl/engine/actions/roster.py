@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from contextlib import suppress
 
-from ccdsl.engine.bookkeeping import GIVER, LIVE, NUMBERED, STATED
+from ccdsl.engine.bookkeeping import ACTIVE, BENCHED, GIVER, LIVE, NAME, NUMBERED, STATED
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import fields, holdings, making, schedule, writes
@@ -21,7 +21,7 @@ _STEPS_A_NEWCOMER = 500
 
 @operation(Effect.READS)
 def creatures(game: Game) -> tuple[Thing, ...]:
-    return game.creatures()
+    return game.unbenched()
 
 
 def _side_of(game: Game, creature: Thing) -> str:
@@ -32,13 +32,13 @@ def _side_of(game: Game, creature: Thing) -> str:
 
 @operation(Effect.READS)
 def allies(game: Game, me: Thing) -> tuple[Thing, ...]:
-    mine, everyone = _side_of(game, me), counted(game, game.creatures())
+    mine, everyone = _side_of(game, me), counted(game, game.unbenched())
     return tuple([one for one in everyone if one is not me and _side_of(game, one) == mine])
 
 
 @operation(Effect.READS)
 def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
-    mine, everyone = _side_of(game, me), counted(game, game.creatures())
+    mine, everyone = _side_of(game, me), counted(game, game.unbenched())
     if "side" not in game.field_stages:  # A fast path, since tactics call this often.
         return tuple([one for one in everyone if one.data["side"] != mine])
     return tuple([one for one in everyone if _side_of(game, one) != mine])
@@ -46,9 +46,9 @@ def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
 
 @operation(Effect.READS | Effect.REFUSES)
 def side(game: Game, name: str, asked: bool) -> tuple[Thing, ...]:
-    members = [one for one in game.creatures() if _side_of(game, one) == name]
+    members = [one for one in game.unbenched() if _side_of(game, one) == name]
     if asked and not members:
-        sides = list(dict.fromkeys(_side_of(game, one) for one in game.creatures()))
+        sides = list(dict.fromkeys(_side_of(game, one) for one in game.unbenched()))
         known = f"The sides here are {listing(sides, 'and')}." if sides else None
         raise refusal(f"Nobody is on the side `{name}`.", suggest(name, sides, known))
     return tuple(members)
@@ -167,3 +167,36 @@ def carry_out_remove(game: Game, event: Event) -> bool:
     schedule.remember_if_awaited(game, leaver)
     game.record("remove", creature=leaver)
     return True
+
+
+@operation(Effect.ALL)
+def rename(game: Game, creature: Thing, name: str) -> None:
+    if game.present.get(name_key(name), creature) is not creature:
+        raise refusal(f"{name} is already at the table.", "Pick another name.")
+    if not name_key(name):
+        raise refusal("A creature needs a name.")
+    game.record("rename", creature=creature, old=creature.name, new=name)
+    game.forget_name(creature)
+    game.put(creature, NAME, name)
+    game.reindex(creature)
+
+
+@operation(Effect.ALL)
+def bench(game: Game, creature: Thing) -> None:
+    if BENCHED.is_set(creature):
+        raise refusal(f"{creature.name} is already on the bench.", "`unbench` brings them back.")
+    game.put(creature, BENCHED, True)
+    game.reindex(creature)
+    game.record("bench", creature=creature)
+    if ACTIVE.of(game.world) is creature and not game.depth:
+        turns.pass_turn(game)
+
+
+@operation(Effect.ALL)
+def unbench(game: Game, creature: Thing) -> None:
+    if not BENCHED.is_set(creature):
+        raise refusal(f"{creature.name} is not on the bench.", "`show` marks those who are.")
+    game.unset(creature, BENCHED)
+    game.reindex(creature)
+    game.record("unbench", creature=creature)
+    turns.seat_again(game, creature)

@@ -31,10 +31,10 @@ def give(
     asked: bool,
 ) -> None:
     item = holdings.with_giver(making.copy(game, model, receiver), giver)
-    _fire_give(game, item, receiver, lasting, asked)
+    fire_give(game, item, receiver, lasting, asked)
 
 
-def _fire_give(
+def fire_give(
     game: Game, item: Thing, receiver: Thing, lasting: tuple[Duration, ...] | None, asked: bool
 ) -> None:
     game.givings.append(lasting)
@@ -107,7 +107,7 @@ def _grant(game: Game, source: Thing, models: tuple[Thing, ...]) -> None:
             item = holdings.with_giver(making.copy(game, model, source), GIVER.of(source))
             game.busy.add(mark := (GRANTED, item))
             try:
-                _fire_give(game, item, source.me, None, False)
+                fire_give(game, item, source.me, None, False)
             finally:
                 game.busy.discard(mark)
 

@@ -2,7 +2,8 @@
 
 The order is sorted by rank at the start of each round. The next turn goes to the first creature in
 it that has not acted this round, so creatures can join, leave or move in mid-round without losing
-or gaining a turn. A removed creature keeps its place while it owns timers, which fire there.
+or gaining a turn. One that is removed or benched keeps its place while it owns timers, which fire
+there.
 """
 
 from __future__ import annotations
@@ -14,6 +15,8 @@ from ccdsl.engine.bookkeeping import (
     ABSENT,
     ACTED,
     ACTIVE,
+    BENCHED,
+    DELAYED,
     DEPARTED,
     LIVE,
     MOVES,
@@ -38,10 +41,14 @@ _MOST_IDLE_ROUNDS = 100
 _TURN_RESETS = RESETS["turn"]
 
 
+def takes_turns(creature: Thing) -> bool:
+    return bool(creature.data[LIVE.key]) and BENCHED.key not in creature.data
+
+
 @operation(Effect.READS)
 def active(game: Game) -> Thing | None:
     creature = ACTIVE.of(game.world)
-    return creature if creature and LIVE.of(creature) else None
+    return creature if creature and takes_turns(creature) else None
 
 
 @operation(Effect.READS | Effect.REFUSES)
@@ -92,8 +99,9 @@ def _need_encounter(game: Game, word: str, running: bool = True) -> None:
 @operation(Effect.ALL)
 def start(game: Game) -> None:
     _need_encounter(game, "start", running=False)
-    if not game.present:
-        raise refusal("There is nobody to take a turn.", "`add` someone first.")
+    if not game.unbenched():
+        word = "unbench" if game.present else "add"
+        raise refusal("There is nobody to take a turn.", f"`{word}` someone first.")
     resets.reset(game, "turn", "round", "encounter", OWN_TURN)
     game.record("start")
     game.phase = "start encounter"
@@ -143,7 +151,7 @@ def pass_turn(game: Game) -> None:
         creature = _up_next(waiting, world[ROUNDS.key])
         if creature is None:
             game.put(game.world, ACTIVE, None)
-            if not game.present:
+            if not game.unbenched():
                 break
             if world[ROUND.key] > last_round:
                 message = f"Every turn for over {_MOST_IDLE_ROUNDS} rounds would be skipped."
@@ -152,14 +160,17 @@ def pass_turn(game: Game) -> None:
             _begin_round(game, world[ROUND.key] + 1)
             order = ()
             continue
-        _begin_turn(game, creature)
-        if creature.data[LIVE.key] and (not game.skipping or _all_out(game)):
+        if DELAYED.key in creature.data and DELAYED.of(creature) == world[ROUNDS.key]:
+            _resume_turn(game, creature)
+        else:
+            _begin_turn(game, creature)
+        if takes_turns(creature) and (not game.skipping or _all_out(game)):
             break
     game.phase = ""
 
 
 def _all_out(game: Game) -> bool:
-    return all(fields.is_out(game, creature) for creature in game.creatures())
+    return all(fields.is_out(game, creature) for creature in game.unbenched())
 
 
 def _up_next(waiting: Iterator[Thing], this_round: int) -> Thing | None:
@@ -170,7 +181,7 @@ def _up_next(waiting: Iterator[Thing], this_round: int) -> Thing | None:
 
 
 def _has_place(creature: Thing) -> bool:
-    return bool(creature.data[LIVE.key] or TIMERS.of(creature))
+    return takes_turns(creature) or bool(TIMERS.of(creature))
 
 
 def _fire_timers(game: Game, creature: Thing, moment: str) -> None:
@@ -190,12 +201,14 @@ def _begin_turn(game: Game, creature: Thing) -> None:
     world[ACTIVE.key], data[ACTED.key] = creature, world[ROUNDS.key]
     data[TURNS.key] = 1 if turns is ABSENT else turns + 1
     game.phase, game.skipping = "start turn", False
-    step = game.trace.add("turn", creature=creature) if game.trace and data[LIVE.key] else None
+    step = (
+        game.trace.add("turn", creature=creature) if game.trace and takes_turns(creature) else None
+    )
     if "start turn" in game.ruleset.resetting:
         renewals.reset_holdings(game, creature, "start turn")
     if TIMERS.key in data or TIMERS.key in world:
         _fire_timers(game, creature, "start turn")
-    if data[LIVE.key]:
+    if takes_turns(creature):
         run_moment(game, "start turn", creature)
     if TIMERS.key in data:
         _fire_timers(game, creature, "after start turn")
@@ -204,11 +217,38 @@ def _begin_turn(game: Game, creature: Thing) -> None:
     game.phase = "skipped turn" if game.skipping else ""
 
 
+@operation(Effect.ALL)
+def delay(game: Game, other: Thing) -> None:
+    """Put off the rest of the running turn, which neither ends now nor starts again."""
+    _need_encounter(game, "delay")
+    creature, world = acting(game, "delay"), game.world
+    if not (_can_move(game, creature, other) and takes_turns(other)):
+        raise refusal("Name someone else who is in the order.", "`show` lists them.")
+    if ACTED.of(other) == ROUNDS.of(world):
+        hint = f"For later rounds, write `reorder {creature.name} after {other.name}`."
+        raise refusal(f"{other.name} has had this round's turn.", hint)
+    _move(game, creature, False, other)
+    game.unset(creature, ACTED)
+    game.put(creature, DELAYED, ROUNDS.of(world))
+    game.put(world, ACTIVE, None)
+    resets.reset(game, "turn")
+    pass_turn(game)
+
+
+def _resume_turn(game: Game, creature: Thing) -> None:
+    game.unset(creature, DELAYED)
+    game.put(creature, ACTED, ROUNDS.of(game.world))
+    game.put(game.world, ACTIVE, creature)
+    game.phase, game.skipping = "", False
+    if takes_turns(creature):
+        game.record("turn", creature=creature, skipped=False)
+
+
 def _end_turn(game: Game, creature: Thing) -> None:
     data, world = creature.data, game.world.data
     game.skipping = game.phase == "skipped turn"
     game.phase = "end turn"
-    if data[LIVE.key]:
+    if takes_turns(creature):
         run_moment(game, "end turn", creature)
     if TIMERS.key in data or TIMERS.key in world:
         _fire_timers(game, creature, "end turn")
@@ -244,7 +284,9 @@ def _begin_round(game: Game, number: int) -> None:
 
 def _sort(game: Game) -> None:
     """Sort the order again only if a rank has changed, so that the GM's `reorder` is kept."""
-    world, seated = game.world, game.creatures()
+    world, seated = game.world, game.unbenched()
+    if len(seated) != len(game.present):
+        seated = tuple(filter(_has_place, game.creatures()))
     if departed := DEPARTED.of(world):
         game.put(world, DEPARTED, departed := tuple(filter(_has_place, departed)))
         seated += departed
@@ -253,7 +295,7 @@ def _sort(game: Game) -> None:
     order = ORDER.of(world)
     if any(reranked) or set(order) != set(seated):
         order = tuple(filter(_has_place, order))
-        is_stale = any(reranked) or len(order) != len(seated)
+        is_stale = any(reranked) or set(order) != set(seated)
         game.put(world, ORDER, tuple(sorted(seated, key=_place_of)) if is_stale else order)
 
 
@@ -289,6 +331,16 @@ def seat(game: Game, newcomers: list[Thing]) -> None:
             current += 1
     game.spend_steps(len(order) // 100)
     game.put(world, ORDER, tuple(order))
+
+
+def seat_again(game: Game, creature: Thing) -> None:
+    """Put someone back in the order. As for a joiner, a place that has passed means no turn."""
+    world = game.world
+    order, playing = ORDER.of(world), ACTIVE.of(world)
+    if creature not in order:
+        seat(game, [creature])
+    elif playing and order.index(creature) < order.index(playing):
+        game.put(creature, ACTED, ROUNDS.of(world))
 
 
 @operation(Effect.ALL)

@@ -85,3 +85,12 @@ def housekeeping(span: Span, *parts: Token | n.Name) -> n.Housekeeping:
     keywords = [part for part in parts if isinstance(part, Token)]
     argument = parts[-1] if isinstance(parts[-1], n.Name) else None
     return n.Housekeeping(span, words(span, *keywords).removesuffix(" from"), argument)
+
+
+def export_character(span: Span, creature: n.Name, file: n.Name) -> n.Housekeeping:
+    return n.Housekeeping(span, "export", file, subject=creature)
+
+
+def amend(span: Span, number: n.Name, command: n.Name) -> n.Housekeeping:
+    """The command stays as text, since it may name someone who has left the table since."""
+    return n.Housekeeping(span, "amend", command, subject=number)

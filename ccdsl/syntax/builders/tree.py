@@ -22,6 +22,7 @@ from ccdsl.syntax.builders import (
     common,
     declarations,
     expressions,
+    giving,
     secrecy,
     statements,
     texts,
@@ -36,7 +37,7 @@ BUILDERS: dict[str, Builder] = {
     if isinstance(node, type) and issubclass(node, nodes.Node)
 } | {
     name: function
-    for module in (commands, common, declarations, expressions, secrecy, statements, texts)
+    for module in (commands, common, declarations, expressions, giving, secrecy, statements, texts)
     for name, function in vars(module).items()
     if isinstance(function, FunctionType) and function.__module__ == module.__name__
 }

@@ -20,6 +20,7 @@ from ccdsl.table.telling.clauses import HIDDEN, without_hidden
 from ccdsl.text_layout import Line
 
 _ANNOUNCED = {
+    *("bench", "unbench", "rename"),
     *("start", "finish", "round", "turn", "wait", "reorder", "add", "remove", "reveal"),
     *("give", "take", "kept", "scenery", "cleared away"),
 }
@@ -100,6 +101,8 @@ def _is_told(step: Step, setting: _Setting, audience: Audience, is_plain_roll: b
             return is_theirs and not (setting.has_secret or is_figure)
         case "change":
             return audience.knows_figures(facts["thing"]) and facts["key"] != "secret"
+        case "gain" | "loss":
+            return audience.knows_figures(facts["holder"])
         case "reveal":
             return audience.sees(facts["thing"])
     things = (each for each in facts.values() if isinstance(each, Thing))

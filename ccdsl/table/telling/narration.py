@@ -25,6 +25,7 @@ Told = set[tuple[int, str]]  # A step's place in its command, and which part of 
 _REPORTED = {
     *("say", "note", "roll", "add", "remove", "give", "take", "change", "shared", "choice"),
     *("forbidden", "start", "finish", "round", "turn", "wait", "option", "hide", "reveal"),
+    *("bench", "unbench", "rename"),
 }
 # The steps whose line is only their facts, filled into a template.
 _TEMPLATES: dict[str, tuple[str, Style]] = {
@@ -36,6 +37,11 @@ _TEMPLATES: dict[str, tuple[str, Style]] = {
     "round": ("Round {number}", "heading"),
     "add": ("{creature.name} joins", "plain"),
     "remove": ("{creature.name} leaves", "plain"),
+    "bench": ("{creature.name} goes to the bench", "plain"),
+    "unbench": ("{creature.name} comes back from the bench", "plain"),
+    "rename": ("{old} is now called {new}", "plain"),
+    "gain": ("{holder.name} gains {amount} {name}, and has {now}", "plain"),
+    "loss": ("{holder.name} loses {amount} {name}, and has {now}", "plain"),
     "scenery": ("The scene gains {thing.name}", "plain"),
     "cleared away": ("The scene loses {thing.name}", "plain"),
     "hide": ("{thing.held_name} is hidden from the players", "note"),
