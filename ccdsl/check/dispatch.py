@@ -153,6 +153,8 @@ def _rule_statement(scope: Scope, node: nodes.RuleStatement) -> ir.Code:
             return giving.end(scope, node)
         case nodes.Summon():
             return giving.summon(scope, node)
+        case nodes.Say(is_secret=True):
+            return secrecy.for_the_gm(node.span, blocks.say(scope, node))
         case nodes.Say():
             return blocks.say(scope, node)
         case nodes.Signal():

@@ -390,6 +390,7 @@ class Summon(Node):
 class Say(Node):
     text: Expr
     is_last: bool = False
+    is_secret: bool = False
 
 
 @_node

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ccdsl.check.expressions import inference
 from ccdsl.check.scope import WRITES, Scope, constant
 from ccdsl.check.statements import blocks
+from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.types import THING_KIND, UNKNOWN, thing_of
 from ccdsl.syntax import nodes
@@ -37,5 +38,9 @@ def set_secret(scope: Scope, node: nodes.Fire) -> ir.Code:
 
 
 def secretly(scope: Scope, node: nodes.Secretly) -> ir.Code:
-    begin, end = (ir.do(node.span, "secretly", constant(each)) for each in (True, False))
-    return [begin, *blocks.statement(scope, node.command), end]
+    return for_the_gm(node.span, blocks.statement(scope, node.command))
+
+
+def for_the_gm(span: Span, code: ir.Code) -> ir.Code:
+    begin, end = (ir.do(span, "secretly", constant(each)) for each in (True, False))
+    return [begin, *code, end]

@@ -10,6 +10,10 @@ def pack_secrecy(span: Span, answer: n.Name) -> n.PackSecrecy:
     return n.PackSecrecy(span, answer.key == "yes")
 
 
+def say_secretly(span: Span, text: n.Expr) -> n.Say:
+    return n.Say(span, text, is_secret=True)
+
+
 def show_for_players(span: Span) -> n.Housekeeping:
     return n.Housekeeping(span, "show for players", None, for_players=True)
 
