@@ -21,6 +21,7 @@ from ccdsl.importers.records import ABILITIES, CONDITIONS, CREATURE_TYPES, DAMAG
 Start = Literal["action", "routine", "trait"]
 
 _MOST_WORDS = 80  # Earley's time grows with the cube of the length.
+_MOST_UNKNOWN = 5  # No phrase has room for more words that the grammar lacks.
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _SILENT = frozenset(("a", "an", "the", "magically", "also", "then", "'s"))
 _SYNONYMS = dict.fromkeys(("be", "are", "become", "becomes"), "is")
@@ -84,7 +85,10 @@ class Speaker:
 
     def parse(self, sentence: str, start: Start = "action") -> Phrase | None:
         tokens = list(self._tokens(sentence.lower()))
-        if len(tokens) > _MOST_WORDS:
+        if (
+            len(tokens) > _MOST_WORDS
+            or [shape for shape, _ in tokens].count("<word>") > _MOST_UNKNOWN
+        ):
             return None
         tree = _tree(" ".join(shape for shape, _ in tokens), start)
         values = iter([value for shape, value in tokens if shape.startswith("<")])

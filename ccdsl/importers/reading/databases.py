@@ -52,6 +52,8 @@ def read_json(source: Source) -> list[Record]:
         raise mistake(f"`{source.name}` is nested too deeply, or has a huge number.") from None
     if isinstance(data, dict):
         data = data["results"] if isinstance(data.get("results"), list) else [data]
+    elif not isinstance(data, list):
+        data = [data]
     records = []
     mistakes: list[Diagnostic] = []
     for number, each in enumerate(data, 1):

@@ -41,6 +41,7 @@ _HEADINGS: dict[str, Section] = {
     "legendary actions": "legendary action",
     **dict.fromkeys(("lair actions", "mythic actions", "regional effects", "description"), "other"),
 }
+_HEAD = "Each stat block starts with its name, then a line such as `Tiny fey, good`."
 _WORD = r"[^\W\d_a-z][\w'/-]*"
 _TITLE = re.compile(
     rf"({_WORD}(?:,? (?:{_WORD}|of|the|and|or|in|to|with|from|a|an|on|for)){{0,6}}"
@@ -115,8 +116,7 @@ def _block(lines: list[_Line]) -> Monster:
             label, more = re.sub(r"(ce|y)$", _plural, found[1].lower()), found[2]
             label = _SHORT_LABELS.get(label, label)
             if label in figures:
-                hint = "Each stat block starts with its name, then a line such as `Tiny fey, good`."
-                raise mistake(f"{line.place}: `{name}` has a second line for {label}.", hint)
+                raise mistake(f"{line.place}: `{name}` has a second line for {label}.", _HEAD)
         elif "scores" not in figures and _SCORES_START.match(more):
             label = "scores"
         elif label in ("challenge", "proficiency bonus") and figures[label] and more[0].isupper():
@@ -176,6 +176,8 @@ def _entries(lines: list[_Line], figures: dict[str, str]) -> Iterator[Entry]:
             figures[label] = _joined(figures.get(label, ""), text)
 
     for line in _with_whole_titles(lines):
+        if re.fullmatch(r"(?:- )?(Armou?r Class|AC):? \d+( \([^)]*\))?", line.text):
+            raise mistake(f"{line.place}: This stat block has no line of size and type.", _HEAD)
         if heading := _heading(line):
             yield from finished()
             section, text, place = heading, "", line.place

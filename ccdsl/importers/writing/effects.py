@@ -146,13 +146,11 @@ class Effect:
                     Gift("Grappled", {"escape_dc": phrase.parts[-1].get("NUMBER")}), branch.steps
                 )
             case "inured" if not self.is_attack and self.save:
-                self.filters.append("it not in inured")
-                self.rules += [
-                    "state inured: list of creature = []",
-                    "on affect, withstand:" if phrase.has("or_over") else "on withstand:",
-                    "  inured += target",
-                    f"  after {phrase.get('NUMBER')} {phrase.get('UNIT')}s: inured -= target",
-                ]
+                inured = "Inured(by_whom: me, source_name: this.name)"
+                events = "affect, withstand" if phrase.has("or_over") else "withstand"
+                span = f"{phrase.get('NUMBER')} {phrase.get('UNIT')}s"
+                self.filters.append(f"not it has {inured}")
+                self.rules += [f"on {events}:", f"  give {inured} to target for {span}"]
             case "grips" if self._main().name == "Grappled":
                 self._limit_grip(phrase.get("NUMBER"))
             case "second_save" if self._main().name == "Restrained":
@@ -436,7 +434,7 @@ class Effect:
             raise NotUnderstood
         sort = phrase.get("TYPE")
         if sort:
-            self.rules += ["state drawn = 0", f"on damage: drawn = amount[{sort}]"]
+            self.rules += ["state drawn = 0", f"on damage by me with this: drawn = amount[{sort}]"]
         amount = "drawn" if sort else "dealt"
         self._give(Gift("Drained", {"amount": amount}), into)
         into += [f"heal {amount} to me"] * phrase.has("feeds")
@@ -449,7 +447,8 @@ class Effect:
         for name in phrase.values("CONDITION"):
             gift = Gift(name.title(), ends=[] if name == "prone" else list(own_ends))
             if name == "grappled":
-                gift.settings = {"escape_dc": each.get("NUMBER") for each in phrase.all("escape")}
+                for escape in phrase.all("escape"):
+                    gift.settings["escape_dc"] = escape.get("NUMBER")
             elif not own_ends and self.gifts and self.gifts[-1].name == "Grappled":
                 gift.ends = [] if name == "prone" else ["while target has Grappled"]
             self._give(gift, into)
