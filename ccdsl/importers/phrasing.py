@@ -27,10 +27,10 @@ _SILENT = frozenset(("a", "an", "the", "magically", "also", "then", "'s"))
 _SYNONYMS = dict.fromkeys(("be", "are", "become", "becomes"), "is")
 _SYNONYMS |= dict.fromkeys(("he", "she", "her", "his", "him"), "it")
 _SYNONYMS |= {"have": "has", "cannot": "can't", "towards": "toward"}
-_DICE = r"\d{1,3}d[1-9]\d{0,2}(?: ?[+-] ?\d{1,4}(?![\dd]))?"
+_DICE = r"\d{1,3}d[1-9]\d{0,2}(?:\ ?[+-]\ ?\d{1,4}(?![\dd]))?"
 _WORD = r"[^\W_]+(?:'t)?|'s|[^\s,.:;()—-]"
 _FIGURE = re.compile(
-    rf"""(?:\d+\ ?\((?P<DICE>{_DICE.replace(" ", "[ ]")})\)|(?P<DICE_>{_DICE.replace(" ", "[ ]")})\b)
+    rf"""(?:\d+\ ?\((?P<DICE>{_DICE})\)|(?P<DICE_>{_DICE})\b)
     | (?P<DISTANCE>\d+(?:(?:\ ft\.?)?/\d+)?[ -](?:ft\b\.?|feet|foot)(?:[ -](?:long|wide))?)
     | (?<![\w-])(?P<BONUS>[+-]\ ?\d{{1,3}})\b
     | (?:(?P<NUMBER>\d{{1,4}}|{"|".join(_NUMBERS)})
@@ -38,7 +38,8 @@ _FIGURE = re.compile(
       | (?P<ABILITY>{"|".join(ABILITIES)})
       | (?P<SKILL>perception|stealth|insight|athletics|acrobatics)
       | (?P<TYPE>{"|".join(DAMAGE_TYPES)})
-      | (?!grappled\ by|(?<=creature\ )grappled|(?<=creatures\ )grappled)(?P<CONDITION>{"|".join(CONDITIONS)})
+      | (?!grappled\ by|(?<=creature\ )grappled|(?<=creatures\ )grappled)
+        (?P<CONDITION>{"|".join(CONDITIONS)})
       | (?P<SIZE>{"|".join(SIZES)})
       | (?P<KIND>{"|".join(CREATURE_TYPES)})s?
     )\b
