@@ -66,6 +66,7 @@ EXAMPLES = {
     "roll": ["roll 2d6 + 1", 'roll on "Weather"'],
     "rule": ['rule "Long nights":'],
     "say": ['say "{me} waves"'],
+    "secretly": ["secretly roll 1d20"],
     "set": ["set Ana.speed = 3"],
     "show": ["show", "show Ana"],
     "state": ["state uses = 0", "state uses = 0 resets each turn"],
