@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from operator import index
 
 from ccdsl.dice.faces import faces_of
@@ -115,6 +116,7 @@ def maximum(formula: Formula) -> int:
     return bounds(formula)[1]
 
 
+@lru_cache(maxsize=1024)
 def bounds(formula: Formula) -> Bounds:
     """Find the lowest and highest totals by interval arithmetic, ignoring explosions."""
     match formula:

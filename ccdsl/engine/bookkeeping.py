@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 
 import attrs
 
-from ccdsl.engine.things import LIVE_KEY, NAME_KEY, Thing
+from ccdsl.engine.things import DORMANT_KEY, LIVE_KEY, NAME_KEY, Thing
 from ccdsl.model.ruleset import BlockDef
 from ccdsl.model.types import Type
 
@@ -89,7 +89,7 @@ class Timer:
 
 # On any thing.
 LIVE = Key(LIVE_KEY, False)  # A creature is at the table; any other thing is held.
-DORMANT = Key("@dormant", "")  # Why its rules are off: `suppressed` or `outranked`.
+DORMANT = Key(DORMANT_KEY, "")  # Why its rules are off: `suppressed` or `outranked`.
 GIVER = Key[Thing | None]("@giver", None)
 SINCE = Key[int | None]("@since", None)  # The minute from which its `every` rules count.
 SECOND = Key("@second", 0)  # Past the minute in `SINCE` or, on the world, in `TIME`.

@@ -96,9 +96,15 @@ class Game:
         self.field_stages = self._stages_of("field ")
         self.change_stages = self._stages_of("change ")
         self.followed = {*self.change_stages, *ruleset.bound_inputs, *ruleset.modifier_inputs}
+        self._holdings = {key for shape in ruleset.shapes.values() for key in shape.holdings}
+        self._reviewed = self.followed | self._holdings
+        self._reviewed.update(key for shape in ruleset.shapes.values() for key in shape.bounded)
+        self.needs_review = True  # Whether a bound or a watched field may have moved unnoticed.
+        self.shapes_seen: set[Shape] = set()
         for rule in ruleset.rules:
             self.stages[rule.stage].listeners[rule, None] = None
             self.stages[rule.stage].armed = True
+        self.watched_fields = self._watched_fields()
 
         # These last no longer than a command.
         self.running: dict[str, Event | None] = dict.fromkeys(ruleset.events)
@@ -120,6 +126,10 @@ class Game:
             name.removeprefix(prefix): stage for name, stage in named if name.startswith(prefix)
         }
 
+    def _watched_fields(self) -> list[str]:
+        """Return the fields that have modifiers, and that a bound or `on change` rule follows."""
+        return [key for key in self.ruleset.followed_fields if self.field_stages[key].armed]
+
     def begin(self) -> int:
         """Get ready for a command, and return the mark to `rollback` to if it is refused."""
         self.steps, self.depth, self.phase, self.direction = MAX_STEPS, 0, "", None
@@ -138,11 +148,17 @@ class Game:
     def write(self, thing: Thing, key: str, value: object) -> None:
         self.journal.append((thing, key, thing.data.get(key, ABSENT)))
         thing.data[key] = value
+        if key in self._reviewed:
+            self.needs_review = True
+            if key in self._holdings:
+                thing.forget_family()
 
     def erase(self, thing: Thing, key: str) -> None:
         if key in thing.data:
             self.journal.append((thing, key, thing.data[key]))
             del thing.data[key]
+            if key in self._holdings:
+                thing.forget_family()
 
     def put(self, thing: Thing, key: Key[T], value: T) -> None:
         self.journal.append((thing, key.key, thing.data.get(key.key, ABSENT)))
@@ -162,7 +178,8 @@ class Game:
     def put_back(self, writes: list[Write]) -> None:
         """Store values without journalling them, then update the indexes."""
         moved: dict[Thing, None] = {}
-        world = self.world
+        world, holdings = self.world, self._holdings
+        self.needs_review |= bool(writes)
         for thing, key, value in writes:
             if not thing.id:
                 continue  # An original refused the write.
@@ -174,7 +191,9 @@ class Game:
                 thing.data[key] = value
             if key in _INDEXED:
                 moved[thing] = None
-            elif thing is world and key[0] != MARK and key != SCENERY:
+            elif key in holdings and key in thing.shape.holdings:
+                thing.forget_family()
+            elif thing is world and key[0] != MARK:
                 self.forget_originals()
         for thing in moved:
             self.reindex(thing)
@@ -191,6 +210,7 @@ class Game:
 
     def reindex(self, moved: Thing) -> None:
         """Update the indexes after a thing has entered or left play."""
+        self.needs_review = True
         if moved.me is moved:
             if LIVE.of(moved):
                 self.present[name_key(moved.name)] = moved
@@ -212,12 +232,16 @@ class Game:
                     stage.forget(thing)
 
     def arm(self, shape: Shape) -> None:
+        if shape in self.shapes_seen:
+            return
+        self.shapes_seen.add(shape)
         if shape.suppresses or POTENCY in shape.fields or POTENCY in shape.defines:
             self.may_be_dormant = self.has_dormancy_tests = True
         elif GRANTED in shape.fields:
             self.may_be_dormant = True
         for rule in shape.rules:
             self.stages[rule.stage].armed = True
+        self.watched_fields = self._watched_fields()
 
     def creatures(self) -> tuple[Thing, ...]:
         if self._creatures is None:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from ccdsl.errors import refusal
 from ccdsl.model.ruleset import GRANTED, Shape
+from ccdsl.model.types import CONDITION_KIND
 
-LIVE_KEY = "@live"  # Declared with the other keys in `bookkeeping`, which imports this module.
+# These are declared with the other keys in `bookkeeping`, which imports this module.
+LIVE_KEY, DORMANT_KEY = "@live", "@dormant"
 NAME_KEY = "@name"
 
 Duration = tuple[str, Any]  # A unit or moment, and its amount, creature or `while` test.
@@ -18,7 +21,7 @@ Event = list[Any]  # The values of an event's slots. Slot 0 holds the engine's n
 class Thing:
     """A creature, a copy of a thing, or, with an id of 0, the unchanging original of either."""
 
-    __slots__ = ("_first_name", "data", "id", "me", "parent", "shape")
+    __slots__ = ("_first_name", "data", "id", "known_family", "me", "parent", "shape")
 
     def __init__(self, id: int, shape: Shape, name: str, parent: Thing | None = None) -> None:
         self.id = id
@@ -27,6 +30,7 @@ class Thing:
         self.parent = parent
         self.me: Thing | None = parent.me if parent else self if shape.is_creature and id else None
         self.data: dict[str, Any] = {}
+        self.known_family: Family | None = None  # Until its holdings change.
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
@@ -36,15 +40,25 @@ class Thing:
         name: str = self.data.get(NAME_KEY, self._first_name)
         return name
 
-    def family(self) -> list[Thing]:
+    def family(self) -> Family:
         """Return this thing and all that it holds, however deep."""
-        family = [self]
+        if self.known_family:
+            return self.known_family
+        things = [self]
         for key in self.shape.holdings:
             if value := self.data.get(key):
                 for held in things_in(value):
                     if held.parent is self or not self.id:  # Else it is only a reference.
-                        family += held.family() if held.shape.holdings else (held,)
+                        things += held.family() if held.shape.holdings else (held,)
+        family = Family(things)
+        if type(self.data) is dict:  # Otherwise its fields are worked out as they are read.
+            self.known_family = family
         return family
+
+    def forget_family(self) -> None:
+        self.known_family = None
+        if self.parent:
+            self.parent.forget_family()
 
     @property
     def held_name(self) -> str:
@@ -67,6 +81,29 @@ class Thing:
     def is_in_scene(self) -> bool:
         """Whether it was made for the scene, which is the only thing with a negative id."""
         return self.parent is not None and self.parent.id < 0
+
+
+class Family(tuple[Thing, ...]):
+    """A thing, then all that it holds, with indexes that are made when first needed."""
+
+    @cached_property
+    def held(self) -> dict[str, list[Thing]]:
+        """What the first one holds, by the id of its shape."""
+        held: dict[str, list[Thing]] = {}
+        for thing in self[1:]:
+            held.setdefault(thing.shape.id, []).append(thing)
+        return held
+
+    @cached_property
+    def bounded(self) -> list[Thing]:
+        return [thing for thing in self if thing.shape.bounded]
+
+    @cached_property
+    def has_rivals(self) -> bool:
+        """Whether any of them is dormant or could make another so."""
+        conditions = [thing.shape for thing in self if CONDITION_KIND in thing.shape.ancestry]
+        has_copies = len(set(conditions)) < len(conditions)
+        return has_copies or any(one.shape.suppresses or DORMANT_KEY in one.data for one in self)
 
 
 def things_in(value: object) -> Sequence[Thing]:

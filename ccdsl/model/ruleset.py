@@ -292,6 +292,7 @@ class Ruleset:
     has_unsettled_bounds: bool = False  # Whether one reads beyond its own creature.
     followed_fields: tuple[str, ...] = ()  # Those with modifiers that a bound or `on change` sees.
     modifier_inputs: frozenset[str] = frozenset()  # The fields that those modifiers read.
+    has_unsettled_modifiers: bool = False  # Whether they read more than plain fields.
     former: FormerNames = attrs.Factory(FormerNames)
     uses: frozenset[str] = frozenset()  # The keys of the `once per` rules.
     secret_files: frozenset[str] = frozenset()  # The files of the packs that are secret, by name.

@@ -301,6 +301,7 @@ class Migration:
         finally:
             for thing in known:
                 thing.data = dict(thing.data)
+                thing.forget_family()
         self._starting.clear()
 
     def _follow_packs(self, thing: Thing) -> None:

@@ -77,5 +77,14 @@ def index(checker: Checker, reads: Reads) -> None:
         for name in names_in(function)
     ]
     ruleset.modifier_inputs = reads.fields_behind(*read)
+    ruleset.has_unsettled_modifiers = reads.looks_at_the_table(*read) or any(
+        key in modified and key not in ruleset.followed_fields for key in ruleset.modifier_inputs
+    )
+    ruleset.has_unsettled_modifiers |= any(
+        isinstance(node, ir.Running)
+        for function in checker.functions
+        if isinstance(function, ir.RuleFunction) and function.rule.stage in stages
+        for node in ir.walk(function)
+    )
     ruleset.guarded_fields |= ruleset.bound_inputs | ruleset.modifier_inputs
     ruleset.guarded_fields |= {field.key for field in fields if field.floor or field.ceiling}

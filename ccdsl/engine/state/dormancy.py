@@ -12,13 +12,15 @@ from typing import Any
 from ccdsl.engine.bookkeeping import DORMANT
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields, holdings
-from ccdsl.engine.things import Thing
+from ccdsl.engine.things import Family, Thing
 from ccdsl.model.ruleset import POTENCY, STACKING, Shape
 from ccdsl.model.types import CONDITION_KIND
 
 
 def update(game: Game, creature: Thing) -> bool:
     """Mark which of a creature's things are dormant, and tell whether that changed anything."""
+    if not creature.family().has_rivals:
+        return False
     family = holdings.family_of(game, creature)
     with fields.unexplained(game):
         suppressed = _suppressed(game, family)
@@ -34,7 +36,7 @@ def update(game: Game, creature: Thing) -> bool:
     return bool(changed)
 
 
-def _suppressed(game: Game, family: list[Thing]) -> set[Thing]:
+def _suppressed(game: Game, family: Family) -> set[Thing]:
     """The latest suppressor goes first, and one that is suppressed suppresses nothing."""
     found: set[Thing] = set()
     for source in sorted((each for each in family if each.shape.suppresses), key=_latest_first):

@@ -149,9 +149,13 @@ def member_or_fallback(game: Game, thing: Thing, key: str) -> object:
 
 def is_out(game: Game, creature: Thing) -> bool:
     """Tell whether the pack's `out` says that a creature has no more part in the fight."""
+    if define := creature.shape.defines.get(OUT):  # A fast path, for simulations.
+        return bool(game.functions[define.function](creature))
     return bool(member_or_fallback(game, creature, OUT))
 
 
 @operation(Effect.ALL)
 def is_dead(game: Game, creature: Thing) -> bool:
+    if DEAD in creature.data and DEAD not in game.field_stages:
+        return bool(creature.data[DEAD])
     return bool(member_or_fallback(game, creature, DEAD))

@@ -6,23 +6,28 @@ from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, DORMANT, GIVER, STATED
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import making, schedule
-from ccdsl.engine.things import Thing, things_in
+from ccdsl.engine.things import Family, Thing, things_in
 from ccdsl.engine.values.collections import agrees, same
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import refusal
 from ccdsl.names import name_key
 
 
-def family_of(game: Game, holder: Thing) -> list[Thing]:
+def family_of(game: Game, holder: Thing) -> Family:
     game.spend_steps(len(family := holder.family()))
     return family
 
 
 def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
     """Return this very copy if the holder has it, or else the closest of the same thing."""
-    alike = [t for t in family_of(game, holder) if t.shape is wanted.shape and t is not holder]
-    if not alike or wanted in alike:
-        return wanted if alike else None
+    alike = holder.family().held.get(wanted.shape.id)
+    if not alike:
+        return None
+    game.spend_steps(len(alike))
+    if wanted in alike:
+        return wanted
+    if len(alike) == 1:
+        return alike[0] if same(alike[0], wanted) else None
     matching = (copy for copy in alike if same(copy, wanted))
     return max(matching, key=lambda copy: (agrees(copy, wanted), _rank(copy)), default=None)
 

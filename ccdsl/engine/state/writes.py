@@ -28,6 +28,8 @@ def changed(game: Game, thing: Thing, key: str, old: object) -> None:
     holds = key in thing.shape.holdings
     woken = False
     moves = holds or key in ruleset.modifier_inputs
+    if moves or key in ruleset.bound_inputs or key in game.watched_fields:
+        game.needs_review = True
     if holds:
         earlier = set(things_in(old))
         for held in things_in(thing.data[key]):
@@ -40,21 +42,16 @@ def changed(game: Game, thing: Thing, key: str, old: object) -> None:
     if (
         key in ruleset.bound_inputs
         or (holds and ruleset.bound_inputs)
-        or (moves and _watched_fields(game))
+        or (moves and game.watched_fields)
     ):
         review(game, thing.me)
     if holds and _modifies_others(game, thing.me if woken else (), thing.data[key], old):
         review_all(game)
 
 
-def _watched_fields(game: Game) -> list[str]:
-    """Return the fields that have modifiers, and that a bound or an `on change` rule follows."""
-    return [key for key in game.ruleset.followed_fields if game.field_stages[key].armed]
-
-
 def _modifies_others(game: Game, *values: object) -> bool:
     """Tell whether any of these things, or what they hold, may modify others' followed fields."""
-    stages = {f"field {key}" for key in _watched_fields(game)}
+    stages = {f"field {key}" for key in game.watched_fields}
     return bool(stages) and any(
         rule.anchor is None and rule.stage in stages
         for value in values
@@ -87,8 +84,8 @@ def _record_seen(game: Game, thing: Thing, key: str) -> object:
 def review(game: Game, creature: Thing | None) -> None:
     if creature is None or not creature.in_play:
         return
-    watched = _watched_fields(game)
-    for thing in creature.family():
+    watched = [key for key in game.watched_fields if key in game.change_stages]
+    for thing in creature.family() if watched else creature.family().bounded:
         for key in watched:
             if key in thing.shape.fields:
                 _report(game, thing, key, thing.data[key])
@@ -99,6 +96,8 @@ def review(game: Game, creature: Thing | None) -> None:
 
 
 def allowed_value(game: Game, thing: Thing, field: FieldDef) -> Any:
+    if not game.trace:  # A fast path, for simulations.
+        return clamping.within(game, thing, field, thing.data[field.key])
     with fields.unexplained(game):
         return clamping.within(game, thing, field, thing.data[field.key])
 
@@ -109,9 +108,15 @@ def review_all(game: Game) -> None:
 
 
 def settle(game: Game) -> None:
-    for creature in game.creatures() if game.has_dormancy_tests else ():
-        dormancy.update(game, creature)
-    if game.ruleset.has_unsettled_bounds or _watched_fields(game):
+    if game.has_dormancy_tests:
+        for creature in game.creatures():
+            if (creature.known_family or creature.family()).has_rivals:
+                dormancy.update(game, creature)
+    ruleset = game.ruleset
+    if ruleset.has_unsettled_bounds or (
+        game.watched_fields and (game.needs_review or ruleset.has_unsettled_modifiers)
+    ):
+        game.needs_review = False
         review_all(game)
 
 
@@ -131,7 +136,7 @@ def admit(game: Game, newcomer: Thing) -> None:
                 hint = f"The nearest that its bounds allow is {wording(allowed)}."
                 raise refusal(message, hint)
             game.write(thing, key, allowed)
-        for key in _watched_fields(game):
+        for key in game.watched_fields:
             if key in thing.shape.fields and key in game.change_stages:
                 with fields.unexplained(game):
                     _record_seen(game, thing, key)
