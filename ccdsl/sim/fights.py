@@ -69,13 +69,13 @@ class Arena:
         game, world = self.game, self.game.world.data
         game.chance, self._opponents = self.chance, None
         game.unset(game.world, ENTRIES)
-        fighters = game.creatures()
+        fighters = game.unbenched()
         try:
             rounds = self._play(tally)
         except (Refusal, RecursionError) as failure:
             game.interrupted()
             raise placed(failure) from None
-        able = [one for one in game.creatures() if not self._is_out[one.shape](one)]
+        able = [one for one in game.unbenched() if not self._is_out[one.shape](one)]
         standing = set(self._sides(able))
         tally.runs += 1
         tally.stalled += len(standing) > 1
@@ -84,7 +84,7 @@ class Arena:
             tally.wins[side] += 0
         if len(standing) == 1:
             tally.wins[standing.pop()] += 1
-        self._count_losses(list(dict.fromkeys((*fighters, *game.creatures()))), tally)
+        self._count_losses(list(dict.fromkeys((*fighters, *game.unbenched()))), tally)
         for cause, amount in self._ledger.totals().items():
             tally.harm[cause] += amount
             tally.harm_squares[cause] += amount * amount
@@ -172,7 +172,7 @@ class Arena:
             if opposed and not (is_out(one) or other_is_out(other)):
                 return True
         self._opponents, standing = None, None
-        for creature in game.creatures():
+        for creature in game.unbenched():
             side = fields.read(game, creature, "side")
             is_out = self._is_out[creature.shape]
             if not (standing and side == standing[1]) and not is_out(creature):
@@ -186,7 +186,7 @@ class Arena:
 
     def unplayed(self) -> list[tuple[str, str]]:
         """Name each thing that is left to the GM, with the creature that has it."""
-        held = ((one, thing) for one in self.game.creatures() for thing in one.family())
+        held = ((one, thing) for one in self.game.unbenched() for thing in one.family())
         return list(
             dict.fromkeys(
                 (one.name if one.shape.is_kind else one.shape.name, thing.name)
@@ -197,7 +197,7 @@ class Arena:
 
     def require_a_fight(self, always_begins_so: bool) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""
-        creatures = self.game.creatures()
+        creatures = self.game.unbenched()
         if len(set(self._sides(creatures))) < 2:
             hint = "`add` creatures with different values of `side`."
             raise mistake("A fight needs at least two sides.", hint)

@@ -14,9 +14,11 @@ from ccdsl.engine.time import timers, turns
 from ccdsl.engine.values.collections import counted
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_CREATURES, MAX_STEPS
+from ccdsl.model.types import CREATURE
 from ccdsl.names import listing, name_key, suggest
 
 _STEPS_A_NEWCOMER = 500
+_RETURN = "return_from_bench"  # A game may declare this event, to give someone their place.
 
 
 @operation(Effect.READS)
@@ -199,4 +201,7 @@ def unbench(game: Game, creature: Thing) -> None:
     game.unset(creature, BENCHED)
     game.reindex(creature)
     game.record("unbench", creature=creature)
+    event = game.ruleset.events.get(_RETURN)
+    if event and not event.owners and [role.type for role in event.roles] == [CREATURE]:
+        game.functions[event.function](creature, False)
     turns.seat_again(game, creature)

@@ -12,6 +12,9 @@ from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.usage import COMMAND_IN_PACK
 from ccdsl.syntax.words import COMMAND_WORDS, STATEMENT_WORDS
 
+# The words left out here open no command that has only a name after it.
+_NEVER_A_KIND = (COMMAND_WORDS | STATEMENT_WORDS) - {"amend", "delay", "tag", "untag"}
+
 Bounds = tuple[n.Bound, ...]
 Qualifier = tuple[Span, str, object]  # Its place, its name in a message, and its value.
 
@@ -42,7 +45,7 @@ def remove_round_length(span: Span) -> n.Remove:
 def thing(
     span: Span, kind: n.Name, name: n.Name, like: n.Name | None, members: tuple[n.Member, ...]
 ) -> n.Thing:
-    if not (members or like) and kind.span.text in COMMAND_WORDS | STATEMENT_WORDS:
+    if not (members or like) and kind.span.text in _NEVER_A_KIND:
         raise mistake(*COMMAND_IN_PACK, span)
     return n.Thing(span, kind, name, like, members)
 
