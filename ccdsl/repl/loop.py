@@ -16,7 +16,7 @@ from ccdsl.repl.reading import Reader, commands_in
 from ccdsl.repl.screen import Screen
 from ccdsl.table.commands import COMMANDS
 from ccdsl.table.outcome import Outcome
-from ccdsl.table.requests import ChoiceRequest, Pending
+from ccdsl.table.requests import ChoiceRequest, Pending, is_back
 from ccdsl.table.sheets import reading
 from ccdsl.table.table import Table
 
@@ -156,6 +156,9 @@ class Loop:
                 self._offer_to_leave(request, command)
                 continue
             try:
+                if is_back(request, text):
+                    self.table.answer(text)
+                    return True
                 request.recorded(text)
             except Error as misfit:
                 if _first_word(text) in LEAVING:

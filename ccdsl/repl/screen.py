@@ -70,20 +70,28 @@ class Screen:
         if not isinstance(request, ChoiceRequest):
             lines.append(Line("Enter alone has the table roll. Ctrl-C cancels.", "quiet"))
         elif request.form != "may":
-            lines[:0] = _numbered(request.options)
+            lines[:0] = _numbered(request.options, request.details)
             how = f"{_HOW_TO_ANSWER[request.form]} Enter alone takes {request.default}."
+            how += " `back` takes back an answer."
             lines.append(Line(how, "quiet"))
         self.show(lines, err=True)
 
 
-def _numbered(options: list[str]) -> list[Line]:
+def _numbered(options: list[str], details: list[str]) -> list[Line]:
     """Lay options out in columns, so as to leave the question in view."""
     # Where the options are numbers, a bare number is the option and not its place.
     mark = "#{}  " if any(each.lstrip("-").isdigit() for each in options) else "{}. "
     cells = [f"  {mark.format(number)}{option}" for number, option in enumerate(options, 1)]
+    if details:
+        names = max(map(cell_len, cells))
+        cells = [
+            f"{padded(cell, names)}  {text}".rstrip()
+            for cell, text in zip(cells, details, strict=True)
+        ]
     screen, width = shutil.get_terminal_size(), max(map(cell_len, cells), default=1)
     columns = max(min((screen.columns - 1) // width, -(-len(cells) // _FEWEST_ROWS)), 1)
-    cells = cells[: columns * max(screen.lines - _ROWS_KEPT_FREE, _FEWEST_ROWS)]
+    if not details:  # Figures are worth scrolling for.
+        cells = cells[: columns * max(screen.lines - _ROWS_KEPT_FREE, _FEWEST_ROWS)]
     rows = -(-len(cells) // columns)
     lines = [
         Line("".join(padded(cell, width) for cell in cells[row::rows]).rstrip())

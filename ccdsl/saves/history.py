@@ -20,6 +20,7 @@ class Explanation:
     tree: list[Line] = attrs.Factory(list)
     verdicts: dict[str, list[str]] = attrs.Factory(dict)
     stages: dict[str, list[str]] = attrs.Factory(dict)
+    deciding: list[Line] = attrs.Factory(list)  # The short account. A format 1 save kept none.
 
 
 @attrs.frozen

@@ -262,6 +262,7 @@ class Store:
             "lines": [(line, line.style) for line in entry.lines],
             "for players": [(line, line.style) for line in entry.lines_for_players],
             "why": [why.command, [(t, t.style) for t in why.tree], why.verdicts, why.stages],
+            "deciding": [(line, line.style) for line in why.deciding],
         }
         if keeps_undone:
             self._shift_undone(1)
@@ -300,7 +301,8 @@ class Store:
             before, after = map(int, data["rules"])
             command, tree, *notes = data["why"]
             verdicts, stages = ({k: list(map(str, v)) for k, v in each.items()} for each in notes)
-            why = Explanation(str(command), _lines(tree), verdicts, stages)
+            deciding = _lines(data.get("deciding", ()))
+            why = Explanation(str(command), _lines(tree), verdicts, stages, deciding)
             lines, public = _lines(data["lines"]), _lines(data.get("for players", ()))
             return Entry(text, delta, (before, after), answers, lines, why, public)
 

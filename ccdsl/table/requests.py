@@ -40,10 +40,12 @@ class ChoiceRequest:
 
     Answer with `yes` or `no`; an option's name or number; several of those with commas; or
     shares, as in `north 2, south 1`. An empty answer takes the default. For
-    `choose up to`, `none` or an empty list picks nothing.
+    `choose up to`, `none` or an empty list picks nothing. `details` has the figures of each
+    option, in the same order, and is empty if none has any.
     """
 
     question: Question = attrs.field(repr=False)
+    details: list[str] = attrs.field(factory=list, eq=False, repr=False)
     kind = "choice"
 
     @property
@@ -79,6 +81,7 @@ class ChoiceRequest:
     def to_json(self) -> dict[str, object]:
         names = ("kind", "who", "name", "form", "prompt", "options")
         facts = {name: getattr(self, name) for name in names}
+        facts |= {"details": self.details} if self.details else {}
         return facts | {"count": self.question.count, "default": plain(self.question.default)}
 
     def recorded(self, answer: object) -> str:
@@ -274,6 +277,13 @@ class DiceRequest:
 
 AUTO = "auto"  # Ends an answer whose other dice the table is to roll.
 Pending = ChoiceRequest | DiceRequest
+
+
+def is_back(request: Pending, answer: object) -> bool:
+    """Tell whether an answer is the word `back`, and not an option of that name."""
+    options = request.options if isinstance(request, ChoiceRequest) else []
+    is_word = isinstance(answer, str) and name_key(answer.strip()) == "back"
+    return is_word and "back" not in map(name_key, options)
 
 
 def read_dice(text: str) -> tuple[int | None, list[int]]:

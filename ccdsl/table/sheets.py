@@ -18,8 +18,10 @@ from ccdsl.limits import MAX_STEPS
 from ccdsl.model.ruleset import DESCRIPTION, FULL_HEALTH, HEALTH, OUT, STATUS, DefineDef
 from ccdsl.model.types import SCENE_KIND
 from ccdsl.table.plain_data import plain
+from ccdsl.table.sections import Section, sections
 from ccdsl.table.telling import timing
 
+IN_BRIEF = "in_brief"  # A define of this name sums its thing up, on sheets and in menus.
 FIGURES = (STATUS, "side", HEALTH, FULL_HEALTH, OUT)
 TOLD_ELSEWHERE = (DESCRIPTION, "side", "stacking")  # A printed sheet does not list these fields.
 
@@ -52,13 +54,18 @@ class Status:
 
 @attrs.frozen
 class Sheet:
-    """A creature or thing. `fields` are as they read; `stored` has those that modifiers change."""
+    """A creature or thing. `fields` are as they read; `stored` has those that modifiers change.
+
+    `sections` are those that its pack declares for a sheet, and `brief` is its `in_brief`.
+    """
 
     name: str
     kind: str
     fields: dict[str, Any]
     stored: dict[str, Any]
     held: dict[str, list[Sheet]]
+    sections: list[Section] = attrs.Factory(list)
+    brief: str = ""
 
 
 def reading(game: Game, thing: Thing, key: str) -> Any:
@@ -71,6 +78,11 @@ def reading(game: Game, thing: Thing, key: str) -> Any:
         return fields.member_or_fallback(game, thing, key)
     except Error:
         return None
+
+
+def brief(game: Game, thing: Thing) -> str:
+    value = reading(game, thing, IN_BRIEF)
+    return "" if value is None else printable(wording(value))
 
 
 def standing(game: Game, creature: Thing) -> Standing:
@@ -97,8 +109,17 @@ def in_order(game: Game) -> list[Thing]:
 
 
 def sheet(game: Game, thing: Thing) -> Sheet:
+    return attrs.evolve(_fields_of(game, thing), sections=sections(game, thing))
+
+
+def _fields_of(game: Game, thing: Thing) -> Sheet:
     result = Sheet(
-        thing.name, game.ruleset.shapes.get(thing.shape.kind, thing.shape).name, {}, {}, {}
+        thing.name,
+        game.ruleset.shapes.get(thing.shape.kind, thing.shape).name,
+        {},
+        {},
+        {},
+        brief=brief(game, thing),
     )
     for key, field in thing.shape.fields.items():
         stored, value = thing.data[key], reading(game, thing, key)
@@ -106,7 +127,7 @@ def sheet(game: Game, thing: Thing) -> Sheet:
         if plain(stored) != plain(value):
             result.stored[field.name] = plain(stored)
         if field.holds:
-            result.held[field.name] = [sheet(game, held) for held in things_in(stored)]
+            result.held[field.name] = [_fields_of(game, held) for held in things_in(stored)]
     for key, variable in thing.shape.shared.items():
         result.fields[variable.name] = plain(reading(game, thing, key))
     return result
@@ -133,7 +154,7 @@ def _holdings(owner: Sheet) -> dict[str, object]:
 
 def state(game: Game) -> dict[str, Any]:
     world, options = game.world, game.ruleset.options.values()
-    sheets = [sheet(game, creature) for creature in game.creatures()]
+    sheets = [_fields_of(game, creature) for creature in game.creatures()]
     scene = [{"name": each.name, "fields": sheet(game, each).fields} for each in game.scenery()]
     return {
         "round": ROUND.of(world),

@@ -30,7 +30,7 @@ from ccdsl.table.commands import COMMANDS, Call, TableCommand, command_for
 from ccdsl.table.confinement import confined
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.plain_data import plain
-from ccdsl.table.requests import Pending
+from ccdsl.table.requests import Pending, is_back
 from ccdsl.table.running.resuming import resume
 from ccdsl.table.running.runner import Attempt, Runner
 from ccdsl.table.running.stored_game import Play
@@ -181,19 +181,35 @@ class Table:
     def answer(self, answer: object = None) -> Outcome:
         """Answer what is `pending`, as typed text or as a value, and go on.
 
-        An answer that does not fit raises an error, and the request is still pending.
+        An answer that does not fit raises an error, and the request is still pending. The answer
+        `back` takes back the one before, whose request is then pending again.
         """
         attempt, self.last = self._attempt, Outcome(pending=self.pending)
         self._require_open()
         if attempt is None or attempt.paused is None:
             raise mistake("Nothing is waiting for an answer.")
         place = attempt.paused.place
+        if is_back(attempt.paused.request, answer):
+            return self._go_back(attempt)
         attempt.tape.answers[place : place + 1] = [attempt.paused.request.recorded(answer)]
         self._attempt = self.last.pending = None
         try:
             self._try(attempt)
         finally:
             self._take_save_notices()
+        return self._run_waiting()
+
+    def _go_back(self, attempt: Attempt) -> Outcome:
+        tape = attempt.tape
+        if not tape.answers:
+            raise mistake("This is the command's first question.", "Answer it, or cancel it.")
+        tape.answers.pop()
+        tape.reused.discard(len(tape.answers))
+        attempt.told.clear()
+        self._attempt = None
+        self._try(attempt)
+        if self.pending:  # What leads up to that question has been told already.
+            self.last = Outcome()
         return self._run_waiting()
 
     def cancel(self) -> None:

@@ -54,7 +54,7 @@ def test_an_outcome_has_lines_values_and_events():
         ("reorder C before B", ["C now goes before B"]),
         ("always spare for A", ["A always answers spare: yes"]),
         ("option soft_grass = no", ["Option soft_grass is now no"]),
-        ("finish", ["The encounter is over"]),
+        ("finish", ["The encounter is over", "It took 1 round. Nobody fell."]),
     ],
 )
 def test_narration(command, lines):
@@ -165,7 +165,7 @@ def test_an_endless_loop_is_refused(command):
     with pytest.raises(ccdsl.Refusal, match="1,000,000 steps"):
         table.run(f"while yes: {command}")
     assert table.value("B.vim") == 20
-    assert table.run("why").lines[-1].startswith("  Refused: A command can take at most")
+    assert table.run("why").lines[1].startswith("  Refused: A command can take at most")
 
 
 def test_control_codes_never_reach_a_line():

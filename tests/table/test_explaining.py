@@ -52,7 +52,7 @@ def test_views_fit_80_columns(table, command):
 
 def test_why_is_a_tree_with_places(table):
     table.run("set B.vim = 2\ndice 6 6 5\nswat B choosing spare\nprint B.vim")
-    assert told(table, "why").split("\n") == [
+    assert told(table, "why all").split("\n") == [
         "swat B choosing spare",
         "  swat B by A with Pillow (bonus 0, roll 12)  [orchard.ccd:26]",
         "    A rolls 2d6 (6, 6) = 12",
@@ -71,9 +71,9 @@ def test_why_after_a_refusal_and_after_undo(table):
     table.run("give Napping to A")
     with pytest.raises(ccdsl.Refusal):
         table.run("swat B")
-    assert re.search(r"forbid swat.*\n +Refused: A is asleep", told(table, "why"))
+    assert re.search(r"forbid swat.*\n +Refused: A is asleep", told(table, "why all"))
     table.run("undo")
-    assert told(table, "why").startswith("start\n")
+    assert told(table, "why all").startswith("start\n")
 
 
 def test_why_a_value_lists_each_modifier(table):
@@ -127,7 +127,7 @@ def test_a_modified_role_is_narrated_once():
     told = table.run("charm Pad:\n  modify bump to me: amount -= 2\ngive Pad to A\nbump 5 to A")
     assert told.lines[0] == "Into the rules: charm Pad"
     assert told.lines[2:] == ["With Pad, the bump amount is 3 instead of 5", "A loses 3"]
-    assert not any("instead of" in line for line in table.run("why").lines)
+    assert not any("instead of" in line for line in table.run("why all").lines)
 
 
 def test_why_leaves_out_empty_defaults_and_the_rest_of_a_map():

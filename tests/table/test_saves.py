@@ -48,7 +48,7 @@ def test_undo_redo_and_why_outlast_the_evening(saved):
     with ccdsl.Table(save=saved) as table:
         table.run("next\nnext\nundo")
     with ccdsl.Table(save=saved) as table:
-        assert "      B: vim 20 -> 17" in table.run("why").lines
+        assert "      B: vim 20 -> 17" in table.run("why all").lines
         assert "17" in table.run("redo\nnext").lines
         assert table.run("undo 9\nprint count creatures").printed == [0]
 

@@ -7,6 +7,8 @@ to the expected type, which may roll dice or test for `none`, or reports that it
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ccdsl.check.conversions import common, convert, describe, may_fit, rolled, totalled
 from ccdsl.check.expressions import lookup, unknown
 from ccdsl.check.scope import Scope, constant
@@ -58,7 +60,7 @@ def name_or_value(scope: Scope, node: nodes.Expr) -> ir.Expr:
 def text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
     name, wanted = as_name(node), want.required if want else TEXT
     if name is None:
-        return spoken(scope, node).text
+        return _joined(scope, node, shown)
     if wanted.tag in ("thing", "enum"):
         is_timer = scope.outer or scope.checker.is_saved_timer
         captured = lookup.variable(scope, name) if is_timer else None
@@ -68,11 +70,25 @@ def text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
 
 
 def spoken(scope: Scope, node: nodes.Expr) -> ir.Spoken:
+    return ir.Spoken(TEXT, _joined(scope, node, _said))
+
+
+def _said(scope: Scope, node: nodes.Expr) -> ir.Expr:
+    """An enum's value is said with spaces. Other texts keep it as written, as they may be keys."""
+    found = shown(scope, node)
+    of = found.type.required
+    words = (of.item if of.tag == "list" and of.item else of).values
+    return ir.Call(TEXT, "spaced", (found,)) if any("_" in word for word in words) else found
+
+
+def _joined(
+    scope: Scope, node: nodes.Expr, placeholder: Callable[[Scope, nodes.Expr], ir.Expr]
+) -> ir.Call:
     parts = tuple(
-        constant(part, TEXT) if isinstance(part, str) else shown(scope, part)
+        constant(part, TEXT) if isinstance(part, str) else placeholder(scope, part)
         for part in (node.parts if isinstance(node, nodes.Text) else (node,))
     )
-    return ir.Spoken(TEXT, ir.Call(TEXT, "text", parts, node.span))
+    return ir.Call(TEXT, "text", parts, node.span)
 
 
 def conditional(scope: Scope, node: nodes.Conditional, want: Type | None) -> ir.Expr:

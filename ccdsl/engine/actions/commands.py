@@ -78,6 +78,8 @@ def _shown(game: Game, value: object) -> str:
 
 @operation(Effect.NARRATES)
 def print_(game: Game, value: object) -> None:
+    if value is game.world:  # The scene has no name to print.
+        value = tuple(game.scenery())
     game.record("print", value=value, text=_shown(game, value))
 
 

@@ -28,6 +28,7 @@ from ccdsl.engine.bookkeeping import (
     TIMERS,
     TURNS,
     WATCHES,
+    Key,
 )
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
@@ -37,6 +38,7 @@ from ccdsl.engine.time import calendar, timers
 from ccdsl.errors import refusal
 from ccdsl.model.ruleset import OWN_TURN
 
+OUT_AT_START = Key[tuple[Thing, ...]]("@out-at-start", ())  # Of the running encounter.
 _MOST_IDLE_ROUNDS = 100
 _TURN_RESETS = RESETS["turn"]
 
@@ -104,6 +106,11 @@ def start(game: Game) -> None:
         raise refusal("There is nobody to take a turn.", f"`{word}` someone first.")
     resets.reset(game, "turn", "round", "encounter", OWN_TURN)
     game.record("start")
+    if game.trace:  # Only the table sums a fight up.
+        with fields.unexplained(game):
+            out = tuple(one for one in game.creatures() if fields.is_out(game, one))
+        if out:
+            game.put(game.world, OUT_AT_START, out)
     game.phase = "start encounter"
     game.put(game.world, ROUND, 1)
     timers.fire_due(game, game.world, "start encounter", 0)
@@ -124,6 +131,7 @@ def finish(game: Game) -> None:
     _need_encounter(game, "finish")
     world = game.world
     game.record("finish")
+    game.unset(world, OUT_AT_START)
     game.put(world, ACTIVE, None)
     calendar.count_round(game)
     timers.put_rounds_on_clock(game)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ccdsl.engine.game import Game
-from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.numbers import bounded
 from ccdsl.errors import refusal
@@ -55,6 +55,11 @@ def text(game: Game, *values: object) -> str:
     within_length(length := sum(map(len, parts)), "text")
     game.spend_steps(length // _LETTERS_A_STEP)
     return "".join(parts)
+
+
+@helper()
+def spaced(value: object) -> str:
+    return wording(value).replace("_", " ")
 
 
 @operation(Effect.NARRATES)

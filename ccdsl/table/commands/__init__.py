@@ -134,11 +134,17 @@ _add("roll DICE", "Roll dice, or `roll on` a table", _VALUE, on=("table",))
 _add("note TEXT", "Write in the log")
 
 _add = _group("Looking", looks=True)
-_add("show [NAME]", "See the table, a creature or a thing", (*_WHO, "thing", "model"), "show.show")
+_add(
+    "show [NAME]",
+    "See the table, a creature, a side or a thing",
+    (*_WHO, "side", "thing", "model"),
+    "show.show",
+)
 _add("show for players", "See only what the players may", (), "players.show")
 _add("print VALUE", "Show a value", _VALUE)
 _add("odds VALUE [after COMMANDS]", "Work out exact odds", _VALUE, "odds_query.odds")
 _add("why [VALUE]", "Explain the last command, or a value", _VALUE, "why.why")
+_add("why all", "List every step of the last command", (), "why.why")
 _add("why not RULE", "Say why a rule did not fire", ("rule", "thing"), "why.why_not")
 _add("log [COUNT]", "List the latest commands and what they did", (), "housekeeping.log")
 _add("help [NAME]", "Explain a command, or anything in the rules", _TOPICS, "help.help_")

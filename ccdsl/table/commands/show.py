@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
+import attrs
 from rich.cells import cell_len
 
 from ccdsl.engine.bookkeeping import ALWAYS, DORMANT, QUEUE, REAL_DICE, ROUND, now
@@ -14,13 +17,15 @@ from ccdsl.errors import Source, mistake
 from ccdsl.model.ruleset import DESCRIPTION
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.saves import parking
-from ccdsl.table import sheets
+from ccdsl.syntax import nodes
+from ccdsl.table import sections, sheets
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.explanation import rule_title
 from ccdsl.text_layout import Line, Style, grid, padded, two_columns, wrapped
 
+_IN_FULL = " in full"
 _BAR = 10
 _WIDEST_NAME = 22
 _EMPTY: tuple[object, ...] = (None, "", (), {})
@@ -47,7 +52,16 @@ def show(call: Call) -> Outcome:
             return Outcome(
                 [line for each in game.scenery() for line in _sheet(game, each)] or [empty]
             )
-        return Outcome([line for thing in _named(call) for line in _sheet(game, thing)])
+        name, in_full = call.argument, False
+        if name.lower().endswith(_IN_FULL) and name_key(name) not in game.ruleset.things:
+            name, in_full = name[: -len(_IN_FULL)].strip('"“” '), True
+            call = attrs.evolve(
+                call, node=nodes.Housekeeping(call.span, "show", nodes.Name(call.span, name))
+            )
+        lines: list[Line] = []
+        for thing in _named(call):
+            lines += [Line("")] * bool(lines) + _sheet(game, thing, in_full)
+        return Outcome(lines)
 
 
 def _named(call: Call) -> list[Thing]:
@@ -60,6 +74,9 @@ def _named(call: Call) -> list[Thing]:
         return scenery
     if shapes := game.ruleset.things.get(key) or game.ruleset.inner_things.get(key):
         return [originals.prototype(game, shape.id) for shape in shapes]
+    side = key.removeprefix("all_")
+    if members := [one for one in game.creatures() if side in (one.data["side"], "creatures")]:
+        return members
     if "." in key:
         source = Source("<command>", call.argument)
         if things := things_in(call.evaluate(source)[0]):
@@ -68,7 +85,11 @@ def _named(call: Call) -> list[Thing]:
         raise mistake(message, f"Write `print {call.argument}`.", call.span)
     names = call.table.names()
     otherwise = "`print` shows a value, and `help` explains the rules."
-    hint = suggest(call.argument, [*names["creature"], *names["thing"], *names["model"]], otherwise)
+    hint = suggest(
+        call.argument,
+        [*names["creature"], *names["side"], *names["thing"], *names["model"]],
+        otherwise,
+    )
     raise mistake(f"There is no creature or thing called `{call.argument}`.", hint, call.span)
 
 
@@ -145,11 +166,13 @@ def _arrangements(game: Game) -> list[Line]:
     return [line for note in notes for line in wrapped(note, style="quiet", hang=2)]
 
 
-def _figures(game: Game, thing: Thing, briefly: bool = False) -> list[str]:
+def _figures(
+    game: Game, thing: Thing, briefly: bool = False, without: Container[str] = ()
+) -> list[str]:
     """Word a thing's fields. `briefly` leaves out those that are as usual for its kind."""
     cells, kind = [], game.ruleset.shapes[thing.shape.kind]
     for key, field in thing.shape.fields.items():
-        if field.required and not thing.id:
+        if key in without or (field.required and not thing.id):
             continue
         value, stored = sheets.reading(game, thing, key), thing.data[key]
         if field.holds or key in sheets.TOLD_ELSEWHERE or value in _EMPTY:
@@ -180,21 +203,44 @@ def _worked_out(game: Game, thing: Thing) -> list[Line]:
     return _section("Worked out", grid(cells))
 
 
-def _held(game: Game, thing: Thing, depth: int) -> list[Line]:
+def _declared(section: sections.Section) -> list[Line]:
+    if section.figures[0].thing:
+        texts = (f"{each.label}: {each.text}" for each in section.figures)
+        lines = [line for text in texts for line in wrapped(text, "  ", hang=6)]
+    else:
+        lines = grid([f"{each.label} {each.text}".strip() for each in section.figures])
+    return _section(section.title, lines)
+
+
+def _held_figures(game: Game, thing: Thing, is_tidy: bool) -> list[str]:
+    """On a declared sheet, a thing shows only its `in_brief`, or else its state."""
+    if not is_tidy:
+        return _figures(game, thing, briefly=True)
+    if thing.shape.member(sheets.IN_BRIEF):
+        return list(filter(None, [sheets.brief(game, thing)]))
+    fixed = {key for key, field in thing.shape.fields.items() if not field.is_state}
+    return _figures(game, thing, briefly=True, without=fixed)
+
+
+def _held(game: Game, thing: Thing, depth: int, is_tidy: bool = False) -> list[Line]:
     lines, indent = [], "  " * depth
+    defines = sections.declared(thing) if is_tidy else []
+    listed = {id(each) for define in defines for each in sections.listed_things(thing, define)}
     for key in thing.shape.holdings:
-        held = things_in(thing.data[key])
+        held = [x for x in things_in(thing.data[key]) if id(x) not in listed or DORMANT.of(x)]
         if held and depth == 1:
             lines.append(Line(thing.shape.fields[key].name.strip("()").capitalize(), "heading"))
         for each in held:
-            cells = _figures(game, each, briefly=True)
+            cells = _held_figures(game, each, is_tidy)
             name = f"{each.name} ({DORMANT.of(each)})" if DORMANT.of(each) else each.name
             text = f"{name}: {', '.join(cells)}" if cells else name
-            lines += wrapped(text, indent, hang=len(indent) + 4) + _held(game, each, depth + 1)
+            lines += wrapped(text, indent, hang=len(indent) + 4) + _held(
+                game, each, depth + 1, is_tidy
+            )
     return lines
 
 
-def _sheet(game: Game, thing: Thing) -> list[Line]:
+def _sheet(game: Game, thing: Thing, in_full: bool = False) -> list[Line]:
     shape = thing.shape
     about = [shape.name if shape.name != thing.name else game.ruleset.shapes[shape.kind].name]
     if shape.outer and not thing.id:
@@ -208,8 +254,15 @@ def _sheet(game: Game, thing: Thing) -> list[Line]:
         row = sheets.standing(game, thing)
         if summary := _condition(row):
             lines += wrapped(summary, f"  {health_bar(row.health)} " if row.health else "  ")
-    lines += grid(_figures(game, thing)) + (_worked_out(game, thing) if thing.id else [])
-    lines += _held(game, thing, 1)
+    is_tidy = bool(thing.id and sections.declared(thing)) and not in_full
+    if is_tidy:
+        lines += [line for each in sections.sections(game, thing) for line in _declared(each)]
+        others = _figures(game, thing, without=sections.fields_left_out(game, thing))
+        lines += _section("Other", grid(others))
+    else:
+        lines += grid(_figures(game, thing))
+    lines += _worked_out(game, thing) if in_full and thing.id else []
+    lines += _held(game, thing, 1, is_tidy)
     own = (rule_title(rule) for rule in shape.rules if rule.owner == shape.id != shape.kind)
     rules = two_columns([(title, "") for title in dict.fromkeys(own)])
     lines += _section(f"Rules (`help {shape.name}` has them in full)", rules)

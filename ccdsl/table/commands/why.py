@@ -1,4 +1,4 @@
-"""`why`, `why VALUE` and `why not RULE`."""
+"""`why`, `why all`, `why VALUE` and `why not RULE`."""
 
 from __future__ import annotations
 
@@ -37,7 +37,9 @@ def why(call: Call) -> Outcome:
         return Outcome(_why_value(call, call.node.value))
     if (last := _last(call)) is None:
         return Outcome([Line("Nothing has happened yet.", "quiet")])
-    steps = [Line(f"  {line}", line.style) for line in last.tree]
+    is_short = call.word == "why" and bool(last.deciding)
+    steps = [Line(f"  {line}", line.style) for line in (last.deciding if is_short else last.tree)]
+    steps += [Line("`why all` has every step.", "quiet")] * is_short
     return Outcome([*(Line(line, "heading") for line in last.command.split("\n")), *steps])
 
 

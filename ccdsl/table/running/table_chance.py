@@ -22,8 +22,10 @@ from ccdsl.engine.bookkeeping import DRAWS, QUEUE, SEED
 from ccdsl.engine.chance import Chance, Question
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Delta
+from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Error, Span, refusal
+from ccdsl.table import sheets
 from ccdsl.table.requests import (
     AUTO,
     ChoiceRequest,
@@ -103,9 +105,18 @@ class TableChance(Chance):
         tape, request = self.tape, ChoiceRequest(question)
         if tape.used == len(tape.answers):
             if tape.asks:
-                raise Paused(request, tape.used)
+                raise Paused(ChoiceRequest(question, self._details(question)), tape.used)
             return question.default
         return self._next_answer(request, request.read)
+
+    def _details(self, question: Question) -> list[str]:
+        game = self.game
+        with fields.unexplained(game):
+            details = [
+                sheets.brief(game, each) if isinstance(each, Thing) else ""
+                for each in question.options
+            ]
+        return details if any(details) else []
 
     def queue(self, faces: Sequence[int]) -> None:
         """Add faces to the queue or, given none, clear it."""

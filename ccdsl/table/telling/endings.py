@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from ccdsl.engine.bookkeeping import GIVER, Deferred
@@ -9,12 +10,15 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error, Source, Span
+from ccdsl.model.types import CONDITION_KIND
 from ccdsl.names import name_key
 from ccdsl.prose.english import possessive, spaced
 from ccdsl.prose.phrases import Phrases
 from ccdsl.syntax import nodes
 from ccdsl.syntax.parser import parse_command, parse_ending
 from ccdsl.syntax.trees import nodes_in
+
+_HAS_PARTICIPLE = re.compile(r"\bhas (\w{2,}(?:ing|ed))\b")
 
 
 @lru_cache(maxsize=256)
@@ -43,7 +47,15 @@ def ending_words(game: Game, deferred: Deferred) -> str:
     tree, phrases = _read(game, deferred)
     if isinstance(tree, nodes.Until):
         return phrases.until(tree)
-    return f"while {phrases.test(tree)}" if isinstance(tree, nodes.Expr) else "until it is ended"
+    if not isinstance(tree, nodes.Expr):
+        return "until it is ended"
+
+    def as_state(found: re.Match[str]) -> str:
+        shapes = game.ruleset.things.get(name_key(found[1]), ())
+        is_condition = any(CONDITION_KIND in shape.ancestry for shape in shapes)
+        return f"is {found[1]}" if is_condition else found[0]
+
+    return f"while {_HAS_PARTICIPLE.sub(as_state, phrases.test(tree))}"
 
 
 def command_words(game: Game, deferred: Deferred) -> str:

@@ -18,6 +18,7 @@ from ccdsl.text_layout import Line
 
 _MOST_LINES = 1000
 _MOST_STEPS = 20_000
+_MOST_DECIDING = 40
 _MOST_NOTES = 8
 _WIDEST = 400
 
@@ -150,6 +151,48 @@ def _outranked_under(step: Step) -> set[int]:
     return {id(modifiers[at]) for at in outranked(changes)}
 
 
+def _effects(step: Step) -> list[str]:
+    """Word what a rule did. A game-wide rule's own steps are routine, and are left out."""
+    facts = step.facts
+    effects = [
+        f"{name} {wording(old)} -> {wording(new)}" for name, old, new in facts.get("adjusted", ())
+    ]
+    for child in step.children:
+        if child.kind == "modifier":
+            effects.append(str(_line(child)))
+        elif child.kind == "event" and facts["this"] and not facts["this"].shape.is_creature:
+            effects.append(_event_text(child))
+    stage = facts["rule"].stage
+    return effects or (
+        [header(facts["rule"])] if stage.startswith(("forbid", "instead of")) else []
+    )
+
+
+def _deciding(root: Step) -> list[Line]:
+    """List the rolls, rulings and results in order, and then each rule that altered one."""
+    steps = list(islice(root.walk(), _MOST_STEPS))
+    quoted = {id(roll) for step in steps if step.kind == "say" for roll in step.facts["quoted"]}
+    lost = {each for step in steps if step.children for each in _outranked_under(step)}
+    results, causes = [], []
+    for step in steps:
+        facts = step.facts
+        if step.kind == "rule":
+            counts = not any(id(child) in lost for child in step.children)
+            if effects := _effects(step):
+                rule, this = facts["rule"], facts["this"]
+                names = ", ".join(filter(None, [this and this.held_name, rule.name])) or "A rule"
+                text = f"{names}: {', '.join(effects)}{'' if counts else ' (outranked)'}"
+                causes.append(Line(f"  {text[:_WIDEST]}  [{place(rule.header)}]", "note"))
+        elif step.kind == "event" and not facts["happened"]:
+            results.append(Line(f"{_event_text(step)[:_WIDEST]} did not finish"))
+        elif not (step.kind == "roll" and id(facts["roll"]) in quoted) and (line := line_of(step)):
+            results.append(Line(line[:_WIDEST], line.style))
+    causes = list(dict.fromkeys(causes))[:_MOST_DECIDING]
+    if len(results) > _MOST_DECIDING:
+        results[_MOST_DECIDING:] = [Line("...", "quiet")]
+    return results + (causes and [Line("Rules that counted", "heading"), *causes])
+
+
 def _note(notes: dict[str, list[str]], key: str, text: str) -> None:
     kept = notes.setdefault(key, [])
     if len(kept) < _MOST_NOTES and text not in kept:
@@ -157,8 +200,9 @@ def _note(notes: dict[str, list[str]], key: str, text: str) -> None:
 
 
 def explain(command: str, root: Step, refusal: str | None = None) -> Explanation:
-    result = Explanation(command, tree(root))
+    result = Explanation(command, tree(root), deciding=_deciding(root))
     if refusal:
+        result.deciding.insert(0, Line(f"Refused: {refusal}", "warning"))
         result.tree.append(Line(f"Refused: {refusal}", "warning"))
     active = root.facts["active"]
     for step in islice(root.walk(), _MOST_STEPS):

@@ -15,7 +15,7 @@ from ccdsl.engine.values.texts import wording
 from ccdsl.names import listing
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.plain_data import answer_text, plain
-from ccdsl.table.telling import timing
+from ccdsl.table.telling import fight_summary, timing
 from ccdsl.table.telling.audience import Audience
 from ccdsl.table.telling.for_players import lines_for_players
 from ccdsl.text_layout import Line, Style
@@ -100,6 +100,8 @@ def narrate(root: Step, told: Told | None = None, is_setting: bool = False) -> O
             outcome.lines.append(line)
         if step.kind in ("give", "add", "scenery"):
             arrivals[facts.get("thing") or facts["creature"]] = len(outcome.lines) - 1
+        elif step.kind == "finish" and "rounds" in facts:
+            outcome.lines += fight_summary.lines(facts)
         elif step.kind == "print":
             outcome.printed.append(plain(facts["value"]))
     return outcome
@@ -164,7 +166,8 @@ def _choice(question: Question, answer: object) -> Line | None:
     who, name = question.chooser.name if question.chooser else "The GM", question.name
     if isinstance(answer, bool) and question.form in ("may", "offer"):
         return Line(f"{who} {'chooses' if answer else 'declines'} {name}", "quiet")
-    return Line(f"{who} chooses {name}: {answer_text(question.form, answer)}", "quiet")
+    words = answer_text(question.form, answer).replace("_", " ")
+    return Line(f"{who} chooses {name}: {words}", "quiet")
 
 
 def _ruling(step: Step) -> str | None:

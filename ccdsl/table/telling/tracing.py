@@ -9,7 +9,7 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Step, Trace
 from ccdsl.model.ruleset import RuleDef
-from ccdsl.table.telling import timing
+from ccdsl.table.telling import fight_summary, timing
 
 MOST_STEPS_KEPT = 50_000
 _ALWAYS_KEPT = {"print", "note", "told", "refused"}
@@ -30,7 +30,21 @@ class TableTrace(Trace):
 
     def enter_rule(self, rule: RuleDef, this: Thing | None) -> Step:
         self.fired.add(rule)
-        return super().enter_rule(rule, this)
+        outer = super().enter_rule(rule, this)
+        if outer.kind == "event":
+            self.current.facts["before"] = list(outer.facts["values"])
+        return outer
+
+    def leave(self, outer: Step) -> None:
+        """Note which of its event's values a rule has changed, as no step tells of that."""
+        if outer.kind == "event" and (before := self.current.facts.pop("before", None)):
+            values = outer.facts["values"]
+            self.current.facts["adjusted"] = [
+                (slot.name, before[slot.index], values[slot.index])
+                for slot in outer.facts["event"].slots.values()
+                if before[slot.index] != values[slot.index]
+            ]
+        super().leave(outer)
 
     def add(self, kind: str, /, **facts: Any) -> Step:
         if kind in _COSTLY:
@@ -41,6 +55,8 @@ class TableTrace(Trace):
         if self._room:
             if kind in ("roll", "total"):
                 facts["sources"] = self.provenance.so_far()
+            if kind == "finish":
+                facts |= fight_summary.facts(self.game)
             if "timer" in facts:
                 facts["what"] = timing.subject(self.game, facts["timer"])
             if kind == "timer set":
