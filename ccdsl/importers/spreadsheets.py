@@ -32,7 +32,7 @@ def read_rows(
     mistakes: list[Diagnostic] = []
     for line, cells in rows:
         place = f"{source.name}:{line}"
-        if not any(cells) or cells == header:
+        if not any(cells) or cells == header or "".join(cells) == "```":
             continue
         try:
             yield _thing(header, keys, cells, place, game, kind, leftovers)
@@ -108,6 +108,9 @@ def _thing(
     row = {key: cell for key, cell in zip(keys, cells, strict=False) if cell}
     if not (name := " ".join(row.pop("name", "").split())):
         raise mistake(f"{place}: This row has no name.")
+    if re.fullmatch(r"(?i)(grand |sub-?)?totals?:?", name):
+        hint = "Delete it, or give it another name if it is a thing."
+        raise mistake(f"{place}: This row looks like the sheet's total.", hint)
     lines, notes = [], [row.pop(DESCRIPTION)] if DESCRIPTION in row else []
     for key, cell in row.items():
         heading = header[keys.index(key)]
@@ -145,6 +148,10 @@ def _value(cell: str, of: Type, place: str) -> str:
             # Three digits after a point or comma may be thousands or decimals, so they are refused.
             if found := re.fullmatch(r"([+-]?\d{1,15})(?:[.,]00?)?", signed):
                 return str(int(found[1]))
+            if re.fullmatch(r"-?\d(\.\d{1,15})?e\+?(0?\d|1[0-5])", signed) and (
+                (number := Fraction(signed)).denominator == 1
+            ):
+                return str(number)
             wanted = "a whole number, with no separators or units"
         case "fraction":
             if re.fullmatch(r"-?\d{1,9}(?:/[1-9]\d{0,8}|[.,]\d{1,2}|(?<=\b0)[.,]\d{3})?", signed):

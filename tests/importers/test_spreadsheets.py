@@ -11,6 +11,7 @@ PACK = (
     "text",
     [
         CLEAN,
+        f"```csv\n{CLEAN}```\n".replace("24", "2.4E+01"),
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
         f"My weapons, by name\n\n{CLEAN}\n,,,,\n",
@@ -31,6 +32,7 @@ def test_an_unknown_column_is_kept_as_text(desk):
     ("old", "new", "message"),
     [
         ("24", "2.400", "in.csv:2: `ds` is `2.400`, but must be a whole number"),
+        ("Eel Whip", "Total", "in.csv:2: This row looks like the sheet's total"),
         ("damage", "damge", "Did you mean `damage`?"),
         ("one_handed", "one_haned", "Did you mean `one_handed`?"),
         ("1d4 + 1", "1d4 + me.hp", "must be dice"),

@@ -29,6 +29,7 @@ from ccdsl.importers.writing.steps import (
 _RULE_WORDS = re.compile(
     r"(?i)\dd\d|\b(DC|AC|if|when\w*|while|until|unless|provided|must|can't|only|damage|hit points?"
     r"|saving|(dis)?advantage|bonus|speed|turns?|lasts?|minutes?|hours?|attacks?|obscured|terrain"
+    r"|two|three|four|five|six"
     rf"|duration|pushed|{'|'.join(CONDITIONS)}|(?<!the )(?:{'|'.join(CREATURE_TYPES)})s?)\b"
 )
 _BURDENS = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ccdsl.importers.pack_text import declaration, quoted
+from ccdsl.importers.pack_text import block, spelled
 from ccdsl.importers.phrasing import Speaker
 from ccdsl.importers.records import Leftover, Spell
 from ccdsl.importers.writing.drafts import Draft, effect_lines, text_lines
@@ -12,6 +12,7 @@ from ccdsl.importers.writing.effects import Effect, read_effect
 from ccdsl.model.ruleset import SECONDS, Ruleset
 from ccdsl.names import name_key
 
+_ANY_NUMBER = "100"  # Of targets, where only the unread text says how many.
 _COSTS = {"1 action": "", "1 bonus action": "bonus_action", "1 reaction": "reaction"}
 
 
@@ -31,16 +32,21 @@ def write_spell(spell: Spell, game: Ruleset) -> Draft:
     effect = read_effect(rules, speaker, Effect(f"Under {spell.name}", fields))
     if spell.casting_time not in _COSTS:
         effect.unread.insert(0, f"It takes {spell.casting_time} to cast.")
-    if effect.unread:
-        effect.fields.setdefault("max_targets", "100")  # The text says how many, not the rules.
-        left = " ".join(" ".join(effect.unread).split())
+    left = " ".join(" ".join(effect.unread).split())
+    if any("kind:spell" in s.ancestry for s in game.things.get(name_key(spell.name), ())):
+        # The game's own has rules that this text may not give, so at most its figures change.
+        figures = effect_lines(effect, {})
+        if not left and all(re.match(r"\w+: ", line) for line in figures):
+            draft.declarations.append(block(f"change spell {spelled(spell.name)}", figures))
+        else:
+            note = f"`fifth` has this spell, and its own is kept in place of: {rules}"
+            draft.leftovers.append(Leftover(spell.name, "", "spell", spell.place, note))
+        return draft
+    if left:
+        effect.fields["max_targets"] = _ANY_NUMBER
         draft.leftovers.append(Leftover(spell.name, "", "spell", spell.place, left))
-        if any("kind:spell" in s.ancestry for s in game.things.get(name_key(spell.name), ())):
-            return Draft(
-                spell.name, spell.place, [[f"# {quoted(spell.name)} is in `fifth` already."]]
-            )
     text = " ".join([rules, *(f"{n.rstrip('.')}." for n in spell.notes)])
     lines = [*text_lines(text, effect.unread), *effect_lines(effect, {})]
-    draft.declarations.append(declaration(game, "spell", spell.name, lines))
+    draft.declarations.append(block(f"spell {spelled(spell.name)}", lines))
     draft.declare_conditions(effect, spell.text, game)
     return draft
