@@ -44,7 +44,7 @@ _SENSES = ("blindsight", "darkvision", "tremorsense", "truesight")
 
 def read_json(source: Source) -> list[Record]:
     try:
-        data = json.loads(source.text)
+        data = json.loads(source.text, parse_float=_number)
     except json.JSONDecodeError as error:
         span = Span(source, error.pos, error.pos + 1)
         raise mistake(f"This is not sound JSON: {error.msg}.", span=span) from None
@@ -64,6 +64,12 @@ def read_json(source: Source) -> list[Record]:
     if mistakes:
         raise Error(*mistakes[:10])
     return records
+
+
+def _number(text: str) -> float:
+    """Some exports write 9 as 9.0."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def _record(data: object, place: str) -> Record:
