@@ -11,10 +11,19 @@ from typing import assert_never
 
 import attrs
 
-from ccdsl.check.expressions import access, arithmetic, comparisons, firing, inference, lists
+from ccdsl.check.expressions import (
+    access,
+    arithmetic,
+    comparisons,
+    firing,
+    groups,
+    inference,
+    lists,
+)
 from ccdsl.check.scope import Checker, Scope, constant
 from ccdsl.check.statements import (
     assignments,
+    automation,
     blocks,
     campaign,
     choices,
@@ -56,7 +65,7 @@ def _expression(scope: Scope, node: nodes.Expr, want: Type | None) -> ir.Expr:
         case nodes.MapOf():
             return lists.map_of_pairs(scope, node, want)
         case nodes.Range():
-            return lists.number_range(scope, node)
+            return groups.numbered(scope, node) or lists.number_range(scope, node)
         case nodes.Attr():
             return access.attribute(scope, node)
         case nodes.Index():
@@ -101,7 +110,7 @@ def _expression(scope: Scope, node: nodes.Expr, want: Type | None) -> ir.Expr:
 
 def _statement(scope: Scope, node: nodes.Statement) -> ir.Code:
     """At the table and in tactics, each simple statement is followed by a `settle`."""
-    if loop := sides.for_whole_side(scope, node):
+    if loop := sides.for_each_member(scope, node):
         return loop
     if isinstance(node, _COMPOUND):
         return _rule_statement(scope, node)
@@ -213,7 +222,13 @@ def _command(scope: Scope, node: nodes.Command) -> ir.Code:
         case nodes.Odds() | nodes.Why() | nodes.Housekeeping():
             return commands.ask_table(scope, node)
         case nodes.Advance():
-            return [ir.do(node.span, node.word)]
+            return automation.advance(node)
+        case nodes.Followed():
+            return [*_statement(scope, node.command), *automation.advance(node.sequel)]
+        case nodes.Automate():
+            return automation.automate(scope, node)
+        case nodes.SetTactics():
+            return automation.set_tactics(scope, node)
         case nodes.QueueDice():
             return [ir.do(node.span, "queue_dice", constant(node.faces))]
         case nodes.RollDice():

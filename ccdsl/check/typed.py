@@ -103,6 +103,8 @@ def check_block(block: BlockDef, ruleset: Ruleset) -> CheckedCommand:
     span, names = Span(source, 0, len(block.text)), {*ruleset.things, *dict(block.captured)}
     names = names if block.in_command else set()
     node = (parse_ending if block.is_test else parse_command)(span, names)
-    if not isinstance(node, nodes.At | nodes.Until | nodes.Expr):
+    if isinstance(node, nodes.SetTactics):
+        scope.stage = "tactics"
+    if not isinstance(node, deferred.Deferrable):
         raise mistake("This timer is damaged.", "End it with `end timer`.", span)
     return _close(scope, span, (ir.THIS, *parameters), deferred.deferred_body(scope, node))

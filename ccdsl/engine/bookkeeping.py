@@ -109,6 +109,8 @@ DELAYED = Key[int | None]("@delayed", None)  # The value of `ROUNDS` when it put
 TURNS = Key("@turns", 0)  # How many turns it has begun.
 ACTED = Key[int | None]("@acted", None)  # The value of `ROUNDS` at its last turn.
 RANK = Key[tuple[int, ...]]("@rank", ())  # Its sort key in the turn order.
+AUTO = Key("@auto", False)  # Whether it plays itself. If set, this goes before its side's.
+TACTICS = Key[Deferred | None]("@tactics", None)  # Set at the table, in place of its kind's.
 
 # On a creature or the world.
 TIMERS = Key[tuple[Timer, ...]]("@timers", ())
@@ -126,6 +128,9 @@ ORDER = Key[tuple[Thing, ...]]("@order", ())
 DEPARTED = Key[tuple[Thing, ...]]("@departed", ())  # Removed, but a timer waits for their turn.
 WATCHES = Key[tuple[Timer, ...]]("@watches", ())  # The `while` and `until` timers.
 MOVES = Key[tuple[tuple[Thing, bool, Thing], ...]]("@moves", ())  # Awaiting the round's order.
+AUTO_SIDES = Key[tuple[str, ...]]("@auto sides", ())  # Those that play themselves.
+AUTO_NEXT = Key("@auto next", False)  # Whether a turn with nothing left in it passes by itself.
+PLAYED = Key[Thing | None]("@played", None)  # Whose turn `auto` is in the middle of.
 TIMER_COUNT = Key("@timer count", 0)
 STANDING = Key("@standing", False)  # Whether anyone has ever had a standing answer.
 VARIABLES = Key[Mapping[str, Type]]("@variables", {})  # Those made by `let` at the prompt.

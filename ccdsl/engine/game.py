@@ -117,6 +117,7 @@ class Game:
         self.just_ended: dict[str, Event] = {}  # The event that `until` timers are tested on.
         self.direction: Direction | None = None
         self.steps, self.depth, self.settled = MAX_STEPS, 0, 0
+        self.settled_steps = 0  # How much of the trace goes with the `settled` journal.
         self.phase, self.skipping = "", False
         self.may_differ = False  # Set by dice, questions and the clock.
 

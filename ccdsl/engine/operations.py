@@ -13,6 +13,7 @@ from ccdsl.engine.actions import (
     roster,
     scene,
     secrecy,
+    tactics,
     transfers,
 )
 from ccdsl.engine.game import CancelAction, Game
@@ -30,6 +31,7 @@ __all__ = ["OPERATIONS", "namespace"]
 _MODULES = (
     belongings,
     calendar,
+    tactics,
     commands,
     originals,
     overrules,

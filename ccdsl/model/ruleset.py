@@ -24,6 +24,7 @@ STACKING, POTENCY = "stacking", "potency"  # What decides between copies of a co
 GRANTED = "(granted)"  # The field that holds what a thing `grants`.
 INSIDE = "_OF_"  # Joins an inner thing's id to its owner's. No key has capitals.
 SCENERY = "scenery"  # The field of the scene that holds its things.
+TURN_DONE = "turn_done"
 GROUPS = ("allies", "enemies", "creatures")  # What may follow `all`, besides a side.
 SEVERAL = ("choose many", "choose up to")  # The forms of choice whose answer is a list.
 PERIODS = ("turn", "round", "encounter", "day")

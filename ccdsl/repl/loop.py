@@ -19,6 +19,7 @@ from ccdsl.table.outcome import Outcome
 from ccdsl.table.requests import ChoiceRequest, Pending, is_back
 from ccdsl.table.sheets import reading
 from ccdsl.table.table import Table
+from ccdsl.table.telling.narration import victory
 
 LEAVING = ("quit", "exit")
 _GIVING_UP = ("cancel", "undo")
@@ -120,15 +121,25 @@ class Loop:
         return True
 
     def _tell(self, step: Callable[[], Outcome]) -> None:
-        was_contested = self._sides_standing() > 1
+        was_contested, was_done = len(self._sides_standing()) > 1, self._who_is_done()
         outcome = step()
         self.autosaver.save_changes()
         self.screen.show(outcome.lines)
-        if was_contested and self._sides_standing() == 1 and not self.table.pending:
-            self.screen.tell("Only one side is still standing. `finish` ends the encounter.")
+        if self.table.pending or any(event["kind"] == "decided" for event in outcome.events):
+            return
+        if was_contested and len(sides := self._sides_standing()) == 1:
+            self.screen.tell(victory(sides.pop()))
+        elif (done := self._who_is_done()) and done != was_done:
+            self.screen.tell(f"{done} has nothing left to do this turn. `next` passes it.")
 
-    def _sides_standing(self) -> int:
-        """Count the sides still in the fight, up to two. Piped sessions skip the count."""
+    def _who_is_done(self) -> str | None:
+        if not self.table.asks or self.table.pending:
+            return None
+        status = self.table.status()
+        return status.active.name if status.active and status.turn_done else None
+
+    def _sides_standing(self) -> set[str]:
+        """Return up to two of the sides still in the fight. Piped sessions skip the search."""
         game, sides = self.table.game, set[str]()
         if self.table.asks and ROUND.of(game.world):
             with self.table.play.aside():
@@ -138,7 +149,7 @@ class Loop:
                         sides.add(side)
                     if len(sides) == 2:
                         break
-        return len(sides)
+        return sides
 
     def _ask(self, request: Pending, command: Span) -> bool:
         """Ask until an answer is valid. Return False if the command is cancelled."""

@@ -35,6 +35,10 @@ _FORMS: dict[str, Form] = {
     **{each.key: (int,) for each in (keys.QUEUE, keys.RANK)},
     **{each.key: Thing | None for each in (keys.ACTIVE, keys.GIVER, keys.DISPLACED)},
     **{each.key: dict for each in (keys.ALWAYS, keys.VARIABLES)},
+    **{each.key: bool for each in (keys.AUTO, keys.AUTO_NEXT)},
+    keys.AUTO_SIDES.key: (str,),
+    keys.PLAYED.key: Thing | None,
+    keys.TACTICS.key: tuple,
     keys.SECOND.key: int,
     keys.MOVES.key: (tuple,),
     keys.SINCE.key: int | None,
@@ -121,6 +125,8 @@ def check_game(codec: Codec, only: Iterable[Thing] | None = None) -> None:
                 _require(_has_form(value, form))
         for timer in (*keys.TIMERS.of(thing), *keys.WATCHES.of(thing)):
             _check_timer(timer)
+        if keys.TACTICS.is_set(thing):
+            _check_deferred(thing.data[keys.TACTICS.key])
         if thing.in_play:
             fields = thing.shape.fields.items()
             _require(all(_is_stored_as(thing.data[key], field.type) for key, field in fields))
@@ -154,10 +160,12 @@ def _check_timer(timer: Timer) -> None:
     _require(timer.second is not None or timer.is_watch or len(timer.moment.split()) > 1)
     _require(timer.target or timer.deferred)
     if timer.deferred:
-        block, this, values = timer.deferred
-        _require(isinstance(block, BlockDef) and isinstance(this, Thing | None))
-        _require(_has_form((block.rule, block.text), (str,)))
-        pairs = zip(block.captured, values, strict=True)
-        _require(
-            all(isinstance(name, str) and _is_stored_as(value, of) for (name, of), value in pairs)
-        )
+        _check_deferred(timer.deferred)
+
+
+def _check_deferred(deferred: keys.Deferred) -> None:
+    block, this, values = deferred
+    _require(isinstance(block, BlockDef) and isinstance(this, Thing | None))
+    _require(_has_form((block.rule, block.text), (str,)))
+    pairs = zip(block.captured, values, strict=True)
+    _require(all(isinstance(name, str) and _is_stored_as(value, of) for (name, of), value in pairs))

@@ -9,9 +9,9 @@ from functools import partial
 import attrs
 
 from ccdsl.compile.units import placed
-from ccdsl.engine.actions import commands
+from ccdsl.engine.actions import commands, tactics
 from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, TURNS, WATCHES
-from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
@@ -20,7 +20,7 @@ from ccdsl.model.ruleset import DEAD, MANUAL, OUT, Shape
 from ccdsl.probability.chances import Sampled
 from ccdsl.sim.harm import ENTRIES, Cause, HarmLedger
 
-MOST_ROUNDS = 100
+MOST_ROUNDS = tactics.MOST_ROUNDS
 _MOST_NEWCOMERS = 1000
 _MOST_REASONS = 100  # A reason may quote numbers, and so be different every time.
 _OTHER_REASONS = ("", "other reasons")
@@ -119,8 +119,8 @@ class Arena:
             creature = world[ACTIVE.key]
             turn, written = creature.data[TURNS.key], len(game.journal)
             game.begin()
-            if creature.shape.tactics and not self._is_out[creature.shape](creature):
-                refusal = self._act(creature)
+            if tactics.has_tactics(creature) and not self._is_out[creature.shape](creature):
+                refusal = tactics.act(game, creature)
                 if len(game.journal) > written and not self._is_contested():
                     break  # A refusal after the last enemy fell is not reported.
                 if refusal:
@@ -135,20 +135,6 @@ class Arena:
                     if world[ROUND.key] - before <= MOST_ROUNDS:
                         raise  # Otherwise every turn was being skipped, which is a draw.
         return before
-
-    def _act(self, creature: Thing) -> Refusal | None:
-        game = self.game
-        try:
-            game.functions[creature.shape.tactics or ""](creature)
-        except CancelAction:
-            commands.settle(game)
-        except Refusal as refusal:
-            if game.steps < 0:
-                raise  # Running into the limit on every turn would take for ever.
-            game.rollback(game.settled)
-            game.interrupted()
-            return refusal
-        return None
 
     def _out_test(self, shape: Shape) -> Test:
         if define := shape.defines.get(OUT):
@@ -204,6 +190,6 @@ class Arena:
         if always_begins_so and not self._is_contested():
             hint = "End the script while two sides are still standing."
             raise mistake("This fight is over before it begins.", hint)
-        if not any(creature.shape.tactics for creature in creatures):
+        if not any(map(tactics.has_tactics, creatures)):
             hint = "Give a creature, or `kind creature`, a `tactics:` block."
             raise mistake("Nobody here has any tactics, so nobody would act.", hint)

@@ -514,7 +514,31 @@ class Add(Node):
 
 @_node
 class Advance(Node):
-    word: Literal["start", "next", "finish"]
+    word: Literal["start", "next", "finish", "auto_turn", "auto_next", "auto_off"]
+
+
+@_node
+class Followed(Node):
+    """`pelt Bo then next`, `pelt Bo then auto`"""
+
+    command: Statement
+    sequel: Advance
+
+
+@_node
+class Automate(Node):
+    """`auto owls`, `auto off for Owl1`"""
+
+    group: Expr
+    on: bool = True
+
+
+@_node
+class SetTactics(Node):
+    """`tactics for Owl1: …`. `tactics off for Owl1` has no `body`."""
+
+    creature: Expr
+    body: Block
 
 
 @_node
@@ -660,6 +684,7 @@ class Housekeeping(Node):
 
 
 Command = (
+    Followed | Automate | SetTactics |
     Add | Advance | QueueDice | RollDice | Print | Expect | ExpectRefused | Directed | Always
     | AskAgain | RealDice | EndTimer | Note | Odds | Why | Housekeeping | Secretly
     | Delay | Tag | Untag

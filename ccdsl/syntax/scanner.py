@@ -326,7 +326,9 @@ class _Scanner:
         others = self.other_readings(lower if opens else word, end, previous)
         if not self.tokens and not self.is_command and lower in words.DECLARATION_WORDS:
             others = ()
-        self.emit(keyword + others if opens or word == lower else others + keyword, start, end)
+        yields = opens and lower in words.YIELDING_WORDS and lower in self.names
+        is_keyword_first = (opens or word == lower) and not yields
+        self.emit(keyword + others if is_keyword_first else others + keyword, start, end)
         if (opens and lower != "as") or (previous, lower) in (("save", "as"), ("why", "not")):
             self.unquoted_argument(lower)
 

@@ -31,6 +31,9 @@ STATEMENT_WORDS = _openers_inside("event") - _NOT_OPENERS - _ALSO_EVENT_NAMES
 # These open a command, unless the line parses only as a pack's action of the same name.
 COMMAND_WORDS = (keywords_after("command_line") - _NOT_OPENERS - STATEMENT_WORDS) | {"roll"}
 
+# With these, a line that reads either way is the pack's action.
+YIELDING_WORDS = _words("auto")
+
 DECLARATION_WORDS = keywords_after("declaration")
 
 HANDLER_WORDS = _openers_inside("rule") - _words("every shared state text")

@@ -15,7 +15,7 @@ from ccdsl.engine.time import turns
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Error, printable
 from ccdsl.limits import MAX_STEPS
-from ccdsl.model.ruleset import DESCRIPTION, FULL_HEALTH, HEALTH, OUT, STATUS, DefineDef
+from ccdsl.model.ruleset import DESCRIPTION, FULL_HEALTH, HEALTH, OUT, STATUS, TURN_DONE, DefineDef
 from ccdsl.model.types import SCENE_KIND
 from ccdsl.table.plain_data import plain
 from ccdsl.table.sections import Section, sections
@@ -50,6 +50,7 @@ class Status:
     round: int
     clock: int
     active: Standing | None
+    turn_done: bool = False  # Whether whoever has the turn has nothing left to do in it.
 
 
 @attrs.frozen
@@ -99,7 +100,10 @@ def standing(game: Game, creature: Thing) -> Standing:
 
 def status(game: Game) -> Status:
     active, world = turns.active(game), game.world
-    return Status(ROUND.of(world), TIME.of(world), standing(game, active) if active else None)
+    is_done = bool(active and reading(game, active, TURN_DONE))
+    return Status(
+        ROUND.of(world), TIME.of(world), standing(game, active) if active else None, is_done
+    )
 
 
 def in_order(game: Game) -> list[Thing]:

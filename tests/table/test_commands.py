@@ -260,5 +260,5 @@ def test_a_rules_name_needs_no_quotes_whatever_its_words(word):
 def test_one_word_of_several_names_suggests_them_all():
     table = orchard()
     table.run('condition "Wet Feet"\ncondition "Cold Feet"')
-    with pytest.raises(ccdsl.Error, match="Did you mean `Wet Feet` or `Cold Feet`"):
+    with pytest.raises(ccdsl.Error, match="could be Wet Feet or Cold Feet"):
         table.run("give feet to A")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ccdsl.check.conversions import convert, fits, may_fit
-from ccdsl.check.expressions import inference, lists, lookup, members
+from ccdsl.check.expressions import groups, inference, lists, lookup, members, shortened
 from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
@@ -17,7 +17,7 @@ STATEMENT_WORDS = (
     *("reorder", "reroll", "result", "say", "skip", "stop", "summon", "take", "wait", "while"),
 )
 COMMAND_WORDS = (
-    *("add", "always", "dice", "expect", "export", "finish", "help", "load", "log", "next"),
+    *("add", "always", "auto", "dice", "expect", "export", "finish", "help", "load", "log", "next"),
     *("note", "odds", "option", "print", "redo", "reload", "remove", "roll", "set"),
     *("show", "start", "undo", "use", "why"),
 )
@@ -157,6 +157,9 @@ def _given_roles(
 
 def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
     if slot.type.tag == "list":
+        is_listed = isinstance(node, nodes.ListOf | nodes.Range) and slot.type.inner == CREATURE
+        if isinstance(node, nodes.Everyone) or (is_listed and scope.in_command):
+            return convert(scope, groups.members(scope, node), slot.type, node.span)
         items = lists.one_or_many(scope, node, slot.type)
         names_creatures = scope.ruleset.is_creature(slot.type.inner)
         return ir.Call(slot.type, "each_once", (items,)) if names_creatures else items
@@ -181,6 +184,8 @@ def require_in_play(scope: Scope, value: ir.Expr, span: Span) -> ir.Expr:
     if scope.expects_refusal:
         return scope.call(value.type, "named", constant(shape.name), span=span)
     here = [c.name for c in scope.checker.present.values() if c.shape is shape]
+    if len(here) < 2 and (one := shortened.value(scope, nodes.Name(span, shape.name), CREATURE)):
+        return one
     hint = f"Did you mean {listing(here)}?" if here else f"Bring one in with `add {span.text}`."
     hint = hint if scope.in_command else "Name a role, or bring one in with `summon`."
     return scope.report(span, f"Nobody called `{shape.name}` is at the table.", hint)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ccdsl.check.conversions import common, convert, describe, may_fit, rolled, totalled
-from ccdsl.check.expressions import lookup, unknown
+from ccdsl.check.expressions import lookup, shortened, unknown
 from ccdsl.check.scope import Scope, constant
 from ccdsl.model import ir
 from ccdsl.model.types import NONE, SIDE, TEXT, YES_NO, Type
@@ -65,7 +65,7 @@ def text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
         is_timer = scope.outer or scope.checker.is_saved_timer
         captured = lookup.variable(scope, name) if is_timer else None
         found = captured or lookup.named_value(scope, name, want)
-        return found or unknown.unknown_name(scope, name, want)
+        return found or _part_of_name(scope, name, want)
     return constant(name_key(name.text), SIDE) if wanted == SIDE else constant(name.text, TEXT)
 
 
@@ -119,4 +119,8 @@ def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
     if named := lookup.named_value(scope, name, want):
         # Checking the first match may have checked other declarations, whose references stand.
         references[passed_over] = [r for r in references[passed_over] if r[0] != name.span]
-    return named or found or unknown.unknown_name(scope, name, want)
+    return named or found or _part_of_name(scope, name, want)
+
+
+def _part_of_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
+    return shortened.value(scope, name, want) or unknown.unknown_name(scope, name, want)

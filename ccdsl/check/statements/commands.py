@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import attrs
 
-from ccdsl.check.expressions import comparisons, firing, inference, members
+from ccdsl.check.expressions import comparisons, firing, groups, inference, lookup, members
 from ccdsl.check.scope import RESERVED, Scope, constant
 from ccdsl.check.statements import assignments, blocks, choices, giving
+from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import SlotDef
 from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO
@@ -51,6 +52,15 @@ def _overrule(scope: Scope, node: nodes.Assign) -> ir.Expr:
 
 
 def add(scope: Scope, node: nodes.Add) -> ir.Code:
+    first, last = node.count, node.creature
+    are_words = isinstance(first, nodes.Var) and isinstance(last, nodes.Var)
+    if (
+        are_words
+        and isinstance(first, nodes.Var)
+        and not lookup.variable(scope.trial(), first.name)
+    ):
+        span = Span(node.span.source, first.span.start, last.span.end)  # One name of two words.
+        node = nodes.Add(node.span, None, None, nodes.Var(span, nodes.Name(span, span.text)))
     count = inference.check(scope, node.count, NUMBER) if node.count else constant(1, NUMBER)
     model = giving.newcomer(scope, node.creature)
     if node.name and node.name.key in RESERVED:
@@ -110,7 +120,7 @@ def ask_again(scope: Scope, node: nodes.AskAgain) -> ir.Code:
 
 
 def real_dice(scope: Scope, node: nodes.RealDice) -> ir.Code:
-    creatures = ir.Items(UNKNOWN, tuple(_creature(scope, each) for each in node.creatures))
+    creatures = groups.members(scope, nodes.ListOf(node.span, node.creatures))
     return [ir.do(node.span, "real_dice", constant(node.on), creatures)]
 
 

@@ -14,9 +14,11 @@ from ccdsl.check.expressions.firing import creature_in_play
 from ccdsl.check.scope import FIRES, WRITES, Scope, constant
 from ccdsl.check.statements import blocks
 from ccdsl.model import ir
-from ccdsl.model.ruleset import BUILT_IN_EVENTS, SECONDS, BlockDef
+from ccdsl.model.ruleset import BUILT_IN_EVENTS, SECONDS, BlockDef, Shape
 from ccdsl.model.types import NUMBER, UNKNOWN, YES_NO, Type, optional
 from ccdsl.syntax import nodes
+
+Deferrable = nodes.At | nodes.SetTactics | nodes.Until | nodes.Expr
 
 _COMPARISONS = ("same", "same_contents", "contains", "giver_of", "name_of", "allies", "enemies")
 
@@ -96,17 +98,27 @@ def _deferred(scope: Scope, node: nodes.At | nodes.Until | nodes.Expr) -> ir.Exp
         roles=scope.roles,
         outer=scope,
     )
+    return _closure(scope, inner, node)
+
+
+def own_tactics(scope: Scope, node: nodes.SetTactics, shape: Shape) -> ir.Expr:
+    return _closure(
+        scope, Scope(scope.checker, "tactics", shape, stage="tactics", outer=scope), node
+    )
+
+
+def _closure(scope: Scope, inner: Scope, node: Deferrable) -> ir.Expr:
     body = deferred_body(inner, node)
     captured = tuple(
         (key, _with_layout(scope, local.type)) for key, (local, _) in inner.captured.items()
     )
     block = BlockDef(
-        owner=scope.shape.id if scope.shape else None,
-        rule=scope.label,
+        owner=inner.shape.id if inner.shape else None,
+        rule=inner.label,
         text=node.span.text,
         captured=captured,
         roles=tuple(role for role in scope.roles if role[0] in inner.captured),
-        is_test=not isinstance(node, nodes.At),
+        is_test=not isinstance(node, nodes.At | nodes.SetTactics),
         in_command=scope.in_command,
     )
     parameters = (ir.THIS, *(local.name for local, _ in inner.captured.values()))
@@ -122,7 +134,9 @@ def _with_layout(scope: Scope, of: Type) -> Type:
     )
 
 
-def deferred_body(scope: Scope, node: nodes.At | nodes.Until | nodes.Expr) -> ir.Block:
+def deferred_body(scope: Scope, node: Deferrable) -> ir.Block:
+    if isinstance(node, nodes.SetTactics):
+        return blocks.block(scope, node.body)
     if isinstance(node, nodes.At):
         return scope.reaction(node.span, blocks.block(scope, node.body), None)
     if isinstance(node, nodes.Until):

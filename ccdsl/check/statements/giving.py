@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ccdsl.check.conversions import convert
-from ccdsl.check.expressions import access, inference, lookup
+from ccdsl.check.expressions import access, inference, lookup, shortened
 from ccdsl.check.expressions.firing import creature_in_play, require_in_play
 from ccdsl.check.scope import FIRES, Scope, constant
 from ccdsl.check.statements import assignments, deferred
 from ccdsl.model import ir
 from ccdsl.model.types import CREATURE, CREATURE_KIND, SCENE_KIND, THING, UNKNOWN, Type, optional
+from ccdsl.name_parts import fitting
 from ccdsl.names import a_or_an, name_key, suggest
 from ccdsl.syntax import nodes
 
@@ -113,6 +114,10 @@ def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
     is_known = name and (variable or name.key in scope.checker.present)
     if name and scope.in_command and not is_known:
         known = [shape.name for shape in scope.ruleset.catalog(CREATURE_KIND)]
+        # Whole words only, since `add Bo` is more likely someone new than a Boar.
+        if found := fitting(name.text, known, whole_words=True):
+            whole = nodes.Var(node.span, nodes.Name(node.span, found[0]))
+            return shortened.several(scope, name, found) if found[1:] else newcomer(scope, whole)
         message = f"There is no creature called `{name.text}`."
         head, _, last = name.text.rpartition(" ")
         if last.isdigit() and name_key(head) in map(name_key, known):

@@ -12,7 +12,7 @@ from ccdsl.engine.things import Thing
 from ccdsl.engine.time import timers, turns
 from ccdsl.engine.values.collections import weighed
 from ccdsl.engine.values.texts import text, wording
-from ccdsl.errors import Diagnostic, Error, Refusal
+from ccdsl.errors import Diagnostic, Error, Impossible, Refusal
 from ccdsl.model.ruleset import OWN_TURN
 from ccdsl.model.types import Type
 
@@ -54,6 +54,14 @@ def settle(game: Game) -> None:
         _note_unused(game)
     game.direction = None
     game.settled = len(game.journal)
+    if game.trace:
+        game.settled_steps = len(game.trace.current.children)
+
+
+def forget_unsettled(game: Game, start: Checkpoint) -> None:
+    """Drop what was told and directed since the last `settle`, once that has been rolled back."""
+    take_back(game, start._replace(writes=game.settled, children=game.settled_steps))
+    game.direction, game.doer, game.is_doer_assumed = None, None, False
 
 
 def _note_unused(game: Game) -> None:
@@ -108,16 +116,19 @@ def expect(game: Game, met: bool, seen: tuple[tuple[str, object], ...]) -> None:
 
 @operation(Effect.ALL)
 def recover(game: Game, checkpoint: Checkpoint, refusal: Refusal, excused: Thing | None) -> None:
-    """Roll back a refused command that was expected to fail, or whose `excused` doer is out."""
+    """Roll back a refused command that was expected to fail, or whose `excused` doer cannot act."""
     if excused and game.steps < 0:
         raise refusal
     take_back(game, checkpoint)
     game.direction, game.doer, game.is_doer_assumed = None, None, False
-    if excused and not fields.is_out(game, excused):
+    if excused and not (isinstance(refusal, Impossible) or fields.is_out(game, excused)):
         raise refusal
     if game.steps < 0:
         game.begin()
-    game.record("forbidden" if excused else "refused", reason=refusal.diagnostics[0].message)
+    reason = refusal.diagnostics[0].message
+    if excused and excused.name not in reason:
+        reason = f"{excused.name} is passed over: {reason}"
+    game.record("forbidden" if excused else "refused", reason=reason)
 
 
 @operation(Effect.REFUSES)

@@ -82,5 +82,6 @@ def perform(game: Game, key: str, *arguments: Any) -> object:
             return game.functions[function](thing, *arguments)
     if asked:
         owners = listing(game.ruleset.shapes[owner].name for owner in event.owners)
-        raise refusal(f"{performer.name} cannot `{event.name}`.", f"That takes {owners}.")
+        message = f"{performer.name} cannot `{event.name}`."
+        raise Impossible(Diagnostic(None, message, f"That takes {owners}."))
     return None

@@ -87,7 +87,7 @@ def run_moment(game: Game, moment: str, creature: Thing | None = None) -> None:
         timers.review(game)
 
 
-def _need_encounter(game: Game, word: str, running: bool = True) -> None:
+def need_encounter(game: Game, word: str, running: bool = True) -> None:
     if game.depth:
         raise refusal(f"A timer cannot say `{word}`.", "Type it yourself when the time comes.")
     if running and not ROUND.of(game.world):
@@ -100,7 +100,7 @@ def _need_encounter(game: Game, word: str, running: bool = True) -> None:
 
 @operation(Effect.ALL)
 def start(game: Game) -> None:
-    _need_encounter(game, "start", running=False)
+    need_encounter(game, "start", running=False)
     if not game.unbenched():
         word = "unbench" if game.present else "add"
         raise refusal("There is nobody to take a turn.", f"`{word}` someone first.")
@@ -121,14 +121,14 @@ def start(game: Game) -> None:
 
 @operation(Effect.ALL)
 def next_(game: Game) -> None:
-    _need_encounter(game, "next")
+    need_encounter(game, "next")
     game.spend_steps(len(game.present) // 20)  # For searching the order.
     pass_turn(game)
 
 
 @operation(Effect.ALL)
 def finish(game: Game) -> None:
-    _need_encounter(game, "finish")
+    need_encounter(game, "finish")
     world = game.world
     game.record("finish")
     game.unset(world, OUT_AT_START)
@@ -228,7 +228,7 @@ def _begin_turn(game: Game, creature: Thing) -> None:
 @operation(Effect.ALL)
 def delay(game: Game, other: Thing) -> None:
     """Put off the rest of the running turn, which neither ends now nor starts again."""
-    _need_encounter(game, "delay")
+    need_encounter(game, "delay")
     creature, world = acting(game, "delay"), game.world
     if not (_can_move(game, creature, other) and takes_turns(other)):
         raise refusal("Name someone else who is in the order.", "`show` lists them.")
@@ -369,7 +369,7 @@ def rerank(game: Game, creature: Thing) -> None:
 @operation(Effect.ALL)
 def reorder(game: Game, creature: Thing, before: bool, other: Thing) -> None:
     """Move someone. Whoever has had this round's turn gets no other, and nobody loses theirs."""
-    _need_encounter(game, "reorder")
+    need_encounter(game, "reorder")
     if not _can_move(game, creature, other):
         raise refusal("That takes two different creatures in the order.", "`show` lists them.")
     _move(game, creature, before, other)

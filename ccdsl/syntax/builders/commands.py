@@ -43,9 +43,25 @@ def advance(span: Span, *keywords: Token) -> n.Advance:
     match words(span, *keywords).split():
         case ["start", *_]:
             return n.Advance(span, "start")
+        case ["auto"]:
+            return n.Advance(span, "auto_turn")
+        case ["auto", word]:
+            return n.Advance(span, "auto_off" if word == "off" else "auto_next")
         case ["finish", *_] | ["end", "encounter"]:
             return n.Advance(span, "finish")
     return n.Advance(span, "next")
+
+
+def take_over(span: Span, group: n.Expr) -> n.Automate:
+    return n.Automate(span, group, on=False)
+
+
+def usual_tactics(span: Span, creature: n.Expr) -> n.SetTactics:
+    return n.SetTactics(span, creature, ())
+
+
+def add_counted(span: Span, count: n.Var, model: n.Expr) -> n.Add:
+    return n.Add(span, count, None, model)
 
 
 def queue_dice(span: Span, *faces: int) -> n.QueueDice:

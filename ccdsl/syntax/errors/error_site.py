@@ -10,7 +10,16 @@ from ccdsl.syntax.scanner import Token
 from ccdsl.syntax.words import KEYWORDS, RESERVED
 
 _LONGEST_QUOTE = 60
-_ENDS_NAME = RESERVED | {"anyway", "as", "choosing", "default", "like", "once", "overruling"}
+_ENDS_NAME = RESERVED | {
+    "anyway",
+    "as",
+    "choosing",
+    "default",
+    "like",
+    "once",
+    "overruling",
+    "then",
+}
 
 
 class ErrorSite:

@@ -7,7 +7,17 @@ from collections.abc import Container
 import attrs
 from rich.cells import cell_len
 
-from ccdsl.engine.bookkeeping import ALWAYS, DORMANT, QUEUE, REAL_DICE, ROUND, now
+from ccdsl.engine.actions import tactics
+from ccdsl.engine.bookkeeping import (
+    ALWAYS,
+    AUTO_NEXT,
+    DORMANT,
+    QUEUE,
+    REAL_DICE,
+    ROUND,
+    TACTICS,
+    now,
+)
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import originals
 from ccdsl.engine.things import Thing, things_in
@@ -161,6 +171,12 @@ def _arrangements(game: Game) -> list[Line]:
         standing = ALWAYS.of(holder).items()
         if answers := {name: each for name, each in standing if name in game.ruleset.choices}:
             notes.append(f"{holder.name or 'Everyone'} always answers {wording(answers)}")
+    if automatic := [one.name for one in game.creatures() if tactics.is_automatic(game, one)]:
+        notes.append(f"Auto is on for {listing(automatic, 'and')}")
+    if AUTO_NEXT.of(world):
+        notes.append("Turns pass by themselves")
+    if taught := [one.name for one in game.creatures() if TACTICS.is_set(one)]:
+        notes.append(f"Tactics were set for {listing(taught, 'and')}")
     if queued := QUEUE.of(world):
         notes.append(f"Queued faces: {listing(map(str, queued), 'and', most=30)}")
     return [line for note in notes for line in wrapped(note, style="quiet", hang=2)]

@@ -14,7 +14,9 @@ from pathlib import Path
 import attrs
 
 from ccdsl import dice
+from ccdsl.engine.actions import tactics
 from ccdsl.engine.bookkeeping import DRAWS, SEED
+from ccdsl.engine.time import turns
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.model.ruleset import RuleDef, Ruleset
@@ -119,7 +121,10 @@ class Runner:
                 function = play.session.command(node)
                 with play.session.transaction():
                     try:
+                        active = turns.active(play.game)
                         function()
+                        if play.game.journal and not _is_read_only(node):
+                            tactics.pass_if_done(play.game, active)
                     except Paused:
                         attempt.so_far = play.snapshot() if play.game.journal else None
                         raise

@@ -18,7 +18,8 @@ import attrs
 from ccdsl import dice
 from ccdsl.dice import Which
 from ccdsl.engine.actions.dice_rolls import rolls_real_dice
-from ccdsl.engine.bookkeeping import DRAWS, QUEUE, SEED
+from ccdsl.engine.actions.tactics import is_automatic
+from ccdsl.engine.bookkeeping import DRAWS, QUEUE, REAL_DICE, SEED
 from ccdsl.engine.chance import Chance, Question
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Delta
@@ -102,6 +103,8 @@ class TableChance(Chance):
         return self._throw(roll.formula, partial(dice.reroll, roll, which), roller, (which, roll))
 
     def decide(self, question: Question) -> object:
+        if question.chooser and is_automatic(self.game, question.chooser):
+            return question.default
         tape, request = self.tape, ChoiceRequest(question)
         if tape.used == len(tape.answers):
             if tape.asks:
@@ -191,6 +194,8 @@ class TableChance(Chance):
         tape = self.tape
         answered = tape.used < len(tape.answers)
         if not (tape.asks or answered) or not rolls_real_dice(self.game, roller):
+            return throw(self)
+        if roller and not REAL_DICE.of(roller) and is_automatic(self.game, roller):
             return throw(self)
         queued = QUEUE.of(self.game.world)
         try:

@@ -24,7 +24,18 @@ Told = set[tuple[int, str]]  # A step's place in its command, and which part of 
 
 _REPORTED = {
     *("say", "note", "roll", "add", "remove", "give", "take", "change", "shared", "choice"),
-    *("forbidden", "start", "finish", "round", "turn", "wait", "option", "hide", "reveal"),
+    *(
+        "forbidden",
+        "start",
+        "finish",
+        "round",
+        "turn",
+        "wait",
+        "option",
+        "decided",
+        "hide",
+        "reveal",
+    ),
     *("bench", "unbench", "rename"),
 }
 # The steps whose line is only their facts, filled into a template.
@@ -52,6 +63,13 @@ _TEMPLATES: dict[str, tuple[str, Style]] = {
     "refused": ("Refused, as expected: {reason}", "note"),
     "reused": ("Using the dice typed before the refusal: {answer}", "quiet"),
     "unused": ("`{name}` did not come up, so it changed nothing", "warning"),
+    "own tactics": ("{creature.name} has new tactics", "note"),
+    "usual tactics": ("{creature.name} goes back to the usual tactics", "note"),
+    "no tactics": ("{creature.name} has no tactics, so this turn is yours to play", "warning"),
+    "tactics refused": ("{creature.name} does no more: {reason}", "quiet"),
+    "stalled": ("Nobody has won in {rounds} rounds, so `auto` stops here", "warning"),
+    "auto off": ("Auto is off: every turn is yours to play and to pass", "note"),
+    "auto next": ("A turn now passes as soon as there is nothing left to do in it", "note"),
     "cut short": ("(The rest of this command is too long to narrate.)", "warning"),
 }
 
@@ -187,6 +205,12 @@ def _ruling(step: Step) -> str | None:
         case "queue cleared":
             faces = listing(map(str, facts["faces"]), "and")
             return f"No longer queued: {faces}" if faces else "No faces are queued"
+        case "auto":
+            text = f"Auto is {'on' if facts['on'] else 'off'} for {listing(facts['names'], 'and')}"
+            waiting = facts["waiting"]
+            return f"{text}. It is {waiting.name}'s turn, which `auto` plays" if waiting else text
+        case "decided":
+            return victory(facts["side"])
         case "real dice":
             who = listing((one.name for one in facts["creatures"]), "and") or "everyone"
             return f"Real dice are {'on' if facts['on'] else 'off'} for {who}"
@@ -197,6 +221,11 @@ def _ruling(step: Step) -> str | None:
             names = listing(facts["names"], "and")
             return f"{_whoever(facts['creature'])} will be asked about {names} again"
     return None
+
+
+def victory(side: str | None) -> str:
+    who = f"Only one side is still standing: {wording(side)}" if side else "Nobody is left standing"
+    return f"{who}. `finish` ends the encounter."
 
 
 def _whoever(creature: Thing | None) -> str:
