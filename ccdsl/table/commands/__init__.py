@@ -138,7 +138,7 @@ _add("note TEXT", "Write in the log")
 
 _add = _group("Looking", looks=True)
 _add(
-    "show [NAME]",
+    "show [NAME [fully]]",
     "See the table, a creature, a side or a thing",
     (*_WHO, "side", "thing", "model"),
     "show.show",

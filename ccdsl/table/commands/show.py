@@ -35,7 +35,7 @@ from ccdsl.table.telling import timing
 from ccdsl.table.telling.explanation import rule_title
 from ccdsl.text_layout import Line, Style, grid, padded, two_columns, wrapped
 
-_IN_FULL = " in full"
+_IN_FULL = " fully"
 _BAR = 10
 _WIDEST_NAME = 22
 _EMPTY: tuple[object, ...] = (None, "", (), {})
