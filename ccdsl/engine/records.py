@@ -55,6 +55,17 @@ class Delta:
                 records[id]["data"][key] = value
 
 
+def joined(deltas: Iterable[Delta], records: dict[int, Record]) -> Delta:
+    """Return one delta for several in a row. `records` is the state that they have led to."""
+    born: dict[int, Record] = {}
+    writes: dict[tuple[int, str], tuple[Json, Json]] = {}
+    for delta in deltas:
+        born |= {id: {**records[id], "data": dict(records[id]["data"])} for id in delta.born}
+        for id, key, old, new in delta.writes:
+            writes[id, key] = writes.get((id, key), (old,))[0], new
+    return Delta(born, [(*place, *values) for place, values in writes.items()])
+
+
 class Codec:
     """Turns one game's values into data and back. Things are loaded from `records` on demand.
 

@@ -124,6 +124,8 @@ class Loop:
         was_contested, was_done = len(self._sides_standing()) > 1, self._who_is_done()
         outcome = step()
         self.autosaver.save_changes()
+        if outcome.clears:
+            self.screen.clear()
         self.screen.show(outcome.lines)
         if self.table.pending or any(event["kind"] == "decided" for event in outcome.events):
             return

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import attrs
+import click
 from rich.cells import cell_len
 
 from ccdsl.errors import Diagnostic, Error, Refusal
@@ -53,6 +54,10 @@ class Screen:
             width = max(shutil.get_terminal_size().columns, 20)
             lines = [part for line in lines for part in _wrapped(line, width)]
         self.write(map(str, lines) if is_dumb() else lines, err)
+
+    def clear(self) -> None:
+        if not is_dumb():
+            click.clear()
 
     def tell(self, text: str, style: Style = "quiet") -> None:
         """Print a message about the session on standard error, apart from the game's output."""

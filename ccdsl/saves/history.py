@@ -35,6 +35,17 @@ class Entry:
     explanation: Explanation
     lines_for_players: list[Line] = attrs.Factory(list)  # A format 1 save kept none.
 
+    # The commands that a `run` played or, for an `amend`, those that `undo` or `redo` will put in
+    # place of the ones from number `fork` up to this one.
+    parts: list[Entry] = attrs.field(factory=list, kw_only=True)
+    fork: int = attrs.field(default=0, kw_only=True)
+
+    def played(self) -> list[Entry]:
+        """Return the commands that would have this one's effect if they were typed."""
+        if self.fork:
+            return []
+        return [each for part in self.parts for each in part.played()] or [self]
+
     @property
     def changes_rules(self) -> bool:
         return self.rules[0] != self.rules[1]

@@ -40,6 +40,7 @@ _FORMS: dict[str, Form] = {
     keys.PLAYED.key: Thing | None,
     keys.TACTICS.key: tuple,
     keys.SECOND.key: int,
+    keys.NAME.key: str,
     keys.MOVES.key: (tuple,),
     keys.SINCE.key: int | None,
     keys.TIMED_BY.key: [Thing | None, (Thing,)],

@@ -20,6 +20,8 @@ from operator import is_
 from pathlib import Path
 from typing import Any, get_args
 
+import attrs
+
 from ccdsl.engine.records import NOTHING, Delta, Record
 from ccdsl.errors import Error, Source, mistake
 from ccdsl.packs.loading import PackFile, Sources
@@ -72,6 +74,40 @@ def _added(old: object, new: object) -> list[object]:
 
 def _lines(data: Iterable[tuple[str, Style]]) -> list[Line]:
     return [Line(text, style if style in get_args(Style) else "plain") for text, style in data]
+
+
+def _without_writes(entry: Entry) -> dict[str, object]:
+    why = entry.explanation
+    return {
+        "text": entry.text,
+        "born": list(entry.delta.born.items()),
+        "rules": entry.rules,
+        "answers": entry.answers,
+        "lines": [(line, line.style) for line in entry.lines],
+        "for players": [(line, line.style) for line in entry.lines_for_players],
+        "why": [why.command, [(t, t.style) for t in why.tree], why.verdicts, why.stages],
+        "deciding": [(line, line.style) for line in why.deciding],
+        "parts": [_as_data(part) for part in entry.parts],
+        "fork": entry.fork,
+    }
+
+
+def _as_data(entry: Entry) -> dict[str, object]:
+    return _without_writes(entry) | {"writes": entry.delta.writes}
+
+
+def _as_entry(data: Any) -> Entry:
+    text, *answers = _texts([data["text"], *data["answers"]])
+    delta = Delta(dict(data["born"]), [tuple(write) for write in data["writes"]])
+    before, after = map(int, data["rules"])
+    command, tree, *notes = data["why"]
+    verdicts, stages = ({k: list(map(str, v)) for k, v in each.items()} for each in notes)
+    deciding = _lines(data.get("deciding", ()))
+    why = Explanation(str(command), _lines(tree), verdicts, stages, deciding)
+    lines, public = _lines(data["lines"]), _lines(data.get("for players", ()))
+    entry = Entry(text, delta, (before, after), answers, lines, why, public)
+    parts = [_as_entry(part) for part in data.get("parts", ())]
+    return attrs.evolve(entry, parts=parts, fork=int(data.get("fork", 0)))
 
 
 def _free_name(path: Path) -> Path:
@@ -253,19 +289,9 @@ class Store:
 
     def append(self, entry: Entry, keeps_undone: bool = False) -> None:
         """Add a command at `position`, before or in place of any that were undone."""
-        why = entry.explanation
-        data = {
-            "text": entry.text,
-            "born": list(entry.delta.born.items()),
-            "rules": entry.rules,
-            "answers": entry.answers,
-            "lines": [(line, line.style) for line in entry.lines],
-            "for players": [(line, line.style) for line in entry.lines_for_players],
-            "why": [why.command, [(t, t.style) for t in why.tree], why.verdicts, why.stages],
-            "deciding": [(line, line.style) for line in why.deciding],
-        }
+        data = _without_writes(entry)
         if keeps_undone:
-            self._shift_undone(1)
+            self._shift(self.position, 1)
         else:
             self.database.change("DELETE FROM history WHERE number > ?", (self.position,))
         self.position, self.rules = self.position + 1, entry.rules[1]
@@ -284,27 +310,29 @@ class Store:
     def drop_next(self) -> None:
         """Forget the command that was undone last, and keep those after it."""
         self.database.change("DELETE FROM history WHERE number = ?", (self.position + 1,))
-        self._shift_undone(-1)
+        self._shift(self.position, -1)
 
-    def _shift_undone(self, by: int) -> None:
+    def _shift(self, after: int, by: int) -> None:
         # By way of negative numbers, since SQLite checks a key after each row.
         change = self.database.change
-        change("UPDATE history SET number = -(number + ?) WHERE number > ?", (by, self.position))
+        change("UPDATE history SET number = -(number + ?) WHERE number > ?", (by, after))
         change("UPDATE history SET number = -number WHERE number < 0")
 
     def entry(self, number: int) -> Entry:
         with self.reading():
             query = "SELECT entry FROM history WHERE number = ?"
-            data = _unpacked(self.database.execute(query, (number,)).fetchone()[0])
-            text, *answers = _texts([data["text"], *data["answers"]])
-            delta = Delta(dict(data["born"]), [tuple(write) for write in data["writes"]])
-            before, after = map(int, data["rules"])
-            command, tree, *notes = data["why"]
-            verdicts, stages = ({k: list(map(str, v)) for k, v in each.items()} for each in notes)
-            deciding = _lines(data.get("deciding", ()))
-            why = Explanation(str(command), _lines(tree), verdicts, stages, deciding)
-            lines, public = _lines(data["lines"]), _lines(data.get("for players", ()))
-            return Entry(text, delta, (before, after), answers, lines, why, public)
+            return _as_entry(_unpacked(self.database.execute(query, (number,)).fetchone()[0]))
+
+    def entries(self, first: int, last: int) -> list[Entry]:
+        return [self.entry(number) for number in range(first, last + 1)]
+
+    def replace(self, first: int, last: int, entries: Sequence[Entry]) -> None:
+        """Put other commands in place of these, leaving the state and `position` as they are."""
+        change = self.database.change
+        change("DELETE FROM history WHERE number BETWEEN ? AND ?", (first, last))
+        self._shift(last, first + len(entries) - last - 1)
+        for number, entry in enumerate(entries, first):
+            change("INSERT INTO history VALUES (?, ?)", (number, _packed(_as_data(entry))))
 
     def add_rules(self, sources: Sources) -> int:
         files = [

@@ -34,7 +34,7 @@ EXAMPLES = {
     "expect": ["expect Ana.speed == 3", "expect refused wave Bo"],
     "seed": ["seed 7"],
     "answer": ['answer "6 1 4"'],
-    "export": ['export "night.md"'],
+    "export": ['export "night.md"', 'export Ana to "ana.ccd"'],
     "for": ["for each friend in allies:"],
     "forbid": ['forbid wave when speed < 1: "Too slow"'],
     "formerly": ["formerly field pace, now speed", "formerly state oil in Lamp, now fuel"],

@@ -25,11 +25,13 @@ class Outcome:
     events: list[dict[str, Any]] = attrs.Factory(list)
     pending: Pending | None = None
     lines_for_players: list[Line] = attrs.Factory(list)
+    clears: bool = False  # Whether the screen is to be cleared first.
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
 
     def extend(self, later: Outcome) -> None:
+        self.clears |= later.clears
         self.lines += later.lines
         self.lines_for_players += later.lines_for_players
         self.printed += later.printed

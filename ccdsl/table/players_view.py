@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ccdsl.engine.bookkeeping import LIVE, ORDER, ROUND, TIME
+from ccdsl.engine.bookkeeping import ORDER, ROUND, TIME
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import schedule
 from ccdsl.engine.things import Thing, things_in
@@ -32,7 +32,9 @@ def state(game: Game) -> dict[str, Any]:
         "round": ROUND.of(world),
         "clock": TIME.of(world),
         "active": active.name if active and audience.sees(active) else None,
-        "order": [one.name for one in ORDER.of(world) if LIVE.of(one) and audience.sees(one)],
+        "order": [
+            one.name for one in ORDER.of(world) if turns.takes_turns(one) and audience.sees(one)
+        ],
         "creatures": {
             one.name: (_fields if one in theirs else _outline)(audience, one) for one in seen
         },

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from ccdsl.engine.bookkeeping import LIVE, ORDER, ROUND, TIME
+from ccdsl.engine.bookkeeping import BENCHED, ORDER, ROUND, TIME
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields, schedule
 from ccdsl.engine.things import Thing, things_in
@@ -108,8 +108,8 @@ def status(game: Game) -> Status:
 
 def in_order(game: Game) -> list[Thing]:
     """Return everyone at the table, in turn order if there is one."""
-    order = [creature for creature in ORDER.of(game.world) if LIVE.of(creature)]
-    return list(dict.fromkeys([*order, *game.creatures()]))
+    order = [creature for creature in ORDER.of(game.world) if turns.takes_turns(creature)]
+    return list(dict.fromkeys([*order, *game.unbenched(), *game.creatures()]))
 
 
 def sheet(game: Game, thing: Thing) -> Sheet:
@@ -159,12 +159,14 @@ def _holdings(owner: Sheet) -> dict[str, object]:
 def state(game: Game) -> dict[str, Any]:
     world, options = game.world, game.ruleset.options.values()
     sheets = [_fields_of(game, creature) for creature in game.creatures()]
+    benched = [one.name for one in game.creatures() if BENCHED.is_set(one)]
     scene = [{"name": each.name, "fields": sheet(game, each).fields} for each in game.scenery()]
     return {
         "round": ROUND.of(world),
         "clock": TIME.of(world),
         "active": plain(turns.active(game)),
-        "order": [one.name for one in ORDER.of(world) if LIVE.of(one)],
+        "order": [one.name for one in ORDER.of(world) if turns.takes_turns(one)],
+        **({"benched": benched} if benched else {}),
         "creatures": {each.name: each.fields for each in sheets},
         "holdings": {each.name: _holdings(each) for each in sheets},
         **({"scene": scene} if scene else {}),

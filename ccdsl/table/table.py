@@ -19,20 +19,21 @@ from ccdsl.engine.actions import rehearsals, roster
 from ccdsl.engine.bookkeeping import QUEUE
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
-from ccdsl.errors import Error, Span, mistake
+from ccdsl.errors import Diagnostic, Error, Span, mistake
 from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import SUFFIX, Request
 from ccdsl.saves import savefile
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
 from ccdsl.table import players_view, sheets
-from ccdsl.table.commands import COMMANDS, Call, TableCommand, command_for
+from ccdsl.table.commands import COMMANDS, Call, TableCommand, as_table_command, command_for
 from ccdsl.table.confinement import confined
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.plain_data import plain
 from ccdsl.table.requests import Pending, is_back
 from ccdsl.table.running.resuming import resume
 from ccdsl.table.running.runner import Attempt, Runner
+from ccdsl.table.running.scripts import RunningScript
 from ccdsl.table.running.stored_game import Play
 from ccdsl.table.telling.narration import narrate
 from ccdsl.text_layout import Line
@@ -40,6 +41,7 @@ from ccdsl.text_layout import Line
 PathLike = str | os.PathLike[str]
 _STEPS_PER_QUERY, _STEPS_PER_LINE = 2000, 50  # So that a loop of `show` meets the step limit.
 _MOST_QUOTED = 50
+_NOT_IN_A_RUN = ("undo", "redo", "amend", "load", "save as")
 _REHEARSABLE = (nodes.Fire, nodes.Give, nodes.Take, nodes.Advance)
 
 
@@ -95,6 +97,7 @@ class Table:
         self._attempt: Attempt | None = None
         self._is_closed = False
         self._waiting: deque[tuple[Span, Path]] = deque()
+        self._scripts: list[RunningScript] = []
         self._given = [Request.from_argument(p) for p in packs if not isinstance(p, Sources)]
         if save is None or savefile.is_vacant(save):
             sources = next((pack for pack in packs if isinstance(pack, Sources)), Sources())
@@ -194,7 +197,8 @@ class Table:
         attempt.tape.answers[place : place + 1] = [attempt.paused.request.recorded(answer)]
         self._attempt = self.last.pending = None
         try:
-            self._try(attempt)
+            with self._scripts_whole():
+                self._try(attempt)
         finally:
             self._take_save_notices()
         return self._run_waiting()
@@ -216,6 +220,33 @@ class Table:
         """Drop the command that is waiting for an answer, and any that were to follow it."""
         self._attempt = self.runner.unrecorded = None
         self._waiting.clear()
+        if self._scripts:
+            outermost, self._scripts = self._scripts[0], []
+            outermost.abandon(self.play)
+
+    def begin_script(self, path: Path, text: str) -> None:
+        """Put a script's commands ahead of any that are waiting, for the command `run`."""
+        if any(script.path == path.resolve() for script in self._scripts):
+            raise mistake(f"`{path.name}` runs itself.", "Take that `run` out of it.")
+        commands, store = syntax.split_commands(read_script(path)), self.play.store
+        undone, later = store.entries(store.position + 1, store.length()), len(self._waiting)
+        self._scripts.append(RunningScript(text, path.resolve(), later, store.position, undone))
+        self._waiting.extendleft((each, path.absolute().parent) for each in reversed(commands))
+
+    @contextmanager
+    def _scripts_whole(self) -> Iterator[None]:
+        """On a failure within a `run`, take back all that it has done."""
+        try:
+            yield
+        except BaseException as failure:
+            if not self._scripts:
+                raise
+            news = f"Nothing that `{self._scripts[0].path.name}` did has been kept."
+            self.cancel()
+            if not isinstance(failure, Error):
+                raise
+            note = Diagnostic(None, news, severity="warning")
+            raise type(failure)(*failure.diagnostics, note) from None
 
     def require_no_queued_faces(self, script: Span) -> None:
         """Complain of any `dice` or `answer` that a script or example did not use."""
@@ -240,14 +271,22 @@ class Table:
             self.play = play
 
     def _run_waiting(self) -> Outcome:
-        while self._waiting and self._attempt is None:
-            self._start(*self._waiting.popleft())
+        with self._scripts_whole():
+            while (self._waiting or self._scripts) and self._attempt is None:
+                if self._scripts and self._scripts[-1].later == len(self._waiting):
+                    self._scripts[-1].finish(self.play)
+                    self._scripts.pop()
+                else:
+                    self._start(*self._waiting.popleft())
         self.last.pending = self.pending
         return self.last
 
     def _start(self, span: Span, base: Path) -> None:
         node: nodes.Node = syntax.parse_command(span, self.play)
-        command = command_for(node)
+        command = command_for(node := as_table_command(node, self.game.ruleset))
+        if self._scripts and command and command.word in _NOT_IN_A_RUN:
+            message = f"`{command.word}` cannot be part of a script that `run` plays."
+            raise mistake(message, "Type it before or after.", span)
         if self._attempt and not (command and command.looks):
             message = "The last command is still waiting for an answer."
             raise mistake(message, "Answer it, or cancel it.", span)
@@ -407,6 +446,12 @@ class Table:
         with Table(files=False) as again:
             again.run_span(script, base)
             return again.state() == self.state()
+
+    def played_anew(self, script: Span, base: Path) -> Game:
+        """Return the game that a script leaves on a new table."""
+        with Table(seed=0, files=False) as other:
+            other.run_span(script, base)
+            return other.game
 
     def _is_own(self, path: Path) -> bool:
         with suppress(OSError):  # Either file may be missing.

@@ -314,7 +314,7 @@ def _place_of(creature: Thing) -> tuple[tuple[int, ...], int]:
 def _rank(game: Game, creature: Thing) -> bool:
     """Work out where a creature goes, and tell whether that has changed."""
     old, ranking = RANK.of(creature), game.ruleset.turn_order
-    if old is not None and not LIVE.of(creature):
+    if not takes_turns(creature):
         return False
     rank = game.functions[ranking](creature) if ranking else ()
     if rank == old:

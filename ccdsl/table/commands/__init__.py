@@ -15,8 +15,10 @@ from typing import Protocol
 import attrs
 
 from ccdsl.check.typed import Names
+from ccdsl.engine.game import Game
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Source, Span, mistake
+from ccdsl.model.ruleset import Ruleset
 from ccdsl.syntax import nodes
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.running.runner import Runner
@@ -36,6 +38,8 @@ class Host(Protocol):
     def names(self) -> dict[str, list[str]]: ...
     def save_as(self, path: Path) -> None: ...
     def load(self, path: Path) -> list[Line]: ...
+    def begin_script(self, path: Path, text: str) -> None: ...
+    def played_anew(self, script: Span, base: Path) -> Game: ...
     def is_replayed_by(self, script: Span, base: Path) -> bool: ...
 
 
@@ -131,6 +135,7 @@ _add("next", "Pass the turn")
 _add("auto [GROUP]", "Play this turn by tactics, or a group's turns from now on", ("side", *_WHO))
 _add("auto next", "Pass each turn as soon as there is nothing left to do in it")
 _add("auto off [for GROUP]", "Go back to playing turns by hand", for_=("side", *_WHO))
+_add("delay until after CREATURE", "Put off the present turn", _WHO)
 _add("finish", "End the encounter")
 _add("wait TIME", "Let game time pass, as in `wait 2 hours`")
 _add("roll DICE", "Roll dice, or `roll on` a table", _VALUE, on=("table",))
@@ -151,19 +156,37 @@ _add("why all", "List every step of the last command", (), "why.why")
 _add("why not RULE", "Say why a rule did not fire", ("rule", "thing"), "why.why_not")
 _add("log [COUNT]", "List the latest commands and what they did", (), "housekeeping.log")
 _add("help [NAME]", "Explain a command, or anything in the rules", _TOPICS, "help.help_")
+_add("clear", "Clear the screen", (), "housekeeping.clear")
 _add("expect CONDITION", "Fail unless it is so; also `expect refused`", _VALUE)
 
 _add = _group("The GM's hand")
 _add("set FIELD = VALUE", "Change a field", _VALUE)
-_add("give THING to CREATURE", "Give a thing, or a condition", ("thing",), to=_WHO)
-_add("take THING from CREATURE", "Take it away", ("thing",), from_=_WHO)
+_add(
+    "give [COUNT] THING [from A] to B",
+    "Give a thing, a condition or money",
+    ("thing",),
+    to=_WHO,
+    from_=_WHO,
+)
+_add("take [COUNT] THING from CREATURE", "Take it away", ("thing",), from_=_WHO)
 _add("reorder A before B", "Move someone in the order; also `after`", _WHO, before=_WHO, after=_WHO)
 _add("tactics for CREATURE: COMMANDS", "Give someone tactics of their own", _WHO)
 _add("tactics off for CREATURE", "Go back to their usual tactics", _WHO)
 _add("end timer NUMBER", "Drop a timer that `show` lists", ("timer",))
 _add("let NAME = VALUE", "Keep a value under a name")
+_add(
+    "amend NUMBER: COMMAND", "Replace a command in the log, and replay the rest", (), "amend.amend"
+)
 _add("undo [COUNT]", "Take back commands", (), "housekeeping.undo_or_redo")
 _add("redo [COUNT]", "Bring back what was undone", (), "housekeeping.undo_or_redo")
+
+_add = _group("Between fights")
+_add("bench CREATURE", "Keep someone in the game, but out of fights", _WHO)
+_add("unbench CREATURE", "Bring them back", _WHO)
+_add("rename CREATURE to NAME", "Give someone another name", _WHO)
+_add('tag CREATURE "TEXT" [for TIME]', "Pin a reminder or a trinket on someone", _WHO)
+_add('untag CREATURE "TEXT"', "Take a tag off", _WHO)
+_add("run PATH", "Play a .play script here, as one step to undo", _PATH, "housekeeping.run")
 
 _add = _group("Secrets")
 _add("hide NAME", "Keep a creature or thing from the players", (*_WHO, "thing", "model"))
@@ -186,7 +209,7 @@ _add("save as PATH", "Keep this game in a new file from now on", _PATH, "houseke
 _add("load PATH", "Go on with a saved game", _PATH, "housekeeping.load")
 _add(
     "export PATH [for players]",
-    "Write the log as .md, or as a .play script",
+    "Write the log as .md or .play; `export NAME to PATH` writes a character as .ccd",
     _PATH,
     "export.export",
 )
@@ -202,6 +225,19 @@ _add("anyway", "Ignore the rule that refuses it")
 def _word(node: nodes.Node) -> str:
     words = {nodes.Odds: "odds", nodes.Why: "why", nodes.Print: "print", nodes.Expect: "expect"}
     return node.word if isinstance(node, nodes.Housekeeping) else words.get(type(node), "")
+
+
+def as_table_command(node: nodes.Node, ruleset: Ruleset) -> nodes.Node:
+    """`run` and `clear` parse as actions do, so that a pack's own of those names come first."""
+    if not isinstance(node, nodes.Fire) or node.event.key not in ("run", "clear"):
+        return node
+    word, rest = node.event.key, Span(node.span.source, node.event.span.end, node.span.end)
+    argument = rest.text.strip().strip('"“„”')
+    if word in ruleset.events and not (word == "run" and argument.lower().endswith(".play")):
+        return node
+    return nodes.Housekeeping(
+        node.span, word, nodes.Name(node.span, argument) if argument else None
+    )
 
 
 def command_for(node: nodes.Node) -> Command | None:

@@ -13,6 +13,7 @@ from ccdsl.saves.history import Entry
 from ccdsl.syntax import nodes
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.commands import Call
+from ccdsl.table.commands.character_pack import character_pack
 from ccdsl.table.commands.housekeeping import path_of
 from ccdsl.table.commands.replay import replay_files
 from ccdsl.table.outcome import Outcome
@@ -23,8 +24,11 @@ from ccdsl.writing import write_whole
 def export(call: Call) -> Outcome:
     table, path = call.table, path_of(call)
     store, form = table.play.store, path.suffix.lower()
-    if form not in (".md", ".play"):
+    subject = call.node.subject if isinstance(call.node, nodes.Housekeeping) else None
+    if form not in ((".ccd",) if subject else (".md", ".play")):
         hint = "End it in `.md` for a log to read, or in `.play` for a script that replays."
+        if subject or form == ".ccd":
+            hint = 'A character is written like `export Ana to "ana.ccd"`.'
         raise mistake(f"`{path.name}` does not say what to export.", hint, call.span)
     for_players = isinstance(call.node, nodes.Housekeeping) and call.node.for_players
     if for_players and form != ".md":
@@ -33,6 +37,8 @@ def export(call: Call) -> Outcome:
     require_portable(path, call.span)
     if not os.path.isdir(path.parent):
         raise mistake(f"There is no folder `{path.parent}`.", "Make it first.", call.span)
+    if subject:
+        return _character(call, subject.text, path)
     entries = [store.entry(number + 1) for number in range(store.position)]
     if for_players:
         entries = [entry for entry in entries if entry.lines_for_players]
@@ -44,6 +50,16 @@ def export(call: Call) -> Outcome:
     news = f"Wrote {counted(len(entries), 'command')} to {path.name}"
     copies = f", and the packs as they were to {path.stem}.packs" if len(files) > 1 else ""
     return Outcome([Line(news + copies, "note")])
+
+
+def _character(call: Call, name: str, path: Path) -> Outcome:
+    text, left_out = character_pack(call, name, path)
+    with savefile.explained(path):
+        _write({path: text.encode(errors="replace")})
+    lines = [
+        Line(f"Wrote {name} to {path.name}. In another game, `use` it and `add` them.", "note")
+    ]
+    return Outcome(lines + [Line(f"  Not carried over: {each}", "warning") for each in left_out])
 
 
 def _markdown(entries: list[Entry]) -> str:

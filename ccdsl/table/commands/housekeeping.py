@@ -9,6 +9,7 @@ from ccdsl.errors import Diagnostic, Error, mistake, refusal
 from ccdsl.saves import savefile
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.syntax.paths import as_on_disk, typed_path
+from ccdsl.syntax.splitting import command_text
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.running.resuming import refresh
@@ -34,8 +35,8 @@ def undo_or_redo(call: Call) -> Outcome:
     call.table.runner = Runner()  # What it kept for the next command no longer applies.
     verb = "Redid" if forward else "Undid"
     lines = [Line(f"{verb}: {text.splitlines()[0]}", "note") for text in texts[:_MOST_LISTED]]
-    if count > _MOST_LISTED:
-        lines.append(Line(f"and {count - _MOST_LISTED:,} more", "note"))
+    if len(texts) > _MOST_LISTED:
+        lines.append(Line(f"and {len(texts) - _MOST_LISTED:,} more", "note"))
     return Outcome(lines + news)
 
 
@@ -59,6 +60,20 @@ def log(call: Call) -> Outcome:
         lines += [Line(" " * len(label) + line, "heading") for line in rest]
         lines += [Line(" " * len(label) + line, line.style) for line in entry.lines]
     return Outcome(lines or [Line("Nothing has happened yet.", "quiet")])
+
+
+def run(call: Call) -> Outcome:
+    path = path_of(call)
+    path = as_on_disk(path if path.suffix else path.with_suffix(".play"))
+    call.table.begin_script(path, command_text(call.node.span))
+    return Outcome()
+
+
+def clear(call: Call) -> Outcome:
+    if call.argument:
+        hint = "`take` or `untag` ends a condition, and `dice none` clears queued faces."
+        raise mistake("`clear` stands alone, and clears the screen.", hint, call.span)
+    return Outcome(clears=True)
 
 
 def answer(call: Call) -> Outcome:

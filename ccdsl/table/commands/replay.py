@@ -36,6 +36,7 @@ _UNFIT_FOR_A_NAME = re.compile(r'[<>:"|?*\x00-\x1f]|^[. ]*$')
 def replay_files(table: Host, entries: list[Entry], path: Path) -> dict[Path, str]:
     """Return the script for `path` and the copies that it needs, after a trial replay."""
     store = table.play.store
+    entries = [each for entry in entries for each in entry.played()]
     rule_sets = _rule_sets(store, entries)
     if not rule_sets[1:] and _is_as_on_disk(table.play.sources, store):
         return {path: _tried_script(table, entries, path.parent, itertools.repeat(None))}
@@ -96,7 +97,7 @@ def _script(
     store, queued, copy = play.store, len(QUEUE.of(play.game.world)), next(copies)
     yield f"seed {store.first_seed}"
     for request in store.sources(entries[0].rules[0] if entries else store.rules).requests:
-        yield _use(request, folder, copy)
+        yield use_line(request, folder, copy)
     for entry, text in zip(entries, _without_last_faces(entries, queued), strict=True):
         yield from (f'answer "{answer}"' for answer in entry.answers)
         if _is_reload(store, entry):
@@ -104,12 +105,12 @@ def _script(
                 yield f"reload from {_quoted(copy, folder)}"
         elif entry.changes_rules:
             before, after = (store.sources(id).requests for id in entry.rules)
-            yield from (_use(request, folder, copy) for request in after[len(before) :])
+            yield from (use_line(request, folder, copy) for request in after[len(before) :])
         elif text:
             yield printable(text)
 
 
-def _use(request: Request | Source, folder: Path, copy: Path | None) -> str:
+def use_line(request: Request | Source, folder: Path, copy: Path | None) -> str:
     if isinstance(request, Source):
         return request.text.rstrip()
     if (found := request.moved_to(copy) if copy else request) is None:

@@ -11,6 +11,7 @@ from ccdsl.engine.actions import tactics
 from ccdsl.engine.bookkeeping import (
     ALWAYS,
     AUTO_NEXT,
+    BENCHED,
     DORMANT,
     QUEUE,
     REAL_DICE,
@@ -115,9 +116,11 @@ def health_bar(health: tuple[int, int]) -> str:
     return f"[{'#' * filled}{'-' * (_BAR - filled)}]"
 
 
-def _condition(each: sheets.Standing) -> str:
+def _condition(each: sheets.Standing, is_benched: bool = False) -> str:
     return "; ".join(
-        filter(None, [each.gauge, ", ".join(each.conditions), "out" if each.out else ""])
+        filter(
+            None, [each.gauge, ", ".join(each.conditions), "out" * each.out, "benched" * is_benched]
+        )
     )
 
 
@@ -138,7 +141,7 @@ def _roster(game: Game) -> list[Line]:
         lead = f"{mark} {padded(row.name, names)}  {padded(row.side, sides)}  {bar}"
         hang = names + sides + 6 + len(bar)
         style: Style = "heading" if creature is active else "quiet" if row.out else "plain"
-        lines += wrapped(_condition(row), lead, style, hang)
+        lines += wrapped(_condition(row, BENCHED.is_set(creature)), lead, style, hang)
     return lines
 
 

@@ -29,7 +29,7 @@ from ccdsl.syntax.splitting import command_text
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.running.rule_changes import change_rules, declare, reload
 from ccdsl.table.running.stored_game import Play
-from ccdsl.table.running.table_chance import Paused, Tape, has_only_rolled
+from ccdsl.table.running.table_chance import DicePlace, Paused, Tape, has_only_rolled
 from ccdsl.table.telling.explanation import explain
 from ccdsl.table.telling.narration import Told, narrate
 from ccdsl.table.telling.tracing import TableTrace
@@ -52,6 +52,7 @@ class Attempt:
     told: Told = attrs.Factory(set)
     paused: Paused | None = None
     so_far: Callable[[], Play] | None = None
+    is_replay: bool = False  # If so, it may leave some of its answers unused.
 
 
 @attrs.define
@@ -107,6 +108,9 @@ class Runner:
 
     def _carry_out(self, play: Play, attempt: Attempt, trace: TableTrace) -> None:
         node, sources = attempt.node, play.sources
+        if place := DicePlace.split(attempt.tape.answers)[0]:
+            place.restore(play.game)
+            attempt.tape.used = 1
         match node:
             case nodes.Housekeeping(word="reload"):
                 reload(play, node.argument, attempt.base, trace)
@@ -131,7 +135,7 @@ class Runner:
             case _:
                 declare(play, attempt.span, trace)
         if left := attempt.tape.answers[attempt.tape.used :]:
-            if not attempt.tape.asks:
+            if not (attempt.tape.asks or attempt.is_replay):
                 message = f"This command did not ask for {listing(map(repr, left), 'and')}."
                 raise mistake(message, "Remove that `answer`.", attempt.span)
             del attempt.tape.answers[attempt.tape.used :]

@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 
+import attrs
+
 from ccdsl import syntax
 from ccdsl.check.typed import Names
 from ccdsl.compile.program import Session, compile_packs
@@ -182,14 +184,42 @@ class Play:
         self.session.codec.forget(delta)
         return delta
 
-    def travel(self, count: int, forward: bool) -> list[str]:
-        """Undo or redo commands, and return their texts."""
+    def replace(self, first: int, last: int, entries: Sequence[Entry]) -> None:
+        """Rewrite part of the history. The new entries may have come from a save."""
+        self.store.replace(first, last, entries)
+        self._unchecked = self.store.length() if self._is_untrusted else 0
+
+    def travel(self, count: int, forward: bool, swaps: bool = True) -> list[str]:
+        """Undo or redo commands, and return their texts.
+
+        Passing an `amend` swaps the commands before it for their other version, if `swaps`.
+        """
+        store, texts = self.store, list[str]()
+        with self.writing(), store.reading():
+            while left := min(count - len(texts), count if forward else store.position):
+                texts += self._step(left, forward, stops_at_forks=swaps) or [self._swap(forward)]
+        return texts
+
+    def _swap(self, forward: bool) -> str:
+        store = self.store
+        number = store.position + forward
+        amendment = store.entry(number)
+        first, other = amendment.fork, amendment.parts
+        kept = attrs.evolve(amendment, parts=store.entries(first, number - 1))
+        self._step(store.position - first + 1, forward=False)
+        self.replace(first, number, [*other, kept])
+        self._step(len(other) + forward, forward=True)
+        return amendment.text
+
+    def _step(self, count: int, forward: bool, stops_at_forks: bool = False) -> list[str]:
         store, texts = self.store, []
         earliest = store.position if forward else store.position - count
         in_game, is_trusted = True, earliest >= self._unchecked
         with self.writing(), store.reading():
             for _ in range(count):
                 entry = store.entry(store.position + 1 if forward else store.position)
+                if entry.fork and stops_at_forks:
+                    break
                 store.apply(entry.delta, forward)
                 store.position += 1 if forward else -1
                 store.rules = entry.rules[1] if forward else entry.rules[0]

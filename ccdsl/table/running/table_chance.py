@@ -8,10 +8,11 @@ choice that needs a person reads the next answer on the command's `Tape`, or rai
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import attrs
 
@@ -40,12 +41,49 @@ from ccdsl.table.telling.tracing import TableTrace
 
 Answer = TypeVar("Answer")
 
+_DICE_PLACE = re.compile(r"dice as at draw (\d{1,18}):((?: -?\d{1,18})*)")
 _DRAWS_SEEDED = 1000  # Seeding is slow, so the rest of a huge command share one generator.
 
 
 def has_only_rolled(delta: Delta) -> bool:
     """Tell whether a command changed nothing but the position of the table's own dice."""
     return {key for _, key, _, _ in delta.writes} == {DRAWS.key}
+
+
+@attrs.frozen
+class DicePlace:
+    """Where the generator and the queue stand.
+
+    After an `amend`, a command's first answer may be one of these, as `text`. That gives it the
+    dice that it had, also when the game is replayed from an exported script.
+    """
+
+    draws: int
+    queue: tuple[int, ...]
+
+    @classmethod
+    def of(cls, game: Game) -> DicePlace:
+        return cls(DRAWS.of(game.world), QUEUE.of(game.world))
+
+    @classmethod
+    def split(cls, answers: list[str]) -> tuple[DicePlace | None, list[str]]:
+        if not (answers and (found := _DICE_PLACE.fullmatch(answers[0]))):
+            return None, list(answers)
+        return cls(int(found[1]), tuple(map(int, found[2].split()))), answers[1:]
+
+    @property
+    def text(self) -> str:
+        return " ".join(map(str, (f"dice as at draw {self.draws}:", *self.queue)))
+
+    def after(self, writes: Mapping[str, Any]) -> DicePlace:
+        queue = writes.get(QUEUE.key, self.queue) or ()
+        return DicePlace(writes.get(DRAWS.key, self.draws) or 0, tuple(queue))
+
+    def restore(self, game: Game) -> None:
+        game.put(game.world, DRAWS, self.draws)
+        game.unset(game.world, QUEUE)
+        if self.queue:
+            game.put(game.world, QUEUE, self.queue)
 
 
 class Paused(Exception):
