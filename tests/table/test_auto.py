@@ -194,3 +194,9 @@ def test_groups_can_be_benched_and_tagged(table):
 def test_delaying_plays_the_turns_that_follow(table):
     table.run("auto owls\nstart\ndelay until after hare")
     assert state(table, "Ana.hp") == ["Ana", 6]
+
+
+@pytest.mark.parametrize(("short", "whole"), [("hare", "Snow Hare"), ("frost", "Frost Bitten")])
+def test_show_takes_part_of_a_name(table, short, whole):
+    assert table.run(f"show {short}").lines == table.run(f"show {whole}").lines
+    assert table.run("show all hares").lines == table.run("show hare").lines

@@ -7,7 +7,7 @@ from collections.abc import Container
 import attrs
 from rich.cells import cell_len
 
-from ccdsl.engine.actions import tactics
+from ccdsl.engine.actions import groups, tactics
 from ccdsl.engine.bookkeeping import (
     ALWAYS,
     AUTO_NEXT,
@@ -26,6 +26,7 @@ from ccdsl.engine.time import turns
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Source, mistake
 from ccdsl.model.ruleset import DESCRIPTION
+from ccdsl.name_parts import fitting
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.saves import parking
 from ccdsl.syntax import nodes
@@ -94,7 +95,17 @@ def _named(call: Call) -> list[Thing]:
             return list(things)
         message = f"`{call.argument}` is a value, and not a creature or thing."
         raise mistake(message, f"Write `print {call.argument}`.", call.span)
+    if key.startswith("all_"):
+        return list(groups.group(game, side.replace("_", " ")))
     names = call.table.names()
+    found = fitting(call.argument, names["creature"])
+    found = found or fitting(call.argument, [*names["thing"], *names["model"]])
+    if len(found) > 1:
+        raise mistake(f"`{call.argument}` could be {listing(found)}.", "Say which.", call.span)
+    if found and (whole := name_key(found[0])) in game.present:
+        return [game.present[whole]]
+    if found and (shapes := game.ruleset.things.get(name_key(found[0]))):
+        return [originals.prototype(game, shape.id) for shape in shapes]
     otherwise = "`print` shows a value, and `help` explains the rules."
     hint = suggest(
         call.argument,
