@@ -5,12 +5,16 @@ PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.1
 VENV ?= .venv
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test lint bench
+.PHONY: play web test lint bench
 
 play: $(VENV)/.play
 	$(BIN)/ccdsl examples/encounter.play
 
+web: $(VENV)/.web
+	$(BIN)/ccdsl web
+
 test: $(VENV)/.dev lint
+	$(BIN)/python tests/web/driving.py
 	$(BIN)/pytest -q -n auto
 
 lint: $(VENV)/.dev
@@ -25,6 +29,10 @@ bench: $(VENV)/.dev
 $(VENV)/.play: pyproject.toml
 	$(or $(PYTHON),$(error ccdsl needs Python 3.11 or later)) -m venv $(VENV)
 	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/.web: $(VENV)/.play
+	$(BIN)/pip install -q -e ".[web]"
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.play

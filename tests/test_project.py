@@ -75,7 +75,8 @@ def test_every_file_is_packaged():
 
 def test_the_dependencies_are_what_the_program_imports():
     project = PROJECT["project"]
-    listed = [*project["dependencies"], *project["optional-dependencies"]["lsp"]]
+    extras = project["optional-dependencies"]
+    listed = [*project["dependencies"], *extras["lsp"], *extras["web"]]
     imported = set()
     for path in (path for path in FILES if path.suffix == ".py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):

@@ -22,6 +22,7 @@ if sys.platform == "win32":
 
 # Listed here so that `--help` need not import them all.
 _SUBCOMMANDS = {
+    "web": "Play in a browser.",
     "roll": "Roll dice.",
     "odds": "Work out the exact odds of dice.",
     "run": "Run a .play script.",

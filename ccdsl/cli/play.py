@@ -31,7 +31,12 @@ class _Prompt(click.Command):
 @seed_option
 def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None:
     """Open the prompt with these packs, after running the script if there is one."""
+    arguments = sorted_arguments(files, save, seed)
+    raise click.exceptions.Exit(play(arguments, Screen(print_lines, report)))
 
+
+def sorted_arguments(files: tuple[str, ...], save: Path | None, seed: int | None) -> Arguments:
+    """Tell the packs, the script and the save apart."""
     paths = [Path(file) for file in files]
     saves = [path for path in paths if path.suffix.lower() == savefile.SUFFIX or is_save(path)]
     scripts = [path for path in paths if path.suffix.lower() == ".play" and path not in saves]
@@ -41,5 +46,4 @@ def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None
     saves += [save] if save else []
     if scripts[1:] or saves[1:]:
         raise click.UsageError(f"Name one {'script' if scripts[1:] else 'save'} at a time.")
-    arguments = Arguments(packs, next(iter(scripts), None), next(iter(saves), None), seed)
-    raise click.exceptions.Exit(play(arguments, Screen(print_lines, report)))
+    return Arguments(packs, next(iter(scripts), None), next(iter(saves), None), seed)

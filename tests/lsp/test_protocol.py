@@ -8,7 +8,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from ccdsl.cli import lsp, main
+from ccdsl.cli import extras, main
 
 PACK = 'use base\n# a\u2028event dash(by runner: creature):\n  text: "*Fast*"\n  say "{foggy}"\n'
 
@@ -69,5 +69,5 @@ def test_the_hint_installs_pygls_where_ccdsl_is(tmp_path, monkeypatch, marker, h
     (tmp_path / "ccdsl" / marker).touch()
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "ccdsl"))
     monkeypatch.setattr(sys, "executable", "python")
-    monkeypatch.setattr(lsp, "find_spec", lambda name: (name == "pip" and has_pip) or None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: (name == "pip" and has_pip) or None)
     assert f"Run `{command}`." in CliRunner().invoke(main, ["lsp"]).stderr

@@ -1,0 +1,1 @@
+"""The table in a browser: a thin face over `Table` and the shared completer."""

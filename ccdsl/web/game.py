@@ -1,0 +1,178 @@
+"""The one game that every page shows.
+
+Commands run on the server's event loop, so they run one at a time and in the order of arrival.
+Each is saved before any subscriber hears of it.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+import attrs
+from nicegui import Event
+
+from ccdsl.errors import Error, mistake
+from ccdsl.packs.locating import Request, locate
+from ccdsl.repl.autosaving import Autosaver, last_game
+from ccdsl.repl.opening import Arguments
+from ccdsl.repl.screen import Screen
+from ccdsl.saves import savefile
+from ccdsl.table.outcome import Outcome
+from ccdsl.table.table import Table
+from ccdsl.text_layout import Line
+
+LOG_LENGTH = 40
+
+
+@attrs.frozen(eq=False)
+class LogEntry:
+    """A command and its narration. `number` is its place in the history, if it has one."""
+
+    command: str
+    lines: list[Line]
+    why: list[Line] = attrs.Factory(list)
+    number: int | None = None
+
+
+class SharedGame:
+    """`changed` is emitted after every command, answer and change of game."""
+
+    def __init__(self) -> None:
+        self.changed: Event[[]] = Event()
+        self.revision = 0  # Goes up with each `changed`, so it can key a cache.
+        self.log: deque[LogEntry] = deque(maxlen=LOG_LENGTH)
+        self.waiting: LogEntry | None = None  # The command that is asking, as far as it has got.
+        self._autosaver: Autosaver | None = None
+        self._warnings: list[Line] = []
+
+    @property
+    def is_open(self) -> bool:
+        return self._autosaver is not None
+
+    @property
+    def table(self) -> Table:
+        """The table, for looking. Change it only through `run`, `answer` and `cancel`."""
+        if self._autosaver is None:
+            raise mistake("No game is open.", "Begin or resume one on the start page.")
+        return self._autosaver.table
+
+    def open(self, arguments: Arguments) -> None:
+        """Go on with a save, or begin a game. After a mistake, the game before it is still open."""
+        save, script = arguments.save, arguments.script
+        resumes = save is not None and not savefile.is_vacant(save)
+        with ExitStack() as on_failure:
+            table = Table(*arguments.packs, seed=arguments.seed, save=save if resumes else None)
+            on_failure.enter_context(table)
+            notices = list(table.notices)
+            if script and resumes:
+                notices.append(
+                    Line(f"The save holds a game, so {script.name} was not run.", "note")
+                )
+            elif script:
+                table.run_file(script)
+            if save:
+                table.save_as(save)
+            self.close()
+            on_failure.pop_all()
+        table.asks = True
+        files = [locate(Request.from_argument(pack)) for pack in arguments.packs]
+        opened_with = [*files, script] if script else files
+        screen = Screen(self._warn, lambda failure: self._warn([str(failure)]))
+        self._autosaver = Autosaver(table, screen, opened_with, script is not None)
+        table.is_untouched = False  # Saved at once, so that a restarted server comes back to it.
+        self._autosaver.save_changes()
+        self.waiting = None
+        self.log.clear()
+        self._follow_history()
+        if notices:
+            self.log.append(LogEntry("", notices))
+        self._announce()
+
+    def resume_or_open(self, arguments: Arguments) -> None:
+        """Go on with the last game that was begun in the same way, as the prompt offers to."""
+        script = arguments.script
+        is_free = arguments.save is None and arguments.seed is None
+        last = last_game(arguments.packs, script) if is_free else None
+        if last is None or (script and script.stat().st_mtime > last.stat().st_mtime):
+            self.open(arguments)
+            return
+        self.resume(last)
+        self.log.append(LogEntry("", [Line("Resumed. For a new game, go to Games.", "quiet")]))
+
+    def resume(self, save: Path) -> None:
+        if not (self.is_open and self.table.save == save):
+            self.open(Arguments([], None, save, None))
+
+    def close(self) -> None:
+        if self._autosaver:
+            self._autosaver.table.close()
+            self._autosaver = None
+
+    def run(self, command: str) -> Outcome:
+        """Run one or more commands. A mistake or refusal raises `Error`."""
+        return self._step(LogEntry(command, []), lambda: self.table.run(command))
+
+    def answer(self, answer: object = None) -> Outcome:
+        """Answer `table.pending`. An answer that does not fit raises, and the question stays."""
+        waiting, self.waiting = self.waiting, None
+        return self._step(waiting or LogEntry("", []), lambda: self.table.answer(answer))
+
+    def cancel(self) -> None:
+        self.table.cancel()
+        if self.waiting:
+            cancelled = Line("Cancelled. Nothing has changed.", "quiet")
+            self.log.append(LogEntry(self.waiting.command, [cancelled]))
+        self.waiting = None
+        self._announce()
+
+    def _step(self, so_far: LogEntry, step: Callable[[], Outcome]) -> Outcome:
+        table, failure = self.table, None
+        try:
+            return step()
+        except Error as error:
+            failure = error
+            raise
+        finally:
+            assert self._autosaver
+            self._autosaver.save_changes()
+            told = attrs.evolve(so_far, lines=so_far.lines + table.last.lines)
+            kept = self._follow_history()
+            if table.pending and not self.waiting:
+                self.waiting = told
+            elif not kept and not failure:
+                self.log.append(told)
+            elif kept:
+                shown = {line for entry in kept for line in entry.lines}
+                if rest := [line for line in table.last.lines if line not in shown]:
+                    self.log.append(LogEntry("", rest))
+            self._announce()
+
+    def _follow_history(self) -> list[LogEntry]:
+        """Bring the log into line with the history, and return the entries that this adds."""
+        position = self.table.history_length
+        standing = [entry for entry in self.log if (entry.number or 0) <= position]
+        last = next((entry for entry in reversed(standing) if entry.number), None)
+        known = last.number or 0 if last else 0
+        if last and attrs.astuple(last) != attrs.astuple(self._entry(known)):
+            standing, known = [], 0  # Another game was loaded, or its history was rewritten.
+        first = max(known, position - LOG_LENGTH) + 1
+        added = [self._entry(number) for number in range(first, position + 1)]
+        self.log = deque([*standing, *added], LOG_LENGTH)
+        return added
+
+    def _entry(self, number: int) -> LogEntry:
+        entry = self.table.play.store.entry(number)
+        return LogEntry(entry.text, entry.lines, entry.explanation.tree, number)
+
+    def _warn(self, lines: Iterable[str], _: bool = False) -> None:
+        self._warnings += (Line(line, "warning") for line in lines)
+
+    def _announce(self) -> None:
+        if self._warnings:
+            self.log.append(LogEntry("", self._warnings))
+            self._warnings = []
+        self.revision += 1
+        self.changed.emit()

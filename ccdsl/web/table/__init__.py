@@ -1,0 +1,1 @@
+"""The page on which the GM runs the game."""
