@@ -10,13 +10,20 @@ from functools import partial
 
 from ccdsl.compile.emitter.builder import Builder
 from ccdsl.compile.emitter.functions import emit_function
+from ccdsl.compile.passes.constants import fold_constants
+from ccdsl.compile.passes.effects import Effects
+from ccdsl.compile.passes.event_locals import EventLocals
 from ccdsl.compile.passes.fast_paths import FastPaths
+from ccdsl.compile.passes.hooks import HookInliner
 from ccdsl.compile.passes.inlining import Inliner
+from ccdsl.compile.passes.line_up import Specialiser
 from ccdsl.compile.passes.narration import Silencer
 from ccdsl.compile.passes.parts import mark_parts
+from ccdsl.compile.passes.precautions import drop_precautions
 from ccdsl.compile.passes.provenance import note_arguments, note_sources
 from ccdsl.compile.passes.sums import check_sums
-from ccdsl.compile.units import Unit, Variant, fresh_file_name
+from ccdsl.compile.passes.unread import drop_unread_values
+from ccdsl.compile.units import LineUp, Unit, Variant, fresh_file_name, skipped_passes
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
 
@@ -29,13 +36,53 @@ def passes_for(
     functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
 ) -> list[Pass]:
     """Return the passes in order. All but `check_sums` and the notes only make the code faster."""
+    if variant != "traced":
+        return _switched_on(_optimiser(functions, ruleset, variant))
+    known = {each.name: note_arguments(each) for each in functions if isinstance(each, ir.Function)}
+    notes = partial(note_sources, ruleset)
+    return [note_arguments, Inliner(known), check_sums, notes, FastPaths(ruleset)]
+
+
+def _optimiser(
+    functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
+) -> dict[str, Pass]:
+    by_name = {ir.name_of(each): each for each in functions}
     known = {each.name: each for each in functions if isinstance(each, ir.Function)}
-    if variant == "traced":
-        inliner = Inliner({name: note_arguments(each) for name, each in known.items()})
-        notes = partial(note_sources, ruleset)
-        return [note_arguments, inliner, check_sums, notes, FastPaths(ruleset)]
-    marking = [mark_parts] if variant in ("plain", "silent") else []
-    return [Inliner(known), check_sums, Silencer(ruleset, known), *marking, FastPaths(ruleset)]
+    passes: dict[str, Pass] = {
+        "hooks": HookInliner(ruleset, by_name),
+        "defines": Inliner(known),
+        "sums": check_sums,
+        "narration": Silencer(ruleset, known),
+        "constants": fold_constants,
+        "unread": drop_unread_values,
+        "precautions": partial(drop_precautions, Effects(ruleset, by_name)),
+        "parts": mark_parts,
+        "fast-paths": FastPaths(ruleset),
+    }
+    if variant == "covered":  # Balance asks which statements ran, idle ones too.
+        del passes["unread"], passes["parts"]
+    return passes
+
+
+def _switched_on(passes: dict[str, Pass]) -> list[Pass]:
+    skipped = skipped_passes()
+    is_on = {name: name == "sums" or skipped.isdisjoint((name, "all")) for name in passes}
+    return [each for name, each in passes.items() if is_on[name]]
+
+
+def compile_line_up(
+    functions: Sequence[ir.AnyFunction], ruleset: Ruleset, line_up: LineUp
+) -> tuple[Unit, frozenset[str]]:
+    """Compile what a line-up can run, and return it with the shapes that it allows for."""
+    specialise = Specialiser(ruleset, {ir.name_of(each): each for each in functions}, line_up)
+    ruleset, kept = specialise.ruleset, list(map(specialise, specialise.functions.values()))
+    passes = _optimiser(kept, ruleset, "plain")
+    del passes["parts"]  # They are for exact odds.
+    last: dict[str, Pass] = {
+        "locals": EventLocals(ruleset, specialise.functions, specialise.stored_slots),
+        "fast-paths": passes.pop("fast-paths"),
+    }
+    return compile_with(_switched_on(passes | last), kept, ruleset, "plain"), specialise.shapes
 
 
 def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:

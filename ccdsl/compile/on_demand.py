@@ -18,10 +18,7 @@ class OnDemand:
     def __init__(
         self, functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant, *last: Pass
     ) -> None:
-        self._functions = {
-            each.rule.function if isinstance(each, ir.RuleFunction) else each.name: each
-            for each in functions
-        }
+        self._functions = {ir.name_of(each): each for each in functions}
         self._passes = [*passes_for(functions, ruleset, variant), *last]
         self._ruleset, self._variant = ruleset, variant
         self._units: dict[str, Unit] = {}

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from ccdsl import cache
-from ccdsl.compile.units import Compiled, Unit, Variant, placed
+from ccdsl.compile.units import Compiled, Unit, Variant, placed, skipped_passes
 from ccdsl.engine import operations
 from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
@@ -54,6 +54,11 @@ def checked(sources: Sources) -> Checked:
     return packs
 
 
+def cache_key(sources: Sources, build: object) -> str:
+    parts = [(f.id, f.source.name, f.source.text, f.uses, f.folder) for f in sources.files]
+    return repr((build, sorted(skipped_passes()), parts))
+
+
 @lru_cache(maxsize=16)
 def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool = False) -> Program:
     """Check and compile packs, or find them compiled in the cache, which is keyed by their text.
@@ -61,8 +66,7 @@ def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool =
     After an edit the GM is waiting, so each function is compiled only when play first needs it.
     """
     is_cached = not any(file.typed for file in sources.files)  # Those typed in rarely recur.
-    parts = [(f.id, f.source.name, f.source.text, f.uses, f.folder) for f in sources.files]
-    key = repr((variant, parts))
+    key = cache_key(sources, variant)
     if is_cached and (stored := cache.load("packs", key)):
         ruleset, unit = pickle.loads(stored)
         return Program(sources, ruleset, unit, variant)
@@ -103,6 +107,15 @@ class Session:
         }
         game.compile_block = self._block
         self.codec = Codec(game, {} if records is None else records)
+
+    def relink(self, functions: dict[str, Compiled]) -> None:
+        """Replace functions by others that do the same, while none is running."""
+        game = self.game
+        game.functions.update(functions)
+        for stage in game.stages.values():
+            stage.clear()
+        for key in game.ruleset.members:
+            game.functions[f"versions of {key}"].clear()
 
     def _reach_modifier(self, span: Span, change: Change) -> None:
         """A modifier that only ever adds 0 or multiplies by 1 has not shown what it does."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import marshal
+import os
 from collections.abc import Callable
 from types import CodeType, TracebackType
 from typing import Any, Literal
@@ -27,6 +28,20 @@ CONSTANTS = "constants"
 
 _NUMBERS = itertools.count()
 _LOADED: WeakValueDictionary[str, Unit] = WeakValueDictionary()
+
+
+def skipped_passes() -> frozenset[str]:
+    """Return the optimising passes that have been switched off, by name or as `all`."""
+    return frozenset(os.environ.get("CCDSL_SKIP_PASSES", "").replace(",", " ").split())
+
+
+@attrs.frozen
+class LineUp:
+    """What a game holds: its things' shapes, its timers' functions and its options' values."""
+
+    shapes: tuple[str, ...]
+    timers: tuple[str, ...]
+    options: tuple[tuple[str, object], ...]
 
 
 @attrs.define(eq=False)

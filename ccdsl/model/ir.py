@@ -298,6 +298,7 @@ class Function:
     parameters: tuple[str, ...]
     body: Block
     nests: bool = False
+    may_harm: bool = True  # Whether it may lower someone's health. The optimiser works this out.
 
 
 @attrs.frozen(eq=False)
@@ -320,16 +321,24 @@ class RuleFunction:
     guards: tuple[Guard, ...]
     body: Block
     busy_key: int | None
+    may_harm: bool = True
 
 
 @attrs.frozen(eq=False)
 class EventFunction:
+    """The fields that have defaults hold what the optimiser has found out."""
+
     name: str
     event: EventDef
     has_this: bool
     defaults: tuple[Store, ...]
     states: Block
     body: Block
+    may_harm: bool = True
+    is_watched: bool = True  # Whether a `while` or `until` timer may exist.
+    owned_stages: frozenset[str] | None = None  # Those that things' rules may hook, if known.
+    # By stage, a test for each of the game's own rules, without which it would do nothing.
+    gates: tuple[tuple[str, tuple[Expr, ...]], ...] = ()
 
 
 AnyFunction = Function | RuleFunction | EventFunction
@@ -403,6 +412,19 @@ def returned_by(function: Function | None) -> Expr | None:
         case [Return(value=value)]:
             return value
     return None
+
+
+def name_of(function: AnyFunction) -> str:
+    return function.rule.function if isinstance(function, RuleFunction) else function.name
+
+
+def role_name(index: int) -> str:
+    """Name the parameter in which an event's function receives a role."""
+    return f"role {index}"
+
+
+def keys_of(node: Read) -> tuple[str, ...]:
+    return (node.key.value,) if isinstance(node.key, Const) else node.key.type.values
 
 
 def is_a_name(node: Expr) -> bool:

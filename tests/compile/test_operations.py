@@ -2,10 +2,7 @@
 
 import pytest
 
-import ccdsl
 from ccdsl.compile import compiler
-from ccdsl.compile.passes.sums import check_sums
-from ccdsl.compile.program import compile_packs
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import Effect, helpers
 from ccdsl.errors import Source, Span
@@ -40,19 +37,3 @@ def test_a_name_is_declared_only_once():
     with pytest.raises(AssertionError, match="Two operations"):
         helpers(first=len)
     assert OPERATIONS["first"].effects == Effect.NONE
-
-
-@pytest.mark.parametrize("fight", ["duel", "party"])
-def test_fights_go_the_same_way_without_the_optimising_passes(
-    fight, request, monkeypatch, tmp_path
-):
-    def simulate(cache):
-        monkeypatch.setenv("CCDSL_CACHE", str(tmp_path / cache))
-        compile_packs.cache_clear()
-        script = request.config.rootpath / "tests" / "benchmarks" / "fights" / f"{fight}.play"
-        return ccdsl.simulate(script, 20, seed=1, jobs=1).to_json()
-
-    optimised = simulate("one")
-    monkeypatch.setattr(compiler, "passes_for", lambda *_: [check_sums])
-    assert simulate("other") == optimised
-    compile_packs.cache_clear()

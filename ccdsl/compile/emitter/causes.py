@@ -1,8 +1,6 @@
 """Emitting the code that keeps `game.cause` up to date, in the variants that simulations use."""
 
 from ccdsl.compile.emitter.builder import Builder, Code
-from ccdsl.engine.operations import OPERATIONS
-from ccdsl.engine.registry import Effect
 from ccdsl.model import ir
 from ccdsl.model.ruleset import EventDef
 
@@ -30,16 +28,7 @@ def note_source(py: Builder) -> tuple[Code, Code]:
 
 
 def as_source(py: Builder, node: ir.Function | ir.RuleFunction, body: Code) -> Code:
-    if not (py.notes_causes and ir.THIS in node.parameters and any(map(_may_write, ir.walk(node)))):
+    if not (py.notes_causes and ir.THIS in node.parameters and node.may_harm):
         return body
     enter, leave = note_source(py)
     return [*enter, py.attempt(body, leave)]
-
-
-def _may_write(node: ir.Node) -> bool:
-    match node:
-        case ir.Call() if node.function in OPERATIONS:
-            return Effect.WRITES in OPERATIONS[node.function].effects
-        case ir.Call() | ir.Invoke() | ir.Store(place=ir.Read()):
-            return True
-    return False

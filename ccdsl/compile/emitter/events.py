@@ -5,7 +5,7 @@ from functools import partial
 
 from ccdsl.compile.emitter.builder import Builder, Code
 from ccdsl.compile.emitter.causes import note_roles, note_source
-from ccdsl.compile.emitter.expressions import pending
+from ccdsl.compile.emitter.expressions import expression, pending
 from ccdsl.compile.emitter.statements import block, breakable, size, stops
 from ccdsl.engine.actions.reactions import ACTION
 from ccdsl.engine.bookkeeping import RESETS, WATCHES
@@ -35,7 +35,7 @@ def nested(
 
 def emit_event(py: Builder, node: ir.EventFunction) -> Code:
     event = node.event
-    roles = [f"role {role.index}" for role in event.roles]
+    roles = [ir.role_name(role.index) for role in event.roles]
     rest = [py.constant(blank(slot.type)) for slot in list(event.slots.values())[len(roles) :]]
     given = [
         py.either(_is_omitted(py, role.index), py.constant(blank(role.type)), py.name(name))
@@ -44,7 +44,7 @@ def emit_event(py: Builder, node: ir.EventFunction) -> Code:
         for role, name in zip(event.roles, roles, strict=True)
     ]
     setup = [py.assign(ir.EVENT, py.list_of([py.constant(None), *given, *rest]))]
-    setup.append(py.assign("watches", py.item("world", py.constant(WATCHES.key))))
+    setup += [py.assign("watches", py.item("world", py.constant(WATCHES.key)))] * node.is_watched
     cleanup: Code = []
     if event.key in py.ruleset.tracked_events:
         setup.append(py.assign("around", py.item("running", py.constant(event.key))))
@@ -55,16 +55,17 @@ def emit_event(py: Builder, node: ir.EventFunction) -> Code:
     if py.traced:
         setup.append(py.assign("outer", py.trace("enter_event", py.constant(event), ir.EVENT)))
         cleanup.append(py.do(py.trace("leave", "outer")))
-    for enter, leave in (note_roles(py, event), note_source(py) if node.has_this else ([], [])):
+    notes = [note_roles(py, event), *[note_source(py)] * node.has_this]
+    for enter, leave in notes if node.may_harm else ():
         setup += enter
         cleanup += leave
     stages = [
         *_begin(py, node),
         *_note_doer(py, event),
         *_note_action(py, event),
-        *_prepare(py, event),
+        *_prepare(py, node),
         *_body(py, node),
-        *_conclude(py, event),
+        *_conclude(py, node),
     ]
     steps = 1 + size(node.body) // STATEMENTS_A_STEP
     body = [*setup, *nested(py, stages, steps, cleanup, event.is_action)]
@@ -110,7 +111,7 @@ def _note_action(py: Builder, event: EventDef) -> Code:
 
 
 def _is_omitted(py: Builder, index: int) -> ast.expr:
-    return py.operation(f"role {index}", "is", py.constant(...))
+    return py.operation(ir.role_name(index), "is", py.constant(...))
 
 
 def event_slot(py: Builder, slot: SlotDef | int) -> ast.expr:
@@ -123,11 +124,17 @@ def _hooks(py: Builder, stage: str) -> ast.expr:
     )
 
 
-def _if_hooked(py: Builder, stage: str, body: Code) -> Code:
+def _if_hooked(py: Builder, node: ir.EventFunction, stage: str, body: Code) -> Code:
     """Run the body with `hooks` set, if any rule concerns this event. No rule, no code."""
     if stage not in py.ruleset.stages:
         return []
-    found = [py.assign("hooks", _hooks(py, stage)), py.when(py.name("hooks"), body)]
+    find = py.assign("hooks", _hooks(py, stage))
+    if tests := [expression(py, test) for test in dict(node.gates).get(stage, ())]:
+        if node.owned_stages is None or stage in node.owned_stages:
+            has_others = py.operation(py.run("count", "hooks"), ">", py.constant(len(tests)))
+            return [find, py.when(py.logic("or", has_others, *tests), body)]
+        return [py.when(py.logic("or", *tests) if tests[1:] else tests[0], [find, *body])]
+    found = [find, py.when(py.name("hooks"), body)]
     return [py.when(py.attribute(f"stage {stage}", "armed"), found)]
 
 
@@ -160,23 +167,26 @@ def _overrule(py: Builder, operation: str, event: EventDef) -> Code:
     return [py.when(py.attribute("game", "direction"), [overrule])] * py.heeds_overrules
 
 
-def _prepare(py: Builder, event: EventDef) -> Code:
+def _prepare(py: Builder, node: ir.EventFunction) -> Code:
     """Run `forbid`, roll any dice given for numbers, then run `modify` and `before`."""
+    event = node.event
     gives_reason = py.operation("reason", "is not", py.constant(None))
     forbids = py.logic("and", gives_reason, py.run("forbidden", "hook", "reason", "asked"))
     ask = [py.assign("reason", py.call("hook", "owner", ir.EVENT))]
     ask.append(py.when(forbids, [py.returning()]))
     each = py.loop(py.tuple_of(["hook", "owner"]), py.name("hooks"), ask)
-    code = _if_hooked(py, f"forbid {event.key}", [each])
+    code = _if_hooked(py, node, f"forbid {event.key}", [each])
     for role in event.roles:
         if role.takes_dice:
             is_given = py.operation(event_slot(py, role), "is not", py.constant(None))
             is_dice = py.logic("and", py.negation(py.is_int(event_slot(py, role))), is_given)
             roll = py.do(pending(py, py.name(ir.EVENT), event, role.index))
             code.append(py.when(is_dice, [roll]))
-    code += _if_hooked(py, f"modify {event.key}", [py.do(py.run("modify", "hooks", ir.EVENT))])
+    code += _if_hooked(
+        py, node, f"modify {event.key}", [py.do(py.run("modify", "hooks", ir.EVENT))]
+    )
     code += _overrule(py, "overrule_state", event)
-    return code + _if_hooked(py, f"before {event.key}", _before(py, event))
+    return code + _if_hooked(py, node, f"before {event.key}", _before(py, event))
 
 
 def _before(py: Builder, event: EventDef) -> Code:
@@ -198,25 +208,27 @@ def _body(py: Builder, node: ir.EventFunction) -> Code:
     if stops(node.body):
         body = [py.loop("once", py.constant((None,)), body)]
     replace = [py.assign("replaced", py.constant(True)), py.breaking()]
-    instead = _if_hooked(py, f"instead of {node.event.key}", [_each_hook(py, replace)])
+    instead = _if_hooked(py, node, f"instead of {node.event.key}", [_each_hook(py, replace)])
     if not instead:
         return body
     unless_replaced = py.when(py.negation(py.name("replaced")), body)
     return [py.assign("replaced", py.constant(False)), *instead, unless_replaced]
 
 
-def _conclude(py: Builder, event: EventDef) -> Code:
+def _conclude(py: Builder, node: ir.EventFunction) -> Code:
+    event = node.event
     code = [py.do(py.trace("happened"))] if py.traced else []
-    code.append(py.when(py.item("world", py.constant(WATCHES.key)), [py.do(py.run("review"))]))
+    if node.is_watched:
+        code.append(py.when(py.item("world", py.constant(WATCHES.key)), [py.do(py.run("review"))]))
     if event.key in py.ruleset.tracked_events and event.key not in PERIODS:
         is_awaited = py.operation(py.constant(RESETS[event.key].key), "in", "world")
         renew = py.do(py.run("renew", py.constant(event.key), ir.EVENT))
         code.append(py.when(is_awaited, [renew]))
     if event.key in py.ruleset.resetting:
         code.append(py.do(py.run("reset_on", py.constant(event.key), ir.EVENT)))
-    code += _if_hooked(py, f"on {event.key}", [_each_hook(py, [])])
+    code += _if_hooked(py, node, f"on {event.key}", [_each_hook(py, [])])
     awaited = py.run("end_awaiting", "watches", py.constant(event.key), ir.EVENT)
-    code.append(py.when(py.name("watches"), [py.do(awaited)]))
+    code += [py.when(py.name("watches"), [py.do(awaited)])] * node.is_watched
     code += [py.do(py.trace("conclude", ir.EVENT))] * py.traced
     if event.key in py.ruleset.tracked_events:
         # It stays readable, unless it ran within another of its name in this same action.

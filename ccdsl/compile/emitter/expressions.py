@@ -135,12 +135,8 @@ def owner_of(py: Builder, node: ir.Read) -> ast.expr:
     return owner if node.certain else py.run("having", owner, expression(py, node.key))
 
 
-def keys_of(node: ir.Read) -> tuple[str, ...]:
-    return (node.key.value,) if isinstance(node.key, ir.Const) else node.key.type.values
-
-
 def _read(py: Builder, node: ir.Read) -> ast.expr:
-    stages = [f"field {key}" for key in keys_of(node) if f"field {key}" in py.ruleset.stages]
+    stages = [f"field {key}" for key in ir.keys_of(node) if f"field {key}" in py.ruleset.stages]
     modified = node.modified and bool(stages)
     if not (node.certain or isinstance(node.key, ir.Const)):
         owner, key = expression(py, node.owner), expression(py, node.key)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import assert_never
 
 from ccdsl.compile.emitter.builder import Builder, Code
-from ccdsl.compile.emitter.expressions import expression, keys_of, owner_of
+from ccdsl.compile.emitter.expressions import expression, owner_of
 from ccdsl.model import ir
 
 _LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursion.
@@ -136,7 +136,7 @@ def _store(py: Builder, place: ir.Expr, node: ir.Expr) -> Code:
 
 
 def _has_modifiers(py: Builder, place: ir.Read) -> bool:
-    return any(f"field {key}" in py.ruleset.stages for key in keys_of(place))
+    return any(f"field {key}" in py.ruleset.stages for key in ir.keys_of(place))
 
 
 def _store_from_unmodified(py: Builder, place: ir.Read, node: ir.Expr) -> Code:
@@ -159,8 +159,8 @@ def unless_forced(py: Builder, event: ast.expr | str, index: int, value: ast.exp
 
 def _write(py: Builder, place: ir.Read, value: ast.expr) -> Code:
     owner, key = owner_of(py, place), expression(py, place.key)
-    is_guarded = py.traced or not py.ruleset.guarded_fields.isdisjoint(keys_of(place))
-    if py.notes_causes and not py.ruleset.health_fields.isdisjoint(keys_of(place)):
+    is_guarded = py.traced or not py.ruleset.guarded_fields.isdisjoint(ir.keys_of(place))
+    if py.notes_causes and not py.ruleset.health_fields.isdisjoint(ir.keys_of(place)):
         return [py.do(py.run("assign_health", owner, key, value, "cause"))]
     if is_guarded or not isinstance(place.key, ir.Const):
         return [py.do(py.run("assign", owner, key, value))]

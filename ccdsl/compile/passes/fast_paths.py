@@ -17,7 +17,7 @@ from ccdsl.engine.time import turns
 from ccdsl.engine.values import collections, numbers
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
-from ccdsl.model.types import UNKNOWN
+from ccdsl.model.types import NUMBER, UNKNOWN
 
 # Nothing after this pass looks at the types of the nodes that it adds.
 _const, _name = partial(ir.Const, UNKNOWN), partial(ir.Local, UNKNOWN)
@@ -62,12 +62,30 @@ class FastPaths:
                 above = _test(">", first, _const(-numbers.SMALL))
                 below = _test("<", again, _const(numbers.SMALL))
                 return _either(_logic("and", (above, below)), again, slow(again))
+            case collections.contains, [
+                ir.Call(function="range", arguments=[low, high]),
+                value,
+            ] if isinstance(low, ir.Const) and isinstance(value, ir.Local) and value.type == NUMBER:
+                return _logic("and", (_test(">=", high, value), _test(">=", value, low)))
             case collections.has_key, [entries, key] if ir.is_brief(key):
                 first, again = self._twice(entries)
                 return _either(first, slow(again, key), _const(False))
             case collections.contains, [items, thing] if ir.is_a_name(thing):
                 first, again = self._twice(items)
                 return _either(first, slow(again, thing), _const(False))
+            case collections.contains, [items, value] if self._is_exact(items, value):
+                return _test("in", value, items)
+            case holdings.holds, [who, ir.Call(arguments=[shape]) as name] if ir.is_a_name(name):
+                first, again = self._twice(who)
+                found = ir.Invoke(UNKNOWN, _dot(again, "family"), ())
+                family = _logic("or", (_dot(first, "known_family"), found))
+                return _logic("and", (_test("in", shape, _dot(family, "held")), slow(again, name)))
+            case collections.item, [items, place]:
+                (all_, all_again), (at, at_again) = self._twice(items), self._twice(place)
+                size = ir.Call(UNKNOWN, "count", (all_,))
+                fits = _logic("and", (_test(">=", size, at), _test(">", at_again, _const(0))))
+                chosen = _index(all_again, _test("-", at_again, _const(1)))
+                return _either(fits, chosen, slow(all_again, at_again))
             case holdings.holds, [who, thing] if ir.is_brief(who) and thing.type.tag == "thing":
                 first, again = self._twice(thing)
                 is_own = _test("is", _dot(first, "parent"), who)
@@ -99,6 +117,12 @@ class FastPaths:
             return value, value
         name = f"operand {next(self._numbers)}"
         return ir.Bind(value.type, name, value), ir.Local(value.type, name)
+
+    def _is_exact(self, items: ir.Expr, value: ir.Expr) -> bool:
+        """Tell whether Python's `in` will do, as it does for values that have one spelling."""
+        return items.type.inner.tag == value.type.tag == "enum" and (
+            isinstance(items, ir.Const) or isinstance(value, ir.Const | ir.Local)
+        )
 
     def _is_a_define(self, key: str) -> bool:
         return all(key in shape.defines for shape in self._members[key])

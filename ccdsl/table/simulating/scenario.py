@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 import attrs
 
 from ccdsl import dice, syntax
+from ccdsl.compile.specialising import Specialisation
 from ccdsl.engine.bookkeeping import DRAWS
 from ccdsl.engine.chance import Question
 from ccdsl.engine.records import Record
@@ -121,6 +123,7 @@ class Staging:
         self._bench = Workbench(scenario.sources, scenario.records, scenario.commands)
         self._arena = Arena(self._bench.game)
         self._set_up_chance = _SetUpChance(self._arena)
+        self._specialisation: Specialisation | None = None
 
     def require_a_fight(self) -> list[tuple[str, str]]:
         """Also return what the fighters have that a simulation cannot play."""
@@ -135,13 +138,18 @@ class Staging:
         """Run `count` fights. The result depends only on the seed."""
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
         chance.generator.seed(seed)
-        chance.assumed = tally.assumed
+        chance.assumed, started = tally.assumed, time.thread_time()
         while tally.runs < count and goes_on():
             try:
                 self._set_up()
+                self._specialisation = self._specialisation or Specialisation(self._bench.session)
+                if self.scenario.commands:
+                    self._specialisation.check_start()
                 self._arena.fight(tally)
             finally:
                 game.rollback(0)
+        if self._specialisation and not self._specialisation.accept(time.thread_time() - started):
+            return self.fights(seed, count, goes_on)
         return tally
 
     def _set_up(self) -> None:

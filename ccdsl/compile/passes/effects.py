@@ -1,0 +1,125 @@
+"""What code may lead to, through the functions that it calls and the rules that it sets off."""
+
+from collections.abc import Iterator, Mapping
+
+from ccdsl.engine.actions.performing import cancel_action, unmet
+from ccdsl.engine.actions.rehearsals import is_allowed
+from ccdsl.engine.operations import OPERATIONS
+from ccdsl.engine.registry import Effect, name_of
+from ccdsl.engine.state.fields import is_dead, member
+from ccdsl.engine.values.collections import has_none, missing, need
+from ccdsl.model import ir
+from ccdsl.model.ruleset import DEAD, Ruleset
+
+# What can be asked about. These are also names in the graph, so no function may have one.
+SETBACK = "(setback)"  # A refusal or a `cancel action`, which a reaction would catch.
+FIRING = "(firing)"  # Running an event, or a rule that is not a modifier.
+HARM = "(harm)"  # A write to a field that `health` depends on.
+_ANYTHING = (SETBACK, FIRING, HARM)
+
+EVENT_STAGES = ("forbid", "modify", "before", "instead of", "on")
+
+_SETTING_BACK = {name_of(each) for each in (cancel_action, has_none, missing, need, unmet)}
+_MEMBER, _IS_DEAD, _IS_ALLOWED = name_of(member), name_of(is_dead), name_of(is_allowed)
+
+
+class Effects:
+    """Searches the call graph on demand. Code that it has not been given may do anything."""
+
+    def __init__(self, ruleset: Ruleset, functions: Mapping[str, ir.AnyFunction]) -> None:
+        self._ruleset, self._functions = ruleset, functions
+        self._links: dict[str, set[str]] = {name: set() for name in _ANYTHING}
+        self._clear: dict[str, set[str]] = {name: set() for name in _ANYTHING}
+        self._rules: dict[str, list[str]] = {}
+        for name, each in functions.items():
+            if isinstance(each, ir.RuleFunction):
+                self._rules.setdefault(each.rule.stage, []).append(name)
+
+    def may(self, effect: str, code: object) -> bool:
+        return self._leads_to(effect, list(self._names_in(code)))
+
+    def event_may(self, effect: str, function: ir.EventFunction) -> bool:
+        """Ask about an event together with its rules, and the timers and resets that await it."""
+        key = function.event.key
+        if function.is_watched or key in self._ruleset.resetting:
+            return True
+        hooks = [name for stage in EVENT_STAGES for name in self._stage(f"{stage} {key}")]
+        return self._leads_to(effect, [*hooks, *self._names_in(function)])
+
+    def _leads_to(self, effect: str, waiting: list[str]) -> bool:
+        seen, clear = set(), self._clear[effect]
+        while waiting:
+            if (name := waiting.pop()) not in seen and name not in clear:
+                if name == effect or effect in (links := self._links_of(name)):
+                    return True
+                seen.add(name)
+                waiting += links
+        clear |= seen
+        return False
+
+    def _links_of(self, name: str) -> set[str]:
+        if name not in self._links:
+            function = self._functions.get(name)
+            is_opaque = function is None or isinstance(function, ir.EventFunction)
+            self._links[name] = set(_ANYTHING if is_opaque else self._names_in(function))
+        return self._links[name]
+
+    def _names_in(self, code: object) -> Iterator[str]:
+        for node in ir.walk(code):
+            match node:
+                case ir.Call():
+                    yield from self._called(node)
+                case ir.Read():
+                    for key in ir.keys_of(node):
+                        yield from (
+                            self._stage(f"field {key}") if node.certain else self._member(key)
+                        )
+                case ir.Shared() if node.variable.function:
+                    yield node.variable.function
+                case ir.Store(place=ir.Read() as place):
+                    for key in ir.keys_of(place):
+                        yield from self._written(key)
+                case ir.Store(place=ir.Shared(variable=variable)) if variable.is_option:
+                    yield from _ANYTHING
+                case ir.Invoke():
+                    yield from _ANYTHING
+
+    def _called(self, node: ir.Call) -> Iterator[str]:
+        match node.function, node.arguments:
+            case name, _ if name not in OPERATIONS:
+                yield name
+            case name, _ if name in _SETTING_BACK:
+                yield SETBACK
+            case name, [_, ir.Const(value=key), *_] if name == _MEMBER:
+                yield from self._member(key)
+            case name, _ if name == _IS_DEAD:
+                yield from self._member(DEAD)
+            case name, _ if name == _IS_ALLOWED or OPERATIONS[name].effects == Effect.ALL:
+                yield from _ANYTHING
+
+    def _stage(self, stage: str) -> Iterator[str]:
+        if stage in self._ruleset.stages:
+            yield from self._rules.get(stage, _ANYTHING)
+            if stage.startswith("field "):
+                yield from self._bounds(stage.removeprefix("field "))
+
+    def _member(self, key: str) -> Iterator[str]:
+        yield from self._stage(f"field {key}")
+        for shape in self._ruleset.members.get(key, ()):
+            if key not in shape.fields and (found := shape.member(key)) and found.function:
+                yield found.function
+
+    def _bounds(self, key: str) -> Iterator[str]:
+        for shape in self._ruleset.members.get(key, ()):
+            if field := shape.fields.get(key):
+                yield from (bound.function for bound in (field.floor, field.ceiling) if bound)
+
+    def _written(self, key: str) -> Iterator[str]:
+        ruleset = self._ruleset
+        holds = any(key in shape.holdings for shape in ruleset.members.get(key, ()))
+        is_followed = key in ruleset.bound_inputs or key in ruleset.modifier_inputs
+        if holds or is_followed or f"change {key}" in ruleset.stages:
+            yield from _ANYTHING
+        if key in ruleset.health_fields:
+            yield from _ANYTHING  # A simulation then works out `health`.
+        yield from self._bounds(key)

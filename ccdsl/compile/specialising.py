@@ -1,0 +1,102 @@
+"""Swapping a game's functions for ones compiled for just its line-up, when that pays.
+
+The result of a command is the same either way, so the choice may depend on the clock.
+"""
+
+import pickle
+from functools import lru_cache
+
+from ccdsl import cache
+from ccdsl.compile.compiler import compile_line_up
+from ccdsl.compile.program import Session, cache_key, checked
+from ccdsl.compile.units import Compiled, LineUp, Unit, skipped_passes
+from ccdsl.engine.game import Game
+from ccdsl.engine.state import schedule
+from ccdsl.packs.loading import Sources
+
+Build = tuple[Unit, frozenset[str]]  # The functions, and the shapes that they allow for.
+
+_SECONDS_A_LETTER = 2e-5  # Of the packs' text: about twice what checking and compiling take.
+
+
+def line_up_of(game: Game) -> LineUp | None:
+    """Return none if a timer was typed at the table, since the compiler does not have its code."""
+    ruleset, world = game.ruleset, game.world.data
+    blocks = {timer.deferred[0] for _, timer in schedule.pending(game) if timer.deferred}
+    if not blocks <= ruleset.blocks.keys():
+        return None
+    options = (
+        (option.slot, world.get(option.slot, option.constant))
+        for option in ruleset.options.values()
+        if option.slot in world or not option.function
+    )
+    return LineUp(
+        tuple(sorted(shape.id for shape in game.shapes_seen)),
+        tuple(sorted(ruleset.blocks[block] for block in blocks)),
+        tuple((slot, value) for slot, value in options if type(value) in (bool, int, str)),
+    )
+
+
+class Specialisation:
+    """Create it with the game as each of the runs to come will find it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._sources = session, session.program.sources
+        is_on = session.program.variant == "plain" and skipped_passes().isdisjoint(
+            ("line-up", "all")
+        )
+        self._line_up = line_up_of(session.game) if is_on else None
+        self._general: dict[str, Compiled] = {}
+        self._shapes: frozenset[str] | None = None
+        self._is_sound = True
+        self._unearned = _SECONDS_A_LETTER * sum(len(f.source.text) for f in self._sources.files)
+        if self._line_up and (stored := cache.load("line-ups", self._key())):
+            self._adopt(pickle.loads(stored))
+        self._specialise_if_earned()
+
+    @property
+    def is_in_use(self) -> bool:
+        return self._shapes is not None
+
+    def check_start(self) -> None:
+        """Call this after a set-up that can vary, which may set an option or a timer."""
+        if self.is_in_use and (assumed := self._line_up):
+            now = line_up_of(self._session.game)
+            if not (now and now.options == assumed.options and {*now.timers} <= {*assumed.timers}):
+                self._abandon()
+
+    def accept(self, seconds: float) -> bool:
+        """Count the time of the latest runs, and tell whether they kept within the line-up."""
+        seen = (shape.id for shape in self._session.game.shapes_seen)
+        if self._shapes is not None and not self._shapes.issuperset(seen):
+            self._abandon()
+        is_sound, self._is_sound = self._is_sound, True
+        self._unearned -= seconds
+        self._specialise_if_earned()
+        return is_sound
+
+    def _specialise_if_earned(self) -> None:
+        if self._unearned < 0 and self._line_up and not self.is_in_use:
+            build = _build(self._sources, self._line_up, skipped_passes())
+            if not (any(f.typed for f in self._sources.files) or checked(self._sources).excused):
+                cache.store("line-ups", self._key(), pickle.dumps(build))
+            self._adopt(build)
+
+    def _abandon(self) -> None:
+        self._line_up, self._shapes, self._is_sound = None, None, False
+        self._session.relink(self._general)
+
+    def _key(self) -> str:
+        return cache_key(self._sources, self._line_up)
+
+    def _adopt(self, build: Build) -> None:
+        game, (unit, self._shapes) = self._session.game, build
+        functions = unit.load(game.functions)
+        self._general = {name: game.functions[name] for name in functions}
+        self._session.relink(functions)
+
+
+@lru_cache(maxsize=8)
+def _build(sources: Sources, line_up: LineUp, skipped: frozenset[str]) -> Build:
+    packs = checked(sources)
+    return compile_line_up(packs.functions, packs.ruleset, line_up)

@@ -1,0 +1,125 @@
+"""The optimising passes change nothing but speed: seed for seed, the results are the same."""
+
+import random
+from pathlib import Path
+
+import pytest
+from fuzz import cases
+from fuzz.promises import AT_A_LIMIT
+from fuzz.values import PEOPLE
+
+import ccdsl
+from ccdsl.compile import specialising
+from ccdsl.compile.program import compile_packs
+
+ROOT = Path(__file__).parents[2]
+SCRIPTS = sorted([*ROOT.glob("tests/benchmarks/fights/*.play"), *ROOT.glob("examples/*.play")])
+FIGHTS = [path for path in SCRIPTS if path.stem not in ("ambush", "encounter")]
+CASTLES = """use castles
+add Ada: creature(class: Fighter, level: 3, weapons: [Longsword])
+add Bo: creature(class: Cleric, level: 3, weapons: ["Heavy Mace"])
+add 3 Orc
+"""
+BELL = """
+kind creature:
+  state hp = 12
+  define out = hp <= 0
+  define health = hp
+  tactics: knock enemies.first
+option force = 1
+option loud = no
+action knock(target: creature, by doer: creature):
+  target.hp -= roll 1d4 + force
+condition Dazed:
+  on knock by me: me.hp -= 2
+condition Unused:
+  before knock by me: cancel
+"""
+
+
+@pytest.fixture
+def outcomes(monkeypatch):
+    """Return a function that runs a job unoptimised, optimised, and specialised from the start."""
+
+    def under(job, skipped, cost):
+        monkeypatch.setenv("CCDSL_SKIP_PASSES", skipped)
+        monkeypatch.setattr(specialising, "_SECONDS_A_LETTER", cost)
+        compile_packs.cache_clear()
+        try:
+            return job()
+        except ccdsl.Error as error:
+            return error.diagnostics[0].message
+
+    yield lambda job: [under(job, *how) for how in [("all", 1), ("line-up", 1), ("", -1)]]
+    compile_packs.cache_clear()
+
+
+@pytest.fixture
+def builds(monkeypatch):
+    """Collect each specialisation that a simulation makes."""
+    made = []
+
+    class Noted(specialising.Specialisation):
+        def __init__(self, session):
+            super().__init__(session)
+            made.append(self)
+
+    monkeypatch.setattr("ccdsl.table.simulating.scenario.Specialisation", Noted)
+    return made
+
+
+def fights(script, runs, seed=1):
+    return lambda: ccdsl.simulate(script, runs, seed=seed, jobs=1).tally
+
+
+def script_of(folder, text, pack=""):
+    (folder / "pack.ccd").write_text(pack)
+    (folder / "fight.play").write_text(f'use "pack.ccd"\n{text}' if pack else text)
+    return folder / "fight.play"
+
+
+@pytest.mark.parametrize("path", [*FIGHTS, None], ids=lambda path: path.stem if path else "castles")
+def test_bundled_games_fight_alike(path, outcomes, builds, tmp_path):
+    plain, optimised, specialised = outcomes(fights(path or script_of(tmp_path, CASTLES), 12))
+    assert plain.runs == 12
+    assert plain == optimised == specialised
+    assert builds[-1].is_in_use
+    assert not builds[0].is_in_use
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_generated_packs_fight_alike(seed, outcomes, tmp_path):
+    generator = random.Random(seed)
+    pack, _ = cases.generated(generator)
+    adding = "add {0}: creature(side: {0}, kit: [Rope], charms: [Bead])\n"
+    script = script_of(tmp_path, "".join(map(adding.format, PEOPLE)), pack)
+    results = outcomes(fights(script, 2, seed))
+    if not any(isinstance(each, str) and AT_A_LIMIT.search(each) for each in results):
+        assert results[0] == results[1] == results[2]
+
+
+@pytest.mark.parametrize(
+    "varying",
+    [
+        "if roll 1d6 == 1: give Dazed to Ada",
+        "if roll 1d6 == 1: force = 9",
+        "if roll 1d6 == 1:\n  after 1 round: Ada.hp -= 9",
+    ],
+)
+def test_a_set_up_that_outgrows_its_line_up_is_fought_again(varying, outcomes, builds, tmp_path):
+    text = f"add Ada: creature(side: red)\nadd Bo: creature(side: blue)\n{varying}\n"
+    plain, _, specialised = outcomes(fights(script_of(tmp_path, text, BELL), 60))
+    assert plain.runs == 60
+    assert plain == specialised
+    assert not builds[-1].is_in_use
+
+
+def test_odds_are_alike(outcomes):
+    def odds():
+        table = ccdsl.Table("caverns", seed=1)
+        table.run("add Hildreth\nadd Ulgar")
+        return table.run("odds attack Ulgar by Hildreth").text
+
+    plain, optimised, _ = outcomes(odds)
+    assert "%" in plain
+    assert plain == optimised
