@@ -29,7 +29,7 @@ kind creature:
 option force = 1
 option loud = no
 action knock(target: creature, by doer: creature):
-  target.hp -= roll 1d4 + force
+  target.hp -= 1d4 + force
 condition Dazed:
   on knock by me: me.hp -= 2
 condition Unused:
@@ -101,9 +101,9 @@ def test_generated_packs_fight_alike(seed, outcomes, tmp_path):
 @pytest.mark.parametrize(
     "varying",
     [
-        "if roll 1d6 == 1: give Dazed to Ada",
-        "if roll 1d6 == 1: force = 9",
-        "if roll 1d6 == 1:\n  after 1 round: Ada.hp -= 9",
+        "if 1d6 == 1: give Dazed to Ada",
+        "if 1d6 == 1: force = 9",
+        "if 1d6 == 1:\n  after 1 round: Ada.hp -= 9",
     ],
 )
 def test_a_set_up_that_outgrows_its_line_up_is_fought_again(varying, outcomes, builds, tmp_path):
@@ -118,7 +118,7 @@ def test_odds_are_alike(outcomes):
     def odds():
         table = ccdsl.Table("caverns", seed=1)
         table.run("add Hildreth\nadd Ulgar")
-        return table.run("odds attack Ulgar by Hildreth").text
+        return table.run("odds Ulgar.hp after attack Ulgar by Hildreth").text
 
     plain, optimised, _ = outcomes(odds)
     assert "%" in plain
