@@ -5,7 +5,7 @@ from ccdsl.dice.amounts import Amount, by_parts, types_of, with_type
 from ccdsl.dice.data import from_data, roll_from_data, roll_to_data, to_data
 from ccdsl.dice.faces import Faces, RandomFaces, check_face
 from ccdsl.dice.formula import Formula, combine, constant, labelled, larger, pool, smaller
-from ccdsl.dice.parts import maximum, minimum, only_dice, rerolling, sides_of
+from ccdsl.dice.parts import maximum, minimum, only_dice, rerolling, sides_of, swapping
 from ccdsl.dice.pool_modifiers import MODIFIER_PATTERN, Modifier, read_modifiers
 from ccdsl.dice.quick import quick_roller
 from ccdsl.dice.rolls import FacesNeeded, Roll, Which, reroll, roll
@@ -44,6 +44,7 @@ __all__ = [
     "sides_of",
     "smaller",
     "stated",
+    "swapping",
     "to_data",
     "types_of",
     "with_type",

@@ -88,6 +88,33 @@ def rerolling(formula: Formula, highest: int) -> Formula:
     return formula
 
 
+def swapping(formula: Formula, other: Formula) -> Formula:
+    """Put `other` in place of the first pool, which passes on its label if it has one."""
+    match formula:
+        case Pool():
+            return other
+        case Chain():
+            operands = list(formula.operands)
+            for place, operand in enumerate(operands):
+                if pools_in(operand):
+                    operands[place] = swapping(operand, other)
+                    break
+            result = operands[0]
+            for symbol, operand in zip(formula.operators, operands[1:], strict=True):
+                result = combine(result, symbol, operand)
+            return result
+        case Negated():
+            return -swapping(formula.operand, other)
+        case Labelled():
+            bare = other.operand if isinstance(other, Labelled) else other
+            return labelled(swapping(formula.operand, bare), formula.label)
+        case Extreme() if pools_in(formula.left):
+            return extreme(formula.which, swapping(formula.left, other), formula.right)
+        case Extreme():
+            return extreme(formula.which, formula.left, swapping(formula.right, other))
+    return formula
+
+
 def added_number(formula: Formula) -> int | None:
     """Say by how much a total exceeds the sum of its kept dice, if that is always the same."""
     match formula:

@@ -39,6 +39,12 @@ def possessive(owner: str) -> str:
     )
 
 
+def third_person(verb: str) -> str:
+    if re.search(r"[^aeiou]y$", verb):
+        return f"{verb[:-1]}ies"
+    return f"{verb}es" if verb.endswith(("s", "x", "z", "ch", "sh", "o")) else f"{verb}s"
+
+
 def clause(subject: str, verb: str, rest: str) -> str:
     return f"{subject} {_SECOND_PERSON.get(verb, verb) if subject == 'you' else verb} {rest}"
 

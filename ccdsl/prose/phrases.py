@@ -32,6 +32,7 @@ from ccdsl.prose.english import (
     possessive,
     series,
     spaced,
+    third_person,
 )
 from ccdsl.syntax import nodes
 
@@ -88,7 +89,14 @@ class Phrases:
         return " ".join([name, *roles])
 
     def until(self, node: nodes.Until) -> str:
-        return " ".join(["until", spaced(node.event.text), *map(self.role, node.roles)])
+        """Word "until Ana leaves" where the event reads as a verb, else "until the next …"."""
+        name = spaced(node.event.text)
+        roles = {role.preposition and role.preposition.key: role for role in node.roles}
+        if "by" not in roles or roles.keys() - {"by", None} or " " in name:
+            return " ".join(["until the next", name, *map(self.role, node.roles)])
+        doer = self.role(roles.pop("by")).removeprefix("by ")
+        verb = name if doer == "you" else third_person(name)
+        return " ".join(["until", doer, verb, *map(self.role, roles.values())])
 
     def role(self, role: nodes.Role) -> str:
         value = self.operand(role.value)
@@ -98,6 +106,10 @@ class Phrases:
 
     def duration(self, node: nodes.Duration) -> str:
         amount = self.value(node.amount, WORD)
+        if isinstance(node.amount, nodes.Var):
+            meaning = self.meanings.get(node.amount.name.span)
+            if isinstance(meaning, SharedDef) and meaning.is_option:
+                return f"so many {node.unit}s (see the option {meaning.name})"
         return f"{amount} {node.unit}{'' if amount == '1' else 's'}"
 
     def phrase(self, node: nodes.Expr) -> tuple[str, int]:
@@ -254,6 +266,8 @@ class Phrases:
                     return f"the die size of {only}", TEST
                 case "rerolling", [formula, highest]:
                     return f"{formula}, with each die of {highest} or less rolled once more", TEST
+                case "swapping", [formula, other]:
+                    return f"{formula}, with {other} in place of its first dice", TEST
                 case "whole", [only]:
                     return f"{only} rounded down", TEST
                 case "sorted", [items, *by]:

@@ -25,7 +25,7 @@ action lull(target: creature, by caster: creature):
 action scuffle(target: creature, by bully: creature):
   if 1d4 == 1: hurt 1 to target
 """
-LULLED = "for 1 minute or until hurt to Orc, while Ilse has Deep Focus"
+LULLED = "for 1 minute or until the next hurt to Orc, while Ilse has Deep Focus"
 
 
 @pytest.fixture
@@ -103,3 +103,20 @@ def test_scenery_that_the_rules_lose_is_parked_and_comes_back(table, pack):
 def test_odds_see_endings_and_scenery(table):
     commands = "give Fog to scene; lull Orc by Ilse; scuffle Orc by Ilse"
     assert "75" in str(table.run(f"odds Orc has Dozing and Orc.hp == 10 after {commands}"))
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        ("leave by Ana", "until Ana leaves"),
+        ("parry Bo by Ana", "until Ana parries Bo"),
+        ("long_rest by Ana", "until the next long rest by Ana"),
+    ],
+)
+def test_an_awaited_action_is_told_as_a_verb(ending, words):
+    table = ccdsl.Table()
+    table.run(
+        "condition Held\naction leave(by mover: creature)\naction long_rest(by mover: creature)\n"
+        "action parry(foe: creature, by mover: creature)\nadd Ana: creature\nadd Bo: creature"
+    )
+    assert table.run(f"give Held to Bo until {ending}").lines[-1] == f"Bo gains Held {words}"

@@ -41,7 +41,11 @@ ROLL_PARTS = {"faces": list_of(NUMBER), "natural": NUMBER, "text": TEXT}
 _DICE_FUNCTIONS = ("maximum", "minimum", "dice")
 _VARIABLE = ir.Local | ir.Slot | ir.Shared
 _NUMBER_FUNCTIONS = ("max", "min", "abs", *_DICE_FUNCTIONS)
-_YIELDING_FUNCTIONS = ("whole", "sides", "rerolling")
+_DICE_CHANGES = {
+    "rerolling": (NUMBER, "a number", "`rerolling(2d6, 2)` to roll each 1 or 2 again"),
+    "swapping": (DICE, "other dice", "`swapping(1d8 + 3, 1d10)` to get `1d10 + 3`"),
+}
+_YIELDING_FUNCTIONS = ("whole", "sides", *_DICE_CHANGES)
 FUNCTION_NAMES = (*_NUMBER_FUNCTIONS, *_YIELDING_FUNCTIONS, *list_functions.USAGES)
 
 
@@ -271,8 +275,8 @@ def _built_in(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
             hint = f"For a list, write `{'highest' if key == 'max' else 'lowest'} LIST`."
             return scope.report(node.span, f"`{key}` needs two or more numbers.", hint)
         return _extreme(scope, key, values, want.required if want else NUMBER)
-    if key == "rerolling":
-        return _rerolling(scope, node, values)
+    if key in _DICE_CHANGES:
+        return _changed_dice(scope, node, values)
     if len(values) != 1:
         return scope.report(node.span, f"`{key}` needs one value.", f"Write `{key}(…)`.")
     if key == "whole":
@@ -288,13 +292,14 @@ def _built_in(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
     return scope.call(of, f"{key}_of_dice", formula, span=node.span)
 
 
-def _rerolling(scope: Scope, node: nodes.Call, values: list[nodes.Expr]) -> ir.Expr:
+def _changed_dice(scope: Scope, node: nodes.Call, values: list[nodes.Expr]) -> ir.Expr:
+    key = node.name.key
+    second, noun, usage = _DICE_CHANGES[key]
     if len(values) != 2:
-        hint = "Write `rerolling(2d6, 2)` to roll each 1 or 2 again."
-        return scope.report(node.span, "`rerolling` needs dice and a number.", hint)
+        return scope.report(node.span, f"`{key}` needs dice and {noun}.", f"Write {usage}.")
     formula = inference.check(scope, values[0], DICE)
-    highest = inference.check(scope, values[1], NUMBER)
-    return scope.call(formula.type, "rerolling", formula, highest, span=node.span)
+    change = inference.check(scope, values[1], second)
+    return scope.call(formula.type, key, formula, change, span=node.span)
 
 
 def _extreme(scope: Scope, key: str, values: list[nodes.Expr], want: Type) -> ir.Expr:

@@ -154,10 +154,11 @@ def _updated(scope: Scope, node: nodes.Assign, current: ir.Expr, code: ir.Code) 
         return ir.MISTAKE
     current = present(scope, current, node.target.span)
     scale, rounding = _scale(node)
-    if isinstance(scale, Fraction):
-        up, down = scale.as_integer_ratio()[:: 1 if op == "*=" else -1]
-        current = arithmetic.combine(scope, current, "*", constant(up, NUMBER), span)
-        return arithmetic.combine(scope, current, "/", constant(down, NUMBER), span, rounding)
+    if op in ("*=", "/=") and (ratio := _ratio(scope, scale, current.type)):
+        up, down = ratio[:: 1 if op == "*=" else -1]
+        current = arithmetic.combine(scope, current, "*", up, span)
+        return arithmetic.combine(scope, current, "/", down, span, rounding)
+    assert not isinstance(scale, Fraction)
     before = len(scope.effects)
     value = inference.check(scope, scale, _operand_type(current.type, op))
     if any(effect != ROLLS for effect, _ in scope.effects[before:]):
@@ -191,6 +192,21 @@ def _scale(node: nodes.Assign) -> tuple[nodes.Expr | Fraction, str]:
             value, rounding = link.operand, link.rounding
     fraction = arithmetic.fraction(value)
     return value if fraction is None else fraction, rounding
+
+
+def _ratio(scope: Scope, scale: nodes.Expr | Fraction, of: Type) -> list[ir.Expr]:
+    """Split a factor into its numerator and denominator, if it is a fraction."""
+    if isinstance(scale, Fraction):
+        return [constant(part, NUMBER) for part in scale.as_integer_ratio()]
+    if of == FRACTION or inference.infer(scope.trial(), scale).type.required != FRACTION:
+        return []
+    before = len(scope.effects)
+    exact = inference.check(scope, scale, FRACTION)
+    for effect, span in scope.effects[before:]:  # It is worked out once for each half.
+        scope.report(
+            span, f"A factor that is a fraction cannot {effect}.", "Work it out first, with `let`."
+        )
+    return [ir.Call(NUMBER, half, (exact,)) for half in ("numerator", "denominator")]
 
 
 def _modified(scope: Scope, place: ir.Expr) -> int | None:
@@ -243,9 +259,8 @@ def contribution(scope: Scope, node: nodes.Assign, of: Type) -> tuple[str, ir.Ex
     if op not in ("*=", "/="):
         return op, inference.check(scope, node.value, _operand_type(of.required, op))
     scale, rounding = _scale(node)
-    if isinstance(scale, Fraction):
-        parts: list[ir.Expr] = [constant(part) for part in scale.as_integer_ratio()]
-    else:
+    if not (parts := _ratio(scope, scale, of)):
+        assert not isinstance(scale, Fraction)
         parts = [inference.check(scope, scale, FRACTION if of == FRACTION else NUMBER), constant(1)]
     return "*=", ir.Items(UNKNOWN, (*parts[:: 1 if op == "*=" else -1], constant(rounding)))
 

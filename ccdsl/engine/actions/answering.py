@@ -27,7 +27,8 @@ def in_play(game: Game, name: str, named: tuple[str, ...]) -> bool:
     owners = {choice.owner for choice in game.ruleset.choices.get(name, ())}
     if None in owners or not owners:
         return bool(owners)
-    held = (thing.shape for creature in game.creatures() for thing in creature.family())
+    holders = (*game.creatures(), *game.scenery())
+    held = (thing.shape for holder in holders for thing in holder.family())
     shapes = itertools.chain((game.ruleset.shapes[each] for each in named), held)
     return any(not owners.isdisjoint(shape.ancestry) for shape in shapes)
 

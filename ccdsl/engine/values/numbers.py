@@ -30,6 +30,7 @@ helpers(
     dice_of_dice=dice.only_dice,
     sides_of_dice=dice.sides_of,
     rerolling=dice.rerolling,
+    swapping=dice.swapping,
 )
 
 
@@ -54,6 +55,16 @@ def divide(dividend: int, divisor: int, rounding: str) -> int:
     if rounding == "up":
         return -(-dividend // divisor)
     return (dividend * 2 + divisor) // (divisor * 2)
+
+
+@helper()
+def numerator(exact: Fraction) -> int:
+    return exact.numerator
+
+
+@helper()
+def denominator(exact: Fraction) -> int:
+    return exact.denominator
 
 
 @helper(Effect.REFUSES)
