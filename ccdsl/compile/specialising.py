@@ -6,10 +6,13 @@ The result of a command is the same either way, so the choice may depend on the 
 import pickle
 from functools import lru_cache
 
+import attrs
+
 from ccdsl import cache
 from ccdsl.compile.compiler import compile_line_up
 from ccdsl.compile.program import Session, cache_key, checked
 from ccdsl.compile.units import Compiled, LineUp, Unit, skipped_passes
+from ccdsl.engine.bookkeeping import TACTICS
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import schedule
 from ccdsl.packs.loading import Sources
@@ -20,10 +23,10 @@ _SECONDS_A_LETTER = 2e-5  # Of the packs' text: about twice what checking and co
 
 
 def line_up_of(game: Game) -> LineUp | None:
-    """Return none if a timer was typed at the table, since the compiler does not have its code."""
+    """Return none if a timer or tactics were typed at the table, as the packs lack their code."""
     ruleset, world = game.ruleset, game.world.data
     blocks = {timer.deferred[0] for _, timer in schedule.pending(game) if timer.deferred}
-    if not blocks <= ruleset.blocks.keys():
+    if not blocks <= ruleset.blocks.keys() or any(map(TACTICS.is_set, game.creatures())):
         return None
     options = (
         (option.slot, world.get(option.slot, option.constant))
@@ -40,12 +43,14 @@ def line_up_of(game: Game) -> LineUp | None:
 class Specialisation:
     """Create it with the game as each of the runs to come will find it."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, options_vary: bool) -> None:
         self._session, self._sources = session, session.program.sources
         is_on = session.program.variant == "plain" and skipped_passes().isdisjoint(
             ("line-up", "all")
         )
         self._line_up = line_up_of(session.game) if is_on else None
+        if self._line_up and options_vary:
+            self._line_up = attrs.evolve(self._line_up, options=())
         self._general: dict[str, Compiled] = {}
         self._shapes: frozenset[str] | None = None
         self._is_sound = True
@@ -59,10 +64,10 @@ class Specialisation:
         return self._shapes is not None
 
     def check_start(self) -> None:
-        """Call this after a set-up that can vary, which may set an option or a timer."""
+        """Call this after a set-up that can vary, which may set a timer."""
         if self.is_in_use and (assumed := self._line_up):
             now = line_up_of(self._session.game)
-            if not (now and now.options == assumed.options and {*now.timers} <= {*assumed.timers}):
+            if not (now and set(now.timers) <= set(assumed.timers)):
                 self._abandon()
 
     def accept(self, seconds: float) -> bool:

@@ -27,7 +27,6 @@ kind creature:
   define health = hp
   tactics: knock enemies.first
 option force = 1
-option loud = no
 action knock(target: creature, by doer: creature):
   target.hp -= 1d4 + force
 condition Dazed:
@@ -60,8 +59,8 @@ def builds(monkeypatch):
     made = []
 
     class Noted(specialising.Specialisation):
-        def __init__(self, session):
-            super().__init__(session)
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
             made.append(self)
 
     monkeypatch.setattr("ccdsl.table.simulating.scenario.Specialisation", Noted)
@@ -102,8 +101,8 @@ def test_generated_packs_fight_alike(seed, outcomes, tmp_path):
     "varying",
     [
         "if 1d6 == 1: give Dazed to Ada",
-        "if 1d6 == 1: force = 9",
         "if 1d6 == 1:\n  after 1 round: Ada.hp -= 9",
+        "let luck = 1d6\ntactics for Ada:\n  give Dazed to Bo while Bo.hp > 6\n  knock Bo",
     ],
 )
 def test_a_set_up_that_outgrows_its_line_up_is_fought_again(varying, outcomes, builds, tmp_path):
@@ -114,11 +113,20 @@ def test_a_set_up_that_outgrows_its_line_up_is_fought_again(varying, outcomes, b
     assert not builds[-1].is_in_use
 
 
+def test_an_option_that_the_set_up_changes_is_not_a_constant(outcomes, builds, tmp_path):
+    text = "add Ada: creature(side: red)\nadd Bo: creature(side: blue)\n"
+    text += "knock Bo by Ada\noption force = 4\n"
+    plain, _, specialised = outcomes(fights(script_of(tmp_path, text, BELL), 60))
+    assert plain.runs == 60
+    assert plain == specialised
+    assert builds[-1].is_in_use
+
+
 def test_odds_are_alike(outcomes):
     def odds():
         table = ccdsl.Table("caverns", seed=1)
         table.run("add Hildreth\nadd Ulgar")
-        return table.run("odds Ulgar.hp after attack Ulgar by Hildreth").text
+        return str(table.run("odds Ulgar.hp after attack Ulgar by Hildreth"))
 
     plain, optimised, _ = outcomes(odds)
     assert "%" in plain

@@ -106,9 +106,14 @@ class FastPaths:
                 first, again = self._twice(thing)
                 is_one = _test("in", shape, _dot(_dot(again, "shape"), "ancestry"))
                 return _logic("and", (_test("is not", first, _NONE), is_one))
-            case collections.same, [left, right] if left.type.required.tag == "thing":
+            case collections.same, [left, right] if (
+                left.type.required.tag == right.type.required.tag == "thing"
+            ):
                 (one, one_again), (other, other_again) = self._twice(left), self._twice(right)
-                return _logic("or", (_test("is", one, other), slow(one_again, other_again)))
+                given = [_test("is not", each, _NONE) for each in (one_again, other_again)]
+                alike = _test("is", _dot(one_again, "shape"), _dot(other_again, "shape"))
+                equal = _logic("and", (*given, alike, slow(one_again, other_again)))
+                return _logic("or", (_test("is", one, other), equal))
         return None
 
     def _twice(self, value: ir.Expr) -> tuple[ir.Expr, ir.Expr]:

@@ -142,15 +142,21 @@ class Staging:
         while tally.runs < count and goes_on():
             try:
                 self._set_up()
-                self._specialisation = self._specialisation or Specialisation(self._bench.session)
-                if self.scenario.commands:
-                    self._specialisation.check_start()
+                self._specialise()
                 self._arena.fight(tally)
             finally:
                 game.rollback(0)
         if self._specialisation and not self._specialisation.accept(time.thread_time() - started):
             return self.fights(seed, count, goes_on)
         return tally
+
+    def _specialise(self) -> None:
+        commands = self.scenario.commands
+        if not self._specialisation:
+            options_vary = any(isinstance(command, nodes.Option) for command in commands)
+            self._specialisation = Specialisation(self._bench.session, options_vary)
+        elif commands:
+            self._specialisation.check_start()
 
     def _set_up(self) -> None:
         game = self._bench.game
