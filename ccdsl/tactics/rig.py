@@ -1,0 +1,198 @@
+"""A private copy of a line-up, in which moves are tried and taken back.
+
+Each trial starts from the same state, with dice that depend on its number alone. So no measurement
+depends on which others were made first, and all workers of a simulation agree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import attrs
+
+from ccdsl.engine.actions import commands, improvising, roster, transfers
+from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND
+from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.state import fields, making, originals, writes
+from ccdsl.engine.things import Thing
+from ccdsl.engine.time import turns
+from ccdsl.errors import Refusal
+from ccdsl.model.ruleset import FULL_HEALTH, HEALTH
+from ccdsl.tactics import moves
+from ccdsl.tactics.moves import Label, Move
+from ccdsl.tactics.spread_dice import SpreadDice
+
+FOES_IN_AREA = "foes_in_area"  # The option that says how many an area catches.
+_USUAL_AREA = 3
+_LONGEST_WAIT = 4  # In rounds, for a creature whose turns are being skipped.
+
+
+def health(game: Game, creature: Thing) -> int:
+    value = fields.member_or_fallback(game, creature, HEALTH)
+    return value if isinstance(value, int) else 0
+
+
+def full_health(game: Game, creature: Thing) -> int:
+    value = fields.member_or_fallback(game, creature, FULL_HEALTH)
+    return max(value if isinstance(value, int) else health(game, creature), 1)
+
+
+def side_of(game: Game, creature: Thing) -> str:
+    side: str = fields.read(game, creature, "side")
+    return side
+
+
+def area_size(game: Game) -> int:
+    option = game.ruleset.options.get(FOES_IN_AREA)
+    value = fields.shared(game, option) if option else None
+    return max(value, 1) if isinstance(value, int) else _USUAL_AREA
+
+
+@attrs.frozen
+class Entrant:
+    """Who is to be measured: someone in the line-up, or else a newcomer of this shape and side."""
+
+    name: str | None
+    shape: str
+    side: str
+    gained: tuple[Label, ...] = ()  # The things that it has come to hold since.
+
+
+class Rig:
+    def __init__(self, game: Game) -> None:
+        self.game, self.dice = game, SpreadDice()
+        game.chance = self.dice
+        self.dice.begin(0)
+        self._likeness: dict[Thing, object] = {}
+        with self._unfailing():
+            if ROUND.of(game.world):
+                turns.finish(game)
+        for one in game.unbenched():
+            if not fields.is_dead(game, one):
+                self.set_health(one, full_health(game, one))
+                self._likeness[one] = self._figures(one)
+        improvising.mark(game, True)
+        with self._unfailing():
+            turns.start(game)
+        self.line_up = [one for one in self._likeness if not fields.is_out(game, one)]
+        firsts: dict[object, Thing] = {}
+        # The first of those who are alike stands for them all.
+        self.model_of = {one: firsts.setdefault(self._likeness[one], one) for one in self.line_up}
+        self.sides = {one: side_of(game, one) for one in self.line_up}
+
+    def _figures(self, one: Thing) -> object:
+        pools = [one.shape.fields.get(key) for key in self.game.ruleset.health_fields]
+        ignored = {key for pool in pools if pool for key in (pool.key, pool.mirrors)}
+        own = (one.data.get(key) for key in one.shape.fields if key not in ignored)
+        held = tuple(moves.label(each) for each in one.family()[1:])
+        return one.shape.id, held, tuple(each for each in own if isinstance(each, int | str))
+
+    @contextmanager
+    def _unfailing(self) -> Iterator[None]:
+        """Staging that the rules refuse is left undone, and the trial goes ahead without it."""
+        mark = self.game.begin()
+        try:
+            with suppress(CancelAction):
+                yield
+            commands.settle(self.game)
+        except Refusal:
+            self.game.rollback(mark)
+            self.game.interrupted()
+
+    @contextmanager
+    def undone(self) -> Iterator[None]:
+        game = self.game
+        mark, phase, skipping = len(game.journal), game.phase, game.skipping
+        try:
+            yield
+        finally:
+            game.rollback(mark)
+            game.phase, game.skipping = phase, skipping
+
+    @contextmanager
+    def turn_of(self, entrant: Entrant) -> Iterator[Thing | None]:
+        """Go on to the start of someone's turn. Give none if they cannot be brought in."""
+        with self.undone():
+            self.dice.begin(0)
+            doer = self._enter(entrant)
+            if doer and ACTIVE.of(self.game.world) is not doer:
+                self.wait(doer)
+            yield doer
+
+    def _enter(self, entrant: Entrant) -> Thing | None:
+        game = self.game
+        doer = next((one for one in self.line_up if one.name == entrant.name), None)
+        if doer is None:
+            with self._unfailing():
+                model = making.copy(game, originals.prototype(game, entrant.shape), None)
+                game.write(model, "side", entrant.side)
+                doer = roster.summon(game, model, None, None, False)
+        for shape, name in entrant.gained if doer else ():
+            if doer and (shape, name) not in map(moves.label, doer.family()):
+                with self._unfailing():
+                    item = making.copy(game, originals.prototype(game, shape), doer, name)
+                    transfers.fire_give(game, item, doer, None, asked=False)
+        return doer if doer and LIVE.of(doer) else None
+
+    def pass_turn(self) -> bool:
+        before = len(self.game.journal)
+        with self._unfailing():
+            turns.pass_turn(self.game)
+        return len(self.game.journal) > before
+
+    def wait(self, doer: Thing) -> None:
+        """Go on to the doer's next turn, while nobody does anything."""
+        world = self.game.world
+        last = ROUND.of(world) + _LONGEST_WAIT
+        self.dice.begin(0, scene="waiting")
+        while ROUND.of(world) and self.pass_turn():
+            if ACTIVE.of(world) is doer or ROUND.of(world) > last:
+                return
+
+    def set_health(self, creature: Thing, wanted: int) -> None:
+        """Move each number behind `health` in turn, until it is as wanted."""
+        game = self.game
+        for key in sorted(game.ruleset.health_fields & creature.shape.fields.keys()):
+            for direction in (1, -1):
+                gap = wanted - health(game, creature)
+                if not gap or type(creature.data[key]) is not int:
+                    break
+                mark = len(game.journal)
+                with self._unfailing():
+                    writes.assign(game, creature, key, creature.data[key] + gap * direction)
+                if abs(wanted - health(game, creature)) >= abs(gap):
+                    game.rollback(mark)
+
+    def fell(self, creature: Thing) -> bool:
+        """Lower someone's health until they are out, and tell whether they are still alive."""
+        for wanted in (0, -1):
+            if not fields.is_out(self.game, creature):
+                self.set_health(creature, wanted)
+        return fields.is_out(self.game, creature) and not fields.is_dead(self.game, creature)
+
+    def others(self, doer: Thing, are_foes: bool) -> list[Thing]:
+        """Return the doer's foes, or its side with itself, the sturdiest first."""
+        game, side = self.game, side_of(self.game, doer)
+        found = (one for one in self.line_up if (self.sides[one] != side) == are_foes)
+        return sorted(found, key=lambda one: -full_health(game, one))
+
+    def targets(self, move: Move, doer: Thing, lead: Thing) -> Sequence[Thing]:
+        if move.aim == "self":
+            return ()
+        rest = self.others(doer, move.aim == "foe") if move.reach > 1 else []
+        return [lead, *(one for one in rest if one is not lead)][: move.reach]
+
+    def make(self, move: Move, doer: Thing, targets: Sequence[Thing]) -> bool:
+        game = self.game
+        held = (each for each in moves.at_hand(game, doer) if moves.label(each) == move.tool)
+        tool = next(held, None) if move.tool else None
+        if move.tool and not tool:
+            return False
+        mark = game.begin()
+        try:
+            return moves.attempt(game, move, doer, tool, targets) is None
+        except (Refusal, RecursionError):  # It never ends, so it is no option.
+            game.rollback(mark)
+            game.interrupted()
+            return False

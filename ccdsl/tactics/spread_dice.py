@@ -1,0 +1,57 @@
+"""Dice for trials, which get close to the true average in few rolls.
+
+Within each batch of trials, every roll is spread evenly over its range (Latin hypercube sampling).
+A roll is known by its scene, its formula and how often that has been rolled there. So two trials of
+one number roll alike wherever their rules are alike, and their difference is not down to luck.
+"""
+
+from __future__ import annotations
+
+import functools
+import random
+from collections import Counter
+
+from ccdsl import dice
+from ccdsl.dice.faces import faces_of
+from ccdsl.engine.chance import Chance
+from ccdsl.engine.things import Thing
+
+
+@functools.lru_cache(4096)
+def _column(key: str, size: int) -> list[float]:
+    generator = random.Random(key)
+    return [(place + generator.random()) / size for place in generator.sample(range(size), size)]
+
+
+class SpreadDice(Chance):
+    def __init__(self) -> None:
+        self.has_rolled = False
+        self._trial: int | None = None
+        self._batch, self._scene, self._formula = 1, "", ""
+        self._counts: Counter[str] = Counter()
+
+    def begin(self, trial: int | None, batch: int = 1, scene: str = "") -> None:
+        """With no trial number, every die shows its middle face."""
+        self._trial, self._batch, self._scene, self.has_rolled = trial, batch, scene, False
+        self._counts.clear()
+
+    def draw(self, count: int, sides: int | None) -> list[int]:
+        faces = faces_of(sides)
+        return [faces[int(self._quantile() * len(faces))] for _ in range(count)]
+
+    def _quantile(self) -> float:
+        self.has_rolled = True
+        self._counts[self._formula] += 1
+        nth = self._counts[self._formula]
+        if self._trial is None and nth <= 8:  # A loop may be waiting for some other face.
+            return 0.5
+        batch, place = divmod(self._trial or 0, self._batch)
+        return _column(f"{self._scene} {self._formula} {nth} {batch}", self._batch)[place]
+
+    def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
+        self._formula = str(formula)
+        return dice.roll(formula, self)
+
+    def reroll(self, roll: dice.Roll, which: dice.Which, roller: Thing | None) -> dice.Roll:
+        self._formula = str(roll.formula)
+        return dice.reroll(roll, which, self)
