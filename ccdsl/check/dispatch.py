@@ -30,6 +30,7 @@ from ccdsl.check.statements import (
     commands,
     deferred,
     giving,
+    improvising,
     quantities,
     secrecy,
     sides,
@@ -148,6 +149,8 @@ def _rule_statement(scope: Scope, node: nodes.RuleStatement) -> ir.Code:
             return secrecy.set_secret(scope, node)
         case nodes.Fire() if campaign.changes_roster(scope, node):
             return campaign.change_roster(scope, node)
+        case nodes.Fire() if improvising.is_improvise(scope, node):
+            return improvising.improvise(scope, node)
         case nodes.Fire():
             return blocks.fire(scope, node)
         case nodes.Give() | nodes.Take() if node.count:

@@ -9,7 +9,10 @@ from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
 from ccdsl.model.ruleset import Ruleset
 
-_GAME_STATE = {"active", "allies", "clock", "creatures", "enemies", "round", "skipped", "state"}
+_GAME_STATE = {
+    *("active", "allies", "clock", "creatures", "enemies"),
+    *("improvising", "round", "skipped", "state"),
+}
 
 
 class Reads:

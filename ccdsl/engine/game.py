@@ -76,6 +76,7 @@ class Game:
         self.functions: dict[str, Any] = {}
         self.compile_block: Callable[[BlockDef], Callable[..., object]]
         self.ask_table: Callable[..., None] = lambda *_: None
+        self.improviser: Callable[[Thing, int | None], None] | None = None
         self.health_observer: HealthObserver | None = None
         self.world = Thing(WORLD_ID, ruleset.shapes[SCENE_KIND], "")
         self.world.data = {each.key: each.default for each in WORLD_KEYS}

@@ -7,6 +7,7 @@ from types import MethodType
 from ccdsl.engine.actions import (
     belongings,
     commands,
+    improvising,
     overrules,
     performing,
     rehearsals,
@@ -33,6 +34,7 @@ _MODULES = (
     calendar,
     tactics,
     commands,
+    improvising,
     originals,
     overrules,
     performing,

@@ -47,7 +47,7 @@ class Aftermath:
         self._rates = {doer: 1 / full_health(self.game, doer)}  # What a point of health is worth.
         for members, sign in ((self._friends, 1), (self._foes, -1)):
             total = sum(full_health(self.game, one) for one in members)
-            self._rates |= {one: sign / total for one in members}
+            self._rates |= dict.fromkeys(members, sign / total)
         self._baselines: dict[tuple[Thing, int], list[float]] = {}
 
     def afresh(self) -> Aftermath:
@@ -89,7 +89,9 @@ class Aftermath:
 
     def _gain(self, effect: Effect, lead: Thing, number: int, sequels: Sequence[Move]) -> float:
         gain, marks = 0.0, effect.on_target | effect.on_doer
-        pairs = zip(self._rounds(lead, number, sequels), self._baselines[lead, number], strict=False)
+        pairs = zip(
+            self._rounds(lead, number, sequels), self._baselines[lead, number], strict=False
+        )
         for lap, (changed, usual) in enumerate(pairs):
             gain += (changed - usual) * _DISCOUNT**lap
             left = itertools.chain(lead.family(), self.doer.family(), self.game.scenery())

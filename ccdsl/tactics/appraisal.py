@@ -137,7 +137,9 @@ class Appraisal:
             return worth - (self._risk(-change) if one is self.doer else share)
         if change and friend.health * 2 <= full:
             gain = min(change, full - friend.health)
-            worth += share * _HEALING * gain / (max(friend.health, 0) + gain + blow) * self._time_left
+            worth += (
+                share * _HEALING * gain / (max(friend.health, 0) + gain + blow) * self._time_left
+            )
         return worth
 
     def _lasting(self, target: Thing, effect: Effect) -> float:

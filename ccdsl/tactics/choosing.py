@@ -84,7 +84,7 @@ class Improviser:
         if key not in self._known:
             had = set(map(moves.label, moves.at_hand(playbook.rig.game, model))) if model else ()
             gained = tuple(each for each in things if each not in had)
-            entrant = Entrant(model and model.name, doer.shape.id, side, gained)
+            entrant = Entrant(model.name if model else None, doer.shape.id, side, gained)
             self._known[key] = playbook.weighed(entrant)
         return self._known[key]
 

@@ -64,7 +64,9 @@ def forms(ruleset: Ruleset) -> list[Form]:
         singles = (role for role in aimed if ruleset.is_creature(role.type.required))
         lists = (r for r in aimed if r.type.tag == "list" and ruleset.is_creature(r.type.inner))
         form = Form(event, next(tools, None), next(singles, None), next(lists, None))
-        if not any(_is_required(r) for r in others if r not in (form.tool, form.target, form.group)):
+        if not any(
+            _is_required(r) for r in others if r not in (form.tool, form.target, form.group)
+        ):
             found.append(form)
     return found
 
@@ -83,7 +85,7 @@ def label(thing: Thing) -> Label:
 
 
 def at_hand(game: Game, creature: Thing) -> list[Thing]:
-    things = creature.family()
+    things = list(creature.family())
     if creature.shape.member(REPERTOIRE):
         things += things_in(fields.member(game, creature, REPERTOIRE))
     return things
@@ -95,7 +97,11 @@ def uses(form: Form, things: Sequence[Thing]) -> Iterator[Label | None]:
         return
     tools = dict.fromkeys(label(each) for each in things if fits(form, each.shape))
     yield from tools
-    if form.tool is None or form.tool.type.tag == "optional" or (form.tool.has_default and not tools):
+    if (
+        form.tool is None
+        or form.tool.type.tag == "optional"
+        or (form.tool.has_default and not tools)
+    ):
         yield None
 
 

@@ -35,7 +35,7 @@ class Repertoire:
     options: list[Option] = attrs.Factory(list)
     keys: tuple[str, ...] = ()
     fresh: Budget = ()
-    routine: Routine = Routine()
+    routine: Routine = attrs.Factory(Routine)
     is_weighed: bool = False
     openings: dict[Budget, list[Opening]] = attrs.Factory(dict)
 
@@ -102,7 +102,9 @@ class Playbook:
                 Survey(self.rig, aftermath.doer).replay(option.lead_up)
             for model, effect in option.effects.items():
                 if effect.traced and not option.is_for_fallen:
-                    effect.lasting = aftermath.worth(option, effect, model or aftermath.doer, sequels)
+                    effect.lasting = aftermath.worth(
+                        option, effect, model or aftermath.doer, sequels
+                    )
 
     def openings(self, known: Repertoire, budget: Budget) -> list[Opening]:
         if budget not in known.openings:

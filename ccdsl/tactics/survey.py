@@ -22,7 +22,9 @@ _CLOSE_ENOUGH = 0.22  # The standard error as a share of the mean, were the dice
 ENDLESS = 12  # A move that can be made this often in one turn is taken to cost nothing.
 MOST_SAVING = 3  # In turns.
 
-Budget = tuple[object, ...]  # The values of a creature's fields that are spent and renewed by turns.
+Budget = tuple[
+    object, ...
+]  # The values of a creature's fields that are spent and renewed by turns.
 LeadUp = tuple["Option | None", ...]  # None stands for waiting until the next turn.
 
 
@@ -193,7 +195,9 @@ class Survey:
             reaches = range(most, 0, -1) if form.group and aim != "self" else [1]
             states = [False, True] if aim == "friend" else [False]
             tries = (
-                Option(Move(form, tool, aim, reach), None if aim == "self" else lead, lead_up, {}, down)
+                Option(
+                    Move(form, tool, aim, reach), None if aim == "self" else lead, lead_up, {}, down
+                )
                 for down, reach, lead in itertools.product(states, reaches, self._leads(aim))
                 if not (down and reach > 1)
             )
@@ -253,7 +257,9 @@ class Survey:
         for name, choices in self.game.ruleset.choices.items():
             if any(each.form == "offer" and each.owner in held for each in choices):
                 for plain in options:
-                    option = attrs.evolve(plain, move=attrs.evolve(plain.move, offer=name), effects={})
+                    option = attrs.evolve(
+                        plain, move=attrs.evolve(plain.move, offer=name), effects={}
+                    )
                     if plain.harm and self._differs(plain, option):
                         self._measure(option, keys)
                         if option.effects:
@@ -280,7 +286,9 @@ class Survey:
                     is_staged = self.stage(option.move.aim, lead, option.is_for_fallen)
                     effect = self._effect(option.move, lead, keys) if is_staged else None
                 if effect:
-                    option.effects[None if option.lead is None else self.rig.model_of[lead]] = effect
+                    option.effects[None if option.lead is None else self.rig.model_of[lead]] = (
+                        effect
+                    )
             if option.move.aim == "friend" and any(each.heals for each in option.effects.values()):
                 raised = self._raised(option)
                 for effect in option.effects.values():
@@ -300,7 +308,7 @@ class Survey:
         game, rig, doer, effect = self.game, self.rig, self.doer, Effect()
         targets, side = rig.targets(move, doer, lead), side_of(game, doer)
         before = {one: health(game, one) for one in (doer, *rig.line_up)}
-        totals = [sum(full_health(game, one) for one in rig.others(doer, foes)) for foes in (0, 1)]
+        totals = [sum(full_health(game, one) for one in rig.others(doer, foes)) for foes in (False, True)]
         for trial in range(_MOST_TRIALS):
             with rig.undone():
                 mark = len(game.journal)
@@ -308,7 +316,9 @@ class Survey:
                 if not rig.make(move, doer, targets) and not trial:
                     return None
                 touched = {thing.me for thing, _, _ in game.journal[mark:]}
-                changes = {it: health(game, it) - was for it, was in before.items() if it in touched}
+                changes = {
+                    it: health(game, it) - was for it, was in before.items() if it in touched
+                }
                 effect.changes.append(changes.pop(lead, 0))
                 effect.own_loss -= 0 if doer in targets else changes.pop(doer, 0)
                 is_standing = not fields.is_out(game, lead)
@@ -329,7 +339,8 @@ class Survey:
 
     def _note_traces(self, effect: Effect, mark: int, lead: Thing, keys: tuple[str, ...]) -> bool:
         """Tell whether a move has changed anything besides health and what it costs."""
-        game, doer, found, settings = self.game, self.doer, False, {}
+        game, doer, found = self.game, self.doer, False
+        settings: dict[str, object] = {}
         for thing, key, old in game.journal[mark:]:
             new = thing.data.get(key)
             if key == LIVE.key and thing.in_play:

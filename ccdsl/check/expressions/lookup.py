@@ -39,6 +39,7 @@ _TABLE_FACTS = {
     "clock": NUMBER,
     "skipped": YES_NO,
     "assumed": YES_NO,
+    "improvising": YES_NO,
 }
 BUILT_IN_NAMES = (
     *_LITERALS,
