@@ -145,7 +145,7 @@ class Loop:
         game, sides = self.table.game, set[str]()
         if self.table.asks and ROUND.of(game.world):
             with self.table.play.aside():
-                for creature in game.creatures():
+                for creature in game.unbenched():
                     side = reading(game, creature, "side")
                     if side not in sides and not reading(game, creature, "out"):
                         sides.add(side)

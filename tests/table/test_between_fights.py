@@ -207,6 +207,11 @@ def test_later_commands_keep_their_dice_and_answers(table):
     assert table.state() == first
 
 
+def test_a_print_that_used_queued_faces_is_played_again(table):
+    table.run("dice 4 9\nprint 1d6\npelt Bo by Ana\namend 3: add Di: Owl")
+    assert table.value("Bo.warmth") == 41
+
+
 def test_amending_queued_faces_changes_the_roll(table):
     table.run("dice 9\npelt Bo by Ana\namend 4: dice 2")
     assert table.value("Bo.warmth") == 48

@@ -23,7 +23,7 @@ from ccdsl.saves.history import Entry, Explanation
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import command_text, whole
 from ccdsl.table import sheets
-from ccdsl.table.commands import Call, as_table_command, command_for
+from ccdsl.table.commands import Call, TableCommand, as_table_command
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.running.runner import Attempt, Runner
 from ccdsl.table.running.scripts import RunningScript
@@ -59,7 +59,7 @@ def amend(call: Call) -> Outcome:
         lines.insert(0, Line(f"Amended command {number}, which was `{_title(old[0])}`", "note"))
         text = command_text(call.node.span)
         changed = (rules, store.rules)
-        why = Explanation(text, lines)
+        why = Explanation(text, lines, deciding=lines)
         store.append(Entry(text, Delta({}, []), changed, [], lines, why, parts=old, fork=number))
     call.table.runner = Runner()
     return Outcome(lines)
@@ -126,9 +126,9 @@ class _Replay:
     def _run(self, command: Span, answers: list[str]) -> None:
         play = self.play
         node = as_table_command(syntax.parse_command(command, play), play.game.ruleset)
-        known, position = command_for(node), play.store.position
+        position, is_the_tables = play.store.position, isinstance(node, TableCommand)
         is_seed = isinstance(node, nodes.Housekeeping) and node.word == "seed"
-        if not isinstance(node, nodes.Statement | nodes.Option) or (known and not is_seed):
+        if not isinstance(node, nodes.Statement | nodes.Option) or (is_the_tables and not is_seed):
             hint = "To strike a command out, write a `note` in its place."
             raise mistake("Only a command that is played can stand in the log.", hint, command)
         attempt = Attempt(node, command, Path(), Tape(False, answers, span=command), is_replay=True)
