@@ -127,6 +127,7 @@ ACTIVE = Key[Thing | None]("@active", None)
 ORDER = Key[tuple[Thing, ...]]("@order", ())
 DEPARTED = Key[tuple[Thing, ...]]("@departed", ())  # Removed, but a timer waits for their turn.
 WATCHES = Key[tuple[Timer, ...]]("@watches", ())  # The `while` and `until` timers.
+OUT_AT_START = Key[tuple[Thing, ...]]("@out-at-start", ())  # Of the running encounter.
 MOVES = Key[tuple[tuple[Thing, bool, Thing], ...]]("@moves", ())  # Awaiting the round's order.
 AUTO_SIDES = Key[tuple[str, ...]]("@auto sides", ())  # Those that play themselves.
 AUTO_NEXT = Key("@auto next", False)  # Whether a turn with nothing left in it passes by itself.

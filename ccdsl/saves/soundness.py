@@ -18,7 +18,6 @@ from ccdsl.engine.bookkeeping import Timer, is_bookkeeping
 from ccdsl.engine.game import WORLD_ID
 from ccdsl.engine.records import Codec, Delta, Record
 from ccdsl.engine.things import Thing
-from ccdsl.engine.time.turns import OUT_AT_START
 from ccdsl.limits import MAX_CREATURES, NUMBER_BOUND
 from ccdsl.model.ruleset import BlockDef, Ruleset
 from ccdsl.model.types import Type
@@ -30,7 +29,7 @@ Form = type | UnionType | tuple[type] | list["Form"]
 _FORMS: dict[str, Form] = {
     **{each.key: int for each in (keys.IDS, keys.ROUND, keys.ROUNDS, keys.TIME, keys.TOGETHER)},
     **{each.key: int for each in (keys.TURNS, keys.ACTED, keys.SEED, keys.DRAWS, keys.TIMER_COUNT)},
-    **{each.key: (Thing,) for each in (keys.ORDER, keys.DEPARTED, OUT_AT_START)},
+    **{each.key: (Thing,) for each in (keys.ORDER, keys.DEPARTED, keys.OUT_AT_START)},
     **{each.key: (Timer,) for each in (keys.TIMERS, keys.WATCHES)},
     **{each.key: (int,) for each in (keys.QUEUE, keys.RANK)},
     **{each.key: Thing | None for each in (keys.ACTIVE, keys.GIVER, keys.DISPLACED)},

@@ -21,6 +21,7 @@ from ccdsl.engine.bookkeeping import (
     LIVE,
     MOVES,
     ORDER,
+    OUT_AT_START,
     RANK,
     RESETS,
     ROUND,
@@ -28,7 +29,6 @@ from ccdsl.engine.bookkeeping import (
     TIMERS,
     TURNS,
     WATCHES,
-    Key,
 )
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
@@ -38,7 +38,6 @@ from ccdsl.engine.time import calendar, timers
 from ccdsl.errors import refusal
 from ccdsl.model.ruleset import OWN_TURN
 
-OUT_AT_START = Key[tuple[Thing, ...]]("@out-at-start", ())  # Of the running encounter.
 _MOST_IDLE_ROUNDS = 100
 _TURN_RESETS = RESETS["turn"]
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ccdsl.engine.bookkeeping import ROUND
+from ccdsl.engine.bookkeeping import OUT_AT_START, ROUND
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields
-from ccdsl.engine.time.turns import OUT_AT_START
 from ccdsl.names import counted, listing
 from ccdsl.text_layout import Line
 
