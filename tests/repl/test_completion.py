@@ -48,7 +48,7 @@ def completed(table, text):
         ("print bo.wa", ["warmth"]),
         ("print bo.tools.first.", ["weight"]),
         ("set bo.mood = ", ["calm", "cross"]),
-        ("give iron pot ", ["to"]),
+        ("give iron pot ", ["to", "from"]),
         ("give iron pot to b", ["Bo"]),
         ("real dice for Ana, ", ["Ana", "Bo"]),
         ("odds Bo.warmth after next; pelt b", ["Bo"]),
