@@ -33,7 +33,7 @@ _BEFORE_NEW_NAME = (
     *("let", "may", "offer", "pack", "result", "rule", "state", "table"),
 )
 _BEFORE_COMMAND = (("odds", "after"), ("expect", "refused"))
-_AFTER_ANYTHING = (*DIRECTIONS, "at")  # The grammar allows these after nearly any command.
+_AFTER_ANYTHING = (*DIRECTIONS, "at", "then")  # The grammar allows these after most commands.
 _COMPARES = ("==", "!=", "=", "+=", "-=")
 
 

@@ -28,8 +28,8 @@ def completed(table, text):
     [
         ("PE", ["pelt"]),
         ("pelt ", ["Ana", "Bo"]),
-        ("pelt bo ", ["by", "with", "choosing", "overruling", "anyway"]),
-        ("pelt bo by ana ", ["with", "choosing", "overruling", "anyway"]),
+        ("pelt bo ", ["by", "with", "choosing", "overruling", "then next", "then auto", "anyway"]),
+        ("pelt bo by ana ", ["with", "choosing", "overruling", "then next", "then auto", "anyway"]),
         ("pelt bo with ", ["Iron Pot"]),
         ("pelt ana by bo with ", ["Iron Pan"]),
         ("pelt bo with tw", ['"Two-Way Ladle"']),
