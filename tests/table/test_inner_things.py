@@ -115,7 +115,7 @@ give Frail to Ana
 give Frail to Ana
 """)
     assert "mean 1.75" in table.run("odds Ana.marks after jab 0 to Ana").lines[0]
-    lines = [line.strip() for line in table.run("dice 1 2\njab 0 to Ana\nwhy").lines]
+    lines = [line.strip() for line in table.run("dice 1 2\njab 0 to Ana\nwhy all").lines]
     assert "amount += 1 as frailty, which does not count beside another of that name" in lines
     assert "amount += 2 as frailty" in lines
 
