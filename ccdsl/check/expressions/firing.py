@@ -58,6 +58,14 @@ def matched_roles(
     for role in roles:
         word = role.preposition
         slot = event.role(word.key if word else None)
+        if (
+            slot
+            and slot in matched
+            and not word
+            and (typed := _typed_amount(scope, matched[slot], role))
+        ):
+            matched[slot] = typed
+            continue
         if slot is None or slot in matched:
             problem = f"takes `{word.text}` only once" if word and slot else None
             problem = problem or (f"takes no `{word.text}`" if word else "takes nothing here")
@@ -68,6 +76,16 @@ def matched_roles(
             return None
         matched[slot] = role.value
     return matched
+
+
+def _typed_amount(scope: Scope, amount: nodes.Expr, role: nodes.Role) -> nodes.Labelled | None:
+    """Join the `7` and `fire` that end a command, which the parser reads as two roles."""
+    word = role.value
+    if not isinstance(word, nodes.Var) or word.name.key not in scope.ruleset.part_types:
+        return None
+    span = Span(amount.span.source, amount.span.start, word.span.end)
+    is_number = isinstance(amount, nodes.Number)
+    return nodes.Labelled(span, amount, word.name.text, word.span, False) if is_number else None
 
 
 def fire(
