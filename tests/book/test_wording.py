@@ -187,3 +187,10 @@ def test_every_bundled_rule_has_words():
         entries = entries_of(checked(Sources().plus(Request.from_argument(pack)))).values()
         rules = [e for top in entries for e in (top, *top.parts.values()) if e.form == "rule"]
         assert rules and all(rule.steps for rule in rules), pack
+
+
+def test_a_length_of_time_that_an_option_sets_names_the_option():
+    text = Source("test", "option beat = 6\nround length: beat seconds\n")
+    entries = entries_of(checked(Sources().plus(Request.from_argument("village"), text)))
+    steps = [str(step).lower() for entry in entries.values() for step in entry.steps]
+    assert any("a round takes so many seconds (see the option beat)" in step for step in steps)
