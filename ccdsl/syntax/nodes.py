@@ -679,7 +679,7 @@ class Housekeeping(Node):
 
     word: str
     argument: Name | None
-    for_players: bool = False
+    for_players: bool = attrs.field(default=False, repr=False)
     subject: Name | None = attrs.field(default=None, repr=False)
 
 

@@ -7,6 +7,7 @@ import pytest
 from table.tables import ORCHARD, copy_of_pack, edit, orchard
 
 import ccdsl
+from ccdsl.engine.things import NAME_KEY
 from ccdsl.table.commands import COMMANDS
 
 
@@ -170,7 +171,7 @@ def test_an_endless_loop_is_refused(command):
 
 def test_control_codes_never_reach_a_line():
     table = orchard()
-    table.game.present["a"].name = "A\x1b[2J"
+    table.game.present["a"].data[NAME_KEY] = "A\x1b[2J"
     assert "\x1b" not in str(table.run("show\nshow a\nswat B by a\nwhy\nlog"))
 
 
