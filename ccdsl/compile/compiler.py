@@ -12,6 +12,7 @@ from ccdsl.compile.emitter.builder import Builder
 from ccdsl.compile.emitter.functions import emit_function
 from ccdsl.compile.passes.constants import fold_constants
 from ccdsl.compile.passes.effects import Effects
+from ccdsl.compile.passes.event_inlining import EventInliner
 from ccdsl.compile.passes.event_locals import EventLocals
 from ccdsl.compile.passes.fast_paths import FastPaths
 from ccdsl.compile.passes.hooks import HookInliner
@@ -78,11 +79,16 @@ def compile_line_up(
     ruleset, kept = specialise.ruleset, list(map(specialise, specialise.functions.values()))
     passes = _optimiser(kept, ruleset, "plain")
     del passes["parts"]  # They are for exact odds.
+    fast_paths = passes.pop("fast-paths")
+    for each_pass in _switched_on(passes):
+        kept = list(map(each_pass, kept))
     last: dict[str, Pass] = {
+        "events": EventInliner(ruleset, {ir.name_of(each): each for each in kept}),
+        "unread": drop_unread_values,
         "locals": EventLocals(ruleset, specialise.functions, specialise.stored_slots),
-        "fast-paths": passes.pop("fast-paths"),
+        "fast-paths": fast_paths,
     }
-    return compile_with(_switched_on(passes | last), kept, ruleset, "plain"), specialise.shapes
+    return compile_with(_switched_on(last), kept, ruleset, "plain"), specialise.shapes
 
 
 def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:

@@ -356,6 +356,13 @@ class Ruleset:
             if tool and tool.type.required.name == thing.kind and not event.is_action
         ]
 
+    def held_roles(self, event: EventDef) -> list[SlotDef]:
+        """Return the roles in which a thing's bare name stands for the doer's own copy."""
+        by = event.role("by")
+        roles = event.roles if by and by.type.required.tag == "thing" else ()
+        things = (role for role in roles if role.type.required.tag == "thing")
+        return [role for role in things if not self.is_creature(role.type.required)]
+
     def can_be_held(self, thing: Shape) -> bool:
         shapes = self.shapes.values()
         has_home = any(shape.home_for(thing) for shape in shapes if shape.is_kind)

@@ -100,15 +100,15 @@ def test_generated_packs_fight_alike(seed, outcomes, tmp_path):
 @pytest.mark.parametrize(
     "varying",
     [
-        "if 1d6 == 1: give Dazed to Ada",
+        "if 1d20 == 7: give Dazed to Ada",
         "if 1d6 == 1:\n  after 1 round: Ada.hp -= 9",
         "let luck = 1d6\ntactics for Ada:\n  give Dazed to Bo while Bo.hp > 6\n  knock Bo",
     ],
 )
 def test_a_set_up_that_outgrows_its_line_up_is_fought_again(varying, outcomes, builds, tmp_path):
     text = f"add Ada: creature(side: red)\nadd Bo: creature(side: blue)\n{varying}\n"
-    plain, _, specialised = outcomes(fights(script_of(tmp_path, text, BELL), 60))
-    assert plain.runs == 60
+    plain, _, specialised = outcomes(fights(script_of(tmp_path, text, BELL), 150))
+    assert plain.runs == 150
     assert plain == specialised
     assert not builds[-1].is_in_use
 

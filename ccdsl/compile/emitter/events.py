@@ -152,9 +152,8 @@ def _begin(py: Builder, node: ir.EventFunction) -> Code:
         code.append(py.when(_is_omitted(py, default.place.index), block(py, (default,))))
     code += _overrule(py, "overrule_roles", node.event)
     by = node.event.role("by")
-    for role in node.event.roles if by and by.type.required.tag == "thing" else ():
-        of = role.type.required
-        if by and of.tag == "thing" and not py.ruleset.shapes[of.name].is_creature:
+    if by:
+        for role in py.ruleset.held_roles(node.event):
             unheld = py.operation(py.attribute(event_slot(py, role), "me"), "is", py.constant(None))
             test = py.logic("and", event_slot(py, role), unheld)
             in_hand = py.run("in_hand", event_slot(py, role), event_slot(py, by))

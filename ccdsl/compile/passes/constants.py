@@ -60,6 +60,9 @@ def _expression(node: ir.Expr) -> ir.Expr:
             if value == (node.operator == "or") or not rest:
                 return first
             return _expression(attrs.evolve(node, operands=tuple(rest))) if rest[1:] else rest[0]
+        case ir.Items(items=items) if all(_is_small(each) or _is_word(each) for each in items):
+            constants = (each for each in items if isinstance(each, ir.Const))
+            return ir.Const(node.type, tuple(each.value for each in constants))
         case ir.Inlined(value=ir.Const() as value, arguments=[]):
             return value
         case ir.Call(function="negate", arguments=[ir.Const() as only]) if _is_small(only):

@@ -12,12 +12,14 @@ import attrs
 from ccdsl.engine.actions import answering
 from ccdsl.engine.bookkeeping import DORMANT, LIVE, ROUND, STANDING
 from ccdsl.engine.operations import OPERATIONS
+from ccdsl.engine.registry import name_of
 from ccdsl.engine.state import fields, holdings
 from ccdsl.engine.time import turns
-from ccdsl.engine.values import collections, numbers
+from ccdsl.engine.values import collections, numbers, texts
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
-from ccdsl.model.types import NUMBER, UNKNOWN
+from ccdsl.model.types import NUMBER, TEXT, UNKNOWN
+from ccdsl.names import name_key
 
 # Nothing after this pass looks at the types of the nodes that it adds.
 _const, _name = partial(ir.Const, UNKNOWN), partial(ir.Local, UNKNOWN)
@@ -75,6 +77,13 @@ class FastPaths:
                 return _either(first, slow(again, thing), _const(False))
             case collections.contains, [items, value] if self._is_exact(items, value):
                 return _test("in", value, items)
+            case collections.contains, [ir.Const(value=tuple(words)), value] if (
+                value.type == TEXT and all(type(word) is str for word in words)
+            ):
+                key = ir.Call(TEXT, name_of(name_key), (value,))
+                return _test("in", key, _const(frozenset(map(name_key, words))))
+            case texts.text, [value] if value.type.tag == "enum":
+                return value
             case holdings.holds, [who, ir.Call(arguments=[shape]) as name] if ir.is_a_name(name):
                 first, again = self._twice(who)
                 found = ir.Invoke(UNKNOWN, _dot(again, "family"), ())

@@ -1,7 +1,8 @@
 """Specialise the rules to a line-up: to what is in a game, and what that can come to hold.
 
 The rules of everything else are left out, and with them the stages that only they hook and the
-records that only they read. An option that no remaining rule sets becomes a constant.
+records that only they read. An option becomes a constant, and a define that has one
+version left is called directly.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ import attrs
 
 from ccdsl.compile.units import LineUp
 from ccdsl.engine.registry import name_of
-from ccdsl.engine.state import holdings, making, originals
+from ccdsl.engine.state import fields, holdings, making, originals
 from ccdsl.engine.values import collections
 from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
@@ -35,16 +36,17 @@ class Specialiser:
         nodes = list(ir.walk(tuple(self.functions.values())))
         rules = [each.rule for each in nodes if isinstance(each, ir.RuleFunction)]
         hooked = {rule.stage for rule in rules}
+        self._possible = [shape for id, shape in ruleset.shapes.items() if id in self.shapes]
         self.ruleset = attrs.evolve(
             ruleset,
+            members={key: [s for s in self._possible if s.member(key)] for key in ruleset.members},
             stages={name: slots for name, slots in ruleset.stages.items() if name in hooked},
             tracked_events={each.event for each in nodes if isinstance(each, ir.Running)},
         )
         self._owned = frozenset(rule.stage for rule in rules if rule.owner)
         self._is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
         places = [each.place for each in nodes if isinstance(each, ir.Store)]
-        changed = {place.variable.slot for place in places if isinstance(place, ir.Shared)}
-        self._options = {slot: value for slot, value in line_up.options if slot not in changed}
+        self._options = dict(line_up.options)  # No rule can set one.
         self.stored_slots = {(p.of.key, p.index) for p in places if isinstance(p, ir.Slot)}
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
@@ -54,9 +56,21 @@ class Specialiser:
         return function
 
     def _settled(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Shared) and node.variable.slot in self._options:
-            return ir.Const(node.type, self._options[node.variable.slot])
+        match node:
+            case ir.Shared() if node.variable.slot in self._options:
+                return ir.Const(node.type, self._options[node.variable.slot])
+            case ir.Call(arguments=[owner, ir.Const(value=key), *rest]) if node.function == name_of(
+                fields.member
+            ) and (only := self._only_version(owner, key)):
+                return ir.Call(node.type, only, (owner, *rest), node.span)
         return node
+
+    def _only_version(self, owner: ir.Expr, key: str) -> str | None:
+        """Return a define's function, if all that its owner can be have the same one."""
+        kind = owner.type.required.name
+        defines = [shape.defines.get(key) for shape in self._possible if kind in shape.ancestry]
+        versions = {define.function if define else None for define in defines}
+        return versions.pop() if len(versions) == 1 else None
 
     def _roots(self, line_up: LineUp) -> Iterator[str]:
         ruleset = self._whole

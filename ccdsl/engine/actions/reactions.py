@@ -52,7 +52,7 @@ def begin_reaction(game: Game, who: Thing | None, event: Event | None) -> Reacti
 
 
 def mark(game: Game, who: Thing | None, event: Event | None) -> Reaction:
-    events = [(each, each[:]) for each in (event, *game.running.values()) if each]
+    events = [(each, each[:]) for each in filter(None, (event, *game.running.values()))]
     return Reaction(who, checkpoint(game), events, dict(game.action_steps))
 
 
