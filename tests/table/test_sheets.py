@@ -25,7 +25,7 @@ def test_every_game_has_money_gear_and_awards(game):
     table.run("give 30 gold to Ana1\naward 20 to all heroes")
     assert table.value("Ana1.gold") == 30
     earned = table.value("Ana2.level_exp" if game == "caves" else "Ana2.xp")
-    assert earned == 20
+    assert earned == (10 if game == "fifth" else 20)  # Only fifth shares an award out.
     sheet = str(table.run("show Ana1"))
     assert "Twine" in sheet and "30 g" in sheet and "_" not in sheet
 
