@@ -56,11 +56,16 @@ class Balance:
 
 
 def balance(
-    pack: str | os.PathLike[str], progress: Callable[[int, int], object] | None = None
+    pack: str | os.PathLike[str],
+    progress: Callable[[int, int], object] | None = None,
+    edited: Sources | None = None,
 ) -> Balance:
-    """Try what a pack adds or changes. For a bundled pack, or one with no things, try all."""
+    """Try what a pack adds or changes. For a bundled pack, or one with no things, try all.
+
+    `edited` is text to judge in place of that in the files.
+    """
     request = Request.from_argument(pack)
-    sources = Sources().plus(request)
+    sources = edited or Sources().plus(request)
     packs = checked(sources)
     trials = {trial.kind.id: trial for trial in read_trials(packs)}
     if not trials:

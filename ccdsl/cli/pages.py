@@ -8,9 +8,14 @@ from __future__ import annotations
 
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
+import click
+
+from ccdsl.cli.output import Command
 from ccdsl.errors import mistake
+from ccdsl.syntax.file_names import require_portable
 from ccdsl.writing import write_whole
 
 _SIGNATURE_START = b"\n<!-- ccdsl "
@@ -37,6 +42,27 @@ def require_replaceable(path: Path, command: str) -> None:
         problem = "has been edited since it was written" if is_edited else "was not written"
         message = f"`{path}` {problem} by `ccdsl {command}`, so it is left as it is."
         raise mistake(message, "Pick another name, or delete it first.")
+
+
+def html_option(command: str) -> Callable[[Command], Command]:
+    """The file is checked at once, since the work that fills it takes a while."""
+
+    def checked(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+        if path:
+            if path.suffix.lower() not in (".html", ".htm"):
+                raise click.BadParameter(f"`{path}` does not end in `.html`.")
+            require_portable(path)
+            require_replaceable(path, command)
+        return path
+
+    return click.option(
+        "--html",
+        is_flag=False,
+        flag_value=f"{command}.html",
+        type=click.Path(dir_okay=False, path_type=Path),
+        callback=checked,
+        help=f"Also write a page with charts, to this file or else to {command}.html.",
+    )
 
 
 def write_page(path: Path, page: str, command: str) -> None:

@@ -1,0 +1,19 @@
+"""A report as one web page, with no scripts and nothing to fetch."""
+
+from __future__ import annotations
+
+import jinja2
+
+from ccdsl.probability import charts
+
+
+def rendered(template: str, **values: object) -> str:
+    """`template` is a path within the package."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("ccdsl", ""),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return environment.get_template(template, globals={"plot": charts}).render(values)
