@@ -178,7 +178,9 @@ def state(game: Game) -> dict[str, Any]:
 def names(game: Game) -> dict[str, list[str]]:
     rules = game.ruleset
     shapes = [shape for shape in rules.shapes.values() if not shape.is_retired]
-    things = [shape for shape in shapes if not shape.is_kind]
+    held = {thing.shape for one in game.creatures() for thing in one.family()}
+    # A thing declared inside another has a bare name only while someone holds it.
+    things = [s for s in shapes if not s.is_kind and (not s.outer or s in held)]
     events = list(rules.events.values())
     found = {
         "creature": [creature.name for creature in game.creatures()],
