@@ -35,6 +35,7 @@ class LogEntry:
     lines: list[Line]
     why: list[Line] = attrs.Factory(list)
     number: int | None = None
+    deciding: list[Line] = attrs.Factory(list)  # The short form of `why`.
 
 
 class SharedGame:
@@ -128,6 +129,11 @@ class SharedGame:
         self.waiting = None
         self._announce()
 
+    def note(self, command: str, lines: list[Line]) -> None:
+        """Log a command that changes nothing, and was carried out elsewhere."""
+        self.log.append(LogEntry(command, lines))
+        self._announce()
+
     def _step(self, so_far: LogEntry, step: Callable[[], Outcome]) -> Outcome:
         table, failure = self.table, None
         try:
@@ -165,7 +171,8 @@ class SharedGame:
 
     def _entry(self, number: int) -> LogEntry:
         entry = self.table.play.store.entry(number)
-        return LogEntry(entry.text, entry.lines, entry.explanation.tree, number)
+        why = entry.explanation
+        return LogEntry(entry.text, entry.lines, why.tree, number, why.deciding)
 
     def _warn(self, lines: Iterable[str], _: bool = False) -> None:
         self._warnings += (Line(line, "warning") for line in lines)

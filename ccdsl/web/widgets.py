@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Generic, TypeVar
 
 from nicegui import html, ui
@@ -11,6 +12,8 @@ from nicegui import html, ui
 from ccdsl.errors import Error
 
 Data = TypeVar("Data")
+Key = TypeVar("Key")
+_MOST_LINES = 300
 # The second click of a double click has `detail` 2, wherever it lands. A key press has 0.
 _FIRST_CLICK_ONLY = "(event) => event.detail < 2 && emit()"
 
@@ -62,8 +65,49 @@ def button(
 
 def lines(narration: Iterable[str]) -> None:
     """Show `Line`s in their styles."""
-    for line in narration:
-        text(str(line), f"line {getattr(line, 'style', 'plain')}")
+    every = list(narration)
+    if (left_out := len(every) - _MOST_LINES) > 0:
+        text(f"{left_out:,} earlier lines are not shown.", "line quiet")
+    for style, run in groupby(every[-_MOST_LINES:], lambda line: getattr(line, "style", "plain")):
+        text("\n".join(run), f"line {style}")
+
+
+def meter(now: int, full: int) -> ui.element:
+    share = min(max(now / full, 0), 1) if full > 0 else 0
+    state = "critical" if share <= 0.25 else "low" if share <= 0.5 else ""
+    return box(f"meter {state}").style(f"--full: {share:.0%}")
+
+
+def set_flag(element: ui.element, name: str, is_on: bool) -> None:
+    """Set an attribute such as `aria-pressed`, and send nothing if it is so already."""
+    if element.props.get(name) != (value := "true" if is_on else "false"):
+        element.props[name] = value
+
+
+def focus(element: ui.element) -> None:
+    """Move the focus, unless the GM is at the command line."""
+    _once_drawn(element, "focus()", "!document.activeElement.closest('.command-line textarea')")
+
+
+def reveal(element: ui.element) -> None:
+    _once_drawn(element, "scrollIntoView({block: 'nearest'})")
+
+
+def _once_drawn(element: ui.element, call: str, condition: str = "true") -> None:
+    script = f"setTimeout(() => {condition} && getHtmlElement({element.id})?.{call})"
+    element.client.run_javascript(script)
+
+
+@contextmanager
+def dialog(title: str) -> Iterator[ui.dialog]:
+    """Open a dialog, which is deleted once it has closed."""
+    with ui.context.client.content, ui.dialog() as window, box("panel stack"):
+        with box("cluster"):
+            heading(title, "grow")
+            button("", window.close, "quiet", icon="close", hint="Close")
+        yield window
+    labelled(window, title).on("hide", window.delete, [])
+    window.open()
 
 
 @contextmanager
@@ -82,8 +126,8 @@ def reporting() -> Iterator[None]:
 class Region(Generic[Data]):
     """A part of a page that is drawn again only when its data differs, so focus and scroll stay."""
 
-    def __init__(self, draw: Callable[[Data], object], classes: str = "", tag: str = "div") -> None:
-        self.element, self._draw = box(classes, tag), draw
+    def __init__(self, draw: Callable[[Data], object], classes: str = "", tag: str = "div", element: ui.element | None = None) -> None:
+        self.element, self._draw = element or box(classes, tag), draw
         self._shown: list[Data] = []
 
     def show(self, data: Data) -> None:
@@ -91,3 +135,29 @@ class Region(Generic[Data]):
             self._shown = [data]
             with self.element.clear():
                 self._draw(data)
+
+
+class Keyed(Generic[Key, Data]):
+    """A list whose items stay as they are, but for those that come, go, move or change."""
+
+    def __init__(
+        self, make: Callable[[Key], ui.element], draw: Callable[[Data], object], classes: str = ""
+    ) -> None:
+        self.element, self._make, self._draw = box(classes), make, draw
+        self._items: dict[Key, Region[Data]] = {}
+
+    @property
+    def elements(self) -> dict[Key, ui.element]:
+        return {key: item.element for key, item in self._items.items()}
+
+    def show(self, items: Mapping[Key, Data]) -> None:
+        for key in self._items.keys() - items.keys():
+            self._items.pop(key).element.delete()
+        for place, (key, data) in enumerate(items.items()):
+            if key not in self._items:
+                with self.element:
+                    self._items[key] = Region(self._draw, element=self._make(key))
+            item = self._items[key]
+            if self.element.default_slot.children[place] is not item.element:
+                item.element.move(target_index=place)
+            item.show(data)

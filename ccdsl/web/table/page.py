@@ -1,28 +1,188 @@
-"""The GM's table: its layout, and what each part is told after a command."""
+"""The GM's table: its layout, its turn controls, and which creature is in the middle."""
 
 from __future__ import annotations
 
-from nicegui import ui
+from contextlib import suppress
+from functools import partial
 
+from nicegui import background_tasks, ui
+
+from ccdsl.errors import Error
+from ccdsl.saves import autosave
+from ccdsl.table.requests import Pending
 from ccdsl.web.frame import frame
-from ccdsl.web.game import SharedGame
-from ccdsl.web.widgets import Region, lines, reporting
+from ccdsl.web.game import LogEntry, SharedGame
+from ccdsl.web.table import danger, dialogs
+from ccdsl.web.table.action_panel import ActionPanel
+from ccdsl.web.table.command_line import CommandLine
+from ccdsl.web.table.creature import CreatureHead
+from ccdsl.web.table.forecast import warm_up
+from ccdsl.web.table.log import Log
+from ccdsl.web.table.order import Glance, Order, glance
+from ccdsl.web.table.questions import draw_question
+from ccdsl.web.table.sheet import SheetView
+from ccdsl.web.widgets import Region, box, button, heading, labelled, lines, set_flag, text
+
+_PANES = {"Order": "format_list_numbered", "Play": "casino", "Log": "notes"}
+# A key works the control that names it in `aria-keyshortcuts`, unless something is being typed.
+_SHORTCUTS = """<script>addEventListener('keydown', (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.target.closest('input, textarea, .q-field') || document.querySelector('.q-dialog')) return;
+  const control = [...document.querySelectorAll('[aria-keyshortcuts]')]
+    .find((each) => each.ariaKeyShortcuts == event.key && each.offsetParent);
+  if (!control) return;
+  event.preventDefault();
+  control.matches('button') ? control.click() : control.focus();
+})</script>"""
 
 
 def add(game: SharedGame) -> None:
     @ui.page("/table")
     async def page() -> None:
-        frame("Table")
-        log: Region[list[str]] = Region(lines, "panel log")
+        if not game.is_open and (last := autosave.latest()):
+            with suppress(Error):  # The start page says why.
+                game.resume(last)
+        if game.is_open:
+            TablePage(game)
+            background_tasks.create(warm_up(game.table))
+        else:
+            ui.navigate.to("/")
 
-        def show() -> None:
-            log.show([line for entry in game.log for line in entry.lines])
 
-        def run(command: str) -> None:
-            with reporting():
-                game.run(command)
+class TablePage:
+    def __init__(self, game: SharedGame) -> None:
+        self._game = game
+        self._selected: str | None = None  # Someone other than whoever has the turn.
+        self._turn: tuple[int, str | None] | None = None
+        self._shows_sheet = False
+        ui.add_head_html(_SHORTCUTS)
+        with frame("Table", "table", "actions"):
+            self._draw_controls()
+        with box("table", "main") as self._main:
+            with labelled(box("pane order", "section"), "Order"):
+                self._draw_order()
+            with labelled(box("pane play", "section"), "Play"):
+                self._draw_stage()
+            with labelled(box("pane journal", "section"), "Log and commands"):
+                self._log = Log(game)
+                CommandLine(game, self._run)
+        with labelled(box("pane-tabs", "nav"), "Parts of the table"):
+            self._tabs = {
+                name: button(name, partial(self._open_pane, name), "quiet", icon)
+                for name, icon in _PANES.items()
+            }
+        self._open_pane("Play")
+        game.changed.subscribe(self._show)
+        self._show()
 
-        field = ui.input().props("aria-label=Command")
-        field.on("keydown.enter", lambda: run(field.value or ""))
-        game.changed.subscribe(show)
-        show()
+    def _command(
+        self, command: str, key: str, icon: str, classes: str = "", shows_label: bool = True
+    ) -> ui.element:
+        label, run = command.capitalize(), partial(self._game.run, command)
+        element = button(label * shows_label, run, classes, icon, f"{label} (key {key})")
+        return labelled(element, label).props(f"aria-keyshortcuts={key}")
+
+    def _draw_controls(self) -> None:
+        self._status = ui.label().classes("status grow").props("role=status")
+        self._command("undo", "u", "undo", "quiet", shows_label=False)
+        self._command("redo", "r", "redo", "quiet", shows_label=False)
+        self._auto = self._command("auto", "t", "smart_toy")
+        self._next = self._command("next", "n", "skip_next", "primary")
+        self._start = self._command("start", "s", "play_arrow", "primary")
+
+    def _draw_order(self) -> None:
+        game = self._game
+        with box("cluster tools"):
+            adding = button("Add", partial(dialogs.add_creatures, game), "", "person_add")
+            adding.props("aria-keyshortcuts=a")
+            self._finish = button("Finish", partial(game.run, "finish"), "", "flag")
+            self._rest = button("Rest", partial(dialogs.rest, game), "", "bedtime")
+        with box("scroller"):
+            self._order = Order(game, self._select)
+        asking = button(danger.QUESTION, partial(danger.show, game), "", "query_stats")
+        asking.props("aria-keyshortcuts=d")
+
+    def _draw_stage(self) -> None:
+        game = self._game
+        self._latest = Region(_draw_latest, "latest")
+        self._question = Region(self._draw_question)
+        with box("welcome panel stack") as self._welcome:
+            heading("Nobody is at the table yet")
+            text("Add the party and their foes, and then press Start.", "muted")
+            button("Add creatures", partial(dialogs.add_creatures, game), "primary", "person_add")
+        self._head = CreatureHead(game)
+        with box("cluster views") as self._views:
+            self._actions_tab = button("Actions", partial(self._view, False), "tab")
+            self._sheet_tab = button("Sheet", partial(self._view, True), "tab")
+            box("grow")
+            self._return = button("Back to the turn", partial(self._select, None), "quiet", "reply")
+        self._actions = ActionPanel(game)
+        self._sheet = SheetView(game)
+
+    def _draw_question(self, asked: tuple[int, Pending | None]) -> None:
+        if request := asked[1]:
+            draw_question(request, self._game.answer, self._game.cancel)
+            self._open_pane("Play")
+
+    def _run(self, command: str) -> None:
+        if not danger.takes(self._game, command):
+            self._game.run(command)
+
+    def _open_pane(self, name: str) -> None:
+        """A narrow screen has room for only one."""
+        self._main.props["data-pane"] = name.lower()
+        for each, tab in self._tabs.items():
+            set_flag(tab, "aria-pressed", each == name)
+
+    def _select(self, name: str | None) -> None:
+        self._selected = name
+        self._open_pane("Play")
+        self._show()
+
+    def _view(self, sheet: bool) -> None:
+        self._shows_sheet = sheet
+        self._show()
+
+    def _show(self) -> None:
+        game = self._game
+        now, pending = glance(game, game.revision), game.table.pending
+        if self._turn != (now.round, now.active) and not pending:
+            self._turn, self._selected = (now.round, now.active), None
+        name = self._selected if self._selected in now.cards else now.active
+        name = name or next(iter(now.cards), None)
+        self._status.text = _status(now)
+        for element in (self._auto, self._next, self._finish):
+            element.visible = bool(now.round)
+        self._start.visible = self._rest.visible = not now.round
+        self._order.show(now, name)
+        self._log.show()
+        self._latest.show(game.waiting or next(reversed(game.log), None))
+        self._question.show((id(pending), pending))
+        self._welcome.visible = name is None and not pending
+        self._head.element.visible = self._views.visible = name is not None
+        self._return.visible = now.active not in (None, name)
+        set_flag(self._actions_tab, "aria-pressed", not self._shows_sheet)
+        set_flag(self._sheet_tab, "aria-pressed", self._shows_sheet)
+        self._actions.show(None if self._shows_sheet else name)
+        self._sheet.element.visible = self._shows_sheet and name is not None
+        if name is not None:
+            self._head.show(now.cards[name], name == now.active)
+            if self._shows_sheet:
+                self._sheet.show(name)
+
+
+def _status(now: Glance) -> str:
+    if not now.round:
+        return "No encounter is running"
+    fighting = (card.standing for card in now.cards.values() if not card.is_benched)
+    sides = {each.side for each in fighting if not each.out}
+    if len(sides) == 1 and any(card.standing.out for card in now.cards.values()):
+        return f"Round {now.round} · Only one side is standing"
+    turn = f" · {now.active}'s turn" if now.active else ""
+    return f"Round {now.round}{turn}{' is done' * now.turn_done}"
+
+
+def _draw_latest(entry: LogEntry | None) -> None:
+    """A narrow screen shows the last result here, since the log is out of sight."""
+    if entry:
+        lines(entry.lines[-4:])

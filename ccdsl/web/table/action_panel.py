@@ -1,0 +1,153 @@
+"""A creature's moves as buttons, greyed where the rules refuse them, and the form for one."""
+
+from __future__ import annotations
+
+import asyncio
+from functools import lru_cache, partial
+from itertools import groupby
+
+import attrs
+from nicegui import background_tasks, ui
+
+from ccdsl.complete.terms import quoted
+from ccdsl.engine.bookkeeping import BENCHED
+from ccdsl.engine.values.texts import wording
+from ccdsl.names import name_key
+from ccdsl.table import sheets
+from ccdsl.table.telling.audience import Audience
+from ccdsl.web.game import SharedGame
+from ccdsl.web.table.action_form import ActionForm, Run, refusal_of
+from ccdsl.web.table.moves import GENERAL, Move, Roles, moves_of
+from ccdsl.web.widgets import Region, box, button, focus, labelled, set_flag, text
+
+_PAUSE = 0.06  # Seconds before greying begins, so that the result of a click is shown first.
+
+
+@attrs.frozen
+class _Offer:
+    """`sides` has the possible targets: other sides first, and on each those still standing."""
+
+    actor: str
+    moves: list[Move]
+    sides: dict[str, list[str]]
+    reasons: dict[Move, str | None] = attrs.Factory(dict)  # Filled in as they are worked out.
+
+
+@lru_cache(maxsize=16)
+def _offer(shared: SharedGame, revision: int, name: str, for_player: bool) -> _Offer | None:
+    """Every page shares the result. `revision` is only part of the cache key."""
+    game = shared.table.game
+    if (actor := game.present.get(name_key(name))) is None or shared.table.pending:
+        return None
+    with shared.table.play.aside():
+        moves, audience = moves_of(game, actor), Audience(game)
+        others = [one for one in game.creatures() if one is actor or not BENCHED.is_set(one)]
+        if for_player:
+            others = list(filter(audience.sees, others))
+            moves = [move for move in moves if _is_for_players(audience, move)]
+        others.sort(key=lambda one: bool(sheets.reading(game, one, "out")))
+        others.sort(key=lambda one: one.data["side"] == actor.data["side"])
+    sides: dict[str, list[str]] = {}
+    for one in others:
+        sides.setdefault(wording(one.data["side"]), []).append(one.name)
+    return _Offer(name, moves, sides)
+
+
+def _is_for_players(audience: Audience, move: Move) -> bool:
+    event = move.events[0]
+    is_open = event.role("by") and not audience.game.ruleset.in_secret_pack(event.span)
+    return bool(is_open) and audience.may_read(f"{move.label} {move.brief} {move.description}")
+
+
+def _reason(game: SharedGame, offer: _Offer, move: Move) -> str | None:
+    """Say why a move is refused at every target. One that needs other input is taken as allowed."""
+    roles = Roles.of(game.table.game.ruleset, move.events[0], move.tool is not None)
+    if roles.missing([offer.actor], {}):
+        return None
+    everyone = [[name] for names in offer.sides.values() for name in names]
+    trials = everyone if roles.target or roles.targets else []
+    reasons = []
+    for targets in [*trials, *([] if roles.missing([], {}) else [[]])]:
+        reasons.append(refusal_of(game, roles.command(quoted(offer.actor), move.tool, targets, {})))
+        if reasons[-1] is None:
+            return None
+        if targets and targets[0] not in reasons[-1] and reasons.count(reasons[-1]) > 1:
+            return reasons[-1]  # It has nothing to do with the target.
+    return reasons[0] if reasons else None
+
+
+class ActionPanel:
+    """`for_player` leaves out secrets, odds, and actions that nobody does. Commands go to `run`."""
+
+    def __init__(self, game: SharedGame, run: Run | None = None, for_player: bool = False) -> None:
+        self._game, self._run, self._for_player = game, run or game.run, for_player
+        self._offer: _Offer | None = None
+        self._form: ActionForm | None = None
+        self._buttons: dict[Move, tuple[ui.element, ui.label]] = {}
+        self._picked: ui.element | None = None
+        with box("action-panel") as self.element:
+            self._moves = Region(self._draw, "moves")
+            self._dock = box("dock")
+
+    def show(self, actor: str | None) -> None:
+        """Call this after each change to the game."""
+        game, before = self._game, self._offer
+        self._offer = offer = _offer(game, game.revision, actor, self._for_player) if actor else None
+        if offer is before:
+            return
+        if self._form:
+            is_same = offer and before and attrs.evolve(offer, reasons=before.reasons) == before
+            self._form.refresh() if is_same else self._close(refocus=False)
+        self._moves.show((actor, offer.moves if offer else []))
+        if offer:
+            background_tasks.create(self._grey(offer))
+
+    def _draw(self, shown: tuple[str | None, list[Move]]) -> None:
+        self._buttons = {}
+        for group, moves in groupby(shown[1], lambda move: move.group):
+            with labelled(box("stack tight").props("role=group"), group):
+                text(group, "caption")
+                with box("cluster general" if group == GENERAL else "tiles"):
+                    for move in moves:
+                        with button(move.label, partial(self._pick, move), "move") as element:
+                            note = ui.label(move.brief).classes("note")
+                        self._buttons[move] = element, note
+
+    async def _grey(self, offer: _Offer) -> None:
+        await asyncio.sleep(_PAUSE)
+        for move in offer.moves:
+            if offer is not self._offer or self.element.is_deleted:
+                return
+            if move not in offer.reasons:
+                offer.reasons[move] = _reason(self._game, offer, move)
+                await asyncio.sleep(0)
+        if offer is self._offer and not self.element.is_deleted:
+            for move, reason in offer.reasons.items():
+                element, note = self._buttons[move]
+                note.text = self._readable(reason) if reason else move.brief
+                element.props["title"] = note.text or move.description or move.events[0].text
+                element.classes(**{"add" if reason else "remove": "refused"})
+
+    def _readable(self, reason: str) -> str:
+        is_hidden = self._for_player and not Audience(self._game.table.game).may_read(reason)
+        return "Not now" if is_hidden else reason
+
+    def _pick(self, move: Move) -> None:
+        self._close(refocus=False)
+        if (offer := self._offer) is None:
+            return
+        self._picked = self._buttons[move][0]
+        set_flag(self._picked, "aria-pressed", True)
+        by, is_player = quoted(offer.actor), self._for_player
+        with self._dock:
+            self._form = ActionForm(
+                self._game, move, by, offer.sides, self._run, self._close, is_player
+            )
+
+    def _close(self, refocus: bool = True) -> None:
+        if self._picked and not self._picked.is_deleted:
+            set_flag(self._picked, "aria-pressed", False)
+            if refocus:
+                focus(self._picked)
+        self._form = None
+        self._dock.clear()

@@ -1,0 +1,155 @@
+"""`sim` from the present state, shown as it goes. The fights are played in another process."""
+
+from __future__ import annotations
+
+import random
+import re
+
+import attrs
+from nicegui import background_tasks, html, ui
+
+from ccdsl.errors import Error
+from ccdsl.probability.figures import percent
+from ccdsl.sim.fights import Tally
+from ccdsl.sim.report import FightReport
+from ccdsl.table.simulating.scenario import Scenario
+from ccdsl.table.simulating.simulation import RUNS, fight_chunk
+from ccdsl.text_layout import Line
+from ccdsl.web.background import Worker, records_of, unplayed
+from ccdsl.web.game import SharedGame
+from ccdsl.web.widgets import Region, box, button, dialog, heading, labelled, lines, text
+
+QUESTION = "How dangerous is this?"
+_SIM = re.compile(r"(?i)\s*sim(?:\s+([1-9][0-9]{0,8}))?\s*")
+_CHUNK = 25  # Small, so that the charts move and Stop is prompt.
+_MOST_ROWS = 12
+_worker = Worker()
+
+
+def takes(game: SharedGame, command: str) -> bool:
+    """Take over a typed `sim`, which would otherwise hold up every screen."""
+    if found := _SIM.fullmatch(command):
+        show(game, int(found[1] or RUNS))
+    return bool(found)
+
+
+def show(game: SharedGame, runs: int = RUNS) -> None:
+    background_tasks.create(_Simulation(game, runs).play())
+
+
+class _Simulation:
+    def __init__(self, game: SharedGame, runs: int) -> None:
+        self._game, self._runs, self._is_stopped = game, runs, False
+        self._scenario = Scenario(game.table.sources, records_of(game.table), ())
+        with dialog(QUESTION) as self._window:
+            with box("cluster"):
+                self._progress = ui.linear_progress(0, show_value=False, size="8px")
+                labelled(self._progress.classes("grow").props("rounded"), "Progress")
+                self._count = ui.label("Setting up…").classes("muted small")
+                self._stop = button("Stop", self._halt, icon="stop")
+            self._findings = Region(_draw_findings, "stack findings")
+            self._rounds = ui.echart(_rounds_chart(), renderer="svg").classes("rounds")
+            self._rounds.visible = False
+            self._full = Region(_draw_in_full)
+
+    def _halt(self) -> None:
+        self._is_stopped = True
+
+    @property
+    def _is_watched(self) -> bool:
+        return not self._window.is_deleted and bool(self._window.value)
+
+    async def play(self) -> None:
+        scenario, seed = self._scenario, random.getrandbits(32)
+        try:
+            left = await _worker.run(unplayed, scenario)
+            report = FightReport(Tally(), seed, False, tuple(left))
+            while report.runs < self._runs and self._is_watched and not self._is_stopped:
+                count = min(_CHUNK, self._runs - report.runs)
+                tally = await _worker.run(fight_chunk, scenario, f"{seed} {report.runs}", count)
+                report = attrs.evolve(report, tally=report.tally.plus(tally))
+                if self._is_watched:
+                    self._show(report)
+        except Error as error:
+            first = error.diagnostics[0]
+            self._end("", " ".join(filter(None, (first.message, first.hint))))
+            return
+        report = attrs.evolve(report, interrupted=report.runs < self._runs)
+        self._end(f"{'Stopped after ' * report.interrupted}{report.runs:,} fights")
+        if report.runs:
+            command = "sim" if self._runs == RUNS else f"sim {self._runs}"
+            self._game.note(command, [Line(report.summary.sentence()), Line(report.heading())])
+            if self._is_watched:
+                self._full.show(report.lines())
+
+    def _show(self, report: FightReport) -> None:
+        self._progress.value = report.runs / self._runs
+        self._count.text = f"{report.runs:,} of {self._runs:,} fights"
+        self._findings.show(report)
+        counts = report.tally.rounds
+        rounds = range(min(counts), max(counts) + 1)
+        self._rounds.options["xAxis"]["data"] = list(rounds)
+        self._rounds.options["series"][0]["data"] = [100 * counts[n] / report.runs for n in rounds]
+        self._rounds.visible = True
+
+    def _end(self, count: str, problem: str | None = None) -> None:
+        if self._is_watched:
+            self._count.text, self._stop.visible = count, False
+            if problem:
+                self._progress.visible = False
+                self._findings.show(problem)
+
+
+def _rounds_chart() -> dict[str, object]:
+    ink = {"color": "var(--muted)"}
+    return {
+        "animation": False,
+        "grid": {"left": 44, "right": 8, "top": 12, "bottom": 44},
+        "xAxis": {
+            "type": "category",
+            "name": "Rounds that it lasts",
+            "nameLocation": "middle",
+            "nameGap": 28,
+            "nameTextStyle": ink,
+            "axisLabel": ink,
+        },
+        "yAxis": {
+            "splitNumber": 3,
+            "axisLabel": {"formatter": "{value}%", **ink},
+            "splitLine": {"lineStyle": {"color": "var(--edge)"}},
+        },
+        "series": [{"type": "bar", "silent": True, "itemStyle": {"color": "var(--accent)"}}],
+    }
+
+
+def _draw_findings(report: FightReport | str) -> None:
+    if isinstance(report, str):
+        text(report, "line warning")
+        return
+    heading(report.summary.sentence())
+    text(" ".join(report.summary.sentences()), "muted")
+    with box("charts"):
+        _bars("Who wins", {name: each.mean for name, each in report.results().items()})
+        party = {left.creature for left in report.summary.left()}
+        outs = report.tally.outs
+        names = [name for name in outs if name in party or not party][:_MOST_ROWS]
+        _bars("Out at the end", {name: outs[name] / report.runs for name in names}, "risk")
+    if report.unplayed:
+        text("Some things are left to the GM, and not played. The report lists them.", "muted small")
+
+
+def _bars(title: str, shares: dict[str, float], classes: str = "") -> None:
+    with box("stack tight"):
+        text(title, "caption")
+        with box("bars"):
+            for name, share in shares.items():
+                text(name)
+                box(f"meter {classes}").style(f"--full: {share:.1%}")
+                text(percent(share, 0), "share")
+
+
+def _draw_in_full(report: list[str]) -> None:
+    with box("more", "details"):
+        html.summary("The full report")
+        with box("code printout"):
+            lines(report)

@@ -1,0 +1,100 @@
+"""A creature's sheet: the sections that its pack declares, what it holds, and its fields to edit."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import attrs
+from nicegui import ui
+from nicegui.elements.mixins.value_element import ValueElement
+
+from ccdsl.complete.terms import quoted
+from ccdsl.engine.actions import roster
+from ccdsl.engine.values.texts import wording
+from ccdsl.model.types import Type
+from ccdsl.names import in_quotes
+from ccdsl.table.sections import Figure, Section
+from ccdsl.table.sheets import Sheet
+from ccdsl.web.game import SharedGame
+from ccdsl.web.table.moves import title
+from ccdsl.web.widgets import Region, box, reporting, text
+
+_EDITABLE = ("number", "fraction", "dice", "enum", "side", "text", "yes/no")
+
+
+@attrs.frozen
+class _Field:
+    name: str
+    type: Type
+
+
+class SheetView:
+    def __init__(self, game: SharedGame) -> None:
+        self._game, self._name = game, ""
+        self._inputs: dict[_Field, ValueElement[str | None]] = {}
+        self._stored: dict[_Field, str] = {}
+        with box("sheet panel stack") as self.element:
+            self._sections = Region(_draw_sections, "stack")
+            text("Edit, before modifiers", "caption")
+            self._fields = Region(self._draw_fields, "fields")
+
+    def show(self, name: str) -> None:
+        table, self._name = self._game.table, name
+        self._sections.show(_sections(table.sheet(name)))
+        with table.viewing():
+            creature = roster.named(table.game, name)
+            fields = creature.shape.fields.values()
+            editable = [each for each in fields if each.type.tag in _EDITABLE]
+            editable.sort(key=lambda each: (_EDITABLE.index(each.type.tag), each.is_state))
+            stored = {_Field(f.name, f.type): wording(creature.data[f.key]) for f in editable}
+        before, self._stored = self._stored, stored
+        self._fields.show((name, list(stored)))
+        for field, value in stored.items():
+            if value != before.get(field):  # Otherwise the GM may be typing in it.
+                self._inputs[field].value = value
+
+    def _draw_fields(self, shown: tuple[str, list[_Field]]) -> None:
+        self._inputs = {}
+        for field in shown[1]:
+            label, value, keep = title(field.name), self._stored[field], partial(self._set, field)
+            if field.type.tag in ("enum", "yes/no"):
+                options = list(dict.fromkeys([*(field.type.values or ("yes", "no")), value]))
+                self._inputs[field] = ui.select(options, label=label, value=value, on_change=keep)
+            else:
+                self._inputs[field] = ui.input(label, value=value).on("change", keep, [])
+            element = self._inputs[field].props("outlined dense stack-label")
+            element.classes("wide" if field.type.tag == "text" else "")
+
+    def _set(self, field: _Field) -> None:
+        element = self._inputs[field]
+        if (typed := element.value or "") == self._stored[field]:
+            return
+        value = in_quotes(typed) if field.type.tag == "text" else typed
+        with reporting():
+            try:
+                self._game.run(f"set {quoted(self._name)}.{field.name} = {value}")
+            finally:  # A bound or a refusal may have kept it from what was typed.
+                element.value = self._stored.get(field, "")
+
+
+def _sections(sheet: Sheet) -> list[Section]:
+    listed = {each.label for section in sheet.sections for each in section.figures if each.thing}
+    held = (
+        Section(
+            title(field.strip("()")),
+            [Figure(each.name, each.brief, True) for each in things if each.name not in listed],
+        )
+        for field, things in sheet.held.items()
+    )
+    return [*sheet.sections, *(section for section in held if section.figures)]
+
+
+def _draw_sections(sections: list[Section]) -> None:
+    for section in sections:
+        with box("stack tight"):
+            text(section.title, "caption")
+            with box("things" if section.figures[0].thing else "scores"):
+                for figure in section.figures:
+                    with box("entry"):
+                        text(figure.label, "key")
+                        text(figure.text, "value")
