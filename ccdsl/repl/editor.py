@@ -74,6 +74,10 @@ class _History(FileHistory):
             super().store_string(string)
 
 
+def typed_history() -> FileHistory:
+    return _History(autosave.folder() / "typed.txt")
+
+
 class _Commands(Completer):
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -138,7 +142,7 @@ class Editor:
             multiline=True,
             prompt_continuation=CARRY_ON,
             key_bindings=bindings(),
-            history=_History(autosave.folder() / "typed.txt"),
+            history=typed_history(),
             auto_suggest=AutoSuggestFromHistory(),
             reserve_space_for_menu=_MENU_ROWS,
             style=_STYLE,

@@ -126,7 +126,13 @@ def reporting() -> Iterator[None]:
 class Region(Generic[Data]):
     """A part of a page that is drawn again only when its data differs, so focus and scroll stay."""
 
-    def __init__(self, draw: Callable[[Data], object], classes: str = "", tag: str = "div", element: ui.element | None = None) -> None:
+    def __init__(
+        self,
+        draw: Callable[[Data], object],
+        classes: str = "",
+        tag: str = "div",
+        element: ui.element | None = None,
+    ) -> None:
         self.element, self._draw = element or box(classes, tag), draw
         self._shown: list[Data] = []
 

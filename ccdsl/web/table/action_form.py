@@ -17,7 +17,17 @@ from ccdsl.prose.english import spaced
 from ccdsl.web.game import SharedGame
 from ccdsl.web.table.forecast import Forecast, forecasts
 from ccdsl.web.table.moves import Move, Roles, is_required, title
-from ccdsl.web.widgets import Region, box, button, focus, heading, labelled, reporting, set_flag, text
+from ccdsl.web.widgets import (
+    Region,
+    box,
+    button,
+    focus,
+    heading,
+    labelled,
+    reporting,
+    set_flag,
+    text,
+)
 
 Run = Callable[[str], object]
 _MOST_FORECAST = 8
@@ -181,7 +191,9 @@ class ActionForm:
             self._odds.show("Working out the odds…")
             self._asked = asked = object()
             background_tasks.create(self._forecast(asked))
-        self._odds.element.classes(**{"add" if reason and not lacks_target else "remove": "refused"})
+        self._odds.element.classes(
+            **{"add" if reason and not lacks_target else "remove": "refused"}
+        )
 
     async def _forecast(self, asked: object) -> None:
         if asked is not self._asked:

@@ -92,7 +92,9 @@ class ActionPanel:
     def show(self, actor: str | None) -> None:
         """Call this after each change to the game."""
         game, before = self._game, self._offer
-        self._offer = offer = _offer(game, game.revision, actor, self._for_player) if actor else None
+        self._offer = offer = (
+            _offer(game, game.revision, actor, self._for_player) if actor else None
+        )
         if offer is before:
             return
         if self._form:

@@ -135,7 +135,9 @@ def _draw_findings(report: FightReport | str) -> None:
         names = [name for name in outs if name in party or not party][:_MOST_ROWS]
         _bars("Out at the end", {name: outs[name] / report.runs for name in names}, "risk")
     if report.unplayed:
-        text("Some things are left to the GM, and not played. The report lists them.", "muted small")
+        text(
+            "Some things are left to the GM, and not played. The report lists them.", "muted small"
+        )
 
 
 def _bars(title: str, shares: dict[str, float], classes: str = "") -> None:

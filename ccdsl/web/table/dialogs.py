@@ -28,7 +28,9 @@ def add_creatures(game: SharedGame) -> None:
         """Those whose names begin with the search come first, and mere descriptions last."""
         wanted = name_key(search.value or "")
         found = [each for each in models if wanted in name_key(f"{each.name} {about(each)}")]
-        return sorted(found, key=lambda one: (not one.key.startswith(wanted), wanted not in one.key))
+        return sorted(
+            found, key=lambda one: (not one.key.startswith(wanted), wanted not in one.key)
+        )
 
     def about(shape: Shape) -> str:
         kind = ruleset.shapes[shape.kind].name

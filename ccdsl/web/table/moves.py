@@ -142,7 +142,9 @@ def _with_things(
         direct = [event for event in fitting if tools[event].preposition is None]
         if events := tuple(direct or fitting):
             label, brief = printable(thing.name), sheets.brief(game, thing)
-            yield Move(_group(game, thing), label, events, thing.name, brief, thing.shape.description)
+            yield Move(
+                _group(game, thing), label, events, thing.name, brief, thing.shape.description
+            )
 
 
 def _group(game: Game, thing: Thing) -> str:

@@ -45,7 +45,9 @@ def glance(shared: SharedGame, revision: int) -> Glance:
     with table.viewing():
         game, active = table.game, turns.active(table.game)
         standings = {one: sheets.standing(game, one) for one in sheets.in_order(game)}
-        sides = list(dict.fromkeys([players_side(game), *sorted(s.side for s in standings.values())]))
+        sides = list(
+            dict.fromkeys([players_side(game), *sorted(s.side for s in standings.values())])
+        )
         cards = {
             one.name: Card(
                 one.name,
