@@ -24,6 +24,15 @@ def add_creatures(game: SharedGame) -> None:
     ruleset = game.table.game.ruleset
     models = sorted(ruleset.catalog(CREATURE_KIND), key=lambda shape: shape.key)
 
+    with dialog("Add creatures") as window:
+        with box("cluster"):
+            search = ui.input("Search").props("outlined dense autofocus autocomplete=off")
+            search.classes("grow")
+            count = ui.number("Count", value=1, min=1, precision=0)
+            count.props("outlined dense").classes("amount")
+        rows = box("models")
+        told = ui.label().classes("line note told").props("role=status")
+
     def matching() -> list[Shape]:
         """Those whose names begin with the search come first, and mere descriptions last."""
         wanted = name_key(search.value or "")
@@ -59,16 +68,11 @@ def add_creatures(game: SharedGame) -> None:
         if not shapes:
             text("Nobody fits. For someone new, type: add Ana: creature", "muted")
 
-    with dialog("Add creatures") as window:
-        with box("cluster"):
-            search = ui.input("Search", on_change=lambda: listing.show(matching()))
-            search.props("outlined dense autofocus autocomplete=off").classes("grow")
-            count = ui.number("Count", value=1, min=1, precision=0).classes("amount")
-            for field in (search, count.props("outlined dense")):
-                field.on("keydown.enter", add_first, [])
-        listing = Region(draw, "models")
-        told = ui.label().classes("line note told").props("role=status")
-        listing.show(matching())
+    listing = Region(draw, element=rows)
+    search.on_value_change(lambda: listing.show(matching()))
+    for field in (search, count):
+        field.on("keydown.enter", add_first, [])
+    listing.show(matching())
 
 
 def rest(game: SharedGame) -> None:

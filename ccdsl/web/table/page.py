@@ -27,7 +27,7 @@ _PANES = {"Order": "format_list_numbered", "Play": "casino", "Log": "notes"}
 # A key works the control that names it in `aria-keyshortcuts`, unless something is being typed.
 _SHORTCUTS = """<script>addEventListener('keydown', (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (event.target.closest('input, textarea, .q-field') || document.querySelector('.q-dialog')) return;
+  if (event.target.closest('.q-field') || document.querySelector('.q-dialog')) return;
   const control = [...document.querySelectorAll('[aria-keyshortcuts]')]
     .find((each) => each.ariaKeyShortcuts == event.key && each.offsetParent);
   if (!control) return;

@@ -1,4 +1,4 @@
-"""A creature's sheet: the sections that its pack declares, what it holds, and its fields to edit."""
+"""A creature's sheet: the sections that its pack declares, what it holds, and fields to edit."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from functools import partial
 
 import attrs
 from nicegui import ui
-from nicegui.elements.mixins.value_element import ValueElement
 
 from ccdsl.complete.terms import quoted
 from ccdsl.engine.actions import roster
@@ -31,7 +30,7 @@ class _Field:
 class SheetView:
     def __init__(self, game: SharedGame) -> None:
         self._game, self._name = game, ""
-        self._inputs: dict[_Field, ValueElement[str | None]] = {}
+        self._inputs: dict[_Field, ui.input | ui.select] = {}
         self._stored: dict[_Field, str] = {}
         with box("sheet panel stack") as self.element:
             self._sections = Region(_draw_sections, "stack")
