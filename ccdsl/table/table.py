@@ -171,7 +171,7 @@ class Table:
             self._is_confined = is_confined
             self._waiting = deque((command, base) for command in commands)
             return self._run_waiting()
-        with self._viewing():
+        with self.viewing():
             for command in commands:
                 self._start(command, base)
         return self.last
@@ -259,7 +259,7 @@ class Table:
             raise mistake(message, "Left over at the end: remove it, or check what rolls.", last)
 
     @contextmanager
-    def _viewing(self) -> Iterator[None]:
+    def viewing(self) -> Iterator[None]:
         """Look at the game with what a waiting command has done so far, which is not yet kept."""
         play = self.play
         if self._attempt and self._attempt.so_far:
@@ -338,7 +338,7 @@ class Table:
         require_text("expression", expression)
         self.play.chance.peeks = True
         try:
-            with self._viewing():
+            with self.viewing():
                 return plain(self.play.evaluate(syntax.text_source("<value>", expression))[0])
         finally:
             self.play.chance.peeks = False
@@ -350,7 +350,7 @@ class Table:
         """
         require_text("command", command)
         span = whole(syntax.text_source("<command>", command))
-        with self._viewing():
+        with self.viewing():
             node = syntax.parse_command(span, self.play)
             plain_node = node.command if isinstance(node, nodes.Directed) else node
             if not isinstance(node, nodes.Statement) or not isinstance(plain_node, _REHEARSABLE):
@@ -363,7 +363,7 @@ class Table:
 
         With `players`, return only what they may see.
         """
-        with self._viewing():
+        with self.viewing():
             return players_view.state(self.game) if players else sheets.state(self.game)
 
     def log_for_players(self) -> list[list[Line]]:
@@ -372,13 +372,13 @@ class Table:
 
     def status(self) -> sheets.Status:
         """Return the round, and whose turn it is with the figures that the pack picks."""
-        with self._viewing():
+        with self.viewing():
             return sheets.status(self.game)
 
     def sheet(self, name: str) -> sheets.Sheet:
         """Return a creature's fields and all that it holds."""
         require_text("name", name)
-        with self._viewing():
+        with self.viewing():
             return sheets.sheet(self.game, roster.named(self.game, name))
 
     def names(self) -> dict[str, list[str]]:

@@ -187,10 +187,15 @@ def _require_a_guarded_main() -> None:
 
 
 def _start_worker(stop: Event) -> None:
+    follow_parent()
+    _worker.stop = stop
+
+
+def follow_parent() -> None:
+    """Set up a worker process so that it ends with its parent, and not before."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A fork inherits the parent's handler.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _worker.stop = stop
 
 
 def _exit_with_parent() -> None:

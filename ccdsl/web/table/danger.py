@@ -13,7 +13,7 @@ from ccdsl.probability.figures import percent
 from ccdsl.sim.fights import Tally
 from ccdsl.sim.report import FightReport
 from ccdsl.table.simulating.scenario import Scenario
-from ccdsl.table.simulating.simulation import RUNS, fight_chunk
+from ccdsl.table.simulating.simulation import fight_chunk
 from ccdsl.text_layout import Line
 from ccdsl.web.background import Worker, records_of, unplayed
 from ccdsl.web.game import SharedGame
@@ -21,6 +21,7 @@ from ccdsl.web.widgets import Region, box, button, dialog, heading, labelled, li
 
 QUESTION = "How dangerous is this?"
 _SIM = re.compile(r"(?i)\s*sim(?:\s+([1-9][0-9]{0,8}))?\s*")
+RUNS = 1000
 _CHUNK = 25  # Small, so that the charts move and Stop is prompt.
 _MOST_ROWS = 12
 _worker = Worker()
@@ -78,7 +79,7 @@ class _Simulation:
         self._end(f"{'Stopped after ' * report.interrupted}{report.runs:,} fights")
         if report.runs:
             command = "sim" if self._runs == RUNS else f"sim {self._runs}"
-            self._game.note(command, [Line(report.summary.sentence()), Line(report.heading())])
+            self._game.note(command, [Line(report.heading())])
             if self._is_watched:
                 self._full.show(report.lines())
 
@@ -126,13 +127,10 @@ def _draw_findings(report: FightReport | str) -> None:
     if isinstance(report, str):
         text(report, "line warning")
         return
-    heading(report.summary.sentence())
-    text(" ".join(report.summary.sentences()), "muted")
     with box("charts"):
         _bars("Who wins", {name: each.mean for name, each in report.results().items()})
-        party = {left.creature for left in report.summary.left()}
         outs = report.tally.outs
-        names = [name for name in outs if name in party or not party][:_MOST_ROWS]
+        names = list(outs)[:_MOST_ROWS]
         _bars("Out at the end", {name: outs[name] / report.runs for name in names}, "risk")
     if report.unplayed:
         text(
