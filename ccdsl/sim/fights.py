@@ -43,6 +43,8 @@ class Tally:
     harm_squares: Counter[Cause] = attrs.Factory(Counter)
     refused: Counter[tuple[str, str]] = attrs.Factory(Counter)
     assumed: Counter[tuple[str, str]] = attrs.Factory(Counter)
+    held: Counter[tuple[str, str]] = attrs.Factory(Counter)  # Improvised uses, by holder and thing.
+    areas: Counter[int] = attrs.Factory(Counter)  # Moves at several foes, by the most they catch.
 
     def plus(self, other: Tally) -> Tally:
         total = Tally(self.runs + other.runs, self.stalled + other.stalled)

@@ -54,6 +54,13 @@ class FightReport:
             for cause, total in self.tally.harm.most_common()
         }
 
+    @property
+    def unused(self) -> list[tuple[str, str]]:
+        """Each creature that improvised, with a thing that it held and never chose."""
+        struck = {means for _, means in self.tally.harm}  # As one part of another action.
+        idle = (pair for pair, count in self.tally.held.items() if not count)
+        return sorted(pair for pair in idle if pair[1] not in struck)
+
     def losses(self, side: str, fate: str) -> Estimate:
         """How many of a side are `out`, or `dead`, when a fight ends."""
         tally = self.tally
@@ -97,6 +104,8 @@ class FightReport:
                 for (name, answer), count in sorted(tally.assumed.items())
             ],
             "manual": [{"creature": name, "thing": thing} for name, thing in self.unplayed],
+            "unused": [{"creature": name, "thing": thing} for name, thing in self.unused],
+            "foes_in_area": max(tally.areas, default=None),
             "exact": False,
             "seed": self.seed,
             "interrupted": self.interrupted,
@@ -117,6 +126,13 @@ class FightReport:
             reasons = (f"{n:,} × {name}: {reason}" for (name, reason), n in refused[:_MOST_ROWS])
             lines += text_layout.paragraphs(reasons, "  ")
         notes = figures.assumptions(sorted(tally.assumed))
+        if tally.areas:
+            notes.append(
+                f"An area is taken to catch up to {max(tally.areas)} foes, and no friends."
+            )
+        if unused := [f"{name}'s {thing}" for name, thing in self.unused]:
+            idle = listing(unused, "and", most=len(unused))
+            notes.append(f"Held but never used on the holder's own turn: {idle}.")
         if self.unplayed:
             names = (f"{name}'s {thing}" for name, thing in self.unplayed)
             left = listing(names, "and", most=len(self.unplayed))

@@ -1,14 +1,15 @@
 """What a move is worth after it is made: a stun, a blessing, a poison or a summons.
 
 The next rounds are played twice on the same dice, with the move and without it. Those whom it
-concerns make their strongest attack in each of their turns, and the attack is measured and taken
-back, so that nobody falls. The difference is what the move is worth.
+concerns make their strongest attack in each of their turns, and its wounds are counted and
+undone, so that nobody falls. The difference is what the move is worth.
 """
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean, pstdev
 
 import attrs
 
@@ -22,12 +23,14 @@ from ccdsl.tactics.survey import BATCH, Effect, Option
 ROUNDS_AHEAD = 3
 _DISCOUNT = 0.8  # For each round, since the fight or the effect may end first.
 _TRIALS = 10
+_CAUTION = 0.5  # In standard errors.
+_DEFENCE = 0.6  # Foes may turn from someone who is well guarded to someone who is not.
 _SHIELDING = 0.4  # What a newcomer's health is worth, beside that of the side itself.
 
 
 @attrs.frozen
 class Routine:
-    """A creature's strongest attack, how often a turn allows it, and the harm that it then does."""
+    """A creature's strongest attack, how often a turn allows it, and its harm in a usual turn."""
 
     move: Move | None = None
     times: int = 0
@@ -48,7 +51,7 @@ class Aftermath:
         for members, sign in ((self._friends, 1), (self._foes, -1)):
             total = sum(full_health(self.game, one) for one in members)
             self._rates |= dict.fromkeys(members, sign / total)
-        self._baselines: dict[tuple[Thing, int], list[float]] = {}
+        self._baselines: dict[tuple[Thing, int, bool], list[float]] = {}
 
     def afresh(self) -> Aftermath:
         """Return one for the state that the game is in now."""
@@ -62,24 +65,40 @@ class Aftermath:
     def worth(self, option: Option, effect: Effect, lead: Thing, sequels: Sequence[Move]) -> float:
         """Return it as a share of a side's health. `sequels` are the moves that it allows."""
         game, rig, gains = self.game, self.rig, []
-        is_certain = len(effect.changes) == 1
-        trials = effect.traced * _TRIALS if is_certain else effect.traced
+        trials = effect.traced * _TRIALS if len(effect.changes) == 1 else effect.traced
         with rig.undone():
             if option.move.aim != "foe":
                 rig.set_health(lead, -(-full_health(game, lead) * 3 // 4))
             for number, trial in enumerate(trials[:_TRIALS]):
-                if (lead, number) not in self._baselines:
-                    with rig.undone():
-                        self._baselines[lead, number] = list(self._rounds(lead, number, ()))
                 with rig.undone():
                     before, present = health(game, lead), game.creatures()
                     rig.dice.begin(trial, BATCH)
                     rig.make(option.move, self.doer, [] if option.lead is None else [lead])
                     rig.set_health(lead, before)
-                    gains.append(self._gain(effect, lead, number, sequels) + self._cover(present))
-                if len(gains) == _TRIALS // 2 and not any(gains):
+                    cover, at_once = self._cover(present), self._rest_of_turn(lead, number)
+                    later = list(self._while_it_lasts(effect, lead, number, sequels))
+                usual = self._baseline(lead, number, attacks_at_once=at_once is not None)
+                pairs = enumerate(zip(later, usual[1:], strict=False))
+                gain = sum((changed - plain) * _DISCOUNT**lap for lap, (changed, plain) in pairs)
+                gains.append(gain + cover + (at_once or 0) - usual[0])
+                if len(gains) == _TRIALS // 2 and max(gains) <= 0:
                     break
-        return sum(gains) / len(gains) * len(effect.traced) / len(effect.changes)
+        mean = fmean(gains)
+        if mean > 0:  # The best of many moves would otherwise often be merely the luckiest.
+            mean = max(mean - _CAUTION * pstdev(gains) / len(gains) ** 0.5, 0)
+        return mean * len(effect.traced) / len(effect.changes)
+
+    def _baseline(self, lead: Thing, number: int, attacks_at_once: bool) -> list[float]:
+        key = lead, number, attacks_at_once
+        if key not in self._baselines:
+            with self.rig.undone():
+                at_once = self._rest_of_turn(lead, number) if attacks_at_once else None
+                self._baselines[key] = [at_once or 0, *self._rounds(lead, number, ())]
+        return self._baselines[key]
+
+    def _rest_of_turn(self, lead: Thing, number: int) -> float | None:
+        self.rig.dice.begin(number, _TRIALS, "at once")
+        return self._turn(self.doer, self._attacks(lead)[self.doer][0], ())
 
     def _cover(self, earlier: Sequence[Thing]) -> float:
         joined = (one for one in self.game.creatures() if one not in earlier)
@@ -87,17 +106,15 @@ class Aftermath:
         cover = sum(full_health(self.game, one) for one in friends) * self._rates[self.doer]
         return min(cover, 1) * _SHIELDING
 
-    def _gain(self, effect: Effect, lead: Thing, number: int, sequels: Sequence[Move]) -> float:
-        gain, marks = 0.0, effect.on_target | effect.on_doer
-        pairs = zip(
-            self._rounds(lead, number, sequels), self._baselines[lead, number], strict=False
-        )
-        for lap, (changed, usual) in enumerate(pairs):
-            gain += (changed - usual) * _DISCOUNT**lap
+    def _while_it_lasts(
+        self, effect: Effect, lead: Thing, number: int, sequels: Sequence[Move]
+    ) -> Iterator[float]:
+        marks = effect.on_target | effect.on_doer
+        for gain in self._rounds(lead, number, sequels):
+            yield gain
             left = itertools.chain(lead.family(), self.doer.family(), self.game.scenery())
             if marks and not effect.newcomers and marks.isdisjoint(it.shape.id for it in left):
-                break
-        return gain
+                return
 
     def _attacks(self, lead: Thing) -> dict[Thing, tuple[Thing, float]]:
         """Return whose turns count, each with their victim and a weight."""
@@ -111,7 +128,7 @@ class Aftermath:
             return {lead: (ally, 1), doer: (lead, 1), ally: (lead, 1)}
         foe = max(self._foes, key=threat)
         drawn = sum(map(threat, self._foes)) / max(threat(foe), 1) / max(len(self._friends), 1)
-        return {doer: (self._foes[0], 1), lead: (self._foes[0], 1), foe: (lead, drawn)}
+        return {doer: (self._foes[0], 1), lead: (self._foes[0], 1), foe: (lead, drawn * _DEFENCE)}
 
     def _balance(self) -> float:
         return sum(max(health(self.game, one), 0) * rate for one, rate in self._rates.items())
@@ -127,7 +144,8 @@ class Aftermath:
             if active in attacks or active not in self._rates:
                 victim, weight = attacks.get(active, (self._foes[0], 1))
                 rig.dice.begin(number, _TRIALS, f"{active.name} {ROUNDS.of(world)}")
-                gain += weight * self._turn(active, victim, sequels if active is self.doer else ())
+                own = sequels if active is self.doer else ()
+                gain += weight * (self._turn(active, victim, own) or 0)
             order = ORDER.of(world)
             is_past = self.doer in order and order.index(active) >= order.index(self.doer)
             if ROUNDS.of(world) - start + is_past > lap + 1:
@@ -135,14 +153,19 @@ class Aftermath:
                 yield gain + balance - earlier
                 lap, gain = lap + 1, 0
 
-    def _turn(self, one: Thing, victim: Thing, sequels: Sequence[Move]) -> float:
-        game, routine = self.game, self._routine(one)
-        if fields.is_out(game, one):
-            return 0
-        if side_of(game, victim) == side_of(game, one):  # One of them has changed sides.
-            victim = next(iter(self.rig.others(one, True)), victim)
-        with self.rig.undone():
-            before = max(health(game, victim), 0)
-            for move in (*sequels, *([routine.move] * routine.times if routine.move else ())):
-                self.rig.make(move, one, [] if move.aim == "self" else [victim])
-            return (max(health(game, victim), 0) - before) * self._rates[victim]
+    def _turn(self, one: Thing, victim: Thing, sequels: Sequence[Move]) -> float | None:
+        """Return what an attack gains, or none if it cannot be made. Its wounds are then undone."""
+        game, rig, routine = self.game, self.rig, self._routine(one)
+        victims = (it for it in (victim, *rig.others(one, True)) if not fields.is_out(game, it))
+        target = next((it for it in victims if side_of(game, it) != side_of(game, one)), None)
+        if target is None or fields.is_out(game, one):
+            return None
+        before, mark, is_made = health(game, target), len(game.journal), False
+        for move in (*sequels, *([routine.move] * routine.times if routine.move else ())):
+            is_made |= rig.make(move, one, [] if move.aim == "self" else [target])
+        gain = (max(health(game, target), 0) - max(before, 0)) * self._rates[target]
+        if fields.is_out(game, target):
+            game.rollback(mark)
+        else:
+            rig.set_health(target, before)
+        return gain if is_made else None

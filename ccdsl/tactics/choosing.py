@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from ccdsl.engine.bookkeeping import ACTIVE
@@ -15,7 +15,7 @@ from ccdsl.tactics import moves
 from ccdsl.tactics.appraisal import Appraisal, Threats
 from ccdsl.tactics.moves import Label
 from ccdsl.tactics.playbook import Opening, Playbook, Repertoire
-from ccdsl.tactics.rig import Entrant, side_of
+from ccdsl.tactics.rig import Entrant, area_size, side_of
 from ccdsl.tactics.survey import Budget, Option
 
 _MOST_MOVES = 30
@@ -29,7 +29,9 @@ class Improviser:
     def __init__(self, game: Game, copy: Callable[[], Game]) -> None:
         self.game, self._copy = game, copy
         self.held: Counter[tuple[str, str]] = Counter()  # Uses, by who holds what.
+        self.areas: Counter[int] = Counter()  # Uses, by the most foes that they may catch.
         self._known: dict[tuple[str, str, tuple[Label, ...]], Repertoire] = {}
+        self._listed: dict[Repertoire, list[str]] = {}
         self._is_usable: dict[Shape, bool] = {}
 
     @cached_property
@@ -53,8 +55,8 @@ class Improviser:
                 if each.option not in refused and not (made and (each.is_free or each.saving))
             ]
             if not made:
-                for thing in things.values():
-                    self.held[_name(doer), thing.name] += 0
+                for name in self._listed[known]:
+                    self.held[_name(doer), name] += 0
             chosen = openings and self._move(doer, known, things, openings, refused, not made)
             if not chosen or chosen.is_free or chosen.saving:
                 return
@@ -86,7 +88,19 @@ class Improviser:
             gained = tuple(each for each in things if each not in had)
             entrant = Entrant(model.name if model else None, doer.shape.id, side, gained)
             self._known[key] = playbook.weighed(entrant)
+            self._listed[self._known[key]] = self._worth_listing(doer)
         return self._known[key]
+
+    def _worth_listing(self, doer: Thing) -> list[str]:
+        """Name what the doer holds that can be aimed at someone, and the actions granted to it."""
+        things, names = doer.family(), []
+        for form in self.playbook.forms:
+            if form.event.owners:
+                is_held = any(form.event.key in each.shape.actions for each in things)
+                names += [form.event.name] * is_held
+            elif form.target or form.group:
+                names += [each.name for each in things if moves.fits(form, each.shape)]
+        return names
 
     def _move(
         self,
@@ -174,20 +188,21 @@ class Improviser:
                 break
             reason = moves.attempt(self.game, move, doer, tool, targets)
             if reason is None:
-                self._count_use(doer, option, list(things.values()))
+                self._count_use(doer, option)
                 return True
             if reason in reasons and not is_thorough:
                 break
             reasons.add(reason)
         return False
 
-    def _count_use(self, doer: Thing, option: Option, things: Sequence[Thing]) -> None:
+    def _count_use(self, doer: Thing, option: Option) -> None:
         move = option.move
+        if option.spreads and move.aim == "foe":
+            self.areas[area_size(self.game)] += 1
         if move.tool:
             self.held[_name(doer), move.tool[1]] += 1
-        for thing in things if move.form.event.owners else ():
-            if move.form.event.key in thing.shape.actions:
-                self.held[_name(doer), thing.name] += 1
+        if move.form.event.owners:
+            self.held[_name(doer), move.form.event.name] += 1
 
 
 def _repeats(opening: Opening) -> int:

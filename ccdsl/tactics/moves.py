@@ -44,7 +44,6 @@ class Move:
     tool: Label | None
     aim: Aim
     reach: int = 1  # The most targets that it is given.
-    offer: str | None = None  # The `offer` that it takes up.
 
 
 def _is_required(role: SlotDef) -> bool:
@@ -124,8 +123,6 @@ def attempt(
         roles.append(value if value is not ABSENT else ... if role.has_default else None)
     start = reactions.checkpoint(game)
     try:
-        if move.offer:
-            commands.direct(game, ((move.offer, True),), (), False, ())
         if event.owners:
             game.functions["perform"](event.key, *roles, True)
         else:

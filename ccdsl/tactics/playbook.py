@@ -15,6 +15,10 @@ from ccdsl.tactics.aftermath import Aftermath, Routine
 from ccdsl.tactics.rig import Entrant, Rig
 from ccdsl.tactics.survey import ENDLESS, MOST_SAVING, Budget, Option, Survey
 
+_USUAL_FIGHT = 5  # In turns.
+_MISAIMED = -0.02  # A move that does this badly on one target is not weighed on the others.
+_RARE = 0.15  # What an attack leaves less often than this, as after a fumble, is not weighed.
+
 
 class Opening(NamedTuple):
     """A move that a budget allows: how often, what is then left, and after how many idle turns."""
@@ -68,14 +72,24 @@ class Playbook:
         return self._surveyed[entrant]
 
     def _routine(self, survey: Survey, known: Repertoire) -> Routine:
-        routines = [Routine()]
+        """The threat is taken over several turns, since the strongest move may soon run out."""
+        rated = []
         for option in known.options:
             if option.harm and not option.lead_up:
                 for opening in self._opening(survey, known, option, known.fresh):
                     times = 1 if opening.is_free else opening.times
                     caught = option.move.reach if option.spreads else 1
-                    routines.append(Routine(option.move, times, option.harm * times * caught))
-        return max(routines, key=lambda each: each.threat)
+                    rated.append((option.harm * times * caught, times, option))
+        if not rated:
+            return Routine()
+        rated.sort(key=lambda each: -each[0])
+        total = 0.0
+        with self.rig.undone():
+            for _ in range(_USUAL_FIGHT):
+                survey.set_budget(known.keys, known.fresh)
+                total += next((harm for harm, _, option in rated if survey.spend(option)), 0)
+        _, times, strongest = rated[0]
+        return Routine(strongest.move, times, total / _USUAL_FIGHT)
 
     def weighed(self, entrant: Entrant) -> Repertoire:
         """Also measure what each move is worth in later turns."""
@@ -91,6 +105,7 @@ class Playbook:
                 aftermath = Aftermath(self.rig, doer, known.routine, routines)
                 for option in known.options:
                     self._weigh(option, known, aftermath)
+        known.options = [each for each in known.options if each.may_pay]
         known.is_weighed = True
         return known
 
@@ -101,10 +116,12 @@ class Playbook:
                 aftermath = aftermath.afresh()
                 Survey(self.rig, aftermath.doer).replay(option.lead_up)
             for model, effect in option.effects.items():
-                if effect.traced and not option.is_for_fallen:
-                    effect.lasting = aftermath.worth(
-                        option, effect, model or aftermath.doer, sequels
-                    )
+                is_rare = option.harm and len(effect.traced) < len(effect.changes) * _RARE
+                if effect.traced and not (is_rare or option.is_for_fallen):
+                    lead = model or aftermath.doer
+                    effect.lasting = aftermath.worth(option, effect, lead, sequels)
+                    if effect.lasting < _MISAIMED and not option.harm:
+                        break
 
     def openings(self, known: Repertoire, budget: Budget) -> list[Opening]:
         if budget not in known.openings:
@@ -114,6 +131,7 @@ class Playbook:
                     for option in known.options
                     if doer
                     for opening in self._opening(Survey(self.rig, doer), known, option, budget)
+                    if opening.left != budget or not option.is_idle or not known.routine.move
                 ]
         return known.openings[budget]
 
@@ -124,8 +142,7 @@ class Playbook:
         with self.rig.undone():
             if not (is_saved_for and known.keys):
                 survey.replay(option.lead_up)
-            for key, value in zip(known.keys, budget, strict=True):
-                self.rig.game.write(survey.doer, key, value)
+            survey.set_budget(known.keys, budget)
             for saving in range(MOST_SAVING + 1 if is_saved_for else 1):
                 if saving:
                     self.rig.wait(survey.doer)

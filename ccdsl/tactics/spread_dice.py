@@ -1,8 +1,8 @@
 """Dice for trials, which get close to the true average in few rolls.
 
 Within each batch of trials, every roll is spread evenly over its range (Latin hypercube sampling).
-A roll is known by its scene, its formula and how often that has been rolled there. So two trials of
-one number roll alike wherever their rules are alike, and their difference is not down to luck.
+Two trials of one number roll alike, so that their difference is not down to luck. Dice are matched
+by their order or, in a named scene, by their formula, so that an extra die shifts no others.
 """
 
 from __future__ import annotations
@@ -49,9 +49,9 @@ class SpreadDice(Chance):
         return _column(f"{self._scene} {self._formula} {nth} {batch}", self._batch)[place]
 
     def roll(self, formula: dice.Formula, roller: Thing | None) -> dice.Roll:
-        self._formula = str(formula)
+        self._formula = self._scene and str(formula)
         return dice.roll(formula, self)
 
     def reroll(self, roll: dice.Roll, which: dice.Which, roller: Thing | None) -> dice.Roll:
-        self._formula = str(roll.formula)
+        self._formula = self._scene and str(roll.formula)
         return dice.reroll(roll, which, self)

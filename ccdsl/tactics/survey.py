@@ -9,7 +9,7 @@ from statistics import fmean
 
 import attrs
 
-from ccdsl.engine.bookkeeping import LIVE, TIMER_COUNT, now
+from ccdsl.engine.bookkeeping import GIVER, LIVE, TIMER_COUNT, now
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.tactics import moves
@@ -25,6 +25,7 @@ MOST_SAVING = 3  # In turns.
 Budget = tuple[
     object, ...
 ]  # The values of a creature's fields that are spent and renewed by turns.
+Use = tuple[Form, Label | None]
 LeadUp = tuple["Option | None", ...]  # None stands for waiting until the next turn.
 
 
@@ -74,6 +75,16 @@ class Option:
         harms = [each.harm for each in self.effects.values()]
         return fmean(harms) if harms and self.move.aim == "foe" else 0
 
+    @property
+    def is_idle(self) -> bool:
+        effects = self.effects.values()
+        return not any(it.harm or it.heals or it.lasting > 0 or it.spill > 0 for it in effects)
+
+    @property
+    def may_pay(self) -> bool:
+        """A move with no target may be worth what it allows next."""
+        return self.move.aim == "self" or not self.is_idle
+
     @cached_property
     def spreads(self) -> bool:
         return self.move.reach > 1 and (
@@ -97,10 +108,9 @@ class Survey:
         for option in first:
             self._measure(option, keys)
         blocked = [pair for pair in pairs if not found[pair]]
-        for lead_up, tool in self._lead_ups(first, keys):
+        for lead_up, hopeful in self._lead_ups(first, keys, blocked):
             with self.rig.undone():
                 self.replay(lead_up)
-                hopeful = [pair for pair in blocked if tool in (None, pair[1])]
                 later = {pair: list(self._allowed(*pair, lead_up)) for pair in hopeful}
             for pair, options in later.items():
                 for option in options:
@@ -109,22 +119,32 @@ class Survey:
                     found[pair] = options
                     blocked.remove(pair)
         options = [each for options in found.values() for each in self._distinct(options)]
-        return [*options, *self._with_offers(options, things, keys)], keys
+        return options, keys
 
     def _lead_ups(
-        self, first: list[Option], keys: tuple[str, ...]
-    ) -> Iterator[tuple[LeadUp, Label | None]]:
-        """Yield what might allow a refused move, and the thing that it would then be made with."""
-        if self._saves_up(keys):
-            yield from (((None,) * turns, None) for turns in range(1, MOST_SAVING + 1))
+        self, first: list[Option], keys: tuple[str, ...], blocked: list[Use]
+    ) -> Iterator[tuple[LeadUp, list[Use]]]:
+        """Yield what might allow a refused move, with the moves that are worth trying after it."""
+        if blocked and self._saves_up(keys):
+            yield from (((None,) * turns, blocked) for turns in range(1, MOST_SAVING + 1))
         strongest = max(first, key=lambda option: option.harm, default=None)
-        if strongest and strongest.harm:
-            yield (strongest,), None
+        armed = (each for each in first if each.harm and each.move.form.tool)
+        if opener := next(armed, None):
+            yield (opener,), blocked
         for option in first:
+            tool, is_granted = option.move.tool, bool(option.move.form.event.owners)
             if strongest and not strongest.harm:
-                yield (option, None), None
-            elif option.move.tool and any(each.traced for each in option.effects.values()):
-                yield (option, None), option.move.tool
+                hopeful = blocked
+            elif any(each.traced for each in option.effects.values()):
+                hopeful = [
+                    (form, other)
+                    for form, other in blocked
+                    if (tool and other == tool) or (is_granted and form.event.owners)
+                ]
+            else:
+                continue
+            if hopeful:
+                yield (option, None), hopeful
 
     def _saves_up(self, keys: tuple[str, ...]) -> bool:
         before = self.budget(keys)
@@ -134,6 +154,10 @@ class Survey:
 
     def budget(self, keys: tuple[str, ...]) -> Budget:
         return tuple([self.doer.data.get(key) for key in keys])
+
+    def set_budget(self, keys: tuple[str, ...], budget: Budget) -> None:
+        for key, value in zip(keys, budget, strict=True):
+            self.game.write(self.doer, key, value)
 
     def replay(self, lead_up: LeadUp) -> None:
         """A move in an earlier turn is made with the first dice on which it leaves its mark."""
@@ -232,14 +256,16 @@ class Survey:
         plain = [key for key in self.doer.shape.fields if isinstance(data.get(key), int)]
         for option in options:
             with self.rig.undone():
+                self.stage(option.move.aim, option.lead or self.doer, option.is_for_fallen)
                 before = dict(data)
-                self.spend(option)
+                self.rig.dice.begin(None)
+                self._make(option)
                 spent = {key: data[key] for key in plain if data[key] != before[key]}
                 if spent and frozenset(spent) not in seen:
                     seen.add(frozenset(spent))
                     self.rig.wait(self.doer)
                     keys.update(key for key, value in spent.items() if data[key] != value)
-        return tuple(sorted(keys))
+        return tuple(sorted(keys - self.game.ruleset.health_fields))
 
     def _distinct(self, options: list[Option]) -> list[Option]:
         """Drop the single form of a move, unless its harm is shared out among its targets."""
@@ -247,36 +273,6 @@ class Survey:
         if several is None:
             return options
         return [each for each in options if each is several or each.harm > several.harm * 1.2]
-
-    def _with_offers(
-        self, options: list[Option], things: list[Thing], keys: tuple[str, ...]
-    ) -> Iterator[Option]:
-        """Try harmful moves with each `offer` of the doer's own things, and keep any that gain."""
-        shapes = self.game.ruleset.shapes
-        held = {id for each in things for id in each.shape.ancestry if not shapes[id].is_kind}
-        for name, choices in self.game.ruleset.choices.items():
-            if any(each.form == "offer" and each.owner in held for each in choices):
-                for plain in options:
-                    option = attrs.evolve(
-                        plain, move=attrs.evolve(plain.move, offer=name), effects={}
-                    )
-                    if plain.harm and self._differs(plain, option):
-                        self._measure(option, keys)
-                        if option.effects:
-                            yield option
-
-    def _differs(self, plain: Option, option: Option) -> bool:
-        for trial in range(4):
-            states = []
-            for each in (plain, option):
-                with self.rig.undone():
-                    self.replay(each.lead_up)
-                    self.rig.dice.begin(trial, 4)
-                    self._make(each)
-                    states.append([health(self.game, one) for one in self.rig.line_up])
-            if states[0] != states[1]:
-                return True
-        return False
 
     def _measure(self, option: Option, keys: tuple[str, ...]) -> None:
         with self.rig.undone():
@@ -308,7 +304,9 @@ class Survey:
         game, rig, doer, effect = self.game, self.rig, self.doer, Effect()
         targets, side = rig.targets(move, doer, lead), side_of(game, doer)
         before = {one: health(game, one) for one in (doer, *rig.line_up)}
-        totals = [sum(full_health(game, one) for one in rig.others(doer, foes)) for foes in (False, True)]
+        totals = [
+            sum(full_health(game, one) for one in rig.others(doer, foes)) for foes in (False, True)
+        ]
         for trial in range(_MOST_TRIALS):
             with rig.undone():
                 mark = len(game.journal)
@@ -341,8 +339,14 @@ class Survey:
         """Tell whether a move has changed anything besides health and what it costs."""
         game, doer, found = self.game, self.doer, False
         settings: dict[str, object] = {}
-        for thing, key, old in game.journal[mark:]:
+        written = game.journal[mark:]
+        # What the target does in answer is no part of the move.
+        answers = {it for it, key, _ in written if key == LIVE.key and GIVER.of(it) is lead}
+        answers = set() if lead is doer else answers
+        for thing, key, old in written:
             new = thing.data.get(key)
+            if thing in answers:
+                continue
             if key == LIVE.key and thing.in_play:
                 found = True
                 if thing.me is thing:
@@ -351,11 +355,14 @@ class Survey:
                     effect.on_target.add(thing.shape.id)
                 elif thing.me is doer or thing.is_in_scene:
                     effect.on_doer.add(thing.shape.id)
-            elif key == TIMER_COUNT.key or (key == LIVE.key and old is True and thing.me is lead):
-                found = True
+            elif key == TIMER_COUNT.key:
+                found |= not answers
+            elif key == LIVE.key:
+                found |= old is True and thing.me is lead
             elif key in thing.shape.fields and key not in game.ruleset.health_fields and new != old:
                 if thing is lead and lead is not doer:
-                    found |= not thing.shape.fields[key].resets and isinstance(new, int | str)
+                    field = thing.shape.fields[key]
+                    found |= not (field.resets or field.resets_on) and isinstance(new, int | str)
                 elif thing is doer and key not in keys and isinstance(new, int | str):
                     settings[key] = new
         if settings and lead is doer and not found and not any(effect.changes):

@@ -20,7 +20,8 @@ def mark(game: Game, is_improvising: bool) -> None:
 
 @operation(Effect.READS)
 def improvising(game: Game) -> bool:
-    return _IMPROVISING.key in game.world.data
+    """Tell whether the action under way is itself the one that was chosen."""
+    return game.depth == 1 and _IMPROVISING.key in game.world.data
 
 
 @operation(Effect.ALL)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ccdsl.engine.actions import commands, groups, reactions, roster
+from ccdsl.engine.actions import commands, groups, improvising, reactions, roster
 from ccdsl.engine.bookkeeping import (
     ACTIVE,
     AUTO,
@@ -22,7 +22,7 @@ from ccdsl.engine.state import fields, originals
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
 from ccdsl.errors import Error, Refusal, refusal
-from ccdsl.model.ruleset import TURN_DONE
+from ccdsl.model.ruleset import HEALTH, TURN_DONE
 from ccdsl.model.types import CREATURE_KIND
 from ccdsl.names import name_key
 
@@ -31,17 +31,22 @@ _STOPS = ("decided", "stalled", "no tactics")  # The steps with which `play_on` 
 
 
 def has_tactics(creature: Thing) -> bool:
-    return bool(creature.shape.tactics or TACTICS.key in creature.data)
+    """Whoever has none written improvises, if there is a `health` to measure their moves by."""
+    shape = creature.shape
+    return bool(shape.tactics or TACTICS.key in creature.data or shape.member(HEALTH))
 
 
 def act(game: Game, creature: Thing) -> Refusal | None:
     """Run a creature's tactics. A refused step is taken back and ends them; earlier ones stand."""
     own = creature.data.get(TACTICS.key)
-    tactics = (
-        _compiled(game, creature, own) if own else game.functions[creature.shape.tactics or ""]
-    )
+    tactics = _compiled(game, creature, own) if own else None
     try:
-        tactics(creature)
+        if tactics:
+            tactics(creature)
+        elif creature.shape.tactics:
+            game.functions[creature.shape.tactics](creature)
+        else:
+            improvising.improvise(game, creature, None)
     except CancelAction:
         commands.settle(game)
     except Refusal as refused:

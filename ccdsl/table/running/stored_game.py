@@ -32,6 +32,7 @@ from ccdsl.saves.migration import Migration
 from ccdsl.saves.store import Store
 from ccdsl.syntax import nodes
 from ccdsl.table.running.table_chance import TableChance, Tape
+from ccdsl.table.running.table_tactics import TableTactics
 from ccdsl.table.telling.tracing import TableTrace
 from ccdsl.text_layout import Line
 
@@ -98,6 +99,7 @@ class Play:
 
     def adopt(self, session: Session) -> None:
         self.session, self.chance.game = session, session.game
+        session.game.improviser = TableTactics(session)
 
     def take_back(self, before: Session) -> None:
         """Drop whatever a command that began on `before` has not committed."""

@@ -15,6 +15,7 @@ from ccdsl import dice, syntax
 from ccdsl.compile.specialising import Specialisation
 from ccdsl.engine.bookkeeping import DRAWS
 from ccdsl.engine.chance import Question
+from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
 from ccdsl.errors import Span, mistake
 from ccdsl.packs.loading import Sources
@@ -28,6 +29,7 @@ from ccdsl.table.commands.housekeeping import save_to_load
 from ccdsl.table.running.table_chance import TableChance
 from ccdsl.table.simulating.house import House
 from ccdsl.table.table import Table, read_script
+from ccdsl.tactics.choosing import Improviser
 
 Pack = str | os.PathLike[str]
 Command = tuple[Span, nodes.Node]
@@ -124,6 +126,19 @@ class Staging:
         self._arena = Arena(self._bench.game)
         self._set_up_chance = _SetUpChance(self._arena)
         self._specialisation: Specialisation | None = None
+        self._improviser = Improviser(self._bench.game, self._line_up)
+        self._bench.game.improviser = self._improviser
+
+    def _line_up(self) -> Game:
+        """Set up a copy for the default tactics to measure, with the same dice in every worker."""
+        scenario = self.scenario
+        bench = Workbench(scenario.sources, scenario.records, scenario.commands)
+        bench.game.chance = _SetUpChance(Arena(bench.game))
+        bench.game.health_observer = None
+        bench.game.improviser = lambda *_: None
+        for command in scenario.commands:
+            bench.run(command)
+        return bench.game
 
     def require_a_fight(self) -> list[tuple[str, str]]:
         """Also return what the fighters have that a simulation cannot play."""
@@ -139,6 +154,7 @@ class Staging:
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
         chance.generator.seed(seed)
         chance.assumed, started = tally.assumed, time.thread_time()
+        self._improviser.held, self._improviser.areas = tally.held, tally.areas
         while tally.runs < count and goes_on():
             try:
                 self._set_up()

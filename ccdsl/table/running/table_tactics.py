@@ -1,0 +1,33 @@
+"""The default tactics at the table, where the line-up changes from one encounter to the next."""
+
+from __future__ import annotations
+
+from ccdsl.compile.program import Session, compile_packs
+from ccdsl.engine.bookkeeping import GIVER, ROUND, ROUNDS
+from ccdsl.engine.chance import Chance
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing
+from ccdsl.tactics.choosing import Improviser
+
+
+class TableTactics:
+    """Measures once in an encounter, and again if the GM adds or renames someone."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._improviser: Improviser | None = None
+        self._encounter = 0
+        self._line_up: set[tuple[int, str]] = set()
+
+    def __call__(self, doer: Thing, most: int | None) -> None:
+        game = self._session.game
+        encounter = ROUNDS.of(game.world) - ROUND.of(game.world)
+        line_up = {(one.id, one.name) for one in game.unbenched() if not GIVER.of(one)}
+        if not (self._improviser and encounter == self._encounter and line_up <= self._line_up):
+            self._improviser = Improviser(game, self._copy)
+            self._encounter, self._line_up = encounter, line_up
+        self._improviser(doer, most)
+
+    def _copy(self) -> Game:
+        program = compile_packs(self._session.program.sources, "plain")
+        return Session(program, Chance(), dict(self._session.codec.records)).game
