@@ -1,7 +1,7 @@
 """What a move is worth after it is made: a stun, a blessing, a poison or a summons.
 
 The next rounds are played twice on the same dice, with the move and without it. Those whom it
-concerns make their strongest attack in each of their turns, and its wounds are counted and
+concerns make their strongest blow in each of their turns, and its wounds are counted and
 undone, so that nobody falls. The difference is what the move is worth.
 """
 
@@ -30,7 +30,7 @@ _SHIELDING = 0.4  # What a newcomer's health is worth, beside that of the side i
 
 @attrs.frozen
 class Routine:
-    """A creature's strongest attack, how often a turn allows it, and its harm in a usual turn."""
+    """A creature's strongest blow, how often a turn allows it, and its harm in a usual turn."""
 
     move: Move | None = None
     times: int = 0
@@ -77,7 +77,7 @@ class Aftermath:
                     rig.set_health(lead, before)
                     cover, at_once = self._cover(present), self._rest_of_turn(lead, number)
                     later = list(self._while_it_lasts(effect, lead, number, sequels))
-                usual = self._baseline(lead, number, attacks_at_once=at_once is not None)
+                usual = self._baseline(lead, number, strikes_at_once=at_once is not None)
                 pairs = enumerate(zip(later, usual[1:], strict=False))
                 gain = sum((changed - plain) * _DISCOUNT**lap for lap, (changed, plain) in pairs)
                 gains.append(gain + cover + (at_once or 0) - usual[0])
@@ -88,17 +88,17 @@ class Aftermath:
             mean = max(mean - _CAUTION * pstdev(gains) / len(gains) ** 0.5, 0)
         return mean * len(effect.traced) / len(effect.changes)
 
-    def _baseline(self, lead: Thing, number: int, attacks_at_once: bool) -> list[float]:
-        key = lead, number, attacks_at_once
+    def _baseline(self, lead: Thing, number: int, strikes_at_once: bool) -> list[float]:
+        key = lead, number, strikes_at_once
         if key not in self._baselines:
             with self.rig.undone():
-                at_once = self._rest_of_turn(lead, number) if attacks_at_once else None
+                at_once = self._rest_of_turn(lead, number) if strikes_at_once else None
                 self._baselines[key] = [at_once or 0, *self._rounds(lead, number, ())]
         return self._baselines[key]
 
     def _rest_of_turn(self, lead: Thing, number: int) -> float | None:
         self.rig.dice.begin(number, _TRIALS, "at once")
-        return self._turn(self.doer, self._attacks(lead)[self.doer][0], ())
+        return self._turn(self.doer, self._exchanges(lead)[self.doer][0], ())
 
     def _cover(self, earlier: Sequence[Thing]) -> float:
         joined = (one for one in self.game.creatures() if one not in earlier)
@@ -116,7 +116,7 @@ class Aftermath:
             if marks and not effect.newcomers and marks.isdisjoint(it.shape.id for it in left):
                 return
 
-    def _attacks(self, lead: Thing) -> dict[Thing, tuple[Thing, float]]:
+    def _exchanges(self, lead: Thing) -> dict[Thing, tuple[Thing, float]]:
         """Return whose turns count, each with their victim and a weight."""
         doer = self.doer
 
@@ -135,14 +135,14 @@ class Aftermath:
 
     def _rounds(self, lead: Thing, number: int, sequels: Sequence[Move]) -> Iterator[float]:
         """Yield what the doer's side gains up to and in each of the doer's next turns."""
-        rig, world, attacks = self.rig, self.game.world, self._attacks(lead)
+        rig, world, exchanges = self.rig, self.game.world, self._exchanges(lead)
         start, lap, gain, balance = ROUNDS.of(world), 0, 0.0, self._balance()
         while lap < ROUNDS_AHEAD and (active := ACTIVE.of(world)):
             rig.dice.begin(number, _TRIALS, f"after {active.name} {ROUNDS.of(world)}")
             if not rig.pass_turn() or not (active := ACTIVE.of(world)):
                 return
-            if active in attacks or active not in self._rates:
-                victim, weight = attacks.get(active, (self._foes[0], 1))
+            if active in exchanges or active not in self._rates:
+                victim, weight = exchanges.get(active, (self._foes[0], 1))
                 rig.dice.begin(number, _TRIALS, f"{active.name} {ROUNDS.of(world)}")
                 own = sequels if active is self.doer else ()
                 gain += weight * (self._turn(active, victim, own) or 0)
@@ -154,7 +154,7 @@ class Aftermath:
                 lap, gain = lap + 1, 0
 
     def _turn(self, one: Thing, victim: Thing, sequels: Sequence[Move]) -> float | None:
-        """Return what an attack gains, or none if it cannot be made. Its wounds are then undone."""
+        """Return what a blow gains, or none if it cannot be made. Its wounds are then undone."""
         game, rig, routine = self.game, self.rig, self._routine(one)
         victims = (it for it in (victim, *rig.others(one, True)) if not fields.is_out(game, it))
         target = next((it for it in victims if side_of(game, it) != side_of(game, one)), None)

@@ -17,7 +17,7 @@ from ccdsl.tactics.survey import ENDLESS, MOST_SAVING, Budget, Option, Survey
 
 _USUAL_FIGHT = 5  # In turns.
 _MISAIMED = -0.02  # A move that does this badly on one target is not weighed on the others.
-_RARE = 0.15  # What an attack leaves less often than this, as after a fumble, is not weighed.
+_RARE = 0.15  # What a blow leaves less often than this, as after a fumble, is not weighed.
 
 
 class Opening(NamedTuple):
