@@ -34,27 +34,35 @@ def line_up_of(game: Game) -> LineUp | None:
         if option.slot in world or not option.function
     )
     return LineUp(
-        tuple(sorted(shape.id for shape in game.shapes_seen)),
+        tuple(sorted({*_shapes_in(game), *game.originals})),
         tuple(sorted(ruleset.blocks[block] for block in blocks)),
         tuple((slot, value) for slot, value in options if type(value) in (bool, int, str)),
     )
 
 
+def _shapes_in(game: Game) -> set[str]:
+    listed = (thing.shape for things in game.catalogs.values() for thing in things)
+    return {shape.id for shape in (*game.shapes_seen, *listed)}
+
+
 class Specialisation:
-    """Create it with the game as each of the runs to come will find it."""
+    """Create it with the game as each of the runs to come will find it.
+
+    It specialises once the runs have taken longer than that would, or at once from the cache. If
+    they then bring in something unforeseen, it goes back to the general functions and starts over.
+    """
 
     def __init__(self, session: Session, options_vary: bool) -> None:
         self._session, self._sources = session, session.program.sources
-        is_on = session.program.variant == "plain" and skipped_passes().isdisjoint(
-            ("line-up", "all")
-        )
-        self._line_up = line_up_of(session.game) if is_on else None
+        is_off = session.program.variant != "plain" or {"line-up", "all"} & skipped_passes()
+        self._line_up = None if is_off else line_up_of(session.game)
         if self._line_up and options_vary:
             self._line_up = attrs.evolve(self._line_up, options=())
         self._general: dict[str, Compiled] = {}
         self._shapes: frozenset[str] | None = None
         self._is_sound = True
-        self._unearned = _SECONDS_A_LETTER * sum(len(f.source.text) for f in self._sources.files)
+        letters = sum(len(file.source.text) for file in self._sources.files)
+        self._cost = self._unearned = _SECONDS_A_LETTER * letters
         if self._line_up and (stored := cache.load("line-ups", self._key())):
             self._adopt(pickle.loads(stored))
         self._specialise_if_earned()
@@ -64,16 +72,16 @@ class Specialisation:
         return self._shapes is not None
 
     def check_start(self) -> None:
-        """Call this after a set-up that can vary, which may set a timer."""
-        if self.is_in_use and (assumed := self._line_up):
+        """Call this after each set-up that can vary, since one may set a timer."""
+        if assumed := self._line_up:
             now = line_up_of(self._session.game)
             if not (now and set(now.timers) <= set(assumed.timers)):
+                self._line_up = None
                 self._abandon()
 
     def accept(self, seconds: float) -> bool:
-        """Count the time of the latest runs, and tell whether they kept within the line-up."""
-        seen = (shape.id for shape in self._session.game.shapes_seen)
-        if self._shapes is not None and not self._shapes.issuperset(seen):
+        """Count the time of the latest runs. Return false if they have to be run again."""
+        if self._shapes is not None and not self._shapes >= _shapes_in(self._session.game):
             self._abandon()
         is_sound, self._is_sound = self._is_sound, True
         self._unearned -= seconds
@@ -82,14 +90,12 @@ class Specialisation:
 
     def _specialise_if_earned(self) -> None:
         if self._unearned < 0 and self._line_up and not self.is_in_use:
-            build = _build(self._sources, self._line_up, skipped_passes())
+            shapes = {*self._line_up.shapes, *_shapes_in(self._session.game)}
+            grown = attrs.evolve(self._line_up, shapes=tuple(sorted(shapes)))
+            build = _build(self._sources, grown, skipped_passes())
             if not (any(f.typed for f in self._sources.files) or checked(self._sources).excused):
                 cache.store("line-ups", self._key(), pickle.dumps(build))
             self._adopt(build)
-
-    def _abandon(self) -> None:
-        self._line_up, self._shapes, self._is_sound = None, None, False
-        self._session.relink(self._general)
 
     def _key(self) -> str:
         return cache_key(self._sources, self._line_up)
@@ -99,6 +105,11 @@ class Specialisation:
         functions = unit.load(game.functions)
         self._general = {name: game.functions[name] for name in functions}
         self._session.relink(functions)
+
+    def _abandon(self) -> None:
+        if self.is_in_use:
+            self._shapes, self._is_sound, self._unearned = None, False, self._cost
+            self._session.relink(self._general)
 
 
 @lru_cache(maxsize=8)

@@ -3,15 +3,20 @@
 import math
 import random
 import statistics
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import plain_fight
-from measuring import HERE, Disagreement, Row, Worker, benchmark, best_of, peer_python, timed
+from measuring import HERE, ROOT, fifth_peer_python, Disagreement, Row, Worker, benchmark, best_of, peer_python, timed
 
 import ccdsl
 
 REPEATS = 5
+WARM_UP = {"duel": 5000, "party": 2000}
+DARKENFOLD = ROOT / "examples" / "darkenfold.play"
+DARKENFOLD_BEFORE = 7.9e-3  # Seconds a fight without the optimiser, on the machine of speed.md.
 MOST_STANDARD_ERRORS = 4
 
 
@@ -50,6 +55,11 @@ class Side:
                 )
 
 
+def warm_up(line_up):
+    """Run for long enough that the rules are specialised to the line-up, and cached so."""
+    simulate(line_up, WARM_UP[line_up])
+
+
 def our_fights(line_up, runs):
     """The set-up's time is taken off: it is paid once, however many fights follow."""
     set_up = timed(simulate, line_up, 1)
@@ -61,7 +71,7 @@ def our_fights(line_up, runs):
 @benchmark("sim: a party fight", "party", 300)
 @benchmark("sim: a duel", "duel", 400)
 def simulated_fight(line_up, runs):
-    simulate(line_up, 1)
+    warm_up(line_up)
     with Worker() as python, Worker(peer_python()) as peer:
         sides = [
             Side("ccdsl", runs, lambda n: our_fights(line_up, n)),
@@ -74,6 +84,51 @@ def simulated_fight(line_up, runs):
     notes = [f"{sides[0].summary()}; peer {other.summary()}" for other in sides[1:]]
     yield Row("d20 + simpleeval", ours, on_d20, faster=5, note=notes[0])
     yield Row("plain Python", ours, direct, within=6, note=notes[1])
+
+
+@benchmark("sim: fifth, four against six")
+def fifth_fight():
+    """The two play different editions, so the rounds are shown and need not agree."""
+    runs, peer_runs, rounds = 100, 4, {}
+
+    def ours():
+        seconds, totals = our_fights("fifth", runs)
+        rounds["ours"] = sum(length * n for length, n in totals["rounds"]) / runs
+        return seconds / runs
+
+    def theirs():
+        seconds, fights = peer.call("dnd5e_fight.simulate", peer_runs)
+        rounds["peer"] = statistics.fmean(length for _, length in fights)
+        return seconds / peer_runs
+
+    simulate("fifth", 1)
+    with Worker(fifth_peer_python()) as peer:
+        times = best_of(3, ours, theirs)
+    note = f"{rounds['ours']:.1f} rounds; peer {rounds['peer']:.1f}"
+    yield Row("dnd5e-engine", *times, faster=50, note=note)
+
+
+@benchmark("sim: Darkenfold's example")
+def darkenfold_fight():
+    def seconds(runs):
+        return timed(lambda: ccdsl.simulate(DARKENFOLD, runs, jobs=1))
+
+    seconds(1)
+    many, one = best_of(3, lambda: seconds(201), lambda: seconds(1))
+    yield Row("version 0.1.0", (many - one) / 200, DARKENFOLD_BEFORE, faster=5)
+
+
+@benchmark("whole: `ccdsl sim`, 1,000 fights of fifth", HERE / "fights" / "fifth.play")
+@benchmark("whole: `ccdsl sim`, 1,000 fights of Darkenfold", DARKENFOLD)
+def whole_process(script):
+    """Wall time on all cores, with the packs in the cache."""
+
+    def run(runs):
+        command = [sys.executable, "-m", "ccdsl", "sim", script, "--runs", str(runs)]
+        subprocess.run(command, check=True, capture_output=True)
+
+    run(1)
+    yield Row("the target", timed(run, 1000, clock=time.perf_counter), 2, within=1)
 
 
 @benchmark("cores: a simulation on two")

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +12,8 @@ from pathlib import Path
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 PEERS = ["d20==1.1.2", "simpleeval==1.0.8"]
+
+FIFTH_PEERS = ["dnd5e-engine==0.7.0"]
 
 BENCHMARKS = {}
 
@@ -68,12 +71,25 @@ def best_of(repeats, *trials):
 @functools.cache
 def peer_python():
     """`d20` overwrites `lark` when installed, so it has an environment of its own."""
-    home = ROOT / ".venv-peers"
+    return environment(".venv-peers", sys.executable, PEERS)
+
+
+@functools.cache
+def fifth_peer_python():
+    """Return a Python that has dnd5e-engine, which needs 3.12 or later."""
+    base = sys.executable if sys.version_info >= (3, 12) else shutil.which("python3.12")
+    if not base:
+        raise FileNotFoundError("dnd5e-engine needs `python3.12` on the PATH.")
+    return environment(".venv-fifth-peer", base, FIFTH_PEERS)
+
+
+def environment(folder, base, packages):
+    home = ROOT / folder
     python, stamp = home / "bin" / "python", home / "installed.txt"
-    wanted = "\n".join([sys.version, *PEERS])
+    wanted = "\n".join([sys.version, *packages])
     if not stamp.exists() or stamp.read_text() != wanted:
-        subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", *PEERS], check=True)
+        subprocess.run([base, "-m", "venv", "--clear", home], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
         stamp.write_text(wanted)
     return python
 

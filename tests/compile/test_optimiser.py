@@ -101,6 +101,7 @@ def test_generated_packs_fight_alike(seed, outcomes, tmp_path):
     "varying",
     [
         "if 1d20 == 7: give Dazed to Ada",
+        "if 1d20 == 7: give (catalog condition).last to Ada",
         "if 1d6 == 1:\n  after 1 round: Ada.hp -= 9",
         "let luck = 1d6\ntactics for Ada:\n  give Dazed to Bo while Bo.hp > 6\n  knock Bo",
     ],
@@ -110,7 +111,7 @@ def test_a_set_up_that_outgrows_its_line_up_is_fought_again(varying, outcomes, b
     plain, _, specialised = outcomes(fights(script_of(tmp_path, text, BELL), 150))
     assert plain.runs == 150
     assert plain == specialised
-    assert not builds[-1].is_in_use
+    assert builds[-1].is_in_use == ("\n" not in varying)  # Typed code rules it out for good.
 
 
 def test_an_option_that_the_set_up_changes_is_not_a_constant(outcomes, builds, tmp_path):

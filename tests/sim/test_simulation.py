@@ -3,6 +3,7 @@ import multiprocessing
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import distributed
 import pytest
 from click.testing import CliRunner
 
@@ -90,7 +91,6 @@ def test_the_result_depends_on_the_seed_alone(script, monkeypatch):
 
 
 def test_a_dask_cluster_gives_the_same_result(script):
-    distributed = pytest.importorskip("distributed")
     with (
         distributed.LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None) as cluster,
         distributed.Client(cluster) as client,

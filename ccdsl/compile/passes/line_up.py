@@ -3,6 +3,9 @@
 The rules of everything else are left out, and with them the stages that only they hook and the
 records that only they read. An option becomes a constant, and a define that has one
 version left is called directly.
+
+A `catalog` would bring in everything of its kind, and seldom runs in a fight. So it is not
+followed, and whoever uses the result must check that the game kept within `shapes`.
 """
 
 from __future__ import annotations
@@ -57,6 +60,8 @@ class Specialiser:
 
     def _settled(self, node: ir.Expr) -> ir.Expr:
         match node:
+            case ir.Overruled():
+                return node.value  # Nobody is there to overrule it.
             case ir.Shared() if node.variable.slot in self._options:
                 return ir.Const(node.type, self._options[node.variable.slot])
             case ir.Call(arguments=[owner, ir.Const(value=key), *rest]) if node.function == name_of(
@@ -94,10 +99,6 @@ class Specialiser:
             match node:
                 case ir.Call(arguments=[ir.Const(value=id), *_]) if node.function in _NAMING:
                     yield from () if node in tested else (id,)
-                case ir.Call(arguments=[ir.Const(value=kind)]) if node.function == name_of(
-                    originals.catalog
-                ):
-                    yield from (shape.id for shape in self._whole.catalog(kind))
                 case ir.Call() if node.function in _TESTS:
                     is_either = node.function == name_of(collections.same)
                     tested.update(filter(ir.is_a_name, node.arguments[not is_either :]))
