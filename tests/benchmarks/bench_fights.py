@@ -9,7 +9,18 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import plain_fight
-from measuring import HERE, ROOT, fifth_peer_python, Disagreement, Row, Worker, benchmark, best_of, peer_python, timed
+from measuring import (
+    HERE,
+    ROOT,
+    Disagreement,
+    Row,
+    Worker,
+    benchmark,
+    best_of,
+    fifth_peer_python,
+    peer_python,
+    timed,
+)
 
 import ccdsl
 
