@@ -108,7 +108,7 @@ class ActionForm:
                 text(side, "caption")
                 with box("cluster"):
                     for name in names:
-                        self._buttons[name] = button(name, partial(self._aim, name))
+                        self._buttons[name] = button(name, partial(self.aim, name))
 
     def _draw_roles(self, roles: Sequence[SlotDef]) -> None:
         if roles:
@@ -157,7 +157,10 @@ class ActionForm:
     def _is_secret(self, shape: Shape) -> bool:
         return is_secret(self._game.table.game, shape)
 
-    def _aim(self, name: str) -> None:
+    def aim(self, name: str) -> bool:
+        """Pick a target, or drop one. Return False if this move cannot have it as a target."""
+        if name not in self._buttons:
+            return False
         if name in self._targets:
             self._targets.remove(name)
         else:
@@ -165,6 +168,7 @@ class ActionForm:
         self.refresh()
         if self._targets and not self._roles.targets:
             focus(self._go)
+        return True
 
     @property
     def _command(self) -> str:

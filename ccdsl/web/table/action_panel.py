@@ -87,6 +87,7 @@ class ActionPanel:
         self._picked: ui.element | None = None
         with box("action-panel") as self.element:
             self._moves = Region(self._draw, "moves")
+            self._moves.element.props("aria-keyshortcuts=m")
             self._dock = box("dock")
 
     def show(self, actor: str | None) -> None:
@@ -103,6 +104,10 @@ class ActionPanel:
         self._moves.show((actor, offer.moves if offer else []))
         if offer:
             background_tasks.create(self._grey(offer))
+
+    def aim(self, name: str) -> bool:
+        """Offer a creature to the open form as a target, and tell whether it was taken."""
+        return self._form is not None and self._form.aim(name)
 
     def _draw(self, shown: tuple[str | None, list[Move]]) -> None:
         self._buttons = {}

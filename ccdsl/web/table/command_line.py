@@ -13,6 +13,7 @@ from ccdsl.errors import Error
 from ccdsl.repl.completion import completions
 from ccdsl.repl.editor import typed_history
 from ccdsl.repl.loop import LEAVING
+from ccdsl.table.requests import is_back
 from ccdsl.web.game import SharedGame
 from ccdsl.web.widgets import Region, box, button, focus, labelled, text
 
@@ -90,7 +91,9 @@ class CommandLine:
     def _submit(self, typed: str) -> None:
         self._history = []
         try:
-            if self._is_answer(typed):
+            if self._game.table.pending and typed.strip().lower() == "cancel":
+                self._game.cancel()
+            elif self._is_answer(typed):
                 self._game.answer(typed)
             else:
                 typed_history().store_string(typed)
@@ -106,7 +109,7 @@ class CommandLine:
         try:
             request.recorded(typed)
         except Error:
-            return False
+            return is_back(request, typed)
         return True
 
     def _draw_menu(self, shown: tuple[list[Offer], int]) -> None:

@@ -8,18 +8,14 @@ from nicegui import ui
 
 from ccdsl.complete.terms import quoted
 from ccdsl.errors import mistake
-from ccdsl.model.ruleset import Ruleset
-from ccdsl.model.types import CONDITION_KIND
 from ccdsl.names import in_quotes, name_key
 from ccdsl.web.game import SharedGame
+from ccdsl.web.table import dialogs
 from ccdsl.web.table.moves import Roles, quick_events, title
 from ccdsl.web.table.order import Card
 from ccdsl.web.widgets import Region, box, button, heading, labelled, meter, reporting, text
 
 _MOST_QUICK = 3
-_DURATIONS = {"": "until removed"} | {
-    f" for {time}": f"for {time}" for time in ("1 round", "2 rounds", "1 minute", "1 hour")
-}
 
 
 class CreatureHead:
@@ -27,12 +23,12 @@ class CreatureHead:
         self._game, self._name = game, ""
         with box("head panel stack") as self.element:
             self._standing = Region(self._draw_standing, "stack tight")
-            self._tools = Region(self._draw_tools, "quick")
+            self._tools = Region(self._draw_amounts, "cluster quick")
 
     def show(self, card: Card, is_active: bool) -> None:
         self._name = card.name
         self._standing.show((card, is_active))
-        self._tools.show(self._game.table.game.ruleset)
+        self._tools.show(quick_events(self._game.table.game.ruleset)[:_MOST_QUICK])
 
     def _run(self, pattern: str, *names: str) -> None:
         self._game.run(pattern.format(*names, who=quoted(self._name)))
@@ -57,20 +53,15 @@ class CreatureHead:
             for condition in standing.conditions:
                 take = partial(self._take, condition)
                 labelled(button(condition, take, "chip", "close"), f"Take away {condition}")
+            give = partial(dialogs.give_condition, self._game, card.name)
+            adding = button("Condition", give, "chip plain", "add", "Give a condition (key c)")
+            adding.props("aria-keyshortcuts=c")
 
     def _take(self, condition: str) -> None:
         if name_key(condition) in self._game.table.game.ruleset.things:
             self._run("take {} from {who}", quoted(condition))
         else:
             self._run("untag {who} {}", in_quotes(condition))
-
-    def _draw_tools(self, ruleset: Ruleset) -> None:
-        if events := quick_events(ruleset)[:_MOST_QUICK]:
-            with box("cluster"):
-                self._draw_amounts(events)
-        if names := sorted(shape.name for shape in ruleset.catalog(CONDITION_KIND)):
-            with box("cluster"):
-                self._draw_conditions(names)
 
     def _draw_amounts(self, events: list[Roles]) -> None:
         def apply(roles: Roles) -> None:
@@ -83,18 +74,9 @@ class CreatureHead:
                 self._game.run(roles.command(by, None, [self._name], values))
                 amount.value = ""
 
+        if not events:
+            return
         amount = ui.input("Amount").props("outlined dense autocomplete=off aria-keyshortcuts=h")
         amount.classes("amount").on("keydown.enter", partial(apply, events[0]), [])
         for roles in events:
             button(title(roles.event.name), partial(apply, roles), hint=roles.event.text)
-
-    def _draw_conditions(self, names: list[str]) -> None:
-        def give() -> None:
-            if name := condition.value:
-                condition.value = None
-                with reporting():
-                    self._run("give {} to {who}{}", quoted(name), duration.value)
-
-        duration = ui.select(_DURATIONS, label="Lasts", value="").props("outlined dense")
-        condition = ui.select(names, label="Condition", with_input=True, on_change=give)
-        condition.props("outlined dense options-dense").classes("condition")

@@ -1,4 +1,4 @@
-"""Adding creatures, and resting."""
+"""Adding creatures, giving a condition, and resting."""
 
 from __future__ import annotations
 
@@ -10,14 +10,17 @@ from ccdsl.complete.terms import quoted
 from ccdsl.engine.actions.secrecy import players_side
 from ccdsl.errors import mistake, printable
 from ccdsl.model.ruleset import Shape
-from ccdsl.model.types import CREATURE_KIND
-from ccdsl.names import name_key
+from ccdsl.model.types import CONDITION_KIND, CREATURE_KIND
+from ccdsl.names import in_quotes, name_key
 from ccdsl.web.game import SharedGame
 from ccdsl.web.table.action_form import ActionForm
 from ccdsl.web.table.moves import GENERAL, Move, rests, title
-from ccdsl.web.widgets import Region, box, button, dialog, labelled, reporting, text
+from ccdsl.web.widgets import Region, box, button, dialog, labelled, reporting, set_flag, text
 
 _MOST_LISTED = 60
+_DURATIONS = {"Until removed": ""} | {
+    time: f" for {time}" for time in ("1 round", "2 rounds", "1 minute", "10 minutes", "1 hour")
+}
 
 
 def add_creatures(game: SharedGame) -> None:
@@ -73,6 +76,51 @@ def add_creatures(game: SharedGame) -> None:
     for field in (search, count):
         field.on("keydown.enter", add_first, [])
     listing.show(matching())
+
+
+def give_condition(game: SharedGame, name: str) -> None:
+    """Text that names no condition can be pinned on as a tag."""
+    shapes = sorted(game.table.game.ruleset.catalog(CONDITION_KIND), key=lambda shape: shape.key)
+    lasting = next(iter(_DURATIONS))
+    with dialog(f"Give {name} a condition") as window:
+        search = ui.input("Search, or write a reminder")
+        search.props("outlined dense autofocus autocomplete=off")
+        text("How long", "caption")
+        times = box("cluster")
+        text("Which", "caption")
+        rows = box("cluster conditions")
+
+    def offers() -> list[tuple[str, str, str]]:
+        """Return the label, description and command of each."""
+        typed, who = (search.value or "").strip(), quoted(name)
+        found = [shape for shape in shapes if name_key(typed) in shape.key]
+        found.sort(key=lambda shape: not shape.key.startswith(name_key(typed)))
+        given = [(s.name, s.description, f"give {quoted(s.name)} to {who}") for s in found]
+        tag = (f"Tag “{typed}”", "A reminder, with no rules", f"tag {who} {in_quotes(typed)}")
+        return [*given, tag] if typed else given
+
+    def give(command: str) -> None:
+        with reporting():
+            game.run(command + _DURATIONS[lasting])
+            window.close()
+
+    def last(time: str) -> None:
+        nonlocal lasting
+        lasting = time
+        for each, element in buttons.items():
+            set_flag(element, "aria-pressed", each == time)
+
+    def draw(found: list[tuple[str, str, str]]) -> None:
+        for label, about, command in found:
+            button(label, partial(give, command), hint=about)
+
+    with times:
+        buttons = {time: button(time, partial(last, time)) for time in _DURATIONS}
+    last(lasting)
+    listing = Region(draw, element=rows)
+    search.on_value_change(lambda: listing.show(offers()))
+    search.on("keydown.enter", lambda: search.value and offers() and give(offers()[0][2]), [])
+    listing.show(offers())
 
 
 def rest(game: SharedGame) -> None:

@@ -67,9 +67,9 @@ def _change(report: OddsReport, now: int) -> list[tuple[str, str]]:
         return []
     if odds.mean > now:
         gain = decimal(odds.mean - now, 1)
-        return [(_percent(odds.at_least(now + 1)), "to heal"), (gain, "healed on average")]
+        return [(_percent(odds.at_least(now + 1)), "to heal"), (gain, "health gained on average")]
     loss = decimal(now - odds.mean, 1)
-    return [(_percent(odds.at_most(now - 1)), "to hurt"), (loss, "harm on average")]
+    return [(_percent(odds.at_most(now - 1)), "to hurt"), (loss, "health lost on average")]
 
 
 def _percent(chance: Fraction) -> str:

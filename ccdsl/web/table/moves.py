@@ -21,6 +21,7 @@ from ccdsl.model.ruleset import EventDef, Ruleset, SlotDef
 from ccdsl.model.types import THING_KIND
 from ccdsl.prose.english import spaced
 from ccdsl.table import sheets
+from ccdsl.table.sections import sections
 
 OWN, GENERAL = "Abilities", "Actions"
 
@@ -65,7 +66,8 @@ class Roles:
         given, names = dict(values), [quoted(name) for name in targets]
         if self.tool and tool:
             given[self.tool.key] = quoted(tool)
-        if self.target and names:
+        is_list = self.targets and names[1:] and not (self.target and is_required(self.target))
+        if self.target and names and not is_list:
             given[self.target.key] = names.pop(0)
         if self.targets and names:
             given[self.targets.key] = f"[{', '.join(names)}]"
@@ -107,7 +109,7 @@ def _tool_role(ruleset: Ruleset, event: EventDef) -> SlotDef | None:
 
 def moves_of(game: Game, creature: Thing) -> list[Move]:
     ruleset, family = game.ruleset, creature.family()
-    granted = {key for thing in (*family, *game.scenery()) for key in thing.shape.actions}
+    granted = {key: thing for thing in (*game.scenery(), *family) for key in thing.shape.actions}
     actions = [
         event
         for event in by_importance(ruleset)
@@ -115,7 +117,7 @@ def moves_of(game: Game, creature: Thing) -> list[Move]:
     ]
     tools = {event: _tool_role(ruleset, event) for event in actions}
     shared = {event: role for event, role in tools.items() if role and not event.owners}
-    with_things = list(dict.fromkeys(_with_things(game, family[1:], shared)))
+    with_things = list(dict.fromkeys(_with_things(game, creature, shared)))
     covered = {event for move in with_things for event in move.events}
     own, general = [], []
     for event, role in tools.items():
@@ -123,9 +125,14 @@ def moves_of(game: Game, creature: Thing) -> list[Move]:
             continue
         # A field with an action's name says how this creature does it.
         manner = creature.data.get(event.key)
-        if event.owners or manner:
-            brief = printable(wording(manner)) if manner else ""
-            own.append(Move(OWN, title(event.name), (event,), brief=brief))
+        if manner:
+            own.append(Move(OWN, title(event.name), (event,), brief=printable(wording(manner))))
+        elif event.owners:
+            source = granted[event.key]
+            about = event.text or source.shape.description
+            own.append(
+                Move(OWN, title(event.name), (event,), None, sheets.brief(game, source), about)
+            )
         else:
             general.append(Move(GENERAL, title(event.name), (event,)))
     rank = {move.group: actions.index(move.events[0]) for move in reversed(with_things)}
@@ -133,15 +140,16 @@ def moves_of(game: Game, creature: Thing) -> list[Move]:
     return [*own, *with_things, *sorted(general, key=lambda move: move.label)]
 
 
-def _with_things(
-    game: Game, held: Sequence[Thing], tools: Mapping[EventDef, SlotDef]
-) -> Iterator[Move]:
-    for thing in held:
+def _with_things(game: Game, creature: Thing, tools: Mapping[EventDef, SlotDef]) -> Iterator[Move]:
+    figures = (figure for section in sections(game, creature) for figure in section.figures)
+    on_sheet = {figure.label: figure.text for figure in figures if figure.thing}
+    for thing in creature.family()[1:]:
         ancestry = thing.shape.ancestry
         fitting = [event for event, role in tools.items() if role.type.required.name in ancestry]
         direct = [event for event in fitting if tools[event].preposition is None]
         if events := tuple(direct or fitting):
-            label, brief = printable(thing.name), sheets.brief(game, thing)
+            label = printable(thing.name)
+            brief = on_sheet.get(label) or sheets.brief(game, thing)
             yield Move(
                 _group(game, thing), label, events, thing.name, brief, thing.shape.description
             )
@@ -152,6 +160,7 @@ def _group(game: Game, thing: Thing) -> str:
     return title(home.name if home else game.ruleset.shapes[thing.shape.kind].name)
 
 
+@lru_cache(maxsize=2)
 def quick_events(ruleset: Ruleset) -> list[Roles]:
     """Return the events that do so much `to` a creature, and need nothing else."""
     found = []

@@ -70,7 +70,7 @@ class Order:
         self._game, self._select = game, select
         self._active: str | None = None
         self._cards: Keyed[str, Card] = Keyed(self._card, _draw_card, "cards")
-        labelled(self._cards.element.props("role=group"), "Turn order")
+        labelled(self._cards.element.props("role=group aria-keyshortcuts=o"), "Turn order")
         self._bench_title = text("Bench", "caption")
         self._bench: Keyed[str, Card] = Keyed(self._card, _draw_card, "cards bench")
         self._scenery = Region(_draw_scenery, "stack tight")

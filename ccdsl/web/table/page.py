@@ -32,7 +32,8 @@ _SHORTCUTS = """<script>addEventListener('keydown', (event) => {
     .find((each) => each.ariaKeyShortcuts == event.key && each.offsetParent);
   if (!control) return;
   event.preventDefault();
-  control.matches('button') ? control.click() : control.focus();
+  if (control.matches('button')) control.click();
+  else (control.querySelector('button') ?? control).focus();
 })</script>"""
 
 
@@ -87,19 +88,32 @@ class TablePage:
         self._command("undo", "u", "undo", "quiet", shows_label=False)
         self._command("redo", "r", "redo", "quiet", shows_label=False)
         self._auto = self._command("auto", "t", "smart_toy")
+        self._auto.props["title"] = "Play this turn by tactics (key t)"
         self._next = self._command("next", "n", "skip_next", "primary")
         self._start = self._command("start", "s", "play_arrow", "primary")
 
     def _draw_order(self) -> None:
         game = self._game
         with box("cluster tools"):
-            adding = button("Add", partial(dialogs.add_creatures, game), "", "person_add")
+            adding = button(
+                "Add",
+                partial(dialogs.add_creatures, game),
+                "",
+                "person_add",
+                "Add creatures (key a)",
+            )
             adding.props("aria-keyshortcuts=a")
             self._finish = button("Finish", partial(game.run, "finish"), "", "flag")
             self._rest = button("Rest", partial(dialogs.rest, game), "", "bedtime")
         with box("scroller"):
-            self._order = Order(game, self._select)
-        asking = button(danger.QUESTION, partial(danger.show, game), "", "query_stats")
+            self._order = Order(game, self._pick)
+        asking = button(
+            danger.QUESTION,
+            partial(danger.show, game),
+            "",
+            "query_stats",
+            "Simulate it from here (key d)",
+        )
         asking.props("aria-keyshortcuts=d")
 
     def _draw_stage(self) -> None:
@@ -133,6 +147,12 @@ class TablePage:
         self._main.props["data-pane"] = name.lower()
         for each, tab in self._tabs.items():
             set_flag(tab, "aria-pressed", each == name)
+
+    def _pick(self, name: str) -> None:
+        if self._actions.aim(name):
+            self._open_pane("Play")
+        else:
+            self._select(name)
 
     def _select(self, name: str | None) -> None:
         self._selected = name
