@@ -25,10 +25,11 @@ _EXAMPLES = {
 
 @attrs.define
 class Trial:
-    """`declarations` exist for this trial alone."""
+    """`declarations` exist for this trial alone. With a `fight`, the steps are its set-up."""
 
     kind: Shape
     span: Span
+    fight: str | None = None
     vary: nodes.Vary | None = None
     compare: nodes.CompareBy | None = None
     declarations: list[Source] = attrs.Factory(list)
@@ -46,7 +47,7 @@ def read_trial(node: nodes.Trial, ruleset: Ruleset) -> Trial:
         kinds = (shape.name for shape in ruleset.shapes.values() if shape.is_kind)
         message = f"There is no kind called `{node.kind.text}` to try."
         raise mistake(message, suggest(node.kind.text, kinds), node.kind.span)
-    trial = Trial(kind, node.kind.span)
+    trial = Trial(kind, node.kind.span, node.fight.text if node.fight else None)
     names = {*ruleset.things, *ruleset.enum_values, *ruleset.tables, *ruleset.events}
     mistakes: list[Diagnostic] = []
     for line in syntax.split_commands(node.lines):
@@ -56,7 +57,7 @@ def read_trial(node: nodes.Trial, ruleset: Ruleset) -> Trial:
             mistakes += error.diagnostics
     if mistakes:
         raise Error(*mistakes)
-    if not trial.measures:
+    if not (trial.measures or trial.fight):
         hint = f"Add a line such as `{_EXAMPLES['measure']}`."
         raise mistake("This trial measures nothing.", hint, trial.span)
     return trial
@@ -65,6 +66,9 @@ def read_trial(node: nodes.Trial, ruleset: Ruleset) -> Trial:
 def _read_line(trial: Trial, line: Span, names: Container[str]) -> None:
     word = line.text.split()[0].lower()
     match node := parse_trial_line(line, names):
+        case Measure() | nodes.Vary() if trial.fight:
+            hint = "A fight is judged by how it ends. Move this to a trial with no `in`."
+            raise mistake(f"A fight has no `{word}` line.", hint, line)
         case Measure(name=name) if any(name == other.name for other in trial.measures):
             raise mistake(f"`{name}` is measured twice.", "Rename one of them.", line)
         case Measure():

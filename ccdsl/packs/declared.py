@@ -40,7 +40,8 @@ def key_of(node: nodes.Declaration | Removal) -> Key:
         case nodes.RoundLength():
             return ROUND_LENGTH
         case nodes.Trial():
-            return ("trial", node.kind.key)
+            fight = f"_in_{node.fight.key}" if node.fight else ""
+            return ("trial", node.kind.key + fight)
         case nodes.Tactics():
             return ("tactics", "")
         case nodes.Grants():

@@ -36,16 +36,19 @@ class Workbench:
         records: dict[int, Record],
         commands: Iterable[object] = (),
         variant: Variant | None = None,
+        on_demand: bool = False,
     ) -> None:
         overrules = any(
             isinstance(part, nodes.Directed) and part.overrules
             for part in nodes_in(tuple(commands))
         )
-        self.session = Session(
-            compile_packs(sources, variant or ("silent" if overrules else "plain")),
-            Chance(),
-            dict(records),
+        variant = variant or ("silent" if overrules else "plain")
+        program = (
+            compile_packs(sources, variant, is_edit=True)
+            if on_demand
+            else compile_packs(sources, variant)
         )
+        self.session = Session(program, Chance(), dict(records))
         self.game = self.session.game
         self._scene: Hashable = None
         self._seen: tuple[object, object] = (None, None)

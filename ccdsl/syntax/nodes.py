@@ -976,9 +976,12 @@ class Trial(Node):
 
     trial lamp:
       …
+    trial lamp in "a night raid":
+      …
     """
 
     kind: Name
+    fight: Name | None
     lines: Span = attrs.field(eq=False, repr=False)
 
 

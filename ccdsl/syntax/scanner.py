@@ -408,7 +408,7 @@ class _Scanner:
             self.emit((f'"{sign}"',), start, end, sign)
             if sign == ":" and self.is_command and self.opening() == _AMENDING:
                 self.unquoted_argument(sign)
-            elif sign == ":" and len(self.tokens) in (3, 4):
+            elif sign == ":" and len(self.tokens) in (3, 4, 5, 6):
                 self.deferred_body()
 
     def opening(self) -> list[tuple[str, ...]]:
@@ -443,6 +443,8 @@ class _Scanner:
     def deferred_body(self) -> None:
         """Take the block of an example or a trial as one token, to be parsed when it runs."""
         opening = tuple(token.terminals[:1] for token in self.tokens[:-2])
+        if opening[-1:] == (('"in"',),):  # As in `trial lamp in "a night raid":`.
+            opening = opening[:-2]
         if opening in _DEFERRED_OPENINGS:
             start = end_of(_REST_IS_BLANK, self.text, self.position, self.limit)
             if self.text[start : self.limit].strip():
