@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Iterator
 
 import attrs
-from lsprotocol.types import CompletionItemKind as Kind
 from lsprotocol.types import DocumentSymbol, Range, SymbolKind
 
 from ccdsl import syntax
@@ -14,10 +13,10 @@ from ccdsl.complete.candidates import members_of
 from ccdsl.complete.cursor import cursor_at
 from ccdsl.complete.prefix import words_in
 from ccdsl.complete.terms import quoted
+from ccdsl.editor.completion import offers
+from ccdsl.editor.descriptions import Description, Kind, choice, describe, enums_and_rules
+from ccdsl.editor.documents import Document
 from ccdsl.errors import Error, Span
-from ccdsl.lsp.completion import offers
-from ccdsl.lsp.descriptions import Description, choice, describe, enums_and_rules
-from ccdsl.lsp.documents import Document
 from ccdsl.names import name_key
 from ccdsl.packs import loading, locating
 from ccdsl.packs.declared import name_of

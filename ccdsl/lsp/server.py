@@ -17,15 +17,14 @@ from pygls.uris import to_fs_path
 
 from ccdsl import markdown, syntax
 from ccdsl.complete.cursor import cursor_at
+from ccdsl.editor.completion import insertion, offers
+from ccdsl.editor.descriptions import Description, Kind
+from ccdsl.editor.diagnostics import diagnose
+from ccdsl.editor.documents import Document
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.lsp import navigation
 from ccdsl.lsp.colours import LEGEND, colours
-from ccdsl.lsp.completion import offers
-from ccdsl.lsp.descriptions import Description
-from ccdsl.lsp.diagnostics import diagnose
-from ccdsl.lsp.documents import Document
 from ccdsl.lsp.positions import offset_of, range_of
-from ccdsl.names import in_quotes
 from ccdsl.syntax.sources import read_as_written, with_plain_breaks
 from ccdsl.syntax.splitting import whole
 
@@ -144,22 +143,21 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
     if (cursor := cursor_at(document.source, offset)) is None:
         return []
     replaced = server.range(document, cursor.word)
-    has_ending = document.source.text.startswith((":", " ="), cursor.word.end)
     usual_kinds = range(types.CompletionItemKind.Reference + 1)
     kinds = server.capability("completion.completion_item_kind.value_set", usual_kinds)
     items = []
     checked = document.understand(cursor.word)
     for rank, (term, about) in enumerate(offers(document, checked, cursor)):
-        written = in_quotes(term.name) if cursor.is_quoted else term.written()
+        kind = types.CompletionItemKind[about.kind.name]
         items.append(
             types.CompletionItem(
                 label=term.name,
-                kind=about.kind if about.kind in kinds else None,
+                kind=kind if kind in kinds else None,
                 detail=about.signature or None,
                 documentation=about.text or None,
                 sort_text=f"{rank:05}",
                 filter_text=f'{cursor.word.text[0]}{term.name}"' if cursor.is_quoted else None,
-                text_edit=types.TextEdit(replaced, written + ("" if has_ending else term.ending)),
+                text_edit=types.TextEdit(replaced, insertion(term, cursor)),
             )
         )
     return items
@@ -185,7 +183,7 @@ def _paragraphs(document: Document, term: Description, is_markdown: bool) -> Ite
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
         yield f"{fence}ccdsl\n{code}\n{fence}" if is_markdown else code
     if term.text:
-        yield term.text if term.kind == types.CompletionItemKind.Keyword else escaped(term.text)
+        yield term.text if term.kind == Kind.Keyword else escaped(term.text)
     if term.span:
         path = document.path_of(term.span.source)
         file = path.name if path.parent == document.path.parent else "/".join(path.parts[-2:])

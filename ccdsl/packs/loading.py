@@ -72,6 +72,13 @@ class Sources:
             )
         )
 
+    def as_edited(self, unsaved: Mapping[Path, Source]) -> Sources:
+        """Read every pack afresh, taking an editor's text for the files that it has open."""
+        gatherer = _Gatherer({}, dict(unsaved))
+        for request in self.requests:
+            gatherer.add(request)
+        return Sources(self.requests, tuple(gatherer.files.values()))
+
     def reread_from(self, folder: Path) -> Sources:
         """Read every pack afresh, and from this folder if it has a copy."""
         moved = [

@@ -102,8 +102,8 @@ class Editor(Homebrew):
 
     def __init__(self, size):
         # Imported here, to keep the server out of the other workloads' peak memory.
-        from ccdsl.lsp.diagnostics import diagnose
-        from ccdsl.lsp.documents import Document
+        from ccdsl.editor.diagnostics import diagnose
+        from ccdsl.editor.documents import Document
 
         super().__init__(size)
         self.diagnose = lambda source: diagnose(Document(self.path, source, {}))

@@ -10,9 +10,9 @@ import ccdsl
 from ccdsl import syntax
 from ccdsl.check.examining import check_packs, examine
 from ccdsl.check.revising import remember, revise
+from ccdsl.editor.diagnostics import diagnose
+from ccdsl.editor.documents import Document
 from ccdsl.errors import Source, Span
-from ccdsl.lsp.diagnostics import diagnose
-from ccdsl.lsp.documents import Document
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Entry, RuleDef
 from ccdsl.packs.loading import PackFile, Sources, parsed

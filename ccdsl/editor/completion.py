@@ -12,10 +12,10 @@ from ccdsl.complete.cursor import Cursor
 from ccdsl.complete.place import Place
 from ccdsl.complete.prefix import lines_before
 from ccdsl.complete.terms import Term, Terms
-from ccdsl.lsp.descriptions import Description, describe_term, enums_and_rules
-from ccdsl.lsp.documents import Document
+from ccdsl.editor.descriptions import Description, describe_term, enums_and_rules
+from ccdsl.editor.documents import Document
 from ccdsl.model.ruleset import EventDef
-from ccdsl.names import name_key
+from ccdsl.names import in_quotes, name_key
 
 
 def offers(
@@ -29,6 +29,13 @@ def offers(
     for term in unique.values():
         about = describe_term(checked.ruleset, term)
         yield term, located.get((about.kind, about.name), about)
+
+
+def insertion(term: Term, cursor: Cursor) -> str:
+    """Return the text that takes the place of the cursor's word."""
+    has_ending = cursor.word.source.text.startswith((":", " ="), cursor.word.end)
+    written = in_quotes(term.name) if cursor.is_quoted else term.written()
+    return written + ("" if has_ending else term.ending)
 
 
 def _terms(document: Document, checked: Checked, cursor: Cursor) -> Terms:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import Enum
 
 import attrs
-from lsprotocol.types import CompletionItemKind as Kind
 
 from ccdsl.check.conversions import spell_out
 from ccdsl.check.declarations.events import plain_text
@@ -29,6 +29,13 @@ from ccdsl.names import in_quotes, listing
 from ccdsl.packs.declared import Merged
 from ccdsl.syntax import nodes
 from ccdsl.syntax.usage import usage_hint
+
+# These have the names that the Language Server Protocol gives them.
+Kind = Enum(
+    "Kind",
+    "Class Constant Enum EnumMember Event Field File Function Keyword Method Module Property "
+    "Struct Text TypeParameter Value Variable",
+)
 
 _KINDS: dict[Sort, Kind] = {
     "enum": Kind.Enum,

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import attrs
 
 from ccdsl import syntax
+from ccdsl.editor.documents import Document
 from ccdsl.errors import Diagnostic, Error, Span
-from ccdsl.lsp.documents import Document
 from ccdsl.model.ruleset import Ruleset
 from ccdsl.packs import loading, locating
 from ccdsl.syntax import nodes

@@ -36,12 +36,16 @@ def _examined(sources: loading.Sources) -> Checked:
 
 @attrs.define
 class Document:
-    """`unsaved` holds every open pack as the editor has it, by its real path."""
+    """`unsaved` holds every open pack as the editor has it, by its real path.
+
+    A file of a `game` is checked with all the rest of that game.
+    """
 
     path: Path
     source: Source
     unsaved: Mapping[Path, Source]
     last_good: loading.Sources = attrs.Factory(loading.Sources)
+    game: loading.Sources | None = None
 
     @property
     def is_script(self) -> bool:
@@ -70,6 +74,9 @@ class Document:
 
     def _gather(self, source: Source) -> loading.Sources:
         unsaved = {**self.unsaved, self.path: source}
+        if self.game:
+            self.last_good = self.game.as_edited(unsaved)
+            return self.last_good
         folder = self.path.parent
         is_part = self.path in locating.files_in(folder) and _is_one_pack(folder, unsaved)
         self.last_good = loading.gather(folder if is_part else self.path, unsaved)
