@@ -38,8 +38,9 @@ def play(server, visit, tmp_path):
     """Set up a game with these commands on the shared server, and return the GM's page."""
 
     def play(commands, size=DESKTOP, **options):
-        page = visit(server.link("table"), size, **options)
+        page = visit(server.link("table"), **options)
         server.load(page, commands, tmp_path)
+        page.set_viewport_size(size)
         return page
 
     return play

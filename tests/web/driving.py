@@ -85,7 +85,7 @@ class Server:
             cancel.click()  # The test before this one left a question open.
             expect(cancel).to_have_count(0)
         type_command(page, f'load "{save.as_posix()}"')
-        expect(page.get_by_text(f"Loaded {save.name}")).to_be_attached()
+        expect(page.locator(".log")).to_contain_text(f"Loaded {save.name}")
 
 
 def install_chromium():
