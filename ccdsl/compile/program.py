@@ -112,8 +112,7 @@ class Session:
         """Replace functions by others that do the same, while none is running."""
         game = self.game
         game.functions.update(functions)
-        for stage in game.stages.values():
-            stage.clear()
+        game.forget_hooks()
         for key in game.ruleset.members:
             game.functions[f"versions of {key}"].clear()
 

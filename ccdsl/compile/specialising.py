@@ -19,7 +19,7 @@ from ccdsl.packs.loading import Sources
 
 Build = tuple[Unit, frozenset[str]]  # The functions, and the shapes that they allow for.
 
-_SECONDS_A_LETTER = 2e-5  # Of the packs' text: about twice what checking and compiling take.
+_SECONDS_A_LETTER = 2e-5  # Of the packs' text: a few times what checking and compiling take.
 
 
 def line_up_of(game: Game) -> LineUp | None:

@@ -6,6 +6,8 @@ import attrs
 
 from ccdsl.engine.things import Event, Thing
 
+Blame = tuple[Thing | None, Thing | None]
+
 
 @attrs.define
 class RunningCause:
@@ -15,12 +17,11 @@ class RunningCause:
     roles: tuple[Event, int, int] | None = None
     source: Thing | None = None  # The innermost thing, creatures apart, whose rule is running.
 
-    def names(self) -> tuple[str | None, str | None]:
+    def things(self) -> Blame:
         """Return who did it, and with what. With no `with`, the source serves."""
         event, by_slot, with_slot = self.roles or ([None], 0, 0)
         by, means = event[by_slot], event[with_slot]
-        means = means if isinstance(means, Thing) else self.source
-        return by.name if isinstance(by, Thing) else None, means.name if means else None
+        return by if type(by) is Thing else None, means if type(means) is Thing else self.source
 
 
 # It is called before a write, and what it returns is called after the write.

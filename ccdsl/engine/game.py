@@ -12,7 +12,17 @@ from typing import Any, NoReturn, TypeVar
 
 import attrs
 
-from ccdsl.engine.bookkeeping import ABSENT, BENCHED, DORMANT, LIVE, MARK, NAME, WORLD_KEYS, Key
+from ccdsl.engine.bookkeeping import (
+    ABSENT,
+    BENCHED,
+    DORMANT,
+    IDS,
+    LIVE,
+    MARK,
+    NAME,
+    WORLD_KEYS,
+    Key,
+)
 from ccdsl.engine.causes import HealthObserver, RunningCause
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
@@ -25,6 +35,7 @@ from ccdsl.model.types import SCENE_KIND
 from ccdsl.names import name_key
 
 WORLD_ID = -1
+_MOST_UNMADE = 500  # Things that were rolled back, and that the stages may still be keeping alive.
 _INDEXED = frozenset(each.key for each in (LIVE, DORMANT, NAME, BENCHED))
 
 T = TypeVar("T")
@@ -101,6 +112,7 @@ class Game:
         self._reviewed = self.followed | self._holdings
         self._reviewed.update(key for shape in ruleset.shapes.values() for key in shape.bounded)
         self.needs_review = True  # Whether a bound or a watched field may have moved unnoticed.
+        self._unmade = 0
         self.shapes_seen: set[Shape] = set()
         for rule in ruleset.rules:
             self.stages[rule.stage].listeners[rule, None] = None
@@ -174,8 +186,17 @@ class Game:
         self.reindex(thing)
 
     def rollback(self, mark: int) -> None:
+        made = self.world.data[IDS.key]
         self.put_back(self.journal[mark:][::-1])
         del self.journal[mark:]
+        self._unmade += made - self.world.data[IDS.key]
+        if self._unmade > _MOST_UNMADE:
+            self.forget_hooks()
+
+    def forget_hooks(self) -> None:
+        self._unmade = 0
+        for stage in self.stages.values():
+            stage.clear()
 
     def put_back(self, writes: list[Write]) -> None:
         """Store values without journalling them, then update the indexes."""

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from typing import Optional
 
 from ccdsl.engine.bookkeeping import Key
-from ccdsl.engine.causes import RunningCause
+from ccdsl.engine.causes import Blame, RunningCause
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import HEALTH, Shape
 
 Cause = tuple[str | None, str | None]  # The names of who did it, and with what.
-_Entry = tuple[Optional["_Entry"], Thing, Cause | None, int]  # The previous, victim, blame, fall.
+_Entry = tuple[Optional["_Entry"], Thing, Blame | None, int]  # The previous, victim, blame, fall.
 ENTRIES = Key[_Entry | None]("@harm", None)
 
 
@@ -41,17 +41,21 @@ class HarmLedger:
                 entry, other, _, amount = entry
                 fall -= amount if other is victim else 0
             game.journal.append((game.world, ENTRIES.key, latest))
-            world[ENTRIES.key] = (latest, victim, cause.names() if fall > 0 else None, fall)
+            world[ENTRIES.key] = (latest, victim, cause.things() if fall > 0 else None, fall)
 
         return written
 
     def totals(self) -> dict[Cause, int]:
-        totals: dict[Cause, int] = {}
+        by_things: dict[Blame, int] = {}
         entry = ENTRIES.of(self._game.world)
         while entry:
             entry, _, blame, amount = entry
             if blame:
-                totals[blame] = totals.get(blame, 0) + amount
+                by_things[blame] = by_things.get(blame, 0) + amount
+        totals: dict[Cause, int] = {}
+        for (by, means), amount in by_things.items():
+            names = by.name if by else None, means.name if means else None
+            totals[names] = totals.get(names, 0) + amount
         return totals
 
 

@@ -268,7 +268,8 @@ def _end_turn(game: Game, creature: Thing) -> None:
 def _end_round(game: Game) -> None:
     game.phase = "end round"
     run_moment(game, "end round")
-    timers.fire_due(game, game.world, "end round", ROUNDS.of(game.world))
+    if TIMERS.key in game.world.data:
+        timers.fire_due(game, game.world, "end round", ROUNDS.of(game.world))
     calendar.count_round(game)
     resets.reset(game, "turn", "round")
 
@@ -277,13 +278,15 @@ def _begin_round(game: Game, number: int) -> None:
     world = game.world
     game.phase = "start round"
     game.put(world, ROUND, number)
-    game.put(world, ROUNDS, ROUNDS.of(world) + 1)
-    game.record("round", number=number)
-    timers.fire_due(game, world, "start round", ROUNDS.of(world))
+    game.put(world, ROUNDS, rounds := world.data[ROUNDS.key] + 1)
+    if game.trace:
+        game.record("round", number=number)
+    if TIMERS.key in world.data:
+        timers.fire_due(game, world, "start round", rounds)
     run_moment(game, "start round")
     game.phase = ""
     _sort(game)
-    if moves := MOVES.of(world):
+    if moves := world.data.get(MOVES.key):
         game.unset(world, MOVES)
         for move in moves:
             reorder_if_able(game, *move)
@@ -294,12 +297,12 @@ def _sort(game: Game) -> None:
     world, seated = game.world, game.unbenched()
     if len(seated) != len(game.present):
         seated = tuple(filter(_has_place, game.creatures()))
-    if departed := DEPARTED.of(world):
+    if departed := world.data.get(DEPARTED.key):
         game.put(world, DEPARTED, departed := tuple(filter(_has_place, departed)))
         seated += departed
     game.spend_steps(2 * len(seated))
     reranked = [_rank(game, creature) for creature in seated]
-    order = ORDER.of(world)
+    order = world.data[ORDER.key]
     if any(reranked) or set(order) != set(seated):
         order = tuple(filter(_has_place, order))
         is_stale = any(reranked) or set(order) != set(seated)
@@ -312,7 +315,7 @@ def _place_of(creature: Thing) -> tuple[tuple[int, ...], int]:
 
 def _rank(game: Game, creature: Thing) -> bool:
     """Work out where a creature goes, and tell whether that has changed."""
-    old, ranking = RANK.of(creature), game.ruleset.turn_order
+    old, ranking = creature.data.get(RANK.key, ()), game.ruleset.turn_order
     if not takes_turns(creature):
         return False
     rank = game.functions[ranking](creature) if ranking else ()
