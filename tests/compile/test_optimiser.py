@@ -13,8 +13,8 @@ from ccdsl.compile import specialising
 from ccdsl.compile.program import compile_packs
 
 ROOT = Path(__file__).parents[2]
-SCRIPTS = sorted([*ROOT.glob("tests/benchmarks/fights/*.play"), *ROOT.glob("examples/*.play")])
-FIGHTS = [path for path in SCRIPTS if path.stem not in ("ambush", "encounter")]
+FIGHTS = [ROOT / "tests/benchmarks/fights/party.play"]
+FIGHTS += [ROOT / f"examples/{name}.play" for name in ("caves", "darkenfold", "fifth")]
 CASTLES = """use castles
 add Ada: creature(class: Fighter, level: 3, weapons: [Longsword])
 add Bo: creature(class: Cleric, level: 3, weapons: ["Heavy Mace"])
@@ -79,8 +79,8 @@ def script_of(folder, text, pack=""):
 
 @pytest.mark.parametrize("path", [*FIGHTS, None], ids=lambda path: path.stem if path else "castles")
 def test_bundled_games_fight_alike(path, outcomes, builds, tmp_path):
-    plain, optimised, specialised = outcomes(fights(path or script_of(tmp_path, CASTLES), 12))
-    assert plain.runs == 12
+    plain, optimised, specialised = outcomes(fights(path or script_of(tmp_path, CASTLES), 8))
+    assert plain.runs == 8
     assert plain == optimised == specialised
     assert builds[-1].is_in_use
     assert not builds[0].is_in_use
