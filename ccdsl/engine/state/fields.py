@@ -156,6 +156,6 @@ def is_out(game: Game, creature: Thing) -> bool:
 
 @operation(Effect.ALL)
 def is_dead(game: Game, creature: Thing) -> bool:
-    if DEAD in creature.data and DEAD not in game.field_stages:
+    if DEAD in creature.shape.fields and DEAD not in game.field_stages:  # Likewise.
         return bool(creature.data[DEAD])
     return bool(member_or_fallback(game, creature, DEAD))
