@@ -133,7 +133,7 @@ def test_a_figure_on_the_sheet_can_be_edited(play):
 
 def test_adding_resting_and_the_turn_controls(play):
     page = play('use "snow.ccd"\nadd Ana: creature(stock: 2)')
-    button(page, "Rest").click()
+    button(page, "Rest all").click()
     page.get_by_label("Hours").fill("8")
     button(page, "Do it").click()
     expect_logged(page, "rest 8 by all friends")
