@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import re
+import time
 
 import attrs
 from nicegui import background_tasks, html, ui
@@ -23,6 +24,7 @@ QUESTION = "How dangerous is this?"
 _SIM = re.compile(r"(?i)\s*sim(?:\s+([1-9][0-9]{0,8}))?\s*")
 RUNS = 1000
 _CHUNK = 25  # Small, so that the charts move and Stop is prompt.
+_REDRAW_SECONDS = 0.4  # Any oftener, and a browser would do nothing else.
 _MOST_ROWS = 12
 _worker = Worker()
 
@@ -61,7 +63,7 @@ class _Simulation:
         return not self._window.is_deleted and bool(self._window.value)
 
     async def play(self) -> None:
-        scenario, seed = self._scenario, random.getrandbits(32)
+        scenario, seed, due = self._scenario, random.getrandbits(32), 0.0
         try:
             left = await _worker.run(unplayed, scenario)
             report = FightReport(Tally(), seed, False, tuple(left))
@@ -69,19 +71,21 @@ class _Simulation:
                 count = min(_CHUNK, self._runs - report.runs)
                 tally = await _worker.run(fight_chunk, scenario, f"{seed} {report.runs}", count)
                 report = attrs.evolve(report, tally=report.tally.plus(tally))
-                if self._is_watched:
+                if self._is_watched and time.monotonic() > due:
                     self._show(report)
+                    due = time.monotonic() + _REDRAW_SECONDS
         except Error as error:
             first = error.diagnostics[0]
             self._end("", " ".join(filter(None, (first.message, first.hint))))
             return
         report = attrs.evolve(report, interrupted=report.runs < self._runs)
-        self._end(f"{'Stopped after ' * report.interrupted}{report.runs:,} fights")
         if report.runs:
             command = "sim" if self._runs == RUNS else f"sim {self._runs}"
             self._game.note(command, [Line(report.heading())])
             if self._is_watched:
+                self._show(report)
                 self._full.show(report.lines())
+        self._end(f"{'Stopped after ' * report.interrupted}{report.runs:,} fights")
 
     def _show(self, report: FightReport) -> None:
         self._progress.value = report.runs / self._runs

@@ -104,7 +104,7 @@ class TablePage:
             )
             adding.props("aria-keyshortcuts=a")
             self._finish = button("Finish", partial(game.run, "finish"), "", "flag")
-            self._rest = button("Rest", partial(dialogs.rest, game), "", "bedtime")
+            self._rest = button("Rest all", partial(dialogs.rest, game), "", "bedtime")
         with box("scroller"):
             self._order = Order(game, self._pick)
         asking = button(
