@@ -84,9 +84,10 @@ def set_flag(element: ui.element, name: str, is_on: bool) -> None:
         element.props[name] = value
 
 
-def focus(element: ui.element) -> None:
+def focus(element: ui.element, scrolls: bool = True) -> None:
     """Move the focus, unless the GM is at the command line."""
-    _once_drawn(element, "focus()", "!document.activeElement.closest('.command-line textarea')")
+    call = "focus()" if scrolls else "focus({preventScroll: true})"
+    _once_drawn(element, call, "!document.activeElement.closest('.command-line textarea')")
 
 
 def reveal(element: ui.element) -> None:

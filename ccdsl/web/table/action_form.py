@@ -93,7 +93,7 @@ class ActionForm:
                     self._anyway = button("Do it anyway", partial(self._do, " anyway"))
                     self._go = button("Do it", partial(self._do, ""), "primary", "casino")
         self.refresh()
-        focus(next(iter(self._buttons.values()), self._go))
+        focus(next(iter(self._buttons.values()), self._go), scrolls=False)
 
     def _draw_alternatives(self) -> None:
         if self._move.events[1:]:
@@ -167,7 +167,7 @@ class ActionForm:
             self._targets = [*self._targets, name] if self._roles.targets else [name]
         self.refresh()
         if self._targets and not self._roles.targets:
-            focus(self._go)
+            focus(self._go, scrolls=False)
         return True
 
     @property

@@ -20,6 +20,7 @@ from ccdsl.web.table.action_form import ActionForm, Run, refusal_of
 from ccdsl.web.table.moves import GENERAL, Move, Roles, moves_of
 from ccdsl.web.widgets import Region, box, button, focus, labelled, set_flag, text
 
+_SAMPLES = ("1", "2", "3")
 _PAUSE = 0.06  # Seconds before greying begins, so that the result of a click is shown first.
 
 
@@ -60,15 +61,25 @@ def _is_for_players(audience: Audience, move: Move) -> bool:
 
 
 def _reason(game: SharedGame, offer: _Offer, move: Move) -> str | None:
-    """Say why a move is refused at every target. One that needs other input is taken as allowed."""
+    """Say why a move is refused, whatever its target and any number that it needs."""
     roles = Roles.of(game.table.game.ruleset, move.events[0], move.tool is not None)
-    if roles.missing([offer.actor], {}):
-        return None
+    numbers = [role.key for role in roles.missing([offer.actor], {}) if role.takes_dice]
+    samples = [dict.fromkeys(numbers, each) for each in (_SAMPLES if numbers else _SAMPLES[:1])]
+    if roles.missing([offer.actor], samples[0]):
+        return None  # It needs something else too, which cannot be guessed.
+    first, *others = (_reason_with(game, offer, move, roles, values) for values in samples)
+    return first if all(other == first for other in others) else None
+
+
+def _reason_with(
+    game: SharedGame, offer: _Offer, move: Move, roles: Roles, values: dict[str, str]
+) -> str | None:
     everyone = [[name] for names in offer.sides.values() for name in names]
     trials = everyone if roles.target or roles.targets else []
     reasons = []
-    for targets in [*trials, *([] if roles.missing([], {}) else [[]])]:
-        reasons.append(refusal_of(game, roles.command(quoted(offer.actor), move.tool, targets, {})))
+    for targets in [*trials, *([] if roles.missing([], values) else [[]])]:
+        command = roles.command(quoted(offer.actor), move.tool, targets, values)
+        reasons.append(refusal_of(game, command))
         if reasons[-1] is None:
             return None
         if targets and targets[0] not in reasons[-1] and reasons.count(reasons[-1]) > 1:

@@ -45,7 +45,7 @@ def add_creatures(game: SharedGame) -> None:
         )
 
     def about(shape: Shape) -> str:
-        kind = ruleset.shapes[shape.kind].name
+        kind = "" if shape.kind == CREATURE_KIND else ruleset.shapes[shape.kind].name
         return printable(" · ".join(filter(None, [title(kind), shape.description])))
 
     def add(shape: Shape) -> None:

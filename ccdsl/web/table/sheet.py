@@ -16,7 +16,7 @@ from ccdsl.table.sections import Figure, Section
 from ccdsl.table.sheets import Sheet
 from ccdsl.web.game import SharedGame
 from ccdsl.web.table.moves import title
-from ccdsl.web.widgets import Region, box, reporting, text
+from ccdsl.web.widgets import Region, box, button, focus, reporting, text
 
 _EDITABLE = ("number", "fraction", "dice", "enum", "side", "text", "yes/no")
 
@@ -33,6 +33,7 @@ class SheetView:
         self._inputs: dict[_Field, ui.input | ui.select] = {}
         self._stored: dict[_Field, str] = {}
         with box("sheet panel stack") as self.element:
+            button("Edit the figures", self._edit, "edit", "edit")
             self._sections = Region(_draw_sections, "stack")
             text("Edit, before modifiers", "caption")
             self._fields = Region(self._draw_fields, "fields")
@@ -51,6 +52,10 @@ class SheetView:
         for field, value in stored.items():
             if value != before.get(field):  # Otherwise the GM may be typing in it.
                 self._inputs[field].value = value
+
+    def _edit(self) -> None:
+        if self._inputs:
+            focus(next(iter(self._inputs.values())))
 
     def _draw_fields(self, shown: tuple[str, list[_Field]]) -> None:
         self._inputs = {}
