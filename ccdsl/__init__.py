@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from ccdsl.errors import Error, Refusal
     from ccdsl.probability.answers import expression_odds as odds
     from ccdsl.table.rolling import roll
-    from ccdsl.table.simulating.simulation import simulate
+    from ccdsl.table.sizing.sizing import simulate
     from ccdsl.table.table import Table
 
 __all__ = ["Error", "Refusal", "Table", "odds", "roll", "simulate"]
@@ -19,7 +19,7 @@ _HOMES = {
     "Table": "table.table.Table",
     "odds": "probability.answers.expression_odds",
     "roll": "table.rolling.roll",
-    "simulate": "table.simulating.simulation.simulate",
+    "simulate": "table.sizing.sizing.simulate",
 }
 
 

@@ -29,6 +29,7 @@ _SUBCOMMANDS = {
     "check": "Find the mistakes in packs.",
     "test": "Run the examples in packs.",
     "sim": "Simulate a fight many times.",
+    "tune": "Find the figure that makes a fight or a thing fair.",
     "balance": "Compare the things of one kind.",
     "diff": "List what house rules change.",
     "book": "Write a players' handbook.",

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ccdsl.cli.output import NEW_FILE, print_lines, report, seed_option
+from ccdsl.cli.progress import progress_bar
 from ccdsl.repl.opening import Arguments, play
 from ccdsl.repl.screen import Screen
 from ccdsl.saves import savefile
@@ -32,7 +33,7 @@ class _Prompt(click.Command):
 def command(files: tuple[str, ...], save: Path | None, seed: int | None) -> None:
     """Open the prompt with these packs, after running the script if there is one."""
     arguments = sorted_arguments(files, save, seed)
-    raise click.exceptions.Exit(play(arguments, Screen(print_lines, report)))
+    raise click.exceptions.Exit(play(arguments, Screen(print_lines, report), progress_bar))
 
 
 def sorted_arguments(files: tuple[str, ...], save: Path | None, seed: int | None) -> Arguments:

@@ -11,8 +11,8 @@ _SECONDS_A_FRAME = 0.1
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield a function to call with the amount done and the total."""
+def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Yield a function to call with the amount done and the total, if that is known."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -24,7 +24,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task, due = bar.add_task(label, total=None), 0.0
 
-        def show(done: int, total: int) -> None:
+        def show(done: int, total: int | None) -> None:
             nonlocal due
             if time.monotonic() >= due:
                 due = time.monotonic() + _SECONDS_A_FRAME

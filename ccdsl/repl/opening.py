@@ -18,6 +18,7 @@ from ccdsl.repl.loop import LEAVING, Loop
 from ccdsl.repl.reading import BareTerminal, Pipe, Reader
 from ccdsl.repl.screen import Screen, is_dumb, short_path
 from ccdsl.saves import savefile
+from ccdsl.table.commands import ProgressBar
 from ccdsl.table.table import Table
 from ccdsl.text_layout import Line
 
@@ -31,7 +32,7 @@ class Arguments:
     why_new: str = ""  # Told after the script's narration, which would push it off the screen.
 
 
-def play(arguments: Arguments, screen: Screen) -> int:
+def play(arguments: Arguments, screen: Screen, progress_bar: ProgressBar) -> int:
     """Run a whole session, and return its exit status."""
     reader = _reader()
     is_attended = not isinstance(reader, Pipe)
@@ -45,6 +46,7 @@ def play(arguments: Arguments, screen: Screen) -> int:
     resumes = arguments.save is not None and not savefile.is_vacant(arguments.save)
     save = arguments.save if resumes else None
     with Table(*arguments.packs, seed=arguments.seed, save=save) as table:
+        table.progress_bar, table.jobs = progress_bar, None
         screen.show(table.notices, err=True)
         if arguments.script:
             try:

@@ -19,6 +19,7 @@ from ccdsl.errors import Refusal, mistake
 from ccdsl.model.ruleset import DEAD, MANUAL, OUT, Shape
 from ccdsl.probability.chances import Sampled
 from ccdsl.sim.harm import ENTRIES, Cause, HarmLedger
+from ccdsl.sim.party import Party, Toll
 
 MOST_ROUNDS = tactics.MOST_ROUNDS
 _MOST_NEWCOMERS = 1000
@@ -34,6 +35,8 @@ class Tally:
     runs: int = 0
     stalled: int = 0  # The draws in which more than one side was still standing.
     wins: Counter[str] = attrs.Factory(Counter)
+    began: Counter[str] = attrs.Factory(Counter)  # How many were `over`, or `under way`, already.
+    toll: Toll = attrs.Factory(Toll)
     rounds: Counter[int] = attrs.Factory(Counter)
     outs: Counter[str] = attrs.Factory(Counter)
     deaths: Counter[str] = attrs.Factory(Counter)
@@ -48,6 +51,7 @@ class Tally:
 
     def plus(self, other: Tally) -> Tally:
         total = Tally(self.runs + other.runs, self.stalled + other.stalled)
+        total.toll = self.toll.plus(other.toll)
         for field in attrs.fields(Tally):
             if isinstance(counts := getattr(total, field.name), Counter):
                 counts.update(getattr(self, field.name))
@@ -64,6 +68,7 @@ class Arena:
         self._ledger = HarmLedger(game)
         game.health_observer = self._ledger.observe
         self._is_out = {shape: self._out_test(shape) for shape in game.ruleset.shapes.values()}
+        self._party = Party(game, self._is_out)
         self._opponents: tuple[Thing, Thing, Test, Test] | None = None
 
     def fight(self, tally: Tally) -> None:
@@ -73,7 +78,13 @@ class Arena:
         game.unset(game.world, ENTRIES)
         fighters = game.unbenched()
         try:
+            self._party.begin(fighters, self._sides(fighters), tally.toll)
+            if not self._is_contested():
+                tally.began["over"] += 1
+            elif world[ROUND.key] > 1:
+                tally.began["under way"] += 1
             rounds = self._play(tally)
+            self._party.end(tally.toll)
         except (Refusal, RecursionError) as failure:
             game.interrupted()
             raise placed(failure) from None
@@ -118,6 +129,7 @@ class Arena:
             if len(game.present) > most_present:
                 message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
                 raise mistake(message, "Look for creatures that keep summoning others.")
+            self._party.watch()
             creature = world[ACTIVE.key]
             turn, written = creature.data[TURNS.key], len(game.journal)
             game.begin()
@@ -190,7 +202,7 @@ class Arena:
             hint = "`add` creatures with different values of `side`."
             raise mistake("A fight needs at least two sides.", hint)
         if always_begins_so and not self._is_contested():
-            hint = "End the script while two sides are still standing."
+            hint = "It has already been played out. Stop while two sides are still standing."
             raise mistake("This fight is over before it begins.", hint)
         if not any(map(tactics.has_tactics, creatures)):
             hint = "Give a creature, or `kind creature`, a `tactics:` block."

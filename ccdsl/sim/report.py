@@ -12,6 +12,7 @@ from ccdsl.probability import figures
 from ccdsl.probability.figures import Estimate, decimal, percent
 from ccdsl.sim.fights import MOST_ROUNDS, Tally
 from ccdsl.sim.harm import Cause
+from ccdsl.sim.summary import Summary
 
 Pair = tuple[Estimate, Estimate]  # Without a pack, and with it.
 
@@ -61,6 +62,10 @@ class FightReport:
         idle = (pair for pair, count in self.tally.held.items() if not count)
         return sorted(pair for pair in idle if pair[1] not in struck)
 
+    @property
+    def summary(self) -> Summary:
+        return Summary(self.tally, self.rounds.mean)
+
     def losses(self, side: str, fate: str) -> Estimate:
         """How many of a side are `out`, or `dead`, when a fight ends."""
         tally = self.tally
@@ -78,6 +83,7 @@ class FightReport:
             return {name: self.share(count)[1:] for name, count in counts.items()}
 
         return {
+            **self.summary.to_json(),
             "runs": self.runs,
             "wins": self.wins,
             "draws": self.draws,
@@ -117,7 +123,13 @@ class FightReport:
             [name, *_rate(rate), figures.bar(rate.mean, 20)]
             for name, rate in self.results().items()
         ]
-        lines = [self.heading(), "", *text_layout.columns(results, "<><<")]
+        lines = [
+            *self.summary.lines(),
+            "",
+            self.heading(),
+            "",
+            *text_layout.columns(results, "<><<"),
+        ]
         lines += ["", f"Rounds: {' '.join(_amount(self.rounds))}", "", *self._fates()]
         if damage := [[_cause(cause), *_amount(each)] for cause, each in self.damage.items()]:
             lines += ["", "Damage in a fight", *_abridged(text_layout.columns(damage, "<><"))]
@@ -125,6 +137,11 @@ class FightReport:
             lines += ["", "Refused tactics, each of which ended a turn"]
             reasons = (f"{n:,} × {name}: {reason}" for (name, reason), n in refused[:_MOST_ROWS])
             lines += text_layout.paragraphs(reasons, "  ")
+        notes = self.notes()
+        return [*lines, "", *text_layout.paragraphs(notes)] if notes else lines
+
+    def notes(self) -> list[str]:
+        tally = self.tally
         notes = figures.assumptions(sorted(tally.assumed))
         if tally.areas:
             notes.append(
@@ -139,7 +156,7 @@ class FightReport:
             notes.append(f"Left to the GM, and so not played in full: {left}.")
         if tally.stalled:
             notes.append(f"{tally.stalled:,} fights were called a draw after {MOST_ROUNDS} rounds.")
-        return [*lines, "", *text_layout.paragraphs(notes)] if notes else lines
+        return notes
 
     def heading(self) -> str:
         stopped = "Interrupted after " if self.interrupted else ""
@@ -213,7 +230,8 @@ class Comparison:
             "real": bool(real),
         }
 
-    def lines(self) -> list[str]:
+    def rows(self) -> list[list[str]]:
+        """The table of changes, headings first."""
         real, changes = self.real(), self.changes()
         rows = [["", "without", "with", "change", "", ""]]
         amounts = self.amounts()
@@ -224,10 +242,14 @@ class Comparison:
             rows.append(
                 [name, *figure, change, f"({low} to {high})", "real" if name in real else ""]
             )
-        if real:
-            verdict = f"The difference is real: luck does not explain the change in {_list(real)}."
-        else:
-            verdict = "No real difference shows: it could be luck, or too small for this many runs."
+        return rows
+
+    def verdict(self) -> str:
+        if real := self.real():
+            return f"The difference is real: luck does not explain the change in {_list(real)}."
+        return "No real difference shows: it could be luck, or too small for this many runs."
+
+    def lines(self) -> list[str]:
         return [
             *text_layout.paragraphs([f"Without {self.pack}"]),
             *self.without.lines(),
@@ -235,9 +257,9 @@ class Comparison:
             *text_layout.paragraphs([f"With {self.pack}"]),
             *self.changed.lines(),
             "",
-            *text_layout.columns(rows, "<>>><<"),
+            *text_layout.columns(self.rows(), "<>>><<"),
             "",
-            *text_layout.paragraphs([verdict]),
+            *text_layout.paragraphs([self.verdict()]),
         ]
 
 

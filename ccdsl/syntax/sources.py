@@ -95,8 +95,8 @@ def is_save(path: Path) -> bool:
 def require_no_save(path: Path, name: str, span: Span | None = None) -> None:
     if is_save(path):
         hint = (
-            f'`ccdsl "{name}"` plays on, and `book` and `run` take it after `--save`. '
-            f'For `sim`, write a script with the line `load "{name}"`.'
+            f'`ccdsl "{name}"` plays on, `ccdsl sim "{name}"` sizes its fight, '
+            "and `book` and `run` take it after `--save`."
         )
         raise mistake(f"`{name}` is a saved game, not a pack or a script.", hint, span)
 

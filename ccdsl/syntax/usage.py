@@ -69,6 +69,7 @@ EXAMPLES = {
     "secretly": ["secretly roll 1d20"],
     "set": ["set Ana.speed = 3"],
     "show": ["show", "show Ana"],
+    "sim": ["sim", "sim 5000"],
     "state": ["state uses = 0", "state uses = 0 resets each turn"],
     "summon": ["summon Owl for 3 rounds"],
     "table": ['table "Weather" on 1d6:'],

@@ -4,5 +4,5 @@ A command enters at `table.Table`. One that only reads the game, or moves throug
 to a handler in `commands`. Any other goes to `running`, which supplies its dice and answers, has
 `telling` put its trace into words, and commits it to the save. An `outcome` comes back.
 
-The other entry points are `rolling`, `examples` and `simulating`.
+The other entry points are `rolling`, `examples` and `sizing`.
 """

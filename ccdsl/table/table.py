@@ -6,9 +6,9 @@ import os
 import random
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -26,7 +26,14 @@ from ccdsl.saves import savefile
 from ccdsl.syntax import nodes
 from ccdsl.syntax.splitting import whole
 from ccdsl.table import players_view, sheets
-from ccdsl.table.commands import COMMANDS, Call, TableCommand, as_table_command, command_for
+from ccdsl.table.commands import (
+    COMMANDS,
+    Call,
+    ProgressBar,
+    TableCommand,
+    as_table_command,
+    command_for,
+)
 from ccdsl.table.confinement import confined
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.plain_data import plain
@@ -37,6 +44,9 @@ from ccdsl.table.running.scripts import RunningScript
 from ccdsl.table.running.stored_game import Play
 from ccdsl.table.telling.narration import narrate
 from ccdsl.text_layout import Line
+
+if TYPE_CHECKING:
+    from ccdsl.table.simulating.simulation import Fight
 
 PathLike = str | os.PathLike[str]
 _STEPS_PER_QUERY, _STEPS_PER_LINE = 2000, 50  # So that a loop of `show` meets the step limit.
@@ -90,6 +100,8 @@ class Table:
             if not isinstance(pack, Sources):
                 as_path("pack", pack)
         self.asks, self.files = asks, files
+        self.jobs: int | None = 1  # How many processes `sim` may use. None is one for each core.
+        self.progress_bar: ProgressBar = lambda label: nullcontext(lambda done, total: None)
         self._is_confined = False  # Whether the commands under way are untrusted.
         self.is_untouched = False  # Whether it is only a script's set-up, which `load` may drop.
         self.runner, self.last = Runner(), Outcome()
@@ -388,6 +400,13 @@ class Table:
         `thing`, `kind`, `action`, `event`, `rule`, `option`, `table`, `choice` and `timer`.
         """
         return {"command": list(COMMANDS), **sheets.names(self.game)}
+
+    def fight(self) -> Fight:
+        """Return a copy of the game as it stands, whose `simulate` may be called anywhere."""
+        from ccdsl.table.simulating.simulation import Fight  # Slow to import, and seldom needed.
+
+        with self.viewing():
+            return Fight.of(self.play)
 
     # Saves
 

@@ -13,8 +13,9 @@ import pytest
 
 import ccdsl
 from ccdsl.table.simulating import simulation
-from ccdsl.table.simulating.house import House
-from ccdsl.table.simulating.scenario import Staging, read_scenario
+from ccdsl.table.simulating.scenario import Staging
+from ccdsl.table.sizing.house import House
+from ccdsl.table.sizing.set_up import read_scenario
 
 GAME = """
 kind creature:

@@ -7,6 +7,7 @@ which keeps the odds explorer and the like out of start-up.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
@@ -26,6 +27,8 @@ from ccdsl.table.running.stored_game import Play
 from ccdsl.text_layout import Line
 
 TableCommand = nodes.Housekeeping | nodes.Odds | nodes.Why
+# Given a label, it yields a function to call with the amount done and the total.
+ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
 
 class Host(Protocol):
@@ -34,6 +37,8 @@ class Host(Protocol):
     play: Play
     runner: Runner
     files: bool
+    jobs: int | None
+    progress_bar: ProgressBar
 
     def names(self) -> dict[str, list[str]]: ...
     def save_as(self, path: Path) -> None: ...
@@ -78,10 +83,10 @@ class Call:
         span: Span = (getattr(self.node, "argument", None) or self.node).span
         return span
 
-    def count(self, default: int) -> int:
+    def count(self, default: int, of: str = "commands") -> int:
         text = self.argument or str(default)
         if not (text.isascii() and text.isdigit() and len(text) < 19 and int(text)):
-            hint = f"Give a number of commands, as in `{self.word} 3`."
+            hint = f"Give a number of {of}, as in `{self.word} 3`."
             raise mistake(f"`{text}` is not a count.", hint, self.span)
         return int(text)
 
@@ -151,6 +156,7 @@ _add(
 _add("show for players", "See only what the players may", (), "players.show")
 _add("print VALUE", "Show a value", _VALUE)
 _add("odds VALUE [after COMMANDS]", "Work out exact odds", _VALUE, "odds_query.odds")
+_add("sim [COUNT]", "See how the fight tends to go from here", (), "sim.sim")
 _add("why [VALUE]", "Explain the last command, or a value", _VALUE, "why.why")
 _add("why all", "List every step of the last command", (), "why.why")
 _add("why not RULE", "Say why a rule did not fire", ("rule", "thing"), "why.why_not")

@@ -1,1 +1,1 @@
-"""`ccdsl.simulate`: a script as the set-up of a fight, and the workers that repeat the fight."""
+"""Repeating a fight on copies of a game, in this process or in workers."""

@@ -1,40 +1,24 @@
-"""A script as the set-up of a simulation: the part that never varies, and the part that rolls."""
+"""The set-up of a simulation, and a private game on which it is fought again and again."""
 
 from __future__ import annotations
 
-import os
 import time
 import uuid
-from collections import deque
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 
 import attrs
 
-from ccdsl import dice, syntax
+from ccdsl import dice
 from ccdsl.compile.specialising import Specialisation
-from ccdsl.engine.bookkeeping import DRAWS
 from ccdsl.engine.chance import Question
 from ccdsl.engine.game import Game
 from ccdsl.engine.records import Record
-from ccdsl.errors import Span, mistake
 from ccdsl.packs.loading import Sources
-from ccdsl.packs.locating import Request
 from ccdsl.probability.workbench import Workbench
 from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax import nodes
-from ccdsl.syntax.paths import typed_path
-from ccdsl.table.commands import command_for
-from ccdsl.table.commands.housekeeping import save_to_load
 from ccdsl.table.running.table_chance import TableChance
-from ccdsl.table.simulating.house import House
-from ccdsl.table.table import Table, read_script
 from ccdsl.tactics.choosing import Improviser
-
-Pack = str | os.PathLike[str]
-Command = tuple[Span, nodes.Node]
-
-_NO_PART_OF_A_FIGHT = ("save as", "export", "seed")
 
 
 @attrs.frozen
@@ -45,62 +29,6 @@ class Scenario:
     records: dict[int, Record]
     commands: tuple[nodes.Statement | nodes.Option, ...]
     id: str = attrs.Factory(lambda: uuid.uuid4().hex)
-
-
-def read_scenario(script: Path, packs: Sequence[Pack], seed: int, house: House) -> Scenario:
-    """Run a script, with `packs` in use from the start. No file is written.
-
-    Whenever the script sets an option that the `house` sets, the house's line is run after it.
-    """
-    text, base = read_script(script), script.absolute().parent
-    table = Table(*packs, seed=seed, files=False)
-    fixed: list[Command] = []
-    rolling: list[nodes.Statement | nodes.Option] = []
-    waiting = deque(syntax.split_commands(text))
-    while waiting:
-        node = syntax.parse_command(span := waiting.popleft(), table.play)
-        entry = command_for(node)
-        word = node.word if isinstance(node, nodes.Housekeeping) else None
-        if word in _NO_PART_OF_A_FIGHT or (entry and entry.looks and entry.handler):
-            continue
-        if word and rolling:
-            hint = "Leave it out, or move it before the first command that rolls."
-            raise mistake(f"A simulation cannot `{word}` once its set-up has rolled.", hint, span)
-        draws = DRAWS.of(table.game.world)
-        sources, settings = table.sources, house.settings(table.game, table.sources)
-        table = _carry_out(table, (span, node), base, packs)
-        if table.sources != sources:
-            house.require_in_force(table.sources, span)
-        if span.source is text.source:
-            now = house.settings(table.game, table.sources).items()
-            waiting.extendleft(line.span for line, value in now if value != settings.get(line))
-        if (
-            not word
-            and isinstance(node, nodes.Statement | nodes.Option)
-            and (rolling or draws != DRAWS.of(table.game.world))
-        ):
-            rolling.append(node)
-        else:
-            fixed.append((span, node))
-    table.require_no_queued_faces(text)
-    if rolling:
-        table = Table(*packs, seed=seed, files=False)
-        for command in fixed:
-            table = _carry_out(table, command, base, packs)
-    return Scenario(table.sources, table.records, tuple(rolling))
-
-
-def _carry_out(table: Table, command: Command, base: Path, packs: Sequence[Pack]) -> Table:
-    span, node = command
-    if isinstance(node, nodes.Housekeeping) and node.word == "load" and node.argument:
-        # `load` would go on writing to the save.
-        table = Table.copy_of(save_to_load(typed_path(base, node.argument.text)))
-        for request in map(Request.from_argument, packs):
-            name = Path(request.name).as_posix()
-            table.run(f'use "{name}"' if request.is_path else f"use {name}")
-    else:
-        table.run_span(span, base)
-    return table
 
 
 class _SetUpChance(TableChance):

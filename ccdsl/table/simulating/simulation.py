@@ -7,6 +7,7 @@ if the rest would take long. Each worker builds a scenario's game once and reuse
 
 from __future__ import annotations
 
+import copy
 import multiprocessing
 import os
 import random
@@ -15,19 +16,19 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
-from ccdsl.arguments import as_path, require, require_seed, wrong_type
+import attrs
+
+from ccdsl.arguments import require, require_seed, wrong_type
 from ccdsl.errors import mistake
-from ccdsl.packs.loading import Sources
-from ccdsl.packs.locating import Request
 from ccdsl.sim.fights import Tally
-from ccdsl.sim.report import Comparison, FightReport
-from ccdsl.table.simulating.house import House
-from ccdsl.table.simulating.scenario import Pack, Scenario, Staging, read_scenario
+from ccdsl.sim.report import FightReport
+from ccdsl.table.running.stored_game import Play
+from ccdsl.table.simulating.scenario import Scenario, Staging
 
 if TYPE_CHECKING:
     from multiprocessing.synchronize import Event
@@ -35,7 +36,8 @@ if TYPE_CHECKING:
 Progress = Callable[[int], object]
 Chunk = tuple[int, str, int]  # Which scenario, the seed, and how many fights.
 
-_CHUNK = 50  # Fixed, so that the result does not depend on how many workers there are.
+RUNS = 1000
+CHUNK = 50  # Fixed, so that the result does not depend on how many workers there are.
 _WORTH_SHARING = 0.5  # Seconds of work below which starting processes would only slow it down.
 _MOST_ON_WINDOWS = 61
 _MOST_STAGINGS = 4
@@ -44,68 +46,132 @@ _AHEAD = 4
 _worker = threading.local()  # A game cannot be shared between threads.
 
 
-def simulate(
-    script: Pack,
-    runs: int = 1000,
-    *,
-    seed: int | None = None,
-    jobs: int | None = None,
-    executor: Executor | None = None,
-    packs: Sequence[Pack] = (),
-    against: Pack | None = None,
-    progress: Progress | None = None,
-) -> FightReport | Comparison:
-    """Run a `.play` file as set-up, then fight to the end by `tactics`, `runs` times.
+@attrs.frozen
+class Fight:
+    """A copy of a game as it stood, which can be handed to another thread or process."""
 
-    The work goes to `jobs` processes, one for each core by default, or to `executor`, which is
-    kept busy as if it had `jobs` workers and is left open. With `against`, the fight is also run
-    with that pack, and the two are compared. `progress` is called with the fights done so far.
-    After Ctrl-C the report has those that were finished, and is marked `interrupted`.
-    """
-    script = as_path("script", script)
-    require("runs", runs, int, "an int")
-    require_seed(seed)
-    require("jobs", jobs, int | None, "an int or None")
-    if executor is not None and not hasattr(executor, "submit"):
-        raise wrong_type("executor", executor, "an Executor or None")
-    if isinstance(packs, str) or not isinstance(packs, Collection):
-        raise wrong_type("packs", packs, "a list of names or paths")
-    if against is not None:
-        as_path("against", against)
-    if progress is not None and not callable(progress):
-        raise wrong_type("progress", progress, "a function or None")
-    if runs < 1 or (jobs is not None and jobs < 1):
-        raise mistake("A simulation needs at least one run and one job.")
-    seed = random.getrandbits(32) if seed is None else seed
-    scenarios = [read_scenario(script, packs, seed, House())]
-    if against is not None:
-        files = Sources().plus(Request.from_argument(against)).texts.keys()
-        if not (own := frozenset(files - scenarios[0].sources.texts.keys())):
-            hint = "Take it out of the script, so that the fight can be run without it too."
-            raise mistake(f"`{against}` is already in use, so there is nothing to compare.", hint)
-        scenarios.append(read_scenario(script, [*packs, against], seed, House(own)))
-    unplayed = [_staging(scenario).require_a_fight() for scenario in scenarios]
-    tallies, interrupted = [Tally() for _ in scenarios], False
-    try:
-        with ExitStack() as stack:
-            for which, tally in _results(scenarios, runs, seed, jobs or _cores(), executor, stack):
-                tallies[which] = tallies[which].plus(tally)
-                if progress:
-                    progress(sum(each.runs for each in tallies))
-    except KeyboardInterrupt:
-        if not all(tally.runs for tally in tallies):
-            raise KeyboardInterrupt("No fights had finished, so there is no report.") from None
-        interrupted = True
-    except BrokenExecutor:
-        hint = "It may have run out of memory, or been killed. Try again with fewer jobs."
-        raise mistake("A worker stopped before its fights were done.", hint) from None
-    finally:
+    scenario: Scenario
+
+    @classmethod
+    def of(cls, play: Play) -> Fight:
+        return cls(Scenario(play.sources, copy.deepcopy(play.records_now()), ()))
+
+    def simulate(
+        self,
+        runs: int = RUNS,
+        *,
+        seed: int | None = None,
+        jobs: int | None = 1,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+        stop: Callable[[], object] | None = None,
+    ) -> FightReport:
+        """Do as `ccdsl.simulate` does. If `stop()` is ever true, report the fights so far."""
+        with Simulator(runs, seed, jobs, executor, progress, stop) as simulator:
+            return simulator.reports([self.scenario])[0]
+
+
+class Simulator:
+    """Fights any number of scenarios, with one seed and one set of workers."""
+
+    def __init__(
+        self,
+        runs: int,
+        seed: int | None,
+        jobs: int | None,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+        stop: Callable[[], object] | None = None,
+    ) -> None:
+        require("runs", runs, int, "an int")
+        require_seed(seed)
+        require("jobs", jobs, int | None, "an int or None")
+        if executor is not None and not hasattr(executor, "submit"):
+            raise wrong_type("executor", executor, "an Executor or None")
+        for name, function in (("progress", progress), ("stop", stop)):
+            if function is not None and not callable(function):
+                raise wrong_type(name, function, "a function or None")
+        if runs < 1 or (jobs is not None and jobs < 1):
+            raise mistake("A simulation needs at least one run and one job.")
+        self.runs, self.seed = runs, random.getrandbits(32) if seed is None else seed
+        self._jobs, self._executor = jobs or _cores(), executor
+        self._progress, self._stop = progress, stop
+        self._done, self._stack = 0, ExitStack()
+
+    def __enter__(self) -> Simulator:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
         vars(_worker).pop("stagings", None)
-    reports = [
-        FightReport(tally, seed, interrupted, tuple(left))
-        for tally, left in zip(tallies, unplayed, strict=True)
-    ]
-    return reports[0] if against is None else Comparison(reports[0], reports[1], str(against))
+        self._stack.close()
+
+    def reports(self, scenarios: Sequence[Scenario], runs: int | None = None) -> list[FightReport]:
+        """Fight the scenarios side by side, each on its own dice."""
+        unplayed = (tuple(_staging(scenario).require_a_fight()) for scenario in scenarios)
+        blank = [FightReport(Tally(), self.seed, False, left) for left in unplayed]
+        return self.extended(scenarios, blank, runs or self.runs)
+
+    def extended(
+        self, scenarios: Sequence[Scenario], reports: Sequence[FightReport], runs: int
+    ) -> list[FightReport]:
+        """Bring reports up to `runs` fights. Each must have the same number of whole chunks."""
+        tallies, interrupted = [report.tally for report in reports], False
+        try:
+            with closing(self._results(scenarios, range(tallies[0].runs, runs))) as results:
+                for which, tally in results:
+                    tallies[which] = tallies[which].plus(tally)
+                    self._done += tally.runs
+                    if self._progress:
+                        self._progress(self._done)
+                    if self._stop and self._stop() and tallies[-1].runs:
+                        interrupted = tallies[-1].runs < runs
+                        break
+        except KeyboardInterrupt:
+            if not all(tally.runs for tally in tallies):
+                raise KeyboardInterrupt("No fights had finished, so there is no report.") from None
+            interrupted = True
+        except BrokenExecutor:
+            hint = "It may have run out of memory, or been killed. Try again with fewer jobs."
+            raise mistake("A worker stopped before its fights were done.", hint) from None
+        return [
+            attrs.evolve(report, tally=tally, interrupted=interrupted)
+            for report, tally in zip(reports, tallies, strict=True)
+        ]
+
+    def _results(
+        self, scenarios: Sequence[Scenario], fights: range
+    ) -> Generator[tuple[int, Tally], None, None]:
+        """Yield each chunk's tally, in order, with only a few chunks under way at a time."""
+        chunks: Iterator[Chunk] = (
+            (which, f"{self.seed} {which} {first}", min(CHUNK, fights.stop - first))
+            for first in fights[::CHUNK]
+            for which in range(len(scenarios))
+        )
+        if self._executor is None:
+            total = (fights.stop - fights.start) * len(scenarios)
+            for which, seed, count in chunks:
+                started = time.process_time()
+                yield which, fight_chunk(scenarios[which], seed, count)
+                ahead = (time.process_time() - started) / count * (total - count)
+                if self._jobs > 1 and ahead > _WORTH_SHARING:
+                    break
+            else:
+                return
+            most = min(self._jobs, self.runs * len(scenarios) // CHUNK + 1)
+            self._executor = self._stack.enter_context(_processes(most))
+        waiting: deque[tuple[int, Future[Tally]]] = deque()
+        try:
+            for which, seed, count in chunks:
+                future = self._executor.submit(fight_chunk, scenarios[which], seed, count)
+                waiting.append((which, future))
+                if len(waiting) > self._jobs * _AHEAD:
+                    which, future = waiting.popleft()
+                    yield which, future.result()
+            for which, future in waiting:
+                yield which, future.result()
+        finally:
+            for _, future in waiting:
+                future.cancel()
 
 
 def _cores() -> int:
@@ -114,41 +180,6 @@ def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def _results(
-    scenarios: list[Scenario],
-    runs: int,
-    seed: int,
-    jobs: int,
-    executor: Executor | None,
-    stack: ExitStack,
-) -> Iterator[tuple[int, Tally]]:
-    """Yield each chunk's tally, in order, with only a few chunks under way at a time."""
-    chunks: Iterator[Chunk] = (
-        (which, f"{seed} {which} {first}", min(_CHUNK, runs - first))
-        for first in range(0, runs, _CHUNK)
-        for which in range(len(scenarios))
-    )
-    if executor is None:
-        for which, chunk_seed, count in chunks:
-            started = time.process_time()
-            yield which, fight_chunk(scenarios[which], chunk_seed, count)
-            ahead = (time.process_time() - started) / count * (runs * len(scenarios) - count)
-            if jobs > 1 and ahead > _WORTH_SHARING:
-                break
-        else:
-            return
-        executor = stack.enter_context(_processes(min(jobs, runs * len(scenarios) // _CHUNK + 1)))
-    waiting: deque[tuple[int, Future[Tally]]] = deque()
-    stack.callback(lambda: [future.cancel() for _, future in waiting])
-    for which, chunk_seed, count in chunks:
-        waiting.append((which, executor.submit(fight_chunk, scenarios[which], chunk_seed, count)))
-        if len(waiting) > jobs * _AHEAD:
-            which, future = waiting.popleft()
-            yield which, future.result()
-    for which, future in waiting:
-        yield which, future.result()
 
 
 @contextmanager

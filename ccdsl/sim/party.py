@@ -1,0 +1,97 @@
+"""What a fight costs the players' side: whether anyone drops or dies, and what each has left."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import attrs
+
+from ccdsl.engine.actions.secrecy import players_side
+from ccdsl.engine.bookkeeping import LIVE
+from ccdsl.engine.game import Game
+from ccdsl.engine.state import fields
+from ccdsl.engine.things import Thing
+from ccdsl.engine.values.texts import wording
+from ccdsl.model.ruleset import DEAD, HEALTH, Shape
+
+RESOURCES = "resources_left"  # A define of this name is a number, or a number for each label.
+Supply = tuple[str, str]  # A creature's name, and `health` or the name of a resource.
+
+
+@attrs.define
+class Toll:
+    """Sums over fights. `dropped` and `died` count fights, and not creatures."""
+
+    sides: Counter[str] = attrs.Factory(Counter)
+    dropped: int = 0
+    died: int = 0
+    before: Counter[Supply] = attrs.Factory(Counter)
+    after: Counter[Supply] = attrs.Factory(Counter)
+
+    def plus(self, other: Toll) -> Toll:
+        dropped, died = self.dropped + other.dropped, self.died + other.died
+        total = Toll(self.sides + other.sides, dropped, died)
+        for each in (self, other):
+            total.before.update(each.before)
+            total.after.update(each.after)
+        return total
+
+
+class Party:
+    """The players' side through one fight after another. Failing that side, the first one."""
+
+    def __init__(self, game: Game, is_out: Mapping[Shape, Callable[[Thing], bool]]) -> None:
+        self._game, self._is_out = game, is_out
+        self._has_resources = RESOURCES in game.ruleset.members
+        self._members: list[Thing] = []
+        self._standing: list[Thing] = []
+        self._living: list[Thing] = []
+        self._has_dropped = False
+
+    def begin(self, fighters: Sequence[Thing], sides: list[str], toll: Toll) -> None:
+        side = players_side(self._game)
+        side = side if side in sides else next(iter(sides), side)
+        toll.sides[side] += 1
+        members = [one for one, its in zip(fighters, sides, strict=True) if its == side]
+        self._members, self._has_dropped = members, False
+        self._standing = [one for one in members if not self._is_out[one.shape](one)]
+        self._living = [one for one in members if not self._is_dead(one)]
+        self._count(toll.before)
+
+    def watch(self) -> None:
+        """Call this after each turn, since whoever drops may be back up before the end."""
+        if not self._has_dropped:
+            for one in self._standing:
+                if self._is_out[one.shape](one) or not one.data[LIVE.key]:
+                    self._has_dropped = True
+
+    def end(self, toll: Toll) -> None:
+        self.watch()
+        has_died = any(map(self._is_dead, self._living))
+        toll.dropped += self._has_dropped or has_died
+        toll.died += has_died
+        self._count(toll.after)
+
+    def _is_dead(self, creature: Thing) -> bool:
+        return bool(creature.shape.member(DEAD)) and fields.is_dead(self._game, creature)
+
+    def _count(self, sums: Counter[Supply]) -> None:
+        game = self._game
+        game.begin()
+        for one in self._members:
+            if one.shape.member(HEALTH):
+                sums[one.name, HEALTH] += max(fields.member(game, one, HEALTH) or 0, 0)
+            if self._has_resources:
+                for label, amount in self._resources(one):
+                    if amount and isinstance(amount, int):
+                        sums[one.name, label] += amount
+
+    def _resources(self, creature: Thing) -> Iterator[tuple[str, object]]:
+        for thing in creature.family():
+            if (define := thing.shape.defines.get(RESOURCES)) and not define.parameters:
+                left = self._game.functions[define.function](thing)
+                if isinstance(left, Mapping):
+                    yield from ((wording(label), amount) for label, amount in left.items())
+                else:
+                    yield "resources" if thing is creature else thing.name, left
