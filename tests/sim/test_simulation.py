@@ -169,7 +169,7 @@ def test_an_interruption_reports_what_is_done(script):
 
     report = ccdsl.simulate(script(), 10**12, seed=1, jobs=1, progress=interrupt)
     assert (report.runs, report.interrupted) == (100, True)
-    assert report.lines()[0].startswith("Interrupted after 100 fights")
+    assert report.heading().startswith("Interrupted after 100 fights")
 
 
 def test_no_file_is_written(script, tmp_path):
