@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-OPENING = "auto monsters\nauto"
+OPENING = "damage 4 to Goblin1\nmultiattack Brenna by Troll2 then next"
 
 
 def main():
