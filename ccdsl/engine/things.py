@@ -99,6 +99,10 @@ class Family(tuple[Thing, ...]):
         return [thing for thing in self if thing.shape.bounded]
 
     @cached_property
+    def resetting(self) -> list[Thing]:
+        return [thing for thing in self if thing.shape.resetting]
+
+    @cached_property
     def has_rivals(self) -> bool:
         """Whether any of them is dormant or could make another so."""
         conditions = [thing.shape for thing in self if CONDITION_KIND in thing.shape.ancestry]

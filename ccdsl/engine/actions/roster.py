@@ -40,9 +40,11 @@ def allies(game: Game, me: Thing) -> tuple[Thing, ...]:
 
 @operation(Effect.READS)
 def enemies(game: Game, me: Thing) -> tuple[Thing, ...]:
-    mine, everyone = _side_of(game, me), counted(game, game.unbenched())
+    everyone = counted(game, game.unbenched())
     if "side" not in game.field_stages:  # A fast path, since tactics call this often.
+        mine = me.data["side"]
         return tuple([one for one in everyone if one.data["side"] != mine])
+    mine = _side_of(game, me)
     return tuple([one for one in everyone if _side_of(game, one) != mine])
 
 

@@ -14,7 +14,7 @@ from ccdsl.engine.things import Event, Thing
 
 
 def reset_holdings(game: Game, holder: Thing, occasion: str) -> None:
-    for thing in holder.family():
+    for thing in (holder.known_family or holder.family()).resetting:
         for key in thing.shape.resetting.get(occasion, ()):
             value = fields.starting_value(game, thing, thing.shape.fields[key])
             if value is not thing.data[key]:

@@ -28,8 +28,10 @@ def changed(game: Game, thing: Thing, key: str, old: object) -> None:
     holds = key in thing.shape.holdings
     woken = False
     moves = holds or key in ruleset.modifier_inputs
-    if moves or key in ruleset.bound_inputs or key in game.watched_fields:
-        game.needs_review = True
+    if not (moves or key in ruleset.bound_inputs or key in game.watched_fields):
+        _report(game, thing, key, old)
+        return
+    game.needs_review = True
     if holds:
         earlier = set(things_in(old))
         for held in things_in(thing.data[key]):

@@ -43,7 +43,7 @@ _TURN_RESETS = RESETS["turn"]
 
 
 def takes_turns(creature: Thing) -> bool:
-    return bool(creature.data[LIVE.key]) and BENCHED.key not in creature.data
+    return BENCHED.key not in creature.data and creature.data[LIVE.key] is True
 
 
 @operation(Effect.READS)
@@ -181,8 +181,9 @@ def _all_out(game: Game) -> bool:
 
 
 def _up_next(waiting: Iterator[Thing], this_round: int) -> Thing | None:
+    acted = ACTED.key
     for creature in waiting:
-        if creature.data.get(ACTED.key) != this_round and _has_place(creature):
+        if creature.data.get(acted) != this_round and _has_place(creature):
             return creature
     return None
 
@@ -255,7 +256,7 @@ def _end_turn(game: Game, creature: Thing) -> None:
     data, world = creature.data, game.world.data
     game.skipping = game.phase == "skipped turn"
     game.phase = "end turn"
-    if takes_turns(creature):
+    if ("end turn" in game.stages or world[WATCHES.key]) and takes_turns(creature):
         run_moment(game, "end turn", creature)
     if TIMERS.key in data or TIMERS.key in world:
         _fire_timers(game, creature, "end turn")

@@ -88,6 +88,12 @@ class Staging:
                 self._set_up()
                 self._specialise()
                 self._arena.fight(tally)
+            except Exception:
+                if not self._specialisation or self._specialisation.accept(0):
+                    raise
+                game.rollback(0)  # The failure may come from functions that no longer fit.
+                game.interrupted()
+                return self.fights(seed, count, goes_on)
             finally:
                 game.rollback(0)
         if self._specialisation and not self._specialisation.accept(time.thread_time() - started):
