@@ -13,16 +13,14 @@ from ccdsl.errors import Error
 from ccdsl.probability.figures import percent
 from ccdsl.sim.fights import Tally
 from ccdsl.sim.report import FightReport
-from ccdsl.table.simulating.scenario import Scenario
-from ccdsl.table.simulating.simulation import fight_chunk
+from ccdsl.table.simulating.simulation import RUNS, fight_chunk
 from ccdsl.text_layout import Line
-from ccdsl.web.background import Worker, records_of, unplayed
+from ccdsl.web.background import Worker, unplayed
 from ccdsl.web.game import SharedGame
 from ccdsl.web.widgets import Region, box, button, dialog, labelled, lines, text
 
 QUESTION = "How dangerous is this?"
 _SIM = re.compile(r"(?i)\s*sim(?:\s+([1-9][0-9]{0,8}))?\s*")
-RUNS = 1000
 _CHUNK = 25  # Small, so that the charts move and Stop is prompt.
 _REDRAW_SECONDS = 0.4  # Any oftener, and a browser would do nothing else.
 _MOST_ROWS = 12
@@ -43,7 +41,7 @@ def show(game: SharedGame, runs: int = RUNS) -> None:
 class _Simulation:
     def __init__(self, game: SharedGame, runs: int) -> None:
         self._game, self._runs, self._is_stopped = game, runs, False
-        self._scenario = Scenario(game.table.sources, records_of(game.table), ())
+        self._scenario = game.table.fight().scenario
         with dialog(QUESTION) as self._window:
             with box("cluster"):
                 self._progress = ui.linear_progress(0, show_value=False, size="8px")
@@ -81,7 +79,9 @@ class _Simulation:
         report = attrs.evolve(report, interrupted=report.runs < self._runs)
         if report.runs:
             command = "sim" if self._runs == RUNS else f"sim {self._runs}"
-            self._game.note(command, [Line(report.heading())])
+            self._game.note(
+                command, [Line(report.summary.sentence()), Line(report.heading(), "quiet")]
+            )
             if self._is_watched:
                 self._show(report)
                 self._full.show(report.lines())
@@ -131,10 +131,13 @@ def _draw_findings(report: FightReport | str) -> None:
     if isinstance(report, str):
         text(report, "line warning")
         return
+    heading(report.summary.sentence())
+    text(" ".join(report.summary.sentences()), "muted")
     with box("charts"):
         _bars("Who wins", {name: each.mean for name, each in report.results().items()})
+        party = {left.creature for left in report.summary.left()}
         outs = report.tally.outs
-        names = list(outs)[:_MOST_ROWS]
+        names = [name for name in outs if name in party or not party][:_MOST_ROWS]
         _bars("Out at the end", {name: outs[name] / report.runs for name in names}, "risk")
     if report.unplayed:
         text(
