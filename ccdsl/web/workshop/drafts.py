@@ -1,0 +1,81 @@
+"""Text that is being edited, checked with the rest of its game. This runs in a worker."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import attrs
+
+from ccdsl.complete.cursor import cursor_at
+from ccdsl.editor.completion import insertion, offers
+from ccdsl.editor.diagnostics import diagnose
+from ccdsl.editor.documents import Document
+from ccdsl.errors import Diagnostic, Source
+from ccdsl.packs.loading import Sources, parsed
+from ccdsl.syntax import nodes
+from ccdsl.syntax.sources import with_plain_breaks
+
+
+@attrs.frozen
+class Draft:
+    game: Sources
+    path: Path
+    text: str
+
+    @property
+    def source(self) -> Source:
+        names = (file.source.name for file in self.game.files if file.id == str(self.path))
+        return with_plain_breaks(Source(next(names, self.path.name), self.text))
+
+    def document(self) -> Document:
+        return Document(self.path, self.source, {}, self.game, self.game)
+
+    def sources(self) -> Sources:
+        """Return the rules that the game would have if this text were saved."""
+        return self.game.as_edited({self.path: self.source})
+
+    def declarations(self) -> tuple[nodes.Declaration, ...]:
+        return parsed(self.source)[0]
+
+
+@attrs.frozen
+class Review:
+    """`starts` has the offset of the first line of each declaration."""
+
+    diagnostics: list[Diagnostic]
+    starts: list[int]
+
+    @property
+    def mistakes(self) -> int:
+        return sum(each.severity == "error" for each in self.diagnostics)
+
+
+@attrs.frozen
+class Completion:
+    """Each of the `options` takes the place of the text from `start`."""
+
+    start: int
+    end: int
+    is_quoted: bool
+    options: list[dict[str, str]]
+
+
+def review(draft: Draft) -> Review:
+    found = list(dict.fromkeys(diagnose(draft.document())))
+    return Review(found, [node.span.start for node in draft.declarations()])
+
+
+def complete(draft: Draft, offset: int) -> Completion | None:
+    document = draft.document()
+    if (cursor := cursor_at(document.source, offset)) is None:
+        return None
+    options = [
+        {
+            "label": term.name,
+            "apply": insertion(term, cursor),
+            "detail": "" if about.signature == term.name else about.signature,
+            "info": about.text,
+        }
+        for term, about in offers(document, document.understand(cursor.word), cursor)
+    ]
+    return Completion(cursor.word.start, cursor.word.end, cursor.is_quoted, options)

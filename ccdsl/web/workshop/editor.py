@@ -1,0 +1,98 @@
+"""The Python half of `editor.js`. The browser counts UTF-16 units, and Python characters."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+
+import attrs
+from nicegui import events, ui
+
+from ccdsl import syntax
+from ccdsl.errors import Diagnostic
+from ccdsl.web.workshop.drafts import Completion
+from ccdsl.web.workshop.files import MOST_BYTES, OnDisk
+
+_COLOURED = ("keyword", "number", "dice", "text", "comment")
+_LIBRARY = ui.codemirror  # Loading this element is what makes NiceGUI serve CodeMirror.
+
+
+@attrs.frozen
+class Typed:
+    """The editor's text, begun from the version `base` of its file. `number` is for replies."""
+
+    text: str
+    base: str
+    cursor: int
+    number: int = 0
+
+
+def _units(text: str, offset: int) -> int:
+    return len(text[:offset].encode("utf-16-le", "surrogatepass")) // 2
+
+
+class Editor(ui.element, component="editor.js"):
+    def __init__(
+        self, file: OnDisk, complete: Callable[[Typed], Awaitable[Completion | None]]
+    ) -> None:
+        super().__init__()
+        self._find_completion = complete
+        self.show(file)
+        self.classes("editor").on("colour", self._colour).on("complete", self._complete)
+
+    def when(self, name: str, handler: Callable[[Typed], object]) -> None:
+        """Listen for `report`, which follows any change of text or cursor, or for `save`."""
+        self.on(name, lambda event: handler(Typed(**event.args)))
+
+    def show(self, file: OnDisk) -> None:
+        """Tell the editor what is on disk. Text that is unsaved stays as it is."""
+        self.file = file
+        about = {"path": str(file.path), "text": file.text, "version": file.version}
+        self.props["file"] = {**about, "most": MOST_BYTES}
+
+    def saved(self, file: OnDisk) -> None:
+        self.show(file)
+        self.run_method("saved", file.version)
+
+    def save(self, over: OnDisk | None = None) -> None:
+        self.run_method("save", over and over.version)
+
+    def revert(self) -> None:
+        self.run_method("revert")
+
+    def append(self, text: str) -> None:
+        self.run_method("append", text)
+
+    def go_to(self, text: str, offset: int) -> None:
+        self.run_method("select", _units(text, offset))
+
+    def underline(self, typed: Typed, diagnostics: list[Diagnostic]) -> None:
+        places = ((each.span.first_line, each) for each in diagnostics if each.span)
+        marks = [
+            (_units(typed.text, at.start), _units(typed.text, at.end), it.severity, told(it))
+            for at, it in places
+        ]
+        self.run_method("underline", typed.number, marks)
+
+    def _colour(self, event: events.GenericEventArguments) -> None:
+        text = event.args["text"]
+        pieces = [
+            (_units(text, piece.start), _units(text, piece.end), piece.kind)
+            for piece in syntax.tokens(text)
+            if piece.kind in _COLOURED
+        ]
+        self.run_method("answer", event.args["number"], pieces)
+
+    async def _complete(self, event: events.GenericEventArguments) -> None:
+        typed, answer = Typed(**event.args), None
+        if found := await self._find_completion(typed):
+            answer = {
+                "start": _units(typed.text, found.start + found.is_quoted),
+                "end": _units(typed.text, found.end),
+                "quote": int(found.is_quoted),
+                "options": found.options,
+            }
+        self.run_method("answer", typed.number, answer)
+
+
+def told(diagnostic: Diagnostic) -> str:
+    return " ".join(filter(None, (diagnostic.message, diagnostic.hint)))
