@@ -66,6 +66,8 @@ class Summary:
 
     @property
     def difficulty(self) -> str:
+        if self.tally.began["over"] * 2 > self.tally.runs:
+            return "played out"
         if self.tally.stalled * 2 > self.tally.runs:
             return "stalemate"
         died = self.deaths.mean if self.deaths else 0
