@@ -27,7 +27,7 @@ import ccdsl
 REPEATS = 5
 WARM_UP = {"duel": 5000, "party": 2000}
 DARKENFOLD = ROOT / "examples" / "darkenfold.play"
-DARKENFOLD_BEFORE = 7.9e-3  # Seconds a fight without the optimiser, on the machine of speed.md.
+DARKENFOLD_BEFORE = 7.9e-3  # Seconds a fight in version 0.1.0, when the target was set.
 MOST_STANDARD_ERRORS = 4
 
 
