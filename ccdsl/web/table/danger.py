@@ -17,7 +17,7 @@ from ccdsl.table.simulating.simulation import RUNS, fight_chunk
 from ccdsl.text_layout import Line
 from ccdsl.web.background import Worker, unplayed
 from ccdsl.web.game import SharedGame
-from ccdsl.web.widgets import Region, box, button, dialog, labelled, lines, text
+from ccdsl.web.widgets import Region, box, button, dialog, heading, labelled, lines, text
 
 QUESTION = "How dangerous is this?"
 _SIM = re.compile(r"(?i)\s*sim(?:\s+([1-9][0-9]{0,8}))?\s*")
