@@ -49,7 +49,7 @@ def outcomes(monkeypatch):
         except ccdsl.Error as error:
             return error.diagnostics[0].message
 
-    yield lambda job: [under(job, *how) for how in [("all", 1), ("line-up", 1), ("", -1)]]
+    yield lambda job, off="all": [under(job, *how) for how in [(off, 1), ("line-up", 1), ("", -1)]]
     compile_packs.cache_clear()
 
 
@@ -129,6 +129,7 @@ def test_odds_are_alike(outcomes):
         table.run("add Hildreth\nadd Ulgar")
         return str(table.run("odds Ulgar.hp after attack Ulgar by Hildreth"))
 
-    plain, optimised, _ = outcomes(odds)
-    assert "%" in plain
+    # Without `narration` and `parts` there are too many paths, and the answer is an estimate.
+    plain, optimised, _ = outcomes(odds, "hooks,defines,constants,unread,precautions,fast-paths")
+    assert "4677/160" in plain
     assert plain == optimised
