@@ -20,6 +20,7 @@ from ccdsl.tactics.survey import Budget, Option
 
 _MOST_MOVES = 30
 _TRIFLE = 1e-4
+_CARRIED = 0.5  # What a gain in the next turn is worth, beside one in this.
 _PATIENCE = 0.85  # For each turn spent saving up, in which the saver may fall.
 
 
@@ -159,7 +160,16 @@ class Improviser:
         if not opening.is_free:
             now = () if own > _TRIFLE else [each.option for each in openings]
             total += max(self._sequels(known, opening, appraisal, {*now, *refused}), default=0)
+        if known.saves_up:
+            budget = tuple([appraisal.doer.data[key] for key in known.keys])
+            kept, spent = (self._next_turn(known, it, appraisal) for it in (budget, opening.left))
+            total -= (kept - spent) * _CARRIED
         return round(total, 9), own
+
+    def _next_turn(self, known: Repertoire, left: Budget, appraisal: Appraisal) -> float:
+        openings = self.playbook.openings(known, self.playbook.next_budget(known, left))
+        ready = (each for each in openings if each.option.harm and not each.saving)
+        return max((appraisal.picks(it.option)[0][0] * _repeats(it) for it in ready), default=0)
 
     def _sequels(
         self, known: Repertoire, first: Opening, appraisal: Appraisal, barred: set[Option]

@@ -41,6 +41,8 @@ class Repertoire:
     fresh: Budget = ()
     routine: Routine = attrs.Factory(Routine)
     is_weighed: bool = False
+    saves_up: bool = False
+    next_budgets: dict[Budget, Budget] = attrs.Factory(dict)
     openings: dict[Budget, list[Opening]] = attrs.Factory(dict)
 
 
@@ -67,6 +69,7 @@ class Playbook:
                     options, known.keys = survey.options(self.forms)
                     known.options = [each for each in options if each.effects]
                     known.fresh = survey.budget(known.keys)
+                    known.saves_up = survey.saves_up(known.keys)
                     known.routine = self._routine(survey, known)
             self._surveyed[entrant] = known
         return self._surveyed[entrant]
@@ -134,6 +137,17 @@ class Playbook:
                     if opening.left != budget or not option.is_idle or not known.routine.move
                 ]
         return known.openings[budget]
+
+    def next_budget(self, known: Repertoire, left: Budget) -> Budget:
+        """Return what the next turn starts with, if this much is left of this one."""
+        if left not in known.next_budgets:
+            with self.rig.turn_of(known.entrant) as doer:
+                assert doer  # It has been surveyed.
+                survey = Survey(self.rig, doer)
+                survey.set_budget(known.keys, left)
+                self.rig.wait(doer)
+                known.next_budgets[left] = survey.budget(known.keys)
+        return known.next_budgets[left]
 
     def _opening(
         self, survey: Survey, known: Repertoire, option: Option, budget: Budget

@@ -10,7 +10,7 @@ from statistics import fmean
 import attrs
 
 from ccdsl.engine.bookkeeping import GIVER, LIVE, TIMER_COUNT, now
-from ccdsl.engine.state import fields
+from ccdsl.engine.state import fields, resets
 from ccdsl.engine.things import Thing
 from ccdsl.tactics import moves
 from ccdsl.tactics.moves import Aim, Form, Label, Move
@@ -125,7 +125,7 @@ class Survey:
         self, first: list[Option], keys: tuple[str, ...], blocked: list[Use]
     ) -> Iterator[tuple[LeadUp, list[Use]]]:
         """Yield what might allow a refused move, with the moves that are worth trying after it."""
-        if blocked and self._saves_up(keys):
+        if blocked and (not keys or self.saves_up(keys)):
             yield from (((None,) * turns, blocked) for turns in range(1, MOST_SAVING + 1))
         strongest = max(first, key=lambda option: option.harm, default=None)
         armed = (each for each in first if each.harm and each.move.form.tool)
@@ -146,18 +146,22 @@ class Survey:
             if hopeful:
                 yield (option, None), hopeful
 
-    def _saves_up(self, keys: tuple[str, ...]) -> bool:
+    def saves_up(self, keys: tuple[str, ...]) -> bool:
+        """Tell whether what is left of one turn carries over to the next."""
         before = self.budget(keys)
         with self.rig.undone():
             self.rig.wait(self.doer)
-            return not keys or self.budget(keys) != before
+            return self.budget(keys) != before
 
     def budget(self, keys: tuple[str, ...]) -> Budget:
         return tuple([self.doer.data.get(key) for key in keys])
 
     def set_budget(self, keys: tuple[str, ...], budget: Budget) -> None:
         for key, value in zip(keys, budget, strict=True):
-            self.game.write(self.doer, key, value)
+            if self.doer.data[key] != value:
+                self.game.write(self.doer, key, value)
+                if period := self.doer.shape.fields[key].resets:
+                    resets.reset_later(self.game, period, self.doer, key)
 
     def replay(self, lead_up: LeadUp) -> None:
         """A move in an earlier turn is made with the first dice on which it leaves its mark."""

@@ -6,7 +6,7 @@ from ccdsl.engine.bookkeeping import Key
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.things import Thing
-from ccdsl.errors import refusal
+from ccdsl.errors import mistake
 
 _IMPROVISING = Key("@improvising", False)  # On the world, and never there when a command ends.
 
@@ -27,7 +27,7 @@ def improvising(game: Game) -> bool:
 @operation(Effect.ALL)
 def improvise(game: Game, creature: Thing, most: int | None) -> None:
     if game.improviser is None:
-        raise refusal("Nobody can `improvise` here.", "It works in `auto` and in a simulation.")
+        raise mistake("The default tactics cannot be played here.", "`sim` estimates a fight.")
     mark(game, True)
     try:
         game.improviser(creature, most)
