@@ -21,13 +21,21 @@ class LineUp(NamedTuple):
 
 
 FIGHTER = 'F: creature(class: Fighter, level: 4, strength: 16, weapons: [Longsword], armour: "Mail Shirt")'
-CLERIC = 'C: creature(class: Cleric, level: 4, wisdom: 16, weapons: ["Heavy Mace"], armour: Leather)'
+CLERIC = (
+    'C: creature(class: Cleric, level: 4, wisdom: 16, weapons: ["Heavy Mace"], armour: Leather)'
+)
 WIZARD = 'W: creature(class: Wizard, level: 5, intelligence: 16, weapons: [Staff], spells: ["Magic Missile"])'
-ARCHER = 'A: creature(class: Rogue, level: 4, dexterity: 16, weapons: ["Short Bow"], armour: Leather)'
+ARCHER = (
+    'A: creature(class: Rogue, level: 4, dexterity: 16, weapons: ["Short Bow"], armour: Leather)'
+)
 MEDIC = 'M: creature(exp: ["fighting": 250, "medicine": 300])'
 BRAWLER = 'B: creature(armour: 1, exp: ["fighting": 450])'
-MAGE = 'I: creature(class: Mage, destruction: 24, restoration: 12, spells: [Fireball, "Healing Ray"])'
-RAGER = "R: creature(class: Barbarian, level: 4, strength: 17, constitution: 16, weapons: [Greataxe])"
+MAGE = (
+    'I: creature(class: Mage, destruction: 24, restoration: 12, spells: [Fireball, "Healing Ray"])'
+)
+RAGER = (
+    "R: creature(class: Barbarian, level: 4, strength: 17, constitution: 16, weapons: [Greataxe])"
+)
 MONK = "K: creature(class: Monk, level: 4, dexterity: 17, wisdom: 15, weapons: [Shortsword])"
 PALADIN = 'P: creature(class: Paladin, level: 4, strength: 17, weapons: [Longsword], armour: "Chain Mail")'
 
@@ -46,7 +54,9 @@ LINE_UPS = [
         ('2 "Quarry Troll"', '"Gloom Archer"'),
         ('"Chain Lightning" to I', '"Ring of Protection" to I'),
     ),
-    LineUp("castles", (FIGHTER, CLERIC, WIZARD), ("Ogre", "5 Orc"), ("Fireball to W", "Dagger to F")),
+    LineUp(
+        "castles", (FIGHTER, CLERIC, WIZARD), ("Ogre", "5 Orc"), ("Fireball to W", "Dagger to F")
+    ),
     LineUp("castles", (FIGHTER, ARCHER, CLERIC), ("6 Wolf",)),
     LineUp("darkenfold", (FIGHTER, CLERIC, WIZARD), ("3 Ogre",), ("Fireball to W", "Sling to C")),
     LineUp("darkenfold", (FIGHTER, ARCHER, CLERIC), ("7 Orc", "Wolf")),
