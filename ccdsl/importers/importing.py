@@ -88,7 +88,8 @@ def import_rows(
 
 
 def _ruleset(pack: str) -> Ruleset:
-    return compile_packs(Sources().plus(Request.from_argument(pack))).ruleset
+    # Nothing is played, so a game that is not in the cache is checked but not compiled.
+    return compile_packs(Sources().plus(Request.from_argument(pack)), is_edit=True).ruleset
 
 
 def _require_few(count: int) -> None:
@@ -140,4 +141,8 @@ def _traced(error: Diagnostic, text: str, drafts: list[Draft], starts: list[int]
     if not error.span or error.span.source.text != text:
         return error
     draft = drafts[max(bisect(starts, error.span.line - 1) - 1, 0)]
-    return Diagnostic(None, f"{draft.place}: `{draft.name}`: {error.message}", error.hint)
+    message = error.message.removeprefix(f"`{draft.name}` ")
+    is_short = (error.hint or "").startswith("Add a line")
+    hint = "Give each a column, and fill it in for this row." if is_short else error.hint
+    colon = ":" * (message == error.message)
+    return Diagnostic(None, f"{draft.place}: `{draft.name}`{colon} {message}", hint)

@@ -26,7 +26,7 @@ _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nin
 _SILENT = frozenset(("a", "an", "the", "magically", "also", "then", "'s"))
 _SYNONYMS = dict.fromkeys(("be", "are", "become", "becomes"), "is")
 _SYNONYMS |= dict.fromkeys(("he", "she", "her", "his", "him"), "it")
-_SYNONYMS |= {"have": "has", "cannot": "can't", "towards": "toward"}
+_SYNONYMS |= {"have": "has", "cannot": "can't", "towards": "toward", "armour": "armor"}
 _DICE = r"\d{1,3}d[1-9]\d{0,2}(?:\ ?[+-]\ ?\d{1,4}(?![\dd]))?"
 _WORD = r"[^\W_]+(?:'t)?|'s|[^\s,.:;()—-]"
 _FIGURE = re.compile(
@@ -85,7 +85,11 @@ class Speaker:
         self._actions = short | named
 
     def parse(self, sentence: str, start: Start = "action") -> Phrase | None:
-        tokens = list(self._tokens(sentence.lower()))
+        """A word such as "touch" is read as the grammar's own first, and then as a name."""
+        return self._parse(sentence, start, False) or self._parse(sentence, start, True)
+
+    def _parse(self, sentence: str, start: Start, prefer_names: bool) -> Phrase | None:
+        tokens = list(self._tokens(sentence.lower(), prefer_names))
         if (
             len(tokens) > _MOST_WORDS
             or [shape for shape, _ in tokens].count("<word>") > _MOST_UNKNOWN
@@ -95,7 +99,7 @@ class Speaker:
         values = iter([value for shape, value in tokens if shape.startswith("<")])
         return _filled(tree, values).parts[0] if tree else None
 
-    def _tokens(self, sentence: str) -> Iterator[tuple[str, str]]:
+    def _tokens(self, sentence: str, prefer_names: bool) -> Iterator[tuple[str, str]]:
         found = [each for each in _FIGURE.finditer(sentence) if each[0] not in _SILENT]
         words = [_simple(each[0]) for each in found]
         index = 0
@@ -106,7 +110,8 @@ class Speaker:
             is_definite = sentence.endswith(("the ", "this "), 0, match.start()) or not index
             for size in (5, 4, 3, 2, 1):
                 run = tuple(words[index : index + size])
-                is_free = len(run) > 1 or (kind == "WORD" and run[0] not in _vocabulary())
+                is_word = kind == "WORD" and (prefer_names or run[0] not in _vocabulary())
+                is_free = len(run) > 1 or is_word
                 is_own = is_free and run in self._actions
                 is_self = run in self._nouns and (is_free or (is_definite and kind == "KIND"))
                 if is_self and (is_definite or not is_own):

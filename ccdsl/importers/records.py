@@ -18,6 +18,7 @@ CONDITIONS = (
     *("invisible", "paralyzed", "petrified", "poisoned", "prone", "restrained", "stunned"),
     "unconscious",
 )
+SUBTYPES = ("demon", "devil", "dwarf", "elf", "gnome", "goblinoid", "shapechanger", "titan")
 CREATURE_TYPES = (
     *("aberration", "beast", "celestial", "construct", "dragon", "elemental", "fey", "fiend"),
     *("giant", "humanoid", "monstrosity", "ooze", "plant", "undead"),

@@ -188,6 +188,8 @@ def _entries(lines: list[_Line], figures: dict[str, str]) -> Iterator[Entry]:
                 continue
             yield from finished()
             (title, text), place = found, line.place
+        elif line.text.isdecimal() and re.search(r"(?<!\bft)\.$", text):
+            continue  # A page number.
         elif _SPELL_LIST.match(line.text):
             text += f"\n{line.text}"
         else:

@@ -6,10 +6,10 @@ import textwrap
 
 import attrs
 
+from ccdsl.importers.meaning.effects import Effect
+from ccdsl.importers.meaning.steps import Save, rule
 from ccdsl.importers.pack_text import declaration, quoted
 from ccdsl.importers.records import Leftover
-from ccdsl.importers.writing.effects import Effect
-from ccdsl.importers.writing.steps import Save, rule
 from ccdsl.model.ruleset import Ruleset
 
 _COMMENT_WIDTH = 92
@@ -50,11 +50,11 @@ def effect_lines(effect: Effect, fields: dict[str, str]) -> list[str]:
         not (effect.is_attack or "strikes" in fields)
         and len(steps) == 1
         and isinstance(save := steps[0], Save)
+        and not save.is_named
     ):
-        if not save.is_named:
-            stated = {"save": save.ability, "dc": save.dc * save.dc.isdigit()}
-            fields |= stated | {"damage": save.damage, "half": "yes" * save.half}
-            steps = save.steps
+        stated = {"save": save.ability, "dc": save.dc * save.dc.isdigit()}
+        fields |= stated | {"damage": save.damage, "half": "yes" * save.half}
+        steps = save.steps
     lines += rule("on hit" if effect.is_attack else "on affect", steps)
     lines += rule("on effect", effect.own_steps)
     return [*(f"{key}: {value}" for key, value in fields.items() if value), *lines]

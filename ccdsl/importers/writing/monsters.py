@@ -7,15 +7,16 @@ from collections import Counter
 
 import attrs
 
+from ccdsl.importers.meaning.effects import Effect
+from ccdsl.importers.meaning.prose import read_effect
+from ccdsl.importers.meaning.steps import dice
 from ccdsl.importers.pack_text import block, declaration, listed, quoted, spelled
 from ccdsl.importers.phrasing import Speaker
-from ccdsl.importers.records import Entry, Leftover, Monster
+from ccdsl.importers.records import SUBTYPES, Entry, Leftover, Monster
 from ccdsl.importers.writing.defences import defence_fields
 from ccdsl.importers.writing.drafts import Draft, effect_lines, text_lines
-from ccdsl.importers.writing.effects import Effect, read_effect
 from ccdsl.importers.writing.routines import Arsenal, Routine, read_routines
 from ccdsl.importers.writing.spell_lists import Casting
-from ccdsl.importers.writing.steps import dice
 from ccdsl.importers.writing.traits import shared_trait
 from ccdsl.model.ruleset import Ruleset
 from ccdsl.names import name_key
@@ -26,7 +27,7 @@ _ATTACK = re.compile(
     r"(Melee|Ranged)( or Ranged)? (?:Weapon |Spell )?Attack(?s:.*?Hit: (\d{1,4}))?"
 )
 # The GM picks the form that a shapechanger is in, as they do where everyone stands.
-_FORM = re.compile(r"(?i)[\w ,]+ forms? only")
+_FORM = re.compile(r"(?i)[\w ,]+ forms? only|\w+ in [\w ]+ form")
 
 
 def write_monster(monster: Monster, game: Ruleset, spells: set[str]) -> Draft:
@@ -111,10 +112,13 @@ class _Writer:
             (monster.initiative or 0) - (monster.scores["dexterity"] - 10) // 2
         ):
             self.inner.append(f"modify roll_initiative: bonus += {bonus}")
+        bracket = re.match(r"[^(,]*\(([^)]*)\)", monster.notes[0].lower() if monster.notes else "")
+        subtypes = [word for word in SUBTYPES if bracket and re.search(rf"\b{word}\b", bracket[1])]
         return {
             "text": quoted(" ".join(f"{note.rstrip('.')}." for note in monster.notes)),
             "size": monster.size,
             "type": monster.type,
+            "subtypes": subtypes and listed(map(quoted, subtypes)),
             "cr": "" if monster.cr is None else str(monster.cr),
             "xp": str(monster.xp or 0) if monster.xp is not None or monster.cr is None else "",
             "ac": str(monster.ac),

@@ -7,8 +7,8 @@ from itertools import combinations, combinations_with_replacement, product
 
 import attrs
 
+from ccdsl.importers.meaning.steps import NotUnderstood
 from ccdsl.importers.phrasing import Phrase, Speaker, sentences
-from ccdsl.importers.writing.steps import NotUnderstood
 
 _MOST_STEPS = 20
 _MOST_ROUTINES = 30

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from ccdsl.importers.meaning.effects import Effect
+from ccdsl.importers.meaning.prose import read_effect
 from ccdsl.importers.pack_text import block, spelled
 from ccdsl.importers.phrasing import Speaker
 from ccdsl.importers.records import Leftover, Spell
 from ccdsl.importers.writing.drafts import Draft, effect_lines, text_lines
-from ccdsl.importers.writing.effects import Effect, read_effect
 from ccdsl.model.ruleset import SECONDS, Ruleset
 from ccdsl.names import name_key
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from ccdsl.importers.meaning.steps import dice, typed_dice
 from ccdsl.importers.pack_text import listed, quoted, spelled
 from ccdsl.importers.phrasing import Phrase, Speaker, sentences
 from ccdsl.importers.records import Entry
-from ccdsl.importers.writing.steps import dice, typed_dice
 from ccdsl.model.ruleset import Ruleset, Shape
 from ccdsl.names import name_key
 

@@ -9,6 +9,7 @@ import attrs
 
 from ccdsl.importers.pack_text import listed, short_block, spelled
 from ccdsl.importers.phrasing import Phrase
+from ccdsl.importers.records import SUBTYPES
 
 
 class NotUnderstood(Exception):
@@ -77,6 +78,8 @@ def tests(phrase: Phrase, who: str) -> list[str]:
                 found.append(f"{who}.hp <= {part.get('NUMBER')}")
             case "not_kind" | "excepting":
                 found += [f"{who}.type != {kind}" for kind in part.values("KIND")]
+                sorts = [word for word in part.values("WORD") if word in SUBTYPES]
+                found += [f'not {who}.counts_as("{sort}")' for sort in sorts]
             case "living":
                 found.append(f"{who}.type not in [undead, construct]")
             case "held" | "not_held":

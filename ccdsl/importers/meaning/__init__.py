@@ -1,0 +1,1 @@
+"""From parsed sentences to the `Effect` that they add up to."""
