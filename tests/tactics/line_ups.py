@@ -20,11 +20,17 @@ class LineUp(NamedTuple):
     gifts: tuple[str, ...] = ()  # Each is one more thing for a hero to hold.
 
 
-FIGHTER = 'F: creature(class: Fighter, level: 4, strength: 16, weapons: [Longsword], armour: "Mail Shirt")'
+FIGHTER = (
+    "F: creature(class: Fighter, level: 4, strength: 16, "
+    'weapons: [Longsword], armour: "Mail Shirt")'
+)
 CLERIC = (
     'C: creature(class: Cleric, level: 4, wisdom: 16, weapons: ["Heavy Mace"], armour: Leather)'
 )
-WIZARD = 'W: creature(class: Wizard, level: 5, intelligence: 16, weapons: [Staff], spells: ["Magic Missile"])'
+WIZARD = (
+    "W: creature(class: Wizard, level: 5, intelligence: 16, "
+    'weapons: [Staff], spells: ["Magic Missile"])'
+)
 ARCHER = (
     'A: creature(class: Rogue, level: 4, dexterity: 16, weapons: ["Short Bow"], armour: Leather)'
 )
@@ -37,7 +43,10 @@ RAGER = (
     "R: creature(class: Barbarian, level: 4, strength: 17, constitution: 16, weapons: [Greataxe])"
 )
 MONK = "K: creature(class: Monk, level: 4, dexterity: 17, wisdom: 15, weapons: [Shortsword])"
-PALADIN = 'P: creature(class: Paladin, level: 4, strength: 17, weapons: [Longsword], armour: "Chain Mail")'
+PALADIN = (
+    "P: creature(class: Paladin, level: 4, strength: 17, "
+    'weapons: [Longsword], armour: "Chain Mail")'
+)
 
 LINE_UPS = [
     LineUp("caves", (MEDIC, BRAWLER), ("3 Goblin",)),

@@ -24,7 +24,9 @@ kind creature:
 event hurt(amount: number, to victim: creature, by source: creature?, with tool: trick?):
   victim.hp -= amount
 
-action cast(tool: trick, on target: creature, by doer: creature, against others: list of creature = []):
+action cast(
+  tool: trick, on target: creature, by doer: creature, against others: list of creature = []
+):
   require doer.effort >= tool.cost else "Too tired"
   require count others == 0 or tool == Gust else "One at a time"
   doer.effort -= tool.cost
