@@ -23,9 +23,17 @@ class Placeholder:
 
 
 class Narration(str):
-    """A line that a rule said. Its `parts` are literal text and placeholders."""
+    """What a rule said, asked, or gave as a reason. `parts` are literal text and placeholders.
+
+    `place` has the root of the trace and the step in it that was under way.
+    """
 
     parts: Sequence[str | Placeholder]
+    place: tuple[object, object] = (None, None)
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        """A refusal may be sent to another process, where the game's things cannot follow."""
+        return str, (str(self),)
 
 
 @attrs.define

@@ -10,10 +10,13 @@ from ccdsl.engine.state import schedule
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.time import turns
 from ccdsl.engine.values.texts import wording
+from ccdsl.errors import printable
 from ccdsl.model.ruleset import SECRET
+from ccdsl.prose.english import spaced
 from ccdsl.saves.store import Store
 from ccdsl.table import sheets
 from ccdsl.table.plain_data import plain
+from ccdsl.table.sections import Entry, Figure, Section, sections
 from ccdsl.table.telling import timing
 from ccdsl.table.telling.audience import Audience
 from ccdsl.text_layout import Line
@@ -40,7 +43,7 @@ def state(game: Game) -> dict[str, Any]:
         },
         "holdings": {one.name: _holdings(audience, one) for one in theirs},
         **({"scene": scene} if scene else {}),
-        "timers": _timers(audience),
+        "timers": timers(audience),
     }
 
 
@@ -61,6 +64,32 @@ def standing(audience: Audience, creature: Thing) -> sheets.Standing:
         return sheets.Standing(full.name, full.side, figures, full.health, conditions, full.out)
     word = _health_word(*full.health) if full.health else ""
     return sheets.Standing(full.name, full.side, word, None, conditions, full.out)
+
+
+def sheet(audience: Audience, creature: Thing) -> list[Section]:
+    """Return the sections of a sheet of their side, and then whatever else it is seen to hold."""
+
+    def censor(entry: Entry) -> Entry:
+        label, value = entry
+        is_open = audience.knows_figures(label) if isinstance(label, Thing) else True
+        is_open = is_open and audience.may_read(wording(label))
+        return label, _without_secrets(audience, value) if is_open else None
+
+    def held(thing: Thing) -> Figure:
+        _, brief = censor((thing, sheets.brief(game, thing)))
+        return Figure(printable(thing.name), str(brief or ""), True)
+
+    if not audience.knows_figures(creature):
+        return []
+    game = audience.game
+    found = sections(game, creature, censor)
+    listed = {each.label for section in found for each in section.figures if each.thing}
+    for key in creature.shape.holdings:
+        seen = map(held, filter(audience.sees, things_in(creature.data[key])))
+        if figures := [each for each in seen if each.label not in listed]:
+            title = spaced(creature.shape.fields[key].name.strip("()")).capitalize()
+            found.append(Section(title, figures))
+    return found
 
 
 def _health_word(now: int, full: int) -> str:
@@ -114,7 +143,7 @@ def _holdings(audience: Audience, owner: Thing) -> dict[str, object]:
     }
 
 
-def _timers(audience: Audience) -> list[dict[str, object]]:
+def timers(audience: Audience) -> list[dict[str, object]]:
     """Leave out the timers' numbers, whose gaps would show that there are others."""
     game, rows = audience.game, []
     for together in schedule.combined(schedule.pending(game)):

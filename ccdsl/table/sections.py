@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import attrs
 
 from ccdsl.engine.game import Game
@@ -14,6 +16,7 @@ from ccdsl.model.ruleset import DefineDef
 from ccdsl.prose.english import spaced
 
 _SUFFIX = "_on_sheet"
+Entry = tuple[object, object]  # A label and its value.
 
 
 @attrs.frozen
@@ -41,9 +44,13 @@ def declared(thing: Thing) -> list[DefineDef]:
     ]
 
 
-def sections(game: Game, thing: Thing) -> list[Section]:
+def sections(
+    game: Game, thing: Thing, censor: Callable[[Entry], Entry] = lambda entry: entry
+) -> list[Section]:
     found = (
-        Section(spaced(each.key.removesuffix(_SUFFIX)).capitalize(), _figures(game, thing, each))
+        Section(
+            spaced(each.key.removesuffix(_SUFFIX)).capitalize(), _figures(game, thing, each, censor)
+        )
         for each in declared(thing)
     )
     return [section for section in found if section.figures]
@@ -70,7 +77,9 @@ def _pack(span: Span) -> str:
     return span.source.name.rpartition("/")[0] or span.source.name
 
 
-def _figures(game: Game, thing: Thing, define: DefineDef) -> list[Figure]:
+def _figures(
+    game: Game, thing: Thing, define: DefineDef, censor: Callable[[Entry], Entry]
+) -> list[Figure]:
     def read(*arguments: object) -> object:
         game.steps = MAX_STEPS
         try:
@@ -78,7 +87,7 @@ def _figures(game: Game, thing: Thing, define: DefineDef) -> list[Figure]:
         except Error as error:  # The rest of the sheet is still of use.
             return f"({error.diagnostics[0].message})"
 
-    pairs: list[tuple[object, object]]
+    pairs: list[Entry]
     if define.parameters:
         values = define.parameters[0][1].required.values
         pairs = [(spaced(value), read(value)) for value in values]
@@ -89,6 +98,6 @@ def _figures(game: Game, thing: Thing, define: DefineDef) -> list[Figure]:
         pairs = [("", each) for each in (whole if isinstance(whole, tuple) else (whole,))]
     return [
         Figure(printable(wording(label)), printable(wording(value)), isinstance(label, Thing))
-        for label, value in pairs
+        for label, value in map(censor, pairs)
         if value not in (None, "", ())
     ]

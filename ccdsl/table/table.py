@@ -193,6 +193,11 @@ class Table:
         """What the table is waiting to be told. Until then, it runs only read-only commands."""
         return self._attempt.paused.request if self._attempt and self._attempt.paused else None
 
+    @property
+    def pending_for_players(self) -> Pending | None:
+        """`pending` less what the players may not read, or None if only the GM may be asked."""
+        return self._attempt.request_for_players if self._attempt and self.pending else None
+
     def answer(self, answer: object = None) -> Outcome:
         """Answer what is `pending`, as typed text or as a value, and go on.
 

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-import errno
-import socket
+import io
 import webbrowser
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 
+import ifaddr
+import segno
 import uvicorn
 from fastapi import FastAPI
 from nicegui import app, ui
 
-from ccdsl.errors import mistake
 from ccdsl.repl.opening import Arguments
-from ccdsl.web import start_page
+from ccdsl.saves import autosave
+from ccdsl.web import cut_off, network, start_page
 from ccdsl.web.game import SharedGame
-from ccdsl.web.gate import LOOPBACK, Gate, kept_secret
+from ccdsl.web.gate import GM_LIMITS, Gate
+from ccdsl.web.links import WATCHING, Links
+from ccdsl.web.players import page as players_page
+from ccdsl.web.players import sharing
 from ccdsl.web.table import page as table_page
 
-USUAL_PORT = 8020
-_RECONNECT_SECONDS = 30
+_RECONNECT_SECONDS = 15  # A connection that has gone silent is noticed in about as long.
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">'
     '<path d="M16 1l13 7.500v15L16 31 3 23.500v-15z" fill="#1f6f66"/>'
@@ -41,13 +44,20 @@ def serve(
     tell: Callable[[str], None],
 ) -> None:
     """Serve until interrupted. `tell` prints a line."""
-    with _listening(LOOPBACK, port) as listener, closing(SharedGame()) as game:
+    with ExitStack() as stack:
+        wanted = network.local_addresses(ifaddr.get_adapters()) if share else []
+        sockets = network.listening(wanted, port, stack)
+        game = stack.enter_context(closing(SharedGame()))
         if arguments.packs or arguments.script or arguments.save:
             game.resume_or_open(arguments)
+        hosts = [each.getsockname()[0] for each in sockets]
+        own, *shared = (f"http://{host}:{sockets[0].getsockname()[1]}" for host in hosts)
+        links, site = Links(autosave.folder() / "web-links.json"), FastAPI(openapi_url=None)
         _add_pages(game)
-        secret, site = kept_secret(), FastAPI(openapi_url=None)
-        link = f"http://{LOOPBACK}:{listener.getsockname()[1]}/{secret}/"
-        link += "table" if game.is_open else ""
+        players_page.add(game, links)
+        sharing.add(game, links, shared[0] if shared else own, bool(shared))
+        cut_off.add()
+        link = f"{own}/{links.gm}/{'table' if game.is_open else ''}"
         ui.run_with(
             site,
             title="ccdsl",
@@ -64,24 +74,30 @@ def serve(
         def greet() -> None:
             tell(f"The GM's table is at {link}")
             tell("Keep that link to yourself. Ctrl-C stops; every command is saved.")
+            if share:
+                tell(_invitation([f"{each}/{links.secret(WATCHING)}/" for each in shared]))
             if opens_browser:
                 webbrowser.open(link)
 
         app.on_startup(greet)
         config = uvicorn.Config(
-            Gate(site, secret), log_level="warning", timeout_graceful_shutdown=1
+            Gate(site, links, frozenset({*hosts, "localhost"})),
+            log_level="warning",
+            timeout_graceful_shutdown=1,
+            proxy_headers=False,
+            ws_max_size=GM_LIMITS.size,
         )
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            uvicorn.Server(config).run(sockets)
 
 
-def _listening(address: str, port: int | None) -> socket.socket:
-    """Take the port that was asked for; or else the usual one, or failing that any."""
-    try:
-        return socket.create_server((address, USUAL_PORT if port is None else port))
-    except OSError as failure:
-        if port is None:
-            return socket.create_server((address, 0))
-        reason = "is in use" if failure.errno == errno.EADDRINUSE else "cannot be used"
-        hint = "Give another with `--port`, or leave that out to have one picked."
-        raise mistake(f"Port {port} {reason}.", hint) from None
+def _invitation(links: list[str]) -> str:
+    if not links:
+        return "This computer is on no network, so nothing is shared. Join one, and start again."
+    code = io.StringIO()
+    segno.make(links[0]).terminal(code, compact=True)
+    others = "".join(f"On another of this computer's networks: {link}\n" for link in links[1:])
+    return (
+        f"The players can watch at {links[0]}\n{code.getvalue()}{others}"
+        "To hand out a character, go to the page Players."
+    )

@@ -11,6 +11,7 @@ import attrs
 
 from ccdsl.compile.passes.sums import FIRING_EVENTS
 from ccdsl.engine.actions.commands import show_roll
+from ccdsl.engine.actions.performing import unmet
 from ccdsl.engine.registry import name_of
 from ccdsl.engine.values import sourcing
 from ccdsl.engine.values.texts import text
@@ -123,6 +124,8 @@ class _Noter:
         if not _is_figure(node):
             return node
         match node:
+            case ir.Spoken():
+                return ir.Spoken(TEXT, self.narration(node.text))
             case ir.Read():
                 owner = _call(sourcing.from_thing, node.owner.type, node.owner)
                 return attrs.evolve(node, owner=owner)
@@ -151,8 +154,12 @@ class _Noter:
             case ir.Modify() if node.target and ir.EVENT in self.parameters:
                 value = self.into_slot(node.value, self.parameter(ir.EVENT), node.target)
                 return attrs.evolve(node, value=value)
-            case ir.Say():
-                return attrs.evolve(node, text=ir.Spoken(TEXT, self.narration(node.text.text)))
+            case ir.Do(value=ir.Call(function=name) as call) if name == name_of(unmet):
+                reason = self.narration(call.arguments[0])
+                return attrs.evolve(node, value=attrs.evolve(call, arguments=(reason,)))
+            case ir.Return() if ir.EVENT in self.parameters and node.value:
+                if node.value.type == TEXT:  # The reason that a `forbid` gives.
+                    return attrs.evolve(node, value=self.narration(node.value))
         return node
 
     def store(self, node: ir.Store) -> ir.Store:

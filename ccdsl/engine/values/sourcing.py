@@ -73,4 +73,6 @@ def placeholder(game: Game, frame: Sources, value: object) -> Placeholder:
 def narration(game: Game, *parts: str | Placeholder) -> Narration:
     line = Narration(text(game, *(p.value if isinstance(p, Placeholder) else p for p in parts)))
     line.parts = parts
+    if game.trace:
+        line.place = game.trace.root, game.trace.current
     return line

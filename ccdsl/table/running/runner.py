@@ -27,10 +27,13 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.face_notes import face_notes
 from ccdsl.syntax.splitting import command_text
 from ccdsl.table.outcome import Outcome
+from ccdsl.table.requests import Pending
 from ccdsl.table.running.rule_changes import change_rules, declare, reload
 from ccdsl.table.running.stored_game import Play
 from ccdsl.table.running.table_chance import DicePlace, Paused, Tape, has_only_rolled
+from ccdsl.table.telling.audience import Audience
 from ccdsl.table.telling.explanation import explain
+from ccdsl.table.telling.for_players import request_for_players
 from ccdsl.table.telling.narration import Told, narrate
 from ccdsl.table.telling.tracing import TableTrace
 from ccdsl.text_layout import Line
@@ -51,6 +54,7 @@ class Attempt:
     tape: Tape
     told: Told = attrs.Factory(set)
     paused: Paused | None = None
+    request_for_players: Pending | None = None
     so_far: Callable[[], Play] | None = None
     is_replay: bool = False  # If so, it may leave some of its answers unused.
 
@@ -96,7 +100,7 @@ class Runner:
         except BaseException as failure:
             play.take_back(before)
             if isinstance(failure, Paused):
-                return self._pause(attempt, failure, trace.root)
+                return self._pause(attempt, failure, trace)
             if isinstance(failure, Refusal):
                 self.unrecorded = explain(text, trace.root, failure.diagnostics[0].message)
                 if tape.asks:
@@ -140,11 +144,12 @@ class Runner:
                 raise mistake(message, "Remove that `answer`.", attempt.span)
             del attempt.tape.answers[attempt.tape.used :]
 
-    def _pause(self, attempt: Attempt, paused: Paused, root: Step) -> Outcome:
+    def _pause(self, attempt: Attempt, paused: Paused, trace: TableTrace) -> Outcome:
         if not attempt.tape.asks:
             message = f"An `answer` is too short. {paused.request.prompt}."
             raise mistake(message, None, attempt.span) from None
-        attempt.paused = paused
+        attempt.paused, root, audience = paused, trace.root, Audience(trace.game)
+        attempt.request_for_players = request_for_players(paused.request, trace, audience)
         self.unrecorded = explain(command_text(attempt.span), root)
         return narrate(root, attempt.told, _is_setting(attempt.node))
 

@@ -12,9 +12,11 @@ import attrs
 
 from ccdsl.engine.provenance import Narration, Placeholder
 from ccdsl.engine.things import Thing, things_in
-from ccdsl.engine.trace import Step
+from ccdsl.engine.trace import Step, Trace
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import printable
+from ccdsl.names import name_key
+from ccdsl.table.requests import ChoiceRequest, DiceRequest, Pending
 from ccdsl.table.telling.audience import Audience
 from ccdsl.table.telling.clauses import HIDDEN, without_hidden
 from ccdsl.text_layout import Line
@@ -57,6 +59,51 @@ def lines_for_players(
         if line and audience.may_read(line):
             lines[step] = line
     return lines
+
+
+def reason_for_players(reason: str, audience: Audience) -> str | None:
+    """Return as much of a refusal's message as the players may read, if any."""
+    told: str | None
+    if isinstance(reason, Narration):
+        setting = _setting_at(*reason.place, audience)
+        told = _said(reason, setting, audience) if setting else None
+    else:  # The engine's own words, whose figures could be anyone's.
+        told = without_hidden([(_NUMBER.sub(HIDDEN, printable(reason)), False)])
+    return told if told and audience.may_read(told) else None
+
+
+def request_for_players(request: Pending, trace: Trace, audience: Audience) -> Pending | None:
+    """Return what a command is asking as it may be put to the players, unless only the GM may."""
+    if (setting := _setting_at(trace.root, trace.current, audience)) is None:
+        return None
+    if isinstance(request, DiceRequest):
+        roller = audience.game.present.get(name_key(request.who or ""))
+        is_theirs = all(map(audience.knows_figures, (roller, *trace.provenance.so_far())))
+        request = attrs.evolve(request, event=None) if setting.has_secret else request
+        is_open = is_theirs and not setting.is_secret_rule
+        return request if is_open and audience.may_read(request.prompt) else None
+    question = request.question
+    text = reason_for_players(question.text, audience) if question.text else ""
+    has_figures = any(not isinstance(each, Thing | str) for each in question.options)
+    if text is None or setting.has_secret or (has_figures and setting.is_others_rule):
+        return None
+    is_open = audience.knows_figures(question.chooser) and all(
+        [*map(audience.sees, _things(question.options)), *map(audience.may_read, request.options)]
+    )
+    return ChoiceRequest(attrs.evolve(question, text=text)) if is_open else None
+
+
+def _setting_at(root: object, place: object, audience: Audience) -> _Setting | None:
+    """Return the setting inside a step of a trace, or None if it is done `secretly`."""
+    if not isinstance(root, Step):
+        return None
+    secrecy, found = 0, None
+    for step, setting in _in_settings(root, audience):
+        if step.kind == "secretly":
+            secrecy += 1 if step.facts["begins"] else -1
+        elif step is place:
+            found = _within(step, setting, audience)
+    return None if secrecy else found
 
 
 def _things(values: Iterable[object]) -> list[Thing]:

@@ -14,6 +14,8 @@ from ccdsl.errors import Error
 from ccdsl.model.ruleset import EventDef, Shape, SlotDef
 from ccdsl.names import in_quotes, listing
 from ccdsl.prose.english import spaced
+from ccdsl.table.telling.audience import Audience
+from ccdsl.table.telling.for_players import reason_for_players
 from ccdsl.web.game import SharedGame
 from ccdsl.web.table.forecast import Forecast, forecasts
 from ccdsl.web.table.moves import Move, Roles, is_required, title
@@ -39,6 +41,10 @@ def refusal_of(game: SharedGame, command: str) -> str | None:
         return game.table.why_refused(command)
     except Error as error:
         return error.diagnostics[0].message
+
+
+def for_a_player(game: SharedGame, reason: str) -> str:
+    return reason_for_players(reason, Audience(game.table.game)) or "Not now. Ask the GM."
 
 
 class ActionForm:
@@ -188,7 +194,7 @@ class ActionForm:
         if missing:
             self._odds.show(f"Choose the {listing((spaced(r.name) for r in missing), 'and')}.")
         elif reason:
-            self._odds.show(reason)
+            self._odds.show(for_a_player(self._game, reason) if self._for_player else reason)
         elif self._for_player or not self._targets:
             self._odds.show("")
         else:

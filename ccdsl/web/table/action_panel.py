@@ -16,7 +16,7 @@ from ccdsl.names import name_key
 from ccdsl.table import sheets
 from ccdsl.table.telling.audience import Audience
 from ccdsl.web.game import SharedGame
-from ccdsl.web.table.action_form import ActionForm, Run, refusal_of
+from ccdsl.web.table.action_form import ActionForm, Run, for_a_player, refusal_of
 from ccdsl.web.table.moves import GENERAL, Move, Roles, moves_of
 from ccdsl.web.widgets import Region, box, button, focus, labelled, set_flag, text
 
@@ -41,7 +41,8 @@ def _offer(shared: SharedGame, revision: int, name: str, for_player: bool) -> _O
     if (actor := game.present.get(name_key(name))) is None or shared.table.pending:
         return None
     with shared.table.play.aside():
-        moves, audience = moves_of(game, actor), Audience(game)
+        audience = Audience(game)
+        moves = moves_of(game, actor, audience if for_player else None)
         others = [one for one in game.creatures() if one is actor or not BENCHED.is_set(one)]
         if for_player:
             others = list(filter(audience.sees, others))
@@ -147,8 +148,7 @@ class ActionPanel:
                 element.classes(**{"add" if reason else "remove": "refused"})
 
     def _readable(self, reason: str) -> str:
-        is_hidden = self._for_player and not Audience(self._game.table.game).may_read(reason)
-        return "Not now" if is_hidden else reason
+        return for_a_player(self._game, reason) if self._for_player else reason
 
     def _pick(self, move: Move) -> None:
         self._close(refocus=False)

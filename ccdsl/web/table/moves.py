@@ -7,7 +7,7 @@ that takes it after `with`. Among several, the action that the most rules are ab
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import attrs
@@ -20,8 +20,9 @@ from ccdsl.errors import printable
 from ccdsl.model.ruleset import EventDef, Ruleset, SlotDef
 from ccdsl.model.types import THING_KIND
 from ccdsl.prose.english import spaced
-from ccdsl.table import sheets
+from ccdsl.table import players_view, sheets
 from ccdsl.table.sections import sections
+from ccdsl.table.telling.audience import Audience
 
 OWN, GENERAL = "Abilities", "Actions"
 
@@ -107,9 +108,26 @@ def _tool_role(ruleset: Ruleset, event: EventDef) -> SlotDef | None:
     return None
 
 
-def moves_of(game: Game, creature: Thing) -> list[Move]:
-    ruleset, family = game.ruleset, creature.family()
-    granted = {key: thing for thing in (*game.scenery(), *family) for key in thing.shape.actions}
+def moves_of(game: Game, creature: Thing, audience: Audience | None = None) -> list[Move]:
+    """With `audience`, leave out what comes from things that the players do not see."""
+    ruleset = game.ruleset
+    family, scenery = (
+        [each for each in things if audience is None or audience.sees(each)]
+        for things in (creature.family(), game.scenery())
+    )
+    sheet = players_view.sheet(audience, creature) if audience else sections(game, creature)
+    figures = (figure for section in sheet for figure in section.figures)
+    on_sheet = {figure.label: figure.text for figure in figures if figure.thing}
+
+    def brief(thing: Thing) -> str:
+        return (
+            sheets.brief(game, thing) if audience is None or audience.knows_figures(thing) else ""
+        )
+
+    def summary(thing: Thing) -> str:
+        return on_sheet.get(printable(thing.name)) or brief(thing)
+
+    granted = {key: thing for thing in (*scenery, *family) for key in thing.shape.actions}
     actions = [
         event
         for event in by_importance(ruleset)
@@ -117,7 +135,7 @@ def moves_of(game: Game, creature: Thing) -> list[Move]:
     ]
     tools = {event: _tool_role(ruleset, event) for event in actions}
     shared = {event: role for event, role in tools.items() if role and not event.owners}
-    with_things = list(dict.fromkeys(_with_things(game, creature, shared)))
+    with_things = list(dict.fromkeys(_with_things(game, family[1:], shared, summary)))
     covered = {event for move in with_things for event in move.events}
     own, general = [], []
     for event, role in tools.items():
@@ -130,9 +148,7 @@ def moves_of(game: Game, creature: Thing) -> list[Move]:
         elif event.owners:
             source = granted[event.key]
             about = event.text or source.shape.description
-            own.append(
-                Move(OWN, title(event.name), (event,), None, sheets.brief(game, source), about)
-            )
+            own.append(Move(OWN, title(event.name), (event,), None, brief(source), about))
         else:
             general.append(Move(GENERAL, title(event.name), (event,)))
     rank = {move.group: actions.index(move.events[0]) for move in reversed(with_things)}
@@ -140,16 +156,18 @@ def moves_of(game: Game, creature: Thing) -> list[Move]:
     return [*own, *with_things, *sorted(general, key=lambda move: move.label)]
 
 
-def _with_things(game: Game, creature: Thing, tools: Mapping[EventDef, SlotDef]) -> Iterator[Move]:
-    figures = (figure for section in sections(game, creature) for figure in section.figures)
-    on_sheet = {figure.label: figure.text for figure in figures if figure.thing}
-    for thing in creature.family()[1:]:
+def _with_things(
+    game: Game,
+    held: Sequence[Thing],
+    tools: Mapping[EventDef, SlotDef],
+    summary: Callable[[Thing], str],
+) -> Iterator[Move]:
+    for thing in held:
         ancestry = thing.shape.ancestry
         fitting = [event for event, role in tools.items() if role.type.required.name in ancestry]
         direct = [event for event in fitting if tools[event].preposition is None]
         if events := tuple(direct or fitting):
-            label = printable(thing.name)
-            brief = on_sheet.get(label) or sheets.brief(game, thing)
+            label, brief = printable(thing.name), summary(thing)
             yield Move(
                 _group(game, thing), label, events, thing.name, brief, thing.shape.description
             )

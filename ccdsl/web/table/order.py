@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 
 import attrs
@@ -10,6 +10,7 @@ from nicegui import ui
 
 from ccdsl.engine.actions.secrecy import is_secret, players_side
 from ccdsl.engine.bookkeeping import BENCHED
+from ccdsl.engine.game import Game
 from ccdsl.engine.time import turns
 from ccdsl.errors import printable
 from ccdsl.table import sheets
@@ -38,6 +39,11 @@ class Glance:
     scenery: list[str]
 
 
+def side_colours(game: Game, standings: Iterable[sheets.Standing]) -> dict[str, int]:
+    sides = dict.fromkeys([players_side(game), *sorted(each.side for each in standings)])
+    return {side: place % _SIDE_COLOURS for place, side in enumerate(sides)}
+
+
 @lru_cache(maxsize=1)
 def glance(shared: SharedGame, revision: int) -> Glance:
     """Every page shares the result. `revision` is only part of the cache key."""
@@ -45,14 +51,12 @@ def glance(shared: SharedGame, revision: int) -> Glance:
     with table.viewing():
         game, active = table.game, turns.active(table.game)
         standings = {one: sheets.standing(game, one) for one in sheets.in_order(game)}
-        sides = list(
-            dict.fromkeys([players_side(game), *sorted(s.side for s in standings.values())])
-        )
+        colours = side_colours(game, standings.values())
         cards = {
             one.name: Card(
                 one.name,
                 standing,
-                sides.index(standing.side) % _SIDE_COLOURS,
+                colours[standing.side],
                 BENCHED.is_set(one),
                 is_secret(game, one),
             )
@@ -69,11 +73,11 @@ class Order:
     def __init__(self, game: SharedGame, select: Callable[[str], object]) -> None:
         self._game, self._select = game, select
         self._active: str | None = None
-        self._cards: Keyed[str, Card] = Keyed(self._card, _draw_card, "cards")
+        self._cards: Keyed[str, Card] = Keyed(self._card, draw_card, "cards")
         labelled(self._cards.element.props("role=group aria-keyshortcuts=o"), "Turn order")
         self._bench_title = text("Bench", "caption")
-        self._bench: Keyed[str, Card] = Keyed(self._card, _draw_card, "cards bench")
-        self._scenery = Region(_draw_scenery, "stack tight")
+        self._bench: Keyed[str, Card] = Keyed(self._card, draw_card, "cards bench")
+        self._scenery = Region(draw_scenery, "stack tight")
         self._timers = Region(self._draw_timers, "stack tight timers")
 
     def show(self, now: Glance, selected: str | None) -> None:
@@ -105,7 +109,7 @@ class Order:
                 button("", end, "quiet", icon="close", hint=f"End {what}")
 
 
-def _draw_card(card: Card) -> None:
+def draw_card(card: Card) -> None:
     standing = card.standing
     with box(f"face side-{card.colour}{' out' * standing.out}"):
         with box("top"):
@@ -133,7 +137,7 @@ def _rest_of(standing: sheets.Standing) -> str:
     return " · ".join(filter(None, [standing.side, *figures]))
 
 
-def _draw_scenery(names: list[str]) -> None:
+def draw_scenery(names: list[str]) -> None:
     if names:
         text("Scene", "caption")
         with box("cluster"):

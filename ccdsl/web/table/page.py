@@ -12,6 +12,7 @@ from ccdsl.saves import autosave
 from ccdsl.table.requests import Pending
 from ccdsl.web.frame import frame
 from ccdsl.web.game import LogEntry, SharedGame
+from ccdsl.web.panes import Panes
 from ccdsl.web.table import danger, dialogs
 from ccdsl.web.table.action_panel import ActionPanel
 from ccdsl.web.table.command_line import CommandLine
@@ -23,7 +24,6 @@ from ccdsl.web.table.questions import draw_question
 from ccdsl.web.table.sheet import SheetView
 from ccdsl.web.widgets import Region, box, button, heading, labelled, lines, set_flag, text
 
-_PANES = {"Order": "format_list_numbered", "Play": "casino", "Log": "notes"}
 # A key works the control that names it in `aria-keyshortcuts`, unless something is being typed.
 _SHORTCUTS = """<script>addEventListener('keydown', (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
@@ -59,7 +59,7 @@ class TablePage:
         ui.add_head_html(_SHORTCUTS)
         with frame("Table", "table", "actions"):
             self._draw_controls()
-        with box("table", "main") as self._main:
+        with box("table", "main") as main:
             with labelled(box("pane order", "section"), "Order"):
                 self._draw_order()
             with labelled(box("pane play", "section"), "Play"):
@@ -67,12 +67,8 @@ class TablePage:
             with labelled(box("pane journal", "section"), "Log and commands"):
                 self._log = Log(game)
                 CommandLine(game, self._run)
-        with labelled(box("pane-tabs", "nav"), "Parts of the table"):
-            self._tabs = {
-                name: button(name, partial(self._open_pane, name), "quiet", icon)
-                for name, icon in _PANES.items()
-            }
-        self._open_pane("Play")
+        self._panes = Panes(main)
+        self._panes.open("play")
         game.changed.subscribe(self._show)
         self._show()
 
@@ -136,27 +132,21 @@ class TablePage:
     def _draw_question(self, asked: tuple[int, Pending | None]) -> None:
         if request := asked[1]:
             draw_question(request, self._game.answer, self._game.cancel)
-            self._open_pane("Play")
+            self._panes.open("play")
 
     def _run(self, command: str) -> None:
         if not danger.takes(self._game, command):
             self._game.run(command)
 
-    def _open_pane(self, name: str) -> None:
-        """A narrow screen has room for only one."""
-        self._main.props["data-pane"] = name.lower()
-        for each, tab in self._tabs.items():
-            set_flag(tab, "aria-pressed", each == name)
-
     def _pick(self, name: str) -> None:
         if self._actions.aim(name):
-            self._open_pane("Play")
+            self._panes.open("play")
         else:
             self._select(name)
 
     def _select(self, name: str | None) -> None:
         self._selected = name
-        self._open_pane("Play")
+        self._panes.open("play")
         self._show()
 
     def _view(self, sheet: bool) -> None:

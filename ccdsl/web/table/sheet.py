@@ -34,7 +34,7 @@ class SheetView:
         self._stored: dict[_Field, str] = {}
         with box("sheet panel stack") as self.element:
             button("Edit the figures", self._edit, "edit", "edit")
-            self._sections = Region(_draw_sections, "stack")
+            self._sections = Region(draw_sections, "stack")
             text("Edit, before modifiers", "caption")
             self._fields = Region(self._draw_fields, "fields")
 
@@ -93,7 +93,7 @@ def _sections(sheet: Sheet) -> list[Section]:
     return [*sheet.sections, *(section for section in held if section.figures)]
 
 
-def _draw_sections(sections: list[Section]) -> None:
+def draw_sections(sections: list[Section]) -> None:
     for section in sections:
         with box("stack tight"):
             text(section.title, "caption")

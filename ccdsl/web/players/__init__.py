@@ -1,0 +1,1 @@
+"""The players' screens, and the GM's page of links to them."""

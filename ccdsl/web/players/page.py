@@ -1,0 +1,173 @@
+"""A player's screen: the order, the log and the party's sheets, and their own character's turn."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from nicegui import ui
+
+from ccdsl.table.requests import Pending
+from ccdsl.table.sheets import Standing
+from ccdsl.text_layout import Line
+from ccdsl.web.frame import frame
+from ccdsl.web.game import SharedGame
+from ccdsl.web.gate import PLAYERS_PAGE, secret_of
+from ccdsl.web.links import Links
+from ccdsl.web.panes import Panes
+from ccdsl.web.players.player import Player
+from ccdsl.web.players.view import Story, View, sheet, view
+from ccdsl.web.table.action_panel import ActionPanel
+from ccdsl.web.table.order import Card, draw_card, draw_scenery
+from ccdsl.web.table.questions import draw_question
+from ccdsl.web.table.sheet import draw_sections
+from ccdsl.web.widgets import (
+    Keyed,
+    Region,
+    box,
+    button,
+    heading,
+    labelled,
+    lines,
+    meter,
+    reveal,
+    set_flag,
+    text,
+)
+
+_LATEST_LINES = 4
+
+
+def add(game: SharedGame, links: Links) -> None:
+    story = Story(game)
+
+    @ui.page(PLAYERS_PAGE)
+    async def page() -> None:
+        screen = PlayersPage(game, story, Player(game, links, secret_of(ui.context.client)))
+        game.changed.subscribe(screen.show)
+        links.changed.subscribe(screen.show)
+        screen.show()
+
+
+class PlayersPage:
+    def __init__(self, game: SharedGame, story: Story, player: Player) -> None:
+        self._game, self._story, self._player = game, story, player
+        self._selected: str | None = None
+        self._active: str | None = None
+        with frame(player.character or "Players", "table", "actions", "players", pages={}):
+            self._status = ui.label().classes("status grow").props("role=status")
+        with box("table players", "main") as main:
+            with labelled(box("pane order", "section"), "Order"), box("scroller"):
+                self._cards: Keyed[str, Card] = Keyed(lambda _: box("card"), draw_card, "cards")
+                self._bench = Region(_draw_bench, "stack tight")
+                self._scenery = Region(draw_scenery, "stack tight")
+                self._timers = Region(_draw_timers, "stack tight")
+            with labelled(box("pane play", "section"), "Party" if player.is_watching else "Play"):
+                self._draw_stage()
+            with labelled(box("pane journal", "section"), "Log"), box("log").props("role=log"):
+                self._log: Keyed[object, list[Line]] = Keyed(
+                    lambda _: box("entry"), lines, "entries"
+                )
+        self._panes = Panes(main, "Party" if player.is_watching else "Play")
+        self._panes.open("order" if player.is_watching else "play")
+
+    def _draw_stage(self) -> None:
+        self._latest = Region(lines, "latest")
+        self._question = Region(self._draw_question)
+        self._notice = Region(_draw_notice)
+        self._actions = ActionPanel(self._game, self._player.act, for_player=True)
+        self._party = Region(self._draw_party, "cluster views")
+        self._head = Region(_draw_head, "head panel stack tight")
+        self._sheet = Region(draw_sections, "sheet panel stack")
+
+    def _draw_question(self, asked: tuple[int, Pending | None]) -> None:
+        if request := asked[1]:
+            draw_question(request, partial(self._player.answer, request), None)
+            self._panes.open("play")
+
+    def _draw_party(self, party: tuple[list[str], str | None]) -> None:
+        for name in party[0]:
+            tab = button(name, partial(self._select, name), "tab")
+            set_flag(tab, "aria-pressed", name == party[1])
+
+    def _select(self, name: str) -> None:
+        self._selected = name
+        self.show()
+
+    def show(self) -> None:
+        game, player = self._game, self._player
+        now = View() if player.is_withdrawn else view(game, game.revision)
+        told = {} if player.is_withdrawn else self._story.entries
+        turn = f" · {now.active}'s turn" if now.active else ""
+        self._status.text = f"Round {now.round}{turn}" if now.round else "Between fights"
+        self._show_order(now)
+        self._log.show(told)
+        self._latest.show(next(reversed(told.values()), [])[-_LATEST_LINES:])
+        self._question.show((id(player.question), player.question))
+        self._notice.show(self._words(now))
+        self._actions.show(player.character if player.has_turn else None)
+        choices = (self._selected, player.character, now.active, *now.party)
+        name = next((each for each in choices if each in now.party), None)
+        self._party.show((now.party, name))
+        self._head.show(now.cards[name].standing if name else None)
+        self._sheet.show(sheet(game, game.revision, name) if name else [])
+        if player.is_withdrawn:
+            self._panes.open("play")
+
+    def _show_order(self, now: View) -> None:
+        self._cards.show({name: card for name, card in now.cards.items() if not card.is_benched})
+        self._bench.show([name for name, card in now.cards.items() if card.is_benched])
+        self._scenery.show(now.scenery)
+        self._timers.show(now.timers)
+        for name, element in self._cards.elements.items():
+            set_flag(element, "aria-current", name == now.active)
+            if name == now.active != self._active:
+                reveal(element)
+                if self._player.has_turn:
+                    self._panes.open("play")
+        self._active = now.active
+
+    def _words(self, now: View) -> tuple[str, bool]:
+        """Return what to tell this player, and whether it calls for them to act."""
+        player = self._player
+        if player.is_withdrawn:
+            return "The GM has withdrawn this link.", False
+        if player.is_watching or player.question:
+            return "" if now.cards else "Nobody is at the table yet.", False
+        if player.character is None:
+            return "Your character is not at the table just now.", False
+        if not player.has_turn:
+            return f"You play {player.character}. Your actions show here on your turn.", False
+        if self._game.table.pending:
+            return "Waiting for someone else.", False
+        return f"Your turn, {player.character}", True
+
+
+def _draw_notice(notice: tuple[str, bool]) -> None:
+    if notice[0]:
+        text(notice[0], "notice called" if notice[1] else "notice").props("role=status")
+
+
+def _draw_head(standing: Standing | None) -> None:
+    if standing:
+        heading(standing.name, "title")
+        text(standing.gauge, "gauge")
+        if standing.health:
+            meter(*standing.health)
+        with box("cluster"):
+            for condition in standing.conditions:
+                text(condition, "chip")
+
+
+def _draw_bench(names: list[str]) -> None:
+    if names:
+        text("Bench", "caption")
+        text(", ".join(names), "muted")
+
+
+def _draw_timers(timers: list[tuple[str, str]]) -> None:
+    if timers:
+        text("Timers", "caption")
+    for what, when in timers:
+        with box():
+            text(what, "line")
+            text(when, "line quiet small")
