@@ -5,7 +5,7 @@ from __future__ import annotations
 from nicegui import ui
 
 # NiceGUI shows `#popup` and reconnects. Clicks made meanwhile would all act on its return.
-_NOTICE = """<script>{
+_NOTICE = """<script type="module">
   const popup = document.getElementById('popup');
   new MutationObserver(() => {
     const app = document.getElementById('app'), isCutOff = popup.ariaHidden == 'false';
@@ -17,11 +17,12 @@ _NOTICE = """<script>{
   addEventListener('keydown', (event) => {
     if (popup.ariaHidden == 'false') event.stopImmediatePropagation();
   }, true);
-}</script>"""
+</script>"""
 _STYLE = """<style>
   #app[inert] { opacity: .45; }
-  #popup { inset: 0 0 auto; z-index: 10000; gap: 0; margin: 0; padding: .8rem 1rem; border-radius: 0;
-    background: var(--warn-wash); border: 0; border-bottom: 2px solid var(--warn); text-align: center; }
+  #popup { inset: 0 0 auto; z-index: 10000; gap: 0; margin: 0; padding: .8rem 1rem;
+    background: var(--warn-wash); border: 0; border-bottom: 2px solid var(--warn);
+    border-radius: 0; text-align: center; }
   #popup[aria-hidden="false"] { transition-delay: .3s !important; }
   #popup > span::before { display: none; }
 </style>"""
