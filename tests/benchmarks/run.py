@@ -17,7 +17,7 @@ from pathlib import Path
 
 from measuring import BENCHMARKS, PEERS, ROOT
 
-SUBJECTS = ["dice", "odds", "fights", "start", "growth", "import"]
+SUBJECTS = ["dice", "odds", "fights", "start", "growth", "import", "web"]
 LINE = "{:<50} {:>9}  {:<17} {:>9}  {:>13}  {:<9} {:<5}  {}"
 
 
