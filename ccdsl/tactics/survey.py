@@ -311,6 +311,7 @@ class Survey:
         totals = [
             sum(full_health(game, one) for one in rig.others(doer, foes)) for foes in (False, True)
         ]
+        caught_others, ever_stood = set[bool](), False  # Whether the first target stood, each time.
         for trial in range(_MOST_TRIALS):
             with rig.undone():
                 mark = len(game.journal)
@@ -324,9 +325,11 @@ class Survey:
                 effect.changes.append(changes.pop(lead, 0))
                 effect.own_loss -= 0 if doer in targets else changes.pop(doer, 0)
                 is_standing = not fields.is_out(game, lead)
+                ever_stood |= is_standing
                 for one, change in changes.items():
                     if one in targets:
-                        effect.spreads |= is_standing and change != 0
+                        if change:
+                            caught_others.add(is_standing)
                     else:
                         is_foe = rig.sides[one] != side
                         effect.spill += (-change if is_foe else change) / max(totals[is_foe], 1)
@@ -334,6 +337,8 @@ class Survey:
                     effect.traced.append(trial)
                 if not rig.dice.has_rolled or _is_settled(effect.changes):
                     break
+        # A move that goes on to the others only when the first has fallen does not spread.
+        effect.spreads = ever_stood in caught_others
         effect.change = fmean(effect.changes)
         effect.own_loss /= len(effect.changes)
         effect.spill /= len(effect.changes)
