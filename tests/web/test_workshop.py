@@ -83,7 +83,7 @@ def test_the_thing_under_the_cursor_is_shown_as_it_is_typed(page):
     expect(beside).to_contain_text("Fails")
     retype(page, "school:", "school: destrction")
     expect(page.locator(".marked-error")).to_have_text("destrction")
-    expect(page.locator(".problems")).to_contain_text("Did you mean `destruction`?")
+    expect(page.locator(".problems")).to_contain_text("Did you mean destruction?")
 
     retype(page, "school:", "school: ")
     page.keyboard.type("resto")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import attrs
 from nicegui import html, ui
 
@@ -18,6 +20,8 @@ from ccdsl.web.workshop.editor import told
 from ccdsl.web.workshop.latest import Latest
 
 _WELCOME = "Put the cursor in a thing or a rule to see its card, examples, odds and balance."
+_LONG_FRACTION = re.compile(r" \(-?\d+/\d{3,}\)")
+_WIDEST_GAPS = 60
 # A verdict can take many fights, which the next card should not have to wait for.
 student, _judge = Worker(), Worker()
 
@@ -101,6 +105,13 @@ class Inspector:
                 return
 
 
+def message(words: str, classes: str = "") -> None:
+    """Show a message, with what it has in backticks as code."""
+    with box(classes, "span"):
+        for place, part in enumerate(re.split("`([^`]+)`", words)):
+            text(part, "quoted" if place % 2 else "")
+
+
 def _draw_note(note: str) -> None:
     if note:
         text(note, "note muted")
@@ -151,7 +162,7 @@ def _draw_examples(examples: list[studies.Tested] | None) -> None:
                 text(*(("Fails", "chip bad") if example.failure else ("Passes", "chip good")))
                 text(example.name)
                 if example.failure:
-                    text(example.failure, "failure small")
+                    message(example.failure, "failure small")
             with box("code transcript"):
                 lines(example.transcript)
 
@@ -172,17 +183,20 @@ def _draw_odds(found: list[tuple[str, OddsReport]] | None) -> None:
         text("Odds", "caption")
     for note, report in found or ():
         with box("odds", "figure"):
-            text(report.headline(), "headline")
+            text(_LONG_FRACTION.sub("", report.headline()), "headline")
             text(" ".join([f"{note}.", *report.notes()]), "muted small")
             ui.echart(_chart(report), renderer="svg")
 
 
 def _chart(report: OddsReport) -> dict[str, object]:
-    chances, ink = list(report.distribution.items()), {"color": "var(--muted)"}
+    odds, ink = report.distribution, {"color": "var(--muted)"}
+    outcomes = odds.outcomes
+    if all(type(each) is int for each in outcomes) and outcomes[-1] - outcomes[0] <= _WIDEST_GAPS:
+        outcomes = tuple(range(outcomes[0], outcomes[-1] + 1))  # So that the axis is even.
     return {
         "animation": False,
         "grid": {"left": 40, "right": 4, "top": 10, "bottom": 22},
-        "xAxis": {"data": [outcome_text(outcome) for outcome, _ in chances], "axisLabel": ink},
+        "xAxis": {"data": list(map(outcome_text, outcomes)), "axisLabel": ink},
         "yAxis": {
             "splitNumber": 2,
             "axisLabel": {"formatter": "{value}%", **ink},
@@ -193,6 +207,6 @@ def _chart(report: OddsReport) -> dict[str, object]:
             "silent": True,
             "barMaxWidth": 48,
             "itemStyle": {"color": "var(--accent)"},
-            "data": [float(100 * chance) for _, chance in chances],
+            "data": [float(100 * odds.chance(each)) for each in outcomes],
         },
     }

@@ -24,7 +24,7 @@ from ccdsl.web.workshop import dialogs, drafts, files, templates
 from ccdsl.web.workshop.drafts import Completion, Draft, Review
 from ccdsl.web.workshop.editor import Editor, Typed, told
 from ccdsl.web.workshop.handbook import handbook_page
-from ccdsl.web.workshop.inspector import Inspector, Subject, student
+from ccdsl.web.workshop.inspector import Inspector, Subject, message, student
 from ccdsl.web.workshop.latest import Latest
 
 _WATCH_SECONDS = 1.5
@@ -137,10 +137,12 @@ class WorkshopPage:
         self._news.show([Line(told(error.diagnostics[0]), "warning")])
 
     def _watch_disk(self) -> None:
-        with suppress(Error):  # Another editor may be halfway through writing. Saving says why.
+        with suppress(Error, OSError):  # Another editor may be writing it. Saving says why.
             editor = self._editor
-            if editor and (file := files.read(self._sources, editor.file.path)) != editor.file:
-                editor.show(file)
+            if editor and editor.file.path.exists():
+                file = files.read(self._sources, editor.file.path)
+                if file != editor.file:
+                    editor.show(file)
 
     def _save_now(self) -> None:
         if self._editor:
@@ -220,7 +222,7 @@ class WorkshopPage:
                 go = partial(editor.go_to, span.source.text, span.start)
                 with button("", go, f"problem {each.severity}"):
                     text(f"Line {span.line}", "where")
-                    text(told(each))
+                    message(told(each))
         if found[_MOST_LISTED:]:
             text(f"{counted(len(found) - _MOST_LISTED, 'more message')}.", "muted small")
 
