@@ -37,7 +37,7 @@ def charts_of(standings: Standings, measure: Measure, colours: dict[str, int]) -
             if figure
         ]
         tip = f"{name}: {standings.text(average, measure)}"
-        across = place if entrant.rating is None else entrant.rating
+        across = place if entrant.rating is None else float(entrant.rating)
         dots[name] = [Point(across, float(average.value), tip, average.margin is not None)]
     if not dots:
         return []

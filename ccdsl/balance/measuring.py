@@ -23,6 +23,7 @@ from ccdsl.syntax import nodes
 from ccdsl.syntax.nodes import Measure
 
 _MOST_LEVELS = 50
+Rating = int | Fraction
 
 
 class Figure(NamedTuple):
@@ -32,6 +33,16 @@ class Figure(NamedTuple):
     margin: float | None = None
 
 
+class Results(NamedTuple):
+    """What is cached of one of the game's own things."""
+
+    rating: Rating | None
+    figures: dict[str, list[Figure | None]]
+    obstacle: str | None
+    boundless: set[str]
+    reached: set[Span]
+
+
 @attrs.define
 class Entrant:
     """How a thing did: for each measure, a figure at each level, or None where there is none."""
@@ -39,7 +50,7 @@ class Entrant:
     shape: Shape
     is_studied: bool
     is_own: bool  # Whether it belongs to the game, rather than to the pack that is being judged.
-    rating: int | None = None
+    rating: Rating | None = None
     figures: dict[str, list[Figure | None]] = attrs.Factory(dict)
     obstacle: str | None = None  # Why it could not be tried, at one level or more.
     boundless: set[str] = attrs.Factory(set)  # The measures whose divisor is 0.
@@ -57,7 +68,7 @@ class Entrant:
 class Laboratory:
     def __init__(self, sources: Sources, trial: Trial) -> None:
         self.trial = trial
-        self.bench = Workbench(sources.plus(*trial.declarations), {}, variant="covered")
+        self.bench = Workbench(sources.plus(*trial.declarations), {}, variant="covered", on_demand=True)
         self.levels = self._levels()
         self.chances: set[str] = set()  # The measures that turn out to be of a yes or no.
         self.assumed: set[tuple[str, str]] = set()
@@ -69,18 +80,11 @@ class Laboratory:
             command, values = self._stages.pop() if self._stages else Stage(None)
             self._stages.append(Stage(command, (*values, *filter(None, (step.value, step.per)))))
 
-    def _value(self, node: nodes.Expr) -> object:
-        self.bench.game.chance = Sampled(0)
-        try:
-            return self.bench.run(node)
-        finally:
-            self.bench.game.rollback(0)
-
     def _levels(self) -> list[int]:
         if self.trial.vary is None:
             return [0]
         node = self.trial.vary.value
-        levels = self._value(node)
+        levels = _value(self.bench, node)
         levels = levels if isinstance(levels, tuple) else ()
         if not 0 < len(levels) <= _MOST_LEVELS or any(type(level) is not int for level in levels):
             message = f"`vary` takes a list of 1 to {_MOST_LEVELS} numbers."
@@ -101,7 +105,7 @@ class Laboratory:
             try:
                 subject = originals.prototype(self.bench.game, shape.id)
                 self.bench.bind(names, (subject, level)[: len(names)])
-                entrant.rating = self._rating()
+                entrant.rating = rating_of(self.bench, trial)
                 row = self._figures(found := find_odds(self.bench, self._stages), entrant)
                 self.assumed.update(found.assumed if entrant.is_studied else ())
             except Refusal as refusal:
@@ -114,15 +118,6 @@ class Laboratory:
         """An offer is never asked, so no trial would otherwise show that it went untried."""
         choices = (each for group in self.bench.game.ruleset.choices.values() for each in group)
         return [each.name for each in choices if each.form == "offer" and each.owner == shape.id]
-
-    def _rating(self) -> int | None:
-        if self.trial.compare is None:
-            return None
-        rating = self._value(self.trial.compare.value)
-        if type(rating) is not int:
-            hint = "Things are compared with those for which it is nearest."
-            raise mistake("`compare by` takes a number.", hint, self.trial.compare.value.span)
-        return rating
 
     def _figures(self, found: Findings, entrant: Entrant) -> list[Figure | None]:
         """A command that is always refused ends the trial, unless it repeats an earlier one."""
@@ -143,6 +138,29 @@ class Laboratory:
                 self.chances.add(measure.name)
             row.append(figure)
         return row
+
+
+def _value(bench: Workbench, node: nodes.Expr) -> object:
+    bench.game.chance = Sampled(0)
+    try:
+        return bench.run(node)
+    finally:
+        bench.game.rollback(0)
+
+
+def rating_of(bench: Workbench, trial: Trial) -> Rating | None:
+    """Rate the thing that is now the bench's subject."""
+    if trial.compare is None:
+        return None
+    rating = _value(bench, trial.compare.value)
+    if isinstance(rating, bool) or not isinstance(rating, Rating):
+        hint = "Things are compared with those for which it is nearest."
+        raise mistake("`compare by` takes a number.", hint, trial.compare.value.span)
+    return rating
+
+
+def rating_json(rating: Rating | None) -> float | None:
+    return float(rating) if isinstance(rating, Fraction) else rating
 
 
 def _mean(odds: Distribution, node: nodes.Expr, samples: int) -> Figure | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ccdsl import text_layout
 from ccdsl.balance.judging import Balance
+from ccdsl.balance.matches import Match
 from ccdsl.balance.standings import Standings
 from ccdsl.probability import figures
 from ccdsl.syntax.nodes import Measure
@@ -14,17 +15,31 @@ _MOST_COLUMNS = 5
 
 
 def balance_lines(report: Balance) -> list[str]:
-    """The plots come first, so that the verdicts are what is left on the screen."""
     lines: list[str] = []
-    for standings in report.standings:
-        for measure in standings.trial.measures:
-            lines += _plot(standings, measure)
+    for verdict in report.verdicts:
+        lines += [*text_layout.paragraphs([verdict.sentence]), ""]
     if omissions := report.omissions():
         lines += [*text_layout.paragraphs(omissions), ""]
     for standings in report.standings:
         lines += text_layout.paragraphs([f"Each {standings.kind}. {standings.method()}"])
         lines += [*text_layout.paragraphs([*standings.verdicts(), *standings.notes()], "  "), ""]
+    for match in report.matches:
+        lines += _fights(match)
+    for standings in report.standings:
+        for measure in standings.trial.measures:
+            lines += _plot(standings, measure)
     return lines[:-1]
+
+
+def _fights(match: Match) -> list[str]:
+    rows = [["", match.rated_by or "", "wins", "strength", ""]]
+    for each in match.ranking:
+        mark = "*" if each is match.subject else " "
+        rows.append([f"{mark} {text_layout.shortened(each.name, _NAME_WIDTH)}", *each.cells()])
+    if len(rows) == 1:
+        return []
+    table = [line.rstrip() for line in text_layout.columns(rows, "<>>><")]
+    return [*text_layout.paragraphs([match.title]), *table, ""]
 
 
 def _plot(standings: Standings, measure: Measure) -> list[str]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ccdsl.balance.measuring import Entrant, Figure
+from ccdsl.balance.measuring import Entrant, Figure, rating_json
 from ccdsl.balance.trials import Trial
 from ccdsl.dice.outcomes import fraction_text
 from ccdsl.names import listing
@@ -34,6 +34,9 @@ class Outlier(NamedTuple):
     ratio: float  # Infinite if no peer has any.
     peers: list[str]
     sentence: str
+
+    def to_json(self) -> dict[str, object]:
+        return {**self._asdict(), "ratio": self.ratio if math.isfinite(self.ratio) else None}
 
 
 @attrs.frozen(slots=False)
@@ -128,6 +131,9 @@ class Standings:
             near.add(min((rating for rating in ratings if rating > own), default=own))
         return [other for other, rating in zip(others, ratings, strict=True) if rating in near]
 
+    def has_peers(self, entrant: Entrant) -> bool:
+        return any(self.peers(entrant, measure) for measure in self.trial.measures)
+
     @functools.cached_property
     def outliers(self) -> list[Outlier]:
         """A thing is named once for measures in which it has the very same figures."""
@@ -142,6 +148,8 @@ class Standings:
         """Also compare with equal ratings alone, as a higher-rated peer can hide an outlier."""
         peers = self.peers(entrant, measure)
         if measure.name in entrant.boundless and self.singles_out:
+            if any(measure.name in peer.boundless for peer in peers):
+                return None
             sentence = f"{entrant.name} has no limit to its {measure.name}, which divides by 0."
             return Outlier(entrant.name, measure.name, math.inf, [p.name for p in peers], sentence)
         outlier = self._among(peers, entrant, measure)
@@ -203,7 +211,7 @@ class Standings:
         partial = [each for each in self.studied if each.unfired]
         spoken_of = {*idle, *(each.name for each in partial), *(each.thing for each in outliers)}
         rest = [each for each in self.studied if each.was_tried and each.name not in spoken_of]
-        usual = [e.name for e in rest if any(self.peers(e, m) for m in self.trial.measures)]
+        usual = [each.name for each in rest if self.has_peers(each)]
         if usual and self.singles_out:
             verdicts.append(f"In line with the game's own: {all_of(usual)}.")
         elif usual:
@@ -247,6 +255,7 @@ class Standings:
     def to_json(self) -> dict[str, object]:
         return {
             "kind": self.kind,
+            "fight": None,
             "vary": self.varied and {"name": self.varied, "values": self.levels},
             "compare": self.compared,
             "measures": [measure.name for measure in self.trial.measures],
@@ -254,17 +263,14 @@ class Standings:
                 {
                     "name": each.name,
                     "studied": each.is_studied,
-                    "rating": each.rating,
+                    "rating": rating_json(each.rating),
                     "obstacle": each.obstacle,
                     "unfired": [rule._asdict() for rule in each.unfired],
                     "figures": {name: [*map(_json, row)] for name, row in each.figures.items()},
                 }
                 for each in self.entrants
             ],
-            "outliers": [
-                {**each._asdict(), "ratio": each.ratio if math.isfinite(each.ratio) else None}
-                for each in self.outliers
-            ],
+            "outliers": [each.to_json() for each in self.outliers],
             "unmeasured": [each.name for each in self.idle()],
             "assumed": figures.assumptions_json(self.assumed),
         }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 import attrs
 
@@ -23,7 +23,7 @@ _EXAMPLES = {
 }
 
 
-@attrs.define
+@attrs.define(eq=False)
 class Trial:
     """`declarations` exist for this trial alone. With a `fight`, the steps are its set-up."""
 
@@ -38,6 +38,13 @@ class Trial:
     @property
     def measures(self) -> list[Measure]:
         return [step for step in self.steps if isinstance(step, Measure)]
+
+
+def trials_of(shape: Shape, trials: Sequence[Trial], in_fights: bool) -> list[Trial]:
+    """Return the fights, or else the other trial, of a thing's nearest kind that has any."""
+    alike = [trial for trial in trials if bool(trial.fight) == in_fights]
+    by_kind = ([it for it in alike if it.kind.id == kind] for kind in shape.ancestry)
+    return next(filter(None, by_kind), [])
 
 
 def read_trial(node: nodes.Trial, ruleset: Ruleset) -> Trial:

@@ -17,16 +17,17 @@ from ccdsl.errors import printable
 
 @click.command("balance")
 @click.argument("pack")
+@click.option("--only", metavar="NAME", help="Judge just this thing, which may be the game's own.")
 @html_option("balance")
 @json_option
-def command(pack: str, html: Path | None, as_json: bool) -> None:
+def command(pack: str, only: str | None, html: Path | None, as_json: bool) -> None:
     """Set what PACK adds among its game's own things, and name whatever stands out.
 
     For a whole game, or house rules that add nothing, this covers all the things.
     """
 
     with progress_bar("Trying") as show:
-        report = balance(pack, show)
+        report = balance(pack, show, only=only)
     if as_json:
         print_json(report.to_json())
     else:

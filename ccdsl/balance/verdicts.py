@@ -1,0 +1,98 @@
+"""One sentence for a thing, drawn from all its trials."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+import attrs
+
+from ccdsl.balance.coverage import Unfired
+from ccdsl.balance.matches import Match
+from ccdsl.balance.measuring import Entrant
+from ccdsl.balance.remedies import Remedy
+from ccdsl.balance.standings import Outlier, Standings
+from ccdsl.model.ruleset import Shape
+from ccdsl.probability.figures import all_of
+
+Word = Literal["strong", "weak", "in line", "not judged"]
+
+
+@attrs.define
+class Verdict:
+    """`unfired` has the rules that neither its trial nor its fights set off."""
+
+    shape: Shape
+    standings: Standings | None = None
+    entrant: Entrant | None = None
+    matches: list[Match] = attrs.Factory(list)
+    unfired: list[Unfired] = attrs.Factory(list)
+    remedy: Remedy | None = None
+    advice: str | None = None
+
+    @property
+    def thing(self) -> str:
+        return self.shape.name
+
+    @property
+    def outliers(self) -> list[Outlier]:
+        """Those in which it is too strong come first, and among them the furthest."""
+        found = [it for it in self.standings.outliers if it.thing == self.thing] if self.standings else []
+        found += [match.outlier for match in self.matches if match.outlier]
+        return sorted(found, key=lambda it: (it.ratio < 1, -abs(math.log(it.ratio or 1e-9))))
+
+    @property
+    def word(self) -> Word:
+        if outliers := self.outliers:
+            return "strong" if outliers[0].ratio > 1 else "weak"
+        return "in line" if self.was_compared and not self.unfired else "not judged"
+
+    @property
+    def was_compared(self) -> bool:
+        is_placed = self.standings and self.entrant and self.standings.has_peers(self.entrant)
+        return bool(is_placed) or any(match.is_judged for match in self.matches)
+
+    @property
+    def likeness(self) -> Match | None:
+        return next((match for match in self.matches if match.likeness), None)
+
+    @property
+    def sentence(self) -> str:
+        clauses = [self._finding()]
+        if (match := self.likeness) and match.likeness:
+            rating = f" ({match.rated_by} {match.likeness.rating})" if match.rated_by else ""
+            clauses.append(f"in strength it is most like {match.likeness.name}{rating}")
+        if self.advice:
+            clauses.append(self.advice)
+        return f"{self.thing} {'; '.join(clauses)}."
+
+    def _finding(self) -> str:
+        if outliers := self.outliers:
+            claim = outliers[0].sentence.removeprefix(self.thing).removesuffix(".")
+            return f"is too {self.word}: it{claim}"
+        if self.word == "in line":
+            return "is in line with the game's own"
+        if self.was_compared:
+            rules = all_of([str(rule) for rule in self.unfired])
+            return f"is not judged as a whole, as nothing set off {rules}, but the rest is in line"
+        scores = [match.subject.score for match in self.matches]
+        obstacles = [self.entrant and self.entrant.obstacle, *(each.obstacle for each in scores)]
+        if any(each.is_unused for each in scores):
+            return "is not judged, as nobody found a use for it in a fight"
+        if obstacle := next(filter(None, obstacles), None):
+            return f"cannot be tried: {obstacle.removesuffix('.')}"
+        if not (self.entrant or self.matches):
+            return "is not judged, as the game has no trial for its kind"
+        return "is not judged, as nothing that it does can be set beside the game's own"
+
+    def to_json(self) -> dict[str, object]:
+        like = self.likeness and self.likeness.likeness
+        return {
+            "thing": self.thing,
+            "verdict": self.word,
+            "sentence": self.sentence,
+            "outliers": [each.to_json() for each in self.outliers],
+            "change": self.remedy and self.remedy._asdict(),
+            "most_like": like and like.to_reference(),
+            "unfired": [rule._asdict() for rule in self.unfired],
+        }

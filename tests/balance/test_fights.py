@@ -1,0 +1,90 @@
+"""Things are judged by what they do to fights."""
+
+import pytest
+
+import ccdsl
+from ccdsl.balance.fighting import Ring
+from ccdsl.balance.judging import balance, judge
+from ccdsl.balance.report import balance_lines
+from ccdsl.packs.loading import Sources
+from ccdsl.packs.locating import Request
+
+BROKEN = """
+spell Daze:
+  school: conjuration
+  ds: 20
+  ap: 1
+  needs_target: yes
+  always_hostile: yes
+  on effect: give Stunned to target
+item Ring:
+  modify me:
+    strength += 20
+    agility += 20
+    endurance += 20
+    one_handed += 20
+weapon Reaper like "Iron Shortsword":
+  state kills = 0
+  on damage when target.out: kills += 1
+  modify damage: amount += kills
+"""
+
+
+@pytest.fixture
+def pack(tmp_path):
+    def write(text, game="caverns"):
+        (tmp_path / "mine.ccd").write_text(f"use {game}\n{text}")
+        return tmp_path / "mine.ccd"
+
+    return write
+
+
+def sources(path):
+    return Sources().plus(Request.from_argument(path))
+
+
+def test_broken_things_are_caught_and_their_verdicts_come_first(pack):
+    report = balance(pack(BROKEN))
+    data = report.to_json()
+    caught = {each["thing"] for trial in data["trials"] for each in trial["outliers"]}
+    assert caught == {"Daze", "Ring", "Reaper"}
+    daze, ring, reaper = report.verdicts
+    assert (daze.remedy.field, ring.remedy.old) == ("ap", "20")
+    assert int(ring.remedy.new) < 20
+    assert "`kills` only ever grows" in reaper.sentence
+    assert balance_lines(report)[0].startswith("Daze is too strong")
+
+
+@pytest.mark.parametrize(
+    ("game", "originals"),
+    [
+        ("caverns", ["spell Bind", 'weapon "Reforged Claymore"', "class Berserker"]),
+        ("castles", ["spell Fireball", 'armour "Full Plate"', "monster Ogre"]),
+        ("caves", ['creature "Cave Bear"']),
+    ],
+)
+def test_copies_of_the_games_own_are_not_caught(pack, game, originals):
+    pairs = (each.split(" ", 1) for each in originals)
+    copies = "".join(f"{kind} Copy{n} like {name}\n" for n, (kind, name) in enumerate(pairs))
+    verdicts = balance(pack(copies, game)).verdicts
+    assert [each.outliers for each in verdicts] == [[]] * len(originals)
+    assert all(each.matches for each in verdicts)
+
+
+def test_a_monster_gets_a_challenge_rating(pack):
+    verdict = judge(sources(pack("monster Hulk like Ogre:\n  cr: 1/4\n", "fifth")), "hulk")
+    assert verdict.word == "strong"
+    assert verdict.to_json()["most_like"]["rating"] == 2
+
+
+def test_the_games_own_things_fight_only_once(pack, monkeypatch):
+    judge(sources(pack("item Ring:\n  modify me: strength += 1\n")), "Ring")
+    fought, score = [], Ring.score
+    monkeypatch.setattr(Ring, "score", lambda ring, it: fought.append(it.name) or score(ring, it))
+    verdict = judge(sources(pack("item Ring:\n  modify me: strength += 2\n")), "Ring")
+    assert (verdict.word, fought) == ("in line", ["Ring"])
+
+
+def test_a_fight_takes_no_measures(pack):
+    with pytest.raises(ccdsl.Error, match="A fight has no `measure` line"):
+        balance(pack('trial item in "a raid":\n  measure "x": 1\n'))
