@@ -11,14 +11,13 @@ from functools import cached_property, partial
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from ccdsl.balance.measuring import Rating, rating_of
-from ccdsl.balance.trials import SUBJECT, Trial
+from ccdsl.balance.measuring import Rating, bind_subject, rating_for
+from ccdsl.balance.trials import Trial
 from ccdsl.engine.game import Game
-from ccdsl.engine.state import fields, originals
+from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.model.ruleset import Shape
-from ccdsl.model.types import thing_of
 from ccdsl.packs.loading import Sources
 from ccdsl.probability import figures
 from ccdsl.probability.chances import Sampled
@@ -74,11 +73,7 @@ class Ring:
         return Workbench(self.sources, {}, variant="covered", on_demand=True)
 
     def rating(self, shape: Shape) -> Rating | None:
-        self._bind(self.bench, shape)
-        try:
-            return rating_of(self.bench, self.trial)
-        except Refusal:
-            return None
+        return rating_for(self.bench, self.trial, shape)
 
     def score(self, shape: Shape) -> tuple[Score, set[Span]]:
         """Also return the statements that its fights reached."""
@@ -95,13 +90,9 @@ class Ring:
         score = Score(*_strength(bouts), wins, len(bouts), bool(uses) and not any(uses))
         return score, set(self.bench.session.reached)
 
-    def _bind(self, bench: Workbench, shape: Shape) -> None:
-        subject = originals.prototype(bench.game, shape.id)
-        bench.bind([(SUBJECT, thing_of(self.trial.kind.id))], [subject])
-
     def _set_up(self, bench: Workbench, shape: Shape, number: int) -> None:
         bench.game.chance = Sampled(f"set-up {number}")
-        self._bind(bench, shape)
+        bind_subject(bench, self.trial, shape)
         for step in self.trial.steps:
             if not isinstance(step, Measure):
                 bench.run(step)
@@ -143,9 +134,7 @@ class Ring:
 
 def _health(game: Game, creatures: list[Thing]) -> float:
     game.begin()
-    standing = (
-        one for one in creatures if one.in_play and not fields.is_out(game, one)
-    )
+    standing = (one for one in creatures if one.in_play and not fields.is_out(game, one))
     left = sum(max(health(game, one), 0) for one in standing)
     return left / sum(full_health(game, one) for one in creatures)
 
@@ -163,4 +152,6 @@ def _is_enough(bouts: list[Bout], tally: Tally) -> bool:
         return False
     strength, margin = _strength(bouts)
     rounds = sum(length * count for length, count in tally.rounds.items())
-    return len(bouts) >= _MOST_FIGHTS or rounds >= _MOST_ROUNDS or margin <= strength * _CLOSE_ENOUGH
+    return (
+        len(bouts) >= _MOST_FIGHTS or rounds >= _MOST_ROUNDS or margin <= strength * _CLOSE_ENOUGH
+    )

@@ -29,7 +29,10 @@ class Homebrew:
     def __init__(self, sources: Sources, texts: set[Source], digest: str | None = None) -> None:
         self.sources, self.texts, self.packs = sources, texts, checked(sources)
         self._declarations = [
-            node for file in sources.files if file.source in texts for node in parsed(file.source)[0]
+            node
+            for file in sources.files
+            if file.source in texts
+            for node in parsed(file.source)[0]
         ]
         self._nodes: dict[str, nodes.Thing] = {}
         self._new: set[str] = set()
@@ -41,8 +44,12 @@ class Homebrew:
         edits = {each: each for each in self.texts}
         for span in sorted(spans, key=lambda each: -each.start):
             old = edits[span.source].text
-            edits[span.source] = Source(span.source.name, old[: span.start] + text + old[span.end :])
-        files = (attrs.evolve(it, source=edits.get(it.source, it.source)) for it in self.sources.files)
+            edits[span.source] = Source(
+                span.source.name, old[: span.start] + text + old[span.end :]
+            )
+        files = (
+            attrs.evolve(it, source=edits.get(it.source, it.source)) for it in self.sources.files
+        )
         digest = f"{self._digest} edited" if self._has_rules() else self._digest
         return Homebrew(attrs.evolve(self.sources, files=tuple(files)), set(edits.values()), digest)
 

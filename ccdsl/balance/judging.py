@@ -30,6 +30,7 @@ from ccdsl.syntax import nodes
 
 Progress = Callable[[int, int], object]
 
+_MOST_ENTRANTS, _FEWEST_NEAR = 45, 10  # A larger kind is tried only near the ratings on trial.
 _MOST_REMEDIES = 4  # Each takes some seconds to find.
 
 
@@ -63,7 +64,10 @@ class Balance:
         return {
             "pack": self.pack,
             "verdicts": [each.to_json() for each in self.verdicts],
-            "trials": [*(it.to_json() for it in self.standings), *(it.to_json() for it in self.matches)],
+            "trials": [
+                *(it.to_json() for it in self.standings),
+                *(it.to_json() for it in self.matches),
+            ],
             "without_trial": self.without_trial,
             "unfired": [rule._asdict() for rule in self.unfired],
         }
@@ -72,16 +76,14 @@ class Balance:
 def balance(
     pack: str | os.PathLike[str],
     progress: Progress | None = None,
-    edited: Sources | None = None,
     only: str | None = None,
 ) -> Balance:
     """Try what a pack adds or changes, or `only` the thing of that name.
 
-    For a bundled pack, or one with no things, try all, but not in fights. `edited` is text to
-    judge in place of that in the files.
+    For a bundled pack, or one with no things, try all, but not in fights.
     """
     request = Request.from_argument(pack)
-    sources = edited or Sources().plus(request)
+    sources = Sources().plus(request)
     home = locate(request).resolve()
     files = () if home.is_relative_to(bundled_folder()) else sources.files
     homebrew = Homebrew(sources, {it.source for it in files if str(home) in (it.id, it.folder)})
@@ -126,6 +128,15 @@ def _called(name: str, packs: Checked) -> list[Shape]:
     raise mistake(f"There is nothing called `{name}`.", suggest(name, (it.name for it in things)))
 
 
+def _nearest(entrants: list[Entrant], laboratory: Laboratory) -> list[Entrant]:
+    ratings = [laboratory.rating(each.shape) or 0 for each in entrants]
+    kept = set()
+    for own in {rating for rating, it in zip(ratings, entrants, strict=True) if it.is_studied}:
+        reach = sorted(abs(rating - own) for rating in ratings)[_FEWEST_NEAR]
+        kept |= {rating for rating in ratings if abs(rating - own) <= reach}
+    return [it for rating, it in zip(ratings, entrants, strict=True) if rating in kept]
+
+
 class _Judge:
     def __init__(self, homebrew: Homebrew, progress: Progress | None) -> None:
         self._homebrew, self._progress, self._done = homebrew, progress, 0
@@ -142,7 +153,10 @@ class _Judge:
         return trials_of(shape, self.trials, in_fights)
 
     def report(self, title: str, studied: Sequence[Shape]) -> Balance:
-        ruleset, coverage = self._homebrew.packs.ruleset, Coverage(self._homebrew.packs, self._homebrew.texts)
+        ruleset, coverage = (
+            self._homebrew.packs.ruleset,
+            Coverage(self._homebrew.packs, self._homebrew.texts),
+        )
         verdicts = {shape.id: Verdict(shape) for shape in studied or ruleset.catalog(THING_KIND)}
         reached: dict[str, set[Span]] = {id: set() for id in verdicts}
         standings = []
@@ -153,7 +167,9 @@ class _Judge:
                     verdict = verdicts[entrant.shape.id]
                     verdict.standings, verdict.entrant = found, entrant
                     if entrant.was_tried:
-                        entrant.unfired = coverage.unfired_of(entrant.shape, reached[entrant.shape.id])
+                        entrant.unfired = coverage.unfired_of(
+                            entrant.shape, reached[entrant.shape.id]
+                        )
         without_trial: dict[str, list[str]] = {}
         for id, verdict in verdicts.items():
             for trial in self._trials_of(verdict.shape, in_fights=True) if studied else ():
@@ -168,7 +184,9 @@ class _Judge:
         told = {rule for verdict in verdicts.values() for rule in verdict.unfired}
         missed = coverage.unfired_house_rules(set[Span]().union(*reached.values()))
         unfired = [rule for rule in missed if rule not in told]
-        return Balance(title, [*verdicts.values()] if studied else [], standings, without_trial, unfired)
+        return Balance(
+            title, [*verdicts.values()] if studied else [], standings, without_trial, unfired
+        )
 
     def _matchmaker(self, trial: Trial) -> Matchmaker:
         if trial not in self._matchmakers:
@@ -188,6 +206,8 @@ class _Judge:
         if not any(entrant.is_studied for entrant in entrants):
             return None
         laboratory = Laboratory(homebrew.sources, trial)
+        if len(entrants) > _MOST_ENTRANTS:
+            entrants = _nearest(entrants, laboratory)
         for entrant in entrants:
             if entrant.is_studied:
                 reached[entrant.shape.id] = laboratory.put_through(entrant)
@@ -202,8 +222,12 @@ class _Judge:
         return Standings(trial, laboratory.levels, ranked, laboratory.chances, assumed)
 
     def _results(self, laboratory: Laboratory, entrant: Entrant) -> Results:
-        reached = {it for it in laboratory.put_through(entrant) if it.source in self._homebrew.texts}
-        return Results(entrant.rating, entrant.figures, entrant.obstacle, entrant.boundless, reached)
+        reached = {
+            it for it in laboratory.put_through(entrant) if it.source in self._homebrew.texts
+        }
+        return Results(
+            entrant.rating, entrant.figures, entrant.obstacle, entrant.boundless, reached
+        )
 
     def advise(self, verdicts: list[Verdict]) -> None:
         """Say what to change in each outlier."""
@@ -213,14 +237,20 @@ class _Judge:
             if like and like.likeness and like.likeness.rating not in (None, like.subject.rating):
                 verdict.advice = f"give it that {like.rated_by}"
             elif growing:
-                verdict.advice = f"its `{growing}` only ever grows, so give that a limit with `at most`"
+                verdict.advice = (
+                    f"its `{growing}` only ever grows, so give that a limit with `at most`"
+                )
             elif place >= _MOST_REMEDIES:
                 verdict.advice = "judge it alone, with `--only`, for the figure to change"
             elif self._homebrew.writing_of(shape):
                 excess = 1 if verdict.word == "strong" else -1
                 probe = partial(self._probe, verdict, excess)
-                verdict.remedy = find_remedy(self._homebrew, shape, self._prices(shape), excess, probe)
-                verdict.advice = str(verdict.remedy or "no change that was tried to a single figure is enough")
+                verdict.remedy = find_remedy(
+                    self._homebrew, shape, self._prices(shape), excess, probe
+                )
+                verdict.advice = str(
+                    verdict.remedy or "no change that was tried to a single figure is enough"
+                )
 
     def _prices(self, shape: Shape) -> set[str]:
         trials = [*self._trials_of(shape, False), *self._trials_of(shape, True)]

@@ -104,7 +104,9 @@ class Match:
 class Matchmaker:
     """Sets things among their peers in one trial's fight."""
 
-    def __init__(self, homebrew: Homebrew, trial: Trial, trials: list[Trial], tick: Callable[[], object]) -> None:
+    def __init__(
+        self, homebrew: Homebrew, trial: Trial, trials: list[Trial], tick: Callable[[], object]
+    ) -> None:
         self._trials = trials
         self._homebrew, self._trial, self._tick = homebrew, trial, tick
         self._ring = Ring(homebrew.sources, trial)
@@ -161,7 +163,11 @@ class Matchmaker:
             other
             for other in self._own
             if other.id != shape.id
-            and (self._trial.kind.id != THING_KIND or shape.kind in other.ancestry or other.id not in known)
+            and (
+                self._trial.kind.id != THING_KIND
+                or shape.kind in other.ancestry
+                or other.id not in known
+            )
         ]
         node = homebrew.node_of(shape)
 
@@ -187,7 +193,9 @@ class Matchmaker:
 
     def _fighter(self, shape: Shape) -> Fighter:
         if shape.id not in self._fought:
-            score = self._homebrew.remembered(self._trial, shape, lambda: self._ring.score(shape)[0])
+            score = self._homebrew.remembered(
+                self._trial, shape, lambda: self._ring.score(shape)[0]
+            )
             self._fought[shape.id] = Fighter(shape.name, self._own[shape], score)
             self._tick()
         return self._fought[shape.id]
@@ -221,7 +229,9 @@ class Matchmaker:
         if math.isinf(ratio):
             claim = f"does harm in {self._trial.fight}, where none of its peers{rated} does any"
         else:
-            amount = f"{figures.decimal(ratio, 1)} times" if is_strong else figures.percent(ratio, 0)
+            amount = (
+                f"{figures.decimal(ratio, 1)} times" if is_strong else figures.percent(ratio, 0)
+            )
             extreme = "best" if is_strong else "weakest"
             claim = (
                 f"is about {amount} as strong in {self._trial.fight} as {other.name},"

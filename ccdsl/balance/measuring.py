@@ -68,7 +68,9 @@ class Entrant:
 class Laboratory:
     def __init__(self, sources: Sources, trial: Trial) -> None:
         self.trial = trial
-        self.bench = Workbench(sources.plus(*trial.declarations), {}, variant="covered", on_demand=True)
+        self.bench = Workbench(
+            sources.plus(*trial.declarations), {}, variant="covered", on_demand=True
+        )
         self.levels = self._levels()
         self.chances: set[str] = set()  # The measures that turn out to be of a yes or no.
         self.assumed: set[tuple[str, str]] = set()
@@ -91,6 +93,9 @@ class Laboratory:
             raise mistake(message, "Write `[0, 10, 20]`, or `1..5`.", node.span)
         return sorted(set(levels))
 
+    def rating(self, shape: Shape) -> Rating | None:
+        return rating_for(self.bench, self.trial, shape)
+
     def put_through(self, entrant: Entrant) -> set[Span]:
         """Fill in the entrant's figures, and return the statements that its trial reached."""
         trial, shape, reached = self.trial, entrant.shape, self.bench.session.reached
@@ -105,7 +110,7 @@ class Laboratory:
             try:
                 subject = originals.prototype(self.bench.game, shape.id)
                 self.bench.bind(names, (subject, level)[: len(names)])
-                entrant.rating = rating_of(self.bench, trial)
+                entrant.rating = _rating(self.bench, trial)
                 row = self._figures(found := find_odds(self.bench, self._stages), entrant)
                 self.assumed.update(found.assumed if entrant.is_studied else ())
             except Refusal as refusal:
@@ -148,7 +153,7 @@ def _value(bench: Workbench, node: nodes.Expr) -> object:
         bench.game.rollback(0)
 
 
-def rating_of(bench: Workbench, trial: Trial) -> Rating | None:
+def _rating(bench: Workbench, trial: Trial) -> Rating | None:
     """Rate the thing that is now the bench's subject."""
     if trial.compare is None:
         return None
@@ -157,6 +162,18 @@ def rating_of(bench: Workbench, trial: Trial) -> Rating | None:
         hint = "Things are compared with those for which it is nearest."
         raise mistake("`compare by` takes a number.", hint, trial.compare.value.span)
     return rating
+
+
+def bind_subject(bench: Workbench, trial: Trial, shape: Shape) -> None:
+    bench.bind([(SUBJECT, thing_of(trial.kind.id))], [originals.prototype(bench.game, shape.id)])
+
+
+def rating_for(bench: Workbench, trial: Trial, shape: Shape) -> Rating | None:
+    bind_subject(bench, trial, shape)
+    try:
+        return _rating(bench, trial)
+    except Refusal:
+        return None
 
 
 def rating_json(rating: Rating | None) -> float | None:

@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 import attrs
 
 from ccdsl import syntax, text_layout
-from ccdsl.balance.judging import balance
+from ccdsl.balance.judging import judge
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import mistake
 from ccdsl.names import listing, name_key, suggest
@@ -22,6 +22,7 @@ from ccdsl.sim.sweep import Value
 from ccdsl.syntax import nodes
 
 IN_LINE, STRONG, WEAK, UNJUDGED = "in line", "too strong", "too weak", "not judged"
+_WORDS = {"in line": IN_LINE, "strong": STRONG, "weak": WEAK, "not judged": UNJUDGED}
 
 
 @attrs.frozen
@@ -80,7 +81,7 @@ def tune_figure(
     while waiting:
         place = waiting.pop()
         edited = _with_figure(sources, thing, figure, values[place])
-        verdicts[place] = _standing(pack, edited, thing.name.text)
+        verdicts[place] = _WORDS[judge(edited, thing.name.text, advise=False).word]
         progress(len(verdicts))
         pairs = pairwise(sorted(verdicts))
         waiting |= {(a + b) // 2 for a, b in pairs if verdicts[a] != verdicts[b] and b - a > 1}
@@ -88,18 +89,6 @@ def tune_figure(
     runs = [list(places) for _, places in alike]
     stretches = [Stretch(values[run[0]], values[run[-1]], verdicts[run[0]]) for run in runs]
     return FigureTuning(thing.name.text, figure, stretches)
-
-
-def _standing(pack: str, edited: Sources, thing: str) -> str:
-    for standings in balance(pack, edited=edited).standings:
-        if ratios := [each.ratio for each in standings.outliers if each.thing == thing]:
-            return STRONG if max(ratios) > 1 else WEAK
-        for entrant in standings.studied:
-            if entrant.name == thing and entrant.was_tried and not entrant.unfired:
-                measures = standings.trial.measures
-                if any(standings.peers(entrant, measure) for measure in measures):
-                    return IN_LINE
-    return UNJUDGED
 
 
 def _declaration(sources: Sources, name: str) -> nodes.Thing:

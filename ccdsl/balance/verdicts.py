@@ -37,7 +37,11 @@ class Verdict:
     @property
     def outliers(self) -> list[Outlier]:
         """Those in which it is too strong come first, and among them the furthest."""
-        found = [it for it in self.standings.outliers if it.thing == self.thing] if self.standings else []
+        found = (
+            [it for it in self.standings.outliers if it.thing == self.thing]
+            if self.standings
+            else []
+        )
         found += [match.outlier for match in self.matches if match.outlier]
         return sorted(found, key=lambda it: (it.ratio < 1, -abs(math.log(it.ratio or 1e-9))))
 
