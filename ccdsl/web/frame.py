@@ -10,7 +10,7 @@ from nicegui import ui
 
 from ccdsl.web.widgets import box, button, labelled, text
 
-GM_PAGES = {"Table": "/table", "Players": "/share", "Games": "/"}
+GM_PAGES = {"Table": "/table", "Workshop": "/workshop", "Players": "/share", "Games": "/"}
 # The choice is the browser's own, so that a shared screen and a phone can differ.
 _RESTORE_THEME = (
     "<script>document.documentElement.dataset.theme = localStorage.theme ?? ''</script>"

@@ -22,6 +22,7 @@ from ccdsl.web.links import WATCHING, Links
 from ccdsl.web.players import page as players_page
 from ccdsl.web.players import sharing
 from ccdsl.web.table import page as table_page
+from ccdsl.web.workshop import page as workshop_page
 
 _RECONNECT_SECONDS = 15  # A connection that has gone silent is noticed in about as long.
 _ICON = (
@@ -34,6 +35,7 @@ _ICON = (
 def _add_pages(game: SharedGame) -> None:
     start_page.add(game)
     table_page.add(game)
+    workshop_page.add(game)
 
 
 def serve(

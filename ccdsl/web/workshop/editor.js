@@ -151,6 +151,9 @@ export default {
       if (!context.explicit && !context.matchBefore(/([\p{L}_."]|: )$/u)) return null;
       const found = await this.ask((number) => this.send("complete", { number }));
       if (!found) return null;
+      // After a whole word, Enter must start a new line.
+      const isWhole = (word) => found.options.some((option) => option.apply === word);
+      if (!context.explicit && isWhole(context.state.sliceDoc(found.start, found.end))) return null;
       const options = found.options.map(({ apply: insert, ...option }, rank) => ({
         ...option,
         sortText: String(rank).padStart(5, "0"),
@@ -160,7 +163,8 @@ export default {
           view.dispatch({ changes, selection: { anchor: start + insert.length } });
         },
       }));
-      return { from: found.start, options, validFor: /^[\p{L}\p{N}_]+$/u };
+      const validFor = (word) => /^[\p{L}\p{N}_]+$/u.test(word) && !isWhole(word);
+      return { from: found.start, options, validFor };
     },
     pressed(event) {
       if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;

@@ -53,6 +53,7 @@ class Inspector:
         elif subject != self._studying.question:
             self._judging.ask(None)
             self._pane.classes("stale")
+            self._note.show("" if self._card.element.default_slot.children else "Working it out…")
             self._studying.ask(subject)
 
     def pause(self) -> None:
