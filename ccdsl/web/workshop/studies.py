@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import attrs
 
-from ccdsl.balance.judging import balance
+from ccdsl.balance.judging import judge
 from ccdsl.book.cards import Cards
 from ccdsl.book.comparison import pair
 from ccdsl.book.entries import Entries, entries_of
@@ -78,13 +78,10 @@ def odds(draft: Draft, place: int) -> list[tuple[str, OddsReport]]:
 
 def verdict(draft: Draft, thing: str, advise: bool) -> Judgement:
     try:
-        found = balance(draft.path, None, draft.sources())
+        found = judge(draft.sources(), thing, advise)
     except Error as error:
         return Judgement("not judged", error.diagnostics[0].message)
-    for each in (it for standings in found.standings for it in standings.outliers):
-        if each.thing == thing:
-            return Judgement("strong" if each.ratio > 1 else "weak", each.sentence)
-    return Judgement("", f"{thing} is not among the outliers.")
+    return Judgement(found.word, found.sentence)
 
 
 def _has_entry(node: nodes.Declaration) -> bool:
