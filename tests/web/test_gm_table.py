@@ -41,6 +41,8 @@ action scheme(by planner: creature):
   choose 2 pals from creatures
   allot 3 shares among [left, right]
   may cheer "Cheer?" default no: say "{planner} goes {way} with {pals}, {shares[right]} right"
+action shiver(target: creature, by doer: creature):
+  require target == doer else "That is for oneself"
 action rest(hours: number, by sleeper: creature):
   sleeper.stock += hours
 """

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import groupby
 
@@ -16,11 +17,11 @@ from ccdsl.names import name_key
 from ccdsl.table import sheets
 from ccdsl.table.telling.audience import Audience
 from ccdsl.web.game import SharedGame
-from ccdsl.web.table.action_form import ActionForm, Run, for_a_player, refusal_of
-from ccdsl.web.table.moves import GENERAL, Move, Roles, moves_of
+from ccdsl.web.table.action_form import ActionForm, Run, for_a_player
+from ccdsl.web.table.moves import GENERAL, Move, moves_of
+from ccdsl.web.table.refusals import find_refusals
 from ccdsl.web.widgets import Region, box, button, focus, labelled, set_flag, text
 
-_SAMPLES = ("1", "2", "3")
 _PAUSE = 0.06  # Seconds before greying begins, so that the result of a click is shown first.
 
 
@@ -31,7 +32,8 @@ class _Offer:
     actor: str
     moves: list[Move]
     sides: dict[str, list[str]]
-    reasons: dict[Move, str | None] = attrs.Factory(dict)  # Filled in as they are worked out.
+    reasons: dict[Move, str | None] = attrs.field(eq=False)
+    trials: Iterator[None] = attrs.field(eq=False)  # Running through these fills in `reasons`.
 
 
 @lru_cache(maxsize=16)
@@ -52,40 +54,15 @@ def _offer(shared: SharedGame, revision: int, name: str, for_player: bool) -> _O
     sides: dict[str, list[str]] = {}
     for one in others:
         sides.setdefault(wording(one.data["side"]), []).append(one.name)
-    return _Offer(name, moves, sides)
+    reasons: dict[Move, str | None] = {}
+    trials = find_refusals(shared, name, moves, [one.name for one in others], reasons)
+    return _Offer(name, moves, sides, reasons, trials)
 
 
 def _is_for_players(audience: Audience, move: Move) -> bool:
     event = move.events[0]
     is_open = event.role("by") and not audience.game.ruleset.in_secret_pack(event.span)
     return bool(is_open) and audience.may_read(f"{move.label} {move.brief} {move.description}")
-
-
-def _reason(game: SharedGame, offer: _Offer, move: Move) -> str | None:
-    """Say why a move is refused, whatever its target and any number that it needs."""
-    roles = Roles.of(game.table.game.ruleset, move.events[0], move.tool is not None)
-    numbers = [role.key for role in roles.missing([offer.actor], {}) if role.takes_dice]
-    samples = [dict.fromkeys(numbers, each) for each in (_SAMPLES if numbers else _SAMPLES[:1])]
-    if roles.missing([offer.actor], samples[0]):
-        return None  # It needs something else too, which cannot be guessed.
-    first, *others = (_reason_with(game, offer, move, roles, values) for values in samples)
-    return first if all(other == first for other in others) else None
-
-
-def _reason_with(
-    game: SharedGame, offer: _Offer, move: Move, roles: Roles, values: dict[str, str]
-) -> str | None:
-    everyone = [[name] for names in offer.sides.values() for name in names]
-    trials = everyone if roles.target or roles.targets else []
-    reasons = []
-    for targets in [*trials, *([] if roles.missing([], values) else [[]])]:
-        command = roles.command(quoted(offer.actor), move.tool, targets, values)
-        reasons.append(refusal_of(game, command))
-        if reasons[-1] is None:
-            return None
-        if targets and targets[0] not in reasons[-1] and reasons.count(reasons[-1]) > 1:
-            return reasons[-1]  # It has nothing to do with the target.
-    return reasons[0] if reasons else None
 
 
 class ActionPanel:
@@ -111,8 +88,7 @@ class ActionPanel:
         if offer is before:
             return
         if self._form:
-            is_same = offer and before and attrs.evolve(offer, reasons=before.reasons) == before
-            self._form.refresh() if is_same else self._close(refocus=False)
+            self._form.refresh() if offer == before else self._close(refocus=False)
         self._moves.show((actor, offer.moves if offer else []))
         if offer:
             background_tasks.create(self._grey(offer))
@@ -134,12 +110,8 @@ class ActionPanel:
 
     async def _grey(self, offer: _Offer) -> None:
         await asyncio.sleep(_PAUSE)
-        for move in offer.moves:
-            if offer is not self._offer or self.element.is_deleted:
-                return
-            if move not in offer.reasons:
-                offer.reasons[move] = _reason(self._game, offer, move)
-                await asyncio.sleep(0)
+        while offer is self._offer and next(offer.trials, True) is None:
+            await asyncio.sleep(0)
         if offer is self._offer and not self.element.is_deleted:
             for move, reason in offer.reasons.items():
                 element, note = self._buttons[move]
