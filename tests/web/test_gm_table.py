@@ -4,6 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+
 from web.driving import DESKTOP, PHONE, Server, type_command
 
 PACK = """
