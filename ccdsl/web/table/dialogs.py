@@ -104,6 +104,10 @@ def give_condition(game: SharedGame, name: str) -> None:
             game.run(command + _DURATIONS[lasting])
             window.close()
 
+    def give_first() -> None:
+        if (search.value or "").strip():
+            give(offers()[0][2])
+
     def last(time: str) -> None:
         nonlocal lasting
         lasting = time
@@ -119,7 +123,7 @@ def give_condition(game: SharedGame, name: str) -> None:
     last(lasting)
     listing = Region(draw, element=rows)
     search.on_value_change(lambda: listing.show(offers()))
-    search.on("keydown.enter", lambda: search.value and offers() and give(offers()[0][2]), [])
+    search.on("keydown.enter", give_first, [])
     listing.show(offers())
 
 
