@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import json
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import attrs
@@ -28,6 +30,7 @@ class Seat:
 
 
 WATCHING = Seat()
+Seats = dict[str, Seat]  # By the secret in the link.
 
 
 class Links:
@@ -35,12 +38,9 @@ class Links:
 
     def __init__(self, file: Path) -> None:
         self.changed: Event[[]] = Event()
-        self._file, self.gm = file, secrets.token_urlsafe(_SECRET_BYTES)
-        self._seats: dict[str, Seat] = {}
-        with suppress(OSError, ValueError, TypeError, KeyError):  # Then the links are new ones.
-            kept = json.loads(file.read_bytes())
-            self._seats = {secret: Seat(*seat) for secret, *seat in kept["players"]}
-            self.gm = kept["gm"] or self.gm
+        self._file = file
+        gm, self._seats = _read(file)
+        self.gm = gm or secrets.token_urlsafe(_SECRET_BYTES)
         self.hand_out(WATCHING)
 
     def is_gm(self, secret: str) -> bool:
@@ -58,28 +58,37 @@ class Links:
 
     def hand_out(self, seat: Seat) -> None:
         if self.secret(seat) is None:
-            self._keep(self._seats | {secrets.token_urlsafe(_SECRET_BYTES): seat})
+            secret = secrets.token_urlsafe(_SECRET_BYTES)
+            self._change(lambda seats: _without(seat, seats) | {secret: seat})
 
     def withdraw(self, seat: Seat) -> None:
         """The link for watching is replaced, since there is always one."""
-        self._keep({secret: each for secret, each in self._seats.items() if each != seat})
+        self._change(partial(_without, seat))
         self.hand_out(WATCHING)
 
     def move(self, old_save: str, new_save: str) -> None:
-        self._keep(
-            {
-                secret: Seat(new_save, seat.character)
-                if seat.character and seat.save == old_save
-                else seat
-                for secret, seat in self._seats.items()
-            }
-        )
+        moves = {Seat(old_save, name): Seat(new_save, name) for name in self.characters(old_save)}
+        self._change(lambda seats: {key: moves.get(seat, seat) for key, seat in seats.items()})
 
-    def _keep(self, seats: dict[str, Seat]) -> None:
-        self._seats = seats
-        players = [[secret, seat.save, seat.character] for secret, seat in seats.items()]
+    def _change(self, change: Callable[[Seats], Seats]) -> None:
+        """Change the file as it is now, so as not to bring back what another table withdrew."""
+        self._seats = change(self._seats)
+        kept = change(_read(self._file)[1])
+        players = [[secret, seat.save, seat.character] for secret, seat in kept.items()]
         with suppress(OSError, Error):  # With nowhere to keep them, they last for this run.
             self._file.parent.mkdir(parents=True, exist_ok=True)
             self._file.touch(0o600)
             write_whole(self._file, json.dumps({"gm": self.gm, "players": players}).encode())
         self.changed.emit()
+
+
+def _without(seat: Seat, seats: Seats) -> Seats:
+    return {secret: each for secret, each in seats.items() if each != seat}
+
+
+def _read(file: Path) -> tuple[str | None, Seats]:
+    try:
+        kept = json.loads(file.read_bytes())
+        return kept["gm"], {secret: Seat(*seat) for secret, *seat in kept["players"]}
+    except (OSError, ValueError, TypeError, KeyError):  # Then new links are made.
+        return None, {}

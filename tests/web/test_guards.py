@@ -43,7 +43,7 @@ def test_a_page_needs_the_secret_and_its_own_host_and_origin(server):
 
 
 def test_a_socket_needs_the_same_and_closes_at_a_long_message(server):
-    links = Links(server.folder / "web-links.json")
+    links = Links(next(server.folder.rglob("web-links.json")))
     for secret, options in (("x", {}), (links.gm, {"origin": "http://other.invalid"})):
         with pytest.raises(InvalidStatus, match="403"), socket_of(server, secret, **options):
             pass
@@ -71,6 +71,7 @@ def test_links_outlast_the_server_and_a_withdrawn_one_never_returns(tmp_path):
     assert (again.gm, again.seat(secret)) == (links.gm, ana)
     again.withdraw(ana)
     again.hand_out(ana)
+    links.hand_out(Seat("c.ccsave", "Bo"))  # Another table, which knew the withdrawn link.
     assert Links(tmp_path / "links").seat(secret) is None
 
 
@@ -110,11 +111,11 @@ def test_a_shared_table_says_when_it_is_cut_off_and_comes_back(tmp_path, visit, 
         assert f"http://127.0.0.2:{first.port}/" in invitation
         assert "█" in code[0]
         gm, watcher = visit(first.first_link), visit(invitation.split()[-1])
-        type_command(gm, "add Goblin")
-        expect(watcher.get_by_label("Order")).to_contain_text("Goblin")
+        type_command(gm, "add Osmund")
+        expect(watcher.locator(".order")).to_contain_text("Osmund")
     for page in (gm, watcher):
         expect(page.get_by_text("Cut off from the table")).to_be_visible()
     with Server(tmp_path, *arguments, port=first.port):
         for page in (gm, watcher):
             expect(page.get_by_text("Cut off from the table")).to_be_hidden()
-            expect(page.get_by_label("Order", exact=True)).to_contain_text("Goblin")
+            expect(page.locator(".order")).to_contain_text("Osmund")

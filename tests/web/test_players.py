@@ -7,13 +7,16 @@ from web.driving import PHONE, type_command
 
 SECRETS = """\
 use caverns
-creature Zzlurker like Goblin:
+creature Zzlurker like "Tunnel Imp":
   secret: yes
 condition Zzcurse:
   secret: yes
   forbid hum by me: "A Zzvoice stills your tongue"
 action hum(by doer: creature):
   say "{doer} hums"
+action leap(by doer: creature):
+  let far = 1d20
+  say "{doer} leaps {far} feet"
 action dare(target: creature, by doer: creature):
   may press "Press on, against {target.hp}?" default yes by doer: say "{doer} presses on"
 action shove(target: creature, by doer: creature):
@@ -88,10 +91,11 @@ def test_a_player_plays_their_character_and_is_sent_nothing_hidden(gm, visit, se
     expect(ana.get_by_label("Question")).to_have_count(0)
     press(gm, "Cancel")
     run(gm, "real dice for Ana")
-    type_command(gm, "attack Ogre by Ana")
-    ana.get_by_label("Question").get_by_role("button", name="1", exact=True).click()
-    expect(gm.locator(".log .entry").last).to_contain_text("(1)")
-    expect(ana.locator(".log .entry").last).to_contain_text("(1)")
+    press(ana, "Leap")
+    press(ana, "Do it")
+    ana.get_by_label("Question").get_by_role("button", name="17", exact=True).click()
+    expect(gm.locator(".log .entry").last).to_contain_text("Ana leaps 17 feet")
+    expect(ana.locator(".log .entry").last).to_contain_text("Ana leaps 17 feet")
 
     everything = "".join(received)
     assert "Ana presses on" in everything
@@ -108,18 +112,18 @@ def test_a_watcher_follows_the_game_and_cannot_reach_the_gms_page(gm, visit, ser
     watcher = visit(link_for(visit(server.link("share")), "Everyone"))
     pass_turn_to(gm, "Ana")
     run(gm, 'rename Bo to "<b>Bo</b>"')
-    expect(watcher.get_by_label("Order")).to_contain_text("<b>Bo</b>")
-    expect(watcher.get_by_label("Order")).to_contain_text("unhurt")
+    expect(watcher.locator(".order")).to_contain_text("<b>Bo</b>")
+    expect(watcher.locator(".order")).to_contain_text("unhurt")
     expect(watcher.locator(".status")).to_contain_text("Ana's turn")
     expect(watcher.locator(".move")).to_have_count(0)
     for page in ("table", "share", "workshop"):
         assert watcher.request.get(watcher.url + page).status == 403
 
     click_next = gm.evaluate("""() => {
-      const id = +[...document.querySelectorAll('button')].find(b => b.ariaLabel == 'Next').id.slice(1);
+      const id = +document.querySelector('[aria-label=Next]').id.match(/[0-9]+/);
       return {id, client_id: clientId, listener_id: mounted_app.elements[id].events[0].listener_id};
     }""")
-    send = "(event) => new Promise(done => { socket.on('disconnect', done); socket.emit('event', event) })"
+    send = "(click) => new Promise(done => socket.on('disconnect', done).emit('event', click))"
     watcher.evaluate(send, click_next)
     run(gm, "note Still here")
     expect(gm.locator(".status")).to_contain_text("Ana's turn")

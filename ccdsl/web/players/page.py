@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from functools import partial
 
 from nicegui import ui
@@ -35,6 +36,7 @@ from ccdsl.web.widgets import (
 )
 
 _LATEST_LINES = 4
+_PAUSE = 0.005  # Seconds, in which the GM's page is sent its result first.
 
 
 def add(game: SharedGame, links: Links) -> None:
@@ -43,7 +45,7 @@ def add(game: SharedGame, links: Links) -> None:
     @ui.page(PLAYERS_PAGE)
     async def page() -> None:
         screen = PlayersPage(game, story, Player(game, links, secret_of(ui.context.client)))
-        game.changed.subscribe(screen.show)
+        game.changed.subscribe(screen.show_soon)
         links.changed.subscribe(screen.show)
         screen.show()
 
@@ -92,6 +94,11 @@ class PlayersPage:
     def _select(self, name: str) -> None:
         self._selected = name
         self.show()
+
+    async def show_soon(self) -> None:
+        await asyncio.sleep(_PAUSE)
+        if not self._status.is_deleted:
+            self.show()
 
     def show(self) -> None:
         game, player = self._game, self._player
