@@ -104,7 +104,7 @@ def test_saving_reloads_the_game_unless_the_edit_is_broken(page, pack, server, v
     assert "ds: 32 +" in pack.read_text("utf-8")
     table = visit(server.link("table"))
     type_command(table, 'print 1000 + "Frost Needle".ds')
-    expect(table.get_by_text("1031", exact=True)).to_be_visible()
+    expect(table.get_by_role("log").get_by_text("1031", exact=True)).to_be_visible()
 
 
 def test_neither_unsaved_text_nor_another_editors_work_is_lost(page, pack):
