@@ -194,7 +194,7 @@ export default {
     },
     select(offset, takesFocus = true) {
       const anchor = Math.min(offset, this.view.state.doc.length);
-      const effects = CM.EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 120 });
+      const effects = CM.EditorView.scrollIntoView(anchor, { y: "center" });
       this.view.dispatch({ selection: { anchor }, effects });
       if (takesFocus) this.view.focus();
     },

@@ -192,7 +192,7 @@ class WorkshopPage:
         elif self._sources.texts.get(str(file.path)) == draft.source.text:
             state = ("Saved, and in play", "muted small")
         else:
-            state = ("On disk, but not in play", "chip")
+            state = ("Not in play", "chip")
         self._state.show(state)
         self._reviewing.ask((draft, typed))
 
