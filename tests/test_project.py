@@ -27,7 +27,7 @@ ORDINARY = (
 )
 VERB = re.compile(r"spells?[ _](out|a)\b")
 # A simulation reports any fall in `health` as damage, whatever the game calls it.
-ALLOWED = {"report.py": {"damage"}}
+ALLOWED = {"report.py": {"damage"}, "sim.html.jinja": {"damage"}}
 
 
 def words(text):

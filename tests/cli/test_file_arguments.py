@@ -25,7 +25,6 @@ def run(*arguments):
 @pytest.mark.parametrize(
     "command",
     [
-        "sim",
         "odds",
         "roll",
         "run",
@@ -45,6 +44,16 @@ def test_every_command_recognises_a_save(command, name):
     assert result.exit_code == 1
     assert f"`{name}` is a saved game" in result.stderr
     assert "editor" not in result.stderr
+    assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["camp.ccsave", "camp.bak", "camp.play"])
+def test_a_save_of_any_name_is_simulated_and_left_as_it_is(name):
+    with ccdsl.Table("caves", save=name) as table:
+        table.run("add Ana: creature\nadd Goblin")
+    before = Path(name).read_bytes()
+    result = run("sim", name, "--runs", "5", "--jobs", "1")
+    assert result.exit_code == 0 and "5 fights" in result.stdout
     assert Path(name).read_bytes() == before
 
 

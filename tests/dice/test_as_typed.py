@@ -76,7 +76,7 @@ def test_a_spelling_means_the_same_everywhere(typed, plain, tmp_path):
         ("1d(1d4+4)rr<2", ["1d(1d4+4)rr1", "1d(1d4+4)rr<=2"]),
         ("3 (2d6)", ["2d6", "3 * (2d6)"]),
         ("4d6 kh3", ["4d6kh3"]),
-        ("1d20 advantage", ["1d20[advantage]"]),
+        ("1d20 advantage", ["2d20kh1"]),
     ],
 )
 def test_what_has_two_readings_is_refused_with_spellings_that_work(typed, spellings, tmp_path):

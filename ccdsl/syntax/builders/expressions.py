@@ -76,12 +76,12 @@ def terms(span: Span, first: n.Expr, *parts: n.Link | Token) -> n.Expr:
                 start = len(links)
             links.append(part)
         else:
-            links[start:] = [_under_label(links[start:], part)]
+            links[start:] = [_under_label(links[start:], part, start > 0)]
     head, *rest = links
     return n.Chain(span, head.operand, tuple(rest)) if rest else head.operand
 
 
-def _under_label(links: list[n.Link], label: Token) -> n.Link:
+def _under_label(links: list[n.Link], label: Token, follows_a_label: bool) -> n.Link:
     head, *rest = links
     sign, operand = head.operator, head.operand
     source, start = operand.span.source, operand.span.start
@@ -90,7 +90,9 @@ def _under_label(links: list[n.Link], label: Token) -> n.Link:
             sign, operand = "+", n.Negate(head.span, operand)
         operand = n.Chain(Span(source, start, rest[-1].span.end), operand, tuple(rest))
     whole = Span(source, start, label.end)
-    named = n.Labelled(whole, operand, label.text, label.span(source), has_brackets=False)
+    # In `1d8 fire - 1 cold`, the word after the number is as surely a label as one in brackets.
+    is_sure = follows_a_label and isinstance(operand, n.Number)
+    named = n.Labelled(whole, operand, label.text, label.span(source), has_brackets=is_sure)
     return n.Link(whole, sign, named)
 
 
