@@ -1,6 +1,7 @@
 """Secrets, and the players' view of a game."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -121,6 +122,16 @@ def test_the_gm_is_told_a_secret_command_in_full(table):
     assert table.run("secretly set Ana.guard = 1").lines == ["Ana: guard 10 -> 1"]
 
 
+def test_an_events_text_define_keeps_the_sources_of_its_figures(table):
+    table.run(
+        "action spit(by spitter: creature):\n"
+        '  define sum = "{spitter.venom} + {spitter.guard}"\n'
+        '  say "{spitter} spits: {sum}."'
+    )
+    assert told(table, "spit by Toad") == ["Toad spits."]
+    assert told(table, "spit by Ana") == ["Ana spits: 0 + 10."]
+
+
 def test_the_state_has_one_side_in_full(table):
     creatures = table.state(players=True)["creatures"]
     assert creatures["Ana"] == table.state()["creatures"]["Ana"]
@@ -229,6 +240,18 @@ FIGHTS = {
     "caves": ("creature(max_hp: 90)", '"Cave Rat"'),
     "fifth": ("creature(max_hp: 90)", "Wolf"),
 }
+
+
+@pytest.mark.parametrize("game", FIGHTS)
+def test_no_roll_of_a_foe_is_in_the_view(game):
+    hero, foe = FIGHTS[game]
+    table = ccdsl.Table(game, seed=5)
+    table.run(f"add Ana: {hero}\nadd Foe: {foe}")
+    outcome = table.run("attack Ana by Foe anyway")
+    roll = re.compile(r"d\d+ \(")
+    assert any(map(roll.search, outcome.lines))
+    assert outcome.lines_for_players
+    assert all(line.startswith("Ana") for line in filter(roll.search, outcome.lines_for_players))
 
 
 def outcomes_and_view(table, change):

@@ -105,6 +105,7 @@ class _Noter:
             self.parameters: tuple[str, ...] = (ir.EVENT, *[ir.THIS] * function.has_this)
         else:
             self.parameters = function.parameters
+        self.is_rule = isinstance(function, ir.RuleFunction)
         # A define's arguments are worked out within its caller's frame.
         self.is_define = isinstance(function, ir.Function) and bool(ir.returned_by(function))
         statements = list(ir.statements_in(function.body))
@@ -157,7 +158,7 @@ class _Noter:
             case ir.Do(value=ir.Call(function=name) as call) if name == name_of(unmet):
                 reason = self.narration(call.arguments[0])
                 return attrs.evolve(node, value=attrs.evolve(call, arguments=(reason,)))
-            case ir.Return() if ir.EVENT in self.parameters and node.value:
+            case ir.Return() if self.is_rule and node.value:
                 if node.value.type == TEXT:  # The reason that a `forbid` gives.
                     return attrs.evolve(node, value=self.narration(node.value))
         return node
