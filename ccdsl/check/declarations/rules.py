@@ -150,10 +150,18 @@ def _filter(header: _Header, event: EventDef, slot: SlotDef, node: nodes.Expr) -
     test = filters.role_test(scope, event, slot, role, node)
     if word == "anyone":
         scope.frames[0]["it"] = attrs.evolve(role, type=role.type.required)
+        _stop_at_the_bench(header, role, node.span)
     elif word in _OWN and header.anchor is None:
         header.anchor = (_OWN[word], slot.index)
         return
     header.guards.append(ir.Guard(test, node.span, f"`{slot.name}` was not {node.span.text}"))
+
+
+def _stop_at_the_bench(header: _Header, anyone: ir.Expr, span: Span) -> None:
+    """Keep a holder's rule about `anyone` from reaching to or from the bench."""
+    if header.scope.shape and header.scope.has_holder:
+        test = ir.Call(YES_NO, "in_company", (header.scope.this(), anyone))
+        header.guards.append(ir.Guard(test, span, "one of the two was on the bench"))
 
 
 def _subject(header: _Header, word: str, span: Span) -> ir.Expr:
@@ -161,6 +169,7 @@ def _subject(header: _Header, word: str, span: Span) -> ir.Expr:
     scope = header.scope
     if word == "anyone":
         scope.frames[0]["it"] = anyone = ir.Local(CREATURE, ir.SUBJECT)
+        _stop_at_the_bench(header, anyone, span)
         return anyone
     header.anchor = (_OWN[word], 0)
     if scope.shape is None or (word == "me" and not scope.has_holder):

@@ -65,7 +65,7 @@ def text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
         is_timer = scope.outer or scope.checker.is_saved_timer
         captured = lookup.variable(scope, name) if is_timer else None
         found = captured or lookup.named_value(scope, name, want)
-        return found or _part_of_name(scope, name, want)
+        return _fitting(scope, name, found, want)
     return constant(name_key(name.text), SIDE) if wanted == SIDE else constant(name.text, TEXT)
 
 
@@ -119,8 +119,14 @@ def bare_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
     if named := lookup.named_value(scope, name, want):
         # Checking the first match may have checked other declarations, whose references stand.
         references[passed_over] = [r for r in references[passed_over] if r[0] != name.span]
-    return named or found or _part_of_name(scope, name, want)
+    return _fitting(scope, name, named or found, want)
 
 
-def _part_of_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
-    return shortened.value(scope, name, want) or unknown.unknown_name(scope, name, want)
+def _fitting(scope: Scope, name: nodes.Name, found: ir.Expr | None, want: Type | None) -> ir.Expr:
+    """Take a name as part of another, unless what it means by itself will do here."""
+    if found and (want is None or found.type == NONE or may_fit(scope.ruleset, found.type, want)):
+        return found
+    # Only a creature can be meant in place of something else, as a wrong thing is a likelier slip.
+    may_be_part = not found or (want and scope.ruleset.is_creature(want.required))
+    part = shortened.value(scope, name, want) if may_be_part else None
+    return part or found or unknown.unknown_name(scope, name, want)

@@ -185,6 +185,14 @@ def rename(game: Game, creature: Thing, name: str) -> None:
     game.reindex(creature)
 
 
+@operation(Effect.READS)
+def in_company(game: Game, one: Thing, other: Thing | None) -> bool:
+    """Tell whether the holders of two things are both on the bench, or both off it."""
+    if not (one.me and other and other.me):
+        return True
+    return BENCHED.is_set(one.me) == BENCHED.is_set(other.me)
+
+
 @operation(Effect.ALL)
 def bench(game: Game, creature: Thing) -> None:
     if BENCHED.is_set(creature):

@@ -56,12 +56,18 @@ def character_pack(call: Call, name: str, path: Path) -> tuple[str, list[str]]:
             f"{each.name}, which is temporary" for each in creature.family()[1:] if _ends(each)
         ]
         lost = [
-            f"{own.name}'s {field.name}"
+            _loss(own, field)
             for own, copy, _ in pairs
             for field in own.shape.fields.values()
-            if _differs(own, copy, field) and (field.holds or not _refers(own.data[field.key]))
+            if _differs(own, copy, field)
         ]
         return text, [*timed, *lost]
+
+
+def _loss(own: Thing, field: FieldDef) -> str:
+    value = own.data[field.key]
+    tie = f", a tie to {wording(value)}" if _refers(value) and not field.holds else ""
+    return f"{own.name}'s {field.name}{tie}"
 
 
 def _is_typed(request: object) -> bool:
