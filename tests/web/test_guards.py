@@ -91,9 +91,9 @@ def test_the_shared_address_is_the_one_that_a_phone_can_reach():
 def test_a_port_in_use_a_held_save_and_a_missing_extra_are_explained(server, tmp_path):
     with pytest.raises(ccdsl.Error, match=f"Port {server.port} is in use"):
         serve(Arguments([], None, None, None), server.port, False, False, print)
-    with ccdsl.Table(save=tmp_path / "held.ccsave") as table:
-        with pytest.raises(ccdsl.Error, match="held.ccsave.* (open|in use)"):
-            serve(Arguments([], None, table.save, None), 0, False, False, print)
+    held = pytest.raises(ccdsl.Error, match=r"held\.ccsave.* (open|in use)")
+    with ccdsl.Table(save=tmp_path / "held.ccsave") as table, held:
+        serve(Arguments([], None, table.save, None), 0, False, False, print)
     with pytest.raises(ccdsl.Error, match=r"(?s)needs absent_library.*install"):
         require_library("absent_library", "The table in a browser")
 

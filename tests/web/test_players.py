@@ -123,7 +123,8 @@ def test_a_watcher_follows_the_game_and_cannot_reach_the_gms_page(gm, visit, ser
       const id = +document.querySelector('[aria-label=Next]').id.match(/[0-9]+/);
       return {id, client_id: clientId, listener_id: mounted_app.elements[id].events[0].listener_id};
     }""")
-    send = "(click) => new Promise(done => socket.on('disconnect', done).emit('event', click))"
-    watcher.evaluate(send, click_next)
+    watcher.evaluate("() => { socket.on('disconnect', () => { window.wasClosed = true }) }")
+    watcher.evaluate("(click) => { socket.emit('event', click) }", click_next)
+    watcher.wait_for_function("window.wasClosed")
     run(gm, "note Still here")
     expect(gm.locator(".status")).to_contain_text("Ana's turn")
