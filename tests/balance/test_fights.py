@@ -78,10 +78,10 @@ def test_a_monster_gets_a_challenge_rating(pack):
 
 
 def test_the_games_own_things_fight_only_once(pack, monkeypatch):
-    judge(sources(pack("item Ring:\n  modify me: strength += 1\n")), "Ring")
+    judge(sources(pack("item Ring:\n  modify me: one_handed += 1\n")), "Ring")
     fought, score = [], Ring.score
     monkeypatch.setattr(Ring, "score", lambda ring, it: fought.append(it.name) or score(ring, it))
-    verdict = judge(sources(pack("item Ring:\n  modify me: strength += 2\n")), "Ring")
+    verdict = judge(sources(pack("item Ring:\n  modify me: one_handed += 2\n")), "Ring")
     assert (verdict.word, fought) == ("in line", ["Ring"])
 
 
