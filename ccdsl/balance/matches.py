@@ -213,7 +213,7 @@ class Matchmaker:
         return [*map(self._fighter, [*rivals[:1], *near])]
 
     def _outlier(self, subject: Fighter, peers: list[Fighter]) -> Outlier | None:
-        """Only a rated thing can be too weak. Others, such as a curse, may be meant to be."""
+        """Only a rated thing can be too weak. Others may be meant to do harm."""
         able = sorted((it for it in peers if it.score.counts), key=lambda it: it.score.strength)
         own = subject.score
         if not able:
