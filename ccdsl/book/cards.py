@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
@@ -12,7 +13,7 @@ from ccdsl.book.comparison import Change, Pack
 from ccdsl.book.pieces import Card, Cell, Grid
 from ccdsl.book.sentences import Step
 from ccdsl.errors import Source
-from ccdsl.prose.english import capitalised, series
+from ccdsl.prose.english import capitalised, series, spaced
 from ccdsl.syntax import nodes
 
 USUAL = Cell("–")
@@ -22,13 +23,23 @@ _WIDEST_CELL = 24
 _WIDEST_NOTES = 40
 
 
+def plain(words: str) -> str:
+    """Put quotation marks for backticks, and spaces in the names of options."""
+    words = re.sub(r"(?<=the option )\w+", lambda name: spaced(name[0]), words)
+    return re.sub(r"`([^`]+)`", r"“\1”", words)
+
+
+def _plain_steps(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    return tuple(Step(plain(step.words), _plain_steps(step.under)) for step in steps)
+
+
 def cell(change: Change) -> Cell:
     entry = change.entry
     words = entry.value or entry.about
     if change.after is None:
         return Cell("", was=words, marked=True)
     was = change.before.value if change.before and change.differs("value") else ""
-    return Cell(words, was, marked=change.status != "same")
+    return Cell(plain(words), plain(was), marked=change.status != "same")
 
 
 @attrs.define
@@ -82,15 +93,25 @@ class Cards:
             tag=tag,
             mark=self.mark(change) if marks else "",
             removed=removed,
-            text=entry.text,
+            text=plain(entry.text),
             usage=entry.usage if entry.form == "action" and not removed else "",
             facts=facts,
-            steps=() if entry.text and is_told else entry.steps,
-            was=was,
-            was_steps=was_steps,
+            steps=() if entry.text and is_told else _plain_steps(entry.steps),
+            was=plain(was),
+            was_steps=_plain_steps(was_steps),
             grid=_rolls(change) if entry.rows else None,
             cards=[self._card(part, "", frozenset(), marks_parts) for part in inner],
         )
+
+    def blocks(self, things: list[Change]) -> list[Card]:
+        """Give each thing a card that stands alone, with the usual values that it keeps."""
+        columns, blocks = _columns(things), []
+        for thing in things:
+            card, fields = self.card(thing, thing.entry.kind), _fields(thing)
+            usual = {name: _in_column(fields[name]) for name in columns if name in fields}
+            facts = {name: value for name, value in usual.items() if value != USUAL}
+            blocks.append(attrs.evolve(card, facts=list((facts | dict(card.facts)).items())))
+        return blocks
 
     def catalog(self, things: list[Change]) -> tuple[Grid | None, list[Card]]:
         """Put what the things have in common in a table, and give a card to each with more."""

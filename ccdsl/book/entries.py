@@ -67,6 +67,8 @@ class Entry:
     rows: tuple[Row, ...] = ()
     parts: Entries = attrs.Factory(dict)
     inherited: bool = False
+    shape: str = ""  # The id of a kind or thing.
+    is_creature: bool = False
     options: frozenset[str] = frozenset()  # The keys of those that it reads.
 
     @property
@@ -133,6 +135,8 @@ class _Writer:
             kind=kind,
             text=text,
             parts=parts,
+            shape=shape.id,
+            is_creature=shape.is_creature,
             inherited=shape.span.source == prelude().source
             and all(part.inherited for part in parts.values()),
         )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 import attrs
 
 from ccdsl.book.sentences import Step
@@ -49,7 +51,7 @@ class Chapter:
     lists: list[tuple[str, list[Cell]]] = attrs.Factory(list)
     grid: Grid | None = None
     cards: list[Card] = attrs.Factory(list)
-    is_sheets: bool = False
+    layout: Literal["", "sheets", "boxes"] = ""
 
 
 @attrs.frozen
@@ -57,3 +59,4 @@ class Handbook:
     title: str
     subtitle: str
     chapters: list[Chapter]
+    is_loose: bool = False  # Pages to hand out or cut up, with no title or contents.

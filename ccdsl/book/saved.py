@@ -6,23 +6,33 @@ from collections.abc import Iterator
 
 import attrs
 
-from ccdsl.book.cards import Cards
+from ccdsl.book.cards import Cards, plain
 from ccdsl.book.comparison import Comparison, pair
 from ccdsl.book.pieces import Card, Cell
+from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.texts import wording
-from ccdsl.model.ruleset import DESCRIPTION, FieldDef, Ruleset
+from ccdsl.errors import printable
+from ccdsl.model.ruleset import DESCRIPTION, SECRET, FieldDef, Ruleset
 from ccdsl.names import name_key
 from ccdsl.prose.english import spaced
+from ccdsl.table import players_view, sheets
+from ccdsl.table.sections import Section, fields_left_out
 from ccdsl.table.sheets import TOLD_ELSEWHERE, Sheet
 from ccdsl.table.table import Table
+from ccdsl.table.telling.audience import Audience
 
 
-def sheets_by_side(table: Table, comparison: Comparison) -> dict[str, list[Card]]:
-    printer = _Printer(table.game.ruleset, comparison)
+def sheets_by_side(table: Table, comparison: Comparison, gm: bool) -> dict[str, list[Card]]:
     sides: dict[str, list[Card]] = {}
-    for name in table.names()["creature"]:
-        sheet = table.sheet(name)
-        sides.setdefault(name_key(sheet.fields["side"]), []).append(printer.creature(sheet))
+    with table.viewing():
+        audience = None if gm else Audience(table.game)
+        printer = _Printer(table.game, comparison, audience)
+        for creature in filter(printer.shows, table.game.creatures()):
+            side = name_key(wording(creature.data["side"]))
+            if audience:  # A sheet is for whoever plays the creature, whatever its side.
+                audience.side = side
+            sides.setdefault(side, []).append(printer.creature(creature))
     return sides
 
 
@@ -45,23 +55,48 @@ def with_options_of(table: Table, comparison: Comparison) -> Comparison:
 
 @attrs.frozen
 class _Printer:
-    ruleset: Ruleset
-    comparison: Comparison
+    """Prints what the `audience` may know, or everything if there is none."""
 
-    def creature(self, sheet: Sheet) -> Card:
-        fields = self.kind_fields(sheet)
-        unprinted = {name for name, field in fields.items() if field.is_state}
-        card = self.card(sheet, unprinted, list(self.held(sheet, sheet)))
+    game: Game
+    comparison: Comparison
+    audience: Audience | None
+
+    def shows(self, thing: Thing) -> bool:
+        return not self.audience or self.audience.sees(thing)
+
+    def may_read(self, words: str) -> bool:
+        return not self.audience or self.audience.may_read(words)
+
+    def creature(self, creature: Thing) -> Card:
+        sheet = sheets.sheet(self.game, creature)
+        sections = sheet.sections
+        if self.audience:
+            titles = {section.title for section in sections}
+            seen = players_view.sheet(self.audience, creature)
+            sections = [section for section in seen if section.title in titles]
+        left_out = fields_left_out(self.game, creature)
+        fields = creature.shape.fields.items()
+        unprinted = {field.name for key, field in fields if field.is_state or key in left_out}
+        cards = [*map(_section, sections), *self.held(creature, sheet)]
+        card = self.card(sheet, unprinted, cards)
+        gauge = sheets.standing(self.game, creature).gauge
+        if sections and gauge and self.may_read(gauge):
+            card = attrs.evolve(card, facts=[("now", Cell(gauge)), *card.facts])
         return attrs.evolve(card, tag=spaced(sheet.fields["side"]))
 
-    def held(self, holder: Sheet, creature: Sheet) -> Iterator[Card]:
+    def held(self, holder: Thing, creature: Sheet) -> Iterator[Card]:
         """Give each thing its rules, and the values that are its own and not its holder's too."""
-        for sheet in (each for sheets in holder.held.values() for each in sheets):
-            fields = self.kind_fields(sheet)
+        things = (each for key in holder.shape.holdings for each in things_in(holder.data[key]))
+        for thing in filter(self.shows, things):
+            if self.audience and not self.audience.knows_figures(thing):
+                yield Card(title=printable(thing.name))
+                continue
+            sheet = sheets.sheet(self.game, thing)
+            kind = self.game.ruleset.shapes.get(thing.shape.kind, thing.shape)
             usual = {
-                name
-                for name, field in fields.items()
-                if field.is_state or name in creature.fields or self.is_usual(sheet, field)
+                field.name
+                for field in kind.fields.values()
+                if field.is_state or field.name in creature.fields or _is_usual(sheet, field)
             }
             change = self.comparison.changes.get(
                 (f"thing {name_key(sheet.kind)}", name_key(sheet.name))
@@ -72,26 +107,33 @@ class _Printer:
                 rule for rule in rules if not rule.removed and (rule.title or not is_described)
             ]
             yield self.card(sheet, usual, rules)
-            yield from self.held(sheet, creature)
-
-    def is_usual(self, sheet: Sheet, field: FieldDef) -> bool:
-        return not field.required and sheet.fields[field.name] == field.constant
-
-    def kind_fields(self, sheet: Sheet) -> dict[str, FieldDef]:
-        kind = self.ruleset.kind(name_key(sheet.kind))
-        return {field.name: field for field in kind.fields.values()} if kind else {}
+            yield from self.held(thing, creature)
 
     def card(self, sheet: Sheet, unprinted: set[str], cards: list[Card]) -> Card:
-        facts, unlisted = [], {*TOLD_ELSEWHERE, *unprinted, *sheet.held}
+        facts, unlisted = [], {*TOLD_ELSEWHERE, SECRET, *unprinted, *sheet.held}
         for name, value in sheet.fields.items():
             if name in unlisted or value in (None, "", [], {}):
                 continue
-            words = _words(self.ruleset, value)
+            words = _words(self.game.ruleset, value)
             if name in sheet.stored:
-                words += f" (base {_words(self.ruleset, sheet.stored[name])})"
-            facts.append((spaced(name), Cell(words)))
+                words += f" (base {_words(self.game.ruleset, sheet.stored[name])})"
+            if self.may_read(words):
+                facts.append((spaced(name), Cell(words)))
         text = str(sheet.fields.get(DESCRIPTION) or "")
+        text = plain(text) if self.may_read(text) else ""
         return Card(title=sheet.name, tag=spaced(sheet.kind), text=text, facts=facts, cards=cards)
+
+
+def _is_usual(sheet: Sheet, field: FieldDef) -> bool:
+    return not field.required and sheet.fields.get(field.name) == field.constant
+
+
+def _section(section: Section) -> Card:
+    return Card(
+        title=section.title,
+        text=", ".join(figure.text for figure in section.figures if not figure.label),
+        facts=[(figure.label, Cell(figure.text)) for figure in section.figures if figure.label],
+    )
 
 
 def _words(ruleset: Ruleset, value: object) -> str:

@@ -47,6 +47,7 @@ class Step:
 
     words: str
     under: tuple[Step, ...] = ()
+    is_secret: bool = False
 
     def __str__(self) -> str:
         words = capitalised(self.words)
@@ -56,6 +57,8 @@ class Step:
 
 
 def _opening(words: str, under: tuple[Step, ...], joiner: str = ", ") -> Step:
+    if any(step.is_secret for step in under):
+        return Step(words, under)
     # Two conditions in one sentence would leave it unclear which an "otherwise" answers.
     if len(under) == 1 and not under[0].under and not under[0].words.startswith("if "):
         return Step(words + joiner + under[0].words)
@@ -103,7 +106,11 @@ class Sentences:
         steps: list[Step] = []
         kept = (node for node in body if node.span not in omitted)
         for are_requirements, run in groupby(kept, lambda node: isinstance(node, nodes.Require)):
-            found = tuple(step for node in run for step in self._steps(node, omitted))
+            found = tuple(
+                attrs.evolve(step, is_secret=isinstance(node, nodes.Say) and node.is_secret)
+                for node in run
+                for step in self._steps(node, omitted)
+            )
             steps += (
                 [_opening("this is allowed only if", found, " ")] if are_requirements else found
             )

@@ -7,17 +7,15 @@ from pathlib import Path
 
 import click
 
-from ccdsl.book import formats, saved
-from ccdsl.book.comparison import Comparison, compare, packs_in
-from ccdsl.book.handbook import handbook
-from ccdsl.book.layers import with_history
+from ccdsl.book import formats
+from ccdsl.book.editions import edition
+from ccdsl.book.handbook import cards_alone, handbook, sheets_alone
 from ccdsl.book.pieces import Card
 from ccdsl.cli.output import INPUT
 from ccdsl.cli.pages import write_page
 from ccdsl.engine.actions.secrecy import players_side
 from ccdsl.errors import mistake, printable
 from ccdsl.names import listing, name_key, suggest
-from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import Request
 from ccdsl.syntax.file_names import require_portable
 from ccdsl.table.table import Table
@@ -35,52 +33,70 @@ from ccdsl.table.table import Table
 @click.option("--save", type=INPUT, help="Add character sheets and options from this saved game.")
 @click.option("--side", "sides", multiple=True, help="Whose sheets to add, if not the players'.")
 @click.option("--brief", is_flag=True, help="Leave out the steps of rules that have a text.")
+@click.option("--gm", is_flag=True, help="Add foes, secrets and a save's own rules.")
+@click.option("--appendix", is_flag=True, help="Add the steps of events and the fields of kinds.")
+@click.option("--sheets", is_flag=True, help="Print only character sheets, one to a page.")
+@click.option("--cards", is_flag=True, help="Print only cards to cut out.")
 def command(
-    packs: tuple[str, ...], output: Path, save: Path | None, sides: tuple[str, ...], brief: bool
+    *,
+    packs: tuple[str, ...],
+    output: Path,
+    save: Path | None,
+    sides: tuple[str, ...],
+    brief: bool,
+    gm: bool,
+    appendix: bool,
+    sheets: bool,
+    cards: bool,
 ) -> None:
     """Write the players' handbook of a game, with its house rules applied and marked.
 
-    The first pack to load is the game, and the rest are house rules. A save is only read, and
-    brings the packs that it uses.
+    The first pack to load is the game, and the rest are house rules. A save is only read. Foes,
+    secrets, and a save's typed rules and unnamed packs of your own are printed only with --gm.
     """
     if not packs and not save:
         raise click.UsageError("Name a pack, or a saved game with --save.")
     if sides and not save:
         raise click.UsageError("--side picks character sheets, so it needs --save.")
+    if sheets and not save:
+        raise click.UsageError("--sheets prints the characters of a game, so it needs --save.")
+    if sheets + cards + appendix > 1:
+        raise click.UsageError("Give only one of --sheets, --cards and --appendix.")
     require_portable(output)
     requests = [Request.from_argument(pack) for pack in packs]
+    chosen: list[Card] = []
     notes: list[str] = []
     if save:
         with Table.copy_of(save) as table:
-            sources = table.sources.plus(*requests)
-            comparison = saved.with_options_of(table, _house_rules(sources))
-            sheets, notes = _sheets(table, comparison, sides)
+            held = edition(table, requests, gm)
+            if not cards:
+                chosen, notes = _sheets(held.sheets, sides, players_side(table.game))
+            if held.private:
+                private = listing(held.private, "and")
+                notes.append(f"Kept from the players: {private} (name a pack to print it, or --gm)")
             notes += [line for line in table.notices if line.style == "warning"]
     else:
-        sources = Sources().plus(*requests)
-        comparison, sheets = _house_rules(sources), []
+        held = edition(None, requests, gm)
     _require_a_page(output)
-    page = formats.render(handbook(comparison, sheets, brief), output.suffix.lower())
-    write_page(output, page, "book")
+    if sheets:
+        book = sheets_alone(held.comparison, chosen)
+    elif cards:
+        book = cards_alone(held.comparison, brief)
+    else:
+        book = handbook(held.comparison, chosen, gm=gm, brief=brief, appendix=appendix)
+    write_page(output, formats.render(book, output.suffix.lower()), "book")
     click.echo(printable("\n".join([f"Wrote {output}", *notes])))
 
 
-def _house_rules(sources: Sources) -> Comparison:
-    if not sources.files:
-        raise mistake("This save uses no pack, so it has no rules to print.", "Name a pack too.")
-    return with_history(compare(sources, packs_in(sources)[:1]))
-
-
 def _sheets(
-    table: Table, comparison: Comparison, asked: tuple[str, ...]
+    sides: dict[str, list[Card]], asked: tuple[str, ...], players: str
 ) -> tuple[list[Card], list[str]]:
     """Return the sheets to print, and a note on those that are not for the players' eyes."""
-    sides = saved.sheets_by_side(table, comparison)
     for side in asked:
         if name_key(side) not in sides:
             hint = suggest(side, sides, f"Its sides are {listing(sides, 'and') or 'none'}.")
             raise mistake(f"Nobody in this save is on the side `{side}`.", hint)
-    chosen = {name_key(side) for side in asked or [players_side(table.game)]}
+    chosen = {name_key(side) for side in asked or [players]}
     sheets = [sheet for side in sides if side in chosen for sheet in sides[side]]
     notes = [f"Character sheets: {listing((sheet.title for sheet in sheets), 'and') or 'none'}"]
     if not asked and (others := [side for side in sides if side not in chosen]):

@@ -50,7 +50,7 @@ def test_a_game_has_its_actions_rules_things_and_tables(name):
     assert "juggle BALLS [by JUGGLER] [with TOOL]" in page.text
     assert "Flicker After any juggle with this lamp: subtract 1 from your luck." in page.text
     assert "1d6 Result 1 to 4 sun 5 to 6 rain" in page.text
-    assert "prize 3 a number Juggle" in page.text
+    assert "Prize 3 a number Juggle" in page.text
     assert "house rule" not in page.text.lower()
 
 
@@ -93,7 +93,7 @@ def test_every_link_leads_to_one_place_in_the_file(pack, name):
     "words",
     [
         "<script>alert(1)</script> &amp; <b>bold</b>",
-        "*stars* __bars__ `code` ~~gone~~ a | b",
+        "*stars* __bars__ `tick ~~gone~~ a | b",
         "[link](x.html) ![picture](x.png) <http://example.test>",
         "# heading",
         "1. first",
@@ -127,14 +127,14 @@ def test_sheets_show_the_players_as_they_stand(name):
     page = Page("winter", "--save", save, name=name)
     sheets = page.text.rpartition("Character sheets")[2].replace(":", "")
     assert "luck 3 (base 2) coins 7" in sheets and "Warms cold hands." in sheets
-    assert "prize 3 8" in page.text
+    assert "Prize 3 8" in page.text
     assert "Lurker" not in page.text and "Left out: rivals" in page.said
     assert Path(save).read_bytes() == before
 
 
 def test_a_save_brings_its_packs_and_other_sides_can_be_asked_for():
     save = saved("add Ana: creature", "add Lurker: creature(side: rivals)")
-    text = Page("--save", save, "--side", "Rivals").text
+    text = Page("--save", save, "--side", "Rivals", "--gm").text
     assert "Winter Fair" in text and "Lurker" in text and "Ana" not in text
     message = ccdsl("book", "--save", save, "--side", "rival", "-o", "b.md", status=1)
     assert "Did you mean `rivals`?" in message
@@ -185,7 +185,7 @@ def test_a_rare_field_is_a_note_in_the_table():
 
 def test_rules_typed_at_the_prompt_are_house_rules():
     save = saved('lamp Torch:\n  glow: 2\n  text: "Hot."')
-    assert "Torch House rule: added by Table rules Hot." in Page("--save", save).text
+    assert "Torch House rule: added by Table rules Hot." in Page("--gm", "--save", save).text
 
 
 def test_what_one_house_pack_does_to_anothers_rule_is_marked(folder):
