@@ -30,7 +30,21 @@ def fitting(part: str, names: Iterable[str], whole_words: bool = False) -> list[
         pattern = r"(?: \w+)*".join(piece.rstrip() for piece in pieces) + " "
         if found := [name for name, words in spelt.items() if re.search(pattern, words)]:
             return found
-    return []
+    return reworded(part, spelt)
+
+
+def reworded(name: str, names: Iterable[str]) -> list[str]:
+    """Return the names that have just these words, in any order, but for `of` and `the`.
+
+    >>> reworded("Brass Lamp", ["Lamp of Brass", "Lamp of Old Brass"])
+    ['Lamp of Brass']
+    """
+
+    def words(text: str) -> list[str]:
+        return sorted(word for word in _WORD.findall(name_key(text)) if word not in ("of", "the"))
+
+    typed = words(name)
+    return [each for each in names if typed and words(each) == typed]
 
 
 def with_plurals(name: str) -> list[str]:

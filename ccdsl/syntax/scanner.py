@@ -51,6 +51,7 @@ _AMENDMENT = re.compile(rf"{BLANK}*+(\S(?:.*\S)?)", re.DOTALL)
 _PACK_NAME = re.compile(rf"{BLANK}++(\w++(?:[-.]\w++)++)")
 _TOPIC = re.compile(rf"{BLANK}++(\w[\w'’-]*+(?: [\w'’-]++)++)(?={BLANK}*+(?:#|\n|\Z))")
 _DOTTED_NAME = re.compile(rf"{BLANK}++(\w[\w ]*+(?:\.\w++(?: \w++)*+)++)(?={BLANK}*+(?:#|\n|\Z))")
+_LIST_OR_RANGE = re.compile(rf"{BLANK}++(\[[^\]\n]*+\]|\w[\w ]*+\.\. ?\w++(?: \w++)*+)")
 _INVISIBLE_IN_WORD = re.compile(rf"{lexemes.INVISIBLE.pattern}++\w")
 # What follows the colon tells `lamp Wick: glow: 3` from a field's name that lacks its quotes.
 _MEMBER = rf"#|\n|\Z|\w++{BLANK}*+:|(?:{'|'.join(sorted(words.MEMBER_WORDS))})\b"
@@ -366,7 +367,7 @@ class _Scanner:
         elif word in ("help", "not") and self.is_command and word not in self.names:
             forms = [(_TOPIC, "NAME")] if word == "help" or len(self.tokens) == 2 else []
         elif word == "show" and self.is_command and word not in self.names:
-            forms = [(_DOTTED_NAME, "NAME")]
+            forms = [(_DOTTED_NAME, "NAME"), (_LIST_OR_RANGE, "NAME")]
         elif word in ("use", "pack") and len(self.tokens) == 1:
             forms = [(_FILE, "PATH"), (_PACK_NAME, "NAME")]
         for pattern, terminal in forms:

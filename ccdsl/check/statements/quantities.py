@@ -13,6 +13,7 @@ from ccdsl.check.scope import Scope, constant
 from ccdsl.check.statements import assignments, blocks
 from ccdsl.model import ir
 from ccdsl.model.types import CREATURE_KIND, NUMBER
+from ccdsl.name_parts import reworded
 from ccdsl.names import suggest
 from ccdsl.syntax import nodes
 
@@ -21,8 +22,8 @@ def counted(scope: Scope, node: nodes.Give | nodes.Take, count: nodes.Expr) -> i
     span, name = node.span, inference.as_name(node.thing)
     fields = _number_fields(scope)
     is_field = name is not None and name.key in fields
-    if name and not is_field and not _is_thing(scope, node.thing):
-        things = (shape.name for shape in scope.ruleset.shapes.values() if not shape.is_kind)
+    things = [shape.name for shape in scope.ruleset.shapes.values() if not shape.is_kind]
+    if name and not (is_field or _is_thing(scope, node.thing) or reworded(name.text, things)):
         otherwise = f'For a trinket, write `tag NAME "{count.span.text} {name.text}"`.'
         message = f"There is no thing or number field called `{name.text}`."
         scope.report(name.span, message, suggest(name.text, [*fields, *things], otherwise))

@@ -39,6 +39,8 @@ def _first_group(
             if groups.is_group(scope, role.value) and _is_one_by_one(scope, node, word, role.value):
                 return role.value, node.event if word == "by" else None
     party = getattr(node, _PARTIES[type(node)]) if type(node) in _PARTIES else None
+    if isinstance(node, nodes.Assign) and isinstance(node.target, nodes.Attr):
+        party = node.target.owner
     return (party, None) if party and groups.is_group(scope, party) else None
 
 
@@ -60,6 +62,8 @@ def _replaced(node: nodes.Statement, group: nodes.Expr, one: nodes.Expr) -> node
         case nodes.Fire():
             roles = (attrs.evolve(r, value=one) if r.value is group else r for r in node.roles)
             return attrs.evolve(node, roles=tuple(roles))
+        case nodes.Assign(target=nodes.Attr() as field):
+            return attrs.evolve(node, target=attrs.evolve(field, owner=one))
     return attrs.evolve(node, **{_PARTIES[type(node)]: one})  # type: ignore[arg-type]
 
 

@@ -235,6 +235,9 @@ def _word(node: nodes.Node) -> str:
 
 def as_table_command(node: nodes.Node, ruleset: Ruleset) -> nodes.Node:
     """`run` and `clear` parse as actions do, so that a pack's own of those names come first."""
+    if isinstance(node, nodes.Secretly) and _word(as_table_command(node.command, ruleset)) == "run":
+        hint = "Put `secretly` before each line of the script that the players must not be told."
+        raise mistake("`secretly` does not cover a whole script.", hint, node.span)
     if not isinstance(node, nodes.Fire) or node.event.key not in ("run", "clear"):
         return node
     word, rest = node.event.key, Span(node.span.source, node.event.span.end, node.span.end)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container
 
-import attrs
 from rich.cells import cell_len
 
 from ccdsl.engine.actions import groups, tactics
@@ -29,7 +29,6 @@ from ccdsl.model.ruleset import DESCRIPTION
 from ccdsl.name_parts import fitting
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.saves import parking
-from ccdsl.syntax import nodes
 from ccdsl.table import sections, sheets
 from ccdsl.table.commands import Call
 from ccdsl.table.outcome import Outcome
@@ -67,17 +66,20 @@ def show(call: Call) -> Outcome:
         name, in_full = call.argument, False
         if name.lower().endswith(_IN_FULL) and name_key(name) not in game.ruleset.things:
             name, in_full = name[: -len(_IN_FULL)].strip('"“” '), True
-            call = attrs.evolve(
-                call, node=nodes.Housekeeping(call.span, "show", nodes.Name(call.span, name))
-            )
         lines: list[Line] = []
-        for thing in _named(call):
+        for thing in dict.fromkeys(each for item in _items(name) for each in _named(call, item)):
             lines += [Line("")] * bool(lines) + _sheet(game, thing, in_full)
         return Outcome(lines)
 
 
-def _named(call: Call) -> list[Thing]:
-    game, key = call.play.game, name_key(call.argument)
+def _items(argument: str) -> list[str]:
+    """Split `[Ana, Owl1..3]` into its items. Anything else is one item."""
+    items = re.findall(r'(?:"[^"]*"|[^,\[\]])+', argument) if argument.startswith("[") else []
+    return [item.strip('"“” ') for item in items] or [argument]
+
+
+def _named(call: Call, argument: str) -> list[Thing]:
+    game, key = call.play.game, name_key(argument)
     local = {name: value for (name, _), value in zip(call.names, call.values, strict=True)}
     known = (local.get(key), game.world.data.get(f"let {key}"), game.present.get(key))
     if things := next(filter(None, map(things_in, known)), None):
@@ -90,29 +92,29 @@ def _named(call: Call) -> list[Thing]:
     if members := [one for one in game.creatures() if side in (one.data["side"], "creatures")]:
         return members
     if "." in key:
-        source = Source("<command>", call.argument)
+        source = Source("<command>", argument)
         if things := things_in(call.evaluate(source)[0]):
             return list(things)
-        message = f"`{call.argument}` is a value, and not a creature or thing."
-        raise mistake(message, f"Write `print {call.argument}`.", call.span)
+        message = f"`{argument}` is a value, and not a creature or thing."
+        raise mistake(message, f"Write `print {argument}`.", call.span)
     if key.startswith("all_"):
         return list(groups.group(game, side.replace("_", " ")))
     names = call.table.names()
-    found = fitting(call.argument, names["creature"])
-    found = found or fitting(call.argument, [*names["thing"], *names["model"]])
+    found = fitting(argument, names["creature"])
+    found = found or fitting(argument, [*names["thing"], *names["model"]])
     if len(found) > 1:
-        raise mistake(f"`{call.argument}` could be {listing(found)}.", "Say which.", call.span)
+        raise mistake(f"`{argument}` could be {listing(found)}.", "Say which.", call.span)
     if found and (whole := name_key(found[0])) in game.present:
         return [game.present[whole]]
     if found and (shapes := game.ruleset.things.get(name_key(found[0]))):
         return [originals.prototype(game, shape.id) for shape in shapes]
     otherwise = "`print` shows a value, and `help` explains the rules."
     hint = suggest(
-        call.argument,
+        argument,
         [*names["creature"], *names["side"], *names["thing"], *names["model"]],
         otherwise,
     )
-    raise mistake(f"There is no creature or thing called `{call.argument}`.", hint, call.span)
+    raise mistake(f"There is no creature or thing called `{argument}`.", hint, call.span)
 
 
 def health_bar(health: tuple[int, int]) -> str:
