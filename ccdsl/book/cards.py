@@ -30,7 +30,12 @@ def plain(words: str) -> str:
 
 
 def _plain_steps(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    return tuple(Step(plain(step.words), _plain_steps(step.under)) for step in steps)
+    return tuple(Step(_spaced_names(step.words), _plain_steps(step.under)) for step in steps)
+
+
+def _spaced_names(words: str) -> str:
+    """Space the names in a sentence, but for those in backticks, which are there to be typed."""
+    return plain(re.sub(r"(`[^`]+`)|(?<=[^\W_])_(?=[^\W_])", lambda m: m[1] or " ", words))
 
 
 def cell(change: Change) -> Cell:

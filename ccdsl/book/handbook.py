@@ -34,13 +34,14 @@ def handbook(
         chosen = (place for place in groups if place.name == name and place not in creatures)
         return (_catalog(cards, place, groups[place]) for place in chosen)
 
+    actions = attrs.evolve(cards, brief=brief or not appendix)
     chapters = [
-        _options(standing),
         Chapter(
             title="How to play",
             intro="What you can do, and how each is typed. What is in [brackets] may be left out.",
-            cards=list(_played(cards, standing, "action")),
+            cards=list(_played(actions, standing, "action")),
         ),
+        _options(standing),
         Chapter(title="Rules of play", cards=list(_played(cards, standing, "rule"))),
         *(chapter for name in (CHARACTER, EQUIPMENT, CARDS, "", GM) for chapter in catalogs(name)),
         Chapter(title="Random tables", cards=[cards.card(c) for c in _of(standing, "table")]),
@@ -49,10 +50,14 @@ def handbook(
             cards=[card for things in creatures.values() for card in cards.blocks(things)],
             layout="boxes",
         ),
-        *_workings(cards, standing if appendix else _reworked(standing)),
+        *(
+            _workings(cards, standing, "Appendix:")
+            if appendix
+            else _workings(cards, _reworked(standing), "Changed")
+        ),
         Chapter(title="Character sheets", cards=sheets, layout="sheets"),
     ]
-    chapters.insert(0, _house_rules(cards, comparison))
+    chapters.insert(1, _house_rules(cards, comparison))
     whose = "Game master's handbook" if gm else "Players' handbook"
     house = series(pack.title for pack in comparison.house)
     return Handbook(
@@ -67,9 +72,9 @@ def sheets_alone(comparison: Comparison, sheets: list[Card]) -> Handbook:
     return Handbook(_title(comparison), chapter.title, [chapter], is_loose=True)
 
 
-def cards_alone(comparison: Comparison, brief: bool) -> Handbook:
+def cards_alone(comparison: Comparison) -> Handbook:
     """Lay out cards of what is carried or cast, or of every thing if the packs do not say."""
-    cards, groups = Cards(comparison.house, brief), _groups(comparison)
+    cards, groups = Cards(comparison.house, brief=True), _groups(comparison)
     places = [place for place in groups if place.name in (EQUIPMENT, CARDS)]
     places = places or [place for place in groups if not groups[place][0].entry.is_creature]
     blocks = [card for place in places for card in cards.blocks(groups[place])]
@@ -99,7 +104,7 @@ def _of(changes: list[Change] | tuple[Change, ...], form: str) -> list[Change]:
 
 
 def _house_rules(cards: Cards, comparison: Comparison) -> Chapter:
-    """List what differs. It comes first in the book but is made last, to link to the rest."""
+    """List what differs. It comes early in the book but is made last, to link to the rest."""
     lists: dict[str, list[Cell]] = {}
     for status in DIFFERENCES:
         for change in comparison.having(status):
@@ -178,9 +183,9 @@ def _catalog(cards: Cards, place: Place, things: list[Change]) -> Chapter:
     return Chapter(title=title, intro=intro, grid=grid, cards=entries)
 
 
-def _workings(cards: Cards, standing: list[Change]) -> Iterator[Chapter]:
+def _workings(cards: Cards, standing: list[Change], heading: str) -> Iterator[Chapter]:
     yield Chapter(
-        title="Appendix: steps of play",
+        title=f"{heading} steps of play",
         intro="Actions are made of these events, and rules refer to them by name.",
         cards=[cards.card(event) for event in _of(standing, "event")],
     )
@@ -192,7 +197,7 @@ def _workings(cards: Cards, standing: list[Change]) -> Iterator[Chapter]:
         facts = [(change.entry.name, cell(change)) for change in _of(standing, form)]
         terms.append(Card(title=title, facts=facts))
     yield Chapter(
-        title="Appendix: terms",
+        title=f"{heading} terms",
         intro="What each kind of thing has, with its usual value, and how figures are worked out. "
         "Division rounds down unless it says otherwise.",
         cards=[card for card in terms if card.facts or card.cards],

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ccdsl.book.entries import Entries, Entry
 from ccdsl.errors import mistake
+from ccdsl.model.types import CONDITION_KIND, SCENERY_KIND
 from ccdsl.names import listing
 from ccdsl.syntax import nodes
 
@@ -21,12 +22,14 @@ class Place(NamedTuple):
 
 
 def places_of(entries: Entries) -> dict[str, Place]:
-    """Return each kind's place. A kind that names none shares the chapter of one that does."""
+    """Return each kind's place. One that names none shares a chapter with the kind it is made from,
+    if that names one or is `condition` or `scenery`.
+    """
     kinds = {entry.name: entry for entry in entries.values() if entry.form == "kind"}
     places = {}
     for name in kinds:
         kind: Entry | None = kinds[name]
-        while kind and not _declared(kind):
+        while kind and not _declared(kind) and kind.shape not in (CONDITION_KIND, SCENERY_KIND):
             kind = kinds.get(kind.kind)
         places[name] = Place(_declared(kind), kind.name) if kind else Place("", name)
     return places

@@ -81,7 +81,7 @@ def command(
     if sheets:
         book = sheets_alone(held.comparison, chosen)
     elif cards:
-        book = cards_alone(held.comparison, brief)
+        book = cards_alone(held.comparison)
     else:
         book = handbook(held.comparison, chosen, gm=gm, brief=brief, appendix=appendix)
     write_page(output, formats.render(book, output.suffix.lower()), "book")

@@ -104,7 +104,7 @@ change kind lamp:\n  define in_handbook = "cards"
 """
     write(folder, town=places, typo=places.replace('"gm"', '"dm"'))
     text = Page("town").text
-    assert "How to play Rules of play Making a character: trades Lamps Random tables" in text
+    assert "How to play House rules Options Rules of play Making a character: trades Lamps" in text
     assert "Pit" not in text and "“hot”" in text
     cards = Page("town", "--cards").text
     assert "Beacon lamp glow 4 tint green" in cards and "Smith" not in cards
@@ -112,5 +112,13 @@ change kind lamp:\n  define in_handbook = "cards"
 
 
 def test_the_appendix_is_printed_when_asked_for():
-    assert "Appendix" not in Page("village").text
-    assert "Appendix: terms" in Page("village", "--appendix").text
+    short, long = Page("village").text, Page("village", "--appendix").text
+    for words in ("Appendix: terms", "The result roll is 1d6"):
+        assert words not in short and words in long
+
+
+def test_names_in_sentences_have_no_underscores(folder):
+    rule = "option lucky_night = yes\nrule Moon:\n  on juggle when lucky_night: juggler.luck += 1"
+    write(folder, moon=f"use village\n{rule}")
+    text = Page("moon").text
+    assert "lucky night" in text and "lucky_night" not in text
