@@ -1,4 +1,4 @@
-"""The players' handbook of the game in play, as a page. This runs in a worker."""
+"""The GM's handbook of the game in play, as a page. This runs in a worker."""
 
 from __future__ import annotations
 
@@ -15,6 +15,6 @@ from ccdsl.table.table import Table
 
 def handbook_page(sources: Sources, save: Path | None) -> str:
     with Table.copy_of(save) if save else Table(sources) as table:
-        held = edition(table, [], gm=False)
+        held = edition(table, [], gm=True)
         sheets = held.sheets.get(name_key(players_side(table.game)), [])
-    return formats.render(handbook(held.comparison, sheets), ".html")
+    return formats.render(handbook(held.comparison, sheets, gm=True), ".html")
