@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -129,7 +130,7 @@ def _called(name: str, packs: Checked) -> list[Shape]:
 
 
 def _nearest(entrants: list[Entrant], laboratory: Laboratory) -> list[Entrant]:
-    ratings = [laboratory.rating(each.shape) or 0 for each in entrants]
+    ratings = [Fraction(laboratory.rating(each.shape) or 0) for each in entrants]
     kept = set()
     for own in {rating for rating, it in zip(ratings, entrants, strict=True) if it.is_studied}:
         reach = sorted(abs(rating - own) for rating in ratings)[_FEWEST_NEAR]

@@ -20,7 +20,15 @@ def figures(table):
 
 def test_a_pack_that_declares_none_gets_the_preludes(tmp_path):
     table = table_with(tmp_path, "kind creature:\n  luck: number = 1\n")
-    assert set(table.game.ruleset.fallbacks) == {OUT, DEAD, HEALTH, FULL_HEALTH, STATUS}
+    assert set(table.game.ruleset.fallbacks) == {
+        OUT,
+        DEAD,
+        HEALTH,
+        FULL_HEALTH,
+        STATUS,
+        "turn_done",
+        "xp_offered",
+    }
     assert figures(table) == (False, None, "")
 
 

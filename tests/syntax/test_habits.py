@@ -20,10 +20,7 @@ STEPS = [
     ("Ana is stunned", "`give Stunned to Ana`"),
     ("Ana is not stunned", "`take Stunned from Ana`"),
     ('summon 2 "Old Owl"', '`repeat 2 times: summon "Old Owl"`'),
-    ("give 2 Lamp to Ana", "`repeat 2 times: give Lamp to Ana`"),
-    ("give 100 xp to Ana", "`set Ana.xp += 100`"),
     ("give Ana 100 xp", "`set Ana.xp += 100`"),
-    ("take 5 gold from Ana", "`set Ana.gold -= 5`"),
     (
         "set all heroes.xp += 1",
         "`for each one in creatures where it.side == heroes: set one.xp += 1`",

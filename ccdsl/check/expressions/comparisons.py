@@ -24,10 +24,15 @@ from ccdsl.syntax import nodes
 
 def compare(scope: Scope, node: nodes.Compare) -> ir.Expr:
     if node.operator == "has":
-        return _membership(scope, node.left, node.right)
-    if node.operator == "in":
-        return _membership(scope, node.right, node.left)
-    return relate(scope, node, *sides(scope, node))
+        test = _membership(scope, node.left, node.right)
+    elif node.operator == "in":
+        test = _membership(scope, node.right, node.left)
+    else:
+        test = relate(scope, node, *sides(scope, node))
+    for side in (node.left, node.right):
+        if isinstance(side, nodes.Call):  # `has Knack(art: Farming)` reads `art`.
+            scope.checker.written.difference_update(a.name.span for a in side.arguments if a.name)
+    return test
 
 
 def sides(scope: Scope, node: nodes.Compare) -> tuple[ir.Expr, ir.Expr]:
