@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from functools import cached_property
 
 from ccdsl.engine.actions.secrecy import is_secret, players_side
 from ccdsl.engine.bookkeeping import GIVER
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
+from ccdsl.model.ruleset import Shape
 from ccdsl.model.types import CONDITION_KIND
 
 _NO_SIDE = "neutral"  # The prelude's default, which a foe may have just as well as a player.
@@ -40,20 +42,32 @@ class Audience:
 
     def may_read(self, text: str) -> bool:
         """Tell whether text is free of the names of secrets."""
-        pattern, secret = self._names
-        return not secret or secret.isdisjoint(pattern.findall(text))
+        # Only the names in the text are looked into, as a big game has thousands of others.
+        found = sorted(filter(text.__contains__, self._bearers), key=len, reverse=True)
+        secret = set(filter(self._is_secret_name, found))
+        either = "|".join(map(re.escape, found))
+        return not secret or secret.isdisjoint(re.findall(rf"(?<!\w)(?:{either})(?!\w)", text))
+
+    def _is_secret_name(self, name: str) -> bool:
+        """A name is no secret while the players can see anything in play that bears it."""
+        bearers = self._bearers[name]
+        if in_play := [each for each in bearers if isinstance(each, Thing)]:
+            return not any(map(self.sees, in_play))
+        return any(is_secret(self.game, shape) for shape in bearers)
 
     @cached_property
-    def _names(self) -> tuple[re.Pattern[str], set[str]]:
-        """Return a pattern that finds whole names, the longest first, and which are secret."""
+    def _bearers(self) -> dict[str, list[Thing | Shape]]:
+        """The things in play and the declarations, by name."""
         game = self.game
-        things = [each for one in (game.world, *game.creatures()) for each in one.family()]
-        shapes = (shape for shape in game.ruleset.shapes.values() if not shape.is_kind)
-        names = {shape.name for shape in shapes if is_secret(game, shape)}
-        names |= {each.name for each in things if not self.sees(each)}
-        known = {each.name for each in things if names and each.name and self.sees(each)}
-        either = "|".join(map(re.escape, sorted(names | known, key=len, reverse=True)))
-        return re.compile(rf"(?<!\w)(?:{either})(?!\w)"), names - known
+        bearers: defaultdict[str, list[Thing | Shape]] = defaultdict(list)
+        for shape in game.ruleset.shapes.values():
+            if not shape.is_kind:
+                bearers[shape.name].append(shape)
+        for one in (game.world, *game.creatures()):
+            for thing in one.family():
+                bearers[thing.name].append(thing)
+        bearers.pop("", None)
+        return bearers
 
     def _is_theirs(self, creature: Thing) -> bool:
         return self.side is not None and creature.data.get("side") == self.side
