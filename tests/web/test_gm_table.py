@@ -213,7 +213,7 @@ def test_a_simulation_leaves_the_table_free_and_can_be_stopped(play, visit, serv
     button(visit(server.link("table")), "Next").click()
     expect_logged(page, "next")
     button(page, "Stop").click()
-    expect(page.get_by_text("Stopped after")).to_be_visible()
+    expect(page.get_by_role("dialog").get_by_text("Stopped after")).to_be_visible()
 
 
 def test_the_start_page_opens_begins_and_resumes(visit, tmp_path):

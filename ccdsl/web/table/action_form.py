@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from nicegui import background_tasks, html, ui
@@ -62,9 +62,11 @@ class ActionForm:
         run: Run,
         close: Callable[[], object],
         for_player: bool = False,
+        out: Collection[str] = (),
     ) -> None:
         self._game, self._move, self._by, self._sides = game, move, by, sides
         self._run, self._close, self._for_player = run, close, for_player
+        self._out = out
         self._targets: list[str] = []
         self._asked: object = None  # The question whose odds are wanted, so late ones are dropped.
         self.element = labelled(box("action-form panel stack", "section"), move.label)
@@ -114,7 +116,8 @@ class ActionForm:
                 text(side, "caption")
                 with box("cluster"):
                     for name in names:
-                        self._buttons[name] = button(name, partial(self.aim, name))
+                        classes = "out" if name in self._out else ""
+                        self._buttons[name] = button(name, partial(self.aim, name), classes)
 
     def _draw_roles(self, roles: Sequence[SlotDef]) -> None:
         if roles:

@@ -32,6 +32,7 @@ class _Offer:
     actor: str
     moves: list[Move]
     sides: dict[str, list[str]]
+    out: set[str]
     reasons: dict[Move, str | None] = attrs.field(eq=False)
     trials: Iterator[None] = attrs.field(eq=False)  # Running through these fills in `reasons`.
 
@@ -49,14 +50,15 @@ def _offer(shared: SharedGame, revision: int, name: str, for_player: bool) -> _O
         if for_player:
             others = list(filter(audience.sees, others))
             moves = [move for move in moves if _is_for_players(audience, move)]
-        others.sort(key=lambda one: bool(sheets.reading(game, one, "out")))
+        out = {one.name for one in others if sheets.reading(game, one, "out")}
+        others.sort(key=lambda one: one.name in out)
         others.sort(key=lambda one: one.data["side"] == actor.data["side"])
     sides: dict[str, list[str]] = {}
     for one in others:
         sides.setdefault(wording(one.data["side"]), []).append(one.name)
     reasons: dict[Move, str | None] = {}
     trials = find_refusals(shared, name, moves, [one.name for one in others], reasons)
-    return _Offer(name, moves, sides, reasons, trials)
+    return _Offer(name, moves, sides, out, reasons, trials)
 
 
 def _is_for_players(audience: Audience, move: Move) -> bool:
@@ -131,7 +133,7 @@ class ActionPanel:
         by, is_player = quoted(offer.actor), self._for_player
         with self._dock:
             self._form = ActionForm(
-                self._game, move, by, offer.sides, self._run, self._close, is_player
+                self._game, move, by, offer.sides, self._run, self._close, is_player, offer.out
             )
 
     def _close(self, refocus: bool = True) -> None:

@@ -55,7 +55,7 @@ class CreatureHead:
                 labelled(button(condition, take, "chip", "close"), f"Take away {condition}")
             give = partial(dialogs.give_condition, self._game, card.name)
             adding = button("Condition", give, "chip plain", "add", "Give a condition (key c)")
-            adding.props("aria-keyshortcuts=c")
+            adding.props("aria-keyshortcuts=c aria-haspopup=dialog")
 
     def _take(self, condition: str) -> None:
         if name_key(condition) in self._game.table.game.ruleset.things:

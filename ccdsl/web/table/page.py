@@ -25,7 +25,16 @@ from ccdsl.web.table.sheet import SheetView
 from ccdsl.web.widgets import Region, box, button, heading, labelled, lines, set_flag, text
 
 # A key works the control that names it in `aria-keyshortcuts`, unless something is being typed.
-_SHORTCUTS = """<script>addEventListener('keydown', (event) => {
+# Keys pressed while a dialog is on its way are meant for its search, so they work nothing.
+_SHORTCUTS = """<script>let dialogDueBy = 0;
+addEventListener('click', (event) => {
+  if (event.target.closest('[aria-haspopup=dialog]')) dialogDueBy = Date.now() + 5000;
+}, true);
+addEventListener('focusin', (event) => {
+  if (event.target.closest('.q-dialog')) dialogDueBy = 0;
+});
+addEventListener('keydown', (event) => {
+  if (Date.now() < dialogDueBy) return;
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (event.target.closest('.q-field') || document.querySelector('.q-dialog')) return;
   const control = [...document.querySelectorAll('[aria-keyshortcuts]')]
@@ -98,7 +107,7 @@ class TablePage:
                 "person_add",
                 "Add creatures (key a)",
             )
-            adding.props("aria-keyshortcuts=a")
+            adding.props("aria-keyshortcuts=a aria-haspopup=dialog")
             self._finish = button("Finish", partial(game.run, "finish"), "", "flag")
             self._rest = button("Rest all", partial(dialogs.rest, game), "", "bedtime")
         with box("scroller"):

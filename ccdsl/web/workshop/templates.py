@@ -59,12 +59,16 @@ def template(ruleset: Ruleset, word: str, name: str, model: Shape | None = None)
 
 
 def _usual_fields(ruleset: Ruleset, kind: Shape) -> list[str]:
-    """Write the fields that are required or that most things set, with the commonest value."""
+    """Write the fields that are required or that most things set, with the commonest value.
+
+    Optional text is left out, since it describes one thing and would be untrue of a new one.
+    """
     peers, lines = _things_of(ruleset, kind), []
     for key, field in kind.fields.items():
         given = (peer.fields[key] for peer in peers if peer.fields[key] is not field)
         written = [" ".join(each.span.text.split()) for each in given if "#" not in each.span.text]
-        if key != DESCRIPTION and (field.required or len(written) * 2 > len(peers)):
+        is_usual = len(written) * 2 > len(peers) and field.type.required.tag != "text"
+        if key != DESCRIPTION and (field.required or is_usual):
             lines.append(f"  {max(written, key=written.count, default=f'{field.name}: ')}")
     return lines
 
