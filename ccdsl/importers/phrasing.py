@@ -15,6 +15,8 @@ from typing import Literal, get_args
 
 import attrs
 from lark import Lark, Token, Tree, UnexpectedInput
+from lark.common import LexerConf
+from lark.lexer import Lexer
 
 from ccdsl.importers.records import ABILITIES, CONDITIONS, CREATURE_TYPES, DAMAGE_TYPES, SIZES
 
@@ -140,6 +142,16 @@ def _words(phrase: str) -> list[str]:
     return [_simple(word) for word in re.findall(_WORD, phrase.lower()) if word not in _SILENT]
 
 
+class _ShapeLexer(Lexer):
+    """Looks up each word of a shape, where Lark's lexer would try every terminal in turn."""
+
+    def __init__(self, conf: LexerConf) -> None:
+        self._names = {terminal.pattern.value: terminal.name for terminal in conf.terminals}
+
+    def lex(self, shape: str) -> Iterator[Token]:  # type: ignore[override]
+        return (Token(self._names[word], word) for word in shape.split())
+
+
 @cache
 def _parser() -> Lark:
     groups: dict[str, str] = {}
@@ -159,7 +171,7 @@ def _parser() -> Lark:
     while count:
         grammar, count = re.subn(r"\(([^][()]+)\)|\[([^][()]+)\]", hoist, grammar)
     rules = "".join(f"\n{name}: {body}" for body, name in groups.items())
-    return Lark(grammar + rules, lexer="basic", start=list(get_args(Start)))
+    return Lark(grammar + rules, lexer=_ShapeLexer, start=list(get_args(Start)))
 
 
 @cache
