@@ -19,7 +19,8 @@ def charm(effect: Effect, phrase: Phrase) -> bool:
             test += " and source != none and source.side == me.side" * phrase.has("by_friends")
             effect.rules += [
                 f"on damage to anyone when {test}:",
-                f"  if target passes save {save.ability} against {save.dc}: release target from Charmed",
+                f"  if target passes save {save.ability} against {save.dc}: "
+                "release target from Charmed",
             ]
         case "lasts_unless":
             ends = [f"for {period(phrase)}", "until die me", "until dismiss by me"]

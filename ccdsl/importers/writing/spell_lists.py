@@ -13,7 +13,8 @@ from ccdsl.names import name_key
 
 _LIST = re.compile(
     r"(?i)(?:[-•] )?(?:(?P<level>[1-9])\w\w[ -]level \((?P<slots>\d) slots?\)"
-    r"|(?P<uses>\d) ?/ ?day(?P<each> each)?|(?P<free>at will)|cantrips?(?: \(at will\))?): ?(?P<names>.*)"
+    r"|(?P<uses>\d) ?/ ?day(?P<each> each)?|(?P<free>at will)|cantrips?(?: \(at will\))?)"
+    r": ?(?P<names>.*)"
 )
 _ABILITY = "|".join(ABILITIES)
 _FIGURES = {
