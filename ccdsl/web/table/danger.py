@@ -77,15 +77,15 @@ class _Simulation:
             self._end("", " ".join(filter(None, (first.message, first.hint))))
             return
         report = attrs.evolve(report, interrupted=report.runs < self._runs)
-        count = f"{'Stopped after ' * report.interrupted}{report.runs:,} fights"
+        fought = f"{'Stopped after ' * report.interrupted}{report.runs:,} fights"
         if report.runs:
             command = "sim" if self._runs == RUNS else f"sim {self._runs}"
-            basis = Line(f"{count}, seed {report.seed}.", "quiet")
+            basis = Line(f"{fought}, seed {report.seed}.", "quiet")
             self._game.note(command, [Line(report.summary.sentence()), basis])
             if self._is_watched:
                 self._show(report)
                 self._full.show(report.lines())
-        self._end(count)
+        self._end(fought)
 
     def _show(self, report: FightReport) -> None:
         self._progress.value = report.runs / self._runs
