@@ -22,7 +22,7 @@ STEPS = [
     ('summon 2 "Old Owl"', '`repeat 2 times: summon "Old Owl"`'),
     ("give Ana 100 xp", "`set Ana.xp += 100`"),
     (
-        "set all heroes.xp += 1",
+        "all heroes.xp += 1",
         "`for each one in creatures where it.side == heroes: set one.xp += 1`",
     ),
     ("all enemies.hp = 1", "`for each one in enemies: set one.hp = 1`"),
@@ -113,3 +113,9 @@ def test_a_word_that_a_pack_declares_is_not_called_foreign():
 def test_a_modifier_after_a_space_is_not_taken_for_a_label():
     with pytest.raises(ccdsl.Error, match="Leave out the space: `4d6kh3`"):
         ccdsl.roll("4d6 kh3")
+
+
+def test_only_a_command_can_set_a_field_of_a_group():
+    advice = "`for each one in creatures where it.side == heroes: set one.xp += 1`"
+    assert advice in said_in_pack("lamp X:\n  on flicker:\n    set all heroes.xp += 1")
+    assert len(commands("set all heroes.xp += 1", NAMES)) == 1
