@@ -76,8 +76,7 @@ class Ring(TrialBench):
 
     def __init__(self, sources: Sources, trial: Trial) -> None:
         super().__init__(sources, trial)
-        self._sources, self._arena = sources, Arena(self.game)
-        self.game.counts_harm = False
+        self._sources, self._arena = sources, Arena(self.game, counts_harm=False)
 
     def score(self, shape: Shape) -> tuple[Fighter, set[Span]]:
         """Also return the statements that its fights reached."""

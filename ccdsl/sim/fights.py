@@ -62,10 +62,10 @@ class Tally:
 
 
 class Arena:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, counts_harm: bool = True) -> None:
         self.game = game
         self.chance = Sampled(0)
-        game.counts_harm = True
+        game.counts_harm = counts_harm
         memoise_defines(game)
         self._is_out = game.readers[OUT]
         self._party = Party(game, self._is_out)

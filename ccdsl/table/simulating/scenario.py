@@ -17,6 +17,7 @@ from ccdsl.engine.chance import Question
 from ccdsl.engine.game import WORLD_ID, Game
 from ccdsl.engine.records import Record
 from ccdsl.packs.loading import Sources
+from ccdsl.probability.chances import Sampled
 from ccdsl.probability.workbench import Workbench
 from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax import nodes
@@ -45,15 +46,15 @@ class Scenario:
 class _SetUpChance(TableChance):
     """The set-up may queue dice, as at the table. Other dice and choices are the fight's."""
 
-    def __init__(self, arena: Arena) -> None:
+    def __init__(self, game: Game, fight: Sampled) -> None:
         super().__init__()
-        self.game, self._arena = arena.game, arena
+        self.game, self._fight = game, fight
 
     def decide(self, question: Question) -> object:
-        return self._arena.chance.decide(question)
+        return self._fight.decide(question)
 
     def generated(self) -> dice.Faces:
-        return self._arena.chance.faces
+        return self._fight.faces
 
 
 class Staging:
@@ -64,7 +65,7 @@ class Staging:
         self._bench = Workbench(scenario.sources, scenario.records, scenario.commands)
         self._bench.game.fix_start(self._bench.session.codec.things.values())
         self._arena = Arena(self._bench.game)
-        self._set_up_chance = _SetUpChance(self._arena)
+        self._set_up_chance = _SetUpChance(self._bench.game, self._arena.chance)
         self._specialisation: Specialisation | None = None
         self._playbook, self._key = Playbook(self._line_up), scenario.key()
         if stored := cache.load("tactics", self._key):
@@ -75,8 +76,7 @@ class Staging:
         """Set up a copy for the default tactics to measure, with the same dice in every worker."""
         scenario = self.scenario
         bench = Workbench(scenario.sources, scenario.records, scenario.commands)
-        bench.game.chance = _SetUpChance(Arena(bench.game))
-        bench.game.counts_harm = False
+        bench.game.chance = _SetUpChance(bench.game, Sampled(0))
         bench.game.improviser = lambda *_: None
         for command in scenario.commands:
             bench.run(command)
