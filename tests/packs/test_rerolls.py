@@ -68,3 +68,44 @@ def test_a_fumble_follows_the_new_roll_in_caves(faces, fumbles):
 def test_the_odds_count_the_second_chance():
     table = table_with("fifth", "save", "not passed")
     assert "75" in str(table.run("odds Ana passes save wisdom against 11"))
+
+
+@pytest.mark.parametrize(("faces", "total"), [("2 15", 19), ("8 2", 14), ("12 3", 14)])
+@pytest.mark.parametrize("order", ["first", "last"])
+def test_reliable_talent_raises_the_new_roll_and_not_the_old(faces, total, order):
+    table = ccdsl.Table("fifth")
+    table.run(f"rule Again:\n  on check {order}: reroll roll")
+    table.run("add Ana: creature(class: Rogue, level: 11, proficient_skills: [stealth])")
+    table.run(f"dice {faces}\ncheck stealth against 14 by Ana as tried")
+    assert table.value("tried.total") == total and table.value("tried.passed")
+
+
+@pytest.mark.parametrize(
+    ("game", "defence", "faces"),
+    [
+        ("fifth", "add Foe: creature\ngive Mirrored to Foe", "2 15 19"),
+        ("castles", "add Foe: creature\ndice 4\ngive Mirrored to Foe", "2 19 3"),
+        ("darkenfold", "add Foe: creature\ndice 4\ngive Mirrored to Foe", "2 20 3"),
+    ],
+)
+def test_a_reroll_does_not_get_past_a_double(game, defence, faces):
+    table = ccdsl.Table(game, seed=1)
+    table.run("condition Fated:\n  on aim by me when not passed: reroll roll")
+    table.run(f"add Ana: creature\n{defence}\ngive Fated to Ana")
+    table.run(f"dice {faces}\nattack Foe by Ana")
+    assert table.value("Foe.hp == Foe.max_hp")
+
+
+def test_inspiration_does_not_get_past_a_double():
+    table = ccdsl.Table("fifth", seed=1)
+    table.run("add Foe: creature\ngive Mirrored to Foe\nadd Ana: creature\ngive Inspired to Ana")
+    table.run("dice 6 15 6\nattack Foe by Ana")
+    assert table.value("[Foe.max_hp - Foe.hp, Foe.Mirrored.doubles]") == [0, 2]
+
+
+@pytest.mark.parametrize(("second", "hits"), [(17, False), (18, True)])
+def test_a_parry_counts_against_the_new_roll(second, hits):
+    table = ccdsl.Table("fifth", seed=1)
+    table.run("rule Again:\n  on aim when not passed last: reroll roll")
+    table.run(f"add Ana: creature\nadd Knight\ndice 16 {second}\nattack Knight by Ana")
+    assert table.value("Knight.hp < Knight.max_hp") is hits

@@ -51,11 +51,14 @@ def own_effect(effect: Effect, phrase: Phrase) -> bool:
                 f"on hit me when attack.melee and attack.near: damage {harm} to attacker by me"
             )
         case "parries":
-            test = f"passed and not critical and total < me.ac + {phrase.get('NUMBER')}"
+            guard = phrase.get("NUMBER")
+            test = f"passed and not critical and total < me.ac + {guard}"
             effect.rules += [
                 f"on aim me when {test} and attack.melee and me.can_spend(reaction):",
                 '  may parry "Parry?" default yes:',
                 "    spend reaction by me",
+                f"    attack.bonus -= {guard}",
+                f"    total -= {guard}",
                 "    passed = no",
             ]
         case "parry_terms" if effect.rules:
