@@ -2,12 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import filterfalse
 
 from ccdsl.names import name_key
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _SHORTEST_FRAGMENT = 3
-_PLURAL_ENDINGS = (("", "s"), ("", "es"), ("y", "ies"), ("f", "ves"), ("fe", "ves"), ("man", "men"))
+_PLURAL_ENDINGS = (
+    *(("", "s"), ("", "es"), ("y", "ies"), ("f", "ves"), ("fe", "ves"), ("ff", "ves")),
+    *(("man", "men"), ("ouse", "ice"), ("ooth", "eeth"), ("oot", "eet"), ("oose", "eese")),
+    *(("ox", "oxen"), ("child", "children"), ("us", "i")),
+)
+_LONG_NAME = 9  # From this many letters, a name may have two slips in it and still be known.
 
 
 def fitting(part: str, names: Iterable[str], whole_words: bool = False) -> list[str]:
@@ -39,18 +46,65 @@ def reworded(name: str, names: Iterable[str]) -> list[str]:
     >>> reworded("Brass Lamp", ["Lamp of Brass", "Lamp of Old Brass"])
     ['Lamp of Brass']
     """
+    typed = _sorted_words(name)
+    return [each for each in names if typed and _sorted_words(each) == typed]
 
-    def words(text: str) -> list[str]:
-        return sorted(word for word in _WORD.findall(name_key(text)) if word not in ("of", "the"))
 
-    typed = words(name)
-    return [each for each in names if typed and words(each) == typed]
+@lru_cache(maxsize=4096)
+def _sorted_words(name: str) -> list[str]:
+    return sorted(word for word in _WORD.findall(name_key(name)) if word not in ("of", "the"))
 
 
 def with_plurals(name: str) -> list[str]:
     """Return a name and each way in which its plural might be spelt."""
     endings = ((one, many) for one, many in _PLURAL_ENDINGS if name.endswith(one))
     return [name, *(name.removesuffix(one) + many for one, many in endings)]
+
+
+def singulars(name: str) -> list[str]:
+    """Return the key of each name that this could be the plural of.
+
+    >>> "jar_of_oil" in singulars("Jars of Oil"), "bread_knife" in singulars("bread knives")
+    (True, True)
+    """
+    words = name_key(name).split("_")
+    return [
+        "_".join([*words[:place], word.removesuffix(many) + one, *words[place + 1 :]])
+        for place, word in enumerate(words)
+        for one, many in _PLURAL_ENDINGS
+        if word.endswith(many) and len(word) > 2
+    ]
+
+
+def misspelt(name: str, names: Iterable[str]) -> list[str]:
+    """Return the names that this is but for a slip or two, a plural, or the order of its words.
+
+    >>> misspelt("Lmap", ["Lamp", "Lantern"]), misspelt("Lamp +2", ["Lamp", "Lamp +1"])
+    (['Lamp'], [])
+    """
+    import difflib  # Only an import needs it, so it stays out of start-up.
+
+    (letters, numbers), known = _spelling(name), list(names)
+    allowed, forms = 1 + (len(letters) >= _LONG_NAME), singulars(name)
+    matcher = difflib.SequenceMatcher(b=letters, autojunk=False)
+
+    def is_near(other: str) -> bool:
+        its_letters, its_numbers = _spelling(other)
+        if its_numbers != numbers or len(set(letters) ^ set(its_letters)) > 2 * allowed:
+            return False
+        matcher.set_seq1(its_letters)
+        shared = sum(block.size for block in matcher.get_matching_blocks())
+        return max(len(letters), len(its_letters)) - shared <= allowed
+
+    same = [each for each in known if name_key(each) in forms] or reworded(name, known)
+    return same or list(filter(is_near, known))
+
+
+@lru_cache(maxsize=4096)
+def _spelling(name: str) -> tuple[str, list[str]]:
+    """Return a name's letters and its numbers, without spaces or signs."""
+    words = _WORD.findall(name_key(name)[:100])
+    return "".join(filterfalse(str.isdigit, words)), list(filter(str.isdigit, words))
 
 
 def split_number(name: str) -> tuple[str, int | None]:

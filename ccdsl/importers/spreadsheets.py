@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -14,7 +14,8 @@ from ccdsl.importers.book_records import Leftover
 from ccdsl.importers.corrections import cells_of, owners, things_by_row_name
 from ccdsl.importers.pack_text import block, declaration, listed, quoted, spelled
 from ccdsl.model.ruleset import DESCRIPTION, DOUBTFUL, FIGURES, FROM_THE_BOOK, Ruleset, Shape
-from ccdsl.model.types import Type
+from ccdsl.model.types import YES_NO, Type
+from ccdsl.name_parts import misspelt
 from ccdsl.names import a_or_an, closest, listing, name_key, suggest
 from ccdsl.syntax.lexemes import PLAIN_SIGNS
 
@@ -25,6 +26,7 @@ _DICE = r"(?:\d*d(?:\d+|%|f)(?:[a-z!<>=]{1,3}\d*)*|\d+)(?: ?\[\w+\]| [^\W\d]+)?"
 _BETWEEN_ITEMS = re.compile(r"[;\n]|(?<!\d),|,(?!\d{3}\b)")
 _DASHES = ("-", "–", "—")  # People type one for an empty cell.
 _MARKS = (FROM_THE_BOOK, *DOUBTFUL)
+_NEW = "new"  # The column that tells a new thing from a misspelt name.
 _Row = tuple[int, list[str]]
 
 
@@ -36,7 +38,9 @@ def read_rows(
     keys = [_key(cell) for cell in header]
     headings = dict(zip(keys, header, strict=True))
     _check_header(header, kind, f"{source.name}:{line}")
-    known = {name_key(name): thing for name, thing in things_by_row_name(game, kind).items()}
+    things = things_by_row_name(game, kind)
+    known = {name_key(name): thing for name, thing in things.items()}
+    new_column = f"{_NEW}_row" if _NEW in kind.fields else _NEW
     mistakes: list[Diagnostic] = []
     for line, cells in rows:
         place = f"{source.name}:{line}"
@@ -44,8 +48,21 @@ def read_rows(
             continue
         try:
             name, row = _named(keys, cells, place)
-            if thing := known.get(name_key(name)):
+            mark = row.pop(new_column, "no")
+            is_new = (
+                mark not in _DASHES and _value(mark, YES_NO, f"{place}: `{new_column}`") == "yes"
+            )
+            if (thing := known.get(name_key(name))) and is_new:
+                hint = f"Give it another name, or empty its `{new_column}` cell to change that one."
+                raise mistake(f"{place}: The game has `{name}` already.", hint)
+            if thing:
                 row = _corrections(row, thing, place)
+            elif not is_new and (meant := _meant(name, row, things)):
+                hint = (
+                    f"Did you mean {listing((f'`{each}`' for each in meant), most=6)}? "
+                    f"If it is new, write `yes` for it in a column headed `{new_column}`."
+                )
+                raise mistake(f"{place}: The game has no {kind.name} called `{name}`.", hint)
             comments, lines = _lines(headings, row, name, place, thing or kind, leftovers)
             if not thing:
                 yield name, place, [*comments, *declaration(game, kind.key, name, lines)]
@@ -59,6 +76,15 @@ def read_rows(
             mistakes += error.diagnostics
     if mistakes:
         raise Error(*mistakes[:10])
+
+
+def _meant(name: str, row: dict[str, str], things: Collection[str]) -> list[str]:
+    """Return the game's names that an unknown one may be a slip for."""
+    found = misspelt(name, things)
+    # A row with a mark most likely comes from the game's own sheet, so a looser likeness will do.
+    if not found and name_key(row.get(FIGURES, "")) in _MARKS and (near := closest(name, things)):
+        return [near]
+    return found
 
 
 def _key(heading: str) -> str:
@@ -104,7 +130,8 @@ def _check_header(header: list[str], kind: Shape, place: str) -> None:
     for heading, key in zip(header, keys, strict=True):
         if key and keys.count(key) > 1:
             raise mistake(f"{place}: Two columns are headed `{heading}`.", "Rename or delete one.")
-        if key and key not in ("name", FIGURES, *kind.fields) and (meant := closest(key, unused)):
+        is_known = key in ("name", FIGURES, _NEW, f"{_NEW}_row", *kind.fields)
+        if key and not is_known and (meant := closest(key, unused)):
             hint = f"Did you mean `{meant}`? To keep it as text, head it `{key} notes`."
             if not key.endswith("_notes"):
                 raise mistake(
