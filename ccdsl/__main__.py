@@ -8,9 +8,16 @@ _FRAMES = 4000  # Each level of nesting, up to the limit of 100, takes several P
 _OBJECTS_A_COLLECTION = 200_000  # Loading a pack makes many objects and next to no garbage.
 
 
+def _skip_first_collection(phase: str, info: dict[str, int]) -> None:
+    """Until now the objects are modules and rules, which last. Searching them would find little."""
+    gc.callbacks.remove(_skip_first_collection)
+    gc.freeze()
+
+
 def main() -> None:
     sys.setrecursionlimit(max(_FRAMES, sys.getrecursionlimit()))
     gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.callbacks.append(_skip_first_collection)
     try:
         # Imported here, so that Ctrl-C during the import is caught too.
         from ccdsl import cli

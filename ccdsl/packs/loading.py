@@ -127,13 +127,21 @@ class _Gatherer:
     files: dict[str, PackFile]
     unsaved: Mapping[Path, Source]
     loading: dict[str, Span | None] = attrs.Factory(dict)
+    # Most files of a game use the same few packs, which are looked for only once.
+    found: dict[tuple[Request, str | None], list[str]] = attrs.Factory(dict)
 
     def add(self, request: Request | Source) -> None:
         if isinstance(request, Source):
             id = f"typed {sum(file.typed for file in self.files.values()) + 1}"
             self.files[id] = PackFile(id, request, typed=True)
         else:
-            self.load(locate(request), request.span, None)
+            self.use(request, None)
+
+    def use(self, request: Request, asking_folder: str | None) -> list[str]:
+        key = (request, asking_folder)
+        if key not in self.found:
+            self.found[key] = self.load(locate(request), request.span, asking_folder)
+        return self.found[key]
 
     def load(self, path: Path, asked_at: Span | None, asking_folder: str | None) -> list[str]:
         real = self.as_first_spelled(Path(os.path.realpath(path)))
@@ -168,11 +176,8 @@ class _Gatherer:
         if id not in self.files:
             source = self.read(path, id, asked_at)
             self.loading[id] = asked_at
-            uses = [
-                used
-                for request in _requests_in(source, path.parent)
-                for used in self.load(locate(request), request.span, folder)
-            ]
+            requests = _requests_in(source, path.parent)
+            uses = [used for request in requests for used in self.use(request, folder)]
             del self.loading[id]
             self.files[id] = PackFile(id, source, tuple(uses), folder)
         return id
