@@ -21,6 +21,7 @@ from ccdsl.engine.bookkeeping import (
     IDS,
     LIVE,
     NAME,
+    SEEN,
     WORLD_KEYS,
     Key,
     Timer,
@@ -28,7 +29,7 @@ from ccdsl.engine.bookkeeping import (
 from ccdsl.engine.causes import RunningCause
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.stages import Hook, Stage
-from ccdsl.engine.things import Duration, Event, Thing
+from ccdsl.engine.things import Duration, Event, Family, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import Error, refusal
 from ccdsl.limits import MAX_DEPTH, MAX_STEPS
@@ -115,16 +116,20 @@ class Game:
     field_stages: dict[str, Stage] = attrs.field(init=False)
     change_stages: dict[str, Stage] = attrs.field(init=False)
     followed: set[str] = attrs.field(init=False)  # The fields whose writes are followed up.
+    inputs: frozenset[str] = attrs.field(init=False)  # Of bounds and watched fields.
     watched_fields: list[str] = attrs.field(init=False)
     _holdings: set[str] = attrs.field(init=False)
-    _reviewed: set[str] = attrs.field(init=False)
+    _reviewed: set[str] = attrs.field(init=False)  # The keys whose writes call for a review.
+    _followed_stages: set[str] = attrs.field(init=False)
+    _tracked: set[str] = attrs.field(init=False)  # The keys that `write` has more to do for.
     _noticed: set[str] = attrs.field(init=False)  # The keys that an index depends on.
     # Whose bounds or watched fields may have moved unnoticed. None stands for everyone.
     unreviewed: set[Thing | None] = attrs.Factory(lambda: {None})
     memos: dict[str, list[dict[object, object]]] = attrs.Factory(dict)  # By input; all under "".
     scanned: int = 0  # How much of the journal they allow for.
     _unmade: int = 0
-    _starts: dict[Thing, dict[str, object]] | None = None
+    _starts: dict[Thing, tuple[dict[str, object], Family]] | None = None
+    _unreviewed_at_start: frozenset[Thing | None] = frozenset()
     shapes_seen: set[Shape] = attrs.Factory(set)
 
     # These last no longer than a command.
@@ -156,11 +161,16 @@ class Game:
         }
         self.field_stages = self._stages_of("field ")
         self.change_stages = self._stages_of("change ")
-        self.followed = {SIDE, *self.change_stages, *ruleset.bound_inputs, *ruleset.modifier_inputs}
+        self.inputs = ruleset.bound_inputs | ruleset.modifier_inputs
+        self.followed = {SIDE, *self.change_stages, *self.inputs}
         self._holdings = {key for shape in shapes for key in shape.holdings}
         self._noticed = {*self._holdings, *_INDEXED, *ruleset.shared}
-        self._reviewed = self.followed | self._holdings
-        self._reviewed.update(key for shape in shapes for key in shape.bounded)
+        self._followed_stages = {f"field {key}" for key in ruleset.followed_fields}
+        self._reviewed = {*self.inputs, *(key for shape in shapes for key in shape.bounded)}
+        self._reviewed.update(
+            each for key in ruleset.followed_fields for each in (key, SEEN[key].key)
+        )
+        self._tracked = {SIDE, *self._reviewed, *self._holdings}
         for rule in ruleset.rules:
             self.stages[rule.stage].listeners[rule, None] = None
             self.stages[rule.stage].armed = True
@@ -196,12 +206,16 @@ class Game:
     def write(self, thing: Thing, key: str, value: object) -> None:
         self.journal.append((thing, key, thing.data.get(key, ABSENT)))
         thing.data[key] = value
-        if key in self._reviewed:
-            self.unreviewed.add(None if key in self.followed else thing.me)
+        if key in self._tracked:
+            if key in self._reviewed:
+                self._review_later(thing, key in self.inputs)
             if key in self._holdings:
                 self._forget_family(thing)
             elif key == SIDE:
                 self.foes.clear()
+
+    def _review_later(self, thing: Thing, may_reach_others: bool) -> None:
+        self.unreviewed.update((thing.me, None) if may_reach_others else (thing.me,))
 
     def erase(self, thing: Thing, key: str) -> None:
         if key in thing.data:
@@ -243,9 +257,10 @@ class Game:
             is_noticed = map(self._noticed.__contains__, map(itemgetter(1), writes))
             self.put_back(list(compress(writes, is_noticed))[::-1])
             for thing in starts.keys() & map(itemgetter(0), writes):
+                data, thing.known_family = starts[thing]
                 thing.data.clear()
-                thing.data.update(starts[thing])
-            self.unreviewed = {None}
+                thing.data.update(data)
+            self.unreviewed = {*self._unreviewed_at_start}
         else:
             self.put_back(writes[::-1])
         self._unmade += made - self.world.data[IDS.key]
@@ -259,7 +274,8 @@ class Game:
     def fix_start(self, things: Iterable[Thing]) -> None:
         """Copy the state of all things, for a game that will only ever be rolled back to here."""
         assert not self.journal
-        self._starts = {thing: dict(thing.data) for thing in things if thing.id}
+        self._starts = {thing: (dict(thing.data), thing.family()) for thing in things if thing.id}
+        self._unreviewed_at_start = frozenset(self.unreviewed)
 
     def link(self, functions: Mapping[str, Callable[..., Any]]) -> None:
         """Replace functions by others that do the same, while none is running."""
@@ -281,11 +297,10 @@ class Game:
 
     def put_back(self, writes: list[Write]) -> None:
         """Store values without journalling them, then update the indexes."""
-        if not writes:
-            return
-        self.unreviewed = {None}
         moved: dict[Thing, None] = {}
         for thing, key, value in writes:
+            if key in self._reviewed:
+                self._review_later(thing, key in self.inputs)
             if key in self._noticed:
                 if key == NAME.key:
                     self.forget_name(thing)
@@ -294,6 +309,7 @@ class Game:
                 elif key in thing.shape.holdings:
                     self._forget_family(thing)
                 elif thing is self.world:
+                    self.unreviewed.add(None)
                     self.forget_originals()
             if value is ABSENT:
                 thing.data.pop(key, None)
@@ -315,7 +331,8 @@ class Game:
 
     def reindex(self, moved: Thing) -> None:
         """Update the indexes after a thing has entered or left play."""
-        self.unreviewed.add(None if moved.me is moved else moved.me)
+        if moved.me is moved or self.ruleset.any_holding_matters:
+            self._review_later(moved, True)
         self.movements += 1
         self._with_rivals = None
         if moved.me is moved:
@@ -327,14 +344,15 @@ class Game:
             self._creatures = self._unbenched = None
             self.foes.clear()
             self.forget_results()
-        for thing in moved.family():
+        for thing in moved.family() if moved.shape.holdings else (moved,):
             if self.memos:
                 self.forget_results((thing.shape.id, *(rule.stage for rule in thing.shape.rules)))
             for rule in thing.shape.rules:
                 stage = self.stages[rule.stage]
+                if rule.stage in self._followed_stages:
+                    self._review_later(thing, True)
                 if rule.anchor is None:
                     stage.forget_all()
-                    self.unreviewed.add(None)
                     if thing.in_play:
                         stage.listeners[rule, thing] = None
                     else:

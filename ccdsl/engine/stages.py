@@ -7,7 +7,9 @@ unanchored rules, sorts the result and caches it. `Game.reindex` invalidates the
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from itertools import filterfalse
 from typing import Any
 
 from ccdsl.engine.bookkeeping import DORMANT
@@ -26,7 +28,7 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
     It is `armed` once anything with a rule for it has existed. Until then, callers skip it.
     """
 
-    __slots__ = ("_entries", "anchors", "armed", "functions", "listeners", "name")
+    __slots__ = ("_entries", "_is_of_a_field", "anchors", "armed", "functions", "listeners", "name")
 
     def __init__(self, name: str, anchors: tuple[int, ...], functions: Mapping[str, Any]) -> None:
         self.name = name
@@ -34,7 +36,9 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         self.functions = functions
         self.armed = False
         self.listeners: dict[BoundRule, None] = {}  # The rules in play that have no anchor.
-        self._entries: dict[Thing | None, set[Subjects]] = {}  # The keys that each thing is in.
+        self._is_of_a_field = name.startswith(("field ", "change "))
+        # The keys that each thing is in.
+        self._entries: dict[Thing | None, set[Subjects]] = defaultdict(set)
 
     def __missing__(self, key: Subjects) -> tuple[Hook, ...]:
         if len(self) > _MOST_CACHED:
@@ -43,7 +47,7 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         rules = self.rules(subjects)
         hooks = self[key] = tuple([(self.functions[rule.function], this) for rule, this in rules])
         for subject in subjects:
-            self._entries.setdefault(subject, set()).add(key)
+            self._entries[subject].add(key)
         return hooks
 
     def forget(self, subject: Thing | None) -> None:
@@ -56,25 +60,24 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         self._entries.clear()
 
     def rules(self, subjects: tuple[Thing | None, ...]) -> list[BoundRule]:
-        awake = [bound for bound in self._concerned(subjects) if not is_dormant(*bound)]
+        is_heard = not self._is_of_a_field or (subjects[0] and subjects[0].shape.is_creature)
+        found = [*self.listeners] if is_heard else []
+        for slot, subject in zip(self.anchors, subjects, strict=False):
+            if subject is None:
+                continue
+            if subject.me is subject:
+                family = subject.known_family or subject.family()
+                for rule, place in family.layout.anchored(self.name, slot):
+                    found.append((rule, family[place]))
+            elif subject.me or subject.is_in_scene:
+                for rule in subject.shape.anchored.get((self.name, "this", slot), ()):
+                    found.append((rule, subject))
+        awake = [*filterfalse(is_dormant, found)]
         return sorted(awake, key=_running_order) if awake[1:] else awake
 
-    def _concerned(self, subjects: tuple[Thing | None, ...]) -> Iterator[BoundRule]:
-        about_a_field = self.name.startswith(("field ", "change "))
-        if not about_a_field or (subjects[0] and subjects[0].shape.is_creature):
-            yield from self.listeners
-        for slot, subject in zip(self.anchors, subjects, strict=False):
-            if subject is None or (subject.me is None and not subject.is_in_scene):
-                continue
-            for rule in subject.shape.anchored.get((self.name, "this", slot), ()):
-                yield rule, subject
-            mine = (self.name, "me", slot)
-            for thing in subject.family() if subject.me is subject else ():
-                for rule in thing.shape.anchored.get(mine, ()):
-                    yield rule, thing
 
-
-def is_dormant(rule: RuleDef, this: Thing | None) -> bool:
+def is_dormant(bound: BoundRule) -> bool:
+    rule, this = bound
     if this is None or DORMANT.key not in this.data:
         return False
     if this.shape.is_creature:  # The rules of its kind are the game's own.

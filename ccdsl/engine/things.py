@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from itertools import repeat
+from operator import attrgetter, contains
 from typing import Any
 
+from ccdsl.engine.layouts import layout_of
 from ccdsl.errors import refusal
-from ccdsl.model.ruleset import GRANTED, FieldDef, Shape
-from ccdsl.model.types import CONDITION_KIND
+from ccdsl.model.ruleset import GRANTED, Shape
 
 # These are declared with the other keys in `bookkeeping`, which imports this module.
 LIVE_KEY, DORMANT_KEY = "@live", "@dormant"
 NAME_KEY = "@name"
+_SHAPE, _DATA = attrgetter("shape"), attrgetter("data")
 
 Duration = tuple[str, Any]  # A unit or moment, and its amount, creature or `while` test.
 Event = list[Any]  # The values of an event's slots. Slot 0 holds the engine's notes on it.
@@ -55,11 +57,10 @@ class Thing:
         if self.known_family:
             return self.known_family
         things = [self]
-        for key in self.shape.holdings:
-            if value := self.data.get(key):
-                for held in things_in(value):
-                    if held.parent is self or not self.id:  # Else it is only a reference.
-                        things += held.family() if held.shape.holdings else (held,)
+        for value in filter(None, map(self.data.get, self.shape.holdings)):
+            for held in things_in(value):
+                if held.parent is self or not self.id:  # Else it is only a reference.
+                    things += held.family() if held.shape.holdings else (held,)
         family = Family(things)
         if type(self.data) is dict:  # Otherwise its fields are worked out as they are read.
             self.known_family = family
@@ -99,35 +100,20 @@ class Thing:
 
 
 class Family(tuple[Thing, ...]):
-    """A thing, then all that it holds, with indexes that are made when first needed."""
+    """A thing, then all that it holds."""
 
-    @cached_property
-    def held(self) -> dict[str, list[Thing]]:
-        """What the first one holds, by the id of its shape."""
-        held: dict[str, list[Thing]] = {}
-        for thing in self[1:]:
-            held.setdefault(thing.shape.id, []).append(thing)
-        return held
-
-    @cached_property
-    def bounded(self) -> list[Thing]:
-        return [thing for thing in self if thing.shape.bounded]
-
-    @cached_property
-    def resetting(self) -> dict[str, list[tuple[Thing, FieldDef]]]:
-        """Their fields, by what those reset on."""
-        found: dict[str, list[tuple[Thing, FieldDef]]] = {}
-        for thing in self:
-            for occasion, keys in thing.shape.resetting.items():
-                found.setdefault(occasion, []).extend((thing, thing.shape.fields[k]) for k in keys)
-        return found
-
-    @cached_property
-    def has_rivals(self) -> bool:
-        """Whether any of them is dormant or could make another so."""
-        conditions = [thing.shape for thing in self if CONDITION_KIND in thing.shape.ancestry]
-        has_copies = len(set(conditions)) < len(conditions)
-        return has_copies or any(one.shape.suppresses or DORMANT_KEY in one.data for one in self)
+    def __init__(self, things: Sequence[Thing]) -> None:
+        self.layout = layout = layout_of(tuple(map(_SHAPE, things)))
+        # What the first one holds, by the id of its shape.
+        self.held: dict[str, Sequence[Thing]] = dict(
+            zip(layout.held_ids, zip(things[1:]), strict=True)
+        )
+        for shape, places in layout.repeated.items():
+            self.held[shape.id] = tuple(map(things.__getitem__, places))
+        # Whether any of them is dormant or could make another so.
+        self.has_rivals = layout.has_rivals or any(
+            map(contains, map(_DATA, things), repeat(DORMANT_KEY))
+        )
 
 
 def things_in(value: object) -> Sequence[Thing]:

@@ -308,6 +308,7 @@ class Ruleset:
     modifier_inputs: frozenset[str] = frozenset()  # The fields that those modifiers read.
     modified_bounds: frozenset[str] = frozenset()  # The fields whose bounds read one of those.
     has_unsettled_modifiers: bool = False  # Whether they read more than plain fields.
+    any_holding_matters: bool = False  # Whether a thing with no such modifier can move a bound.
     former: FormerNames = attrs.Factory(FormerNames)
     uses: frozenset[str] = frozenset()  # The keys of the `once per` rules.
     secret_files: frozenset[str] = frozenset()  # The files of the packs that are secret, by name.

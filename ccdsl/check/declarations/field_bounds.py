@@ -84,7 +84,10 @@ def index(checker: Checker, reads: Reads) -> None:
     ruleset.has_unsettled_modifiers |= any(
         isinstance(node, ir.Running) for function in modifiers for node in ir.walk(function)
     )
-    if reads.tests_holdings(*read, *moving):  # They may be another creature's.
-        ruleset.modifier_inputs |= {field.key for field in fields if field.holds}
+    ruleset.any_holding_matters = (
+        reads.tests_holdings(*read, *functions)
+        or ruleset.has_unsettled_bounds
+        or ruleset.has_unsettled_modifiers
+    )
     ruleset.guarded_fields |= {SIDE} | ruleset.bound_inputs | ruleset.modifier_inputs
     ruleset.guarded_fields |= {field.key for field in fields if field.floor or field.ceiling}

@@ -7,6 +7,8 @@ is left blank, listed under `WAITING`, and computed when the thing is copied to 
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from ccdsl.engine.bookkeeping import HIDDEN, IDS, LIVE, SECOND, SINCE, STATED, TIME, WAITING
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
@@ -20,25 +22,51 @@ from ccdsl.names import listing
 _STEPS_A_COPY = 8
 
 
+class _Plan:
+    """How to make things of one shape, worked out once."""
+
+    def __init__(self, shape: Shape, is_original: bool) -> None:
+        fields = shape.fields
+        self.required = [field.name for field in fields.values() if field.required]
+        # Each copy has to be given these, so an original has no value for them.
+        self.unset = {
+            k for k, f in fields.items() if is_original and f.required and _has_no_blank(f)
+        }
+        self.constants = {
+            key: field.constant
+            for key, field in fields.items()
+            if not (field.function or (field.holds and field.constant) or key in self.unset)
+        }
+        self.computed = [key for key in fields if key not in self.constants]
+        self.repeats = any(rule.period for rule in shape.rules)
+
+
+_plan_for = lru_cache(1024)(_Plan)
+
+
 class _Unfinished(dict[str, object]):
     """A new thing's data, in which defaults may depend on each other in any order."""
 
-    def __init__(self, game: Game, thing: Thing) -> None:
-        self.game, self.thing = game, thing
+    def __init__(self, game: Game, thing: Thing, plan: _Plan, given: dict[str, object]) -> None:
+        self.update(plan.constants | given)
+        self.game, self.thing, self.plan = game, thing, plan
         self.started: set[str] = set()
+        self.to_copy = {key: self.pop(key) for key in thing.shape.holdings if given.get(key)}
 
     def __missing__(self, key: str) -> object:
-        field = self.thing.shape.fields[key]
+        game, thing = self.game, self.thing
+        field = thing.shape.fields[key]
         if key in self.started:
             hint = "Give one of the fields in the circle a plain value."
-            raise refusal(
-                f"`{field.name}` of {self.thing.name} depends on itself.", hint, field.span
-            )
-        if _is_unset(self.thing, field):
-            raise refusal(f"`{self.thing.name}` here is the original, which has no `{key}` yet.")
+            raise refusal(f"`{field.name}` of {thing.name} depends on itself.", hint, field.span)
+        if key in self.plan.unset and key not in self.to_copy:
+            raise refusal(f"`{thing.name}` here is the original, which has no `{key}` yet.")
         self.started.add(key)
         try:
-            self.fill(key, fields.starting_value(self.game, self.thing, field))
+            value = self.to_copy.get(key) or fields.starting_value(game, thing, field)
+            self[key] = (
+                _adopted(game, thing, value) if field.holds else fields.storable(game, value)
+            )
         finally:
             self.started.discard(key)
         return self[key]
@@ -46,35 +74,27 @@ class _Unfinished(dict[str, object]):
     def finish(self) -> tuple[str, ...]:
         """Work out the defaults, and return those that have to wait until there is a holder."""
         thing, waiting = self.thing, []
-        is_partial = any(_is_unset(thing, field) for field in thing.shape.fields.values())
-        for key, field in thing.shape.fields.items():
+        for key in self.to_copy:
+            self[key]
+        for key in self.plan.computed:
             try:
                 self[key]
             except Refusal:
+                field = thing.shape.fields[key]
                 if (
                     thing.me
-                    or (field.holds and not is_partial)
+                    or (field.holds and not self.plan.unset)
                     or (thing.id and _has_no_blank(field))
                 ):
                     raise
                 waiting.append(key)
-        self.update({key: blank(thing.shape.fields[key].type) for key in waiting})
+        for key in waiting:
+            self[key] = blank(thing.shape.fields[key].type)
         return tuple(waiting)
-
-    def fill(self, key: str, value: object) -> None:
-        holds = self.thing.shape.fields[key].holds
-        self[key] = (
-            _adopted(self.game, self.thing, value) if holds else fields.storable(self.game, value)
-        )
 
 
 def _has_no_blank(field: FieldDef) -> bool:
     return blank(field.type) is None and field.type.tag != "optional"
-
-
-def _is_unset(thing: Thing, field: FieldDef) -> bool:
-    """Tell whether this is an original, and the field is one that each copy has to be given."""
-    return not thing.id and field.required and _has_no_blank(field)
 
 
 def _adopted(game: Game, holder: Thing, value: object) -> object:
@@ -96,30 +116,28 @@ def build(
     is_original: bool,
 ) -> Thing:
     game.spend_steps(_STEPS_A_COPY + len(shape.fields) // 2)
-    if game.depth >= MAX_DEPTH or (parent and len(parent.holders) + 1 >= MAX_DEPTH):
+    if game.depth >= MAX_DEPTH or (
+        parent and parent.parent and len(parent.holders) + 1 >= MAX_DEPTH
+    ):
         raise refusal(
             f"Things can be inside each other at most {MAX_DEPTH} deep.",
             f"Does {name} hold itself? Use `state` to refer to a thing.",
         )
+    id, plan = 0, _plan_for(shape, is_original)
     if not is_original:
-        game.put(game.world, IDS, IDS.of(game.world) + 1)
-    thing = Thing(0 if is_original else IDS.of(game.world), shape, name, parent)
-    data = thing.data = _Unfinished(game, thing)
+        game.put(game.world, IDS, id := game.world.data[IDS.key] + 1)
+    thing = Thing(id, shape, name, parent)
+    data = thing.data = _Unfinished(game, thing, plan, given)
     game.arm(shape)
     game.depth += 1
     try:
-        for key, field in shape.fields.items():
-            if key in given and key not in data:
-                data.fill(key, given[key])
-            elif field.function is None and not (field.holds or _is_unset(thing, field)):
-                data[key] = field.constant
         waiting = data.finish()
     finally:
         game.depth -= 1
     thing.data = {LIVE.key: False, **data}
     if waiting:
         thing.data[WAITING.key] = waiting
-    if any(rule.period for rule in shape.rules):
+    if plan.repeats:
         thing.data[SINCE.key] = TIME.of(game.world)
         thing.data[SECOND.key] = SECOND.of(game.world)
     if is_original:
@@ -134,6 +152,8 @@ def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[object,
     shape, given = game.ruleset.shapes[shape_id], dict(zip(keys, values, strict=True))
     name = shape.name if "name" in shape.fields else str(given.pop("name", shape.name))
     is_secret = None if SECRET in shape.fields else given.pop(SECRET, None)
+    for key in given.keys() - shape.holdings:
+        given[key] = fields.storable(game, given[key])
     thing = build(game, shape, name, given, None, is_original=False)
     if is_secret is not None:
         thing.data[HIDDEN.key] = is_secret
@@ -144,14 +164,16 @@ def make(game: Game, shape_id: str, keys: tuple[str, ...], values: tuple[object,
 
 def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None) -> Thing:
     """Copy a thing as it is now. A copy of an original starts afresh, rolling its own dice."""
-    shape = model.shape
-    waiting = WAITING.of(model)
-    given = {key: model.data[key] for key in shape.fields if model.id and key not in waiting}
-    if needed := [f"`{f.name}`" for f in shape.fields.values() if f.required and not model.id]:
+    shape, given, notes = model.shape, {}, {}
+    if model.id:
+        data, waiting = model.data, WAITING.of(model)
+        given = {key: data[key] for key in shape.fields if key not in waiting}
+        notes = {key: data[key] for key in (STATED.key, HIDDEN.key) if key in data}
+    elif required := _plan_for(shape, True).required:
+        needed = listing([f"`{each}`" for each in required], "and")
         hint = f"Write `{shape.name}(…)` with a value for each."
-        raise refusal(f"{shape.name} needs {listing(needed, 'and')}.", hint)
+        raise refusal(f"{shape.name} needs {needed}.", hint)
     thing = build(game, shape, name or model.name, given, parent, bool(parent and not parent.id))
-    for key in (STATED.key, HIDDEN.key):
-        if thing.id and key in model.data:
-            thing.data[key] = model.data[key]
+    if thing.id:
+        thing.data.update(notes)
     return thing

@@ -14,7 +14,9 @@ from ccdsl.engine.things import Event, Thing
 
 
 def reset_holdings(game: Game, holder: Thing, occasion: str) -> None:
-    for thing, field in (holder.known_family or holder.family()).resetting.get(occasion, ()):
+    family = holder.known_family or holder.family()
+    for field, place in family.layout.resetting.get(occasion, ()):
+        thing = family[place]
         value = game.functions[field.function](thing) if field.function else field.constant
         if value is not thing.data[field.key]:
             game.run_hooks([(partial(writes.assign, game), thing)], field.key, value)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from ccdsl.engine.bookkeeping import ABSENT, ASIDE, LIVE, RESETS, SPENT
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state.fields import starting_value, storable
+from ccdsl.engine.state.fields import storable
 from ccdsl.engine.things import Event, Thing, things_in
 from ccdsl.model.ruleset import OWN_TURN, PERIODS
 
@@ -20,23 +20,23 @@ PERIOD_RESETS = {period: RESETS[period] for period in (*PERIODS, OWN_TURN)}
 
 def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
     listed = PERIOD_RESETS.get(period) or RESETS[period]
-    waiting = listed.of(game.world)
-    if (thing, key) not in waiting:
+    if (thing, key) not in (waiting := game.world.data.get(listed.key, ())):
         game.put(game.world, listed, (*waiting, (thing, key)))
 
 
 def reset(game: Game, *periods: str) -> None:
     """Reset the state, and renew the `once per` rules, that wait for these periods."""
     for period in periods:
-        if waiting := game.world.data.get(PERIOD_RESETS[period].key):
-            game.unset(game.world, PERIOD_RESETS[period])
+        if waiting := game.world.data.get(listed := PERIOD_RESETS[period].key):
+            game.erase(game.world, listed)
             for thing, key in waiting:
-                if key in thing.shape.fields and not (thing.in_play or ASIDE.is_set(thing)):
-                    continue
-                if field := thing.shape.fields.get(key):
-                    game.write(thing, key, storable(game, starting_value(game, thing, field)))
-                else:
+                if (field := thing.shape.fields.get(key)) is None:
                     game.erase(thing, key)
+                elif thing.takes_turns or thing.in_play or ASIDE.is_set(thing):
+                    value = field.constant
+                    if field.function:
+                        value = storable(game, game.functions[field.function](thing))
+                    game.write(thing, key, value)
 
 
 @operation(Effect.READS)

@@ -1,14 +1,16 @@
 """Writing a field, and what follows: `on change` rules, and clamping values to their bounds.
 
 A modified value is computed when read, so no write announces that it has changed. A creature is
-therefore reviewed whenever it may have: when its holdings change, or a field that a bound or a
-modifier reads is written. Values that depend on other creatures are reviewed as the command ends.
-No review runs until there is a modifier on a field that a bound or an `on change` rule follows.
+therefore reviewed whenever it may have: when a field that a bound or a modifier reads is written,
+or when a thing comes or goes whose rules modify a field that a bound or an `on change` rule
+follows. `Game.unreviewed` lists those creatures. Values that depend on other creatures are
+reviewed as the command ends.
 """
 
 from __future__ import annotations
 
 from collections.abc import Container
+from itertools import filterfalse
 from typing import Any
 
 from ccdsl.engine.bookkeeping import HARM, SEEN, STATED
@@ -18,39 +20,30 @@ from ccdsl.engine.state import clamping, dormancy, fields, holdings, resets
 from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.numbers import SMALL
 from ccdsl.engine.values.texts import wording
-from ccdsl.errors import refusal
+from ccdsl.errors import Refusal, refusal
 from ccdsl.model.ruleset import HEALTH, SIDE, FieldDef, SharedDef
 
 
 def changed(game: Game, thing: Thing, key: str, old: object) -> None:
     """Follow up a write to a field."""
-    ruleset = game.ruleset
     if key == SIDE:
         game.foes.clear()
-    holds = key in thing.shape.holdings
-    woken = False
-    moves = holds or key in ruleset.modifier_inputs
-    if not (moves or key in ruleset.bound_inputs or key in game.watched_fields):
+    if key in game.inputs:
+        game.unreviewed.update((None, thing.me))
+    elif key not in thing.shape.holdings:
         _report(game, thing, key, old)
         return
-    game.unreviewed.add(None if key in game.followed else thing.me)
+    holds, woken = key in thing.shape.holdings, False
     if holds:
-        earlier = set(things_in(old))
-        for held in things_in(thing.data[key]):
-            if held not in earlier:
-                admit(game, held)
-        if game.may_be_dormant and thing.me and dormancy.update(game, thing.me):
-            woken = True
+        for held in filterfalse(set(things_in(old)).__contains__, things_in(thing.data[key])):
+            admit(game, held)
+        woken = bool(game.may_be_dormant and thing.me and dormancy.update(game, thing.me))
     # The field's own rules go first, since they may keep other fields in step with it.
     _report(game, thing, key, old)
-    if (
-        key in ruleset.bound_inputs
-        or (holds and ruleset.bound_inputs)
-        or (moves and game.watched_fields)
-    ):
+    if thing.me in game.unreviewed:
         review(game, thing.me)
-    if holds and _modifies_others(game, thing.me if woken else (), thing.data[key], old):
-        review_all(game)
+        if holds and _modifies_others(game, thing.me if woken else (), thing.data[key], old):
+            review_all(game)
 
 
 def _modifies_others(game: Game, *values: object) -> bool:
@@ -90,7 +83,7 @@ def review(game: Game, creature: Thing | None, among: Container[str] | None = No
     if creature is None or not creature.in_play:
         return
     watched = [key for key in game.watched_fields if key in game.change_stages]
-    for thing in creature.family() if watched else creature.family().bounded:
+    for thing in creature.family():
         for key in watched:
             if key in thing.shape.fields:
                 _report(game, thing, key, thing.data[key])
@@ -114,17 +107,29 @@ def review_all(game: Game) -> None:
 
 
 def settle(game: Game) -> None:
-    for creature in game.with_rivals() if game.has_dormancy_tests else ():
-        dormancy.update(game, creature)
+    if game.has_dormancy_tests:
+        for creature in game.with_rivals():
+            dormancy.update(game, creature)
     ruleset = game.ruleset
     if ruleset.has_unsettled_bounds:
         review_all(game)
-    elif game.watched_fields and (game.unreviewed or ruleset.has_unsettled_modifiers):
+    elif game.unreviewed or ruleset.has_unsettled_modifiers:
         waiting, game.unreviewed = game.unreviewed, set()
         is_everyone = None in waiting or ruleset.has_unsettled_modifiers
-        for creature in game.creatures():
-            if is_everyone or creature in waiting:
+        for creature in game.creatures() if game.watched_fields else ():
+            if creature in waiting:
+                review(game, creature)
+            elif is_everyone:
                 review(game, creature, ruleset.modified_bounds)
+
+
+def settle_start(game: Game) -> None:
+    """Review a state that many fights start from, so that each need not if nothing is amiss."""
+    try:
+        settle(game)
+    except Refusal:
+        game.unreviewed.add(None)
+    game.rollback(0)
 
 
 def admit(game: Game, newcomer: Thing) -> None:
@@ -177,28 +182,24 @@ def note_harm(game: Game, by: Thing | None, means: Thing | None, fall: int) -> N
     world.data[HARM.key] = earlier, by, means or game.cause.source, fall
 
 
-def _health(game: Game, thing: Thing, key: str) -> int | None:
-    is_counted = game.counts_harm and key in game.ruleset.health_fields
-    return game.readers[HEALTH][thing.me.shape](thing.me) if is_counted and thing.me else None
-
-
 @operation(Effect.ALL)
 def assign(game: Game, thing: Thing, key: str, value: object, may_harm: bool = False) -> None:
-    field, old = thing.shape.fields[key], thing.data[key]
-    health = _health(game, thing, key) if may_harm else None
+    field, old, health = thing.shape.fields[key], thing.data[key], None
+    if may_harm and game.counts_harm and key in game.ruleset.health_fields and (me := thing.me):
+        health_of = game.readers[HEALTH][me.shape]
+        health = health_of(me)
     if field.holds:
         holdings.refill(game, thing, key, value)
     else:
-        value = (
-            value if type(value) is int and -SMALL < value < SMALL else fields.storable(game, value)
-        )
+        if not (type(value) is int and -SMALL < value < SMALL):
+            value = fields.storable(game, value)
         if field.floor or field.ceiling:
             wanted, value = value, clamping.within(game, thing, field, value, old)
             if game.trace and not game.depth and value != wanted:
                 game.trace.say(f"{thing.name}'s {field.name} stops at {wording(value)}.")
         game.journal.append((thing, key, old))
         thing.data[key] = value
-    if health is not None and (fall := health - (_health(game, thing, key) or 0)) > 0:
+    if health is not None and me and (fall := health - (health_of(me) or 0)) > 0:
         note_harm(game, *game.cause.things(), fall)
     if field.resets:
         resets.reset_later(game, field.resets, thing, key)

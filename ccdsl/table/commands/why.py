@@ -127,7 +127,7 @@ def _absence(call: Call, rule: RuleDef, last: Explanation) -> list[str]:
     if owner and not holders:
         return [f"Nobody at the table is or has {owner}."]
     copies = [each for one in holders for each in one.family() if rule in each.shape.rules]
-    if copies and all(is_dormant(rule, each) for each in copies):
+    if copies and all(is_dormant((rule, each)) for each in copies):
         return [f"{each.held_name} is {DORMANT.of(each)}." for each in copies]
     stage, _, subject = rule.stage.rpartition(" ")
     if stage == "field":

@@ -16,6 +16,7 @@ from ccdsl.engine.bookkeeping import DRAWS, SEED
 from ccdsl.engine.chance import Question
 from ccdsl.engine.game import WORLD_ID, Game
 from ccdsl.engine.records import Record
+from ccdsl.engine.state import writes
 from ccdsl.packs.loading import Sources
 from ccdsl.probability.chances import Sampled
 from ccdsl.probability.workbench import Workbench
@@ -63,6 +64,7 @@ class Staging:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self._bench = Workbench(scenario.sources, scenario.records, scenario.commands)
+        writes.settle_start(self._bench.game)
         self._bench.game.fix_start(self._bench.session.codec.things.values())
         self._arena = Arena(self._bench.game)
         self._set_up_chance = _SetUpChance(self._bench.game, self._arena.chance)

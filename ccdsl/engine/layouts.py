@@ -1,0 +1,52 @@
+"""Indexes of a thing and all that it holds, which depend only on the shapes of those things.
+
+Conditions come and go all the time, but the same few lists of shapes keep coming back. So each
+index is worked out once for a list, and gives positions in it.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+
+from ccdsl.model.ruleset import FieldDef, RuleDef, Shape
+from ccdsl.model.types import CONDITION_KIND
+
+
+class Layout:
+    def __init__(self, shapes: tuple[Shape, ...]) -> None:
+        self._shapes = shapes
+        self.held_ids = [shape.id for shape in shapes[1:]]
+        places: dict[Shape, list[int]] = {}
+        for place, shape in enumerate(shapes[1:], 1):
+            places.setdefault(shape, []).append(place)
+        # Where the things are that are held more than once.
+        self.repeated = {shape: found for shape, found in places.items() if found[1:]}
+        self._anchored: dict[tuple[str, int], list[tuple[RuleDef, int]]] = {}
+
+    def anchored(self, stage: str, slot: int) -> list[tuple[RuleDef, int]]:
+        """Return a stage's rules that apply when the first thing, a creature, is in this slot."""
+        if (found := self._anchored.get((stage, slot))) is None:
+            own = self._shapes[0].anchored.get((stage, "this", slot), ())
+            found = self._anchored[stage, slot] = [(rule, 0) for rule in own]
+            for place, shape in enumerate(self._shapes):
+                for rule in shape.anchored.get((stage, "me", slot), ()):
+                    found.append((rule, place))
+        return found
+
+    @cached_property
+    def resetting(self) -> dict[str, list[tuple[FieldDef, int]]]:
+        """Their fields, by what those reset on."""
+        found: dict[str, list[tuple[FieldDef, int]]] = {}
+        for place, shape in enumerate(self._shapes):
+            for occasion, keys in shape.resetting.items():
+                found.setdefault(occasion, []).extend((shape.fields[key], place) for key in keys)
+        return found
+
+    @cached_property
+    def has_rivals(self) -> bool:
+        """Whether any of them could make another dormant."""
+        has_copies = any(CONDITION_KIND in shape.ancestry for shape in self.repeated)
+        return has_copies or any(shape.suppresses for shape in self._shapes)
+
+
+layout_of = lru_cache(1024)(Layout)
