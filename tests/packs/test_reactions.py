@@ -171,7 +171,7 @@ def test_a_miss_that_is_over_is_said_to_become_a_hit(fight, rule, command):
 def test_a_roll_that_was_chosen_upon_is_followed_by_its_final_outcome(fight):
     table = fight("caverns", imp='on aim by me:\n    may luck "Luck?" default yes: bonus += 50')
     first, choice, final = told(table, "dice 1 1\nattack Orc").splitlines()[:3]
-    assert first.endswith("miss") and choice == "Imp chooses luck" and final.endswith("hit")
+    assert first.endswith("miss") and choice == "Luck? Imp says yes" and final.endswith("hit")
 
 
 @pytest.mark.parametrize(("face", "charges"), [(20, 1), (19, 0)])

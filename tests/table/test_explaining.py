@@ -61,7 +61,7 @@ def test_why_is_a_tree_with_places(table):
         "      A rolls 1d6 (5) = 5",
         '      A\'s Second Thoughts, rule "Kindness": before bump by me when amount >= target.vim'
         "  [orchard.ccd:59]",
-        "        A chooses spare",
+        "        Leave B standing? A says yes",
         "      B: vim 2 -> 1",
         '      "B loses 1"',
     ]
@@ -90,7 +90,7 @@ def test_why_a_value_lists_each_modifier(table):
     [
         ("bump 1 to B by A", "Kindness", "because `amount >= target.vim` was not so."),
         ("bump 30 to C by B", "Kindness", "but this rule concerns only A, as its `swatter`."),
-        ("bump 30 to C by A", "spare", "It did fire for A; A declines spare."),
+        ("bump 30 to C by A", "spare", "It did fire for A; Leave C standing? A says no."),
         ("next", "Kindness", "There was no `bump`."),
         ("take Second Thoughts from A", "Kindness", "Nobody at the table is or has Second"),
         ("next", "Cornered", "because `me.vim < 5` was not so."),

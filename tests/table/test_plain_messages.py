@@ -36,7 +36,7 @@ def test_a_bad_header_is_one_mistake(header):
 
 def test_a_choice_is_told_by_its_answer():
     lines = Table("castles", seed=1).run("make character Bo choosing people: Gnome").lines
-    assert "The GM chooses Gnome" in lines and "The GM chooses usual kit" in lines
+    assert "The GM chooses Gnome" in lines and "the gold goes? The GM says yes" in str(lines)
 
 
 def test_a_menu_falls_back_on_the_text_of_a_thing_that_needs_state():

@@ -66,10 +66,18 @@ def lines_for_players(
         elif step.kind == "say":
             line = _said(step.facts["text"], setting, audience)
         elif _is_told(step, setting, audience, is_plain_roll):
-            line = line_of(step)
+            line = line_of(_as_asked(step, setting, audience) if step.kind == "choice" else step)
         if line and audience.may_read(line):
             lines[step] = line
     return lines
+
+
+def _as_asked(choice: Step, setting: _Setting, audience: Audience) -> Step:
+    """Return a choice with only as much of its question as the players may read."""
+    question = choice.facts["question"]
+    text = _said(question.text, setting, audience) or ""
+    censored = attrs.evolve(question, text=text if audience.may_read(text) else "")
+    return Step(choice.kind, choice.facts | {"question": censored})
 
 
 def reason_for_players(reason: str, audience: Audience) -> str | None:

@@ -185,9 +185,13 @@ def _choice(question: Question, answer: object) -> Line | None:
         return None
     who, name = question.chooser.name if question.chooser else "The GM", spaced(question.name)
     if isinstance(answer, bool) and question.form in ("may", "offer"):
+        if question.text:
+            return Line(f"{question.text} {who} says {wording(answer)}", "quiet")
         return Line(f"{who} {'chooses' if answer else 'declines'} {name}", "quiet")
     words = answer_text(question.form, answer).replace("_", " ")
     is_clear = answer and any(isinstance(each, Thing | str) for each in question.options)
+    if question.text and not is_clear:
+        return Line(f"{question.text} {who} chooses {words}", "quiet")
     return Line(f"{who} chooses {words if is_clear else f'{name}: {words}'}", "quiet")
 
 
