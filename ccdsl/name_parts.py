@@ -17,10 +17,13 @@ _PLURAL_ENDINGS = (
 _LONG_NAME = 9  # From this many letters, a name may have two slips in it and still be known.
 
 
-def fitting(part: str, names: Iterable[str], whole_words: bool = False) -> list[str]:
+def fitting(
+    part: str, names: Iterable[str], whole_words: bool = False, plural: bool = False
+) -> list[str]:
     """Return the names that have these whole words, or else words that start with or hold them.
 
-    A number is never cut, so `Owl1` cannot mean `Owl10` once `Owl1` has left.
+    A number is never cut, so `Owl1` cannot mean `Owl10` once `Owl1` has left. With `plural`,
+    a part that fits nothing is tried in the singular.
 
     >>> fitting("owl 1", ["Barn Owl1", "Barn Owl10"]), fitting("owl", ["Owl2", "Owlet"])
     (['Barn Owl1'], ['Owl2'])
@@ -37,7 +40,9 @@ def fitting(part: str, names: Iterable[str], whole_words: bool = False) -> list[
         pattern = r"(?: \w+)*".join(piece.rstrip() for piece in pieces) + " "
         if found := [name for name, words in spelt.items() if re.search(pattern, words)]:
             return found
-    return reworded(part, spelt)
+    ones = _singulars(part) if plural else ()
+    in_singular = (each for one in ones for each in fitting(one, spelt, whole_words=True))
+    return reworded(part, spelt) or list(dict.fromkeys(in_singular))
 
 
 def reworded(name: str, names: Iterable[str]) -> list[str]:
@@ -61,10 +66,10 @@ def with_plurals(name: str) -> list[str]:
     return [name, *(name.removesuffix(one) + many for one, many in endings)]
 
 
-def singulars(name: str) -> list[str]:
+def _singulars(name: str) -> list[str]:
     """Return the key of each name that this could be the plural of.
 
-    >>> "jar_of_oil" in singulars("Jars of Oil"), "bread_knife" in singulars("bread knives")
+    >>> "jar_of_oil" in _singulars("Jars of Oil"), "bread_knife" in _singulars("bread knives")
     (True, True)
     """
     words = name_key(name).split("_")
@@ -85,7 +90,7 @@ def misspelt(name: str, names: Iterable[str]) -> list[str]:
     import difflib  # Only an import needs it, so it stays out of start-up.
 
     (letters, numbers), known = _spelling(name), list(names)
-    allowed, forms = 1 + (len(letters) >= _LONG_NAME), singulars(name)
+    allowed = 1 + (len(letters) >= _LONG_NAME)
     matcher = difflib.SequenceMatcher(b=letters, autojunk=False)
 
     def is_near(other: str) -> bool:
@@ -96,8 +101,7 @@ def misspelt(name: str, names: Iterable[str]) -> list[str]:
         shared = sum(block.size for block in matcher.get_matching_blocks())
         return max(len(letters), len(its_letters)) - shared <= allowed
 
-    same = [each for each in known if name_key(each) in forms] or reworded(name, known)
-    return same or list(filter(is_near, known))
+    return in_the_singular(name, known) or reworded(name, known) or list(filter(is_near, known))
 
 
 @lru_cache(maxsize=4096)
@@ -105,6 +109,12 @@ def _spelling(name: str) -> tuple[str, list[str]]:
     """Return a name's letters and its numbers, without spaces or signs."""
     words = _WORD.findall(name_key(name)[:100])
     return "".join(filterfalse(str.isdigit, words)), list(filter(str.isdigit, words))
+
+
+def in_the_singular(name: str, names: Iterable[str]) -> list[str]:
+    """Return the names whose plural this is."""
+    keys = _singulars(name)
+    return [each for each in dict.fromkeys(names) if name_key(each) in keys]
 
 
 def split_number(name: str) -> tuple[str, int | None]:

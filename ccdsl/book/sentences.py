@@ -276,7 +276,8 @@ class Sentences:
                 words = clause(value(node.thing), "is", "removed")
             case nodes.Summon():
                 lasting = self._lasting(node.lasting)
-                words = f"summon {value(node.creature)}{lasting}{_called(node.alias)}"
+                who = " ".join(value(each) for each in (node.count, node.creature) if each)
+                words = f"summon {who}{lasting}{_called(node.alias)}"
             case nodes.Say():
                 words = f"announce {value(node.text)}"
             case nodes.Signal():

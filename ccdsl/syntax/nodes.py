@@ -393,6 +393,7 @@ class Summon(Node):
     creature: Expr
     lasting: tuple[Ending, ...]
     alias: Name | None
+    count: Expr | None = attrs.field(default=None, repr=False)
 
 
 @_node

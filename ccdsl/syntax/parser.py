@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 from functools import partial
+from itertools import takewhile
 
 from ccdsl.errors import Diagnostic, Error, Source, Span
 from ccdsl.moving import fields_in, mover, shifted
@@ -155,7 +156,8 @@ def try_command(span: Span, names: Container[str]) -> Parse:
     furthest = max(failed, key=_progress)
     if furthest.tokens is not tokens:
         return furthest
-    return _with_unknown_names(span, names, furthest) or _with_gap(names, furthest) or furthest
+    mended = _with_count(span, names, furthest) or _with_unknown_names(span, names, furthest)
+    return mended or _with_gap(names, furthest) or furthest
 
 
 def _readings(tokens: list[Token], names: Container[str]) -> list[Start]:
@@ -207,6 +209,29 @@ def _with_unknown_names(span: Span, names: Container[str], failed: Parse) -> Par
         if parse.node:
             return parse
     return None
+
+
+def _with_count(span: Span, names: Container[str], failed: Parse) -> Parse | None:
+    """Read the words after a count as one name, as in `fetch 2 brass lamps by Ana`."""
+    if not isinstance(stuck := failed.failures[0], Stuck):
+        return None
+    site = ErrorSite(failed, stuck, names)
+    if len(site.statement) < 3 or "to" in site.statement_words:  # As in `warm 2 degrees to Ana`.
+        return None
+    verb, count, *rest = site.statement
+    run = [
+        *takewhile(lambda t: t.is_word and (t.text == "of" or t.text not in words.RESERVED), rest)
+    ]
+    if not (site.is_declared(verb) and count.terminals == ("NUMBER",) and site.token in run):
+        return None
+    if site.is_keyword(verb) or all(map(site.is_keyword, run)):  # As in `doze 8 hours`.
+        return None
+    key = name_key(span.source.text[run[0].start : run[-1].end])
+    tokens = scan(span, _AlsoNamed(names, key), is_command=True)
+    place = next(at for at, token in enumerate(tokens) if token.start >= run[0].start)
+    tokens.insert(place, run[0].read_as("_GAP"))
+    parse = _parse(span.source, tokens, "command_line")
+    return parse if parse.node else None
 
 
 def _with_gap(names: Container[str], failed: Parse) -> Parse | None:

@@ -19,7 +19,6 @@ STEPS = [
     ("Ana takes 5 damage", "`EVENT 2 to Ana`"),
     ("Ana is stunned", "`give Stunned to Ana`"),
     ("Ana is not stunned", "`take Stunned from Ana`"),
-    ('summon 2 "Old Owl"', '`repeat 2 times: summon "Old Owl"`'),
     ("give Ana 100 xp", "`set Ana.xp += 100`"),
     (
         "all heroes.xp += 1",

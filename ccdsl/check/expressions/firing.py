@@ -75,6 +75,10 @@ def matched_roles(
             message = f"`{event.name}` {problem}."
             if slot and not word:
                 message = f"`{role.span.text}` needs a word such as `by` or `on` before it."
+                first, extra = matched[slot], inference.as_name(role.value)
+                is_unit = extra and extra.text.islower() and extra.key not in scope.checker.present
+                if is_unit and isinstance(first, nodes.Number):
+                    message = f"`{role.span.text}` is not needed after `{first.span.text}`."
             scope.report((word or role).span, message, f"Write `{event.usage()}`.")
             return None
         matched[slot] = role.value

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from ccdsl.check.conversions import as_typed, describe, may_fit, someone
 from ccdsl.check.expressions import lookup
 from ccdsl.check.expressions.members import member_names
-from ccdsl.check.scope import Scope, constant
+from ccdsl.check.scope import Present, Scope, constant
 from ccdsl.model import ir
+from ccdsl.model.ruleset import Shape
 from ccdsl.model.types import CREATURE, CREATURE_KIND, NUMBER, TEXT, UNKNOWN, Type, thing_of
-from ccdsl.name_parts import fitting
+from ccdsl.name_parts import fitting, in_the_singular
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.syntax import nodes
 
@@ -136,13 +137,42 @@ def _candidates(scope: Scope, name: nodes.Name, want: Type | None) -> list[str]:
     # A timer is checked again after loading, when the part might fit something else.
     if want is None or scope.outer or scope.checker.is_saved_timer:
         return []
-    held = (thing.shape for one in present for thing in one.family()) if scope.holder else ()
-    for shapes in (held, (each for alike in ruleset.things.values() for each in alike)):
-        things = (each for each in shapes if not each.is_creature)
-        names = (each.name for each in things if may_fit(ruleset, thing_of(each.id), want))
-        if found := fitting(name.text, names):
-            return found
-    return []
+    held = [thing.shape.name for thing in _held(scope, want)]
+    shapes = (each for alike in ruleset.things.values() for each in alike)
+    declared = [each.name for each in shapes if _would_do(scope, each, want)]
+    if whole := in_the_singular(name.text, [*held, *declared]):
+        return whole
+    return fitting(name.text, held, plural=True) or fitting(name.text, declared, plural=True)
+
+
+def _would_do(scope: Scope, shape: Shape, want: Type) -> bool:
+    return not shape.is_creature and may_fit(scope.ruleset, thing_of(shape.id), want)
+
+
+def _held(scope: Scope, want: Type) -> list[Present]:
+    """Return what anyone holds that would do, if the name is that of somebody's thing."""
+    holders = scope.checker.present.values() if scope.holder else ()
+    return [each for one in holders for each in one.family() if _would_do(scope, each.shape, want)]
+
+
+def _holders_own(scope: Scope, name: nodes.Name, want: Type, found: list[str]) -> ir.Expr | None:
+    """Leave it to play to find which held thing is meant, as only play knows who the holder is."""
+    ruleset, held = scope.ruleset, _held(scope, want)
+    # A whole name in the plural, or a creature's name, comes before anything held.
+    is_settled = in_the_singular(name.text, found) or any(
+        name_key(each) in scope.checker.present for each in found
+    )
+    if is_settled or not scope.holder or scope.outer or scope.checker.is_saved_timer:
+        return None
+    names = fitting(name.text, (thing.name for thing in held), plural=True)
+    kind = ruleset.kind(name.key)
+    meant = [t for t in held if t.name in names or (kind and kind.id in t.shape.ancestry)]
+    names = list(dict.fromkeys(thing.name for thing in meant))
+    if not meant or (names == found and not found[1:]):
+        return None
+    of = next(id for id in meant[0].shape.ancestry if all(id in t.shape.ancestry for t in meant))
+    arguments = scope.holder, constant(name.text), constant(tuple(names))
+    return scope.call(thing_of(of), "only_one_held", *arguments, span=name.span)
 
 
 def completed(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | None:
@@ -151,10 +181,13 @@ def completed(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr | No
     if not _is_typed(scope) or (want and want.required.tag != "thing"):
         return None
     is_member = want is None and ruleset.shapes[CREATURE_KIND].member(name.key)
-    if is_member or name.key in ruleset.removed or not (found := _candidates(scope, name, want)):
+    if is_member or name.key in ruleset.removed:
         return None
-    if len(found) > 1:
-        return several(scope, name, found)
+    found = _candidates(scope, name, want)
+    if want and (own := _holders_own(scope, name, want, found)):
+        return own
+    if len(found) != 1:
+        return several(scope, name, found) if found else None
     whole = nodes.Name(name.span, found[0])
     if scope.outer and (seen := lookup.variable(scope, whole)):
         scope.captured[name.key] = scope.captured.pop(whole.key)  # By the name in the kept text.

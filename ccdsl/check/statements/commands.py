@@ -60,7 +60,7 @@ def add(scope: Scope, node: nodes.Add) -> ir.Code:
         span = word.span.to(last.span)  # One name of two words.
         node = nodes.Add(node.span, None, None, nodes.Var(span, nodes.Name(span, span.text)))
     count = inference.check(scope, node.count, NUMBER) if node.count else constant(1, NUMBER)
-    model = giving.newcomer(scope, node.creature)
+    model = giving.newcomer(scope, node.creature, is_counted=node.count is not None)
     if node.name and node.name.key in RESERVED:
         message = f"`{node.name.text}` already has a meaning of its own."
         scope.report(node.name.span, message, "Pick another name.")

@@ -20,7 +20,7 @@ from ccdsl.model.types import (
     Type,
     optional,
 )
-from ccdsl.name_parts import fitting, reworded
+from ccdsl.name_parts import fitting, in_the_singular
 from ccdsl.names import a_or_an, name_key, suggest
 from ccdsl.syntax import nodes
 
@@ -88,9 +88,11 @@ def _holder_and_thing(scope: Scope, who: nodes.Expr, what: nodes.Expr) -> tuple[
     before = len(scope.effects)
     holder, name = creature_in_play(scope, who), inference.as_name(what)
     held = None
-    if name and not scope.effects[before:] and lookup.variable(scope, name) is None:
+    is_steady = not scope.effects[before:]
+    if name and is_steady and lookup.variable(scope, name) is None:
         held = lookup.held_by_name(scope, holder, name, THING if scope.directs else optional(THING))
-    return holder, held or _held(scope, what)
+    with scope.among_things_of(holder if name and is_steady and scope.in_command else None):
+        return holder, held or _held(scope, what)
 
 
 def end(scope: Scope, node: nodes.End) -> ir.Code:
@@ -102,7 +104,7 @@ def end(scope: Scope, node: nodes.End) -> ir.Code:
     return scope.act(FIRES, node.span, "end", thing, constant(scope.directs))
 
 
-def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
+def newcomer(scope: Scope, node: nodes.Expr, is_counted: bool = False) -> ir.Expr:
     """Check what a new creature is made from. Here a name means the kind of creature."""
     name = inference.as_name(node)
     variable = name and lookup.variable(scope, name)
@@ -118,7 +120,8 @@ def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
     if name and scope.in_command and not is_known:
         known = [shape.name for shape in scope.ruleset.catalog(CREATURE_KIND)]
         # Whole words only, since `add Bo` is more likely someone new than a Boar.
-        if found := fitting(name.text, known, whole_words=True):
+        found = in_the_singular(name.text, known) if is_counted else []
+        if found := found or fitting(name.text, known, whole_words=True, plural=is_counted):
             whole = nodes.Var(node.span, nodes.Name(node.span, found[0]))
             return unknown.several(scope, name, found) if found[1:] else newcomer(scope, whole)
         message = f"There is no creature called `{name.text}`."
@@ -133,11 +136,16 @@ def newcomer(scope: Scope, node: nodes.Expr) -> ir.Expr:
 
 
 def summon(scope: Scope, node: nodes.Summon) -> ir.Code:
-    model = newcomer(scope, node.creature)
+    count = inference.check(scope, node.count, NUMBER) if node.count else None
+    model = newcomer(scope, node.creature, is_counted=count is not None)
     scope.does(FIRES, node.span)
-    arguments = model, scope.actor(), deferred.lasting(scope, node.lasting), constant(scope.directs)
-    of = Type("optional", item=model.type) if model.type != UNKNOWN else UNKNOWN
-    summoned = scope.call(of, "summon", *arguments, span=node.span)
+    terms = scope.actor(), deferred.lasting(scope, node.lasting), constant(scope.directs)
+    of = Type("list" if count else "optional", item=model.type)
+    of = UNKNOWN if model.type == UNKNOWN else of
+    if count:
+        times = ir.Call(UNKNOWN, "times", (count,))
+        model = ir.Each(UNKNOWN, scope.checker.unique("time"), times, None, model)
+    summoned = scope.call(of, "summon_all" if count else "summon", model, *terms, span=node.span)
     return assignments.bind(scope, node.alias, summoned, node.span)
 
 
@@ -147,7 +155,8 @@ def counted(scope: Scope, node: nodes.Give | nodes.Take, count: nodes.Expr) -> i
     fields = _number_fields(scope)
     is_field = name is not None and name.key in fields
     things = [shape.name for shape in scope.ruleset.shapes.values() if not shape.is_kind]
-    if name and not (is_field or _is_thing(scope, node.thing) or reworded(name.text, things)):
+    is_meant = name and fitting(name.text, things, whole_words=True, plural=True)
+    if name and not (is_field or is_meant or _is_thing(scope, node.thing)):
         otherwise = f'For a trinket, write `tag NAME "{count.span.text} {name.text}"`.'
         scope.checker.no_such("thing or number field", name, [*fields, *things], otherwise)
         return []

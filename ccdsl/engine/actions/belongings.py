@@ -33,6 +33,18 @@ def require_enough(game: Game, payer: Thing, key: str, amount: int) -> None:
         raise refusal(f"{payer.name} has only {operator.index(held)} {name}.")
 
 
+@operation(Effect.READS | Effect.REFUSES)
+def only_one_held(game: Game, holder: Thing | None, typed: str, names: tuple[str, ...]) -> Thing:
+    """Find a holder's thing by a word that could mean any of these names."""
+    held = {t.name: t.shape.id for t in holder.family()[1:] if t.name in names} if holder else {}
+    if len(held) > 1:
+        raise refusal(f"`{typed}` could be {listing(held)}.", "Say which.")
+    if holder and not held:
+        hint = f"`show {holder.name}` lists what they have. For anything else, type its whole name."
+        raise refusal(f"{holder.name} has no {typed}.", hint)
+    return holdings.needed_named(game, holder, next(iter(held), typed), tuple(held.values()), None)
+
+
 @operation(Effect.READS | Effect.NARRATES)
 def tell_figure(game: Game, holder: Thing, key: str, amount: int, is_gain: bool) -> None:
     if game.trace:

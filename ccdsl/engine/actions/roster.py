@@ -135,17 +135,33 @@ def summon(
     lasting: tuple[Duration, ...] | None,
     asked: bool,
 ) -> Thing | None:
-    name = _numbered(game, model.name) if _is_repeat(game, model.name) else model.name
-    if not model.id or LIVE.of(model):
-        model = making.copy(game, model, None)
-    if summoner and SIDE not in STATED.of(model):
-        game.write(model, SIDE, summoner.data[SIDE])
-    newcomer = _bring_in(game, model, name, summoner, asked)
-    if newcomer:
-        turns.seat(game, [newcomer])
-        if lasting:
+    return next(iter(summon_all(game, (model,), summoner, lasting, asked)), None)
+
+
+@operation(Effect.ALL)
+def summon_all(
+    game: Game,
+    models: tuple[Thing, ...],
+    summoner: Thing | None,
+    lasting: tuple[Duration, ...] | None,
+    asked: bool,
+) -> tuple[Thing, ...]:
+    newcomers = []
+    for model in models:
+        is_numbered = len(models) > 1 or _is_repeat(game, model.name)
+        name = _numbered(game, model.name) if is_numbered else model.name
+        if not model.id or LIVE.of(model) or len(models) > 1:
+            model = making.copy(game, model, None)
+        if summoner and SIDE not in STATED.of(model):
+            game.write(model, SIDE, summoner.data[SIDE])
+        if newcomer := _bring_in(game, model, name, summoner, asked):
+            newcomers.append(newcomer)
+    if newcomers:
+        turns.seat(game, newcomers)
+    if lasting:
+        for newcomer in newcomers:
             timers.expire_later(game, newcomer, newcomer, lasting)
-    return newcomer
+    return tuple(newcomers)
 
 
 @operation(Effect.ALL)

@@ -77,6 +77,13 @@ def take(span: Span, goods: Goods, holder: n.Expr) -> n.Take:
     return n.Take(span, thing, holder, count)
 
 
+def summon(
+    span: Span, goods: Goods, lasting: tuple[n.Ending, ...], alias: n.Name | None
+) -> n.Summon:
+    count, creature = goods if isinstance(goods, tuple) else (None, goods)
+    return n.Summon(span, creature, lasting, alias, count)
+
+
 def reroll(span: Span, target: n.Expr) -> n.Reroll:
     match target:
         case n.Summary(operator="lowest" | "highest" as which, by=None):

@@ -138,9 +138,9 @@ def _borrowed_word(site: ErrorSite) -> Diagnostic | None:
 
 
 def _several_things(site: ErrorSite) -> Diagnostic | None:
-    """Catch `summon 2 Owl` and `give 100 stamps to Ana`."""
+    """Catch `give 100 stamps to Ana`."""
     statement, verb = site.statement, site.statement_words[0]
-    if verb not in ("give", "summon", "take") or len(statement) < 3:
+    if verb not in ("give", "take") or len(statement) < 3:
         return None
     place = 1 if _is_amount(statement[1]) else 2
     if place + 1 >= len(statement) or not _is_amount(statement[place]):
@@ -151,7 +151,7 @@ def _several_things(site: ErrorSite) -> Diagnostic | None:
     if not (what.is_word or "STRING" in what.terminals) or (place == 2 and verb != "give"):
         return None
     whom = site.text(statement[1:2] if place == 2 else rest[1:]) or "Ana"
-    if verb != "summon" and what.text.islower() and not site.is_declared(what):
+    if what.text.islower() and not site.is_declared(what):
         hint = f"Write `set {whom}.{what.text} {'+' if verb == 'give' else '-'}= {amount}`."
         return site.error(f"`{verb}` is for things, not for figures.", hint, statement)
     one = site.text(statement[place + 1 :]) + (f" to {whom}" if place == 2 else "")

@@ -23,7 +23,7 @@ from ccdsl.engine.things import Thing, things_in
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import Source, mistake
 from ccdsl.model.ruleset import DESCRIPTION
-from ccdsl.name_parts import fitting
+from ccdsl.name_parts import fitting, in_the_singular
 from ccdsl.names import listing, name_key, suggest
 from ccdsl.saves import parking
 from ccdsl.table import players_view, sections, sheets
@@ -105,7 +105,11 @@ def _named(call: Call, argument: str) -> list[Thing]:
         return list(groups.group(game, side.replace("_", " ")))
     names = call.table.names()
     declared = [*names["thing"], *names["model"]]
-    found = fitting(argument, names["creature"]) or fitting(argument, declared)
+    found = (
+        fitting(argument, names["creature"])
+        or in_the_singular(argument, declared)
+        or fitting(argument, declared, plural=True)
+    )
     if len(found) > 1:
         raise mistake(f"`{argument}` could be {listing(found)}.", "Say which.", call.span)
     if found and (whole := name_key(found[0])) in game.present:
