@@ -82,6 +82,7 @@ def test_headers(header, words):
         ("take Candle from me", "you lose Candle"),
         ("end this", "this lamp is removed"),
         ("summon Owl for 1 hour", "summon Owl for 1 hour"),
+        ("summon 2 Owl", "summon 2 Owl"),
         ("reroll lowest of roll", "reroll the lowest die of the roll"),
         ("choose friend from allies", "choose friend from allies"),
         (
