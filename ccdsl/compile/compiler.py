@@ -12,6 +12,7 @@ import attrs
 
 from ccdsl.compile.emitter.builder import Builder
 from ccdsl.compile.emitter.functions import emit_function
+from ccdsl.compile.passes.arguments import ConstantArguments
 from ccdsl.compile.passes.constants import fold_constants
 from ccdsl.compile.passes.effects import Effects
 from ccdsl.compile.passes.event_inlining import EventInliner
@@ -21,17 +22,20 @@ from ccdsl.compile.passes.frames import FrameSinker
 from ccdsl.compile.passes.hoisting import Hoister
 from ccdsl.compile.passes.hooks import HookInliner
 from ccdsl.compile.passes.inlining import Inliner
+from ccdsl.compile.passes.limits import drop_limits
 from ccdsl.compile.passes.line_up import Specialiser
 from ccdsl.compile.passes.merge_points import mark_parts
+from ccdsl.compile.passes.moments import moment_functions, settle_in_line
 from ccdsl.compile.passes.narration import Silencer
 from ccdsl.compile.passes.precautions import drop_precautions
 from ccdsl.compile.passes.propagation import propagate
 from ccdsl.compile.passes.provenance import note_arguments, note_sources
+from ccdsl.compile.passes.purity import Purity
 from ccdsl.compile.passes.slots import RolledSlots, in_locals, shared_slots
 from ccdsl.compile.passes.sums import check_sums
 from ccdsl.compile.passes.unread import drop_unread_values
 from ccdsl.compile.passes.writes import DirectWrites
-from ccdsl.compile.units import LineUp, Unit, Variant, fresh_file_name, skipped_passes
+from ccdsl.compile.units import Inputs, LineUp, Unit, Variant, fresh_file_name, is_on
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
 
@@ -40,37 +44,46 @@ Pass = Callable[[ir.AnyFunction], ir.AnyFunction]
 _FUNCTIONS_A_MODULE = 4  # Their `ast` is then freed young, and sets off no full collections.
 
 
-def passes_for(
-    functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
-) -> list[Pass]:
-    """Return the passes in order. Those that `_optimiser` names only make the code faster."""
-    lower = partial(lower_event, ruleset, variant)
-    if variant != "traced":
-        passes = _optimiser(functions, ruleset, variant)
-        return [*_switched_on(passes), lower, *_switched_on({"fast-paths": FastPaths(ruleset)})]
-    known = {each.name: note_arguments(each) for each in functions if isinstance(each, ir.Function)}
-    notes = partial(note_sources, ruleset)
-    return [note_arguments, Inliner(known), check_sums, notes, lower, FastPaths(ruleset)]
+class Pipeline:
+    """The passes for some functions, in order. Those that have names only make the code faster."""
 
+    def __init__(
+        self, functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
+    ) -> None:
+        self._effects = Effects(ruleset, _by_name(functions))
+        self._purity = Purity(self._effects) if variant != "traced" and is_on("memos") else None
+        self._known = {each.name: each for each in functions if isinstance(each, ir.Function)}
+        self._ruleset, self._variant = ruleset, variant
 
-def _optimiser(
-    functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
-) -> dict[str, Pass]:
-    effects = Effects(ruleset, _by_name(functions))
-    known = {each.name: each for each in functions if isinstance(each, ir.Function)}
-    passes: dict[str, Pass] = {
-        "hooks": HookInliner(effects),
-        "defines": Inliner(known),
-        "sums": check_sums,
-        "narration": Silencer(ruleset, known),
-        "constants": fold_constants,
-        "unread": drop_unread_values,
-        "precautions": partial(drop_precautions, effects),
-        "parts": mark_parts,
-    }
-    if variant == "covered":  # Balance asks which statements ran, idle ones too.
-        del passes["unread"], passes["parts"]
-    return passes
+    def passes(self) -> list[Pass]:
+        ruleset, lower = self._ruleset, partial(lower_event, self._ruleset, self._variant)
+        if self._variant != "traced":
+            last = _switched_on({"fast-paths": FastPaths(ruleset)})
+            return [*_switched_on(self.optimiser()), lower, *last]
+        inline = Inliner({name: note_arguments(each) for name, each in self._known.items()})
+        notes = partial(note_sources, ruleset)
+        return [note_arguments, inline, check_sums, notes, lower, FastPaths(ruleset)]
+
+    def optimiser(self) -> dict[str, Pass]:
+        purity = self._purity
+        passes: dict[str, Pass] = {
+            "hooks": HookInliner(self._effects),
+            "defines": Inliner(
+                self._known, lambda name: bool(purity and purity.is_looked_up(name))
+            ),
+            "sums": check_sums,
+            "narration": Silencer(self._ruleset, self._known),
+            "constants": fold_constants,
+            "unread": drop_unread_values,
+            "precautions": partial(drop_precautions, self._effects),
+            "parts": mark_parts,
+        }
+        if self._variant == "covered":  # Balance asks which statements ran, idle ones too.
+            del passes["unread"], passes["parts"]
+        return passes
+
+    def memo_inputs(self) -> Inputs:
+        return self._purity.dependencies() if self._purity else {}
 
 
 def _by_name(functions: Sequence[ir.AnyFunction]) -> dict[str, ir.AnyFunction]:
@@ -78,23 +91,22 @@ def _by_name(functions: Sequence[ir.AnyFunction]) -> dict[str, ir.AnyFunction]:
 
 
 def _switched_on(passes: dict[str, Pass]) -> list[Pass]:
-    skipped = skipped_passes()
-    is_on = {name: name == "sums" or skipped.isdisjoint((name, "all")) for name in passes}
-    return [each for name, each in passes.items() if is_on[name]]
+    return [each for name, each in passes.items() if name == "sums" or is_on(name)]
 
 
 def compile_line_up(
     functions: Sequence[ir.AnyFunction], ruleset: Ruleset, line_up: LineUp
 ) -> tuple[Unit, frozenset[str]]:
     """Compile what a line-up can run, and return it with the shapes that it allows for."""
-    specialise = Specialiser(ruleset, _by_name(functions), line_up)
-    ruleset, kept = specialise.ruleset, list(map(specialise, specialise.functions.values()))
+    world = Specialiser(ruleset, _by_name(functions), line_up)
+    ruleset, kept = world.ruleset, world.functions
 
     def run(passes: dict[str, Pass]) -> None:
         for each_pass in _switched_on(passes):
             kept[:] = map(each_pass, kept)
 
-    general = _optimiser(kept, ruleset, "plain")
+    pipeline = Pipeline(kept, ruleset, "plain")
+    general, inputs = pipeline.optimiser(), pipeline.memo_inputs()
     del general["parts"]  # They are for exact odds.
     run(general)
     effects = Effects(ruleset, _by_name(kept))
@@ -103,25 +115,34 @@ def compile_line_up(
     ruleset = attrs.evolve(ruleset, tracked_events=tracked)
     shared = set(shared_slots(ruleset, kept))
     kept[:] = (lower_event(ruleset, "plain", each) for each in kept)
-    run({"writes": DirectWrites(effects), "searches": Hoister(())})
+    kept += moment_functions(effects, world) if is_on("turns") else ()
+    run({} if world.is_open else {"arguments": ConstantArguments(kept)})
+    run({"writes": DirectWrites(effects), "searches": Hoister(()), "limits": drop_limits})
     last: dict[str, Pass] = {
+        "turns": partial(settle_in_line, world),
         "events": EventInliner(_by_name(kept), FrameSinker(effects, tracked, shared)),
         "locals": partial(in_locals, shared),
         "copies": propagate,
         "unread": drop_unread_values,
         "fast-paths": FastPaths(ruleset, is_line_up=True),
     }
-    return compile_with(_switched_on(last), kept, ruleset, "plain"), specialise.shapes
+    memo_inputs = {key for each in inputs.values() for key in each.inputs}
+    unit = compile_with(_switched_on(last), kept, Builder(ruleset, "plain", memo_inputs))
+    unit.inputs = inputs
+    return unit, world.shapes
 
 
-def compile_unit(functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant) -> Unit:
-    return compile_with(passes_for(functions, ruleset, variant), functions, ruleset, variant)
-
-
-def compile_with(
-    passes: list[Pass], functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant
+def compile_unit(
+    functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant, is_pack: bool = False
 ) -> Unit:
-    py, name, modules = Builder(ruleset, variant), fresh_file_name(), []
+    pipeline = Pipeline(functions, ruleset, variant)
+    unit = compile_with(pipeline.passes(), functions, Builder(ruleset, variant))
+    unit.inputs = pipeline.memo_inputs() if is_pack else {}
+    return unit
+
+
+def compile_with(passes: list[Pass], functions: Sequence[ir.AnyFunction], py: Builder) -> Unit:
+    name, modules = fresh_file_name(), []
     for start in range(0, len(functions), _FUNCTIONS_A_MODULE):
         batch = functions[start : start + _FUNCTIONS_A_MODULE]
         for each_pass in passes:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
-from ccdsl.compile.compiler import Pass, compile_with, passes_for
-from ccdsl.compile.passes.purity import memo_inputs
+from ccdsl.compile.compiler import Pass, Pipeline, compile_with
+from ccdsl.compile.emitter.builder import Builder
 from ccdsl.compile.units import Compiled, Unit, Variant
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset
@@ -21,10 +21,11 @@ class OnDemand:
         self, functions: Sequence[ir.AnyFunction], ruleset: Ruleset, variant: Variant, *last: Pass
     ) -> None:
         self._functions = {ir.name_of(each): each for each in functions}
-        self._passes = [*passes_for(functions, ruleset, variant), *last]
+        pipeline = Pipeline(functions, ruleset, variant)
+        self._passes = [*pipeline.passes(), *last]
         self._ruleset, self._variant = ruleset, variant
         self._units: dict[str, Unit] = {}
-        self.memo_inputs = cache(partial(memo_inputs, functions, ruleset))
+        self.memo_inputs = cache(pipeline.memo_inputs)
 
     def load(self, namespace: dict[str, object]) -> dict[str, Compiled]:
         """Return stand-ins by name. Each puts the real function into `namespace` when called."""
@@ -43,7 +44,7 @@ class OnDemand:
 
     def _unit(self, name: str) -> Unit:
         if name not in self._units:
-            job = (self._passes, [self._functions[name]], self._ruleset, self._variant)
+            job = (self._passes, [self._functions[name]], Builder(self._ruleset, self._variant))
             # The first call may come deep in a game, and Python's recursion limit counts by thread.
             with ThreadPoolExecutor(1) as thread:
                 self._units[name] = thread.submit(compile_with, *job).result()

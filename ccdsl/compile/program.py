@@ -20,6 +20,7 @@ from ccdsl.engine import operations
 from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.game import CancelAction, Game
+from ccdsl.engine.memos import memoise_defines
 from ccdsl.engine.records import Codec, Record
 from ccdsl.engine.trace import Trace
 from ccdsl.engine.values.modifiers import Change
@@ -75,7 +76,6 @@ def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool =
     from ccdsl.check.revising import revise
     from ccdsl.compile.compiler import compile_unit
     from ccdsl.compile.on_demand import OnDemand
-    from ccdsl.compile.passes.purity import memo_inputs
 
     if variant == "traced" and (revision := revise(sources)):
         ruleset = revision.moved(revision.checker.ruleset)
@@ -85,9 +85,7 @@ def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool =
     if is_edit or (variant == "traced" and not is_cached):
         on_demand = OnDemand(packs.functions, packs.ruleset, variant)
         return Program(sources, packs.ruleset, on_demand, variant)
-    unit = compile_unit(packs.functions, packs.ruleset, variant)
-    if variant in ("plain", "covered"):
-        unit.inputs = memo_inputs(packs.functions, packs.ruleset)
+    unit = compile_unit(packs.functions, packs.ruleset, variant, is_pack=True)
     if is_cached and not packs.excused:  # Errors excused in a save must still be raised elsewhere.
         cache.store("packs", key, pickle.dumps((packs.ruleset, unit)))
     return Program(sources, packs.ruleset, unit, variant)
@@ -106,20 +104,23 @@ class Session:
         self.reached: set[Span] = set()  # Filled by the `covered` variant.
         game.functions["reached"] = self.reached.add
         game.functions["reached modifier"] = self._reach_modifier
-        game.functions.update(program.unit.load(game.functions))
-        self._blocks: dict[BlockDef, Compiled] = {
-            block: game.functions[name] for block, name in program.ruleset.blocks.items()
-        }
-        game.compile_block, game.memo_inputs = self._block, program.unit.memo_inputs
+        self._general = dict(game.functions) | program.unit.load(game.functions)
+        self._blocks: dict[BlockDef, Compiled] = {}
+        self.relink(None)
+        game.compile_block = self._block
         self.codec = Codec(game, {} if records is None else records)
 
-    def relink(self, functions: dict[str, Compiled]) -> None:
-        """Replace functions by others that do the same, while none is running."""
+    def relink(self, unit: Unit | None) -> None:
+        """Use a unit's functions in place of the program's, or go back to those."""
         game = self.game
-        memoised = game.memo_inputs() if game.memos else {}
-        game.link({name: each for name, each in functions.items() if name not in memoised})
+        functions = self._general | (unit.load(game.functions) if unit else {})
+        game.memo_inputs = (unit or self.program.unit).memo_inputs
+        game.link(functions)
+        if game.memos:
+            game.memos.clear()
+            memoise_defines(game)
         for block, name in game.ruleset.blocks.items():
-            self._blocks[block] = game.functions[name]
+            self._blocks[block] = functions[name]
 
     def _reach_modifier(self, span: Span, change: Change) -> None:
         """A modifier that only ever adds 0 or multiplies by 1 has not shown what it does."""

@@ -11,8 +11,8 @@ import attrs
 from ccdsl import cache
 from ccdsl.compile.compiler import compile_line_up
 from ccdsl.compile.program import Session, cache_key, checked
-from ccdsl.compile.units import Compiled, LineUp, Unit, skipped_passes
-from ccdsl.engine.bookkeeping import TACTICS
+from ccdsl.compile.units import LineUp, Unit, is_on, skipped_passes
+from ccdsl.engine.bookkeeping import STANDING, TACTICS
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import schedule
 from ccdsl.packs.loading import Sources
@@ -22,7 +22,7 @@ Build = tuple[Unit, frozenset[str]]  # The functions, and the shapes that they a
 _SECONDS_A_LETTER = 2e-5  # Of the packs' text: a few times what checking and compiling take.
 
 
-def line_up_of(game: Game) -> LineUp | None:
+def line_up_of(game: Game, has_set_up: bool) -> LineUp | None:
     """Return none if a timer or tactics were typed at the table, as the packs lack their code."""
     ruleset, world = game.ruleset, game.world.data
     blocks = {timer.deferred[0] for _, timer in schedule.pending(game) if timer.deferred}
@@ -37,6 +37,7 @@ def line_up_of(game: Game) -> LineUp | None:
         tuple(sorted({*_shapes_in(game), *game.originals})),
         tuple(sorted(ruleset.blocks[block] for block in blocks)),
         tuple((slot, value) for slot, value in options if type(value) in (bool, int, str)),
+        has_set_up or bool(schedule.pending(game)) or STANDING.is_set(game.world),
     )
 
 
@@ -52,13 +53,12 @@ class Specialisation:
     they then bring in something unforeseen, it goes back to the general functions and starts over.
     """
 
-    def __init__(self, session: Session, options_vary: bool) -> None:
+    def __init__(self, session: Session, has_set_up: bool, options_vary: bool) -> None:
         self._session, self._sources = session, session.program.sources
-        is_off = session.program.variant != "plain" or {"line-up", "all"} & skipped_passes()
-        self._line_up = None if is_off else line_up_of(session.game)
+        is_off = session.program.variant != "plain" or not is_on("line-up")
+        self._line_up = None if is_off else line_up_of(session.game, has_set_up)
         if self._line_up and options_vary:
             self._line_up = attrs.evolve(self._line_up, options=())
-        self._general: dict[str, Compiled] = {}
         self._shapes: frozenset[str] | None = None
         self._is_sound = True
         letters = sum(len(file.source.text) for file in self._sources.files)
@@ -74,7 +74,7 @@ class Specialisation:
     def check_start(self) -> None:
         """Call this after each set-up that can vary, since one may set a timer."""
         if assumed := self._line_up:
-            now = line_up_of(self._session.game)
+            now = line_up_of(self._session.game, has_set_up=True)
             if not (now and set(now.timers) <= set(assumed.timers)):
                 self._line_up = None
                 self._abandon()
@@ -105,15 +105,13 @@ class Specialisation:
         return cache_key(self._sources, self._line_up)
 
     def _adopt(self, build: Build) -> None:
-        game, (unit, self._shapes) = self._session.game, build
-        functions = unit.load(game.functions)
-        self._general = {name: game.functions[name] for name in functions}
-        self._session.relink(functions)
+        unit, self._shapes = build
+        self._session.relink(unit)
 
     def _abandon(self) -> None:
         if self.is_in_use:
             self._shapes, self._is_sound, self._unearned = None, False, self._cost
-            self._session.relink(self._general)
+            self._session.relink(None)
 
 
 @lru_cache(maxsize=8)

@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary
 
 import attrs
 
+from ccdsl.engine.dependents import Dependencies
 from ccdsl.engine.game import too_deep
 from ccdsl.errors import Error, Span
 
@@ -24,7 +25,7 @@ from ccdsl.errors import Error, Span
 Variant = Literal["traced", "covered", "silent", "plain"]
 Site = tuple[Span, str]  # A place, and the rule that it is in.
 Compiled = Callable[..., Any]  # The checker, not Python, knows the types of its values.
-Inputs = dict[str, frozenset[str]]  # What each define that can be memoised depends on.
+Inputs = dict[str, Dependencies]  # For each define that can be memoised.
 CONSTANTS = "constants"
 
 _NUMBERS = itertools.count()
@@ -36,6 +37,10 @@ def skipped_passes() -> frozenset[str]:
     return frozenset(os.environ.get("CCDSL_SKIP_PASSES", "").replace(",", " ").split())
 
 
+def is_on(name: str) -> bool:
+    return skipped_passes().isdisjoint((name, "all"))
+
+
 @attrs.frozen
 class LineUp:
     """What a game holds: its things' shapes, its timers' functions and its options' values."""
@@ -43,6 +48,7 @@ class LineUp:
     shapes: tuple[str, ...]
     timers: tuple[str, ...]
     options: tuple[tuple[str, object], ...]
+    is_open: bool  # Whether it may have a set-up, timers or standing answers to allow for.
 
 
 @attrs.define(eq=False)

@@ -28,12 +28,13 @@ from ccdsl.engine.bookkeeping import (
 )
 from ccdsl.engine.causes import RunningCause
 from ccdsl.engine.chance import Chance
+from ccdsl.engine.dependents import EVERYTHING, Dependencies, Dependents
 from ccdsl.engine.stages import Hook, Stage
 from ccdsl.engine.things import Duration, Event, Family, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import Error, refusal
 from ccdsl.limits import MAX_DEPTH, MAX_STEPS
-from ccdsl.model.ruleset import GRANTED, POTENCY, SCENERY, SIDE, BlockDef, Ruleset, Shape
+from ccdsl.model.ruleset import GRANTED, SCENERY, SIDE, BlockDef, Ruleset, Shape
 from ccdsl.model.types import SCENE_KIND
 from ccdsl.names import name_key
 
@@ -95,7 +96,7 @@ class Game:
     ask_table: Callable[..., None] = lambda *_: None
     improviser: Callable[[Thing, int | None], None] | None = None
     counts_harm: bool = False
-    memo_inputs: Callable[[], Mapping[str, frozenset[str]]] = dict
+    memo_inputs: Callable[[], Mapping[str, Dependencies]] = dict
     world: Thing = attrs.field(init=False)
     journal: list[Write] = attrs.Factory(list)
 
@@ -125,8 +126,7 @@ class Game:
     _noticed: set[str] = attrs.field(init=False)  # The keys that an index depends on.
     # Whose bounds or watched fields may have moved unnoticed. None stands for everyone.
     unreviewed: set[Thing | None] = attrs.Factory(lambda: {None})
-    memos: dict[str, list[dict[object, object]]] = attrs.Factory(dict)  # By input; all under "".
-    scanned: int = 0  # How much of the journal they allow for.
+    memos: Dependents = attrs.Factory(Dependents)
     _unmade: int = 0
     _starts: dict[Thing, tuple[dict[str, object], Family]] | None = None
     _unreviewed_at_start: frozenset[Thing | None] = frozenset()
@@ -206,6 +206,8 @@ class Game:
     def write(self, thing: Thing, key: str, value: object) -> None:
         self.journal.append((thing, key, thing.data.get(key, ABSENT)))
         thing.data[key] = value
+        if key in self.memos:
+            self.memos.forget(key, thing.me)
         if key in self._tracked:
             if key in self._reviewed:
                 self._review_later(thing, key in self.inputs)
@@ -221,6 +223,8 @@ class Game:
         if key in thing.data:
             self.journal.append((thing, key, thing.data[key]))
             del thing.data[key]
+            if key in self.memos:
+                self.memos.forget(key, thing.me)
             if key in self._holdings:
                 self._forget_family(thing)
 
@@ -250,9 +254,8 @@ class Game:
         made = self.world.data[IDS.key]
         writes, starts = self.journal[mark:], self._starts if not mark else None
         del self.journal[mark:]
-        if self.memos and mark < self.scanned:
-            self.forget_results(map(itemgetter(1), writes))
-            self.scanned = mark
+        if self.memos:
+            self.memos.forget_all(map(itemgetter(1), writes))
         if starts:  # Most writes then need no undoing one by one.
             is_noticed = map(self._noticed.__contains__, map(itemgetter(1), writes))
             self.put_back(list(compress(writes, is_noticed))[::-1])
@@ -285,11 +288,6 @@ class Game:
         for known in (*self.readers.values(), *self.versions.values()):
             known.clear()
 
-    def forget_results(self, inputs: Iterable[str] = ("",)) -> None:
-        for each in self.memos.keys() & inputs:
-            for results in self.memos[each]:
-                results.clear()
-
     def forget_hooks(self) -> None:
         self._unmade = 0
         for stage in self.stages.values():
@@ -320,7 +318,7 @@ class Game:
 
     def forget_originals(self) -> None:
         """Clear the originals' cached fields, since an option may have changed."""
-        self.forget_results()
+        self.memos.forget_all()
         for original in self.originals.values():
             original.data.clear()
             original.data.update({LIVE.key: False})
@@ -335,6 +333,8 @@ class Game:
             self._review_later(moved, True)
         self.movements += 1
         self._with_rivals = None
+        if (changed := EVERYTHING if moved.me is moved else LIVE.key) in self.memos:
+            self.memos.forget(changed, moved.me)
         if moved.me is moved:
             if is_live := LIVE.of(moved):
                 self.present[name_key(moved.name)] = moved
@@ -343,10 +343,9 @@ class Game:
             moved.takes_turns = is_live and not BENCHED.is_set(moved)
             self._creatures = self._unbenched = None
             self.foes.clear()
-            self.forget_results()
         for thing in moved.family() if moved.shape.holdings else (moved,):
-            if self.memos:
-                self.forget_results((thing.shape.id, *(rule.stage for rule in thing.shape.rules)))
+            for each in self.memos.keys() & thing.shape.memo_inputs:
+                self.memos.forget(each, moved.me)
             for rule in thing.shape.rules:
                 stage = self.stages[rule.stage]
                 if rule.stage in self._followed_stages:
@@ -366,7 +365,7 @@ class Game:
         if shape in self.shapes_seen:
             return
         self.shapes_seen.add(shape)
-        if shape.suppresses or POTENCY in shape.fields or POTENCY in shape.defines:
+        if shape.has_dormancy_test:
             self.may_be_dormant = self.has_dormancy_tests = True
         elif GRANTED in shape.fields:
             self.may_be_dormant = True

@@ -1,47 +1,74 @@
 """Memoising the defines that only read, in a game that is played many times over.
 
 The compiler lists each one's inputs: the keys that it may read, and the shapes and stages whose
-coming or going matters to it. All writes are journalled, so before each lookup the journal's new
-entries say which results to forget. Exact odds cannot use this, as their numbers belong to a path.
+coming or going matters to it. Whatever changes an input forgets the results that depend on it.
+Exact odds cannot use this, as their numbers belong to a path.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from operator import itemgetter
+from collections.abc import Callable, Container
+from typing import Any
 
 from ccdsl.dice import Roll
-from ccdsl.engine.bookkeeping import ABSENT
+from ccdsl.engine.dependents import STANDING, Dependencies, Dependents, Results
 from ccdsl.engine.game import Game
+from ccdsl.engine.things import Thing
 
 _MOST_RESULTS = 2000
 
+Function = Callable[..., object]
+
 
 def memoise_defines(game: Game) -> None:
-    wanted = {} if game.memos else game.memo_inputs()
-    game.link({name: _memoised(game, game.functions[name], wanted[name]) for name in wanted})
+    if memos := game.memos:
+        return
+    wanted = dict(game.memo_inputs())
+    standing = wanted.pop(STANDING, None)
+    memos.follows_standing = standing is not None
+    memos.follow(memos.standing, standing.inputs if standing else (), by_creature=False)
+    made = {name: _Memo(memos, game.functions[name], each) for name, each in wanted.items()}
+    game.link({name: memo.lookup(game.unmodified) for name, memo in made.items()})
 
 
-def _memoised(
-    game: Game, function: Callable[..., object], inputs: frozenset[str]
-) -> Callable[..., object]:
-    results: dict[object, object] = {}
-    for each in ("", *inputs):
-        game.memos.setdefault(each, []).append(results)
-    journal = game.journal
-    # While a field's modifiers run, the field reads as unmodified.
-    unmodified = game.unmodified if any(each.startswith("field ") for each in inputs) else ()
+class _Memo(Results):
+    """One define's results. It follows its inputs only once it is used, which most never are."""
 
-    def memoised(*arguments: object) -> object:
-        if len(journal) != game.scanned:
-            game.forget_results(map(itemgetter(1), journal[game.scanned :]))
-            game.scanned = len(journal)
-        if unmodified or Roll in map(type, arguments):  # Equal rolls may have different faces.
-            return function(*arguments)
-        if (result := results.get(arguments, ABSENT)) is ABSENT:
-            if len(results) > _MOST_RESULTS:
-                results.clear()
-            result = results[arguments] = function(*arguments)
+    def __init__(self, memos: Dependents, function: Function, dependencies: Dependencies) -> None:
+        self._memos, self._function, self._dependencies = memos, function, dependencies
+        self._by_creature: bool | None = None
+
+    def lookup(self, unmodified: Container[object]) -> Function:
+        function, dependencies = self._function, self._dependencies
+        if dependencies.takes_one_thing and not dependencies.is_reentrant:
+            return self.__getitem__  # A hit then runs no Python at all.
+        unmodified = unmodified if dependencies.is_reentrant else ()
+
+        def memoised(*arguments: object) -> object:
+            if unmodified or Roll in map(type, arguments):  # Equal rolls may differ in their faces.
+                return function(*arguments)
+            return self[arguments]
+
+        return memoised
+
+    def __missing__(self, key: Any) -> object:
+        if self._by_creature and key and key.takes_turns:
+            result = self._function(key)
+        else:
+            is_one = type(key) is not tuple
+            result = self._function(key) if is_one else self._function(*key)
+            if self._by_creature is None:
+                inputs, is_local = self._dependencies.inputs, self._dependencies.is_local
+                self._by_creature = is_one and is_local and key is not None and key.me is key
+                self._memos.follow(self, inputs, self._by_creature)
+            if self._by_creature or not all(map(_is_settled, (key,) if is_one else key)):
+                return result
+        if len(self) > _MOST_RESULTS:
+            self.clear()
+        self[key] = result
         return result
 
-    return memoised
+
+def _is_settled(value: object) -> bool:
+    """A thing that is still being made reads differently once it is in play."""
+    return type(value) is not Thing or value.takes_turns or not value.id or value.in_play

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from types import MethodType
 from typing import Any
 
@@ -24,7 +25,7 @@ from ccdsl.engine.registry import OPERATIONS, helpers
 from ccdsl.engine.stages import Stage
 from ccdsl.engine.state import fields, originals
 from ccdsl.engine.things import Thing
-from ccdsl.engine.time import calendar
+from ccdsl.engine.time import calendar, turns
 from ccdsl.engine.values import sourcing
 from ccdsl.errors import Impossible, Refusal
 from ccdsl.model.ruleset import Shape
@@ -65,6 +66,8 @@ def namespace(game: Game) -> dict[str, object]:
             for name, each in OPERATIONS.items()
         },
         **stages,
+        **{fields.reader_of(key): fields.reader(game, key) for key in game.field_stages},
+        **{moment: partial(turns.run_moment, game, moment) for moment in turns.MOMENTS},
         **{f"versions of {key}": each for key, each in game.versions.items()},
         "game": game,
         "world": game.world.data,
@@ -73,6 +76,8 @@ def namespace(game: Game) -> dict[str, object]:
         "busy": game.busy,
         "unmodified fields": game.unmodified,
         "journal": game.journal.append,
+        "writes": game.journal,
+        "memos": game.memos,
         "int": int,
         "CancelAction": CancelAction,
         "Refusal": Refusal,
@@ -90,7 +95,10 @@ class _Versions(dict[Shape, Callable[..., Any]]):
         game, key, read = self.game, self.key, self.read
         if define := shape.defines.get(key):
             self[shape] = game.functions[define.function]
-        elif key in shape.fields and key not in game.field_stages:
+        elif key in shape.fields and key in game.field_stages:
+            reader = game.functions[fields.reader_of(key)]
+            self[shape] = lambda thing, *_: reader(thing)
+        elif key in shape.fields:
             self[shape] = lambda thing, *_: thing.data[key]
         else:
             self[shape] = lambda thing, *_: read(game, thing, key)

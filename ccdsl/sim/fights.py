@@ -125,36 +125,54 @@ class Arena:
             game.begin()
             turns.start(game)
             commands.settle(game)
-        last_round, is_out = before + MOST_ROUNDS, self._is_out
-        while self._is_contested() and world[ROUND.key] <= last_round:
-            if len(game.present) > most_present:
-                message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
-                raise mistake(message, "Look for creatures that keep summoning others.")
-            self._party.watch()
+        last_round, is_out, steady = before + MOST_ROUNDS, self._is_out, game.memos.standing
+        turns.remember_turns(game)
+        steady.clear()
+        passing = turns.each_turn(game, None)
+        while (steady or self._goes_on(most_present)) and world[ROUND.key] <= last_round:
             creature = world[ACTIVE.key]
-            turn, written = creature.data[TURNS.key], game.begin()
-            if not is_out[creature.shape](creature) and tactics.has_tactics(creature):
+            turn = creature.data[TURNS.key]
+            game.begin()
+            if not is_out[creature.shape](creature):
                 refusal = tactics.act(game, creature)
-                if len(game.journal) > written and not self._is_contested():
+                if not (steady or self._goes_on(most_present)):
                     break  # A refusal after the last enemy fell is not reported.
                 if refusal:
                     tally.refused[creature.name, refusal.diagnostics[0].message] += 1
                     game.begin()
-            if world[ACTIVE.key] is creature and creature.data[TURNS.key] == turn:
-                try:
-                    turns.pass_turn(game)
-                    if world[WATCHES.key]:
-                        commands.settle(game)
-                except Refusal:
-                    if world[ROUND.key] <= last_round:
-                        raise  # Otherwise every turn was being skipped, which is a draw.
+                if world[ACTIVE.key] is not creature or creature.data[TURNS.key] != turn:
+                    passing = turns.each_turn(game, None)
+                    continue
+            try:
+                next(passing, None)
+                if world[WATCHES.key]:
+                    creature = world[ACTIVE.key]
+                    commands.settle(game)
+                    if world[ACTIVE.key] is not creature:
+                        passing = turns.each_turn(game, None)
+            except Refusal:
+                if world[ROUND.key] <= last_round:
+                    raise  # Otherwise every turn was being skipped, which is a draw.
         return before
 
+    def _goes_on(self, most_present: int) -> bool:
+        """Look over the fighters. That need not be done again until one may have fallen."""
+        game = self.game
+        if not self._is_contested():
+            return False
+        if len(game.present) > most_present:
+            message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
+            raise mistake(message, "Look for creatures that keep summoning others.")
+        self._party.watch()
+        if game.memos.follows_standing:
+            game.memos.standing[None] = None
+        return True
+
     def _sides(self, creatures: Iterable[Thing]) -> list[str]:
-        return [fields.read(self.game, creature, "side") for creature in creatures]
+        return [roster.side_of(self.game, creature) for creature in creatures]
 
     def _is_contested(self) -> bool:
-        """Tell whether two sides stand. This is hot, so the pair found last time is tried first."""
+        """Tell whether two sides stand. The pair found last time is tried first."""
         if self._opponents:
             one, other, is_out, other_is_out, foes = self._opponents
             if self.game.foes.get(one) is foes and not (is_out(one) or other_is_out(other)):
@@ -162,7 +180,7 @@ class Arena:
         game = self.game
         self._opponents, standing = None, None
         for creature in game.unbenched():
-            side = fields.read(game, creature, "side")
+            side = roster.side_of(game, creature)
             is_out = self._is_out[creature.shape]
             if not (standing and side == standing[1]) and not is_out(creature):
                 if standing:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeGuard
 
@@ -43,7 +43,10 @@ def _is_literal(value: object) -> TypeGuard[int | str | None]:
 class Builder:
     """A node's line number is an index into `sites`, so a traceback leads back to the pack."""
 
-    def __init__(self, ruleset: Ruleset, variant: Variant) -> None:
+    def __init__(
+        self, ruleset: Ruleset, variant: Variant, memo_inputs: Container[object] | None = None
+    ) -> None:
+        self.memo_inputs = memo_inputs  # The keys that memoised defines read, if that is known.
         self.ruleset, self.covered = ruleset, variant == "covered"
         self.traced, self.heeds_overrules = variant == "traced", variant != "plain"
         self.notes_causes = not self.traced and bool(ruleset.health_fields)

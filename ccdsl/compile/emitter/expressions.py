@@ -133,14 +133,11 @@ def _read(py: Builder, node: ir.Read) -> ast.expr:
         owner, key = expression(py, node.owner), expression(py, node.key)
         return py.run("member" if modified else "stored", owner, key)
     owner, key = owner_of(py, node), expression(py, node.key)
-    stored = py.item(py.attribute(owner, "data"), key)
     if not modified:
-        return stored
-    if stages[1:] or not all(map(ir.is_brief, (node.owner, node.key))):
-        return py.run("read", owner, key)
-    armed = py.attribute(f"stage {stages[0]}", "armed")
-    cached = py.call(py.attribute(f"stage {stages[0]}", "get"), owner, py.constant(True))
-    return py.either(py.logic("and", armed, cached), py.run("read", owner, key), stored)
+        return py.item(py.attribute(owner, "data"), key)
+    if isinstance(node.key, ir.Const):
+        return py.call(fields.reader_of(node.key.value), owner)
+    return py.run("read", owner, key)
 
 
 def _shared(py: Builder, node: ir.Shared) -> ast.expr:

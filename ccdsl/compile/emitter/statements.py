@@ -156,10 +156,14 @@ def _write(py: Builder, place: ir.Read, value: ast.expr) -> Code:
 
 def _journalled(py: Builder, owner: ast.expr, key: ast.expr, value: ast.expr) -> Code:
     field = partial(py.item, py.attribute(owner, "data"), key)
-    return [
+    code = [
         py.do(py.call("journal", py.tuple_of([owner, key, field()]))),
         py.assign(field(), value),
     ]
+    if py.memo_inputs is None or (isinstance(key, ast.Constant) and key.value in py.memo_inputs):
+        forget = py.call(py.attribute("memos", "forget"), key, py.attribute(owner, "me"))
+        code.append(py.when(py.operation(key, "in", "memos"), [py.do(forget)]))
+    return code
 
 
 def _modify(py: Builder, node: ir.Modify) -> Code:

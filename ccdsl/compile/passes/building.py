@@ -39,6 +39,11 @@ def is_int(value: ir.Expr) -> ir.Expr:
     return test("is", call(type, value), local("int"))
 
 
+def block(span: Span, *body: ir.Statement) -> ir.If:
+    """Make several statements stand as one."""
+    return ir.If(span, (), body)
+
+
 def when(
     span: Span, condition: ir.Expr, *body: ir.Statement, otherwise: Sequence[ir.Statement] = ()
 ) -> ir.If:

@@ -8,9 +8,11 @@ from typing import Any
 
 import attrs
 
+from ccdsl.compile.passes.unread import is_idle
 from ccdsl.engine.registry import name_of
 from ccdsl.engine.values.numbers import SMALL, bounded
 from ccdsl.model import ir
+from ccdsl.model.ruleset import blank
 
 _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
     "+": operator.add,
@@ -48,11 +50,13 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
 
     match node:
         case ir.Operation(
-            operator="is" | "is not", right=ir.Const(value=None | EllipsisType() as blank)
+            operator="is" | "is not", right=ir.Const(value=None | EllipsisType() as unset)
         ):
             if isinstance(node.left, ir.Const) or is_present(node.left):
-                is_blank = isinstance(node.left, ir.Const) and node.left.value is blank
+                is_blank = isinstance(node.left, ir.Const) and node.left.value is unset
                 return ir.Const(node.type, is_blank == (node.operator == "is"))
+        case ir.Slot(event=ir.Const(value=None)):
+            return ir.Const(node.type, blank(node.type))
         case ir.Slot(maybe_absent=True) if is_present(node.event):
             return attrs.evolve(node, maybe_absent=False)
         case (
@@ -64,6 +68,10 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
             one == other
         ):
             return ir.Const(node.type, True)
+        case ir.Call(
+            function="same", arguments=[one, ir.Const(value=None)] | [ir.Const(value=None), one]
+        ):
+            return folded(ir.Operation(node.type, "is", one, ir.Const(one.type, None)), present)
         case ir.Inlined() if any(isinstance(each.value, _COPIED) for each in node.arguments):
             return _with_arguments_in_place(node, present)
         case ir.Operation(left=ir.Const() as left, right=ir.Const() as right):
@@ -82,6 +90,10 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
             return (
                 folded(attrs.evolve(node, operands=tuple(rest)), present) if rest[1:] else rest[0]
             )
+        case ir.Logic(operands=[*_, ir.Const(value=bool(value)) as last]) if value == (
+            node.operator == "or"
+        ) and is_idle(node):
+            return last
         case ir.Items(items=items) if all(_is_small(each) or _is_word(each) for each in items):
             constants = (each for each in items if isinstance(each, ir.Const))
             return ir.Const(node.type, tuple(each.value for each in constants))
@@ -107,7 +119,9 @@ def _with_arguments_in_place(node: ir.Inlined, present: Container[str]) -> ir.Ex
 
 
 def decided(node: ir.Statement) -> ir.Statement:
-    """Drop the branches that constant conditions rule out."""
+    """Drop the branches that constant conditions rule out, and a store to an absent event."""
+    if isinstance(node, ir.Store) and isinstance(node.place, ir.Const):
+        return ir.Do(node.span, node.value)
     if not isinstance(node, ir.If):
         return node
     branches, otherwise = [], node.otherwise

@@ -1,5 +1,6 @@
 """What code may lead to, through the functions that it calls and the rules that it sets off."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -7,15 +8,16 @@ from ccdsl.compile.passes.events import HOOKS
 from ccdsl.engine.actions.improvising import improvising
 from ccdsl.engine.actions.performing import assumed, cancel_action, unmet
 from ccdsl.engine.actions.rehearsals import is_allowed
-from ccdsl.engine.bookkeeping import DORMANT, LIVE
+from ccdsl.engine.bookkeeping import LIVE
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import Effect, name_of
-from ccdsl.engine.state.fields import is_dead, member
+from ccdsl.engine.state.fields import is_dead, member, reader_of
 from ccdsl.engine.state.originals import catalog, prototype
 from ccdsl.engine.values.collections import has_none, missing, need
 from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
 from ccdsl.model.ruleset import DEAD, OUT, SIDE, Ruleset
+from ccdsl.model.types import Type
 
 # What can be asked about. These are leaves of the graph, and no function's name has a bracket.
 SETBACK = "(setback)"  # A refusal or a `cancel action`, which a reaction would catch.
@@ -24,8 +26,11 @@ HARM = "(harm)"  # A write to a field that `health` depends on.
 CONTEXT = "(context)"  # Looking at the depth, or at whatever events are under way.
 ACTING = "(acting)"  # Writing, rolling or narrating: whatever must not be done twice.
 VOLATILE = "(volatile)"  # That, or reading what `inputs` cannot name.
-_ANYTHING = (SETBACK, FIRING, HARM, CONTEXT, ACTING, VOLATILE)
-_INPUT = "(input) "
+FOREIGN = "(foreign)"  # Reading beyond the thing given, its holder and what they hold.
+_ANYTHING = (SETBACK, FIRING, HARM, CONTEXT, ACTING, VOLATILE, FOREIGN)
+_INPUT, _READER = "(input) ", reader_of("")
+
+_DEEPEST = 10
 
 EVENT_STAGES = ("forbid", "modify", "before", "instead of", "on")
 
@@ -40,6 +45,10 @@ def reading(event: str) -> str:
     return f"(reading {event})"
 
 
+def _has_things(of: Type | None) -> bool:
+    return of is not None and (of.tag == "thing" or _has_things(of.item) or _has_things(of.key))
+
+
 class Effects:
     """Searches the call graph on demand. Code that it has not been given may do anything."""
 
@@ -47,6 +56,8 @@ class Effects:
         self.ruleset, self.functions = ruleset, functions
         self._links: dict[str, set[str]] = {}
         self._clear: dict[str, set[str]] = defaultdict(set)
+        self._is_reference: dict[str, bool] = {}  # Whether a field names things held elsewhere.
+        self._calls: dict[str, float] = {}
         self._rules: dict[str, list[str]] = {}
         for name, each in functions.items():
             if isinstance(each, ir.RuleFunction):
@@ -68,6 +79,31 @@ class Effects:
         names = reachable(self._names_in(code), self._links_of)
         return frozenset(name.removeprefix(_INPUT) for name in names if name.startswith(_INPUT))
 
+    def game_rules(self, stage: str) -> list[ir.AnyFunction | None]:
+        """Return the rules of a stage that are outside any thing, in running order."""
+        rules = (rule for rule in self.ruleset.rules if rule.stage == stage)
+        ordered = sorted(rules, key=lambda rule: (rule.position, rule.sequence))
+        return [self.functions.get(rule.function) for rule in ordered]
+
+    def calls_made(self, function: ir.AnyFunction, depth: int = 0) -> float:
+        """Count the calls that a define leads to, but for those of loops and of modifiers."""
+        total = 0.0
+        for name in self._names_in(function):
+            if name.startswith(("(", _READER)):
+                total += math.inf if name == FIRING else 0
+                continue
+            if name not in self._calls:
+                self._calls[name] = math.inf  # Stays so if it is recursive.
+                if (callee := self.functions.get(name)) and depth < _DEEPEST:
+                    self._calls[name] = 1 + self.calls_made(callee, depth + 1)
+            total += self._calls[name]
+        return total
+
+    def within_read(self, key: str, code: object) -> set[str]:
+        """Name what may run in some code, or while a field's modifiers are being applied."""
+        starts = *self._names_in(code), *self._links_of(reader_of(key))
+        return reachable(starts, self._links_of)
+
     def _leads_to(self, effect: str, waiting: list[str]) -> bool:
         seen, clear = set(), self._clear[effect]
         while waiting:
@@ -82,7 +118,10 @@ class Effects:
     def _links_of(self, name: str) -> set[str]:
         if name.startswith("("):
             return set()
-        if name not in self._links:
+        if name not in self._links and name.startswith(_READER):
+            key = name.removeprefix(_READER)
+            self._links[name] = {*self._stage(f"field {key}"), *self._bounds(key)}
+        elif name not in self._links:
             function = self.functions.get(name)
             is_opaque = function is None or isinstance(function, ir.EventFunction)
             self._links[name] = set(_ANYTHING if is_opaque else self._names_in(function))
@@ -95,11 +134,14 @@ class Effects:
             match node:
                 case ir.Call():
                     yield from self._called(node)
+                case ir.RuleFunction() if node.rule.owner and not node.rule.anchor:
+                    yield FOREIGN
                 case ir.Read():
                     for key in ir.keys_of(node):
                         yield from self._field(key) if node.certain else self._member(key)
                 case ir.Shared(variable=variable):
                     yield from filter(None, (_INPUT + variable.slot, variable.function))
+                    yield from [FOREIGN] * (not variable.is_option)
                 case ir.Slot() | ir.Running() | ir.Overruled():
                     yield VOLATILE
                 case ir.Reaction():
@@ -127,7 +169,7 @@ class Effects:
             ):
                 yield _INPUT + id
             case "holds" | "held_copy", _:
-                yield from (_INPUT + LIVE.key, _INPUT + DORMANT.key)
+                yield from (_INPUT + LIVE.key,)
             case name, [_, ir.Const(value=key), *_] if name == _MEMBER:
                 yield from self._member(key)
             case name, _ if name == _IS_DEAD:
@@ -145,8 +187,13 @@ class Effects:
 
     def _field(self, key: str) -> Iterator[str]:
         yield _INPUT + key
+        if key not in self._is_reference:
+            fields = (shape.fields.get(key) for shape in self.ruleset.members.get(key, ()))
+            self._is_reference[key] = any(f and not f.holds and _has_things(f.type) for f in fields)
+        if self._is_reference[key]:
+            yield FOREIGN
         if f"field {key}" in self.ruleset.stages:
-            yield from (*self._stage(f"field {key}"), *self._bounds(key))
+            yield reader_of(key)
 
     def _member(self, key: str) -> Iterator[str]:
         yield from self._field(key)
@@ -154,7 +201,7 @@ class Effects:
             if key not in shape.fields and (found := shape.member(key)) and found.function:
                 yield found.function
             if key in shape.shared:
-                yield _INPUT + shape.shared[key].slot
+                yield from (_INPUT + shape.shared[key].slot, FOREIGN)
 
     def _bounds(self, key: str) -> Iterator[str]:
         for shape in self.ruleset.members.get(key, ()):

@@ -10,7 +10,7 @@ from functools import cache, partial
 
 import attrs
 
-from ccdsl.compile.passes.building import EVENT, NONE, const, either, local
+from ccdsl.compile.passes.building import EVENT, NONE, block, const, either, local
 from ccdsl.compile.passes.constants import fold_constants
 from ccdsl.compile.passes.events import ASKED
 from ccdsl.compile.passes.exits import has_exit, without_exits
@@ -62,7 +62,7 @@ class EventInliner:
                     place=ir.Local() as result,
                     value=ir.Call(function=name, arguments=[*given, ir.Const(value=False)]),
                 ) if name in self._events and (body := self._body(name)):
-                    return ir.If(node.span, (), _called(name, body, given, result))
+                    return block(node.span, *_called(name, body, given, result))
             return node
 
         return ir.rewrite(self._hoist(function), lambda node: node, inlined)
@@ -96,12 +96,12 @@ def _in_locals(body: ir.Block, name: str, event: EventDef) -> ir.Block:
     making, *rest, _ = _resolved(body, event, record)
     assert isinstance(making, ir.Store) and isinstance(making.value, ir.Record)
     filling = map(partial(ir.Store, making.span), slots, making.value.items)
-    block = tuple(ir.rewrite(node, renamed) for node in (*filling, *rest))
-    may_cancel = any(has_exit(node, ir.Return) for node in block)
+    body = tuple(ir.rewrite(node, renamed) for node in (*filling, *rest))
+    may_cancel = any(has_exit(node, ir.Return) for node in body)
     result = ir.Store(
         making.span, local(f"{name} result"), either(going, record, NONE) if may_cancel else record
     )
-    return (*without_exits(block, ir.Return, going), result)
+    return (*without_exits(body, ir.Return, going), result)
 
 
 def _called(name: str, body: ir.Block, given: list[ir.Expr], result: ir.Local) -> ir.Block:

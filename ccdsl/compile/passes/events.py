@@ -171,7 +171,7 @@ class _Lowering:
         yield from self.trace("happened")
         if is_watched:
             yield self.when(index(WORLD, const(WATCHES.key)), self.do(call(timers.review)))
-        if self.is_tracked and self.key not in PERIODS:
+        if self.is_tracked and self.node.is_awaited and self.key not in PERIODS:
             is_awaited = test("in", const(RESETS[self.key].key), WORLD)
             yield self.when(is_awaited, self.do(call(resets.renew, key, EVENT)))
         if self.key in self.ruleset.resetting:

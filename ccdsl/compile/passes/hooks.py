@@ -17,23 +17,19 @@ from ccdsl.model.types import YES_NO
 class HookInliner:
     def __init__(self, effects: Effects) -> None:
         self._effects = effects
-        self._rules: dict[str, list[str]] = {}
-        for rule in sorted(effects.ruleset.rules, key=lambda rule: (rule.position, rule.sequence)):
-            self._rules.setdefault(rule.stage, []).append(rule.function)
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
         if not isinstance(function, ir.EventFunction):
             return function
         gates = []
         for stage in (f"{name} {function.event.key}" for name in EVENT_STAGES):
-            tests = [self._test(name) for name in self._rules.get(stage, ())]
+            tests = list(map(self._test, self._effects.game_rules(stage)))
             if tests and all(tests):
                 gates.append((stage, tuple(filter(None, tests))))
         return attrs.evolve(function, gates=tuple(gates))
 
-    def _test(self, name: str) -> ir.Expr | None:
+    def _test(self, rule: ir.AnyFunction | None) -> ir.Expr | None:
         """Return what must hold for a rule to do anything, as far as it can be tested twice."""
-        rule = self._effects.functions.get(name)
         if not isinstance(rule, ir.RuleFunction):
             return None
         guards = itertools.takewhile(self._is_repeatable, rule.guards)

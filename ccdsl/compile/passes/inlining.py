@@ -1,6 +1,6 @@
 """Inline small defines, since a Python call costs more than their bodies do."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import attrs
 
@@ -11,8 +11,10 @@ _LARGEST = 40  # Nodes, counting those of the defines that it uses in turn.
 
 
 class Inliner:
-    def __init__(self, known: Mapping[str, ir.Function]) -> None:
-        self._known = known
+    def __init__(
+        self, known: Mapping[str, ir.Function], is_spared: Callable[[str], bool] = lambda _: False
+    ) -> None:
+        self._known, self._is_spared = known, is_spared
         self._sizes: dict[str, int] = {}
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
@@ -43,11 +45,11 @@ class Inliner:
     def _size(self, name: str) -> int:
         if name not in self._sizes:
             self._sizes[name] = _LARGEST + 1  # Stays so if the define is recursive.
-            if value := ir.returned_by(self._known.get(name)):
+            if (value := ir.returned_by(self._known.get(name))) and not self._is_spared(name):
                 self._sizes[name] = sum(map(self._weight, ir.parts_of(value)))
         return self._sizes[name]
 
     def _weight(self, node: ir.Expr) -> int:
         if isinstance(node, ir.Call) and node.function in self._known:
-            return self._size(node.function)
+            return 1 if self._is_spared(node.function) else self._size(node.function)
         return _LARGEST if isinstance(node, ir.Each) else 1

@@ -1,29 +1,35 @@
 """Specialise the rules to a line-up: to what is in a game, and what that can come to hold.
 
 The rules of everything else are left out, and with them the stages that only they hook and the
-records that only they read. An option becomes a constant, and a define that has one
-version left is called directly.
-
-A `catalog` would bring in everything of its kind, and seldom runs in a fight. So it is not
-followed, and whoever uses the result must check that the game kept within `shapes`.
+records that only they read. An option becomes a constant, a define that has one version left is
+called directly, and a test for what cannot be there is settled. That may leave more out of reach.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import attrs
 
+from ccdsl.compile.passes.building import NONE, test
+from ccdsl.compile.passes.constants import fold_constants
+from ccdsl.compile.passes.reach import ANY_COMMAND, reach, tested_name
+from ccdsl.compile.passes.unread import is_idle
 from ccdsl.compile.units import LineUp
+from ccdsl.engine.actions import answering, commands, performing
 from ccdsl.engine.registry import name_of
-from ccdsl.engine.state import fields, holdings, making, originals
+from ccdsl.engine.state import fields, resets
 from ccdsl.engine.values import collections
 from ccdsl.model import ir
-from ccdsl.model.graphs import reachable
-from ccdsl.model.ruleset import BlockDef, Ruleset, Shape
+from ccdsl.model.ruleset import Ruleset, Shape
 
-_NAMING = (name_of(originals.prototype), name_of(making.make))
-_TESTS = {name_of(each) for each in (holdings.holds, collections.contains, collections.same)}
+_ROUNDS = 2
+_MEMBER, _IS_A, _SPEND = name_of(fields.member), name_of(collections.is_a), name_of(resets.spend)
+# Each of these answers no, unless one of those beside it has run.
+_DEPENDING = {
+    name_of(performing.assumed): {ANY_COMMAND, name_of(performing.assume)},
+    name_of(answering.offer): {ANY_COMMAND, name_of(commands.direct), name_of(answering.always)},
+}
 
 
 class Specialiser:
@@ -32,28 +38,41 @@ class Specialiser:
     def __init__(
         self, ruleset: Ruleset, functions: Mapping[str, ir.AnyFunction], line_up: LineUp
     ) -> None:
-        self._whole, self._all = ruleset, functions
-        reached = reachable(self._roots(line_up), self._needs)
-        self.shapes = frozenset(reached & ruleset.shapes.keys())
-        self.functions = {name: each for name, each in functions.items() if name in reached}
-        nodes = list(ir.walk(tuple(self.functions.values())))
-        rules = [each.rule for each in nodes if isinstance(each, ir.RuleFunction)]
+        self._events, self._options = ruleset.events, dict(line_up.options)  # No rule can set one.
+        for is_last in (*[False] * _ROUNDS, True):
+            self._reached = reached = reach(ruleset, functions, line_up)
+            self.shapes = frozenset(reached & ruleset.shapes.keys())
+            self.possible = [shape for id, shape in ruleset.shapes.items() if id in self.shapes]
+            functions = {
+                name: each if is_last else fold_constants(ir.rewrite(each, self._settled))
+                for name, each in functions.items()
+                if name in reached
+            }
+        rules = [each.rule for each in functions.values() if isinstance(each, ir.RuleFunction)]
         hooked = {rule.stage for rule in rules}
-        self._possible = [shape for id, shape in ruleset.shapes.items() if id in self.shapes]
         self.ruleset = attrs.evolve(
             ruleset,
-            members={key: [s for s in self._possible if s.member(key)] for key in ruleset.members},
+            members={key: [s for s in self.possible if s.member(key)] for key in ruleset.members},
             stages={name: slots for name, slots in ruleset.stages.items() if name in hooked},
+            rules=[rule for rule in ruleset.rules if rule.function in reached],
         )
-        self._owned = frozenset(rule.stage for rule in rules if rule.owner)
-        self._is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
-        self._options = dict(line_up.options)  # No rule can set one.
+        self.is_open = ANY_COMMAND in reached
+        self.is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
+        self.owned_stages = frozenset(rule.stage for rule in rules if rule.owner)
+        calls = (node for node in ir.walk(tuple(functions.values())) if isinstance(node, ir.Call))
+        periods = (call.arguments[2] for call in calls if call.function == _SPEND)
+        self._awaited = {period.value for period in periods if isinstance(period, ir.Const)}
+        self.functions = list(map(self._informed, functions.values()))
 
-    def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
-        function = ir.rewrite(function, self._settled)
-        if isinstance(function, ir.EventFunction):
-            return attrs.evolve(function, is_watched=self._is_watched, owned_stages=self._owned)
-        return function
+    def _informed(self, function: ir.AnyFunction) -> ir.AnyFunction:
+        if not isinstance(function, ir.EventFunction):
+            return function
+        return attrs.evolve(
+            function,
+            is_watched=self.is_watched,
+            is_awaited=function.event.key in self._awaited,
+            owned_stages=self.owned_stages,
+        )
 
     def _settled(self, node: ir.Expr) -> ir.Expr:
         match node:
@@ -61,57 +80,27 @@ class Specialiser:
                 return node.value  # Nobody is there to overrule it.
             case ir.Shared() if node.variable.slot in self._options:
                 return ir.Const(node.type, self._options[node.variable.slot])
-            case ir.Call(arguments=[owner, ir.Const(value=key), *rest]) if node.function == name_of(
-                fields.member
-            ) and (only := self._only_version(owner, key)):
-                return ir.Call(node.type, only, (owner, *rest), node.span)
+            case ir.Running() if self._events[node.event].function not in self._reached:
+                return ir.Const(node.type, None)
+            case ir.Call(arguments=[owner, ir.Const(value=key), *rest]) if node.function == _MEMBER:
+                defines = (shape.defines.get(key) for shape in self._shapes_of(owner))
+                match [*{define.function if define else None for define in defines}]:
+                    case [str(only)]:
+                        return ir.Call(node.type, only, (owner, *rest), node.span)
+            case ir.Call() if self._is_never_so(node) and all(map(is_idle, node.arguments)):
+                return ir.Const(node.type, False)
+            case ir.Call(arguments=[thing, ir.Const(value=id)]) if node.function == _IS_A:
+                if (shapes := self._shapes_of(thing)) and all(id in s.ancestry for s in shapes):
+                    return attrs.evolve(test("is not", thing, NONE), type=node.type)
         return node
 
-    def _only_version(self, owner: ir.Expr, key: str) -> str | None:
-        """Return a define's function, if all that its owner can be have the same one."""
-        kind = owner.type.required.name
-        defines = [shape.defines.get(key) for shape in self._possible if kind in shape.ancestry]
-        versions = {define.function if define else None for define in defines}
-        return versions.pop() if len(versions) == 1 else None
+    def _is_never_so(self, node: ir.Call) -> bool:
+        match tested_name(node) or node:
+            case ir.Call(arguments=[ir.Const(value=id)]) as name if name is not node:
+                return id not in self.shapes
+            case ir.Call(arguments=[_, ir.Const(value=id)]) if node.function == _IS_A:
+                return not any(id in shape.ancestry for shape in self.possible)
+        return node.function in _DEPENDING and self._reached.isdisjoint(_DEPENDING[node.function])
 
-    def _roots(self, line_up: LineUp) -> Iterator[str]:
-        ruleset = self._whole
-        yield from line_up.shapes
-        yield from line_up.timers
-        yield from (rule.function for rule in ruleset.rules)
-        yield from (event.function for event in ruleset.events.values())
-        yield from (define.function for define in ruleset.fallbacks.values())
-        yield from filter(None, (ruleset.turn_order, ruleset.round_length))
-        yield from (shared.function for shared in ruleset.shared.values() if shared.function)
-
-    def _needs(self, name: str) -> Iterator[str]:
-        if name in self._whole.shapes:
-            yield from filter(None, _parts_of(self._whole.shapes[name]))
-            return
-        function = self._all.get(name)
-        tested: set[ir.Expr] = set()
-        if isinstance(function, ir.RuleFunction) and function.rule.period:
-            yield function.rule.period
-        for node in ir.walk(function):  # Parents come first, so a test before what it names.
-            match node:
-                case ir.Call(arguments=[ir.Const(value=id), *_]) if node.function in _NAMING:
-                    yield from () if node in tested else (id,)
-                case ir.Call() if node.function in _TESTS:
-                    is_either = node.function == name_of(collections.same)
-                    tested.update(filter(ir.is_a_name, node.arguments[not is_either :]))
-                case ir.Call():
-                    yield node.function
-                case ir.Const(value=BlockDef() as block):
-                    yield self._whole.blocks[block]
-                case ir.Const(value=str(text)) if text in self._all:
-                    yield text
-
-
-def _parts_of(shape: Shape) -> Iterator[str | None]:
-    """Yield the functions that the engine may call for a thing."""
-    yield from (rule.function for rule in shape.rules)
-    yield from (define.function for define in shape.defines.values())
-    yield from (*shape.actions.values(), *shape.suppresses, shape.tactics)
-    for field in shape.fields.values():
-        yield field.function
-        yield from (bound.function for bound in (field.floor, field.ceiling) if bound)
+    def _shapes_of(self, value: ir.Expr) -> list[Shape]:
+        return [shape for shape in self.possible if value.type.required.name in shape.ancestry]

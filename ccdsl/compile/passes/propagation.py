@@ -101,7 +101,7 @@ class _Walk:
             case ir.While() | ir.Reaction() | ir.Refused():
                 _forget_stored(node, known)
                 return (ir.with_blocks(node, lambda body: self.block(body, dict(known))),)
-        return (ir.rewrite(node, partial(self.simplified, known)),)
+        return (decided(ir.rewrite(node, partial(self.simplified, known))),)
 
     def branches(self, node: ir.If, known: Known) -> ir.Block:
         def walked(body: ir.Block) -> ir.Block:

@@ -1,32 +1,96 @@
 """Find the defines that are worth memoising, and what each depends on. See `engine.memos`."""
 
-from collections.abc import Sequence
+from functools import cache, cached_property
 
-from ccdsl.compile.passes.effects import VOLATILE, Effects
-from ccdsl.compile.units import Inputs, skipped_passes
+from ccdsl.compile.passes.building import NONE, call, const
+from ccdsl.compile.passes.effects import FOREIGN, VOLATILE, Effects
+from ccdsl.engine.dependents import MODIFIERS, STANDING, Dependencies
+from ccdsl.engine.state.fields import member, reader_of
 from ccdsl.model import ir
-from ccdsl.model.ruleset import Ruleset
+from ccdsl.model.ruleset import OUT, SIDE
 
-_SMALLEST = 30  # Nodes. A lookup costs about as much.
+_LOOKUP, _LOOKUP_BY_TUPLE = 8, 35  # What a lookup costs, in nodes.
+_CALL, _SEARCH = 8, 30
 _HASHABLE = ("thing", "number", "enum", "yes/no", "side", "text")
 
 
-def memo_inputs(functions: Sequence[ir.AnyFunction], ruleset: Ruleset) -> Inputs:
-    if not skipped_passes().isdisjoint(("memos", "all")):
-        return {}
-    effects = Effects(ruleset, {ir.name_of(each): each for each in functions})
-    # Health changes too often, and these fields of an original go by the state of the game.
-    unsteady = {*ruleset.health_fields}
-    for shape in map(ruleset.shapes.__getitem__, ruleset.unsettled):
-        unsteady.update(key for key, field in shape.fields.items() if field.function)
-    large = (each for each in functions if isinstance(each, ir.Function) and _is_costly(each))
-    found = {each.name: effects.inputs(each) for each in large if not effects.may(VOLATILE, each)}
-    return {name: inputs for name, inputs in found.items() if inputs.isdisjoint(unsteady)}
+class Purity:
+    def __init__(self, effects: Effects) -> None:
+        self._effects, self._ruleset = effects, effects.ruleset
+        self.of_define = cache(self._of_define)
+
+    def dependencies(self) -> dict[str, Dependencies]:
+        found = {name: self.of_define(name) for name in self._effects.functions}
+        for stage in self._ruleset.stages:
+            if stage.startswith(MODIFIERS):
+                key = stage.removeprefix(MODIFIERS)
+                read = ir.Read(NONE.type, NONE, const(key))
+                found[reader_of(key)] = self._of(reader_of(key), read, takes_one_thing=True)
+        standing = tuple(call(member, NONE, const(key)) for key in (OUT, SIDE))
+        if not self._effects.may(VOLATILE, standing):
+            inputs = self._effects.inputs(standing)
+            found[STANDING] = Dependencies(inputs) if inputs.isdisjoint(self._unsettled) else None
+        return {name: each for name, each in found.items() if each}
+
+    def is_looked_up(self, name: str) -> bool:
+        """Tell whether a define's memo is so cheap that inlining the define would be a loss."""
+        found = self.of_define(name)
+        return bool(found and found.takes_one_thing and not found.is_reentrant)
+
+    def _of_define(self, name: str) -> Dependencies | None:
+        """Only one whose arguments can be a key counts. Their types show where it uses them."""
+        function = self._effects.functions.get(name)
+        if not isinstance(function, ir.Function) or name in self._run_once:
+            return None
+        parts = list(ir.parts_of(function))
+        tags = {each.name: each.type.required.tag for each in parts if isinstance(each, ir.Local)}
+        given = [(tags | {ir.THIS: "thing"}).get(each) for each in function.parameters]
+        least = _LOOKUP if given == ["thing"] else _LOOKUP_BY_TUPLE
+        if sum(map(_cost, parts)) < least or not all(tag in _HASHABLE for tag in given):
+            return None
+        return self._of(name, function, takes_one_thing=given == ["thing"])
+
+    def _of(self, name: str, code: ir.Node, takes_one_thing: bool) -> Dependencies | None:
+        effects = self._effects
+        if effects.may(VOLATILE, code):
+            return None
+        inputs = effects.inputs(code)
+        stages = [each for each in inputs if each.startswith(MODIFIERS)]
+        is_reentrant = any(name in self._unmodified_in[stage] for stage in stages)
+        is_local = takes_one_thing and not (is_reentrant or effects.may(FOREIGN, code))
+        is_often_changed = not (is_local or inputs.isdisjoint(self._ruleset.health_fields))
+        if is_often_changed or not inputs.isdisjoint(self._unsettled):
+            return None
+        inputs |= {MODIFIERS} if stages else set()
+        return Dependencies(inputs, takes_one_thing, is_local, is_reentrant)
+
+    @cached_property
+    def _unmodified_in(self) -> dict[str, set[str]]:
+        """By a field's stage, what may run while that field ignores its modifiers."""
+        stages = (stage for stage in self._ruleset.stages if stage.startswith(MODIFIERS))
+        stored: dict[str, list[ir.Expr]] = {stage: [] for stage in stages}
+        for function in self._effects.functions.values():
+            for node in ir.statements_in(function.body):
+                match node:
+                    case ir.Store(place=ir.Read() as place, from_unmodified=True):
+                        for key in ir.keys_of(place):
+                            stored.get(MODIFIERS + key, []).append(node.value)
+        return {
+            stage: self._effects.within_read(stage.removeprefix(MODIFIERS), tuple(values))
+            for stage, values in stored.items()
+        }
+
+    @cached_property
+    def _run_once(self) -> set[str | None]:
+        fields = (each for shape in self._ruleset.shapes.values() for each in shape.fields.values())
+        return {each.function for each in fields if not (each.resets or each.resets_on)}
+
+    @cached_property
+    def _unsettled(self) -> set[str]:
+        """The fields of originals that go by the state of the game."""
+        shapes = map(self._ruleset.shapes.__getitem__, self._ruleset.unsettled)
+        return {key for shape in shapes for key, field in shape.fields.items() if field.function}
 
 
-def _is_costly(function: ir.Function) -> bool:
-    """Only one whose arguments can be a key counts. Their types show where it uses them."""
-    parts = list(ir.parts_of(function))
-    keys = {p.name for p in parts if isinstance(p, ir.Local) and p.type.required.tag in _HASHABLE}
-    is_large = len(parts) >= _SMALLEST or any(isinstance(part, ir.Each) for part in parts)
-    return is_large and keys >= {*function.parameters} - {ir.THIS}
+def _cost(node: ir.Expr) -> int:
+    return _SEARCH if isinstance(node, ir.Each) else _CALL if isinstance(node, ir.Call) else 1

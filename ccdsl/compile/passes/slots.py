@@ -5,7 +5,7 @@ from functools import partial
 
 import attrs
 
-from ccdsl.compile.passes.building import EVENT, const, index, local
+from ccdsl.compile.passes.building import EVENT, block, const, index, local
 from ccdsl.compile.passes.effects import CONTEXT, Effects, reading
 from ccdsl.model import ir
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, Ruleset
@@ -56,15 +56,11 @@ def in_locals(shared: Container[tuple[str, int]], function: ir.AnyFunction) -> i
         store = partial(ir.Store, node.span)
         match node:
             case ir.Store(place=ir.Local() as place) if place.name in places:
-                return ir.If(
-                    node.span, (), (node, store(index(EVENT, const(places[place.name])), place))
-                )
+                return block(node.span, node, store(index(EVENT, const(places[place.name])), place))
             case ir.Store(place=ir.Local(name=ir.EVENT), value=ir.Record(items=items) as record):
                 values = tuple(own.get(at, each) for at, each in enumerate(items))
                 copies = (store(each, items[at]) for at, each in own.items())
-                return ir.If(
-                    node.span, (), (*copies, store(EVENT, attrs.evolve(record, items=values)))
-                )
+                return block(node.span, *copies, store(EVENT, attrs.evolve(record, items=values)))
         return node
 
     return ir.rewrite(function, read, stored)

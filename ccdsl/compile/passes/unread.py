@@ -25,10 +25,10 @@ def _block(body: ir.Block, live: set[str], kept: set[str]) -> ir.Block:
 
 def _statement(node: ir.Statement, live: set[str], kept: set[str]) -> ir.Statement | None:
     match node:
-        case ir.Say(text=value) | ir.Do(value=value) if _is_idle(value):
+        case ir.Say(text=value) | ir.Do(value=value) if is_idle(value):
             return None
         case ir.Store(place=ir.Local(name=name)):
-            if name not in live and name not in kept and _is_idle(node.value):
+            if name not in live and name not in kept and is_idle(node.value):
                 return None
             live.discard(name)
             live.update(ir.mentions(node.value))
@@ -39,7 +39,7 @@ def _statement(node: ir.Statement, live: set[str], kept: set[str]) -> ir.Stateme
             branches: list[tuple[ir.Expr, ir.Block]] = []
             for test, body in reversed(node.branches):
                 body = _block(body, needs := set(after), kept)
-                if body or branches or otherwise or not _is_idle(test):
+                if body or branches or otherwise or not is_idle(test):
                     branches.append((test, body))
                     live.update(needs, ir.mentions(test))
             is_needed = branches or otherwise
@@ -65,7 +65,7 @@ def _read_in(node: ir.Statement) -> set[str]:
     )
 
 
-def _is_idle(code: ir.Expr) -> bool:
+def is_idle(code: ir.Expr) -> bool:
     """Tell whether working out a value can neither change anything nor be refused."""
     for node in ir.parts_of(code):
         match node:

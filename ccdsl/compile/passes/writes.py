@@ -1,4 +1,4 @@
-"""Store a number directly, when tests in place show that the write has nothing to follow it.
+"""Store a simple value directly, when tests in place show that the write has nothing to follow it.
 
 That is so if the value stays within its bounds and no `on change` rule's conditions hold.
 """
@@ -13,6 +13,7 @@ from ccdsl.compile.passes.building import (
     EVENT,
     NONE,
     all_of,
+    block,
     call,
     const,
     is_int,
@@ -21,6 +22,7 @@ from ccdsl.compile.passes.building import (
     test,
     when,
 )
+from ccdsl.compile.passes.constants import decided
 from ccdsl.compile.passes.effects import ACTING, SETBACK, Effects
 from ccdsl.engine.state.writes import note_harm
 from ccdsl.engine.values.numbers import SMALL
@@ -47,7 +49,8 @@ class DirectWrites:
             case _:
                 return node
         store = partial(ir.Store, node.span)
-        owner, new, old = temporary(place.owner.type), temporary(), temporary()
+        owner = place.owner if isinstance(place.owner, ir.Local) else temporary(place.owner.type)
+        new, old = temporary(), temporary()
         slot = attrs.evolve(place, owner=owner)
         direct: ir.Code = [ir.Store(node.span, slot, new, is_direct=True)]
         if key in self._ruleset.health_fields:
@@ -58,16 +61,21 @@ class DirectWrites:
             )
             harm = ir.Do(node.span, call(note_harm, *blamed, test("-", old, new)))
             direct.append(when(node.span, test("<", new, old), harm))
-        tests = is_int(new), *_within(field, old, new), *self._unhooked(key, old, new)
-        choice = when(node.span, all_of(*tests), *direct, otherwise=[store(slot, new)])
-        return ir.If(
-            node.span,
-            (),
-            (store(owner, place.owner), store(new, node.value), store(old, slot), choice),
+        value = node.value
+        is_stored = isinstance(value, ir.Const) or (
+            isinstance(value, ir.Read)
+            and self._ruleset.stages.keys().isdisjoint(
+                f"field {each}" for each in ir.keys_of(value)
+            )
         )
+        tests = *_storable(field, value, is_stored, old, new), *self._unhooked(key, old, new)
+        choice = when(node.span, all_of(*tests), *direct, otherwise=[store(slot, new)])
+        finding = [store(owner, place.owner)] * (owner is not place.owner)
+        code = *finding, store(new, node.value), store(old, slot), decided(choice)
+        return block(node.span, *code)
 
     def _simple_field(self, owner: ir.Expr, key: str) -> FieldDef | None:
-        """Return a number field, if all that have it agree and only bounds and rules guard it."""
+        """Return a simple field, if all that have it agree and only bounds and rules guard it."""
         ruleset = self._ruleset
         kind = owner.type.required.name
         fields = [s.fields.get(key) for s in ruleset.members[key] if kind in s.ancestry]
@@ -75,8 +83,8 @@ class DirectWrites:
         is_followed = key in ruleset.bound_inputs or key in ruleset.modifier_inputs
         if len(terms) != 1 or is_followed or f"field {key}" in ruleset.stages or not fields[0]:
             return None
-        is_simple = fields[0].type.tag == "number" and not fields[0].resets
-        return fields[0] if is_simple and key in ruleset.guarded_fields else None
+        is_simple = fields[0].type.tag in ("number", "yes/no", "enum") and not fields[0].resets
+        return fields[0] if is_simple else None
 
     def _is_health(self, key: str) -> bool:
         """Tell whether `health` is simply this field, for all that have the field."""
@@ -113,8 +121,14 @@ def _substituted(values: Mapping[str, ir.Expr], node: ir.Expr) -> ir.Expr:
     return values[node.name] if isinstance(node, ir.Local) else node
 
 
-def _within(field: FieldDef, old: ir.Expr, new: ir.Expr) -> Iterator[ir.Expr]:
+def _storable(
+    field: FieldDef, value: ir.Expr, is_stored: bool, old: ir.Expr, new: ir.Expr
+) -> Iterator[ir.Expr]:
     """A bound that has to be worked out does not apply to a step away from it."""
+    if field.type.tag != "number" or (is_stored and not (field.floor or field.ceiling)):
+        return
+    if not (is_stored or isinstance(value, ir.Operation)):
+        yield is_int(new)  # A roll loses its faces.
     for bound, sign, limit in ((field.floor, ">=", -SMALL), (field.ceiling, "<=", SMALL)):
         fixed = bound.constant if bound else limit
         yield test(sign, new, old if fixed is None else const(fixed))

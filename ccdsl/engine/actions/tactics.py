@@ -39,13 +39,13 @@ def has_tactics(creature: Thing) -> bool:
 def act(game: Game, creature: Thing) -> Refusal | None:
     """Run a creature's tactics. A refused step is taken back and ends them; earlier ones stand."""
     own = creature.data.get(TACTICS.key)
-    tactics = _compiled(game, creature, own) if own else None
+    tactics = (
+        _compiled(game, creature, own) if own else game.functions.get(creature.shape.tactics or "")
+    )
     try:
         if tactics:
             tactics(creature)
-        elif creature.shape.tactics:
-            game.functions[creature.shape.tactics](creature)
-        else:
+        elif has_tactics(creature):
             improvising.improvise(game, creature, None)
     except CancelAction:
         commands.settle(game)

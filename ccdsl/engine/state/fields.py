@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from ccdsl.engine.bookkeeping import GIVER
+from ccdsl.engine.dependents import MODIFIERS
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import clamping
@@ -80,13 +81,29 @@ def read(game: Game, thing: Thing, key: str) -> Any:
             trace.leave(outer)
 
 
+def reader_of(key: str) -> str:
+    """Name the function through which compiled code reads a field that has modifiers."""
+    return f"read {key}"
+
+
+def reader(game: Game, key: str) -> Callable[[Thing], Any]:
+    stage = game.field_stages[key]
+
+    def read_field(thing: Thing) -> Any:
+        return read(game, thing, key) if stage.armed and stage.get(thing, True) else thing.data[key]
+
+    return read_field
+
+
 @contextmanager
 def without_modifiers(game: Game) -> Iterator[None]:
     is_outermost = _EVERY_FIELD not in game.unmodified
     game.unmodified.add(_EVERY_FIELD)
+    game.memos.forget_all([MODIFIERS])
     try:
         yield
     finally:
+        game.memos.forget_all([MODIFIERS])
         if is_outermost:
             game.unmodified.discard(_EVERY_FIELD)
 

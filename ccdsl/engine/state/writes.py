@@ -199,6 +199,8 @@ def assign(game: Game, thing: Thing, key: str, value: object, may_harm: bool = F
                 game.trace.say(f"{thing.name}'s {field.name} stops at {wording(value)}.")
         game.journal.append((thing, key, old))
         thing.data[key] = value
+        if key in game.memos:
+            game.memos.forget(key, thing.me)
     if health is not None and me and (fall := health - (health_of(me) or 0)) > 0:
         note_harm(game, *game.cause.things(), fall)
     if field.resets:

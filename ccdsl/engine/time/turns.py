@@ -9,6 +9,7 @@ there.
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 
 from ccdsl.engine.bookkeeping import (
     ABSENT,
@@ -24,11 +25,12 @@ from ccdsl.engine.bookkeeping import (
     RESETS,
     ROUND,
     ROUNDS,
+    TIMER_COUNT,
     TIMERS,
     TURNS,
     WATCHES,
 )
-from ccdsl.engine.game import Game
+from ccdsl.engine.game import Game, Write
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import fields, renewals, resets
 from ccdsl.engine.things import Thing
@@ -37,7 +39,14 @@ from ccdsl.errors import refusal
 from ccdsl.model.ruleset import OUT, OWN_TURN
 
 _MOST_IDLE_ROUNDS = 100
-_TURN_RESETS, _ROUND_RESETS = RESETS["turn"], RESETS["round"]
+MOMENTS = ("start round", "start turn", "end turn", "end round")  # Each has a function of its name.
+_ACTED, _ACTIVE, _DELAYED, _MOVES, _ORDER = (
+    it.key for it in (ACTED, ACTIVE, DELAYED, MOVES, ORDER)
+)
+_RANK, _ROUND, _ROUNDS, _TURNS = (it.key for it in (RANK, ROUND, ROUNDS, TURNS))
+_TIMER_COUNT, _TIMERS, _WATCHES = (it.key for it in (TIMER_COUNT, TIMERS, WATCHES))
+_TURN_RESETS, _ROUND_RESETS = RESETS["turn"].key, RESETS["round"].key
+_COUNTS = (_ACTIVE, _ROUND, _ROUNDS)
 
 
 @operation(Effect.READS)
@@ -72,11 +81,12 @@ def skipped(game: Game) -> bool:
     return game.skipping and game.phase.endswith("turn")
 
 
+@operation(Effect.ALL)
 def run_moment(game: Game, moment: str, creature: Thing | None = None) -> None:
     stage = game.stages.get(moment)
     if stage is not None and (hooks := stage[creature]):
         game.run_hooks(hooks, creature)
-    if game.world.data[WATCHES.key]:
+    if game.world.data[_WATCHES]:
         timers.review(game)
 
 
@@ -108,7 +118,8 @@ def start(game: Game) -> None:
     game.put(game.world, ROUND, 1)
     timers.fire_due(game, game.world, "start encounter", 0)
     run_moment(game, "start encounter")
-    _begin_round(game, 1)
+    game.put(game.world, ROUNDS, ROUNDS.of(game.world) + 1)
+    _begin_round(game)
     pass_turn(game)
 
 
@@ -140,40 +151,104 @@ def finish(game: Game) -> None:
 
 def pass_turn(game: Game) -> None:
     """End the running turn, if any, and go on until someone has a turn to play."""
-    world, new_rounds, order = game.world.data, 0, None
+    next(each_turn(game, game.journal), None)
+
+
+def remember_turns(game: Game) -> None:
+    """Journal all that passing turns will write, so that `each_turn` need not."""
+    game.journal += [
+        (creature, key, creature.data.get(key, ABSENT))
+        for creature in (*game.creatures(), *DEPARTED.of(game.world))
+        for key in (_ACTED, _TURNS)
+    ]
+    game.journal += [(game.world, key, game.world.data[key]) for key in _COUNTS]
+
+
+def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
+    """Pass the turn again and again. Go on only while the turn last yielded is still running.
+
+    A simulation spends much of its time here, so the usual case is in line.
+    """
+    world, functions, trace = game.world.data, game.functions, game.trace
+    has_renewals = "start turn" in game.ruleset.resetting
+    has_end_rules = "end turn" in game.stages or "end turn" in game.ruleset.resetting
+    idle_rounds, able, is_out = 0, None, game.readers[OUT]
+    if world[_ACTIVE]:
+        _end_turn(game, world[_ACTIVE], is_skipped=False)
     while True:
-        if world[ACTIVE.key]:
-            _end_turn(game, world[ACTIVE.key])
-        if order is not world[ORDER.key]:
-            waiting = iter(order := world[ORDER.key])
-        this_round = world[ROUNDS.key]
-        for creature in waiting:
-            if creature.data.get(ACTED.key) != this_round and (
-                creature.takes_turns or _has_place(creature)
-            ):
+        order, this_round, has_gaps = world[_ORDER], world[_ROUNDS], False
+        for creature in order:
+            data = creature.data
+            if data.get(_ACTED) == this_round:
+                continue
+            if not (creature.takes_turns or _has_place(creature)):
+                has_gaps = True  # A timer may yet give it one.
+                continue
+            if _DELAYED in data and data[_DELAYED] == this_round:
+                _resume_turn(game, creature)
+            else:
+                if journal is not None:
+                    journal += [(creature, key, data.get(key, ABSENT)) for key in (_ACTED, _TURNS)]
+                    journal.append((game.world, _ACTIVE, world[_ACTIVE]))
+                world[_ACTIVE] = creature
+                data[_ACTED] = this_round
+                data[_TURNS] = data.get(_TURNS, 0) + 1
+                game.phase = "start turn"
+                game.skipping = False
+                step = trace and creature.takes_turns and trace.add("turn", creature=creature)
+                if has_renewals and (creature.known_family or creature.family()).layout.resetting:
+                    renewals.reset_holdings(game, creature, "start turn")
+                if _TIMER_COUNT in world:
+                    _fire_timers(game, creature, "start turn")
+                if creature.takes_turns:
+                    functions["start turn"](creature)
+                if _TIMERS in data:
+                    _fire_timers(game, creature, "after start turn")
+                if step:
+                    step.facts["skipped"] = game.skipping
+            is_skipped = game.skipping
+            if is_skipped and not (able and able.takes_turns and not is_out[able.shape](able)):
+                able = next((it for it in game.unbenched() if not is_out[it.shape](it)), None)
+                is_skipped = able is not None  # If all are out, nobody is left to skip to.
+            if creature.takes_turns and not is_skipped:
+                game.phase, idle_rounds = "", 0
+                yield creature
+                is_skipped = False
+            if has_end_rules or _TIMER_COUNT in world or _TURN_RESETS in world:
+                _end_turn(game, creature, is_skipped)
+            if has_gaps or order is not world[_ORDER]:
                 break
         else:
-            game.put(game.world, ACTIVE, None)
-            if not game.unbenched():
-                break
-            if new_rounds > _MOST_IDLE_ROUNDS:
-                message = f"Every turn for over {_MOST_IDLE_ROUNDS} rounds would be skipped."
-                raise refusal(message, "`finish` the encounter, or end what is stopping them.")
-            _end_round(game)
-            _begin_round(game, world[ROUND.key] + 1)
-            new_rounds, order = new_rounds + 1, None
-            continue
-        if DELAYED.key in creature.data and DELAYED.of(creature) == this_round:
-            _resume_turn(game, creature)
-        else:
-            _begin_turn(game, creature, this_round)
-        if creature.takes_turns and (not game.skipping or _all_out(game)):
-            break
-    game.phase = ""
+            if not _next_round(game, journal, idle_rounds):
+                return
+            idle_rounds += 1
 
 
-def _all_out(game: Game) -> bool:
-    return all(game.readers[OUT][one.shape](one) for one in game.unbenched())
+def _next_round(game: Game, journal: list[Write] | None, idle_rounds: int) -> bool:
+    """Return false if nobody is there to take a turn in it."""
+    world = game.world.data
+    if journal is not None:
+        journal += [(game.world, key, world[key]) for key in _COUNTS]
+    world[_ACTIVE] = None
+    if not game.unbenched():
+        game.phase = ""
+        return False
+    if idle_rounds > _MOST_IDLE_ROUNDS:
+        message = f"Every turn for over {_MOST_IDLE_ROUNDS} rounds would be skipped."
+        raise refusal(message, "`finish` the encounter, or end what is stopping them.")
+    game.phase = "end round"
+    if "end round" in game.stages or world[_WATCHES]:
+        game.functions["end round"](None)
+    if _TIMERS in world:
+        timers.fire_due(game, game.world, "end round", world[_ROUNDS])
+    if game.ruleset.round_length:
+        calendar.count_round(game)
+    if _TURN_RESETS in world or _ROUND_RESETS in world:
+        resets.reset(game, "turn", "round")
+    world[_ROUND] += 1
+    world[_ROUNDS] += 1
+    _begin_round(game)
+    return True
 
 
 def _has_place(creature: Thing) -> bool:
@@ -181,34 +256,10 @@ def _has_place(creature: Thing) -> bool:
 
 
 def _fire_timers(game: Game, creature: Thing, moment: str) -> None:
-    timers.fire_due(game, creature, moment, TURNS.of(creature))
-    timers.fire_due(game, game.world, moment, 0)
-
-
-def _begin_turn(game: Game, creature: Thing, this_round: int) -> None:
-    data, world = creature.data, game.world.data
-    turns = data.get(TURNS.key, ABSENT)
-    # Three writes in one, since a simulation spends a tenth of its time here.
-    game.journal += (
-        (game.world, ACTIVE.key, world[ACTIVE.key]),
-        (creature, ACTED.key, data.get(ACTED.key, ABSENT)),
-        (creature, TURNS.key, turns),
-    )
-    world[ACTIVE.key], data[ACTED.key] = creature, this_round
-    data[TURNS.key] = 1 if turns is ABSENT else turns + 1
-    game.phase, game.skipping = "start turn", False
-    step = game.trace and creature.takes_turns and game.trace.add("turn", creature=creature)
-    if "start turn" in game.ruleset.resetting:
-        renewals.reset_holdings(game, creature, "start turn")
-    if TIMERS.key in data or TIMERS.key in world:
-        _fire_timers(game, creature, "start turn")
-    if creature.takes_turns:
-        run_moment(game, "start turn", creature)
-    if TIMERS.key in data:
-        _fire_timers(game, creature, "after start turn")
-    if step:
-        step.facts["skipped"] = game.skipping
-    game.phase = "skipped turn" if game.skipping else ""
+    if _TIMERS in creature.data:
+        timers.fire_due(game, creature, moment, creature.data.get(_TURNS, 0))
+    if _TIMERS in game.world.data:
+        timers.fire_due(game, game.world, moment, 0)
 
 
 @operation(Effect.ALL)
@@ -238,47 +289,33 @@ def _resume_turn(game: Game, creature: Thing) -> None:
         game.record("turn", creature=creature, skipped=False)
 
 
-def _end_turn(game: Game, creature: Thing) -> None:
-    data, world = creature.data, game.world.data
-    game.skipping = game.phase == "skipped turn"
-    game.phase = "end turn"
-    if ("end turn" in game.stages or world[WATCHES.key]) and creature.takes_turns:
-        run_moment(game, "end turn", creature)
-    if TIMERS.key in data or TIMERS.key in world:
+def _end_turn(game: Game, creature: Thing, is_skipped: bool) -> None:
+    world = game.world.data
+    game.phase, game.skipping = "end turn", is_skipped
+    if ("end turn" in game.stages or world[_WATCHES]) and creature.takes_turns:
+        game.functions["end turn"](creature)
+    if _TIMERS in creature.data or _TIMERS in world:
         _fire_timers(game, creature, "end turn")
     if "end turn" in game.ruleset.resetting:
         renewals.reset_holdings(game, creature, "end turn")
-    if _TURN_RESETS.key in world:
+    if _TURN_RESETS in world:
         resets.reset(game, "turn")
 
 
-def _end_round(game: Game) -> None:
-    game.phase, world = "end round", game.world.data
-    if "end round" in game.stages or world[WATCHES.key]:
-        run_moment(game, "end round")
-    if TIMERS.key in world:
-        timers.fire_due(game, game.world, "end round", ROUNDS.of(game.world))
-    if game.ruleset.round_length:
-        calendar.count_round(game)
-    if _TURN_RESETS.key in world or _ROUND_RESETS.key in world:
-        resets.reset(game, "turn", "round")
-
-
-def _begin_round(game: Game, number: int) -> None:
-    world = game.world
+def _begin_round(game: Game) -> None:
+    world = game.world.data
     game.phase = "start round"
-    game.put(world, ROUND, number)
-    game.put(world, ROUNDS, rounds := world.data[ROUNDS.key] + 1)
     if game.trace:
-        game.record("round", number=number)
-    if TIMERS.key in world.data:
-        timers.fire_due(game, world, "start round", rounds)
-    if "start round" in game.stages or world.data[WATCHES.key]:
-        run_moment(game, "start round")
+        game.record("round", number=world[_ROUND])
+    if _TIMERS in world:
+        timers.fire_due(game, game.world, "start round", world[_ROUNDS])
+    if "start round" in game.stages or world[_WATCHES]:
+        game.functions["start round"](None)
     game.phase = ""
     _sort(game)
-    if moves := world.data.get(MOVES.key):
-        game.unset(world, MOVES)
+    if _MOVES in world:
+        moves = world[_MOVES]
+        game.unset(game.world, MOVES)
         for move in moves:
             reorder_if_able(game, *move)
 
@@ -286,36 +323,32 @@ def _begin_round(game: Game, number: int) -> None:
 def _sort(game: Game) -> None:
     """Sort the order again only if a rank has changed, so that the GM's `reorder` is kept."""
     world, seated = game.world, game.unbenched()
+    is_reranked = _rank(game, seated)
     if len(seated) != len(game.present):
         seated = tuple(filter(_has_place, game.creatures()))
     if departed := world.data.get(DEPARTED.key):
         game.put(world, DEPARTED, departed := tuple(filter(_has_place, departed)))
         seated += departed
     game.steps -= 2 * len(seated)
-    is_reranked = False
-    for creature in seated:
-        is_reranked |= _rank(game, creature)
-    order = world.data[ORDER.key]
-    if is_reranked or set(order) != set(seated):
-        order = tuple(filter(_has_place, order))
-        is_stale = is_reranked or set(order) != set(seated)
+    order = world.data[_ORDER]
+    if is_reranked or {*order} != {*seated}:
+        is_stale = is_reranked or {*(order := tuple(filter(_has_place, order)))} != {*seated}
         game.put(world, ORDER, tuple(sorted(seated, key=_place_of)) if is_stale else order)
 
 
 def _place_of(creature: Thing) -> tuple[tuple[int, ...], int]:
-    return (RANK.of(creature), creature.id)
+    return (creature.data.get(_RANK, ()), creature.id)
 
 
-def _rank(game: Game, creature: Thing) -> bool:
-    """Work out where a creature goes, and tell whether that has changed."""
-    if not creature.takes_turns:
-        return False
-    ranking = game.ruleset.turn_order
-    rank = game.functions[ranking](creature) if ranking else ()
-    if rank == creature.data.get(RANK.key, ()):
-        return False
-    game.put(creature, RANK, tuple([fields.storable(game, key) for key in rank]))
-    return True
+def _rank(game: Game, creatures: Iterable[Thing]) -> bool:
+    """Work out where creatures go, and tell whether that has changed."""
+    ranking, is_changed = game.functions.get(game.ruleset.turn_order or ""), False
+    for creature in creatures:
+        rank = ranking(creature) if ranking else ()
+        if rank != creature.data.get(_RANK, ()):
+            game.put(creature, RANK, tuple([fields.storable(game, key) for key in rank]))
+            is_changed = True
+    return is_changed
 
 
 def seat(game: Game, newcomers: list[Thing]) -> None:
@@ -326,7 +359,7 @@ def seat(game: Game, newcomers: list[Thing]) -> None:
     order = list(ORDER.of(world))
     current = order.index(playing) if (playing := ACTIVE.of(world)) else len(order)
     for newcomer in newcomers:
-        _rank(game, newcomer)
+        _rank(game, [newcomer] * newcomer.takes_turns)
         place = bisect_right(order, _place_of(newcomer), key=_place_of)
         order.insert(place, newcomer)
         if place <= current:
@@ -351,7 +384,11 @@ def rerank(game: Game, creature: Thing) -> None:
     """Sort someone again in mid-round, if their turn is still to come."""
     world = game.world
     is_waiting = creature in ORDER.of(world) and ACTED.of(creature) != ROUNDS.of(world)
-    if not is_waiting or game.phase == "start round" or not _rank(game, creature):
+    if (
+        not is_waiting
+        or game.phase == "start round"
+        or not _rank(game, [creature] * creature.takes_turns)
+    ):
         return
     order = [one for one in ORDER.of(world) if one is not creature]
     game.spend_steps(len(order) // 100)

@@ -123,7 +123,7 @@ class Staging:
         commands = self.scenario.commands
         if not self._specialisation:
             options_vary = any(isinstance(command, nodes.Option) for command in commands)
-            self._specialisation = Specialisation(self._bench.session, options_vary)
+            self._specialisation = Specialisation(self._bench.session, bool(commands), options_vary)
         elif commands:
             self._specialisation.check_start()
 

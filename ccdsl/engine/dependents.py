@@ -1,0 +1,51 @@
+"""Which memoised results depend on what, so that a change forgets just those. See `memos`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+
+from ccdsl.engine.things import Thing
+
+EVERYTHING = ""  # An input of every define.
+MODIFIERS = "field "  # An input of those that read a field through its modifiers.
+STANDING = "who is standing"  # Stands among the defines for `out` and `side` together.
+
+Results = dict[Any, object]
+
+
+@attrs.frozen
+class Dependencies:
+    inputs: frozenset[str]
+    takes_one_thing: bool = False
+    is_local: bool = False  # It reads only that thing, its holder and what they hold.
+    is_reentrant: bool = False  # It may run while a field that it reads ignores its modifiers.
+
+
+class Dependents(dict[str, tuple[list[Results], list[Results]]]):
+    """By input, the results that depend on it: those kept for each creature, and the rest."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.standing: Results = {}  # Emptied whenever a creature may have fallen or changed sides.
+        self.follows_standing = False
+
+    def follow(self, results: Results, inputs: Iterable[str], by_creature: bool) -> None:
+        for each in (EVERYTHING, *inputs):
+            self.setdefault(each, ([], []))[not by_creature].append(results)
+
+    def forget(self, changed: str, creature: Thing | None) -> None:
+        """Allow for a change to one of these inputs, on a creature or on something it holds."""
+        own, common = self[changed]
+        for results in own:
+            results.pop(creature, None)
+        for results in common:
+            results.clear()
+
+    def forget_all(self, inputs: Iterable[str] = (EVERYTHING,)) -> None:
+        for each in self.keys() & inputs:
+            for group in self[each]:
+                for results in group:
+                    results.clear()
