@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from ccdsl.engine.records import Record
 from ccdsl.errors import mistake
+from ccdsl.table.simulating.processes import follow_parent
 from ccdsl.table.simulating.scenario import Scenario, Staging
-from ccdsl.table.simulating.simulation import follow_parent
 from ccdsl.table.table import Table
 
 Result = TypeVar("Result")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import pickle
 import time
 import uuid
 from collections.abc import Callable
 
 import attrs
 
-from ccdsl import cache, dice
+from ccdsl import dice
 from ccdsl.compile.program import cache_key
 from ccdsl.compile.specialising import Specialisation
 from ccdsl.engine.bookkeeping import DRAWS, SEED
@@ -23,8 +22,8 @@ from ccdsl.probability.workbench import Workbench
 from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax import nodes
 from ccdsl.table.running.table_chance import TableChance
+from ccdsl.table.simulating.measurements import Measurements, may_improvise
 from ccdsl.tactics.choosing import Improviser
-from ccdsl.tactics.playbook import Playbook
 
 
 @attrs.frozen
@@ -69,10 +68,7 @@ class Staging:
         self._arena = Arena(self._bench.game)
         self._set_up_chance = _SetUpChance(self._bench.game, self._arena.chance)
         self._specialisation: Specialisation | None = None
-        self._playbook, self._key = Playbook(self._line_up), scenario.key()
-        if stored := cache.load("tactics", self._key):
-            self._playbook.measured = pickle.loads(stored)
-        self._plans_kept = self._playbook.count_plans()
+        self.measurements = Measurements(self._line_up, scenario.key())
 
     def _line_up(self) -> Game:
         """Set up a copy for the default tactics to measure, with the same dice in every worker."""
@@ -93,12 +89,21 @@ class Staging:
         finally:
             self._bench.game.rollback(0)
 
+    def improvisers(self) -> set[str]:
+        """Name those who seem to use the default tactics."""
+        self._arena.chance.generator.seed(0)  # The dice with which `require_a_fight` began.
+        try:
+            self._set_up()
+            return {one.name for one in self._bench.game.unbenched() if may_improvise(one)}
+        finally:
+            self._bench.game.rollback(0)
+
     def fights(self, seed: str, count: int, goes_on: Callable[[], bool]) -> Tally:
         """Run `count` fights. The result depends only on the seed."""
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
         chance.generator.seed(seed)
         chance.assumed, started = tally.assumed, time.thread_time()
-        game.improviser = Improviser(game, self._playbook, tally.held, tally.areas)
+        game.improviser = Improviser(game, self.measurements.playbook, tally.held, tally.areas)
         while tally.runs < count and goes_on():
             try:
                 self._set_up()
@@ -114,9 +119,7 @@ class Staging:
                 game.rollback(0)
         if self._specialisation and not self._specialisation.accept(time.thread_time() - started):
             return self.fights(seed, count, goes_on)
-        if (plans := self._playbook.count_plans()) > self._plans_kept:
-            self._plans_kept = plans
-            cache.store("tactics", self._key, pickle.dumps(self._playbook.measured))
+        self.measurements.keep()
         return tally
 
     def _specialise(self) -> None:

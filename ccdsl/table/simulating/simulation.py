@@ -1,25 +1,25 @@
 """Simulating a fight many times.
 
 The runs are split into chunks of a fixed size, each with its own seed, so the result is the same
-however they are shared out. The first chunk is timed in this process, and workers are started only
-if the rest would take long. Each worker builds a scenario's game once and reuses it.
+however they are shared out. Workers are started as soon as a sample of the work shows that the
+rest would take long. They first share the measuring that the default tactics need, and then the
+chunks. Each worker builds a scenario's game once and reuses it.
 """
 
 from __future__ import annotations
 
 import copy
-import multiprocessing
-import os
+import math
 import random
-import signal
-import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import cycle
+from typing import TypeVar
 
 import attrs
 
@@ -28,18 +28,17 @@ from ccdsl.errors import mistake
 from ccdsl.sim.fights import Tally
 from ccdsl.sim.report import FightReport
 from ccdsl.table.running.stored_game import Play
+from ccdsl.table.simulating import processes
 from ccdsl.table.simulating.scenario import Scenario, Staging
-
-if TYPE_CHECKING:
-    from multiprocessing.synchronize import Event
+from ccdsl.tactics.rig import Entrant
 
 Progress = Callable[[int], object]
-Chunk = tuple[int, str, int]  # Which scenario, the seed, and how many fights.
+Result = TypeVar("Result")
 
 RUNS = 1000
 CHUNK = 50  # Fixed, so that the result does not depend on how many workers there are.
 _WORTH_SHARING = 0.5  # Seconds of work below which starting processes would only slow it down.
-_MOST_ON_WINDOWS = 61
+_FORKING = 0.1  # What forking them costs, beside starting them afresh.
 _MOST_STAGINGS = 4
 _AHEAD = 4
 
@@ -94,9 +93,9 @@ class Simulator:
         if runs < 1 or (jobs is not None and jobs < 1):
             raise mistake("A simulation needs at least one run and one job.")
         self.runs, self.seed = runs, random.getrandbits(32) if seed is None else seed
-        self._jobs, self._executor = jobs or _cores(), executor
+        self._jobs, self._executor = jobs or processes.cores(), executor
         self._progress, self._stop = progress, stop
-        self._done, self._stack = 0, ExitStack()
+        self._done, self._workers, self._stack = 0, 1, ExitStack()
 
     def __enter__(self) -> Simulator:
         return self
@@ -116,9 +115,10 @@ class Simulator:
     ) -> list[FightReport]:
         """Bring reports up to `runs` fights. Each must have the same number of whole chunks."""
         tallies, interrupted = [report.tally for report in reports], False
+        self._workers = min(self._jobs, math.ceil(self.runs / CHUNK) * len(scenarios))
         try:
             with closing(self._results(scenarios, range(tallies[0].runs, runs))) as results:
-                for which, tally in results:
+                for which, tally in zip(cycle(range(len(scenarios))), results):
                     tallies[which] = tallies[which].plus(tally)
                     self._done += tally.runs
                     if self._progress:
@@ -140,111 +140,83 @@ class Simulator:
 
     def _results(
         self, scenarios: Sequence[Scenario], fights: range
-    ) -> Generator[tuple[int, Tally], None, None]:
-        """Yield each chunk's tally, in order, with only a few chunks under way at a time."""
-        chunks: Iterator[Chunk] = (
-            (which, f"{self.seed} {which} {first}", min(CHUNK, fights.stop - first))
-            for first in fights[::CHUNK]
-            for which in range(len(scenarios))
-        )
-        if self._executor is None:
-            total = (fights.stop - fights.start) * len(scenarios)
-            for which, seed, count in chunks:
-                started = time.process_time()
-                yield which, fight_chunk(scenarios[which], seed, count)
-                ahead = (time.process_time() - started) / count * (total - count)
-                if self._jobs > 1 and ahead > _WORTH_SHARING:
-                    break
-            else:
-                return
-            most = min(self._jobs, self.runs * len(scenarios) // CHUNK + 1)
-            self._executor = self._stack.enter_context(_processes(most))
-        waiting: deque[tuple[int, Future[Tally]]] = deque()
+    ) -> Generator[Tally, None, None]:
+        """Yield a chunk's tally for each scenario in turn."""
+        measured = list(map(self._measured, scenarios))
+
+        def chunk(which: int, first: int, most: int = CHUNK) -> Callable[[], Tally]:
+            seed, count = f"{self.seed} {which} {first}", min(most, fights.stop - first)
+            return partial(fight_chunk, scenarios[which], seed, count, measured[which])
+
+        chunks = (chunk(it, first) for first in fights[::CHUNK] for it in range(len(scenarios)))
+        left = (fights.stop - fights.start) * len(scenarios)
+        if left > CHUNK and self._workers > 1 and not self._executor:
+            first_fight = chunk(0, fights.start, 1)
+            first_fight()  # This time is no guide, as much is worked out once and kept.
+            self._sampled(first_fight, left)
+        while not self._executor and (task := next(chunks, None)):
+            left -= CHUNK
+            yield self._sampled(task, left / CHUNK)
+        yield from self._shared(chunks)
+
+    def _measured(self, scenario: Scenario) -> bytes:
+        """Measure for the default tactics beforehand, or else each worker would do all of it."""
+        if self._workers == 1:
+            return b""
+        staging = _staging(scenario)
+        measurements, improvisers = staging.measurements, staging.improvisers()
+        for weighed in (False, True) if improvisers else ():
+            waiting = measurements.missing(improvisers, weighed)
+            while waiting and not self._executor:
+                self._sampled(partial(measurements.make, waiting.pop(), weighed), len(waiting))
+            measure = partial(_measure, scenario, measurements.pickled(), weighed)
+            with closing(self._shared(partial(measure, each) for each in waiting)) as results:
+                for result in results:
+                    measurements.merge(result)
+        return measurements.pickled()
+
+    def _sampled(self, task: Callable[[], Result], more: float) -> Result:
+        """Do a task in this process, and start workers if `more` like it would take long."""
+        started = time.process_time()
+        result = task()
+        ahead = (time.process_time() - started) * more
+        least = _WORTH_SHARING * (_FORKING if processes.start_method() == "fork" else 1)
+        if self._workers > 1 and ahead > least:
+            self._executor = self._stack.enter_context(processes.pool(self._workers))
+        return result
+
+    def _shared(self, tasks: Iterable[Callable[[], Result]]) -> Generator[Result, None, None]:
+        """Yield the workers' results in order, with only a few tasks under way at a time."""
+        waiting: deque[Future[Result]] = deque()
         try:
-            for which, seed, count in chunks:
-                future = self._executor.submit(fight_chunk, scenarios[which], seed, count)
-                waiting.append((which, future))
+            for task in tasks:
+                assert self._executor
+                waiting.append(self._executor.submit(task))
                 if len(waiting) > self._jobs * _AHEAD:
-                    which, future = waiting.popleft()
-                    yield which, future.result()
-            for which, future in waiting:
-                yield which, future.result()
+                    yield waiting.popleft().result()
+            for future in waiting:
+                yield future.result()
         finally:
-            for _, future in waiting:
+            for future in waiting:
                 future.cancel()
 
 
-def _cores() -> int:
-    if multiprocessing.current_process().daemon:
-        return 1  # Such a process, as in a `multiprocessing.Pool`, may not start others.
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-@contextmanager
-def _processes(count: int) -> Iterator[Executor]:
-    _require_a_guarded_main()
-    stop = multiprocessing.Event()
-    count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
-    with ProcessPoolExecutor(count, initializer=_start_worker, initargs=(stop,)) as pool:
-        try:
-            yield pool
-        finally:
-            stop.set()
-
-
-def _require_a_guarded_main() -> None:
-    """Start one idle process, to see that importing the main program does not simulate again.
-
-    A pool would find that out too, but with a traceback from each of its workers.
-    """
-    probe = multiprocessing.Process()
-    try:
-        probe.start()
-    except RuntimeError:
-        # This process is itself a probe, still importing the program. Its parent explains.
-        raise SystemExit(1) from None
-    except (EOFError, ConnectionError):
-        pass  # The fork server imported the program, and stopped in that way.
-    else:
-        probe.join()
-    if probe.exitcode != 0:
-        hint = (
-            "Each worker imports your program, so it must be a file, and call `simulate` only"
-            ' under `if __name__ == "__main__":`. Or pass `jobs=1`.'
-        )
-        raise mistake("The worker processes cannot start.", hint)
-
-
-def _start_worker(stop: Event) -> None:
-    follow_parent()
-    _worker.stop = stop
-
-
-def follow_parent() -> None:
-    """Set up a worker process so that it ends with its parent, and not before."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A fork inherits the parent's handler.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    """A parent that is killed cannot stop its workers, which would wait for work for ever."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _staging(scenario: Scenario) -> Staging:
+def _staging(scenario: Scenario, measured: bytes = b"") -> Staging:
     stagings: dict[str, Staging] = vars(_worker).setdefault("stagings", {})
     if scenario.id not in stagings:
         if len(stagings) >= _MOST_STAGINGS:
-            stagings.clear()
+            del stagings[next(iter(stagings))]
         stagings[scenario.id] = Staging(scenario)
-    return stagings[scenario.id]
+    staging = stagings[scenario.id] = stagings.pop(scenario.id)  # The least recently used is first.
+    staging.measurements.merge(measured)
+    return staging
 
 
-def fight_chunk(scenario: Scenario, seed: str, count: int) -> Tally:
-    stop = getattr(_worker, "stop", None)
-    return _staging(scenario).fights(seed, count, lambda: not (stop and stop.is_set()))
+def _measure(scenario: Scenario, measured: bytes, weighed: bool, entrant: Entrant) -> bytes:
+    measurements = _staging(scenario, measured).measurements
+    measurements.make(entrant, weighed)
+    return measurements.pickled()
+
+
+def fight_chunk(scenario: Scenario, seed: str, count: int, measured: bytes = b"") -> Tally:
+    return _staging(scenario, measured).fights(seed, count, processes.is_wanted)
