@@ -34,6 +34,10 @@ class Span:
     start: int
     end: int
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A game in the cache has thousands of these, which load sooner than by attrs' own way."""
+        return Span, (self.source, self.start, self.end)
+
     @property
     def text(self) -> str:
         return self.source.text[self.start : self.end]
