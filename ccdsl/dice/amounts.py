@@ -128,8 +128,8 @@ def by_parts(formula: Formula, roll: Callable[[Formula], int]) -> Amount:
     """Work out a formula, calling `roll` for the dice of each type."""
     types = types_of(formula)
     if len(types) == 1:
-        has_dice = formula.least_dice or pools_in(formula)
-        return Amount(((types[0], +roll(formula) if has_dice else minimum(formula)),))
+        fixed = None if formula.least_dice else _fixed_amount(formula)
+        return fixed or Amount(((types[0], +roll(formula)),))
     match formula:
         case Labelled():
             return by_parts(formula.operand, roll).typed(name_key(formula.label))
@@ -151,6 +151,12 @@ def by_parts(formula: Formula, roll: Callable[[Formula], int]) -> Amount:
         else:
             amount = amount * other.total if amount.types else other * amount.total
     return amount
+
+
+@lru_cache(1024)
+def _fixed_amount(formula: Formula) -> Amount | None:
+    """Return the amount that a formula of one type comes to, if it has no dice."""
+    return None if pools_in(formula) else Amount(((types_of(formula)[0], minimum(formula)),))
 
 
 @lru_cache(1024)

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from itertools import filterfalse
 from typing import Any
 
 from ccdsl.engine.bookkeeping import DORMANT
@@ -44,11 +43,15 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         if len(self) > _MOST_CACHED:
             self.forget_all()
         subjects = key if isinstance(key, tuple) else (key,)
-        rules = self.rules(subjects)
-        hooks = self[key] = tuple([(self.functions[rule.function], this) for rule, this in rules])
+        hooks = []
+        for bound in self._rules(subjects):
+            rule, this = bound
+            if not (this and DORMANT.key in this.data and is_dormant(bound)):
+                hooks.append((self.functions[rule.function], this))
+        self[key] = found = tuple(hooks)
         for subject in subjects:
             self._entries[subject].add(key)
-        return hooks
+        return found
 
     def forget(self, subject: Thing | None) -> None:
         """Drop the cached hooks of a creature whose holdings have changed."""
@@ -59,7 +62,7 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         self.clear()
         self._entries.clear()
 
-    def rules(self, subjects: tuple[Thing | None, ...]) -> list[BoundRule]:
+    def _rules(self, subjects: tuple[Thing | None, ...]) -> list[BoundRule]:
         is_heard = not self._is_of_a_field or (subjects[0] and subjects[0].shape.is_creature)
         found = [*self.listeners] if is_heard else []
         for slot, subject in zip(self.anchors, subjects, strict=False):
@@ -72,8 +75,7 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
             elif subject.me or subject.is_in_scene:
                 for rule in subject.shape.anchored.get((self.name, "this", slot), ()):
                     found.append((rule, subject))
-        awake = [*filterfalse(is_dormant, found)]
-        return sorted(awake, key=_running_order) if awake[1:] else awake
+        return sorted(found, key=running_order) if found[1:] else found
 
 
 def is_dormant(bound: BoundRule) -> bool:
@@ -86,7 +88,7 @@ def is_dormant(bound: BoundRule) -> bool:
     return not (rule.stage in ("on give", "on take") and rule.anchor == ("this", 1))
 
 
-def _running_order(bound: BoundRule) -> tuple[int, int, int, int]:
+def running_order(bound: BoundRule) -> tuple[int, int, int, int]:
     """Game rules, then creatures as they were added, then each one's things as they were given."""
     rule, this = bound
     if this is None:

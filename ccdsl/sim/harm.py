@@ -1,5 +1,7 @@
 """Who or what caused the falls in creatures' `health`, from the list that the engine keeps."""
 
+from collections import defaultdict
+
 from ccdsl.engine.bookkeeping import HARM
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
@@ -8,13 +10,12 @@ Cause = tuple[str | None, str | None]  # The names of who did it, and with what.
 
 
 def harm_by_cause(game: Game) -> dict[Cause, int]:
-    by_things: dict[tuple[Thing | None, Thing | None], int] = {}
+    by_things: dict[tuple[Thing | None, Thing | None], int] = defaultdict(int)
     entry = HARM.of(game.world)
     while entry:
         entry, by, means, fall = entry
-        by_things[by, means] = by_things.get((by, means), 0) + fall
-    totals: dict[Cause, int] = {}
+        by_things[by, means] += fall
+    totals: dict[Cause, int] = defaultdict(int)
     for (by, means), fall in by_things.items():
-        names = by.name if by else None, means.name if means else None
-        totals[names] = totals.get(names, 0) + fall
+        totals[by.name if by else None, means.name if means else None] += fall
     return totals

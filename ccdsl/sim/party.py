@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import attrs
 
@@ -48,16 +48,27 @@ class Party:
         self._standing: list[Thing] = []
         self._living: list[Thing] = []
         self._has_dropped = False
+        self._side = ""
+        self._supplies: Counter[Supply] = Counter()  # At the start.
+        self._began_at_fixed_start = False
 
     def begin(self, fighters: Sequence[Thing], sides: list[str], toll: Toll) -> None:
+        is_fixed = self._game.is_at_fixed_start()
+        if not (is_fixed and self._began_at_fixed_start):
+            self._look_over(fighters, sides)
+        self._began_at_fixed_start, self._has_dropped = is_fixed, False
+        toll.sides[self._side] += 1
+        for supply, amount in self._supplies.items():
+            toll.before[supply] += amount
+
+    def _look_over(self, fighters: Sequence[Thing], sides: list[str]) -> None:
         side = players_side(self._game)
-        side = side if side in sides else next(iter(sides), side)
-        toll.sides[side] += 1
-        members = [one for one, its in zip(fighters, sides, strict=True) if its == side]
-        self._members, self._has_dropped = members, False
-        self._standing = [one for one in members if not self._is_out[one.shape](one)]
-        self._living = [one for one in members if not self._is_dead(one)]
-        self._count(toll.before)
+        self._side = side = side if side in sides else next(iter(sides), side)
+        self._members = [one for one, its in zip(fighters, sides, strict=True) if its == side]
+        self._standing = [one for one in self._members if not self._is_out[one.shape](one)]
+        self._living = [one for one in self._members if not self._is_dead(one)]
+        self._supplies = Counter()
+        self._count(self._supplies)
 
     def watch(self) -> None:
         """Call this after each turn, since whoever drops may be back up before the end."""
@@ -80,18 +91,18 @@ class Party:
         game = self._game
         game.begin()
         for one in self._members:
+            name = one.name
             if one.shape.member(HEALTH):
-                sums[one.name, HEALTH] += max(fields.member(game, one, HEALTH) or 0, 0)
-            if self._has_resources:
-                for label, amount in self._resources(one):
-                    if amount and isinstance(amount, int):
-                        sums[one.name, label] += amount
+                sums[name, HEALTH] += max(fields.member(game, one, HEALTH) or 0, 0)
+            for thing in one.family() if self._has_resources else ():
+                if RESOURCES in thing.shape.defines:
+                    for label, amount in self._resources(thing).items():
+                        if amount and isinstance(amount, int):
+                            sums[name, wording(label)] += amount
 
-    def _resources(self, creature: Thing) -> Iterator[tuple[str, object]]:
-        for thing in creature.family():
-            if (define := thing.shape.defines.get(RESOURCES)) and not define.parameters:
-                left = self._game.functions[define.function](thing)
-                if isinstance(left, Mapping):
-                    yield from ((wording(label), amount) for label, amount in left.items())
-                else:
-                    yield "resources" if thing is creature else thing.name, left
+    def _resources(self, thing: Thing) -> Mapping[object, object]:
+        define = thing.shape.defines[RESOURCES]
+        left = {} if define.parameters else self._game.functions[define.function](thing)
+        if isinstance(left, dict):
+            return left
+        return {"resources" if thing.me is thing else thing.name: left}

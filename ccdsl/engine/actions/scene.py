@@ -29,7 +29,8 @@ def give_to_scene(
     game.set_live(thing, True)
     game.record("scenery", thing=thing)
     writes.admit(game, thing)
-    writes.review_all(game)
+    if None in game.unreviewed:
+        writes.review_all(game)
     if lasting:
         timers.expire_later(game, thing, None, lasting)
 

@@ -34,7 +34,8 @@ def _clear_away(game: Game, scenery: Thing) -> None:
     game.write(game.world, SCENERY, tuple(each for each in before if each is not scenery))
     holdings.retire(game, scenery)
     game.record("cleared away", thing=scenery)
-    writes.review_all(game)
+    if None in game.unreviewed:
+        writes.review_all(game)
 
 
 def take_copy(game: Game, held: Thing, asked: bool) -> bool:

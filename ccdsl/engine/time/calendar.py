@@ -6,6 +6,7 @@ import operator
 
 from ccdsl.engine.bookkeeping import (
     ABSENT,
+    DORMANT,
     RESETS,
     ROUND,
     SECOND,
@@ -18,7 +19,7 @@ from ccdsl.engine.bookkeeping import (
 )
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.stages import BoundRule
+from ccdsl.engine.stages import BoundRule, is_dormant, running_order
 from ccdsl.engine.state import fields, resets
 from ccdsl.engine.things import Duration
 from ccdsl.engine.time import timers
@@ -69,7 +70,8 @@ def count_round(game: Game) -> None:
 
 
 def _set_clock(game: Game, second: int) -> None:
-    game.put(game.world, TIME, fields.storable(game, second // 60))
+    if second // 60 != TIME.of(game.world):
+        game.put(game.world, TIME, fields.storable(game, second // 60))
     if second % 60 != SECOND.of(game.world):
         game.put(game.world, SECOND, second % 60)
 
@@ -99,13 +101,8 @@ def _run_clock(game: Game, until: int) -> None:
     world = game.world
     idle: set[BoundRule] = set()
     while (second := now(world)) < until:
-        repeating = _schedule(game)
-        moments = [until]
-        moments += [
-            second + period - (second - since) % period
-            for bound, since, period in repeating
-            if bound not in idle
-        ]
+        repeating = _schedule(game, second, until)
+        moments = [until, *(due for bound, due, _ in repeating if bound not in idle)]
         moments += [t.second for t in TIMERS.of(world) if t.second is not None]
         midnight = second - second % SECONDS["day"] + SECONDS["day"]
         moments += [midnight] * bool(_DAILY.of(world))
@@ -115,8 +112,8 @@ def _run_clock(game: Game, until: int) -> None:
         if second >= midnight and _DAILY.is_set(world):
             resets.reset(game, "day")
             idle.clear()
-        for bound, since, period in repeating:
-            if (second - since) % period == 0 and bound not in idle:
+        for bound, due, period in repeating:
+            if (second - due) % period == 0 and bound not in idle:
                 _repeat(game, bound, idle)
         mark = len(game.journal)
         timers.fire_on_time(game)
@@ -145,14 +142,19 @@ def _has_changed(game: Game, mark: int) -> bool:
     return any(thing.data.get(key, ABSENT) != old for (thing, key), old in before.items())
 
 
-def _schedule(game: Game) -> list[tuple[BoundRule, int, int]]:
-    """Return each `every` rule, when its thing was given, and the seconds between its runs."""
+def _schedule(game: Game, second: int, until: int) -> list[tuple[BoundRule, int, int]]:
+    """Return the `every` rules that are due by `until`, each with its next time and its period."""
     stage = game.stages.get("every")
     repeats = []
-    for rule, this in stage.rules((None,)) if stage is not None else ():
+    for bound in stage.listeners if stage is not None else ():
+        rule, this = bound
+        data = this.data if this else {}
+        if DORMANT.key in data and is_dormant(bound):
+            continue
         period = operator.index(game.functions[rule.period or ""](this))
         if period < 1:
             raise refusal("`every` needs a time of at least a second.", span=rule.header)
-        since = (SINCE.of(this) or 0) * 60 + SECOND.of(this) if this else 0
-        repeats.append(((rule, this), since, period))
-    return repeats
+        since = (data.get(SINCE.key) or 0) * 60 + data.get(SECOND.key, 0)
+        if (due := second + period - (second - since) % period) <= until:
+            repeats.append((bound, due, period))
+    return sorted(repeats, key=lambda repeat: running_order(repeat[0]))

@@ -12,7 +12,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import attrs
 
@@ -152,25 +151,43 @@ def runnable(game: Game, deferred: Deferred) -> Callable[..., object]:
     return game.compile_block(block)
 
 
-def _run(game: Game, timer: Timer) -> Any:
+def _blamed(timer: Timer, error: Error) -> Refusal:
+    hint = f"This comes from timer {timer.number}; `end timer {timer.number}` drops it."
+    first, *rest = error.diagnostics
+    if "end timer" not in (first.hint or ""):
+        first = attrs.evolve(first, hint=" ".join(filter(None, (first.hint, hint))))
+    return Refusal(first, *rest).with_traceback(error.__traceback__)
+
+
+def _code(game: Game, timer: Timer) -> Callable[..., object]:
     assert timer.deferred
-    function = None
     try:
-        if (known := game.watch_tests.get(timer.number)) and known[0] is timer:
-            function = known[1]
-        else:
-            function = runnable(game, timer.deferred)
-            if timer.is_watch:  # It will run again after every event.
-                game.watch_tests[timer.number] = timer, function
-        return game.run_hooks([(function, timer.deferred[1])], *timer.deferred[2])
+        return runnable(game, timer.deferred)
     except Error as error:
-        if function and not isinstance(error, Refusal):
-            raise
-        hint = f"This comes from timer {timer.number}; `end timer {timer.number}` drops it."
-        first, *rest = error.diagnostics
-        if "end timer" not in (first.hint or ""):
-            first = attrs.evolve(first, hint=" ".join(filter(None, (first.hint, hint))))
-        raise Refusal(first, *rest).with_traceback(error.__traceback__) from None
+        raise _blamed(timer, error) from None
+
+
+def _run(game: Game, timer: Timer) -> None:
+    assert timer.deferred
+    function, (_, this, seen) = _code(game, timer), timer.deferred
+    try:
+        game.run_hooks([(function, this)], *seen)
+    except Refusal as refused:
+        raise _blamed(timer, refused) from None
+
+
+def _is_met(game: Game, watch: Timer) -> object:
+    """Run the test of a `while` or an `until`. It is kept ready, as it runs after every event."""
+    known = game.watch_tests.get(watch.number)
+    if not known or known[0] is not watch:
+        assert watch.deferred
+        _, this, seen = watch.deferred
+        known = game.watch_tests[watch.number] = watch, partial(_code(game, watch), this, *seen)
+    game.steps -= 1
+    try:
+        return known[1]()
+    except Refusal as refused:
+        raise _blamed(watch, refused) from None
 
 
 def fire(game: Game, owner: Thing, timer: Timer) -> None:
@@ -196,17 +213,23 @@ def fire(game: Game, owner: Thing, timer: Timer) -> None:
 
 
 def fire_due(game: Game, owner: Thing, moment: str, count: int) -> None:
-    timers = owner.data.get(TIMERS.key)
-    if due := timers and [t for t in timers if t.moment == moment and t.due <= count]:
-        for timer in sorted(due, key=_firing_order):
-            fire(game, owner, timer)
+    due = []
+    for timer in owner.data.get(TIMERS.key, ()):
+        if timer.moment == moment and timer.due <= count:
+            due.append(timer)
+    if due:
+        _fire_all(game, owner, due)
 
 
 def fire_on_time(game: Game) -> None:
     second = now(game.world)
-    due = [t for t in TIMERS.of(game.world) if t.second is not None and t.second <= second]
+    if due := [t for t in TIMERS.of(game.world) if t.second is not None and t.second <= second]:
+        _fire_all(game, game.world, due)
+
+
+def _fire_all(game: Game, owner: Thing, due: list[Timer]) -> None:
     for timer in sorted(due, key=_firing_order):
-        fire(game, game.world, timer)
+        fire(game, owner, timer)
 
 
 def _firing_order(timer: Timer) -> tuple[bool, int]:
@@ -262,7 +285,7 @@ def review(game: Game) -> None:
             for watch in game.world.data[WATCHES.key]:
                 if watch.moment == "until":
                     continue
-                if watch.deferred == passed or _run(game, watch):  # Many often share one test.
+                if watch.deferred == passed or _is_met(game, watch):  # Many share one test.
                     passed = watch.deferred
                 else:
                     fire(game, game.world, watch)
@@ -282,7 +305,7 @@ def end_awaiting(game: Game, watches: tuple[Timer, ...], name: str, event: Event
     for watch in watches:
         if watch.moment == "until" and watch in WATCHES.of(game.world):
             game.just_ended = {name: event}
-            if _run(game, watch):
+            if _is_met(game, watch):
                 fire(game, game.world, watch)
 
 

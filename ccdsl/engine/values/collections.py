@@ -36,6 +36,8 @@ def same(one: object, other: object) -> bool:
     """
     if one is other:
         return True
+    if isinstance(one, str):
+        return isinstance(other, str) and name_key(one) == name_key(other)
     if isinstance(one, Thing):
         if not isinstance(other, Thing) or one.shape is not other.shape:
             return False
@@ -44,8 +46,6 @@ def same(one: object, other: object) -> bool:
         return not one.shape.is_creature and all(
             each.parent or agrees(copy, each) for each, copy in ((one, other), (other, one))
         )
-    if isinstance(one, str) and isinstance(other, str):
-        return name_key(one) == name_key(other)
     if isinstance(one, tuple) and isinstance(other, tuple):
         return len(one) == len(other) and (one == other or all(map(same, one, other)))
     if isinstance(one, dict) and isinstance(other, dict) and len(one) == len(other):

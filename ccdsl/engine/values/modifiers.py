@@ -32,8 +32,16 @@ _ROUNDINGS = ("down", "nearest", "up")
 
 
 def fold(value: Any, changes: list[Change]) -> Any:
-    if len(changes) == 1 and changes[0][2] == "+=" and isinstance(value, int):
-        return bounded(value + changes[0][3])
+    if len(changes) == 1 and changes[0][2] == "=":
+        return changes[0][3]
+    if isinstance(value, int):  # Mere additions need no order.
+        total = value
+        for _, _, operator, operand in changes:
+            if operator != "+=":
+                break
+            total += operand
+        else:
+            return bounded(total)
     stored = value
     for turn in sorted({change[1] for change in changes}):
         by_operator: dict[str, list[Any]] = {}
