@@ -34,6 +34,9 @@ class Reads:
     def tests_holdings(self, *names: str) -> bool:
         return not reachable(names, self._next).isdisjoint(("holds", "held_copy"))
 
+    def looks_at_a_giver(self, *names: str) -> bool:
+        return "giver_of" in reachable(names, self._next)
+
     def unsettled_shapes(self) -> set[str]:
         """Return the shapes whose defaults may depend on the state of the game."""
         users: dict[str, list[str]] = {}

@@ -122,6 +122,7 @@ class Game:
     _holdings: set[str] = attrs.field(init=False)
     _reviewed: set[str] = attrs.field(init=False)  # The keys whose writes call for a review.
     _followed_stages: set[str] = attrs.field(init=False)
+    _modifiers_chain: bool = attrs.field(init=False)  # Whether one reads a followed field.
     _tracked: set[str] = attrs.field(init=False)  # The keys that `write` has more to do for.
     _noticed: set[str] = attrs.field(init=False)  # The keys that an index depends on.
     # Whose bounds or watched fields may have moved unnoticed. None stands for everyone.
@@ -166,6 +167,7 @@ class Game:
         self._holdings = {key for shape in shapes for key in shape.holdings}
         self._noticed = {*self._holdings, *_INDEXED, *ruleset.shared}
         self._followed_stages = {f"field {key}" for key in ruleset.followed_fields}
+        self._modifiers_chain = not ruleset.modifier_inputs.isdisjoint(ruleset.followed_fields)
         self._reviewed = {*self.inputs, *(key for shape in shapes for key in shape.bounded)}
         self._reviewed.update(
             each for key in ruleset.followed_fields for each in (key, SEEN[key].key)
@@ -280,6 +282,9 @@ class Game:
         self._starts = {thing: (dict(thing.data), thing.family()) for thing in things if thing.id}
         self._unreviewed_at_start = frozenset(self.unreviewed)
 
+    def is_at_fixed_start(self) -> bool:
+        return self._starts is not None and not self.journal
+
     def link(self, functions: Mapping[str, Callable[..., Any]]) -> None:
         """Replace functions by others that do the same, while none is running."""
         self.functions.update(functions)
@@ -349,7 +354,7 @@ class Game:
             for rule in thing.shape.rules:
                 stage = self.stages[rule.stage]
                 if rule.stage in self._followed_stages:
-                    self._review_later(thing, True)
+                    self._review_later(thing, rule.anchor is None or self._modifiers_chain)
                 if rule.anchor is None:
                     stage.forget_all()
                     if thing.in_play:
@@ -387,7 +392,9 @@ class Game:
     def with_rivals(self) -> list[Thing]:
         """Return the creatures that hold something dormant, or something that could be made so."""
         if self._with_rivals is None:
-            self._with_rivals = [one for one in self.creatures() if one.family().has_rivals]
+            self._with_rivals = [
+                one for one in self.creatures() if (one.known_family or one.family()).has_rivals
+            ]
         return self._with_rivals
 
     def scenery(self) -> tuple[Thing, ...]:

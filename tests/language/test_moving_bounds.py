@@ -68,6 +68,15 @@ def test_a_value_follows_its_bound(tmp_path, rules, commands, hull):
     assert table_of(tmp_path, rules, commands).value("A.hull") == hull
 
 
+def test_a_bound_follows_whoever_gave_the_thing(tmp_path):
+    rules = (
+        "charm Loan:\n  state left = 9, at most (giver.rowing if giver != none else 9)\n"
+        "action lend(friend: creature, by boat: creature): give Loan to friend\n"
+    )
+    table = table_of(tmp_path, rules, "B.rowing = 9\nlend A by B\nB.rowing = 4")
+    assert table.value("A.Loan.left") == 4
+
+
 def test_the_rest_of_an_action_sees_the_new_value(tmp_path):
     assert table_of(tmp_path, "", "mark by A").value("A.seen") == 15
 

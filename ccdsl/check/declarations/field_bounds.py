@@ -64,6 +64,7 @@ def index(checker: Checker, reads: Reads) -> None:
         for field in fields
         if field.key in ruleset.bound_inputs
     )
+    ruleset.has_unsettled_bounds |= reads.looks_at_a_giver(*functions)
     modified = [name.split()[1] for name in ruleset.stages if name.startswith("field ")]
     ruleset.followed_fields = tuple(
         key for key in modified if key in ruleset.bound_inputs or f"change {key}" in ruleset.stages
