@@ -1,6 +1,5 @@
 """Whole processes, by the wall clock. The best time is one with the caches warm."""
 
-import compileall
 import os
 import subprocess
 import sys
@@ -10,17 +9,10 @@ from pathlib import Path
 import pexpect
 from measuring import Row, benchmark, best_of, peer_python, timed
 
-import ccdsl
-
 CCDSL = str(Path(sys.executable).with_name("ccdsl"))
 REPEATS = 7
 # A terminal is put into bracketed paste as the prompt starts to read keys.
 READY = "\x1b[?2004h"
-
-
-def compile_the_checkout():
-    """Installing compiles a package, as it has the peers, but a checkout may never have been."""
-    compileall.compile_dir(Path(ccdsl.__file__).parent, quiet=1)
 
 
 def process(*command):
@@ -32,7 +24,6 @@ def process(*command):
 
 @benchmark("start: ccdsl roll 1d20")
 def roll():
-    compile_the_checkout()
     ours = process(CCDSL, "roll", "1d20")
     peer = process(peer_python(), "-c", "import d20; d20.roll('1d20')")
     yield Row("d20", *best_of(REPEATS, ours, peer), within=1)
@@ -48,6 +39,5 @@ def until_the_prompt():
 
 @benchmark("start: prompt ready with Caverns")
 def prompt():
-    compile_the_checkout()
     peer = process(sys.executable, "-c", "import lark, prompt_toolkit")
     yield Row("its two imports", *best_of(REPEATS, until_the_prompt, peer), within=2.2)

@@ -4,6 +4,7 @@ Times are CPU time unless a row says otherwise, and the best of several interlea
 The exit status is 1 if a row could not be measured, or its two sides gave different answers.
 """
 
+import compileall
 import importlib
 import os
 import platform
@@ -72,6 +73,8 @@ def main(words):
     names = [n for n in BENCHMARKS if not words or any(w.lower() in n.lower() for w in words)]
     if not names:
         sys.exit("No benchmark matches. They are:\n  " + "\n  ".join(BENCHMARKS))
+    # Installing compiles a package, as it has the peers, but a checkout may never have been.
+    compileall.compile_dir(ROOT / "ccdsl", quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         # The user's own cache, saves and packs are neither used nor touched.
         for folder in ("CACHE", "HOME", "PACKS"):
