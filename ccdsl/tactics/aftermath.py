@@ -1,7 +1,7 @@
 """What a move is worth after it is made: a stun, a blessing, a poison or a summons.
 
 The next rounds are played twice on the same dice, with the move and without it. Those whom it
-concerns make their strongest blow in each of their turns, and its wounds are counted and
+concerns make their usual blow in each of their turns, and its wounds are counted and
 undone, so that nobody falls. The difference is what the move is worth.
 """
 
@@ -10,6 +10,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, pstdev
+from typing import NamedTuple
 
 import attrs
 
@@ -22,19 +23,30 @@ from ccdsl.tactics.survey import BATCH, Budget, Effect, Option, Survey
 
 ROUNDS_AHEAD = 3
 _DISCOUNT = 0.8  # For each round, since the fight or the effect may end first.
-_TRIALS = 10
+_SPREAD = 10  # The dice are spread evenly over this many rounds, whichever trials those are in.
+_MOST_ROUNDS = 20
+_CLOSE_ENOUGH = 0.25  # The standard error, beside the mean or what the doer's usual turn gains.
 _CAUTION = 0.5  # In standard errors.
+_NEGLIGIBLE = 0.001
 _DEFENCE = 0.6  # Foes may turn from someone who is well guarded to someone who is not.
 _SHIELDING = 0.4  # What a newcomer's health is worth, beside that of the side itself.
 
 
 @attrs.frozen
 class Routine:
-    """A creature's strongest blow, how often a turn allows it, and its harm in a usual turn."""
+    """A creature's strongest blow that does not soon run out, and how often a turn allows it."""
 
     move: Move | None = None
     times: int = 0
-    threat: float = 0
+    harm: float = 0  # Of a turn of those.
+    threat: float = 0  # The harm of a usual turn, in which it uses all that it has.
+
+
+class _Scene(NamedTuple):
+    """Whom a move was aimed at, and whether it is a blow that leaves a mark on the doer alone."""
+
+    lead: Thing
+    is_on_doer: bool
 
 
 class Aftermath:
@@ -50,7 +62,8 @@ class Aftermath:
         for members, sign in ((self._friends, 1), (self._foes, -1)):
             total = sum(full_health(self.game, one) for one in members)
             self._rates |= dict.fromkeys(members, sign / total)
-        self._baselines: dict[tuple[Thing, int, Budget], list[float]] = {}
+        self._baselines: dict[tuple[_Scene, int, Budget], list[float]] = {}
+        self._usual_gain = -own.threat * self._rates[self._foes[0]]
 
     def _routine(self, one: Thing) -> Routine:
         if one is self.doer:
@@ -59,43 +72,55 @@ class Aftermath:
 
     def worth(self, option: Option, effect: Effect, lead: Thing, sequels: Sequence[Move]) -> float:
         """Return a share of a side's health, if it takes effect. It allows the `sequels`."""
-        game, rig, gains = self.game, self.rig, []
-        trials = effect.traced * _TRIALS if len(effect.changes) == 1 else effect.traced
-        with rig.undone():
-            if option.move.aim != "foe":
-                rig.set_health(lead, -(-full_health(game, lead) * 3 // 4))
-            for number, trial in enumerate(trials[:_TRIALS]):
-                with rig.undone():
-                    before, present = health(game, lead), game.creatures()
-                    rig.dice.begin(trial, BATCH)
-                    rig.make(option.move, self.doer, [] if option.lead is None else [lead])
-                    rig.set_health(lead, before)
-                    left = self._survey.budget()
-                    cover, at_once = self._cover(present), self._rest_of_turn(lead, number)
-                    later = list(self._while_it_lasts(effect, lead, number, sequels))
-                usual = self._baseline(lead, number, left)
-                pairs = enumerate(zip(later, usual[1:], strict=False))
-                gain = sum((changed - plain) * _DISCOUNT**lap for lap, (changed, plain) in pairs)
-                gains.append(gain + cover + at_once - usual[0])
-                if len(gains) == _TRIALS // 2 and max(gains) <= 0:
-                    break
-        mean = fmean(gains)
-        if mean > 0:  # The best of many moves would otherwise often be merely the luckiest.
-            return max(mean - _CAUTION * pstdev(gains) / len(gains) ** 0.5, 0)
-        return mean
+        gains, number = list[float](), 0
+        stakes = effect.chance * (option.move.reach if option.spreads else 1)
+        with self.rig.undone():
+            # The target is wounded, so that any health that comes back does so in both cases.
+            self.rig.set_health(lead, -(-full_health(self.game, lead) * 2 // 3))
+            for trial in itertools.cycle(effect.traced):
+                self.rig.dice.begin(trial, BATCH)
+                gain, rounds = self._trial(option, effect, lead, number, sequels)
+                gains.append(gain)
+                batch, number = number // _SPREAD, number + max(rounds, 1)
+                if number // _SPREAD > batch:
+                    mean, error = fmean(gains), pstdev(gains) / len(gains) ** 0.5
+                    scale = max(abs(mean), self._usual_gain / stakes)
+                    if number >= _MOST_ROUNDS or error <= scale * _CLOSE_ENOUGH:
+                        break
+        # The best of many moves would otherwise often be merely the luckiest.
+        return max(mean - _CAUTION * error - _NEGLIGIBLE, 0) if mean > 0 else mean
 
-    def _baseline(self, lead: Thing, number: int, left: Budget) -> list[float]:
+    def _trial(
+        self, option: Option, effect: Effect, lead: Thing, number: int, sequels: Sequence[Move]
+    ) -> tuple[float, int]:
+        """Return the gain, and for how many rounds it was followed. `number` picks their dice."""
+        game, rig = self.game, self.rig
+        scene = _Scene(lead, bool(effect.harm and effect.on_doer and not effect.on_target))
+        with rig.undone():
+            before, present = health(game, lead), game.creatures()
+            rig.make(option.move, self.doer, [] if option.lead is None else [lead])
+            rig.set_health(lead, before)
+            left = self._survey.budget()
+            cover, at_once = self._cover(present), self._rest_of_turn(scene, number)
+            later = list(self._while_it_lasts(effect, scene, number, sequels))
+        usual = self._baseline(scene, number, left, len(later))
+        pairs = enumerate(zip(later, usual[1:], strict=False))
+        gain = sum((changed - plain) * _DISCOUNT**lap for lap, (changed, plain) in pairs)
+        return gain + cover + at_once - usual[0], len(later)
+
+    def _baseline(self, scene: _Scene, number: int, left: Budget, rounds: int) -> list[float]:
         """Play on without the move, though with its cost paid, as choosing allows for that."""
-        if (lead, number, left) not in self._baselines:
+        if len(self._baselines.get((scene, number, left), ())) <= rounds:
             with self.rig.undone():
                 self._survey.set_budget(left)
-                gains = [self._rest_of_turn(lead, number), *self._rounds(lead, number, ())]
-            self._baselines[lead, number, left] = gains
-        return self._baselines[lead, number, left]
+                at_once = self._rest_of_turn(scene, number)
+                later = itertools.islice(self._rounds(scene, number, ()), rounds)
+                self._baselines[scene, number, left] = [at_once, *later]
+        return self._baselines[scene, number, left]
 
-    def _rest_of_turn(self, lead: Thing, number: int) -> float:
-        self.rig.dice.begin(number, _TRIALS, "at once")
-        return self._turn(self.doer, self._exchanges(lead)[self.doer][0], ())
+    def _rest_of_turn(self, scene: _Scene, number: int) -> float:
+        self.rig.dice.begin(number, _SPREAD, "at once")
+        return self._turn(self.doer, self._exchanges(scene)[self.doer][0], ())
 
     def _cover(self, earlier: Sequence[Thing]) -> float:
         joined = (one for one in self.game.creatures() if one not in earlier)
@@ -104,43 +129,51 @@ class Aftermath:
         return min(cover, 1) * _SHIELDING
 
     def _while_it_lasts(
-        self, effect: Effect, lead: Thing, number: int, sequels: Sequence[Move]
+        self, effect: Effect, scene: _Scene, number: int, sequels: Sequence[Move]
     ) -> Iterator[float]:
         marks = effect.on_target | effect.on_doer
-        for gain in self._rounds(lead, number, sequels):
+        for gain in self._rounds(scene, number, sequels):
             yield gain
-            left = itertools.chain(lead.family(), self.doer.family(), self.game.scenery())
+            left = itertools.chain(scene.lead.family(), self.doer.family(), self.game.scenery())
             if marks and not effect.newcomers and marks.isdisjoint(it.shape.id for it in left):
                 return
 
-    def _exchanges(self, lead: Thing) -> dict[Thing, tuple[Thing, float]]:
+    def _exchanges(self, scene: _Scene) -> dict[Thing, tuple[Thing, float]]:
         """Return whose turns count, each with their victim and a weight."""
-        doer = self.doer
+        doer, lead = self.doer, scene.lead
 
         def threat(one: Thing) -> float:
             return self._routine(one).threat
 
+        def harm(one: Thing) -> float:
+            return max(self._routine(one).harm, 1)
+
         if lead in self._foes:
-            ally = max((one for one in self._friends if one is not doer), key=threat, default=doer)
-            return {lead: (ally, 1), doer: (lead, 1), ally: (lead, 1)}
+            ally = max((one for one in self._friends if one is not doer), key=harm, default=doer)
+            victim = doer if scene.is_on_doer else ally
+            return {
+                lead: (victim, max(threat(lead) / harm(lead), 1)),
+                doer: (lead, 1),
+                ally: (lead, 1),
+            }
         foe = max(self._foes, key=threat)
-        drawn = sum(map(threat, self._foes)) / max(threat(foe), 1) / max(len(self._friends), 1)
+        drawn = sum(map(threat, self._foes)) / harm(foe) / max(len(self._friends), 1)
         return {doer: (self._foes[0], 1), lead: (self._foes[0], 1), foe: (lead, drawn * _DEFENCE)}
 
     def _balance(self) -> float:
         return sum(max(vigour(self.game, one), 0) * rate for one, rate in self._rates.items())
 
-    def _rounds(self, lead: Thing, number: int, sequels: Sequence[Move]) -> Iterator[float]:
+    def _rounds(self, scene: _Scene, number: int, sequels: Sequence[Move]) -> Iterator[float]:
         """Yield what the doer's side gains up to and in each of the doer's next turns."""
-        rig, world, exchanges = self.rig, self.game.world, self._exchanges(lead)
+        rig, world, exchanges = self.rig, self.game.world, self._exchanges(scene)
         start, lap, gain, balance = ROUNDS.of(world), 0, 0.0, self._balance()
         while lap < ROUNDS_AHEAD and (active := ACTIVE.of(world)):
-            rig.dice.begin(number, _TRIALS, f"after {active.name} {ROUNDS.of(world)}")
+            rig.dice.begin(number + lap, _SPREAD, f"after {active.name}")
             if not rig.pass_turn() or not (active := ACTIVE.of(world)):
                 return
             if active in exchanges or active not in self._rates:
                 victim, weight = exchanges.get(active, (self._foes[0], 1))
-                rig.dice.begin(number, _TRIALS, f"{active.name} {ROUNDS.of(world)}")
+                rig.dice.begin(number + lap, _SPREAD, active.name)
                 own = sequels if active is self.doer else ()
                 gain += weight * self._turn(active, victim, own)
             order = ORDER.of(world)

@@ -1,157 +1,225 @@
-"""What a measured move is worth as the fight stands, in shares of a side's strength.
+"""What a measured move is worth as the fight stands, in units of threat.
 
-A creature's share of its side is its part of the harm that the side can do. Taking a fraction of
-someone's remaining health is worth that fraction of their share, so the dangerous and the nearly
-fallen are struck first. This runs for every move of every fight, so it is written for speed.
+A creature's threat is the harm that it does in a usual turn. Taking a fraction of a foe's remaining
+health is worth that fraction of their threat, so the dangerous and the nearly fallen are struck
+first. Whatever was measured as a share of a side is worth that share of all the foes' threat.
+
+This runs for every move of every fight, so it looks up all that it can, and reads no more of the
+fight than the moves on offer need.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter, call, itemgetter
 
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import DEAD, FULL_HEALTH, HEALTH, IN_HIDING, OUT
+from ccdsl.tactics.plans import TRIFLE, Plan, Step
 from ccdsl.tactics.rig import full_health, health
-from ccdsl.tactics.survey import Effect, Option
+from ccdsl.tactics.survey import Effect, Option, Sight
 
-TRIFLE = 1e-4
 _LATER = 1.5  # Later harm is measured on the unhurt, but will be aimed where it counts most.
 _HEALING = 0.7  # For someone who is about to fall.
 _RAISING = 0.35  # For being back on one's feet at all.
+_THREAT, _RATE, _HEALTH = attrgetter("threat"), itemgetter(0), itemgetter(1)
+
+Aims = Iterable[Sequence[Thing]]  # The targets to try, the best first.
 
 
 class Standing:
-    """A creature, the one that it was measured as, and its health when last looked at."""
+    """A creature, the one that it was measured as, and the functions that read its state."""
 
     def __init__(self, game: Game, creature: Thing, model: str | None, threat: float) -> None:
-        self.creature, self.model, self.threat, self.health = creature, model, threat, 0
-        self.is_out, self.is_dead, self.health_now, self.full_health = (
-            game.readers[key][creature.shape] for key in (OUT, DEAD, HEALTH, FULL_HEALTH)
+        self.creature, self.model, self.threat = creature, model, threat
+        self.is_out, self.is_dead, self.is_hiding, self.health, self.full_health = (
+            game.readers[key][creature.shape] for key in (OUT, DEAD, IN_HIDING, HEALTH, FULL_HEALTH)
         )
-        shape = creature.shape
-        self.is_hiding = game.readers[IN_HIDING][shape] if shape.member(IN_HIDING) else None
+        self._last_health: int | None = None
+        self._was_needy = False
 
     def is_needy(self) -> bool:
-        one = self.creature
-        self.health = self.health_now(one) or 0
-        return bool(self.health * 2 <= (self.full_health(one) or 0) or self.is_out(one))
+        """Its full health can be slow to read, and so is read only when its health has moved."""
+        if (left := self.health(self.creature)) != self._last_health:
+            self._last_health = left
+            self._was_needy = (left or 0) * 2 <= (self.full_health(self.creature) or 0)
+        return self._was_needy and not self.is_dead(self.creature)
 
 
 class Appraisal:
-    """Holds for one moment of one creature's turn."""
+    """One side's view of the fight, which it looks at afresh for each choice."""
 
-    _friends: Sequence[Standing] = ()  # These are worked out only if a move depends on them.
-    _own_threat = _time_left = 1.0
+    _foes: Sequence[Standing] = ()  # Those who can be aimed at.
+    _needy: Sequence[Standing] = ()
+    _foes_threat = _time_left = 1.0
+    _later = 1.0  # What a share of a side is worth, if it is gained in later turns.
 
-    def __init__(
-        self, game: Game, me: Standing, own_side: list[Standing], foes: list[Standing]
-    ) -> None:
-        self.game, self.me, self._own_side, self.foes = game, me, own_side, foes
-        self._values: dict[Option, list[float]] = {}
-        threat = 0.0
-        for foe in foes:
-            foe.health = foe.health_now(foe.creature) or 0
-            threat += foe.threat
-        self._foes_threat = threat
+    def __init__(self, game: Game, friends: list[Standing], enemies: list[Standing]) -> None:
+        self.game, self._friends, self._enemies = game, friends, enemies
+        self._creatures = [*map(attrgetter("creature"), enemies)]
+        self._models = [*map(attrgetter("model"), enemies)]
+        self._healths = [*map(attrgetter("health"), enemies)]
+        self._own_threat: float = sum(map(_THREAT, friends))
+        self._values: dict[Option, list[float]] = {}  # By target.
+        self._among: dict[Option, Sequence[Standing]] = {}  # The targets, unless they are foes.
 
-    def _look_at_friends(self) -> None:
-        self._friends = [it for it in self._own_side if not it.is_dead(it.creature)] or [self.me]
-        self._own_threat = sum([each.threat for each in self._friends])
-        to_go = sum([max(foe.health, 1) for foe in self.foes]) / self._own_threat
+    def choose(self, plan: Plan, me: Standing) -> tuple[Step | None, Aims]:
+        """Return the step that begins the best rest of the turn, if any is worth taking."""
+        self._needy = self._look_for_need(plan, me) if plan.heals else ()
+        if plan.is_plain and not self._needy:
+            if not plan.blows or not self._enemies:
+                return None, ()
+            # The choice then depends on one foe alone, so only the likeliest is looked at closely.
+            sights = zip(self._models, map(call, self._healths, self._creatures), strict=True)
+            answers = [*map(plan.answers.__getitem__, sights)]
+            rates = [*map(_RATE, answers)]
+            place = rates.index(max(rates))
+            step, foe = answers[place][1], self._enemies[place]
+            if step and not (foe.is_out(foe.creature) or foe.is_hiding(foe.creature)):
+                return step, self._aims_from(foe, step.option, me)
+        step = plan.best(worths)[1] if (worths := self._worths(plan, me)) else None
+        return step, self._aims(step.option) if step else ()
+
+    def aims_afresh(self, option: Option, me: Standing) -> Aims:
+        plan = Plan([option])
+        self._needy = self._look_for_need(plan, me) if plan.heals else ()
+        self._among[option] = ()
+        return self._aims(option) if self._worths(plan, me) else ()
+
+    def _aims_from(self, foe: Standing, option: Option, me: Standing) -> Iterator[Sequence[Thing]]:
+        if option.move.aim == "foe" and option.move.reach == 1:
+            yield (foe.creature,)
+            yield from (it for it in self.aims_afresh(option, me) if it[0] is not foe.creature)
+        else:
+            yield from [()] if option.move.aim == "self" else self.aims_afresh(option, me)
+
+    def _look_for_need(self, plan: Plan, me: Standing) -> list[Standing]:
+        return [*filter(Standing.is_needy, self._friends if plan.heals_others else (me,))]
+
+    def _worths(self, plan: Plan, me: Standing) -> list[float]:
+        """Return what each of a plan's options is worth, or nothing if no foe is left."""
+        foes = self._foes = [
+            it for it in self._enemies if not (it.is_out(it.creature) or it.is_hiding(it.creature))
+        ] or [it for it in self._enemies if not it.is_out(it.creature)]
+        if not foes:
+            return []
+        sights = [(it.model, it.health(it.creature)) for it in foes]
+        self._foes_threat = sum(map(_THREAT, foes))
+        to_go = max(sum(filter(None, map(_HEALTH, sights))), len(foes)) / self._own_threat
         self._time_left = min(to_go / 1.5, 1)  # Less than 1 as the foes near their end.
+        self._later = _LATER * self._time_left * self._foes_threat
+        values, worths = self._values, []
+        for option in plan.blows:
+            each = values[option] = [*map(option.worths.__getitem__, sights)]
+            worths.append(max(each))
+        for option in plan.strikes:
+            worths.append(self._strike(option, me, sights))
+        for option in plan.boons:
+            worths.append(self._help(option, me, self._friends))
+        if self._needy:
+            return worths + [self._help(option, me, self._needy) for option in plan.remedies]
+        return worths + plan.unneeded
+
+    def _aims(self, option: Option) -> Iterator[Sequence[Thing]]:
+        move = option.move
+        if move.aim == "self":
+            yield ()
+            return
+        if not (among := self._foes if move.aim == "foe" else self._among[option]):
+            return
+        values = self._values[option]
+        if move.reach == 1:
+            yield (among[values.index(max(values))].creature,)
+        first, *rest = sorted(range(len(among)), key=values.__getitem__, reverse=True)
+        useful = [among[it].creature for it in (first, *rest) if it == first or values[it] > TRIFLE]
+        if option.spreads:
+            yield useful[: move.reach]
+            return
+        for one in useful[move.reach == 1 :]:
+            yield [one, *(it for it in useful if it is not one)][: move.reach]
+
+    def _strike(self, option: Option, me: Standing, sights: list[Sight]) -> float:
+        """Appraise a move at foes that does more than harm one of them."""
+        if option.needs and not any(self._is_there({it}, me) for it in option.needs):
+            return 0
+        usual, outlooks = option.usual, map(option.outlooks.__getitem__, sights)
+        later = self._later
+        if option.marks:
+            values = [
+                now if marks and marks <= foe.creature.family().held.keys() else now + then * later
+                for (now, then, marks), foe in zip(outlooks, self._foes, strict=True)
+            ]
+        elif option.lasts and self._is_new(usual, me, me):
+            values = [now + then * later for now, then, _ in outlooks]
+        else:
+            values = [*map(option.worths.__getitem__, sights)]
+        return self._in_all(option, me, values)
+
+    def _help(self, option: Option, me: Standing, among: Sequence[Standing]) -> float:
+        if option.needs and not any(self._is_there({it}, me) for it in option.needs):
+            return 0
+        if option.move.aim == "self":
+            return self._in_all(option, me, [self._gain(option.usual, me, me)])
+        self._among[option], effects, usual = among, option.effects, option.usual
+        values = [
+            self._gain(effect, me, it)
+            if (effect := effects.get(it.model) if it.model else usual)
+            else 0
+            for it in among
+        ]
+        return self._in_all(option, me, values)
+
+    def _in_all(self, option: Option, me: Standing, values: list[float]) -> float:
+        """Sum up what a move does to its best targets, to bystanders and to the doer."""
+        self._values[option], best, usual = values, max(values), option.usual
+        if option.spreads and best > 0:
+            best = sum(filter(TRIFLE.__lt__, sorted(values)[-option.move.reach :]))
+        if usual.spill and (usual.spill < 0 or len(self._foes) > 1):
+            best += usual.spill * _LATER * self._foes_threat
+        return best - self._risk(me, usual.own_loss) if usual.own_loss > 0 else best
+
+    def _gain(self, effect: Effect, me: Standing, friend: Standing) -> float:
+        """Return what a move does for one of the doer's side."""
+        one, change, worth = friend.creature, effect.change, 0.0
+        if effect.lasting and self._is_new(effect, me, friend) and not friend.is_out(one):
+            worth = effect.lasting * self._later
+        if change < 0:
+            # A price in health may rise, so it is paid only from the upper half.
+            can_spare = (health(self.game, one) + change) * 2 > full_health(self.game, one)
+            is_bearable = can_spare and friend is me
+            return worth - (self._risk(me, -change) if is_bearable else self._foes_threat)
+        if friend not in self._needy or (effect.is_once and not self._is_new(effect, me, friend)):
+            return worth
+        left, blow = health(self.game, one), self._foes_threat / len(self._foes)
+        if not friend.is_out(one):
+            gain = min(change, full_health(self.game, one) - left)
+            saved = _HEALING * gain / (max(left, 0) + gain + blow)
+        elif effect.raised and left <= 0:  # Otherwise it is not for want of health.
+            gains = [it for it in map(min(left + 1, 0).__add__, effect.raised) if it > 0]
+            gain = sum(gains) / (len(gains) or 1)
+            saved = (_RAISING + _HEALING * gain / (gain + blow)) * len(gains) / len(effect.raised)
+        else:
+            return worth
+        return worth + saved * self._stake(friend) * self._time_left
+
+    def _stake(self, friend: Standing) -> float:
+        """Return what a friend is worth: as much of the foes as they are of their own side."""
+        living = [it.threat for it in self._friends if it is friend or not it.is_dead(it.creature)]
+        return friend.threat / sum(living) * self._foes_threat
+
+    def _risk(self, me: Standing, loss: float) -> float:
+        return loss / max(health(self.game, me.creature) - loss, 0.5) * self._stake(me)
+
+    def _is_new(self, effect: Effect, me: Standing, target: Standing) -> bool:
+        """What is still there from the last time is worth nothing more."""
+        marks = effect.on_target or (not effect.newcomers and effect.on_doer)
+        if marks and self._is_there(marks, target if effect.on_target else me):
+            return False
+        return not (effect.settings and effect.settings.items() <= me.creature.data.items())
 
     def _is_there(self, marks: set[str], holder: Standing) -> bool:
         missing = marks.difference(holder.creature.family().held)
-        return not missing or missing <= {each.shape.id for each in self.game.scenery()}
-
-    def worth(self, option: Option) -> float:
-        """Return what a move is worth if it is aimed as well as it can be."""
-        if option.is_blow:
-            worths = option.worths
-            values = [worths[foe.model, foe.health][0] * foe.threat for foe in self.foes]
-            self._values[option] = values
-            return max(values) / self._foes_threat
-        aim, usual = option.move.aim, option.usual
-        if option.needs and not any(self._is_there({it}, self.me) for it in option.needs):
-            return 0
-        if aim == "self" and not (option.lasts or usual.spill or usual.harm or self.me.is_needy()):
-            return 0
-        if not self._friends:
-            self._look_at_friends()
-        if aim == "foe":
-            values = self._harms(option)
-        else:
-            among = self._friends if aim == "friend" else [self.me]
-            effects = option.effects
-            values = [
-                self._help(it, effects.get(it.model, None if option.lead and it.model else usual))
-                for it in among
-            ]
-        self._values[option], best = values, max(values)
-        if option.spreads and best > 0:
-            best = sum(sorted([it for it in values if it > 0])[-option.move.reach :])
-        if usual.spill < 0 or len(self.foes) > 1:
-            best += usual.spill * _LATER
-        return best - self._risk(usual.own_loss) if usual.own_loss > 0 else best
-
-    def aims(self, option: Option) -> Iterator[Sequence[Thing]]:
-        """Yield the targets to try, the best first."""
-        move, values = option.move, self._values.get(option)
-        if move.aim == "self" or not values:
-            yield from [()] * (move.aim == "self")
-            return
-        among = self.foes if move.aim == "foe" else self._friends
-        best = among[values.index(max(values))].creature
-        if move.reach == 1:
-            yield (best,)
-        ranked = sorted(range(len(among)), key=values.__getitem__, reverse=True)
-        useful = [best, *(among[place].creature for place in ranked[1:] if values[place] > TRIFLE)]
-        for one in useful[move.reach == 1 : 1 if option.spreads else None]:
-            yield [one, *(it for it in useful if it is not one)][: move.reach]
-
-    def _risk(self, loss: float) -> float:
-        left = max(health(self.game, self.me.creature) - loss, 0.5)
-        return loss / left * self.me.threat / self._own_threat
-
-    def _harms(self, option: Option) -> list[float]:
-        usual, worths, values = option.usual, option.worths, []
-        weight = _LATER * self._time_left * (bool(usual.on_target) or self._is_new(usual, self.me))
-        for foe in self.foes:
-            taken, later, marks = worths[foe.model, foe.health]
-            value = taken * foe.threat / self._foes_threat
-            if later and not (marks and marks <= foe.creature.family().held.keys()):
-                value += later * weight * min(foe.health / self._own_threat, 1)
-            values.append(value)
-        return values
-
-    def _help(self, friend: Standing, effect: Effect | None) -> float:
-        if not effect:
-            return 0
-        is_needy, change = friend.is_needy(), effect.change
-        if not (is_needy or effect.lasting or change < 0):
-            return 0
-        share, blow = friend.threat / self._own_threat, self._foes_threat / len(self.foes)
-        if is_needy and friend.is_out(friend.creature):
-            gains = [each + min(friend.health + 1, 0) for each in effect.raised]
-            worth = sum([_RAISING + _HEALING * it / (it + blow) for it in gains if it > 0])
-            return share * worth / (len(gains) or 1) * self._time_left
-        worth = effect.lasting and effect.lasting * _LATER * self._time_left * self._is_new(
-            effect, friend
-        )
-        if change < 0:
-            # A price in health may rise, so it is paid only from the upper half.
-            can_spare = (friend.health + change) * 2 > full_health(self.game, friend.creature)
-            return worth - (self._risk(-change) if can_spare and friend is self.me else 1)
-        if change and is_needy:
-            gain = min(change, full_health(self.game, friend.creature) - friend.health)
-            saved = gain / (max(friend.health, 0) + gain + blow)
-            worth += share * _HEALING * saved * self._time_left
-        return worth
-
-    def _is_new(self, effect: Effect, target: Standing) -> bool:
-        """What is still there from the last time is worth nothing more."""
-        marks = effect.on_target or (not effect.newcomers and effect.on_doer)
-        if marks and self._is_there(marks, target if effect.on_target else self.me):
-            return False
-        return not (effect.settings and effect.settings.items() <= self.me.creature.data.items())
+        for thing in self.game.scenery():
+            missing.discard(thing.shape.id)
+        return not missing

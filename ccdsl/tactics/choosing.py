@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from operator import itemgetter
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
+from ccdsl.engine.actions import roster
 from ccdsl.engine.actions.secrecy import is_secret, players_side
 from ccdsl.engine.actions.tactics import is_automatic
 from ccdsl.engine.bookkeeping import ACTIVE, TACTICS
@@ -16,18 +16,15 @@ from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.names import name_key, words_in
 from ccdsl.tactics import moves
-from ccdsl.tactics.appraisal import TRIFLE, Appraisal, Standing
+from ccdsl.tactics.appraisal import Appraisal, Standing
 from ccdsl.tactics.moves import Label
-from ccdsl.tactics.playbook import Plan, Playbook, Repertoire, Step
+from ccdsl.tactics.plans import Plan, Step
+from ccdsl.tactics.playbook import PlanKey, Playbook, Repertoire
 from ccdsl.tactics.rig import Entrant, area_size, side_of
 from ccdsl.tactics.survey import Option
 
 _MOST_MOVES = 30
-_CARRIED = 0.5  # What a gain in the next turn is worth, beside one in this.
-_GRAIN = 2**-30  # Sums that differ only by their order are to tie.
-_RANK = itemgetter(0, 1, 2)
-
-Rated = tuple[float, bool, float, Step]  # The turn's worth, then what settles ties.
+_NOTHING = frozenset[Option]()
 
 
 @attrs.define
@@ -37,6 +34,7 @@ class _Kit:
     known: Repertoire
     things: dict[Label, Thing]
     usable: list[Thing]  # Those of them that it holds.
+    name: str  # What its uses are counted under.
     family: object = None  # All that it held when last looked at.
 
 
@@ -56,25 +54,44 @@ class Improviser:
     ) -> None:
         self.game, self._playbook, self._heeds_secrets = game, playbook, heeds_secrets
         self.held, self.areas = held, areas
-        self._present: tuple[Thing, ...] = ()
-        self._standings: dict[Thing, Standing] = {}
         self._kits: dict[Thing, _Kit] = {}
+        self._standings: dict[Thing, Standing] = {}
+        self._views: dict[Thing, tuple[Appraisal, Standing]] = {}
+        self._sides: dict[Thing, str] = {}
+        # The engine gives one list of someone's enemies until anyone comes, goes or changes sides.
+        self._witness: Thing = game.world
+        self._enemies: object = ()
 
     def __call__(self, doer: Thing, most: int | None) -> None:
-        game, data, refused = self.game, doer.data, set[Option]()
-        active = game.world.data[ACTIVE.key]
-        for made in range(_MOST_MOVES if most is None else min(most, _MOST_MOVES)):
-            kit = self._kits.get(doer)
-            if not kit or doer.family() is not kit.family:
+        game, world = self.game, self.game.world.data
+        active, kit, barred, made = world[ACTIVE.key], self._kits.get(doer), _NOTHING, 0
+        refused: tuple[Step, ...] = ()
+        most = _MOST_MOVES if most is None else min(most, _MOST_MOVES)
+        while made < most:
+            if not kit or doer.known_family is not kit.family:
                 kit = self._kit(doer, kit)
             known = kit.known
-            key = (not made, *map(data.get, known.keys))
+            key: PlanKey = (not made, barred, *map(doer.data.get, known.keys))
             plan = known.plans.get(key) or self._playbook.plan(known, key)
-            if refused.issuperset(plan.options) or (made and fields.is_out(game, doer)):
+            if made and (not plan.steps or fields.is_out(game, doer)):
                 return
-            chosen = self._move(doer, kit, plan, refused, not made)
-            if not chosen or chosen.ends_turn or game.world.data[ACTIVE.key] is not active:
+            if game.foes.get(self._witness) is not self._enemies:
+                self._take_sides(doer)
+            if not (view := self._views.get(doer)):
                 return
+            appraisal, me = view
+            step, aims = appraisal.choose(plan, me)
+            if not step:
+                if made or not (step := self._last_resort(kit, appraisal, me, plan, refused)):
+                    return
+            elif not (step.is_saving or self._make(doer, step.option, kit, aims, False)):
+                barred, refused = barred | {step.option}, (*refused, step)
+                continue
+            if step.ends_turn or world[ACTIVE.key] is not active:
+                return
+            if step.is_final:
+                barred |= {step.option}
+            made += 1
 
     def _kit(self, doer: Thing, kit: _Kit | None) -> _Kit:
         game, playbook = self.game, self._playbook
@@ -92,7 +109,7 @@ class Improviser:
                 name for name in self._worth_listing(doer, known) if name_key(name) not in written
             )
             self.held.update({(_name(doer), name): 0 for name in listed})
-            kit = self._kits[doer] = _Kit(known, things, usable)
+            kit = self._kits[doer] = _Kit(known, things, usable, _name(doer))
         kit.family = doer.family()
         return kit
 
@@ -110,98 +127,70 @@ class Improviser:
             elif form.tool_kind and form.is_aimed:
                 yield from (name for shape, name in tools.items() if moves.fits(form, shape))
 
-    def _appraisal(self, doer: Thing) -> Appraisal | None:
-        game, playbook = self.game, self._playbook
-        if game.unbenched() is not self._present:
-            self._present, earlier = game.unbenched(), self._standings
-            self._standings = {
-                one: earlier.get(one) or Standing(game, one, *playbook.sort_of(one))
-                for one in self._present
-            }
-            self._kits = {one: kit for one, kit in self._kits.items() if one in self._standings}
-        me, side, own_side, foes = self._standings.get(doer), side_of(game, doer), [], []
-        is_stored = "side" not in game.field_stages
-        for one, standing in self._standings.items():
-            if (one.data["side"] if is_stored else side_of(game, one)) == side:
-                own_side.append(standing)
-            elif not standing.is_out(one):
-                foes.append(standing)
-        if self._heeds_secrets and side == players_side(game):
-            seen = [it for it in foes if not is_secret(game, it.creature)]
-            foes = seen or [it for it in foes if is_automatic(game, it.creature)]
-        foes = [it for it in foes if not (it.is_hiding and it.is_hiding(it.creature))] or foes
-        return Appraisal(game, me, own_side, foes) if me and foes else None
+    def _take_sides(self, doer: Thing) -> None:
+        """Give each side its appraisal. Where secrets count, that is done for every move."""
+        game, earlier = self.game, self._standings
+        sides = {one: side_of(game, one) for one in game.unbenched()}
+        if not self._heeds_secrets:
+            self._witness, self._enemies = doer, roster.enemies(game, doer)
+            if sides == self._sides:
+                return
+        standings = self._standings = {
+            one: earlier.get(one) or Standing(game, one, *self._playbook.sort_of(one))
+            for one in sides
+        }
+        self._kits = {one: kit for one, kit in self._kits.items() if one in sides}
+        self._sides, self._views = sides, {}
+        for side in set(sides.values()):
+            friends = [standings[one] for one in sides if sides[one] == side]
+            enemies = [standings[one] for one in sides if sides[one] != side]
+            if self._heeds_secrets and side == players_side(game):
+                able = [it for it in enemies if not it.is_out(it.creature)]
+                enemies = [it for it in able if not is_secret(game, it.creature)]
+                enemies = enemies or [it for it in able if is_automatic(game, it.creature)]
+            appraisal = Appraisal(game, friends, enemies)
+            self._views |= {it.creature: (appraisal, it) for it in friends}
 
-    def _move(
-        self, doer: Thing, kit: _Kit, plan: Plan, refused: set[Option], is_first: bool
+    def _last_resort(
+        self, kit: _Kit, appraisal: Appraisal, me: Standing, plan: Plan, refused: Sequence[Step]
     ) -> Step | None:
-        """Make the best move that is allowed, and return it."""
-        if not (appraisal := self._appraisal(doer)):
-            return None
-        rated = _rated(plan, appraisal, refused)
-        for rate, _, _, step in rated:
-            if rate <= TRIFLE:
-                break
-            if step.is_saving or self._make(doer, step.option, kit, appraisal, is_thorough=False):
-                return step
-            refused.add(step.option)
-        for step in _last_resorts(kit.known, rated) if is_first else ():
-            if self._make(doer, step.option, kit, appraisal, is_thorough=True):
+        """Try each refused move on any target at all, then any move that may free the doer."""
+        for step in (*refused, *_escapes(kit.known, plan)):
+            aims = appraisal.aims_afresh(step.option, me)
+            if self._make(me.creature, step.option, kit, aims, True):
                 return step
         return None
 
     def _make(
-        self, doer: Thing, option: Option, kit: _Kit, appraisal: Appraisal, is_thorough: bool
+        self,
+        doer: Thing,
+        option: Option,
+        kit: _Kit,
+        aims: Iterable[Sequence[Thing]],
+        is_thorough: bool,
     ) -> bool:
-        """Try the best targets. A reason that comes twice is taken to hold for all of them."""
-        move, reasons = option.move, set[str]()
-        tool = kit.things.get(move.tool) if move.tool else None
-        for targets in appraisal.aims(option) if tool or not move.tool else ():
-            reason = moves.attempt(self.game, move, doer, tool, targets)
-            if reason is None:
+        """Try the targets in turn. A reason that comes twice is taken to hold for all of them."""
+        move, tool, reasons = option.move, None, []
+        if move.tool and not (tool := kit.things.get(move.tool)):
+            return False
+        for targets in aims:
+            if (reason := moves.attempt(self.game, move, doer, tool, targets)) is None:
+                for name in option.names:
+                    self.held[kit.name, name] += 1
                 if option.spreads and move.aim == "foe":
                     self.areas[area_size(self.game)] += 1
-                if move.tool:
-                    self.held[_name(doer), move.tool[1]] += 1
-                if not move.form.function:
-                    self.held[_name(doer), move.form.name] += 1
                 return True
             if reason in reasons and not is_thorough:
                 break
-            reasons.add(reason)
+            reasons.append(reason)
         return False
 
 
-def _rated(plan: Plan, appraisal: Appraisal, refused: set[Option]) -> list[Rated]:
-    """Rate the rest of a turn that begins with each move, and put the best first.
-
-    Where two moves can come in either order, one that helps the other is made first.
-    """
-    worth = {it: 0 if it in refused else appraisal.worth(it) for it in plan.options}
-    kept = max([worth[it] * n for it, n in plan.next_turn]) if plan.next_turn else 0
-    rated = []
-    for step in plan.steps:
-        if step.option not in refused:
-            own = worth[step.option]
-            total = own * step.weight
-            if sequels := step.sequels if own > TRIFLE else step.unlocked:
-                total += max(0, *[worth[it] * n for it, n in sequels])
-            if step.next_turn is not None:
-                spent = max([worth[it] * n for it, n in step.next_turn], default=0)
-                total -= (kept - spent) * _CARRIED
-            rated.append(
-                (total // _GRAIN * _GRAIN, step.option.prepares and own > TRIFLE, own, step)
-            )
-    rated.sort(key=_RANK, reverse=True)
-    return rated
-
-
-def _last_resorts(known: Repertoire, rated: list[Rated]) -> Iterator[Step]:
-    """With nothing else to do: any target at all, then any move that may free the doer."""
-    yield from (step for rate, _, _, step in rated if rate > TRIFLE)
+def _escapes(known: Repertoire, plan: Plan) -> Iterator[Step]:
+    """Yield the moves that may let someone strike, who has no way to at present."""
     if not known.routine.move:
         wanted = {step for each in known.options if each.harm for step in each.lead_up}
-        for *_, step in rated:
+        for step in plan.steps:
             move = step.option.move
             is_granted = known.entrant.gained and move.form.is_granted and move.aim == "self"
             if step.option in wanted or is_granted:

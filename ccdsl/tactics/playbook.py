@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
+from itertools import chain
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -14,8 +15,9 @@ from ccdsl.engine.things import Thing
 from ccdsl.tactics import moves
 from ccdsl.tactics.aftermath import Aftermath, Routine
 from ccdsl.tactics.moves import Form, Label
+from ccdsl.tactics.plans import Plan, Step, Weights
 from ccdsl.tactics.rig import Entrant, Rig
-from ccdsl.tactics.survey import ENDLESS, MOST_SAVING, Budget, Option, Survey
+from ccdsl.tactics.survey import ENDLESS, MOST_SAVING, Budget, Effect, Option, Sight, Survey, Table
 
 _USUAL_FIGHT = 5  # In turns.
 _RARE = 0.15  # What a blow leaves less often than this, as after a fumble, is not weighed.
@@ -23,8 +25,8 @@ _LEAST_THREAT = 0.25  # Beside the average, since even the harmless must fall.
 _PATIENCE = 0.85  # For each turn spent saving up, in which the saver may fall.
 _THRIFT = 0.9  # For a move that costs more than its plain form, and so must do better.
 
-Weights = list[tuple[Option, float]]  # Each move, and what to multiply its worth by.
-PlanKey = tuple[object, ...]  # Whether the move is the turn's first, and then the budget.
+# Whether the move is the turn's first, the options that are ruled out, and then the budget.
+PlanKey = tuple[Any, ...]
 
 
 class Opening(NamedTuple):
@@ -45,28 +47,6 @@ class Opening(NamedTuple):
         times = self.times if self.option.harm and not self.is_free else 1
         thrift = _THRIFT if move.amount or move.offer else 1
         return times * thrift * _PATIENCE**self.saving / (self.saving + 1)
-
-
-@attrs.frozen
-class Step:
-    """A move that can be made now, and those that could follow it."""
-
-    option: Option
-    weight: float
-    ends_turn: bool
-    is_saving: bool
-    sequels: Weights
-    unlocked: Weights  # The sequels that cannot be made without it.
-    next_turn: Weights | None  # The blows, for a creature that carries its budget over.
-
-
-@attrs.frozen
-class Plan:
-    """All that can be worked out about a choice of move, before the fight is looked at."""
-
-    steps: list[Step]
-    next_turn: Weights  # If nothing is spent now.
-    options: list[Option]  # All that are named in these.
 
 
 @attrs.define(eq=False)
@@ -126,6 +106,11 @@ class Playbook:
         usual = fmean(measured.values()) if any(measured.values()) else 1
         return {None: usual} | {it: max(n, usual * _LEAST_THREAT) for it, n in measured.items()}
 
+    @cached_property
+    def _falling(self) -> set[str | None]:
+        """The models who are out once they have no health left."""
+        return {it for it in self.routines if self.rig.is_out_at_nothing(self.rig.named[it])}
+
     def count_plans(self) -> int:
         return sum(len(known.plans) for known in self.measured.values())
 
@@ -168,8 +153,17 @@ class Playbook:
             for _ in range(_USUAL_FIGHT):
                 survey.set_budget(fresh)
                 total += next((harm for harm, _, option in rated if survey.spend(option)), 0)
-        _, times, strongest = rated[0]
-        return Routine(strongest.move, times, total / _USUAL_FIGHT)
+        steady = (each for each in rated if self._never_runs_out(survey, each[2], fresh))
+        _, times, option = next(steady, rated[0])
+        return Routine(option.move, times, option.harm * times, total / _USUAL_FIGHT)
+
+    def _never_runs_out(self, survey: Survey, option: Option, fresh: Budget) -> bool:
+        with self.rig.undone():
+            for _ in range(2 * _USUAL_FIGHT):
+                survey.set_budget(fresh)
+                if not survey.spend(option):
+                    return False
+        return True
 
     def weighed(self, entrant: Entrant) -> Repertoire:
         """Also measure what each move is worth in later turns."""
@@ -191,6 +185,14 @@ class Playbook:
                         self._weigh(option, known, start() if option.lead_up else usual)
         # A move with no target may be worth what it allows next.
         known.options = [it for it in known.options if it.move.aim == "self" or not it.is_idle]
+        own_threat = sum(
+            self._threats[model]
+            for one, model in self.rig.model_of.items()
+            if self.rig.sides[one] == entrant.side
+        )
+        for option in known.options:
+            option.worths = Table(partial(_worth, option.effects, self._threats))
+            option.outlooks = Table(partial(_outlook, option.effects, self._threats, own_threat))
         known.is_weighed = True
         return known
 
@@ -200,35 +202,46 @@ class Playbook:
         marked = {model: it for model, it in option.effects.items() if it.chance > least}
         if not marked or option.is_for_fallen:
             return
-        first = max(marked, key=self._threats.__getitem__)
+        threats = self._threats
+        if option.move.aim == "friend":  # A boon does little for what soon runs out.
+            threats = threats | {it: max(self.routines[it].harm, 1) for it in marked if it}
+        first = max(marked, key=threats.__getitem__)
         sequels = [it.move for it in known.options if it.harm and it.lead_up == (option, None)]
         lead = self.rig.named[first] if first else aftermath.doer
         worth = aftermath.worth(option, marked[first], lead, sequels)
         for model, effect in marked.items():
-            scale = self._threats[model] / self._threats[first] if effect.on_target else 1
+            scale = threats[model] / threats[first] if effect.on_target else 1
             effect.lasting = worth * effect.chance * scale
 
     def plan(self, known: Repertoire, key: PlanKey) -> Plan:
-        is_first, budget = key[0], key[1:]
-        now = [it for it in self._openings(known, budget) if is_first or not _ends_turn(it)]
-        steps = [self._step(known, opening, {it.option for it in now}) for opening in now]
-        kept = self._next_turn(known, budget) if known.saves_up and steps else []
-        named = [*kept, *(pair for it in steps for pair in (*it.sequels, *(it.next_turn or ())))]
-        options = list(dict.fromkeys([*(it.option for it in steps), *(it for it, _ in named)]))
-        plan = known.plans[key] = Plan(steps, kept, options)
+        is_first, barred, budget = key[0], key[1], key[2:]
+
+        def unbarred(weights: Weights) -> Weights:
+            return {option: n for option, n in weights.items() if option not in barred}
+
+        now = [it for it in self._openings(known, budget) if it.option not in barred]
+        now = [it for it in now if is_first or not _ends_turn(it)]
+        sequels = [unbarred(self._sequels(known, opening)) for opening in now]
+        kept = unbarred(self._next_turn(known, budget)) if known.saves_up and now else {}
+        later = [unbarred(self._next_turn(known, it.left)) if kept else {} for it in now]
+        allowed = {opening.option: None for opening in now}
+        plan = Plan(dict.fromkeys(chain(allowed, kept, *sequels, *later)), kept, self._falling)
+        for opening, after, then in zip(now, sequels, later, strict=True):
+            option = opening.option
+            is_final = opening.times == 1 and option.is_idle
+            step = Step(option, _ends_turn(opening), bool(opening.saving), is_final)
+            unlocked = {it: n for it, n in after.items() if it not in allowed}
+            plan.add(step, opening.weight, after, unlocked, then)
+        known.plans[key] = plan
         return plan
 
-    def _step(self, known: Repertoire, opening: Opening, allowed: set[Option]) -> Step:
-        option, is_last, is_saving = opening.option, _ends_turn(opening), bool(opening.saving)
-        sequels = _weights(
+    def _sequels(self, known: Repertoire, opening: Opening) -> Weights:
+        return _weights(
             each
-            for each in ([] if is_last else self._openings(known, opening.left))
-            if each.option is not option
+            for each in ([] if _ends_turn(opening) else self._openings(known, opening.left))
+            if each.option is not opening.option
             and not (_ends_turn(each) or each.option.lead_up[-1:] == (None,))
         )
-        unlocked = [pair for pair in sequels if pair[0] not in allowed]
-        later = self._next_turn(known, opening.left) if known.saves_up and not is_saving else None
-        return Step(option, opening.weight, is_last, is_saving, sequels, unlocked, later)
 
     def _openings(self, known: Repertoire, budget: Budget) -> list[Opening]:
         if budget not in known.openings:
@@ -271,9 +284,33 @@ class Playbook:
                     return
 
 
+def _share_taken(effects: dict[str | None, Effect], sight: Sight) -> tuple[Effect, float]:
+    """Return a move's effect on a foe, and the mean share of their health that it takes."""
+    effect, left = effects.get(sight[0], next(iter(effects.values()))), max(sight[1] or 0, 1)
+    return effect, sum([min(-each, left) for each in effect.changes]) / len(effect.changes) / left
+
+
+def _worth(
+    effects: dict[str | None, Effect], threats: dict[str | None, float], sight: Sight
+) -> float:
+    return _share_taken(effects, sight)[1] * threats[sight[0]]
+
+
+def _outlook(
+    effects: dict[str | None, Effect],
+    threats: dict[str | None, float],
+    own_threat: float,
+    sight: Sight,
+) -> tuple[float, float, set[str]]:
+    """A lasting effect is worth less on a foe who is about to fall anyway."""
+    effect, taken = _share_taken(effects, sight)
+    lives_on = (1 - taken) * min(max(sight[1] or 0, 0) / max(own_threat, 1), 1)
+    return taken * threats[sight[0]], effect.lasting * lives_on, effect.on_target
+
+
 def _ends_turn(opening: Opening) -> bool:
     return opening.is_free or bool(opening.saving)
 
 
 def _weights(openings: Iterable[Opening]) -> Weights:
-    return [(each.option, each.weight) for each in openings]
+    return {each.option: each.weight for each in openings}

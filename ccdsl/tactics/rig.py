@@ -92,8 +92,9 @@ class Rig:
 
     def _figures(self, one: Thing) -> object:
         pools = [one.shape.fields.get(key) for key in self.game.ruleset.health_fields]
-        ignored = {key for pool in pools if pool for key in (pool.key, pool.mirrors)}
-        own = (one.data.get(key) for key in one.shape.fields if key not in ignored)
+        ignored = {key for pool in pools if pool for key in (pool.key, pool.mirrors) if key}
+        declared = one.shape.fields.values()
+        own = (one.data.get(it.key) for it in declared if ignored.isdisjoint((it.key, it.mirrors)))
         held = tuple(moves.label(each) for each in one.family()[1:])
         return one.shape.id, held, tuple(each for each in own if isinstance(each, int | str))
 
@@ -179,6 +180,12 @@ class Rig:
             if not fields.is_out(self.game, creature):
                 self.set_health(creature, wanted)
         return fields.is_out(self.game, creature) and not fields.is_dead(self.game, creature)
+
+    def is_out_at_nothing(self, creature: Thing) -> bool:
+        with self.undone():
+            self.dice.begin(None)
+            self.set_health(creature, 0)
+            return fields.is_out(self.game, creature)
 
     def others(self, doer: Thing, are_foes: bool) -> list[Thing]:
         """Return the doer's foes, or its side with itself, the sturdiest first."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 
@@ -17,16 +17,18 @@ from ccdsl.tactics import moves
 from ccdsl.tactics.moves import Aim, Form, Label, Move
 from ccdsl.tactics.rig import Rig, area_size, full_health, health, side_of, vigour
 
-BATCH = 20
-_MOST_TRIALS = 60
-_CLOSE_ENOUGH = 0.22  # The standard error as a share of the mean, were the dice not spread.
+BATCH = 10
+_MOST_TRIALS = 40
+_ENOUGH_HITS = 3  # The trials in which a move must tell, before their mean is trusted.
 ENDLESS = 12  # A move that can be made this often in one turn is taken to cost nothing.
 MOST_SAVING = 3  # In turns.
 
 _MOST_AMOUNT = 9  # The greatest number that is tried in place of a role's default.
 _FEW_TRIALS = 4
 
+T = TypeVar("T")
 Budget = tuple[object, ...]  # The values of the fields that a creature spends and turns renew.
+Sight = tuple[str | None, int | None]  # A foe's model and health.
 Use = tuple[Form, Label | None]
 LeadUp = tuple["Option | None", ...]  # None stands for waiting until the next turn.
 
@@ -46,6 +48,7 @@ class Effect:
     settings: dict[str, object] = attrs.Factory(dict)  # The doer's fields that it sets.
     newcomers: set[str] = attrs.Factory(set)
     lasting: float = 0  # What it is worth in later turns. See `aftermath`.
+    is_once: bool = False  # Whether it heals no more while what it left is still there.
     change: float = 0  # The mean of `changes`.
     offers: dict[str, list[int]] = attrs.Factory(dict)  # The trials in which each came up.
 
@@ -67,20 +70,14 @@ class Effect:
         return max(self.changes) > 0 or any(self.raised)
 
 
-class Worths(dict[tuple[str | None, int], tuple[float, float, set[str]]]):
-    """What a move does to a foe, by model and health.
+class Table(dict[Sight, T]):
+    """A function's results, each worked out when it is first looked up."""
 
-    That is the mean share of this health that it takes, its worth in later turns if the foe still
-    stands, and the marks which show that the foe is already under its effect.
-    """
+    def __init__(self, function: Callable[[Sight], T]) -> None:
+        self._function = function
 
-    def __init__(self, effects: dict[str | None, Effect]) -> None:
-        self._effects = effects
-
-    def __missing__(self, key: tuple[str | None, int]) -> tuple[float, float, set[str]]:
-        effect, left = self._effects.get(key[0], next(iter(self._effects.values()))), max(key[1], 1)
-        taken = sum(min(-each, left) for each in effect.changes) / len(effect.changes) / left
-        return self.setdefault(key, (taken, effect.lasting * (1 - taken), effect.on_target))
+    def __missing__(self, sight: Sight) -> T:
+        return self.setdefault(sight, self._function(sight))
 
 
 @attrs.define(eq=False, slots=False)
@@ -92,13 +89,13 @@ class Option:
     lead_up: LeadUp = ()  # What must come first.
     is_for_fallen: bool = False
     effects: dict[str | None, Effect] = attrs.Factory(dict)  # By the target's model.
+    # Once it is weighed: what its harm to a foe is worth. An outlook adds its worth in later turns,
+    # and the marks which show that the foe is already under its effect.
+    worths: Table[float] = attrs.field(init=False)
+    outlooks: Table[tuple[float, float, set[str]]] = attrs.field(init=False)
 
     def varied(self, **changes: Any) -> Option:
         return attrs.evolve(self, move=attrs.evolve(self.move, **changes), effects={})
-
-    @cached_property
-    def worths(self) -> Worths:
-        return Worths(self.effects)
 
     @cached_property
     def usual(self) -> Effect:
@@ -123,6 +120,25 @@ class Option:
         """Whether it does nothing but harm to one foe."""
         is_more = self.spreads or self.lasts or self.needs or self.usual.spill
         return self.move.aim == "foe" and not (is_more or self.usual.own_loss > 0)
+
+    @cached_property
+    def is_boon(self) -> bool:
+        """Whether it does more for a friend than heal."""
+        return bool(self.lasts or self.usual.spill or self.usual.harm)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What a use of it is counted under."""
+        tool, form = self.move.tool, self.move.form
+        return [*(tool[1:] if tool else ()), *([form.name] if form.is_granted else ())]
+
+    @cached_property
+    def heals(self) -> bool:
+        return any(each.heals for each in self.effects.values())
+
+    @cached_property
+    def marks(self) -> bool:
+        return any(each.lasting and each.on_target for each in self.effects.values())
 
     @cached_property
     def harm(self) -> float:
@@ -277,7 +293,7 @@ class Survey:
         with self.rig.undone():
             self._stage(option, self._lead(option))
             mark = len(game.journal)
-            self.rig.dice.begin(trial, 1 if trial is None else BATCH)
+            self.rig.dice.begin(trial, BATCH)
             if self._make(option) is not None:
                 return None
             written = ((thing, key) for thing, key, _ in game.journal[mark:])
@@ -396,7 +412,8 @@ class Survey:
             self.replay(option.lead_up)
             for lead in self._leads(option.move.aim):
                 with self.rig.undone():
-                    effect = self._stage(option, lead) and self._effect(option.move, lead)
+                    alike = next(iter(option.effects.values()), None)
+                    effect = self._stage(option, lead) and self._effect(option.move, lead, alike)
                     # A foe may parry the first blow of a round, so try a second if none tells.
                     if effect and option.move.aim == "foe" and effect.always_misses:
                         budget = self.budget()
@@ -405,11 +422,26 @@ class Survey:
                         effect = self._effect(option.move, lead) or effect
                 if effect:
                     option.effects[option.lead and self.rig.model_of[lead]] = effect
-            if option.move.aim == "friend" and any(each.heals for each in option.effects.values()):
-                raised = self._raised(option)
+            if option.move.aim != "foe" and any(each.heals for each in option.effects.values()):
+                is_once = self._heals_once(option)
+                raised = self._raised(option) if option.move.aim == "friend" else []
                 for effect in option.effects.values():
-                    effect.raised = raised
+                    effect.raised, effect.is_once = raised, is_once
         return option
+
+    def _heals_once(self, option: Option) -> bool:
+        """Tell whether the health comes with something that a second use cannot give again."""
+        lead, budget = self._lead(option), self.budget()
+        if not any(each.on_target or each.on_doer for each in option.effects.values()):
+            return False
+        with self.rig.undone():
+            for _ in range(2):
+                self.set_budget(budget)
+                self._stage(option, lead)
+                before = health(self.game, lead)
+                self.rig.dice.begin(None)
+                self._make(option)
+            return health(self.game, lead) <= before
 
     def _raised(self, option: Option) -> list[int]:
         game, lead, results = self.game, self._lead(option), []
@@ -433,7 +465,8 @@ class Survey:
             and any(it.form == "offer" and it.owner in shapes for it in choices)
         ]
 
-    def _effect(self, move: Move, lead: Thing) -> Effect | None:
+    def _effect(self, move: Move, lead: Thing, alike: Effect | None = None) -> Effect | None:
+        """If it never fails, and at first does the same as to someone `alike`, it is the same."""
         game, rig, doer, effect = self.game, self.rig, self.doer, Effect()
         targets, side = rig.targets(move, doer, lead), side_of(game, doer)
         before = {one: vigour(game, one) for one in (doer, *rig.line_up)}
@@ -441,6 +474,7 @@ class Survey:
             sum(full_health(game, one) for one in rig.others(doer, foes)) for foes in (False, True)
         ]
         caught_others, ever_stood = set[bool](), False  # Whether the first target stood, each time.
+        landed: list[int] = []
         for trial in range(_MOST_TRIALS):
             with rig.undone():
                 mark = len(game.journal)
@@ -467,10 +501,15 @@ class Survey:
                         effect.spill += (-change if is_foe else change) / max(totals[is_foe], 1)
                 if is_standing and self._note_traces(effect, mark, lead):
                     effect.traced.append(trial)
-                if not rig.dice.has_rolled or _is_settled(effect.changes):
+                    if not effect.on_target.isdisjoint(lead.family().held):
+                        landed.append(trial)
+                if alike and _is_repeating(effect, alike, move):
+                    return attrs.evolve(alike)
+                if not rig.dice.has_rolled or _is_settled(effect):
                     break
         # A move that goes on to the others only when the first has fallen does not spread.
         effect.spreads = ever_stood in caught_others
+        effect.traced = landed or effect.traced  # The doer may concentrate, though the foe resists.
         effect.change = fmean(effect.changes)
         effect.own_loss /= len(effect.changes)
         effect.spill /= len(effect.changes)
@@ -511,10 +550,22 @@ class Survey:
         return found
 
 
-def _is_settled(changes: list[int]) -> bool:
-    count = len(changes)
+def _is_repeating(effect: Effect, alike: Effect, move: Move) -> bool:
+    count = len(effect.changes)
+    if (
+        count != (_FEW_TRIALS if move.aim == "foe" else 2)
+        or effect.changes != alike.changes[:count]
+    ):
+        return False
+    is_sure = move.aim != "foe" or (all(alike.changes) and not alike.traced)
+    marks = (effect.on_target, effect.on_doer) == (alike.on_target, alike.on_doer)
+    return is_sure and marks and effect.traced == [it for it in alike.traced if it < count]
+
+
+def _is_settled(effect: Effect) -> bool:
+    """A move that never tells is given two batches, since it may do so on one face of a d20."""
+    count = len(effect.changes)
     if count % BATCH:
         return False
-    mean = fmean(changes)
-    variance = fmean(each * each for each in changes) - mean * mean
-    return variance / count <= (mean * _CLOSE_ENOUGH) ** 2
+    hits = max(count - effect.changes.count(0), len(effect.traced))
+    return hits >= _ENOUGH_HITS or (count > BATCH and not hits)

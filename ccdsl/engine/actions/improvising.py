@@ -21,9 +21,9 @@ def improvising(game: Game) -> bool:
 def improvise(game: Game, creature: Thing, most: int | None) -> None:
     if game.improviser is None:
         raise mistake("The default tactics cannot be played here.", "`sim` estimates a fight.")
-    game.put(game.world, IMPROVISING, True)
+    game.world.data[IMPROVISING.key] = True  # It needs no journal, as it is always taken off again.
     try:
         game.improviser(creature, most)
     finally:
-        game.unset(game.world, IMPROVISING)
+        game.world.data.pop(IMPROVISING.key, None)
     game.settled = len(game.journal)

@@ -1,0 +1,108 @@
+"""A choice among the moves that a budget allows, with all worked out that can be beforehand."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+from operator import mul
+from typing import NamedTuple
+
+import attrs
+
+from ccdsl.tactics.survey import Option, Sight, Table
+
+TRIFLE = 1e-6
+_CARRIED = 0.5  # What a gain in the next turn is worth, beside one in this.
+# Of two moves that can come in either order, one that helps the other is made first, or else the
+# better. These are added to their weights, and are too small to decide anything but such a tie.
+_PREPARING, _SOONER = 1e-5, 1e-10
+
+Weights = dict[Option, float]  # What to multiply each move's worth by.
+Row = tuple[float, ...]  # The same for each of a plan's options in order, or else empty.
+
+
+@attrs.frozen
+class Step:
+    """A move that can be made now."""
+
+    option: Option
+    ends_turn: bool
+    is_saving: bool
+    is_final: bool  # Whether it cannot be made again in this turn, whatever the budget.
+
+
+class _Term(NamedTuple):
+    """How to rate a step from the worths of a plan's options."""
+
+    place: int
+    weight: float
+    sequels: Row  # The moves that could follow it.
+    unlocked: Row  # Those that cannot be made without it.
+
+
+class Plan:
+    """Its options are grouped by how much of the fight has to be read to appraise them.
+
+    `next_turn` has the blows that the next turn allows if nothing is spent now, for a creature that
+    carries its budget over. `falling` has the models who are out once they have no health.
+    """
+
+    def __init__(
+        self,
+        options: Iterable[Option],
+        next_turn: Weights | None = None,
+        falling: Container[str | None] = (),
+    ) -> None:
+        self.blows: list[Option] = []  # These only harm one foe.
+        self.strikes: list[Option] = []  # The others that are aimed at foes.
+        self.boons: list[Option] = []  # These may be of use though nobody is hurt.
+        self.remedies: list[Option] = []
+        for option in options:
+            if option.move.aim == "foe":
+                (self.blows if option.is_blow else self.strikes).append(option)
+            else:
+                (self.boons if option.is_boon else self.remedies).append(option)
+        self._options = [*self.blows, *self.strikes, *self.boons, *self.remedies]
+        self.unneeded = [0.0] * len(self.remedies)
+        healing = [it for it in (*self.boons, *self.remedies) if it.heals]
+        self.heals = bool(healing)
+        self.heals_others = any(it.move.aim == "friend" for it in healing)
+        self.is_plain = not (self.strikes or self.boons)
+        self.answers = Table(self._answer)  # For a plain one, while nobody needs a remedy.
+        self.steps: list[Step] = []
+        self._terms: list[_Term] = []
+        self._kept = self._row(next_turn or {})
+        self._left: dict[int, Row] = {}  # What each step leaves for the next turn.
+        self._falling = falling
+
+    def _row(self, weights: Weights) -> Row:
+        return tuple(weights.get(option, 0) for option in self._options) if weights else ()
+
+    def add(
+        self, step: Step, weight: float, sequels: Weights, unlocked: Weights, next_turn: Weights
+    ) -> None:
+        if self._kept and not step.is_saving:
+            self._left[len(self.steps)] = self._row(next_turn)
+        weight += _SOONER + _PREPARING * step.option.prepares
+        place = self._options.index(step.option)
+        self._terms.append(_Term(place, weight, self._row(sequels), self._row(unlocked)))
+        self.steps.append(step)
+
+    def best(self, worths: list[float]) -> tuple[float, Step | None]:
+        """Rate the rest of the turn that begins with each step, given the options' worths."""
+        rates = []
+        for place, weight, sequels, unlocked in self._terms:
+            if (own := worths[place]) <= TRIFLE:
+                sequels = unlocked
+            rates.append(own * weight + max(map(mul, worths, sequels)) if sequels else own * weight)
+        if self._left:
+            kept = max(map(mul, worths, self._kept))
+            for place, left in self._left.items():
+                rates[place] -= (kept - max(map(mul, worths, left), default=0)) * _CARRIED
+        best = max(rates, default=0)
+        return best, self.steps[rates.index(best)] if best > TRIFLE else None
+
+    def _answer(self, sight: Sight) -> tuple[float, Step | None]:
+        model, health = sight
+        if model in self._falling and (health or 0) <= 0:
+            return 0, None
+        return self.best([option.worths[sight] for option in self.blows] + self.unneeded)
