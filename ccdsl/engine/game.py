@@ -174,7 +174,7 @@ class Game:
         )
         self._tracked = {SIDE, *self._reviewed, *self._holdings}
         for rule in ruleset.rules:
-            self.stages[rule.stage].listeners[rule, None] = None
+            self.stages[rule.stage].listen((rule, None), True)
             self.stages[rule.stage].armed = True
         self.watched_fields = self._watched_fields()
 
@@ -309,6 +309,7 @@ class Game:
                     self.forget_name(thing)
                 if key in _INDEXED:
                     moved[thing] = None
+                    thing.forget_family()  # It notes whether anything is dormant.
                 elif key in thing.shape.holdings:
                     self._forget_family(thing)
                 elif thing is self.world:
@@ -356,11 +357,7 @@ class Game:
                 if rule.stage in self._followed_stages:
                     self._review_later(thing, rule.anchor is None or self._modifiers_chain)
                 if rule.anchor is None:
-                    stage.forget_all()
-                    if thing.in_play:
-                        stage.listeners[rule, thing] = None
-                    else:
-                        stage.listeners.pop((rule, thing), None)
+                    stage.listen((rule, thing), thing.in_play)
                 elif rule.anchor[0] == "me":
                     stage.forget(thing.me)
                 elif self.may_be_dormant:

@@ -21,16 +21,17 @@ class Layout:
             places.setdefault(shape, []).append(place)
         # Where the things are that are held more than once.
         self.repeated = {shape: found for shape, found in places.items() if found[1:]}
-        self._anchored: dict[tuple[str, int], list[tuple[RuleDef, int]]] = {}
+        self._anchored: dict[tuple[str, int], tuple[list[RuleDef], list[int]]] = {}
 
-    def anchored(self, stage: str, slot: int) -> list[tuple[RuleDef, int]]:
-        """Return a stage's rules that apply when the first thing, a creature, is in this slot."""
+    def anchored(self, stage: str, slot: int) -> tuple[list[RuleDef], list[int]]:
+        """Return a stage's rules for a slot that the first thing is in, and whose each rule is."""
         if (found := self._anchored.get((stage, slot))) is None:
-            own = self._shapes[0].anchored.get((stage, "this", slot), ())
-            found = self._anchored[stage, slot] = [(rule, 0) for rule in own]
+            rules = [*self._shapes[0].anchored.get((stage, "this", slot), ())]
+            places = [0] * len(rules)
             for place, shape in enumerate(self._shapes):
-                for rule in shape.anchored.get((stage, "me", slot), ()):
-                    found.append((rule, place))
+                rules += (own := shape.anchored.get((stage, "me", slot), ()))
+                places += [place] * len(own)
+            found = self._anchored[stage, slot] = rules, places
         return found
 
     @cached_property

@@ -8,16 +8,20 @@ unanchored rules, sorts the result and caches it. `Game.reindex` invalidates the
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 from ccdsl.engine.bookkeeping import DORMANT
-from ccdsl.engine.things import Thing
+from ccdsl.engine.things import Family, Thing
 from ccdsl.model.ruleset import RuleDef
 
 Hook = tuple[Callable[..., object], Thing | None]
 BoundRule = tuple[RuleDef, Thing | None]
 Subjects = tuple[Thing | None, ...] | Thing | None  # One alone needs no tuple, which is quicker.
+_Entry = tuple[tuple[int, int, int, int], Hook, BoundRule]  # A hook, after its running order.
+_ORDER, _HOOK = itemgetter(0), itemgetter(1)
 _MOST_CACHED = 50_000
 
 
@@ -27,7 +31,17 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
     It is `armed` once anything with a rule for it has existed. Until then, callers skip it.
     """
 
-    __slots__ = ("_entries", "_is_of_a_field", "anchors", "armed", "functions", "listeners", "name")
+    __slots__ = (
+        "_heard",
+        "_held",
+        "_is_of_a_field",
+        "_keys",
+        "anchors",
+        "armed",
+        "functions",
+        "listeners",
+        "name",
+    )
 
     def __init__(self, name: str, anchors: tuple[int, ...], functions: Mapping[str, Any]) -> None:
         self.name = name
@@ -36,46 +50,70 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         self.armed = False
         self.listeners: dict[BoundRule, None] = {}  # The rules in play that have no anchor.
         self._is_of_a_field = name.startswith(("field ", "change "))
-        # The keys that each thing is in.
-        self._entries: dict[Thing | None, set[Subjects]] = defaultdict(set)
+        self._keys: dict[Thing | None, set[Subjects]] = defaultdict(set)  # That each thing is in.
+        # The parts that hooks are put together from: the listeners', and a creature's in a slot.
+        self._heard: list[_Entry] | None = None
+        self._held: dict[tuple[Family, int], list[_Entry]] = {}
 
     def __missing__(self, key: Subjects) -> tuple[Hook, ...]:
-        if len(self) > _MOST_CACHED:
+        if len(self) > _MOST_CACHED or len(self._held) > _MOST_CACHED:
             self.forget_all()
         subjects = key if isinstance(key, tuple) else (key,)
-        hooks = []
-        for bound in self._rules(subjects):
-            rule, this = bound
-            if not (this and DORMANT.key in this.data and is_dormant(bound)):
-                hooks.append((self.functions[rule.function], this))
-        self[key] = found = tuple(hooks)
-        for subject in subjects:
-            self._entries[subject].add(key)
-        return found
-
-    def forget(self, subject: Thing | None) -> None:
-        """Drop the cached hooks of a creature whose holdings have changed."""
-        for key in self._entries.pop(subject, ()):
-            self.pop(key, None)
-
-    def forget_all(self) -> None:
-        self.clear()
-        self._entries.clear()
-
-    def _rules(self, subjects: tuple[Thing | None, ...]) -> list[BoundRule]:
+        if self._heard is None:
+            self._heard = _awake(self._entries(self.listeners))
         is_heard = not self._is_of_a_field or (subjects[0] and subjects[0].shape.is_creature)
-        found = [*self.listeners] if is_heard else []
+        found = [*self._heard] if is_heard else []
         for slot, subject in zip(self.anchors, subjects, strict=False):
             if subject is None:
                 continue
+            self._keys[subject].add(key)
             if subject.me is subject:
                 family = subject.known_family or subject.family()
-                for rule, place in family.layout.anchored(self.name, slot):
-                    found.append((rule, family[place]))
-            elif subject.me or subject.is_in_scene:
-                for rule in subject.shape.anchored.get((self.name, "this", slot), ()):
-                    found.append((rule, subject))
-        return sorted(found, key=running_order) if found[1:] else found
+                if (held := self._held.get((family, slot))) is None:
+                    rules, places = family.layout.anchored(self.name, slot)
+                    held = self._held[family, slot] = self._entries(
+                        zip(rules, map(family.__getitem__, places), strict=True)
+                    )
+                found += _awake(held) if family.has_rivals else held
+            elif (own := subject.shape.anchored.get((self.name, "this", slot))) and (
+                subject.me or subject.is_in_scene
+            ):
+                found += _awake(self._entries(zip(own, repeat(subject))))
+        found.sort(key=_ORDER)
+        hooks = self[key] = tuple(map(_HOOK, found))
+        return hooks
+
+    def _entries(self, rules: Iterable[BoundRule]) -> list[_Entry]:
+        return [
+            (running_order(bound), (self.functions[bound[0].function], bound[1]), bound)
+            for bound in rules
+        ]
+
+    def listen(self, bound: BoundRule, is_in_play: bool) -> None:
+        """Add or drop a rule that has no anchor, or allow for its thing waking or going dormant."""
+        if is_in_play:
+            self.listeners[bound] = None
+        else:
+            self.listeners.pop(bound, None)
+        self._forget_hooks()
+
+    def forget(self, subject: Thing | None) -> None:
+        """Drop the cached hooks of a creature whose holdings have changed."""
+        for key in self._keys.pop(subject, ()):
+            self.pop(key, None)
+
+    def forget_all(self) -> None:
+        self._held.clear()
+        self._forget_hooks()
+
+    def _forget_hooks(self) -> None:
+        self.clear()
+        self._keys.clear()
+        self._heard = None
+
+
+def _awake(entries: list[_Entry]) -> list[_Entry]:
+    return [entry for entry in entries if not is_dormant(entry[2])]
 
 
 def is_dormant(bound: BoundRule) -> bool:

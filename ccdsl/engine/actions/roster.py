@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from contextlib import suppress
+from itertools import filterfalse
 
 from ccdsl.engine.bookkeeping import ACTIVE, BENCHED, GIVER, LIVE, NAME, NUMBERED, STATED
 from ccdsl.engine.game import CancelAction, Game
@@ -36,8 +37,8 @@ def side_of(game: Game, creature: Thing) -> str:
 
 @operation(Effect.READS)
 def allies(game: Game, me: Thing) -> tuple[Thing, ...]:
-    mine, everyone = side_of(game, me), counted(game, game.unbenched())
-    return tuple([one for one in everyone if one is not me and side_of(game, one) == mine])
+    others = {me, *enemies(game, me)}
+    return tuple(filterfalse(others.__contains__, game.unbenched()))
 
 
 @operation(Effect.READS)

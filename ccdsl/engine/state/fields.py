@@ -15,11 +15,12 @@ from ccdsl.engine.things import Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.engine.values.collections import weighed
 from ccdsl.engine.values.modifiers import Change, fold
-from ccdsl.engine.values.numbers import bounded
+from ccdsl.engine.values.numbers import SMALL, bounded
 from ccdsl.errors import refusal
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.model.ruleset import DEAD, OUT, FieldDef, SharedDef
 
+_STORED_AS_IS = {type(None), bool, Thing}
 _EVERY_FIELD = "every field"  # While this is in `game.unmodified`, modifiers are ignored.
 
 
@@ -155,7 +156,7 @@ def starting_value(game: Game, thing: Thing, field: FieldDef) -> Any:
 @operation(Effect.REFUSES)
 def storable(game: Game, value: Any) -> Any:
     """Check a value against the limits, and drop a roll's faces, which a field does not keep."""
-    if value is None or type(value) is bool or type(value) is Thing:
+    if -SMALL < value < SMALL if type(value) is int else type(value) in _STORED_AS_IS:
         return value
     return bounded(+value) if hasattr(value, "__index__") else weighed(game, value)
 

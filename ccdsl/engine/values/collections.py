@@ -24,6 +24,7 @@ helpers(name_key=name_key, keys=tuple, times=range, rank=tuple.index, tuple=tupl
 T = TypeVar("T")
 
 _LETTERS_A_WEIGHT, _WEIGHT_A_STEP = 10, 4
+_COMPOUND = (tuple, dict, Formula)
 _KEY = operator.itemgetter(0)
 
 
@@ -188,7 +189,7 @@ def position(items: Sequence[object], wanted: object) -> int | None:
 def contains(game: Game, items: tuple[object, ...], wanted: object) -> bool:
     if not items:
         return False
-    if not isinstance(wanted, Thing):  # Things compare by identity or shape, at no extra cost.
+    if isinstance(wanted, _COMPOUND):  # Anything else is compared at no extra cost.
         weighed(game, items)
     return wanted in counted(game, items) or position(items, wanted) is not None
 
