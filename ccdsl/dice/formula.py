@@ -267,7 +267,12 @@ def _operate(left: Operand, symbol: str, right: Operand) -> Formula:
 
 
 def labelled(formula: Operand, text: str) -> Formula:
-    formula = _formula(formula)
+    return _shared_label(_formula(formula), text)
+
+
+@lru_cache(_CACHE_SIZE)
+def _shared_label(formula: Formula, text: str) -> Formula:
+    """Many weapons have the same dice. As one object, they are found in a cache at once."""
     return Labelled(*_measure(formula), formula, text)
 
 
