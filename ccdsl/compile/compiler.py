@@ -31,7 +31,7 @@ from ccdsl.compile.passes.precautions import drop_precautions
 from ccdsl.compile.passes.propagation import propagate
 from ccdsl.compile.passes.provenance import note_arguments, note_sources
 from ccdsl.compile.passes.purity import Purity
-from ccdsl.compile.passes.slots import RolledSlots, in_locals, shared_slots
+from ccdsl.compile.passes.slots import RolledSlots, in_locals, seen_slots, shared_slots
 from ccdsl.compile.passes.sums import check_sums
 from ccdsl.compile.passes.unread import drop_unread_values
 from ccdsl.compile.passes.writes import DirectWrites
@@ -114,13 +114,16 @@ def compile_line_up(
     tracked = {node.event for node in ir.walk(tuple(kept)) if isinstance(node, ir.Running)}
     ruleset = attrs.evolve(ruleset, tracked_events=tracked)
     shared = set(shared_slots(ruleset, kept))
+    sinker = FrameSinker(effects, tracked, shared, shared | set(seen_slots(kept)))
     kept[:] = (lower_event(ruleset, "plain", each) for each in kept)
     kept += moment_functions(effects, world) if is_on("turns") else ()
+    modified = (key for key in ruleset.members if f"field {key}" in ruleset.stages)
+    kept += filter(None, map(HookInliner(effects).reader, modified)) if is_on("hooks") else ()
     run({} if world.is_open else {"arguments": ConstantArguments(kept)})
     run({"writes": DirectWrites(effects), "searches": Hoister(()), "limits": drop_limits})
     last: dict[str, Pass] = {
         "turns": partial(settle_in_line, world),
-        "events": EventInliner(_by_name(kept), FrameSinker(effects, tracked, shared)),
+        "events": EventInliner(_by_name(kept), world.tactics, sinker),
         "locals": partial(in_locals, shared),
         "copies": propagate,
         "unread": drop_unread_values,

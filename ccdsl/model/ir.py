@@ -303,7 +303,7 @@ class Frame(_Statement):
     """Run the body some `levels` deeper, with these events under way. Only passes make one.
 
     With any `steps`, it spends them and checks the limits. With `has_source`, harm is put down to
-    the thing whose code this is.
+    the thing whose code this is. One that `is_action` has steps of its own, and can be cancelled.
     """
 
     body: Block
@@ -312,6 +312,7 @@ class Frame(_Statement):
     may_harm: bool = True
     has_source: bool = False
     levels: int = 1
+    is_action: bool = False
 
 
 Statement = (

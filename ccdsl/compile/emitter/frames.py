@@ -21,14 +21,14 @@ def framed(py: Builder, frame: ir.Frame, body: Code) -> Code:
 
     steps, cause = partial(py.attribute, "game", "action_steps"), partial(py.attribute, "cause")
     roles, catch = None, None
+    if frame.is_action:
+        swap(steps, py.empty_map())
+        catch = "CancelAction", [py.returning() if frame.events else py.do(py.constant(None))]
     for event, record in frame.events:
         key, values = py.constant(event.key), expression(py, record)
         if event.key in py.ruleset.tracked_events:
             swap(partial(py.item, "running", key), values)
-        if event.is_action:  # It begins a list of steps of its own.
-            swap(steps, py.empty_map())
-            catch = "CancelAction", [py.returning()]
-        elif event.key in py.ruleset.tracked_events:
+        if event.key in py.ruleset.tracked_events and not event.is_action:
             swap(partial(py.item, steps(), key), values, py.call(py.attribute(steps(), "get"), key))
         if py.traced:
             enter.append(py.assign("outer", py.trace("enter_event", py.constant(event), values)))

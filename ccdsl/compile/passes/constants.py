@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 
 from ccdsl.compile.passes.unread import is_idle
+from ccdsl.engine.actions.dice_rolls import is_dice
 from ccdsl.engine.registry import name_of
 from ccdsl.engine.values.numbers import SMALL, bounded
 from ccdsl.model import ir
@@ -99,6 +100,10 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
             return ir.Const(node.type, tuple(each.value for each in constants))
         case ir.Inlined(value=ir.Const() | ir.Local() as value, arguments=[]):
             return value
+        case ir.Call(function="is_dice", arguments=[ir.Const(value=value)]):
+            return ir.Const(node.type, is_dice(value))
+        case ir.Call(function="count", arguments=[ir.Const(value=tuple(values))]):
+            return ir.Const(node.type, len(values))
         case ir.Call(function="negate", arguments=[ir.Const() as only]) if _is_small(only):
             return ir.Const(node.type, -only.value)
         case ir.Call(arguments=[only]) if node.function == name_of(bounded) and _is_small(only):
@@ -122,6 +127,9 @@ def decided(node: ir.Statement) -> ir.Statement:
     """Drop the branches that constant conditions rule out, and a store to an absent event."""
     if isinstance(node, ir.Store) and isinstance(node.place, ir.Const):
         return ir.Do(node.span, node.value)
+    match node:
+        case ir.While(condition=ir.Const(value=False)):
+            return ir.If(node.span, ())
     if not isinstance(node, ir.If):
         return node
     branches, otherwise = [], node.otherwise

@@ -64,7 +64,7 @@ class Effects:
                 self._rules.setdefault(each.rule.stage, []).append(name)
 
     def may(self, effect: str, code: object) -> bool:
-        return self._leads_to(effect, list(self._names_in(code)))
+        return self._leads_to(effect, list(self.names_in(code)))
 
     def event_may(self, effect: str, function: ir.EventFunction) -> bool:
         """Ask about an event together with its rules, and the timers and resets that await it."""
@@ -72,11 +72,11 @@ class Effects:
         if function.is_watched or key in self.ruleset.resetting:
             return True
         hooks = [name for stage in EVENT_STAGES for name in self._stage(f"{stage} {key}")]
-        return self._leads_to(effect, [*hooks, *self._names_in(function)])
+        return self._leads_to(effect, [*hooks, *self.names_in(function)])
 
     def inputs(self, code: object) -> frozenset[str]:
         """Name the keys that code may read, and the shapes and stages that it may look for."""
-        names = reachable(self._names_in(code), self._links_of)
+        names = reachable(self.names_in(code), self._links_of)
         return frozenset(name.removeprefix(_INPUT) for name in names if name.startswith(_INPUT))
 
     def game_rules(self, stage: str) -> list[ir.AnyFunction | None]:
@@ -85,10 +85,13 @@ class Effects:
         ordered = sorted(rules, key=lambda rule: (rule.position, rule.sequence))
         return [self.functions.get(rule.function) for rule in ordered]
 
+    def rules_of(self, stage: str) -> list[ir.AnyFunction]:
+        return [self.functions[name] for name in self._rules.get(stage, ())]
+
     def calls_made(self, function: ir.AnyFunction, depth: int = 0) -> float:
         """Count the calls that a define leads to, but for those of loops and of modifiers."""
         total = 0.0
-        for name in self._names_in(function):
+        for name in self.names_in(function):
             if name.startswith(("(", _READER)):
                 total += math.inf if name == FIRING else 0
                 continue
@@ -101,7 +104,7 @@ class Effects:
 
     def within_read(self, key: str, code: object) -> set[str]:
         """Name what may run in some code, or while a field's modifiers are being applied."""
-        starts = *self._names_in(code), *self._links_of(reader_of(key))
+        starts = *self.names_in(code), *self._links_of(reader_of(key))
         return reachable(starts, self._links_of)
 
     def _leads_to(self, effect: str, waiting: list[str]) -> bool:
@@ -124,12 +127,12 @@ class Effects:
         elif name not in self._links:
             function = self.functions.get(name)
             is_opaque = function is None or isinstance(function, ir.EventFunction)
-            self._links[name] = set(_ANYTHING if is_opaque else self._names_in(function))
+            self._links[name] = set(_ANYTHING if is_opaque else self.names_in(function))
             read = (node.event for node in ir.walk(function) if isinstance(node, ir.Running))
             self._links[name].update(() if is_opaque else map(reading, read))
         return self._links[name]
 
-    def _names_in(self, code: object) -> Iterator[str]:
+    def names_in(self, code: object) -> Iterator[str]:
         for node in ir.walk(code):
             match node:
                 case ir.Call():

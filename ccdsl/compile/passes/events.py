@@ -60,7 +60,8 @@ class _Lowering:
         stages = (*self.begin(), *self.prepare(), *self.body(), *self.conclude())
         steps = 1 + ir.size(node.body) // ir.STATEMENTS_A_STEP
         has_source = node.has_this and node.may_harm
-        frame = ir.Frame(self.span, stages, ((event, EVENT),), steps, node.may_harm, has_source)
+        terms = steps, node.may_harm, has_source
+        frame = ir.Frame(self.span, stages, ((event, EVENT),), *terms, is_action=event.is_action)
         watching = [self.store(self.watches, index(WORLD, const(WATCHES.key)))] * node.is_watched
         body = self.store(EVENT, values), *watching, frame, *self.finish()
         roles = (ir.role_name(role.index) for role in event.roles)

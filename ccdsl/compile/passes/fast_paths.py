@@ -24,7 +24,7 @@ from ccdsl.compile.passes.building import (
     temporary,
     test,
 )
-from ccdsl.engine.actions import answering, dice_rolls, performing
+from ccdsl.engine.actions import answering, dice_rolls, performing, roster
 from ccdsl.engine.bookkeeping import DORMANT, LIVE, ROUND, SPENT, STANDING
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import name_of
@@ -40,10 +40,11 @@ from ccdsl.names import name_key
 class FastPaths:
     def __init__(self, ruleset: Ruleset, is_line_up: bool = False) -> None:
         self._rolls_directly = is_line_up
+        self._notes_rolls = is_line_up and "every" in ruleset.stages  # Only the clock asks.
         self._members = ruleset.members
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
-        if self._rolls_directly and name_of(dice_rolls.roll) in ir.calls_in(function.body):
+        if self._notes_rolls and name_of(dice_rolls.roll) in ir.calls_in(function.body):
             note = ir.Store(function.body[0].span, dot(GAME, "may_differ"), const(True))
             function = attrs.evolve(function, body=(note, *function.body))
         return ir.rewrite(function, self._expression)
@@ -142,6 +143,9 @@ class FastPaths:
                 first, again = _twice(entries)
                 is_there = test("in", key, first)
                 return either(is_there, index(again, key), slow(again, key, absent))
+            case roster.enemies, [ir.Local() as me]:
+                known = ir.Invoke(node.type, dot(dot(GAME, "foes"), "get"), (me,))
+                return any_of(known, node)
             case turns.round_, []:
                 return index(WORLD, const(ROUND.key))
             case collections.is_a, [thing, shape]:

@@ -9,11 +9,12 @@ from collections.abc import Container, Iterator
 
 import attrs
 
-from ccdsl.compile.passes.building import const, index, local, temporary, when
+from ccdsl.compile.passes.building import NONE, const, index, local, temporary, when
 from ccdsl.compile.passes.effects import CONTEXT, Effects, reading
 from ccdsl.model import ir
 from ccdsl.model.ruleset import EventDef
 
+Slots = Container[tuple[str, int]]
 Stack = tuple[tuple[EventDef, ir.Record], ...]  # The inlined events under way, outermost first.
 
 
@@ -25,10 +26,10 @@ def slot_of_record(node: ir.Expr) -> ir.Expr:
 
 class FrameSinker:
     def __init__(
-        self, effects: Effects, tracked: Container[str], shared: Container[tuple[str, int]]
+        self, effects: Effects, tracked: Container[str], shared: Slots, seen: Slots
     ) -> None:
-        """`shared` has each event's slots that code outside it may change."""
-        self._effects, self._tracked, self._shared = effects, tracked, shared
+        """`shared` has each event's slots that code outside it may change, and `seen` may read."""
+        self._effects, self._tracked, self._shared, self._seen = effects, tracked, shared, seen
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
         return attrs.evolve(function, body=self._block((), function.body))
@@ -58,7 +59,12 @@ class FrameSinker:
         before: ir.Code = []
         match node:
             case ir.Frame(events=[(event, ir.Record() as record)]):
-                yield from self._block((*stack, (event, record)), node.body)
+                body = self._block((*stack, (event, record)), node.body)
+                yield from (
+                    [ir.Frame(node.span, body, levels=0, is_action=True)]
+                    if node.is_action
+                    else body
+                )
                 return
             case ir.If(branches=[(condition, body), *others]) if stack:
                 rest = self._block(stack, (ir.If(node.span, tuple(others), node.otherwise),))
@@ -97,7 +103,7 @@ class FrameSinker:
         if looks:
             entered = tuple((event, lists[record.name]) for event, record in found)
             node = ir.Frame(span, (node,), entered, steps=0, levels=len(stack))
-        building = (ir.Store(span, lists[r.name], attrs.evolve(r, name="")) for _, r in built)
+        building = (ir.Store(span, lists[r.name], self._list_of(e, r)) for e, r in built)
         reading_back = (
             ir.Store(span, value, index(lists[record.name], const(at)))
             for event, record in built
@@ -105,6 +111,14 @@ class FrameSinker:
             if (event.key, at) in self._shared
         )
         return [*building, node, *reading_back]
+
+    def _list_of(self, event: EventDef, record: ir.Record) -> ir.Record:
+        hidden = {slot.index for slot in event.slots.values() if slot.form != "role"}
+        items = (
+            NONE if at in hidden and (event.key, at) not in self._seen else each
+            for at, each in enumerate(record.items)
+        )
+        return ir.Record(record.type, tuple(items))
 
 
 def _records_in(node: ir.Statement) -> set[str]:

@@ -8,10 +8,22 @@ import itertools
 
 import attrs
 
-from ccdsl.compile.passes.building import all_of
+from ccdsl.compile.passes.building import (
+    SUBJECT,
+    all_of,
+    call,
+    const,
+    dot,
+    either,
+    index,
+    local,
+    negation,
+)
 from ccdsl.compile.passes.effects import ACTING, EVENT_STAGES, Effects
+from ccdsl.engine.state.fields import read, reader_of
 from ccdsl.model import ir
-from ccdsl.model.types import YES_NO
+from ccdsl.model.ruleset import RuleDef
+from ccdsl.model.types import UNKNOWN, YES_NO
 
 
 class HookInliner:
@@ -36,5 +48,33 @@ class HookInliner:
         tests = tuple(ir.Inlined(YES_NO, guard.test, guard.span, rule.label) for guard in guards)
         return all_of(*tests) if tests else None
 
+    def reader(self, key: str) -> ir.Function | None:
+        """Make a field's reader test the conditions of its one modifier, if those go by `me`."""
+        stage = f"field {key}"
+        match self._effects.rules_of(stage):
+            case [ir.RuleFunction(rule=RuleDef(anchor=("me", _))) as rule]:
+                guards = (ir.rewrite(guard, _holder_as_subject) for guard in rule.guards)
+                gate = self._test(attrs.evolve(rule, guards=tuple(guards)))
+            case _:
+                return None
+        # While the modifier runs, its conditions see the field unmodified.
+        if not gate or self._effects.may(reader_of(key), gate):
+            return None
+        stored = ir.Read(UNKNOWN, SUBJECT, const(key), modified=False)
+        applies = all_of(index(local(f"stage {stage}"), SUBJECT), gate)
+        is_idle = all_of(dot(SUBJECT, "takes_turns"), negation(applies))
+        value = either(is_idle, stored, call(read, SUBJECT, const(key)))
+        span = rule.rule.header
+        return ir.Function(
+            reader_of(key), rule.label, span, (ir.SUBJECT,), (ir.Return(span, value),)
+        )
+
     def _is_repeatable(self, guard: ir.Guard) -> bool:
         return not (ir.mentions(guard)[ir.THIS] or self._effects.may(ACTING, guard))
+
+
+def _holder_as_subject(node: ir.Expr) -> ir.Expr:
+    match node:
+        case ir.Holder(thing=ir.Local(name=ir.THIS)):
+            return attrs.evolve(SUBJECT, type=node.type)
+    return node

@@ -56,6 +56,8 @@ class Specialiser:
             stages={name: slots for name, slots in ruleset.stages.items() if name in hooked},
             rules=[rule for rule in ruleset.rules if rule.function in reached],
         )
+        self.tactics = {shape.tactics for shape in self.possible if shape.tactics}
+        self.may_assume = not reached.isdisjoint(_DEPENDING[name_of(performing.assumed)])
         self.is_open = ANY_COMMAND in reached
         self.is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
         self.owned_stages = frozenset(rule.stage for rule in rules if rule.owner)
@@ -65,6 +67,8 @@ class Specialiser:
         self.functions = list(map(self._informed, functions.values()))
 
     def _informed(self, function: ir.AnyFunction) -> ir.AnyFunction:
+        if ir.name_of(function) in self.tactics:  # A creature is never the means of harm.
+            return attrs.evolve(function, may_harm=False)
         if not isinstance(function, ir.EventFunction):
             return function
         return attrs.evolve(

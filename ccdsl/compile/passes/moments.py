@@ -6,6 +6,7 @@ from functools import partial
 from ccdsl.compile.passes.building import (
     GAME,
     NONE,
+    SUBJECT,
     WORLD,
     all_of,
     call,
@@ -27,8 +28,6 @@ from ccdsl.engine.time import timers, turns
 from ccdsl.model import ir
 from ccdsl.model.types import UNKNOWN
 
-_SUBJECT = local(ir.SUBJECT)
-
 
 def moment_functions(effects: Effects, line_up: Specialiser) -> Iterator[ir.Function]:
     """Yield one for each moment at which none of the game's own rules can tell how it is run."""
@@ -42,8 +41,8 @@ def moment_functions(effects: Effects, line_up: Specialiser) -> Iterator[ir.Func
         if line_up.is_watched:
             body += [when(span, index(WORLD, const(WATCHES.key)), ir.Do(span, call(timers.review)))]
         if moment in line_up.owned_stages:
-            hooks = ir.Call(UNKNOWN, "count", (index(local(f"stage {moment}"), _SUBJECT),))
-            general = ir.Do(span, call(turns.run_moment, const(moment), _SUBJECT))
+            hooks = ir.Call(UNKNOWN, "count", (index(local(f"stage {moment}"), SUBJECT),))
+            general = ir.Do(span, call(turns.run_moment, const(moment), SUBJECT))
             body = [when(span, test("==", hooks, const(len(rules))), *body, otherwise=[general])]
         yield ir.Function(moment, rules[0].label, span, (ir.SUBJECT,), tuple(body))
 
@@ -62,7 +61,7 @@ def settle_in_line(line_up: Specialiser, function: ir.AnyFunction) -> ir.AnyFunc
         or ruleset.has_unsettled_bounds
         or any(f"field {key}" in ruleset.stages for key in ruleset.followed_fields)
         or any(shape.has_dormancy_test for shape in line_up.possible)
-        or all(shape.tactics != ir.name_of(function) for shape in line_up.possible)
+        or ir.name_of(function) not in line_up.tactics
     ):
         return function
 
@@ -75,7 +74,7 @@ def settle_in_line(line_up: Specialiser, function: ir.AnyFunction) -> ir.AnyFunc
                     all_of(test("is", active, local(ir.THIS)), dot(local(ir.THIS), "takes_turns")),
                     store(dot(GAME, "doer"), NONE),
                     store(dot(GAME, "direction"), NONE),
-                    store(dot(GAME, "is_doer_assumed"), const(False)),
+                    *[store(dot(GAME, "is_doer_assumed"), const(False))] * line_up.may_assume,
                     store(dot(GAME, "settled"), ir.Call(UNKNOWN, "count", (local("writes"),))),
                     otherwise=[node],
                 )

@@ -28,4 +28,4 @@ def drop_precautions(effects: Effects, function: ir.AnyFunction) -> ir.AnyFuncti
     if isinstance(function, ir.Function) and function.nests:
         is_long = effects.calls_made(function) > _FEW_CALLS
         function = attrs.evolve(function, nests=is_long or effects.may(CONTEXT, function))
-    return attrs.evolve(function, may_harm=effects.may(HARM, function))
+    return attrs.evolve(function, may_harm=function.may_harm and effects.may(HARM, function))

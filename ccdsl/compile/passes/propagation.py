@@ -1,7 +1,7 @@
-"""Propagate constants, copies and facts through an event's locals, folding what they settle.
+"""Propagate constants, copies and facts through a function's locals, folding what they settle.
 
 The walk carries what each local is known to equal: a constant, another local, or an inlined event's
-record. It also carries the tests that are known to fail for it, such as `is_dice`. Where branches
+record. It also carries what some tests are known to give for it, such as `is_dice`. Where branches
 meet, only what they agree on is kept, and a loop forgets whatever it stores. Every store stays in
 place, and `unread` then drops those that nothing needs.
 """
@@ -30,11 +30,13 @@ _COPIED = (ir.Const, ir.Local, ir.Record, ir.Conditional)
 
 
 def propagate(function: ir.AnyFunction) -> ir.AnyFunction:
-    if not (isinstance(function, ir.Function) and (event := function.event)):
+    if not isinstance(function, ir.Function):
         return function
-    roles = (role for role in event.roles if role.type.tag == "thing" and not role.has_default)
-    walk = _Walk({ir.EVENT, *(ir.role_name(role.index) for role in roles)})
-    return attrs.evolve(function, body=walk.block(function.body, {}))
+    present = set()
+    if event := function.event:
+        roles = (role for role in event.roles if role.type.tag == "thing" and not role.has_default)
+        present = {ir.EVENT, *(ir.role_name(role.index) for role in roles)}
+    return attrs.evolve(function, body=_Walk(present).block(function.body, {}))
 
 
 @attrs.frozen
@@ -50,7 +52,7 @@ class _Walk:
             case ir.Local() if node.name in known:
                 return attrs.evolve(known[node.name][0], type=node.type)
             case ir.Call() if _key_of(node) in known:
-                return _NO
+                return known[_key_of(node)][0]
             case ir.Slot(event=ir.Record()):
                 return slot_of_record(node)
             case ir.Slot(event=ir.Conditional(chosen=ir.Record(name=name)) as maybe) if name:
@@ -138,8 +140,9 @@ def _learn(name: str, value: ir.Expr, known: Known) -> None:
     is_copy = not parts[1:] or (isinstance(record, ir.Record) and record.name)
     if is_copy and name not in names and all(isinstance(part, _COPIED) for part in parts):
         known[name] = value, names | {name}
-    if value.type.tag == "number":
-        known[_IS_DICE, value.name if isinstance(value, ir.Local) else name] = _NO, names | {name}
+    if value.type.tag in ("number", "dice"):
+        tested = _IS_DICE, value.name if isinstance(value, ir.Local) else name
+        known[tested] = const(value.type.tag == "dice"), names | {name}
 
 
 def _forget_stored(node: ir.Statement, known: Known) -> None:

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from ccdsl.compile.passes.building import NONE, call, const
 from ccdsl.compile.passes.effects import FOREIGN, VOLATILE, Effects
 from ccdsl.engine.dependents import MODIFIERS, STANDING, Dependencies
+from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.state.fields import member, reader_of
 from ccdsl.model import ir
 from ccdsl.model.ruleset import OUT, SIDE
@@ -40,7 +41,7 @@ class Purity:
     def _of_define(self, name: str) -> Dependencies | None:
         """Only one whose arguments can be a key counts. Their types show where it uses them."""
         function = self._effects.functions.get(name)
-        if not isinstance(function, ir.Function) or name in self._run_once:
+        if not isinstance(function, ir.Function) or name not in self._often_called:
             return None
         parts = list(ir.parts_of(function))
         tags = {each.name: each.type.required.tag for each in parts if isinstance(each, ir.Local)}
@@ -58,7 +59,11 @@ class Purity:
         stages = [each for each in inputs if each.startswith(MODIFIERS)]
         is_reentrant = any(name in self._unmodified_in[stage] for stage in stages)
         is_local = takes_one_thing and not (is_reentrant or effects.may(FOREIGN, code))
-        is_often_changed = not (is_local or inputs.isdisjoint(self._ruleset.health_fields))
+        # Health changes so often that only what is asked about most is worth keeping.
+        is_often_changed = not (
+            inputs.isdisjoint(self._ruleset.health_fields)
+            or (is_local and isinstance(code, ir.Function))
+        )
         if is_often_changed or not inputs.isdisjoint(self._unsettled):
             return None
         inputs |= {MODIFIERS} if stages else set()
@@ -81,9 +86,15 @@ class Purity:
         }
 
     @cached_property
-    def _run_once(self) -> set[str | None]:
-        fields = (each for shape in self._ruleset.shapes.values() for each in shape.fields.values())
-        return {each.function for each in fields if not (each.resets or each.resets_on)}
+    def _often_called(self) -> set[str]:
+        """What rules or the turn loop call. Defaults and the like are worked out only once."""
+        ruleset, effects = self._ruleset, self._effects
+        fields = {each for shape in ruleset.shapes.values() for each in shape.fields.values()}
+        called = [each.function for each in fields if each.resets or each.resets_on]
+        called += [it.function for each in fields for it in (each.floor, each.ceiling) if it]
+        asked = (call(member, NONE, const(key)) for key in ruleset.fallbacks)
+        named = effects.names_in((*effects.functions.values(), *asked))
+        return {*named, *filter(None, (*called, ruleset.turn_order))}
 
     @cached_property
     def _unsettled(self) -> set[str]:
@@ -93,4 +104,7 @@ class Purity:
 
 
 def _cost(node: ir.Expr) -> int:
-    return _SEARCH if isinstance(node, ir.Each) else _CALL if isinstance(node, ir.Call) else 1
+    if isinstance(node, ir.Call):
+        operation = OPERATIONS.get(node.function)
+        return _CALL if not operation or operation.effects else 2
+    return _SEARCH if isinstance(node, ir.Each) else 1

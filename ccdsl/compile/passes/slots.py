@@ -66,6 +66,19 @@ def in_locals(shared: Container[tuple[str, int]], function: ir.AnyFunction) -> i
     return ir.rewrite(function, read, stored)
 
 
+def seen_slots(functions: Sequence[ir.AnyFunction]) -> Iterator[tuple[str, int]]:
+    """Yield each event's slots that are read, or changed, by way of its list of values."""
+    for function in functions:
+        own = function.event if isinstance(function, ir.EventFunction) else None
+        for node in ir.walk(function):
+            if isinstance(node, ir.Slot) and not (node.of is own and _is_event(node.event)):
+                yield node.of.key, node.index
+
+
+def _is_event(node: ir.Expr) -> bool:
+    return isinstance(node, ir.Local) and node.name == ir.EVENT
+
+
 def shared_slots(
     ruleset: Ruleset, functions: Sequence[ir.AnyFunction]
 ) -> Iterator[tuple[str, int]]:

@@ -48,7 +48,15 @@ def _statement(node: ir.Statement, live: set[str], kept: set[str]) -> ir.Stateme
             body = _block(node.body, live, kept)
             live.update(ir.mentions(tuple(values for _, values in node.events)))
             return attrs.evolve(node, body=body)
-        case ir.For() | ir.While() | ir.Reaction() | ir.Refused():
+        case ir.For() | ir.While():
+            head = node.items if isinstance(node, ir.For) else node.condition
+            live.update(ir.mentions(head))
+            while True:  # What a pass needs at its start, the one before must leave.
+                body = _block(node.body, needs := set(live), kept | live)
+                if needs <= live:
+                    return attrs.evolve(node, body=body)
+                live |= needs
+        case ir.Reaction() | ir.Refused():
             read = _read_in(node)
             node = attrs.evolve(node, body=_block(node.body, set(), kept | live | read))
             live.update(_read_in(node))

@@ -32,6 +32,7 @@ from ccdsl.engine.bookkeeping import (
 )
 from ccdsl.engine.game import Game, Write
 from ccdsl.engine.registry import Effect, operation
+from ccdsl.engine.stages import Stage
 from ccdsl.engine.state import fields, renewals, resets
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import calendar, timers
@@ -46,6 +47,7 @@ _ACTED, _ACTIVE, _DELAYED, _MOVES, _ORDER = (
 _RANK, _ROUND, _ROUNDS, _TURNS = (it.key for it in (RANK, ROUND, ROUNDS, TURNS))
 _TIMER_COUNT, _TIMERS, _WATCHES = (it.key for it in (TIMER_COUNT, TIMERS, WATCHES))
 _TURN_RESETS, _ROUND_RESETS = RESETS["turn"].key, RESETS["round"].key
+_NO_RULES = Stage("", (), {})
 _COUNTS = (_ACTIVE, _ROUND, _ROUNDS)
 
 
@@ -170,8 +172,10 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
     A simulation spends much of its time here, so the usual case is in line.
     """
     world, functions, trace = game.world.data, game.functions, game.trace
-    has_renewals = "start turn" in game.ruleset.resetting
-    has_end_rules = "end turn" in game.stages or "end turn" in game.ruleset.resetting
+    has_renewals, has_end_renewals = (
+        f"{it} turn" in game.ruleset.resetting for it in ("start", "end")
+    )
+    end_rules = game.stages.get("end turn", _NO_RULES)
     idle_rounds, able, is_out = 0, None, game.readers[OUT]
     if world[_ACTIVE]:
         _end_turn(game, world[_ACTIVE], is_skipped=False)
@@ -214,7 +218,12 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
                 game.phase, idle_rounds = "", 0
                 yield creature
                 is_skipped = False
-            if has_end_rules or _TIMER_COUNT in world or _TURN_RESETS in world:
+            if (
+                end_rules.armed
+                or has_end_renewals
+                or _TIMER_COUNT in world
+                or _TURN_RESETS in world
+            ):
                 _end_turn(game, creature, is_skipped)
             if has_gaps or order is not world[_ORDER]:
                 break
