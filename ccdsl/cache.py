@@ -6,17 +6,21 @@ impossible to write only costs the time to make it again.
 
 import contextlib
 import hashlib
+import io
 import os
+import pickle
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 _DIGEST_BYTES = 32
 _ENTRIES_KEPT = 200
+_LONGEST_KEY = 60
 
 
 def own_folder(sort: str) -> Path:
@@ -81,6 +85,25 @@ def store(kind: str, key: str, data: bytes, version: str | None = None) -> None:
         entries = sorted(path.parent.glob(f"{kind}-*.cache"), key=os.path.getmtime)
         for stale in entries[:-_ENTRIES_KEPT]:
             stale.unlink()
+
+
+def pickled(value: object, interning: bool) -> bytes:
+    """Interned strings load more slowly, but dictionaries then match them by identity."""
+    (_Interning if interning else pickle.Pickler)(file := io.BytesIO()).dump(value)
+    return file.getvalue()
+
+
+def unpickled(data: bytes) -> Any:
+    return _Unpickler(io.BytesIO(data)).load()
+
+
+class _Interning(pickle.Pickler):
+    def persistent_id(self, value: object) -> str | None:
+        return value if type(value) is str and len(value) <= _LONGEST_KEY else None
+
+
+class _Unpickler(pickle.Unpickler):
+    persistent_load = staticmethod(sys.intern)
 
 
 def _path(kind: str, key: str, version: str | None) -> Path:

@@ -125,7 +125,7 @@ def compile_line_up(
         "turns": partial(settle_in_line, world),
         "events": EventInliner(_by_name(kept), world.tactics, sinker),
         "locals": partial(in_locals, shared),
-        "copies": propagate,
+        "copies": partial(propagate, world.tactics),
         "unread": drop_unread_values,
         "fast-paths": FastPaths(ruleset, is_line_up=True),
     }

@@ -6,7 +6,6 @@ neither and the prompt opens sooner without them.
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -71,7 +70,7 @@ def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool =
     is_cached = not any(file.typed for file in sources.files)  # Those typed in rarely recur.
     key = cache_key(sources, variant)
     if is_cached and (stored := cache.load("packs", key)):
-        ruleset, unit = pickle.loads(stored)
+        ruleset, unit = cache.unpickled(stored)
         return Program(sources, ruleset, unit, variant)
     from ccdsl.check.revising import revise
     from ccdsl.compile.compiler import compile_unit
@@ -87,7 +86,7 @@ def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool =
         return Program(sources, packs.ruleset, on_demand, variant)
     unit = compile_unit(packs.functions, packs.ruleset, variant, is_pack=True)
     if is_cached and not packs.excused:  # Errors excused in a save must still be raised elsewhere.
-        cache.store("packs", key, pickle.dumps((packs.ruleset, unit)))
+        cache.store("packs", key, cache.pickled((packs.ruleset, unit), variant != "traced"))
     return Program(sources, packs.ruleset, unit, variant)
 
 

@@ -3,7 +3,6 @@
 The result of a command is the same either way, so the choice may depend on the clock.
 """
 
-import pickle
 from functools import lru_cache
 
 import attrs
@@ -64,7 +63,7 @@ class Specialisation:
         letters = sum(len(file.source.text) for file in self._sources.files)
         self._cost = self._unearned = _SECONDS_A_LETTER * letters
         if self._line_up and (stored := cache.load("line-ups", self._key())):
-            self._adopt(pickle.loads(stored))
+            self._adopt(cache.unpickled(stored))
         self._specialise_if_earned()
 
     @property
@@ -98,7 +97,7 @@ class Specialisation:
                 self._line_up = None
                 return
             if not (any(f.typed for f in self._sources.files) or checked(self._sources).excused):
-                cache.store("line-ups", self._key(), pickle.dumps(build))
+                cache.store("line-ups", self._key(), cache.pickled(build, interning=True))
             self._adopt(build)
 
     def _key(self) -> str:

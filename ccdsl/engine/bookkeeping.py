@@ -9,11 +9,11 @@ and the few loops that a simulation spends its time in, index `data` with `ROUND
 from __future__ import annotations
 
 from collections.abc import Mapping
+from sys import intern
 from typing import Generic, TypeVar
 
 import attrs
 
-from ccdsl.engine.causes import Harm
 from ccdsl.engine.things import DORMANT_KEY, LIVE_KEY, NAME_KEY, Thing
 from ccdsl.model.ruleset import BlockDef
 from ccdsl.model.types import Type
@@ -28,7 +28,7 @@ Deferred = tuple[BlockDef, Thing | None, tuple[object, ...]]  # A block, its `th
 
 @attrs.frozen
 class Key(Generic[T]):
-    key: str
+    key: str = attrs.field(converter=intern)  # Dictionaries then match it by identity.
     default: T
 
     def of(self, thing: Thing) -> T:
@@ -139,7 +139,6 @@ VARIABLES = Key[Mapping[str, Type]]("@variables", {})  # Those made by `let` at 
 SEED = Key("@seed", 0)
 DRAWS = Key("@draws", 0)  # How many times the seeded generator has been used.
 QUEUE = Key[tuple[int, ...]]("@queued faces", ())
-HARM = Key[Harm | None]("@harm", None)  # In a simulation, the latest fall in anyone's health.
 HIDDEN_SHAPES = KeyFamily[bool | None]("@hidden ", None)  # The same, for all copies, by shape.
 NUMBERED = KeyFamily("@numbered ", 0)  # By name: the last number put after it.
 RESETS = KeyFamily[tuple[tuple[Thing, str], ...]]("@resets ", ())  # By period or event.

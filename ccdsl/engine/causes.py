@@ -4,9 +4,8 @@ import attrs
 
 from ccdsl.engine.things import Event, Thing
 
-Harm = tuple[
-    "Harm | None", Thing | None, Thing | None, int
-]  # The one before; by whom, with what, how much.
+# The length of the journal by then, who did it, with what, and how much.
+Harm = tuple[int, Thing | None, Thing | None, int]
 
 
 @attrs.define

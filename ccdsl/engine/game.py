@@ -26,7 +26,7 @@ from ccdsl.engine.bookkeeping import (
     Key,
     Timer,
 )
-from ccdsl.engine.causes import RunningCause
+from ccdsl.engine.causes import Harm, RunningCause
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.dependents import EVERYTHING, Dependencies, Dependents
 from ccdsl.engine.stages import Hook, Stage
@@ -99,6 +99,7 @@ class Game:
     memo_inputs: Callable[[], Mapping[str, Dependencies]] = dict
     world: Thing = attrs.field(init=False)
     journal: list[Write] = attrs.Factory(list)
+    harm: list[Harm] = attrs.Factory(list)  # For a simulation. A rollback takes it back too.
 
     # Derived from the state, and updated whenever it changes.
     present: dict[str, Thing] = attrs.Factory(dict)
@@ -256,6 +257,8 @@ class Game:
         made = self.world.data[IDS.key]
         writes, starts = self.journal[mark:], self._starts if not mark else None
         del self.journal[mark:]
+        while self.harm and self.harm[-1][0] > mark:
+            self.harm.pop()
         if self.memos:
             self.memos.forget_all(map(itemgetter(1), writes))
         if starts:  # Most writes then need no undoing one by one.

@@ -77,6 +77,7 @@ def namespace(game: Game) -> dict[str, object]:
         "unmodified fields": game.unmodified,
         "journal": game.journal.append,
         "writes": game.journal,
+        "harm": game.harm.append,
         "memos": game.memos,
         "int": int,
         "CancelAction": CancelAction,

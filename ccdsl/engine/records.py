@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from sys import intern
 from typing import Any
 
 import attrs
@@ -181,7 +182,7 @@ class Codec:
         while self._unfilled:  # A loop, since things may refer to each other in long chains.
             thing = self._unfilled.pop()
             stored = self.records[thing.id]["data"]
-            thing.data.update({key: self._decode(value) for key, value in stored.items()})
+            thing.data.update({intern(key): self._decode(value) for key, value in stored.items()})
 
     def _record(self, thing: Thing) -> Record:
         return {

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 import attrs
 
 from ccdsl.compile.units import placed
 from ccdsl.engine.actions import commands, roster, tactics
-from ccdsl.engine.bookkeeping import ACTIVE, HARM, LIVE, ROUND, TURNS, WATCHES
+from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, TURNS, WATCHES
 from ccdsl.engine.game import Game
 from ccdsl.engine.memos import memoise_defines
-from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
 from ccdsl.errors import Refusal, mistake
+from ccdsl.limits import MAX_STEPS
 from ccdsl.model.ruleset import DEAD, MANUAL, OUT
 from ccdsl.probability.chances import Sampled
 from ccdsl.sim.harm import Cause, harm_by_cause
@@ -25,6 +26,7 @@ MOST_ROUNDS = tactics.MOST_ROUNDS
 _MOST_NEWCOMERS = 1000
 _MOST_REASONS = 100  # A reason may quote numbers, and so be different every time.
 _OTHER_REASONS = ("", "other reasons")
+_ACTIVE, _ROUND, _TURNS, _WATCHES = (each.key for each in (ACTIVE, ROUND, TURNS, WATCHES))
 Test = Callable[[Thing], bool]
 
 
@@ -69,107 +71,120 @@ class Arena:
         memoise_defines(game)
         self._is_out = game.readers[OUT]
         self._party = Party(game, self._is_out)
+        self._most_present = 0
         self._opponents: tuple[Thing, Thing, Test, Test, object] | None = None
 
     def fight(self, tally: Tally) -> None:
         """Play on from wherever the game stands, and add the result to the tally."""
         game, world = self.game, self.game.world.data
         game.chance, self._opponents = self.chance, None
-        game.unset(game.world, HARM)
-        fighters = game.unbenched()
+        game.harm.clear()
+        game.memos.standing.clear()
+        fighters, rounds = game.unbenched(), max(world[_ROUND] - 1, 0)
+        self._most_present = len(game.present) + _MOST_NEWCOMERS
         try:
-            self._party.begin(fighters, self._sides(fighters), tally.toll)
-            if not self._is_contested():
+            self._party.begin(fighters, tally.toll)
+            if not self._goes_on():
                 tally.began["over"] += 1
-            elif world[ROUND.key] > 1:
+            elif rounds:
                 tally.began["under way"] += 1
-            rounds = self._play(tally)
+            self._play(tally, rounds + MOST_ROUNDS)
             self._party.end(tally.toll)
         except (Refusal, RecursionError) as failure:
             game.interrupted()
             raise placed(failure) from None
-        able = [one for one in game.unbenched() if not self._is_out[one.shape](one)]
-        standing = set(self._sides(able))
         tally.runs += 1
-        tally.stalled += len(standing) > 1
-        tally.rounds[min(world[ROUND.key] - rounds, MOST_ROUNDS)] += 1
-        for side in self._sides(fighters):
-            tally.wins[side] += 0
-        if len(standing) == 1:
-            tally.wins[standing.pop()] += 1
-        self._count_losses(list(dict.fromkeys((*fighters, *game.unbenched()))), tally)
+        tally.rounds[min(world[_ROUND] - rounds, MOST_ROUNDS)] += 1
+        self._count_losses(fighters, tally)
         for cause, amount in harm_by_cause(game).items():
             tally.harm[cause] += amount
             tally.harm_squares[cause] += amount * amount
+        game.harm.clear()
 
-    def _count_losses(self, creatures: list[Thing], tally: Tally) -> None:
+    def _count_losses(self, fighters: Sequence[Thing], tally: Tally) -> None:
+        game, is_dead, standing = self.game, self.game.readers[DEAD], set()
         losses: defaultdict[tuple[str, str], int] = defaultdict(int)
-        for creature, side in zip(creatures, self._sides(creatures), strict=True):
-            is_out = bool(self._is_out[creature.shape](creature)) or not creature.data[LIVE.key]
-            tally.outs[creature.name] += is_out
-            losses[side, "out"] += is_out
-            if creature.shape.member(DEAD):
-                is_dead = fields.is_dead(self.game, creature)
-                tally.deaths[creature.name] += is_dead
-                losses[side, "dead"] += is_dead
+        for creature in dict.fromkeys((*fighters, *game.unbenched())):
+            name, side, shape = creature.name, roster.side_of(game, creature), creature.shape
+            if name not in tally.outs or side not in tally.wins:
+                self._enter(creature, side, creature in fighters, tally)
+            if self._is_out[shape](creature) or not creature.data[LIVE.key]:
+                tally.outs[name] += 1
+                losses[side, "out"] += 1
+            elif creature.takes_turns:
+                standing.add(side)
+            if is_dead[shape](creature):
+                tally.deaths[name] += 1
+                losses[side, "dead"] += 1
         for key, count in losses.items():
             tally.losses[key] += count
             tally.losses_squares[key] += count * count
+        tally.stalled += len(standing) > 1
+        if len(standing) == 1:
+            tally.wins[standing.pop()] += 1
 
-    def _play(self, tally: Tally) -> int:
-        """Return how many of the encounter's rounds had gone before."""
-        game, world = self.game, self.game.world.data
-        before: int = max(world[ROUND.key] - 1, 0)
-        most_present = len(game.present) + _MOST_NEWCOMERS
-        if not world[ROUND.key]:
+    def _enter(self, creature: Thing, side: str, was_there: bool, tally: Tally) -> None:
+        """Give a creature and its side their rows, even if those stay at zero."""
+        if was_there:
+            tally.wins[side] += 0
+        for counts, fate in ((tally.outs, "out"), (tally.deaths, "dead")):
+            if fate == "out" or creature.shape.member(DEAD):
+                counts[creature.name] += 0
+                tally.losses[side, fate] += 0
+                tally.losses_squares[side, fate] += 0
+
+    def _play(self, tally: Tally, last_round: int) -> None:
+        game = self.game
+        if not ROUND.of(game.world):
             game.begin()
             turns.start(game)
             commands.settle(game)
-        last_round, is_out, steady = before + MOST_ROUNDS, self._is_out, game.memos.standing
         turns.remember_turns(game)
-        steady.clear()
-        passing = turns.each_turn(game, None)
-        while (steady or self._goes_on(most_present)) and world[ROUND.key] <= last_round:
-            creature = world[ACTIVE.key]
-            turn = creature.data[TURNS.key]
-            game.begin()
-            if not is_out[creature.shape](creature):
-                refusal = tactics.act(game, creature)
-                if not (steady or self._goes_on(most_present)):
-                    break  # A refusal after the last enemy fell is not reported.
-                if refusal:
-                    tally.refused[creature.name, refusal.diagnostics[0].message] += 1
-                    game.begin()
-                if world[ACTIVE.key] is not creature or creature.data[TURNS.key] != turn:
-                    passing = turns.each_turn(game, None)
-                    continue
-            try:
-                next(passing, None)
-                if world[WATCHES.key]:
-                    creature = world[ACTIVE.key]
-                    commands.settle(game)
-                    if world[ACTIVE.key] is not creature:
-                        passing = turns.each_turn(game, None)
-            except Refusal:
-                if world[ROUND.key] <= last_round:
-                    raise  # Otherwise every turn was being skipped, which is a draw.
-        return before
+        try:
+            while self._play_turns(tally, last_round):
+                pass
+        except Refusal:
+            if ROUND.of(game.world) <= last_round:
+                raise  # Otherwise every turn was being skipped, which is a draw.
 
-    def _goes_on(self, most_present: int) -> bool:
+    def _play_turns(self, tally: Tally, last_round: int) -> bool:
+        """Play until the fight ends, or else return true once something has passed the turn."""
+        game, world, is_out = self.game, self.game.world.data, self._is_out
+        steady, goes_on = game.memos.standing, self._goes_on
+        for creature in chain((world[_ACTIVE],), turns.each_turn(game, None)):
+            if world[_WATCHES]:
+                commands.settle(game)
+                if world[_ACTIVE] is not creature:
+                    return True
+            if not (steady or goes_on()) or world[_ROUND] > last_round:
+                break
+            if is_out[creature.shape](creature):
+                game.steps, game.direction = MAX_STEPS, None  # All that `begin` would change.
+                continue
+            turn = creature.data[_TURNS]
+            game.begin()
+            refusal = tactics.act(game, creature)
+            if not (steady or goes_on()):
+                break  # A refusal after the last enemy fell is not reported.
+            if refusal:
+                tally.refused[creature.name, refusal.diagnostics[0].message] += 1
+                game.begin()
+            if world[_ACTIVE] is not creature or creature.data[_TURNS] != turn:
+                return True
+        return False
+
+    def _goes_on(self) -> bool:
         """Look over the fighters. That need not be done again until one may have fallen."""
         game = self.game
         if not self._is_contested():
             return False
-        if len(game.present) > most_present:
+        if len(game.present) > self._most_present:
             message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
             raise mistake(message, "Look for creatures that keep summoning others.")
         self._party.watch()
         if game.memos.follows_standing:
             game.memos.standing[None] = None
         return True
-
-    def _sides(self, creatures: Iterable[Thing]) -> list[str]:
-        return [roster.side_of(self.game, creature) for creature in creatures]
 
     def _is_contested(self) -> bool:
         """Tell whether two sides stand. The pair found last time is tried first."""
@@ -205,7 +220,7 @@ class Arena:
     def require_a_fight(self, always_begins_so: bool) -> None:
         """Say what is missing, rather than report a thousand fights in which nothing happens."""
         creatures = self.game.unbenched()
-        if len(set(self._sides(creatures))) < 2:
+        if len({roster.side_of(self.game, one) for one in creatures}) < 2:
             hint = "`add` creatures with different values of `side`."
             raise mistake("A fight needs at least two sides.", hint)
         if always_begins_so and not self._is_contested():

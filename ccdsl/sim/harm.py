@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from ccdsl.engine.bookkeeping import HARM
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 
@@ -11,9 +10,7 @@ Cause = tuple[str | None, str | None]  # The names of who did it, and with what.
 
 def harm_by_cause(game: Game) -> dict[Cause, int]:
     by_things: dict[tuple[Thing | None, Thing | None], int] = defaultdict(int)
-    entry = HARM.of(game.world)
-    while entry:
-        entry, by, means, fall = entry
+    for _, by, means, fall in game.harm:
         by_things[by, means] += fall
     totals: dict[Cause, int] = defaultdict(int)
     for (by, means), fall in by_things.items():

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import attrs
 
+from ccdsl.engine.actions.roster import side_of
 from ccdsl.engine.actions.secrecy import players_side
 from ccdsl.engine.bookkeeping import LIVE
 from ccdsl.engine.game import Game
@@ -52,16 +53,17 @@ class Party:
         self._supplies: Counter[Supply] = Counter()  # At the start.
         self._began_at_fixed_start = False
 
-    def begin(self, fighters: Sequence[Thing], sides: list[str], toll: Toll) -> None:
+    def begin(self, fighters: Sequence[Thing], toll: Toll) -> None:
         is_fixed = self._game.is_at_fixed_start()
         if not (is_fixed and self._began_at_fixed_start):
-            self._look_over(fighters, sides)
+            self._look_over(fighters)
         self._began_at_fixed_start, self._has_dropped = is_fixed, False
         toll.sides[self._side] += 1
         for supply, amount in self._supplies.items():
             toll.before[supply] += amount
 
-    def _look_over(self, fighters: Sequence[Thing], sides: list[str]) -> None:
+    def _look_over(self, fighters: Sequence[Thing]) -> None:
+        sides = [side_of(self._game, one) for one in fighters]
         side = players_side(self._game)
         self._side = side = side if side in sides else next(iter(sides), side)
         self._members = [one for one, its in zip(fighters, sides, strict=True) if its == side]
@@ -71,7 +73,7 @@ class Party:
         self._count(self._supplies)
 
     def watch(self) -> None:
-        """Call this after each turn, since whoever drops may be back up before the end."""
+        """Call this whenever someone may have dropped, since they may be back up before the end."""
         if not self._has_dropped:
             for one in self._standing:
                 if self._is_out[one.shape](one) or not one.data[LIVE.key]:
@@ -85,7 +87,7 @@ class Party:
         self._count(toll.after)
 
     def _is_dead(self, creature: Thing) -> bool:
-        return bool(creature.shape.member(DEAD)) and fields.is_dead(self._game, creature)
+        return bool(self._game.readers[DEAD][creature.shape](creature))
 
     def _count(self, sums: Counter[Supply]) -> None:
         game = self._game

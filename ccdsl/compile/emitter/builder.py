@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeGuard
@@ -78,7 +79,7 @@ class Builder:
     def constant(self, value: object) -> ast.expr:
         """Embed a value. One that Python cannot embed comes in as a parameter's default."""
         if _is_literal(value):
-            return ast.Constant(value, **self._at)
+            return ast.Constant(sys.intern(value) if type(value) is str else value, **self._at)
         self.constants.append(value)
         name = self._borrowed[len(self.constants) - 1] = f"constant {len(self.constants)}"
         return self.name(name)

@@ -14,7 +14,7 @@ dot, index = partial(ir.Attribute, UNKNOWN), partial(ir.Index, UNKNOWN)
 test, negation = partial(ir.Operation, UNKNOWN), partial(ir.Not, UNKNOWN)
 either = partial(ir.Conditional, UNKNOWN)
 NONE, GAME, WORLD, EVENT = const(None), local("game"), local("world"), local(ir.EVENT)
-SUBJECT = local(ir.SUBJECT)
+SUBJECT, WRITES = local(ir.SUBJECT), local("writes")
 
 _NUMBERS = itertools.count()
 

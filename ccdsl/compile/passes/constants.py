@@ -100,6 +100,8 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
             return ir.Const(node.type, tuple(each.value for each in constants))
         case ir.Inlined(value=ir.Const() | ir.Local() as value, arguments=[]):
             return value
+        case ir.Call(function="is_unheld", arguments=[ir.Const(value=None), _]):
+            return ir.Const(node.type, False)
         case ir.Call(function="is_dice", arguments=[ir.Const(value=value)]):
             return ir.Const(node.type, is_dice(value))
         case ir.Call(function="count", arguments=[ir.Const(value=tuple(values))]):

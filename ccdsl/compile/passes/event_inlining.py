@@ -88,7 +88,11 @@ class EventInliner:
         function = self._events.get(name) or self._actions[name]
         assert function.event
         body = _in_locals(self._expanded(function).body, name, function.event)
-        return body if sum(1 for _ in ir.walk(body)) <= _LARGEST * (1 + function.event.is_action) else None
+        return (
+            body
+            if sum(1 for _ in ir.walk(body)) <= _LARGEST * (1 + function.event.is_action)
+            else None
+        )
 
 
 def _resolved(body: ir.Block, event: EventDef, values: ir.Expr) -> ir.Block:

@@ -12,6 +12,7 @@ from ccdsl.compile.passes.building import (
     GAME,
     NONE,
     WORLD,
+    WRITES,
     all_of,
     any_of,
     const,
@@ -28,7 +29,7 @@ from ccdsl.engine.actions import answering, dice_rolls, performing, roster
 from ccdsl.engine.bookkeeping import DORMANT, LIVE, ROUND, SPENT, STANDING
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import name_of
-from ccdsl.engine.state import fields, holdings, resets
+from ccdsl.engine.state import fields, holdings, resets, writes
 from ccdsl.engine.time import turns
 from ccdsl.engine.values import collections, numbers, texts
 from ccdsl.model import ir
@@ -143,6 +144,10 @@ class FastPaths:
                 first, again = _twice(entries)
                 is_there = test("in", key, first)
                 return either(is_there, index(again, key), slow(again, key, absent))
+            case writes.note_harm, [by, means, fall]:
+                source, at = dot(local("cause"), "source"), ir.Call(UNKNOWN, "count", (WRITES,))
+                entry = ir.Items(UNKNOWN, (at, by, any_of(means, source), fall))
+                return ir.Invoke(node.type, local("harm"), (entry,))
             case roster.enemies, [ir.Local() as me]:
                 known = ir.Invoke(node.type, dot(dot(GAME, "foes"), "get"), (me,))
                 return any_of(known, node)

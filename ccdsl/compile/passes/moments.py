@@ -8,6 +8,7 @@ from ccdsl.compile.passes.building import (
     NONE,
     SUBJECT,
     WORLD,
+    WRITES,
     all_of,
     call,
     const,
@@ -75,7 +76,7 @@ def settle_in_line(line_up: Specialiser, function: ir.AnyFunction) -> ir.AnyFunc
                     store(dot(GAME, "doer"), NONE),
                     store(dot(GAME, "direction"), NONE),
                     *[store(dot(GAME, "is_doer_assumed"), const(False))] * line_up.may_assume,
-                    store(dot(GAME, "settled"), ir.Call(UNKNOWN, "count", (local("writes"),))),
+                    store(dot(GAME, "settled"), ir.Call(UNKNOWN, "count", (WRITES,))),
                     otherwise=[node],
                 )
         return node

@@ -6,8 +6,8 @@ meet, only what they agree on is kept, and a loop forgets whatever it stores. Ev
 place, and `unread` then drops those that nothing needs.
 """
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Container, Iterable
+from functools import lru_cache, partial
 
 import attrs
 
@@ -17,7 +17,8 @@ from ccdsl.compile.passes.exits import without_exits
 from ccdsl.compile.passes.frames import slot_of_record
 from ccdsl.engine.actions.dice_rolls import is_dice
 from ccdsl.engine.registry import name_of
-from ccdsl.engine.state.holdings import is_unheld
+from ccdsl.engine.state.holdings import in_hand, is_unheld
+from ccdsl.engine.values.collections import has_none, missing
 from ccdsl.model import ir
 from ccdsl.model.ruleset import blank
 
@@ -25,24 +26,39 @@ from ccdsl.model.ruleset import blank
 Known = dict[str | tuple[str | None, ...], tuple[ir.Expr, frozenset[str]]]
 
 _IS_DICE, _IS_UNHELD = name_of(is_dice), name_of(is_unheld)
+_NEVER_NONE = {name_of(each) for each in (has_none, in_hand, missing)}
+_PRESENT = "is not none"
 _NO = const(False)
 _COPIED = (ir.Const, ir.Local, ir.Record, ir.Conditional)
 
 
-def propagate(function: ir.AnyFunction) -> ir.AnyFunction:
+def propagate(tactics: Container[str], function: ir.AnyFunction) -> ir.AnyFunction:
     if not isinstance(function, ir.Function):
         return function
-    present = set()
+    present = {ir.THIS} if function.name in tactics else set()
     if event := function.event:
         roles = (role for role in event.roles if role.type.tag == "thing" and not role.has_default)
         present = {ir.EVENT, *(ir.role_name(role.index) for role in roles)}
-    return attrs.evolve(function, body=_Walk(present).block(function.body, {}))
+    known: Known = {(_PRESENT, name): _presence(name) for name in present}
+    return attrs.evolve(function, body=_Walk().block(function.body, known))
 
 
 @attrs.frozen
-class _Walk:
-    present: set[str]  # The locals that are never none.
+class _Present:
+    """The locals that are known not to be none."""
 
+    known: Known
+
+    def __contains__(self, name: object) -> bool:
+        return (_PRESENT, name) in self.known
+
+
+@lru_cache(4096)  # Branches agree on a fact only if it is the very same one.
+def _presence(name: str) -> tuple[ir.Expr, frozenset[str]]:
+    return _NO, frozenset((name,))
+
+
+class _Walk:
     def value(self, node: ir.Expr, known: Known) -> ir.Expr:
         simplify = partial(self.simplified, known)
         return simplify(ir.rewrite(node, simplify))
@@ -68,7 +84,7 @@ class _Walk:
                 return attrs.evolve(
                     node, otherwise=ir.rewrite(node.otherwise, partial(_given, flag))
                 )
-        simpler = folded(node, self.present)
+        simpler = folded(node, _Present(known))
         is_new = isinstance(node, ir.Inlined) and node.arguments and simpler is not node
         return self.value(simpler, known) if is_new else simpler
 
@@ -133,6 +149,13 @@ def _given(flag: str, node: ir.Expr) -> ir.Expr:
 
 
 def _learn(name: str, value: ir.Expr, known: Known) -> None:
+    match value:
+        case (
+            ir.Logic(operator="or", operands=[*_, ir.Call(function=last)]) | ir.Call(function=last)
+        ):
+            is_present = last in _NEVER_NONE
+        case _:
+            is_present = isinstance(value, ir.Local) and value.name in _Present(known)
     _forget(name, known)
     parts = list(ir.walk(value))
     names = frozenset(part.name for part in parts if isinstance(part, ir.Local))
@@ -140,6 +163,8 @@ def _learn(name: str, value: ir.Expr, known: Known) -> None:
     is_copy = not parts[1:] or (isinstance(record, ir.Record) and record.name)
     if is_copy and name not in names and all(isinstance(part, _COPIED) for part in parts):
         known[name] = value, names | {name}
+    if is_present:
+        known[_PRESENT, name] = _presence(name)
     if value.type.tag in ("number", "dice"):
         tested = _IS_DICE, value.name if isinstance(value, ir.Local) else name
         known[tested] = const(value.type.tag == "dice"), names | {name}

@@ -1,6 +1,6 @@
-"""Store a simple value directly, when tests in place show that the write has nothing to follow it.
+"""Store a simple value directly, when tests in place show that it stays within its bounds.
 
-That is so if the value stays within its bounds and no `on change` rule's conditions hold.
+The conditions of the `on change` rules are tested in place too, and most often none holds.
 """
 
 import itertools
@@ -13,18 +13,19 @@ from ccdsl.compile.passes.building import (
     EVENT,
     NONE,
     all_of,
+    any_of,
     block,
     call,
     const,
     is_int,
-    negation,
     temporary,
     test,
     when,
 )
 from ccdsl.compile.passes.constants import decided
 from ccdsl.compile.passes.effects import ACTING, SETBACK, Effects
-from ccdsl.engine.state.writes import note_harm
+from ccdsl.compile.passes.unread import is_idle
+from ccdsl.engine.state.writes import note_harm, report_change
 from ccdsl.engine.values.numbers import SMALL
 from ccdsl.model import ir
 from ccdsl.model.ruleset import HEALTH, EventDef, FieldDef
@@ -48,31 +49,48 @@ class DirectWrites:
                 pass
             case _:
                 return node
-        store = partial(ir.Store, node.span)
+        span, store, value = node.span, partial(ir.Store, node.span), node.value
         owner = place.owner if isinstance(place.owner, ir.Local) else temporary(place.owner.type)
-        new, old = temporary(), temporary()
-        slot = attrs.evolve(place, owner=owner)
-        direct: ir.Code = [ir.Store(node.span, slot, new, is_direct=True)]
+        new, old, slot = temporary(), temporary(place.type), attrs.evolve(place, owner=owner)
+        direct: ir.Code = [ir.Store(span, slot, new, is_direct=True)]
         if key in self._ruleset.health_fields:
             if not (event and any(event.cause_slots) and self._is_health(key)):
                 return node
             blamed = (
                 ir.Slot(NONE.type, EVENT, event, at) if at else NONE for at in event.cause_slots
             )
-            harm = ir.Do(node.span, call(note_harm, *blamed, test("-", old, new)))
-            direct.append(when(node.span, test("<", new, old), harm))
-        value = node.value
-        is_stored = isinstance(value, ir.Const) or (
-            isinstance(value, ir.Read)
-            and self._ruleset.stages.keys().isdisjoint(
-                f"field {each}" for each in ir.keys_of(value)
-            )
+            harm = ir.Do(span, call(note_harm, *blamed, test("-", old, new)))
+            direct.append(when(span, test("<", new, old), harm))
+        report = ir.Do(span, call(report_change, owner, const(key), old))
+        direct.append(decided(when(span, any_of(*self._hooked(key, old, new)), report)))
+        is_storable = all_of(*self._storable(field, value, old, new))
+        choice = decided(when(span, is_storable, *direct, otherwise=[store(slot, new)]))
+        match value:
+            case ir.Operation(
+                left=ir.Read(owner=ir.Local(name=name), key=ir.Const(value=same))
+            ) if (
+                isinstance(owner, ir.Local) and (name, same) == (owner.name, key) and is_idle(value)
+            ):
+                values = store(old, slot), store(new, attrs.evolve(value, left=old))
+            case _:
+                values = store(new, value), store(old, slot)
+        return block(
+            span, *[store(owner, place.owner)] * (owner is not place.owner), *values, choice
         )
-        tests = *_storable(field, value, is_stored, old, new), *self._unhooked(key, old, new)
-        choice = when(node.span, all_of(*tests), *direct, otherwise=[store(slot, new)])
-        finding = [store(owner, place.owner)] * (owner is not place.owner)
-        code = *finding, store(new, node.value), store(old, slot), decided(choice)
-        return block(node.span, *code)
+
+    def _storable(
+        self, field: FieldDef, value: ir.Expr, old: ir.Expr, new: ir.Expr
+    ) -> Iterator[ir.Expr]:
+        """A bound that has to be worked out does not apply to a step away from it."""
+        keys = ir.keys_of(value) if isinstance(value, ir.Read) else None
+        is_stored = keys and not any(f"field {key}" in self._ruleset.stages for key in keys)
+        if field.type.tag != "number" or (is_stored and not (field.floor or field.ceiling)):
+            return
+        if not (is_stored or isinstance(value, ir.Operation | ir.Const)):
+            yield is_int(new)  # A roll loses its faces.
+        for bound, sign, limit in ((field.floor, ">=", -SMALL), (field.ceiling, "<=", SMALL)):
+            fixed = bound.constant if bound else limit
+            yield test(sign, new, old if fixed is None else const(fixed))
 
     def _simple_field(self, owner: ir.Expr, key: str) -> FieldDef | None:
         """Return a simple field, if all that have it agree and only bounds and rules guard it."""
@@ -97,14 +115,14 @@ class DirectWrites:
             return False
         return True
 
-    def _unhooked(self, key: str, old: ir.Expr, new: ir.Expr) -> Iterator[ir.Expr]:
-        """For each rule, negate those of its conditions that look at the two values alone."""
-        for rule in self._functions.values():
-            if isinstance(rule, ir.RuleFunction) and rule.rule.stage == f"change {key}":
-                values = dict(zip(rule.parameters[2:], (old, new, old, new), strict=True))
-                guards = itertools.takewhile(self._can_be_skipped, rule.guards)
-                tests = [guard.test for guard in guards if _is_about(guard.test, values)]
-                yield ir.rewrite(negation(all_of(*reversed(tests))), partial(_substituted, values))
+    def _hooked(self, key: str, old: ir.Expr, new: ir.Expr) -> Iterator[ir.Expr]:
+        """For each rule, give those of its conditions that look at the two values alone."""
+        for rule in self._effects.rules_of(f"change {key}"):
+            assert isinstance(rule, ir.RuleFunction)
+            values = dict(zip(rule.parameters[2:], (old, new, old, new), strict=True))
+            guards = itertools.takewhile(self._can_be_skipped, rule.guards)
+            tests = [guard.test for guard in guards if _is_about(guard.test, values)]
+            yield ir.rewrite(all_of(*reversed(tests)), partial(_substituted, values))
 
     def _can_be_skipped(self, guard: ir.Guard) -> bool:
         return not any(self._effects.may(effect, guard) for effect in (ACTING, SETBACK))
@@ -119,16 +137,3 @@ def _is_about(condition: ir.Expr, names: Mapping[str, ir.Expr]) -> bool:
 
 def _substituted(values: Mapping[str, ir.Expr], node: ir.Expr) -> ir.Expr:
     return values[node.name] if isinstance(node, ir.Local) else node
-
-
-def _storable(
-    field: FieldDef, value: ir.Expr, is_stored: bool, old: ir.Expr, new: ir.Expr
-) -> Iterator[ir.Expr]:
-    """A bound that has to be worked out does not apply to a step away from it."""
-    if field.type.tag != "number" or (is_stored and not (field.floor or field.ceiling)):
-        return
-    if not (is_stored or isinstance(value, ir.Operation)):
-        yield is_int(new)  # A roll loses its faces.
-    for bound, sign, limit in ((field.floor, ">=", -SMALL), (field.ceiling, "<=", SMALL)):
-        fixed = bound.constant if bound else limit
-        yield test(sign, new, old if fixed is None else const(fixed))

@@ -13,7 +13,7 @@ from collections.abc import Container
 from itertools import filterfalse
 from typing import Any
 
-from ccdsl.engine.bookkeeping import HARM, SEEN, STATED
+from ccdsl.engine.bookkeeping import SEEN, STATED
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state import clamping, dormancy, fields, holdings, resets
@@ -31,7 +31,7 @@ def changed(game: Game, thing: Thing, key: str, old: object) -> None:
     if key in game.inputs:
         game.unreviewed.update((None, thing.me))
     elif key not in thing.shape.holdings:
-        _report(game, thing, key, old)
+        report_change(game, thing, key, old)
         return
     holds, woken = key in thing.shape.holdings, False
     if holds:
@@ -39,7 +39,7 @@ def changed(game: Game, thing: Thing, key: str, old: object) -> None:
             admit(game, held)
         woken = bool(game.may_be_dormant and thing.me and dormancy.update(game, thing.me))
     # The field's own rules go first, since they may keep other fields in step with it.
-    _report(game, thing, key, old)
+    report_change(game, thing, key, old)
     if thing.me in game.unreviewed:
         review(game, thing.me)
         if holds and _modifies_others(game, thing.me if woken else (), thing.data[key], old):
@@ -58,7 +58,8 @@ def _modifies_others(game: Game, *values: object) -> bool:
     )
 
 
-def _report(game: Game, thing: Thing, key: str, was_stored: object) -> None:
+@operation(Effect.ALL)
+def report_change(game: Game, thing: Thing, key: str, was_stored: object) -> None:
     stage = game.change_stages.get(key)
     if stage is None or not stage.armed:
         return
@@ -86,7 +87,7 @@ def review(game: Game, creature: Thing | None, among: Container[str] | None = No
     for thing in creature.family():
         for key in watched:
             if key in thing.shape.fields:
-                _report(game, thing, key, thing.data[key])
+                report_change(game, thing, key, thing.data[key])
         for key in thing.shape.bounded:
             if (among is not None and key not in among) or thing.data[key] == {}:
                 continue
@@ -176,10 +177,7 @@ def make_room(game: Game, thing: Thing, field: FieldDef) -> None:
 
 @operation(Effect.WRITES)
 def note_harm(game: Game, by: Thing | None, means: Thing | None, fall: int) -> None:
-    """List a fall in health for a simulation. The list is state, so a refusal takes it back."""
-    world = game.world
-    game.journal.append((world, HARM.key, earlier := world.data.get(HARM.key)))
-    world.data[HARM.key] = earlier, by, means or game.cause.source, fall
+    game.harm.append((len(game.journal), by, means or game.cause.source, fall))
 
 
 @operation(Effect.ALL)
