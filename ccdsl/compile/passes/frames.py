@@ -99,7 +99,12 @@ class FrameSinker:
         def in_list(part: ir.Expr) -> ir.Expr:
             return lists.get(part.name, part) if isinstance(part, ir.Record) else part
 
-        span, node = node.span, ir.rewrite(ir.rewrite(node, in_list), slot_of_record)
+        def unless_shared(part: ir.Expr) -> ir.Expr:
+            is_own = isinstance(part, ir.Slot) and (part.of.key, part.index) not in self._shared
+            return slot_of_record(part) if is_own else part
+
+        span, node = node.span, ir.rewrite(node, unless_shared)
+        node = ir.rewrite(ir.rewrite(node, in_list), slot_of_record)
         if looks:
             entered = tuple((event, lists[record.name]) for event, record in found)
             node = ir.Frame(span, (node,), entered, steps=0, levels=len(stack))

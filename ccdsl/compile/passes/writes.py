@@ -66,11 +66,7 @@ class DirectWrites:
         is_storable = all_of(*self._storable(field, value, old, new))
         choice = decided(when(span, is_storable, *direct, otherwise=[store(slot, new)]))
         match value:
-            case ir.Operation(
-                left=ir.Read(owner=ir.Local(name=name), key=ir.Const(value=same))
-            ) if (
-                isinstance(owner, ir.Local) and (name, same) == (owner.name, key) and is_idle(value)
-            ):
+            case ir.Operation(left=ir.Read() as left) if _is_same(left, place) and is_idle(value):
                 values = store(old, slot), store(new, attrs.evolve(value, left=old))
             case _:
                 values = store(new, value), store(old, slot)
@@ -126,6 +122,20 @@ class DirectWrites:
 
     def _can_be_skipped(self, guard: ir.Guard) -> bool:
         return not any(self._effects.may(effect, guard) for effect in (ACTING, SETBACK))
+
+
+def _is_same(one: ir.Expr, other: ir.Expr) -> bool:
+    match one, other:
+        case ir.Read(), ir.Read():
+            return _is_same(one.key, other.key) and _is_same(one.owner, other.owner)
+        case ir.Slot(), ir.Slot():
+            return one.index == other.index and _is_same(one.event, other.event)
+        case (ir.Local(name=this), ir.Local(name=that)) | (
+            ir.Const(value=this),
+            ir.Const(value=that),
+        ):
+            return this == that
+    return False
 
 
 def _is_about(condition: ir.Expr, names: Mapping[str, ir.Expr]) -> bool:
