@@ -11,7 +11,8 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ import platformdirs
 
 _DIGEST_BYTES = 32
 _ENTRIES_KEPT = 200
+_LONGEST_CLAIM = 30  # In seconds. A process that is killed leaves its claim behind.
 _LONGEST_KEY = 60
 
 
@@ -104,6 +106,23 @@ class _Interning(pickle.Pickler):
 
 class _Unpickler(pickle.Unpickler):
     persistent_load = staticmethod(sys.intern)
+
+
+@contextlib.contextmanager
+def claim(kind: str, key: str) -> Iterator[bool]:
+    """Yield false if another process is making this entry, so that it need not be made twice."""
+    path, is_mine = _path(kind, key, None).with_suffix(".claim"), True
+    with contextlib.suppress(OSError):
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            is_mine = abs(time.time() - path.stat().st_mtime) > _LONGEST_CLAIM
+    try:
+        yield is_mine
+    finally:
+        if is_mine:
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def _path(kind: str, key: str, version: str | None) -> Path:

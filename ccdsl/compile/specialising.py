@@ -62,8 +62,8 @@ class Specialisation:
         self._is_sound = True
         letters = sum(len(file.source.text) for file in self._sources.files)
         self._cost = self._unearned = _SECONDS_A_LETTER * letters
-        if self._line_up and (stored := cache.load("line-ups", self._key())):
-            self._adopt(cache.unpickled(stored))
+        if self._line_up:
+            self._adopt_if_stored()
         self._specialise_if_earned()
 
     @property
@@ -88,17 +88,31 @@ class Specialisation:
         return is_sound
 
     def _specialise_if_earned(self) -> None:
+        """Of workers that earn it together, one builds it while the others go on fighting."""
         if self._unearned < 0 and self._line_up and not self.is_in_use:
-            shapes = {*self._line_up.shapes, *_shapes_in(self._session.game)}
-            grown = attrs.evolve(self._line_up, shapes=tuple(sorted(shapes)))
-            try:
-                build = _build(self._sources, grown, skipped_passes())
-            except (SyntaxError, RecursionError):  # Inlined, it nests deeper than Python allows.
-                self._line_up = None
-                return
-            if not (any(f.typed for f in self._sources.files) or checked(self._sources).excused):
-                cache.store("line-ups", self._key(), cache.pickled(build, interning=True))
-            self._adopt(build)
+            is_cached = not any(file.typed for file in self._sources.files)
+            with cache.claim("line-ups", self._key()) as is_mine:
+                if not self._adopt_if_stored() and (is_mine or not is_cached):
+                    self._specialise(self._line_up, is_cached)
+
+    def _adopt_if_stored(self) -> bool:
+        if stored := cache.load("line-ups", self._key()):
+            build: Build = cache.unpickled(stored)
+            if build[1] >= _shapes_in(self._session.game):
+                self._adopt(build)
+        return self.is_in_use
+
+    def _specialise(self, line_up: LineUp, is_cached: bool) -> None:
+        shapes = {*line_up.shapes, *_shapes_in(self._session.game)}
+        grown = attrs.evolve(line_up, shapes=tuple(sorted(shapes)))
+        try:
+            build = _build(self._sources, grown, skipped_passes())
+        except (SyntaxError, RecursionError):  # Inlined, it nests deeper than Python allows.
+            self._line_up = None
+            return
+        if is_cached and not checked(self._sources).excused:
+            cache.store("line-ups", self._key(), cache.pickled(build, interning=True))
+        self._adopt(build)
 
     def _key(self) -> str:
         return cache_key(self._sources, self._line_up)
