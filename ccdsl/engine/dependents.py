@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 
 from ccdsl.engine.things import Thing
+from ccdsl.model.ruleset import BlockDef
 
 EVERYTHING = ""  # An input of every define.
 MODIFIERS = "field "  # An input of those that read a field through its modifiers.
@@ -31,6 +32,8 @@ class Dependents(dict[str, tuple[list[Results], list[Results]]]):
         super().__init__()
         self.standing: Results = {}  # Emptied whenever a creature may have fallen or changed sides.
         self.follows_standing = False
+        self.lasting: Results = {}  # Emptied whenever one of the `steady_tests` may have lapsed.
+        self.steady_tests: set[BlockDef] = set()  # The `while` tests whose inputs are all known.
 
     def follow(self, results: Results, inputs: Iterable[str], by_creature: bool) -> None:
         for each in (EVERYTHING, *inputs):

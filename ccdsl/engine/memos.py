@@ -27,6 +27,11 @@ def memoise_defines(game: Game) -> None:
     standing = wanted.pop(STANDING, None)
     memos.follows_standing = standing is not None
     memos.follow(memos.standing, standing.inputs if standing else (), by_creature=False)
+    tests = {b: name for b, name in game.ruleset.blocks.items() if b.is_test and name in wanted}
+    memos.steady_tests = set(tests)
+    memos.lasting.clear()
+    inputs = {each for name in tests.values() for each in wanted.pop(name).inputs}
+    memos.follow(memos.lasting, inputs, by_creature=False)
     made = {name: _Memo(memos, game.functions[name], each) for name, each in wanted.items()}
     game.link({name: memo.lookup(game.unmodified) for name, memo in made.items()})
 

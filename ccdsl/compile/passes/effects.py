@@ -13,6 +13,7 @@ from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import Effect, name_of
 from ccdsl.engine.state.fields import is_dead, member, reader_of
 from ccdsl.engine.state.originals import catalog, prototype
+from ccdsl.engine.time.timers import has_left
 from ccdsl.engine.values.collections import has_none, missing, need
 from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
@@ -175,6 +176,8 @@ class Effects:
                 yield from (_INPUT + LIVE.key,)
             case name, [_, ir.Const(value=key), *_] if name == _MEMBER:
                 yield from self._member(key)
+            case name, _ if name == name_of(has_left):
+                yield from (_INPUT + LIVE.key, FOREIGN)
             case name, _ if name == _IS_DEAD:
                 yield from self._member(DEAD)
             case name, _ if name == _IS_ALLOWED or Effect.FIRES in OPERATIONS[name].effects:
