@@ -224,6 +224,7 @@ class _Exact(_StageRunner):
 
     def _run(self, number: int, mark: int) -> tuple[list[Hashable], list[Setback], Snapshot | None]:
         self.game.rollback(mark)
+        self.game.unreviewed = {None}  # Each path must review the same bounds as the last.
         self.steps = 0
         values, setbacks = self.play(number)
         self.explorer.work.spend(self.steps * budgets.LAZY_STEP + _COMMAND_COST * (1 + len(values)))

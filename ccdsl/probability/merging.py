@@ -72,12 +72,14 @@ class _Start:
         events = (*game.running.values(), *self._action_steps.values())
         self._events = [(event, event[:]) for event in events if isinstance(event, list)]
         self._flags = game.doer, game.is_doer_assumed, game.phase, game.skipping
+        self._unreviewed = {*game.unreviewed}
         self._direction = game.direction
         self._told = copied(game.direction or Direction())
 
     def restore(self) -> None:
         game = self._game
         game.rollback(self._mark)
+        game.unreviewed = {*self._unreviewed}
         game.action_steps.clear()
         game.action_steps.update(self._action_steps)
         game.doer, game.is_doer_assumed, game.phase, game.skipping = self._flags
