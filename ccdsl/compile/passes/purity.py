@@ -27,6 +27,9 @@ class Purity:
                 key = stage.removeprefix(MODIFIERS)
                 read = ir.Read(NONE.type, NONE, const(key))
                 found[reader_of(key)] = self._of(reader_of(key), read, takes_one_thing=True)
+        for block, name in self._ruleset.blocks.items():
+            if block.is_test and (test := self._effects.functions.get(name)):
+                found[name] = self._of(name, test, takes_one_thing=False)
         standing = tuple(call(member, NONE, const(key)) for key in (OUT, SIDE))
         if not self._effects.may(VOLATILE, standing):
             inputs = self._effects.inputs(standing)
