@@ -94,14 +94,21 @@ class Appraisal:
         else:
             yield from [()] if option.move.aim == "self" else self.aims_afresh(option, me)
 
+    def targets(self) -> list[Thing]:
+        return [it.creature for it in self._standing_foes()]
+
+    def _standing_foes(self) -> list[Standing]:
+        """Those in hiding count only if no others are left."""
+        return [
+            it for it in self._enemies if not (it.is_out(it.creature) or it.is_hiding(it.creature))
+        ] or [it for it in self._enemies if not it.is_out(it.creature)]
+
     def _look_for_need(self, plan: Plan, me: Standing) -> list[Standing]:
         return [*filter(Standing.is_needy, self._friends if plan.heals_others else (me,))]
 
     def _worths(self, plan: Plan, me: Standing) -> list[float]:
         """Return what each of a plan's options is worth, or nothing if no foe is left."""
-        foes = self._foes = [
-            it for it in self._enemies if not (it.is_out(it.creature) or it.is_hiding(it.creature))
-        ] or [it for it in self._enemies if not it.is_out(it.creature)]
+        foes = self._foes = self._standing_foes()
         if not foes:
             return []
         sights = [(it.model, it.health(it.creature)) for it in foes]

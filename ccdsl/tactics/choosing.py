@@ -17,6 +17,7 @@ from ccdsl.engine.things import Thing
 from ccdsl.names import name_key, words_in
 from ccdsl.tactics import moves
 from ccdsl.tactics.appraisal import Appraisal, Standing
+from ccdsl.tactics.footwork import Mover
 from ccdsl.tactics.moves import Label
 from ccdsl.tactics.plans import Plan, Step
 from ccdsl.tactics.playbook import PlanKey, Playbook, Repertoire
@@ -63,35 +64,66 @@ class Improviser:
         self._enemies: object = ()
 
     def __call__(self, doer: Thing, most: int | None) -> None:
+        most = _MOST_MOVES if most is None or most > _MOST_MOVES else most
+        kit = self._kits.get(doer) or self._kit(doer, None)
+        if not kit.known.footwork.manoeuvres:
+            self._fight(doer, kit, most)
+            return
+        active = ACTIVE.of(self.game.world)
+        most = self._manoeuvre(doer, kit, most, is_first=True)
+        most = most and self._fight(doer, kit, most)
+        if most and ACTIVE.of(self.game.world) is active:
+            self._manoeuvre(doer, kit, most, is_first=False)
+
+    def _manoeuvre(self, doer: Thing, kit: _Kit, most: int, is_first: bool) -> int:
+        """Get within reach before fighting, and keep away. Return how many moves are left."""
+        game, footwork = self.game, kit.known.footwork
+        self._take_sides(doer)
+        while most and doer in self._views and not fields.is_out(game, doer):
+            me, targets = Mover(game, doer, footwork), self._views[doer][0].targets()
+            kits = (self._kits.get(it) or self._kit(it, None) for it in targets)
+            foes = [Mover(game, it, k.known.footwork) for it, k in zip(targets, kits, strict=True)]
+            chosen = (is_first and me.closing(targets)) or me.withdrawal(foes, is_first)
+            before = [doer.data[key] for key in footwork.budget]
+            if not chosen or moves.attempt(game, chosen[0], doer, None, chosen[1]) is not None:
+                break
+            if chosen[0].form.is_granted:
+                self.held[kit.name, chosen[0].form.name] += 1
+            is_free = before == [doer.data[key] for key in footwork.budget]
+            most = 0 if is_free else most - 1
+        return most
+
+    def _fight(self, doer: Thing, kit: _Kit, most: int) -> int:
+        """Make the best moves that are allowed. Return how many more the turn has room for."""
         game, world = self.game, self.game.world.data
-        active, kit, barred, made = world[ACTIVE.key], self._kits.get(doer), _NOTHING, 0
+        active, barred, made = world[ACTIVE.key], _NOTHING, 0
         refused: tuple[Step, ...] = ()
-        most = _MOST_MOVES if most is None else min(most, _MOST_MOVES)
         while made < most:
-            if not kit or doer.known_family is not kit.family:
+            if doer.known_family is not kit.family:
                 kit = self._kit(doer, kit)
             known = kit.known
             key: PlanKey = (not made, barred, *map(doer.data.get, known.keys))
             plan = known.plans.get(key) or self._playbook.plan(known, key)
             if made and (not plan.steps or fields.is_out(game, doer)):
-                return
+                break
             if game.foes.get(self._witness) is not self._enemies:
                 self._take_sides(doer)
             if not (view := self._views.get(doer)):
-                return
+                break
             appraisal, me = view
             step, aims = appraisal.choose(plan, me)
             if not step:
                 if made or not (step := self._last_resort(kit, appraisal, me, plan, refused)):
-                    return
+                    break
             elif not (step.is_saving or self._make(doer, step.option, kit, aims, False)):
                 barred, refused = barred | {step.option}, (*refused, step)
                 continue
             if step.ends_turn or world[ACTIVE.key] is not active:
-                return
+                return 0
             if step.is_final:
                 barred |= {step.option}
             made += 1
+        return most - made
 
     def _kit(self, doer: Thing, kit: _Kit | None) -> _Kit:
         game, playbook = self.game, self._playbook

@@ -133,10 +133,7 @@ def uses(game: Game, form: Form, things: Sequence[Thing]) -> Iterator[Label | No
         yield None
 
 
-def attempt(
-    game: Game, move: Move, doer: Thing, tool: Thing | None, targets: Sequence[Thing]
-) -> str | None:
-    """Make a move as a command. If it is refused, take it back and return the reason."""
+def make(game: Game, move: Move, doer: Thing, tool: Thing | None, targets: Sequence[Thing]) -> None:
     form = move.form
     roles = [*form.blanks, True]
     roles[form.by] = doer
@@ -148,14 +145,21 @@ def attempt(
         roles[form.group] = tuple(targets if form.target is None else targets[1:])
     if move.amount and form.amount is not None:
         roles[form.amount] = move.amount
+    if form.function:
+        game.functions[form.function](*roles)
+    else:
+        game.functions["perform"](form.key, *roles)
+
+
+def attempt(
+    game: Game, move: Move, doer: Thing, tool: Thing | None, targets: Sequence[Thing]
+) -> str | None:
+    """Make a move as a command. If it is refused, take it back and return the reason."""
     if move.offer:
         game.direction = Direction({move.offer: [True]})
     start = reactions.checkpoint(game)
     try:
-        if form.function:
-            game.functions[form.function](*roles)
-        else:
-            game.functions["perform"](form.key, *roles)
+        make(game, move, doer, tool, targets)
     except CancelAction:
         pass
     except Refusal as refused:

@@ -14,6 +14,7 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.tactics import moves
 from ccdsl.tactics.aftermath import Aftermath, Routine
+from ccdsl.tactics.footwork import LONGEST_WALK, Footwork, Mover
 from ccdsl.tactics.moves import Form, Label
 from ccdsl.tactics.plans import Plan, Step, Weights
 from ccdsl.tactics.rig import Entrant, Rig
@@ -56,6 +57,7 @@ class Repertoire:
     tools: set[Label | None] = attrs.Factory(set)  # All that the rules let it aim at someone.
     keys: tuple[str, ...] = ()
     routine: Routine = attrs.Factory(Routine)
+    footwork: Footwork = attrs.Factory(Footwork)
     is_weighed: bool = False
     saves_up: bool = False
     openings: dict[Budget, list[Opening]] = attrs.Factory(dict)
@@ -95,9 +97,12 @@ class Playbook:
 
     @cached_property
     def routines(self) -> dict[str, Routine]:
-        models = ((name, self.rig.named[name]) for name in self.rig.model_of.values())
-        entrants = {name: Entrant(name, it.shape.id, self.rig.sides[it]) for name, it in models}
-        return {name: self.surveyed(entrant).routine for name, entrant in entrants.items()}
+        return {
+            it: self._surveyed_as(self.rig.named[it]).routine for it in self.rig.model_of.values()
+        }
+
+    def _surveyed_as(self, one: Thing) -> Repertoire:
+        return self.surveyed(Entrant(self.rig.model_of[one], one.shape.id, self.rig.sides[one]))
 
     @cached_property
     def _threats(self) -> dict[str | None, float]:
@@ -132,7 +137,9 @@ class Playbook:
                     known.options = [it for it in survey.options(self.forms) if it.effects]
                     known.tools = {it.move.tool for it in known.options if it.move.form.is_aimed}
                     known.keys, known.saves_up = survey.keys, survey.saves_up()
-                    known.routine = self._routine(survey, known)
+                    routine = known.routine = self._routine(survey, known)
+                    budget = dict(zip(survey.keys, survey.budget(), strict=True))
+                    known.footwork = Footwork(routine.move, routine.threat, budget)
             self.measured[entrant] = known
         return self.measured[entrant]
 
@@ -140,7 +147,8 @@ class Playbook:
         """The threat is taken over several turns, since the strongest move may soon run out."""
         rated, fresh = [], survey.budget()
         for option in known.options:
-            if option.harm and not (option.lead_up or option.move.offer):
+            is_walked_to = any(option.lead_up) and all(it.may_move for it in option.lead_up if it)
+            if option.harm and not option.move.offer and (is_walked_to or not option.lead_up):
                 for opening in self._opening(survey, option, fresh):
                     times = 1 if opening.is_free else opening.times
                     caught = option.move.reach if option.spreads else 1
@@ -150,6 +158,7 @@ class Playbook:
         rated.sort(key=lambda each: -each[0])
         total = 0.0
         with self.rig.undone():
+            survey.replay(rated[0][2].lead_up)
             for _ in range(_USUAL_FIGHT):
                 survey.set_budget(fresh)
                 total += next((harm for harm, _, option in rated if survey.spend(option)), 0)
@@ -159,6 +168,7 @@ class Playbook:
 
     def _never_runs_out(self, survey: Survey, option: Option, fresh: Budget) -> bool:
         with self.rig.undone():
+            survey.replay(option.lead_up)
             for _ in range(2 * _USUAL_FIGHT):
                 survey.set_budget(fresh)
                 if not survey.spend(option):
@@ -177,6 +187,7 @@ class Playbook:
         with self.rig.turn_of(entrant) as doer:
             if doer and self.rig.others(doer, True):
                 survey = Survey(self.rig, doer, known.keys)
+                self._find_manoeuvres(survey, known)
                 start = partial(Aftermath, survey, known.routine, routines)
                 usual = start()
                 for option in known.options:
@@ -195,6 +206,32 @@ class Playbook:
             option.outlooks = Table(partial(_outlook, option.effects, self._threats, own_threat))
         known.is_weighed = True
         return known
+
+    def _find_manoeuvres(self, survey: Survey, known: Repertoire) -> None:
+        """Hand over to its footwork the moves which change who can strike whom."""
+        if not (candidates := [it for it in known.options if it.may_move and not it.lead_up]):
+            return
+        rig, doer = self.rig, survey.doer
+        me = Mover(rig.game, doer, known.footwork)
+        foes = [
+            Mover(rig.game, it, self._surveyed_as(it).footwork) for it in rig.others(doer, True)
+        ]
+
+        def reaches() -> list[tuple[bool, bool]]:
+            return [(me.reaches(it.creature), it.reaches(doer)) for it in foes]
+
+        def is_manoeuvre(option: Option) -> bool:
+            targets = [rig.named[option.lead]] if option.lead else []
+            return bool(me.walk((option.move, targets), lambda: reaches() != usual, LONGEST_WALK))
+
+        usual = reaches()
+        if found := list(filter(is_manoeuvre, candidates)):
+            blows = {it.move.form.key for it in known.options if it.harm}  # Such as a charge.
+            others = [form for form in self.forms if form.key not in blows]
+            manoeuvres = tuple(survey.moves_like(found, others))
+            known.footwork = attrs.evolve(known.footwork, manoeuvres=manoeuvres)
+            forms = {move.form.key for move in manoeuvres}
+            known.options = [it for it in known.options if it.move.form.key not in forms]
 
     def _weigh(self, option: Option, known: Repertoire, aftermath: Aftermath) -> None:
         """Play out the most dangerous target, and scale the others by their threat and chance."""

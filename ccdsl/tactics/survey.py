@@ -14,6 +14,7 @@ from ccdsl.engine.game import Direction
 from ccdsl.engine.state import fields, resets
 from ccdsl.engine.things import Thing
 from ccdsl.tactics import moves
+from ccdsl.tactics.footwork import LONGEST_WALK
 from ccdsl.tactics.moves import Aim, Form, Label, Move
 from ccdsl.tactics.rig import Rig, area_size, full_health, health, side_of, vigour
 
@@ -46,6 +47,7 @@ class Effect:
     on_target: set[str] = attrs.Factory(set)  # The shapes that it leaves there.
     on_doer: set[str] = attrs.Factory(set)
     settings: dict[str, object] = attrs.Factory(dict)  # The doer's fields that it sets.
+    shifts: set[str] = attrs.Factory(set)  # Their keys, if it does nothing else to anyone.
     newcomers: set[str] = attrs.Factory(set)
     lasting: float = 0  # What it is worth in later turns. See `aftermath`.
     is_once: bool = False  # Whether it heals no more while what it left is still there.
@@ -127,6 +129,13 @@ class Option:
         return bool(self.lasts or self.usual.spill or self.usual.harm)
 
     @cached_property
+    def may_move(self) -> bool:
+        """Whether it rolls no dice and only sets the doer's fields, which may say where it stands."""
+        effects = self.effects.values()
+        is_more = any(it.changes != [0] or it.on_target or it.on_doer or it.spill for it in effects)
+        return not (self.move.tool or is_more) and any(it.shifts for it in effects)
+
+    @cached_property
     def names(self) -> list[str]:
         """What a use of it is counted under."""
         tool, form = self.move.tool, self.move.form
@@ -181,7 +190,24 @@ class Survey:
                 if options:
                     later += self._measured(options)
                     blocked.remove(pair)
-        return [*first, *later, *self._heightened(first)]
+        aimed = {(it.move.form, it.move.tool) for it in (*first, *later) if it.move.aim == "foe"}
+        distant = [pair for pair in pairs if pair[0].is_aimed and pair not in aimed]
+        return [*first, *later, *self._walked_to(first, distant), *self._heightened(first)]
+
+    def _walked_to(self, first: list[Option], distant: list[Use]) -> list[Option]:
+        """Find the moves at foes that are allowed only after the doer has changed its position."""
+        found: list[Option] = []
+        for option in (it for it in first if it.may_move):
+            with self.rig.undone():
+                for steps in range(1, LONGEST_WALK + 1):
+                    self.replay((option, None))
+                    for use in tuple(distant):
+                        move, walk = Move(*use, "foe"), (option, None) * steps
+                        if near := self._first_allowed(move, walk, set()):
+                            found.append(self._widest(near))
+                            distant.remove(use)
+                            self.keys = tuple(sorted({*self.keys, *self._budget_keys([near])}))
+        return self._measured(found)
 
     def _measured(self, options: list[Option]) -> list[Option]:
         """Measure the ways of using one thing in one action, and add those that take an offer."""
@@ -248,6 +274,26 @@ class Survey:
                 continue
             if hopeful:
                 yield (option, None), hopeful
+
+    def moves_like(self, manoeuvres: list[Option], forms: list[Form]) -> Iterator[Move]:
+        """Yield the moves that set the same fields as these, at once or after one of them."""
+        keys = {key for it in manoeuvres for effect in it.effects.values() for key in effect.shifts}
+        things, data = moves.at_hand(self.game, self.doer), self.doer.data
+        foe = self._leads("foe")[0]
+
+        def shifts(move: Move, lead_up: LeadUp) -> bool:
+            with self.rig.undone():
+                self.replay(lead_up)
+                before = {key: data[key] for key in keys}
+                self.rig.make(move, self.doer, self.rig.targets(move, self.doer, foe))
+                return not before.items() <= data.items()
+
+        for form in forms:
+            move = Move(form, None, "foe" if form.is_aimed else "self")
+            lead_ups = [(), *((it, None) for it in manoeuvres)]
+            is_untooled = None in moves.uses(self.game, form, things)
+            if is_untooled and any(shifts(move, it) for it in lead_ups):
+                yield move
 
     def saves_up(self) -> bool:
         """Tell whether what is left of one turn carries over to the next."""
@@ -545,8 +591,10 @@ class Survey:
                     found |= not (field.resets or field.resets_on) and isinstance(new, int | str)
                 elif thing is doer and key not in self.keys and isinstance(new, int | str):
                     settings[key] = new
-        if settings and lead is doer and not found and not any(effect.changes):
-            effect.settings, found = settings, True
+        if settings and not found and not any(effect.changes):
+            effect.shifts.update(settings)
+            if lead is doer:
+                effect.settings, found = settings, True
         return found
 
 

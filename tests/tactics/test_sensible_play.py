@@ -74,3 +74,30 @@ def test_health_that_was_gained_is_not_shown_as_a_part_of_less(fight):
         "use fifth", ana, "add Orc", "tactics for Orc: stop", "tactics for Ana: heal 60 to me"
     )
     assert "Ana: health 50 up from 1" in "\n".join(report.lines())
+
+
+def test_a_heal_that_comes_with_a_condition_is_not_wasted_on_someone_who_has_it():
+    table = ccdsl.Table("castles", seed=1)
+    table.run('add Odo: creature(class: Cleric, level: 5, spells: [Aid, "Cure Light Wounds"])')
+    table.run("add Ana: creature(class: Fighter, level: 9, max_hp: 40, weapons: [Longsword])")
+    table.run("add Ogre(max_hp: 90)\ngive Aided to Ana\nstart\nset Ana.hp = 0")
+    while table.value("active.name") != "Odo":
+        table.run("next")
+    assert "casts Cure Light Wounds" in str(table.run("auto"))
+
+
+def test_nobody_heals_a_friend_who_is_only_asleep(fight):
+    odo = 'add Odo: creature(class: Cleric, max_hp: 900, spells: ["Cure Light Wounds"])'
+    ana = "add Ana: creature(max_hp: 40, hp: 10, conditions: [Asleep])"
+    report = fight("use castles", odo, ana, "add Orc", runs=3)
+    assert report.tally.held["Odo", "Cure Light Wounds"] == 0
+
+
+def test_regeneration_does_not_hide_the_worth_of_lasting_harm(fight):
+    report = fight("use fifth", "add Odo", "add Brenna", "add 3 Troll")
+    assert report.tally.held["Odo", "Spirit Guardians"] > 0
+
+
+def test_a_song_that_holds_everyone_for_a_while_does_not_win_the_fight(fight):
+    party = "add 3 Guard: creature(class: Fighter, level: 7, weapons: [Longsword])"
+    assert fight("use castles", party, "add 2 Harpy").wins["heroes"] == 10
