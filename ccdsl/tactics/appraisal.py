@@ -122,7 +122,7 @@ class Appraisal:
             worths.append(max(each))
         for option in plan.strikes:
             worths.append(self._strike(option, me, sights))
-        for option in plan.boons:
+        for option in plan.buffs:
             worths.append(self._help(option, me, self._friends))
         if self._needy:
             return worths + [self._help(option, me, self._needy) for option in plan.remedies]

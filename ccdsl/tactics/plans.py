@@ -54,19 +54,19 @@ class Plan:
     ) -> None:
         self.blows: list[Option] = []  # These only harm one foe.
         self.strikes: list[Option] = []  # The others that are aimed at foes.
-        self.boons: list[Option] = []  # These may be of use though nobody is hurt.
+        self.buffs: list[Option] = []  # These may be of use though nobody is hurt.
         self.remedies: list[Option] = []
         for option in options:
             if option.move.aim == "foe":
                 (self.blows if option.is_blow else self.strikes).append(option)
             else:
-                (self.boons if option.is_boon else self.remedies).append(option)
-        self._options = [*self.blows, *self.strikes, *self.boons, *self.remedies]
+                (self.buffs if option.is_buff else self.remedies).append(option)
+        self._options = [*self.blows, *self.strikes, *self.buffs, *self.remedies]
         self.unneeded = [0.0] * len(self.remedies)
-        healing = [it for it in (*self.boons, *self.remedies) if it.heals]
+        healing = [it for it in (*self.buffs, *self.remedies) if it.heals]
         self.heals = bool(healing)
         self.heals_others = any(it.move.aim == "friend" for it in healing)
-        self.is_plain = not (self.strikes or self.boons)
+        self.is_plain = not (self.strikes or self.buffs)
         self.answers = Table(self._answer)  # For a plain one, while nobody needs a remedy.
         self.steps: list[Step] = []
         self._terms: list[_Term] = []

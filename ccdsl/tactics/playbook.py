@@ -240,7 +240,7 @@ class Playbook:
         if not marked or option.is_for_fallen:
             return
         threats = self._threats
-        if option.move.aim == "friend":  # A boon does little for what soon runs out.
+        if option.move.aim == "friend":  # A buff does little for what soon runs out.
             threats = threats | {it: max(self.routines[it].harm, 1) for it in marked if it}
         first = max(marked, key=threats.__getitem__)
         sequels = [it.move for it in known.options if it.harm and it.lead_up == (option, None)]

@@ -124,13 +124,13 @@ class Option:
         return self.move.aim == "foe" and not (is_more or self.usual.own_loss > 0)
 
     @cached_property
-    def is_boon(self) -> bool:
+    def is_buff(self) -> bool:
         """Whether it does more for a friend than heal."""
         return bool(self.lasts or self.usual.spill or self.usual.harm)
 
     @cached_property
     def may_move(self) -> bool:
-        """Whether it rolls no dice and only sets the doer's fields, which may say where it stands."""
+        """Whether it rolls no dice and only sets the doer's fields, such as where it stands."""
         effects = self.effects.values()
         is_more = any(it.changes != [0] or it.on_target or it.on_doer or it.spill for it in effects)
         return not (self.move.tool or is_more) and any(it.shifts for it in effects)
