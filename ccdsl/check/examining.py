@@ -252,14 +252,10 @@ def _index(checker: Checker) -> None:
     ruleset.uses = frozenset(checker.limited_rules)
     reads = Reads(ruleset, checker.functions)
     ruleset.health_fields, ruleset.unsettled = reads.fields_behind(HEALTH), reads.unsettled_shapes()
-    ruleset.guarded_fields = set(ruleset.health_fields)  # A simulation watches them.
     for rule in ruleset.all_rules():
         anchors = {*ruleset.stages.get(rule.stage, ()), *(rule.anchor[1:] if rule.anchor else ())}
         ruleset.stages[rule.stage] = tuple(sorted(anchors))
     for shape in ruleset.shapes.values():
-        for key, field in shape.fields.items():
-            if field.holds or field.resets or f"change {key}" in ruleset.stages:
-                ruleset.guarded_fields.add(key)
         ruleset.resetting.update(shape.resetting)
     ruleset.resetting.update(*(shared.resets_on for shared in ruleset.shared.values()))
     field_bounds.index(checker, reads)

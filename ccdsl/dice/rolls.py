@@ -49,7 +49,7 @@ class Roll(int):
             self._faces = tuple([die.value for die in throw.kept])
         return self._faces
 
-    @property
+    @cached_property
     def natural(self) -> int:
         plain = self._formula.plain
         return self - plain[3] if plain else sum(self.faces)

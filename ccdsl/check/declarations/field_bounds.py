@@ -8,7 +8,7 @@ from ccdsl.check.expressions import inference
 from ccdsl.check.reads import Reads, names_in
 from ccdsl.check.scope import Checker, Scope
 from ccdsl.model import ir
-from ccdsl.model.ruleset import SIDE, Bound, FieldDef
+from ccdsl.model.ruleset import Bound, FieldDef
 from ccdsl.model.types import NUMBER, UNKNOWN
 from ccdsl.syntax import nodes
 
@@ -90,5 +90,3 @@ def index(checker: Checker, reads: Reads) -> None:
         or ruleset.has_unsettled_bounds
         or ruleset.has_unsettled_modifiers
     )
-    ruleset.guarded_fields |= {SIDE} | ruleset.bound_inputs | ruleset.modifier_inputs
-    ruleset.guarded_fields |= {field.key for field in fields if field.floor or field.ceiling}

@@ -59,7 +59,7 @@ class Builder:
 
         # These describe the function that is being emitted.
         self.label = ""
-        self.event_span: Span | None = None  # That of the statements that nobody wrote.
+        self.noted_span: Span | None = None  # Statements that a pass adds have their parent's.
         self.calls_out = False  # Whether it calls another compiled function.
         self.stop: Callable[[], ast.stmt] = self.returning  # What `stop` compiles to here.
         self.slot_names: dict[int, str] = {}  # What its modifiers can change.

@@ -13,12 +13,12 @@ from ccdsl.model.ruleset import RuleDef
 
 def emit_function(py: Builder, node: ir.AnyFunction) -> Code:
     assert not isinstance(node, ir.EventFunction), "Events are lowered first."
-    py.stop, py.label, py.event_span = py.returning, node.label, None
+    py.stop, py.label, py.noted_span = py.returning, node.label, None
     if isinstance(node, ir.RuleFunction):
         with py.at(node.rule.header):
             return _rule(py, node)
     with py.at(node.span):
-        py.calls_out, py.event_span = False, node.span if node.event else None
+        py.calls_out, py.noted_span = False, node.span if node.event else None
         body = block(py, node.body)
         nests = int(node.nests and py.calls_out)
         has_source = ir.THIS in node.parameters and node.may_harm and not node.event

@@ -7,7 +7,6 @@ from typing import assert_never
 from ccdsl.compile.emitter.builder import Builder, Code
 from ccdsl.compile.emitter.expressions import expression, owner_of
 from ccdsl.compile.emitter.frames import framed, spend
-from ccdsl.engine.values.numbers import SMALL
 from ccdsl.model import ir
 
 _LONGEST_NESTED_IF = 20  # Python nests each `else if`, and compiles by recursion.
@@ -17,9 +16,11 @@ def block(py: Builder, body: ir.Block) -> Code:
     code: Code = []
     for node in body:
         with py.at(node.span):
-            if py.covered and not (isinstance(node, ir.Modify) or node.span == py.event_span):
+            if py.covered and not (isinstance(node, ir.Modify) or node.span == py.noted_span):
                 code.append(py.do(py.call("reached", py.constant(node.span))))
+            outer, py.noted_span = py.noted_span, node.span
             code += _statement(py, node)
+            py.noted_span = outer
     return code
 
 
@@ -139,19 +140,8 @@ def unless_forced(py: Builder, event: ast.expr | str, index: int, value: ast.exp
 
 def _write(py: Builder, place: ir.Read, value: ast.expr) -> Code:
     owner, key = owner_of(py, place), expression(py, place.key)
-    is_guarded = py.traced or not py.ruleset.guarded_fields.isdisjoint(ir.keys_of(place))
-    if py.notes_causes and not py.ruleset.health_fields.isdisjoint(ir.keys_of(place)):
-        return [py.do(py.run("assign", owner, key, value, py.constant(True)))]
-    if is_guarded or not isinstance(place.key, ir.Const):
-        return [py.do(py.run("assign", owner, key, value))]
-    above = py.operation("value", ">", py.constant(-SMALL))
-    below = py.operation("value", "<", py.constant(SMALL))
-    is_plain = py.logic("and", py.is_int(py.name("value")), above, below)
-    stored = py.either(is_plain, py.name("value"), py.run("storable", "value"))
-    code = []
-    if not isinstance(owner, ast.Name):
-        code, owner = [py.assign("thing", owner)], py.name("thing")
-    return [*code, py.assign("value", value), *_journalled(py, owner, key, stored)]
+    may_harm = py.notes_causes and not py.ruleset.health_fields.isdisjoint(ir.keys_of(place))
+    return [py.do(py.run("assign", owner, key, value, *[py.constant(True)] * may_harm))]
 
 
 def _journalled(py: Builder, owner: ast.expr, key: ast.expr, value: ast.expr) -> Code:

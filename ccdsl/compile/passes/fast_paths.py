@@ -33,7 +33,7 @@ from ccdsl.engine.state import fields, holdings, resets, writes
 from ccdsl.engine.time import turns
 from ccdsl.engine.values import collections, numbers, texts
 from ccdsl.model import ir
-from ccdsl.model.ruleset import Ruleset
+from ccdsl.model.ruleset import DEAD, Ruleset
 from ccdsl.model.types import NUMBER, TEXT, UNKNOWN, Type
 from ccdsl.names import name_key
 
@@ -42,7 +42,7 @@ class FastPaths:
     def __init__(self, ruleset: Ruleset, is_line_up: bool = False) -> None:
         self._rolls_directly = is_line_up
         self._notes_rolls = is_line_up and "every" in ruleset.stages  # Only the clock asks.
-        self._members = ruleset.members
+        self._ruleset = ruleset
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
         if self._notes_rolls and name_of(dice_rolls.roll) in ir.calls_in(function.body):
@@ -103,6 +103,20 @@ class FastPaths:
             case collections.has_key, [entries, key] if ir.is_brief(key):
                 first, again = _twice(entries)
                 return either(first, slow(again, key), const(False))
+            case collections.contains, [ir.Items(items=names), thing] if (
+                thing.type.required.tag == "thing" and all(map(ir.is_a_name, names))
+            ):
+                return _has_shape(thing, *names)
+            case collections.same, [thing, name] if (
+                ir.is_a_name(name) and thing.type.required.tag == "thing"
+            ):
+                return _has_shape(thing, name)
+            case fields.is_dead, [creature]:
+                first, again = _twice(creature)
+                readers = index(dot(GAME, "readers"), const(DEAD))
+                return negation(
+                    negation(ir.Invoke(node.type, index(readers, dot(first, "shape")), (again,)))
+                )
             case collections.contains, [items, thing] if ir.is_a_name(thing):
                 first, again = _twice(items)
                 return either(first, slow(again, thing), const(False))
@@ -140,6 +154,10 @@ class FastPaths:
                 first, again = _twice(owner)
                 version = index(local(f"versions of {name}"), dot(first, "shape"))
                 return ir.Invoke(node.type, version, (again, *rest))
+            case collections.entry, [entries, key, ir.Const() as absent] if (
+                key.type.tag == "enum" and entries.type.key == key.type
+            ):
+                return ir.Invoke(node.type, dot(entries, "get"), (key, absent))
             case collections.entry, [entries, key, absent] if ir.is_brief(key):
                 first, again = _twice(entries)
                 is_there = test("in", key, first)
@@ -162,13 +180,15 @@ class FastPaths:
             ):
                 (one, one_again), (other, other_again) = _twice(left), _twice(right)
                 given = [test("is not", each, NONE) for each in (one_again, other_again)]
-                alike = test("is", dot(one_again, "shape"), dot(other_again, "shape"))
+                alike: ir.Expr = test("is", dot(one_again, "shape"), dot(other_again, "shape"))
+                if self._ruleset.is_creature(left.type.required):  # Equal only to its original.
+                    alike = negation(all_of(dot(one_again, "id"), dot(other_again, "id")))
                 equal = all_of(*given, alike, slow(one_again, other_again))
                 return any_of(test("is", one, other), equal)
         return None
 
     def _is_a_define(self, key: str) -> bool:
-        return all(key in shape.defines for shape in self._members[key])
+        return all(key in shape.defines for shape in self._ruleset.members[key])
 
 
 def _twice(value: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
@@ -177,6 +197,15 @@ def _twice(value: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
         return value, value
     again = temporary(value.type)
     return ir.Bind(value.type, again.name, value), again
+
+
+def _has_shape(thing: ir.Expr, *names: ir.Expr) -> ir.Expr:
+    """A declared thing equals all its copies."""
+    first, again = _twice(thing)
+    ids = tuple(id.value for id in ir.walk(names) if isinstance(id, ir.Const))
+    return all_of(
+        test("is not", first, NONE), test("in", dot(dot(again, "shape"), "id"), const(ids))
+    )
 
 
 def _is_exact(items: ir.Expr, value: ir.Expr) -> bool:

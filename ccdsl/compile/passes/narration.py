@@ -59,6 +59,8 @@ class Silencer:
                 return ir.Const(node.type, "")
             case ir.Call() if node.function == name_of(text):
                 return ir.Items(node.type, tuple(map(unworded, node.arguments)))
+            case ir.Call(function=name) if name in self._known and not self._function_matters(name):
+                return ir.Items(node.type, tuple(map(unworded, node.arguments)))
             case ir.Conditional():
                 branches = map(unworded, (node.chosen, node.otherwise))
                 return ir.Conditional(node.type, node.condition, *branches)

@@ -1,4 +1,4 @@
-"""Store a simple value directly, when tests in place show that it stays within its bounds.
+"""Store a value directly, when tests in place show that it stays within its bounds.
 
 The conditions of the `on change` rules are tested in place too, and most often none holds.
 """
@@ -11,12 +11,14 @@ import attrs
 
 from ccdsl.compile.passes.building import (
     EVENT,
+    GAME,
     NONE,
     all_of,
     any_of,
     block,
     call,
     const,
+    dot,
     is_int,
     temporary,
     test,
@@ -25,16 +27,20 @@ from ccdsl.compile.passes.building import (
 from ccdsl.compile.passes.constants import decided
 from ccdsl.compile.passes.effects import ACTING, SETBACK, Effects
 from ccdsl.compile.passes.unread import is_idle
+from ccdsl.engine.state.fields import storable
+from ccdsl.engine.state.resets import reset_later
 from ccdsl.engine.state.writes import note_harm, report_change
 from ccdsl.engine.values.numbers import SMALL
 from ccdsl.model import ir
-from ccdsl.model.ruleset import HEALTH, EventDef, FieldDef
+from ccdsl.model.ruleset import HEALTH, SIDE, EventDef, FieldDef
+from ccdsl.model.types import NUMBER
 
 _PLAIN = (ir.Const, ir.Local, ir.Operation, ir.Logic, ir.Not, ir.Inlined)
 
 
 class DirectWrites:
-    def __init__(self, effects: Effects) -> None:
+    def __init__(self, effects: Effects, is_line_up: bool = False) -> None:
+        self._is_line_up = is_line_up  # Otherwise a number may be one of exact odds' unknowns.
         self._effects, self._ruleset, self._functions = effects, effects.ruleset, effects.functions
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
@@ -52,7 +58,9 @@ class DirectWrites:
         span, store, value = node.span, partial(ir.Store, node.span), node.value
         owner = place.owner if isinstance(place.owner, ir.Local) else temporary(place.owner.type)
         new, old, slot = temporary(), temporary(place.type), attrs.evolve(place, owner=owner)
-        direct: ir.Code = [ir.Store(span, slot, new, is_direct=True)]
+        is_plain = field.type.required.tag in ("number", "yes/no", "enum", "thing")
+        kept = new if is_plain else call(storable, new)
+        direct: ir.Code = [ir.Store(span, slot, kept, is_direct=True)]
         if key in self._ruleset.health_fields:
             if not (event and any(event.cause_slots) and self._is_health(key)):
                 return node
@@ -60,7 +68,10 @@ class DirectWrites:
                 ir.Slot(NONE.type, EVENT, event, at) if at else NONE for at in event.cause_slots
             )
             harm = ir.Do(span, call(note_harm, *blamed, test("-", old, new)))
-            direct.append(when(span, test("<", new, old), harm))
+            is_counted = [dot(GAME, "counts_harm")] * (not self._is_line_up)
+            direct.append(when(span, all_of(*is_counted, test("<", new, old)), harm))
+        if field.resets:
+            direct.append(ir.Do(span, call(reset_later, const(field.resets), owner, const(key))))
         report = ir.Do(span, call(report_change, owner, const(key), old))
         direct.append(decided(when(span, any_of(*self._hooked(key, old, new)), report)))
         is_storable = all_of(*self._storable(field, value, old, new))
@@ -80,9 +91,12 @@ class DirectWrites:
         """A bound that has to be worked out does not apply to a step away from it."""
         keys = ir.keys_of(value) if isinstance(value, ir.Read) else None
         is_stored = keys and not any(f"field {key}" in self._ruleset.stages for key in keys)
-        if field.type.tag != "number" or (is_stored and not (field.floor or field.ceiling)):
+        if field.type.required.tag != "number" or (
+            is_stored and not (field.floor or field.ceiling)
+        ):
             return
-        if not (is_stored or isinstance(value, ir.Operation | ir.Const)):
+        is_whole = is_stored or isinstance(value, ir.Operation | ir.Const)
+        if not (is_whole and self._is_line_up and field.type.tag == "number"):
             yield is_int(new)  # A roll loses its faces.
         for bound, sign, limit in ((field.floor, ">=", -SMALL), (field.ceiling, "<=", SMALL)):
             fixed = bound.constant if bound else limit
@@ -92,13 +106,14 @@ class DirectWrites:
         """Return a simple field, if all that have it agree and only bounds and rules guard it."""
         ruleset = self._ruleset
         kind = owner.type.required.name
-        fields = [s.fields.get(key) for s in ruleset.members[key] if kind in s.ancestry]
-        terms = {each and (each.type.tag, each.resets, each.floor, each.ceiling) for each in fields}
-        is_followed = key in ruleset.bound_inputs or key in ruleset.modifier_inputs
-        if len(terms) != 1 or is_followed or f"field {key}" in ruleset.stages or not fields[0]:
+        fields = [s.fields.get(key) for s in ruleset.members.get(key, ()) if kind in s.ancestry]
+        terms = {it and (it.type, it.holds, it.resets, it.floor, it.ceiling) for it in fields}
+        is_followed = key == SIDE or key in ruleset.bound_inputs or key in ruleset.modifier_inputs
+        if len(terms) != 1 or is_followed or not (field := fields[0]) or field.holds:
             return None
-        is_simple = fields[0].type.tag in ("number", "yes/no", "enum") and not fields[0].resets
-        return fields[0] if is_simple else None
+        if (field.floor or field.ceiling or key in ruleset.health_fields) and field.type != NUMBER:
+            return None
+        return None if f"field {key}" in ruleset.stages else field
 
     def _is_health(self, key: str) -> bool:
         """Tell whether `health` is simply this field, for all that have the field."""
@@ -113,7 +128,9 @@ class DirectWrites:
 
     def _hooked(self, key: str, old: ir.Expr, new: ir.Expr) -> Iterator[ir.Expr]:
         """For each rule, give those of its conditions that look at the two values alone."""
-        for rule in self._effects.rules_of(f"change {key}"):
+        rules = self._effects.rules_of(stage := f"change {key}")
+        yield from [const(True)] * (stage in self._ruleset.stages and not rules)  # In a command.
+        for rule in rules:
             assert isinstance(rule, ir.RuleFunction)
             values = dict(zip(rule.parameters[2:], (old, new, old, new), strict=True))
             guards = itertools.takewhile(self._can_be_skipped, rule.guards)

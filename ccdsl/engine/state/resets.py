@@ -18,6 +18,7 @@ from ccdsl.model.ruleset import OWN_TURN, PERIODS
 PERIOD_RESETS = {period: RESETS[period] for period in (*PERIODS, OWN_TURN)}
 
 
+@operation(Effect.WRITES)
 def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
     listed = PERIOD_RESETS.get(period) or RESETS[period]
     if (thing, key) not in (waiting := game.world.data.get(listed.key, ())):

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from ccdsl.engine.bookkeeping import (
     ABSENT,
@@ -48,12 +49,13 @@ _RANK, _ROUND, _ROUNDS, _TURNS = (it.key for it in (RANK, ROUND, ROUNDS, TURNS))
 _TIMER_COUNT, _TIMERS, _WATCHES = (it.key for it in (TIMER_COUNT, TIMERS, WATCHES))
 _TURN_RESETS, _ROUND_RESETS = RESETS["turn"].key, RESETS["round"].key
 _NO_RULES = Stage("", (), {})
+_MOMENT = attrgetter("moment")
 _COUNTS = (_ACTIVE, _ROUND, _ROUNDS)
 
 
 @operation(Effect.READS)
 def active(game: Game) -> Thing | None:
-    creature = ACTIVE.of(game.world)
+    creature: Thing | None = game.world.data[_ACTIVE]
     return creature if creature and creature.takes_turns else None
 
 
@@ -265,10 +267,9 @@ def _has_place(creature: Thing) -> bool:
 
 
 def _fire_timers(game: Game, creature: Thing, moment: str) -> None:
-    if _TIMERS in creature.data:
-        timers.fire_due(game, creature, moment, creature.data.get(_TURNS, 0))
-    if _TIMERS in game.world.data:
-        timers.fire_due(game, game.world, moment, 0)
+    for owner in (creature, game.world):
+        if _TIMERS in owner.data and moment in map(_MOMENT, owner.data[_TIMERS]):
+            timers.fire_due(game, owner, moment, owner.data.get(_TURNS, 0))
 
 
 @operation(Effect.ALL)
@@ -355,7 +356,12 @@ def _rank(game: Game, creatures: Iterable[Thing]) -> bool:
     for creature in creatures:
         rank = ranking(creature) if ranking else ()
         if rank != creature.data.get(_RANK, ()):
-            game.put(creature, RANK, tuple([fields.storable(game, key) for key in rank]))
+            is_plain = {*map(type, rank)} == {int}
+            game.put(
+                creature,
+                RANK,
+                rank if is_plain else tuple([fields.storable(game, key) for key in rank]),
+            )
             is_changed = True
     return is_changed
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 from operator import attrgetter
 
 from ccdsl import dice
@@ -18,8 +18,8 @@ helpers(
     with_type=Amount.typed,
     dice_with_type=dice.with_type,
     amount_as_dice=Amount.as_dice,
-    maximum_of_parts=partial(dice.by_parts, roll=dice.maximum),
-    minimum_of_parts=partial(dice.by_parts, roll=dice.minimum),
+    maximum_of_parts=lru_cache(1024)(partial(dice.by_parts, roll=dice.maximum)),
+    minimum_of_parts=lru_cache(1024)(partial(dice.by_parts, roll=dice.minimum)),
 )
 
 
