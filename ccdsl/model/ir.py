@@ -371,7 +371,8 @@ class EventFunction:
     body: Block
     may_harm: bool = True
     is_watched: bool = True  # Whether a `while` or `until` timer may exist.
-    is_awaited: bool = True  # Whether a `once per` rule may be waiting for it.
+    is_renewing: bool = True  # Whether a `once per` rule may be waiting for it.
+    is_awaited: bool = True  # Whether an `until` timer may be.
     owned_stages: frozenset[str] | None = None  # Those that things' rules may hook, if known.
     # By stage, a test for each of the game's own rules, without which it would do nothing.
     gates: tuple[tuple[str, tuple[Expr, ...]], ...] = ()

@@ -27,6 +27,7 @@ from ccdsl.engine.bookkeeping import RESETS, WATCHES
 from ccdsl.engine.state import holdings, renewals, resets
 from ccdsl.engine.time import timers
 from ccdsl.engine.values import modifiers
+from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, PERIODS, Ruleset, SlotDef, blank
 from ccdsl.model.types import UNKNOWN
@@ -41,6 +42,15 @@ def lower_event(ruleset: Ruleset, variant: Variant, function: ir.AnyFunction) ->
     if not isinstance(function, ir.EventFunction):
         return function
     return _Lowering(ruleset, variant, function).function()
+
+
+def review_timers(span: Span) -> ir.Statement:
+    """The operation's own first test is made here too, as a call may need an event's frame."""
+    watches, lasting = index(WORLD, const(WATCHES.key)), dot(local("memos"), "lasting")
+    is_steady = test("in", NONE, lasting), test("is", index(lasting, NONE), watches)
+    return when(
+        span, all_of(watches, negation(all_of(*is_steady))), ir.Do(span, call(timers.review))
+    )
 
 
 class _Lowering:
@@ -62,7 +72,7 @@ class _Lowering:
         has_source = node.has_this and node.may_harm
         terms = steps, node.may_harm, has_source
         frame = ir.Frame(self.span, stages, ((event, EVENT),), *terms, is_action=event.is_action)
-        watching = [self.store(self.watches, index(WORLD, const(WATCHES.key)))] * node.is_watched
+        watching = [self.store(self.watches, index(WORLD, const(WATCHES.key)))] * node.is_awaited
         body = self.store(EVENT, values), *watching, frame, *self.finish()
         roles = (ir.role_name(role.index) for role in event.roles)
         parameters = *[ir.THIS] * node.has_this, *roles, ASKED.name
@@ -168,17 +178,17 @@ class _Lowering:
             yield self.do(ir.Invoke(UNKNOWN, dot(dot(GAME, "trace"), method), arguments))
 
     def conclude(self) -> Statements:
-        key, is_watched = const(self.key), self.node.is_watched
+        key = const(self.key)
         yield from self.trace("happened")
-        if is_watched:
-            yield self.when(index(WORLD, const(WATCHES.key)), self.do(call(timers.review)))
-        if self.is_tracked and self.node.is_awaited and self.key not in PERIODS:
+        if self.node.is_watched:
+            yield review_timers(self.span)
+        if self.is_tracked and self.node.is_renewing and self.key not in PERIODS:
             is_awaited = test("in", const(RESETS[self.key].key), WORLD)
             yield self.when(is_awaited, self.do(call(resets.renew, key, EVENT)))
         if self.key in self.ruleset.resetting:
             yield self.do(call(renewals.reset_on, key, EVENT))
         yield from self.hooked("on", lambda hooks: self.do(call(performing.respond, hooks, EVENT)))
-        if is_watched:
+        if self.node.is_awaited:
             awaited = call(timers.end_awaiting, self.watches, key, EVENT)
             yield self.when(self.watches, self.do(awaited))
         yield from self.trace("conclude", EVENT)

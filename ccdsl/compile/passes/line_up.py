@@ -19,12 +19,14 @@ from ccdsl.compile.units import LineUp
 from ccdsl.engine.actions import answering, commands, performing
 from ccdsl.engine.registry import name_of
 from ccdsl.engine.state import fields, resets
+from ccdsl.engine.time import timers
 from ccdsl.engine.values import collections
 from ccdsl.model import ir
 from ccdsl.model.ruleset import Ruleset, Shape
 
 _ROUNDS = 2
 _MEMBER, _IS_A, _SPEND = name_of(fields.member), name_of(collections.is_a), name_of(resets.spend)
+_ENDED = name_of(timers.just_ended)
 # Each of these answers no, unless one of those beside it has run.
 _DEPENDING = {
     name_of(performing.assumed): {ANY_COMMAND, name_of(performing.assume)},
@@ -61,9 +63,8 @@ class Specialiser:
         self.is_open = ANY_COMMAND in reached
         self.is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
         self.owned_stages = frozenset(rule.stage for rule in rules if rule.owner)
-        calls = (node for node in ir.walk(tuple(functions.values())) if isinstance(node, ir.Call))
-        periods = (call.arguments[2] for call in calls if call.function == _SPEND)
-        self._awaited = {period.value for period in periods if isinstance(period, ir.Const)}
+        calls = [node for node in ir.walk(tuple(functions.values())) if isinstance(node, ir.Call)]
+        self._periods, self._endings = _constants(calls, _SPEND, 2), _constants(calls, _ENDED, 0)
         self.functions = list(map(self._informed, functions.values()))
 
     def _informed(self, function: ir.AnyFunction) -> ir.AnyFunction:
@@ -74,7 +75,8 @@ class Specialiser:
         return attrs.evolve(
             function,
             is_watched=self.is_watched,
-            is_awaited=function.event.key in self._awaited,
+            is_renewing=function.event.key in self._periods,
+            is_awaited=function.event.key in self._endings,
             owned_stages=self.owned_stages,
         )
 
@@ -108,3 +110,8 @@ class Specialiser:
 
     def _shapes_of(self, value: ir.Expr) -> list[Shape]:
         return [shape for shape in self.possible if value.type.required.name in shape.ancestry]
+
+
+def _constants(calls: list[ir.Call], operation: str, place: int) -> set[object]:
+    given = (call.arguments[place] for call in calls if call.function == operation)
+    return {each.value for each in given if isinstance(each, ir.Const)}

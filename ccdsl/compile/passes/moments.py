@@ -20,12 +20,13 @@ from ccdsl.compile.passes.building import (
     when,
 )
 from ccdsl.compile.passes.effects import CONTEXT, FIRING, SETBACK, Effects
+from ccdsl.compile.passes.events import review_timers
 from ccdsl.compile.passes.exits import without_exits
 from ccdsl.compile.passes.line_up import Specialiser
 from ccdsl.engine.actions import commands
-from ccdsl.engine.bookkeeping import ACTIVE, WATCHES
+from ccdsl.engine.bookkeeping import ACTIVE
 from ccdsl.engine.registry import name_of
-from ccdsl.engine.time import timers, turns
+from ccdsl.engine.time import turns
 from ccdsl.model import ir
 from ccdsl.model.types import UNKNOWN
 
@@ -40,7 +41,7 @@ def moment_functions(effects: Effects, line_up: Specialiser) -> Iterator[ir.Func
         span = rules[0].rule.header
         body = list(map(_in_line, rules))
         if line_up.is_watched:
-            body += [when(span, index(WORLD, const(WATCHES.key)), ir.Do(span, call(timers.review)))]
+            body += [review_timers(span)]
         if moment in line_up.owned_stages:
             hooks = ir.Call(UNKNOWN, "count", (index(local(f"stage {moment}"), SUBJECT),))
             general = ir.Do(span, call(turns.run_moment, const(moment), SUBJECT))
