@@ -66,6 +66,10 @@ class Thing:
             self.known_family = family
         return family
 
+    def with_contents(self) -> Sequence[Thing]:
+        """Return its `family`, without the indexes, which most things are too small to need."""
+        return self.family() if self.shape.holdings else (self,)
+
     def forget_family(self) -> None:
         self.known_family = None
         if self.parent:
@@ -119,7 +123,7 @@ class Family(tuple[Thing, ...]):
 def things_in(value: object) -> Sequence[Thing]:
     if not isinstance(value, tuple):
         return (value,) if isinstance(value, Thing) else ()
-    if value and isinstance(value[0], Thing) and None not in value:
+    if not value or (isinstance(value[0], Thing) and None not in value):
         return value
     return [thing for item in value for thing in things_in(item)]
 

@@ -19,8 +19,7 @@ def end(game: Game, thing: Thing, asked: bool) -> None:
     elif thing.is_in_scene and LIVE.of(thing):
         _clear_away(game, thing)
     elif thing.me and thing.parent and LIVE.of(thing):
-        holder = thing.parent
-        if any(thing in things_in(holder.data[key]) for key in holder.shape.holdings):
+        if field_of(thing):
             take_copy(game, thing, asked)
         else:
             end_parked(game, thing)
@@ -48,9 +47,13 @@ def take_copy(game: Game, held: Thing, asked: bool) -> bool:
 
 
 def field_of(held: Thing) -> str:
+    """Name the field that a thing is in. One that is parked is in none."""
     holder = held.parent
     assert holder
-    return next(key for key in holder.shape.holdings if held in things_in(holder.data[key]))
+    for key in holder.shape.holdings:
+        if (value := holder.data[key]) and held in things_in(value):
+            return key
+    return ""
 
 
 def due_back(thing: Thing) -> Thing | None:

@@ -104,7 +104,7 @@ def in_hand(game: Game, thing: Thing, holder: Thing | None) -> Thing:
     if holder is None or holder.me is None or thing.shape.is_creature or thing.is_in_scene:
         return thing
     own = None if thing.id else find_held(game, holder, thing)
-    if own is None and not thing.id and any(f.required for f in thing.shape.fields.values()):
+    if own is None and not thing.id and making.plan_for(thing.shape, True).required:
         return thing
     return own or making.copy(game, thing, holder)
 
@@ -133,7 +133,7 @@ def refill(game: Game, holder: Thing, key: str, value: object) -> None:
 
 def retire(game: Game, thing: Thing) -> None:
     """Take a thing out of play, with the timers that would have ended it or anything in it."""
-    for each in thing.family():
+    for each in thing.with_contents():
         if each is thing or thing.me is not thing:  # A leaver's timers may use its things.
             game.set_live(each, False)
         schedule.cancel_expiry(game, each)
@@ -143,6 +143,6 @@ def retire(game: Game, thing: Thing) -> None:
 
 
 def with_giver(thing: Thing, giver: Thing | None) -> Thing:
-    for each in thing.family() if giver else ():
+    for each in thing.with_contents() if giver else ():
         each.data[GIVER.key] = giver
     return thing

@@ -41,7 +41,7 @@ class _Plan:
         self.repeats = any(rule.period for rule in shape.rules)
 
 
-_plan_for = lru_cache(1024)(_Plan)
+plan_for = lru_cache(1024)(_Plan)
 
 
 class _Unfinished(dict[str, object]):
@@ -123,7 +123,7 @@ def build(
             f"Things can be inside each other at most {MAX_DEPTH} deep.",
             f"Does {name} hold itself? Use `state` to refer to a thing.",
         )
-    id, plan = 0, _plan_for(shape, is_original)
+    id, plan = 0, plan_for(shape, is_original)
     if not is_original:
         game.put(game.world, IDS, id := game.world.data[IDS.key] + 1)
     thing = Thing(id, shape, name, parent)
@@ -169,7 +169,7 @@ def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None
         data, waiting = model.data, WAITING.of(model)
         given = {key: data[key] for key in shape.fields if key not in waiting}
         notes = {key: data[key] for key in (STATED.key, HIDDEN.key) if key in data}
-    elif required := _plan_for(shape, True).required:
+    elif required := plan_for(shape, True).required:
         needed = listing([f"`{each}`" for each in required], "and")
         hint = f"Write `{shape.name}(…)` with a value for each."
         raise refusal(f"{shape.name} needs {needed}.", hint)

@@ -40,6 +40,9 @@ class _Declared(Original):
 
     def __missing__(self, key: str) -> object:
         game, shape = self._game, self._shape
+        if (constant := making.plan_for(shape, True).constants.get(key)) is not None:
+            self.update({key: constant})
+            return constant
         mark, chance, trace = len(game.journal), game.chance, game.trace
         game.chance, game.trace = _Average(), trace and Trace()
         try:
