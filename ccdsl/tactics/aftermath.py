@@ -19,7 +19,7 @@ from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.tactics.moves import Move
 from ccdsl.tactics.rig import full_health, health, side_of, vigour
-from ccdsl.tactics.survey import BATCH, Budget, Effect, Option, Survey
+from ccdsl.tactics.survey import BATCH, Budget, Effect, Option, Survey, mark_of
 
 ROUNDS_AHEAD = 3
 _DISCOUNT = 0.8  # For each round, since the fight or the effect may end first.
@@ -135,7 +135,7 @@ class Aftermath:
         for gain in self._rounds(scene, number, sequels):
             yield gain
             left = itertools.chain(scene.lead.family(), self.doer.family(), self.game.scenery())
-            if marks and not effect.newcomers and marks.isdisjoint(it.shape.id for it in left):
+            if marks and not effect.newcomers and marks.isdisjoint(map(mark_of, left)):
                 return
 
     def _exchanges(self, scene: _Scene) -> dict[Thing, tuple[Thing, float]]:

@@ -228,5 +228,5 @@ class Appraisal:
     def _is_there(self, marks: set[str], holder: Standing) -> bool:
         missing = marks.difference(holder.creature.family().held)
         for thing in self.game.scenery():
-            missing.discard(thing.shape.id)
+            missing.discard(thing.name)
         return not missing

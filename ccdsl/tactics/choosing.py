@@ -36,6 +36,7 @@ class _Kit:
     things: dict[Label, Thing]
     usable: list[Thing]  # Those of them that it holds.
     name: str  # What its uses are counted under.
+    holders: dict[Label | None, Thing]  # Of its supplies: itself, and all that it began with.
     family: object = None  # All that it held when last looked at.
 
 
@@ -56,6 +57,8 @@ class Improviser:
         self.game, self._playbook, self._heeds_secrets = game, playbook, heeds_secrets
         self.held, self.areas = held, areas
         self._kits: dict[Thing, _Kit] = {}
+        # The values of its supplies with which each move has proved to be refused.
+        self._shortages: dict[Repertoire, dict[Option, list[list[object]]]] = {}
         self._standings: dict[Thing, Standing] = {}
         self._views: dict[Thing, tuple[Appraisal, Standing]] = {}
         self._sides: dict[Thing, str] = {}
@@ -98,6 +101,8 @@ class Improviser:
         game, world = self.game, self.game.world.data
         active, barred, made = world[ACTIVE.key], _NOTHING, 0
         refused: tuple[Step, ...] = ()
+        if short := self._shortages.get(kit.known):
+            barred = frozenset([it for it in short if self._stock(doer, kit, it) in short[it]])
         while made < most:
             if doer.known_family is not kit.family:
                 kit = self._kit(doer, kit)
@@ -117,6 +122,7 @@ class Improviser:
                     break
             elif not (step.is_saving or self._make(doer, step.option, kit, aims, False)):
                 barred, refused = barred | {step.option}, (*refused, step)
+                self._note_shortage(doer, kit, step.option)
                 continue
             if step.ends_turn or world[ACTIVE.key] is not active:
                 return 0
@@ -124,6 +130,21 @@ class Improviser:
                 barred |= {step.option}
             made += 1
         return most - made
+
+    def _stock(self, doer: Thing, kit: _Kit, option: Option) -> list[object]:
+        """Return the values of the supplies that a move draws on."""
+        stock = []
+        for label, key in self._playbook.supplies(kit.known, option):
+            holder = kit.holders.get(label)
+            stock.append(holder and holder.data.get(key))
+        return stock
+
+    def _note_shortage(self, doer: Thing, kit: _Kit, option: Option) -> None:
+        """Remember a move that has run out, so that it is not tried in every turn."""
+        stock = self._stock(doer, kit, option)
+        is_plain = all(isinstance(each, int | dict) for each in stock)
+        if stock and is_plain and self._playbook.is_short(kit.known, option, stock):
+            self._shortages.setdefault(kit.known, {}).setdefault(option, []).append(stock)
 
     def _kit(self, doer: Thing, kit: _Kit | None) -> _Kit:
         game, playbook = self.game, self._playbook
@@ -141,7 +162,8 @@ class Improviser:
                 name for name in self._worth_listing(doer, known) if name_key(name) not in written
             )
             self.held.update({(_name(doer), name): 0 for name in listed})
-            kit = self._kits[doer] = _Kit(known, things, usable, _name(doer))
+            holders = {None: doer} | {moves.label(it): it for it in doer.family()}
+            kit = self._kits[doer] = _Kit(known, things, usable, _name(doer), holders)
         kit.family = doer.family()
         return kit
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import chain
 from statistics import fmean
@@ -18,7 +19,17 @@ from ccdsl.tactics.footwork import LONGEST_WALK, Footwork, Mover
 from ccdsl.tactics.moves import Form, Label
 from ccdsl.tactics.plans import Plan, Step, Weights
 from ccdsl.tactics.rig import Entrant, Rig
-from ccdsl.tactics.survey import ENDLESS, MOST_SAVING, Budget, Effect, Option, Sight, Survey, Table
+from ccdsl.tactics.survey import (
+    ENDLESS,
+    MOST_SAVING,
+    Budget,
+    Effect,
+    Option,
+    Sight,
+    Supply,
+    Survey,
+    Table,
+)
 
 _USUAL_FIGHT = 5  # In turns.
 _RARE = 0.15  # What a blow leaves less often than this, as after a fumble, is not weighed.
@@ -63,6 +74,8 @@ class Repertoire:
     openings: dict[Budget, list[Opening]] = attrs.Factory(dict)
     next_budgets: dict[Budget, Budget] = attrs.Factory(dict)
     plans: dict[PlanKey, Plan] = attrs.Factory(dict)
+    supplies: dict[Option, list[Supply]] = attrs.Factory(dict)
+    shortages: dict[tuple[Option, str], bool] = attrs.Factory(dict)  # By the stock, as text.
 
 
 class Playbook:
@@ -250,6 +263,27 @@ class Playbook:
             scale = threats[model] / threats[first] if effect.on_target else 1
             effect.lasting = worth * effect.chance * scale
 
+    def supplies(self, known: Repertoire, option: Option) -> list[Supply]:
+        if option not in known.supplies:
+            with self._survey(known) as survey:
+                known.supplies[option] = survey.supplies(option)
+        return known.supplies[option]
+
+    def is_short(self, known: Repertoire, option: Option, stock: list[object]) -> bool:
+        """Tell whether these values of its supplies are enough to explain a move's refusal."""
+        if (key := (option, repr(stock))) not in known.shortages:
+            with self._survey(known) as survey:
+                values = dict(zip(self.supplies(known, option), stock, strict=True))
+                known.shortages[key] = survey.is_refused_with(option, values)
+        return known.shortages[key]
+
+    @contextmanager
+    def _survey(self, known: Repertoire) -> Iterator[Survey]:
+        """Go on to the turn of a creature that has options, and so has been surveyed before."""
+        with self.rig.turn_of(known.entrant) as doer:
+            assert doer
+            yield Survey(self.rig, doer, known.keys)
+
     def plan(self, known: Repertoire, key: PlanKey) -> Plan:
         is_first, barred, budget = key[0], key[1], key[2:]
 
@@ -295,11 +329,9 @@ class Playbook:
     def _next_turn(self, known: Repertoire, left: Budget) -> Weights:
         """Return the blows that the next turn allows, if this much is left of this one."""
         if left not in known.next_budgets:
-            with self.rig.turn_of(known.entrant) as doer:
-                assert doer  # It has been surveyed.
-                survey = Survey(self.rig, doer, known.keys)
+            with self._survey(known) as survey:
                 survey.set_budget(left)
-                self.rig.wait(doer)
+                self.rig.wait(survey.doer)
                 known.next_budgets[left] = survey.budget()
         openings = self._openings(known, known.next_budgets[left])
         return _weights(each for each in openings if each.option.harm and not each.saving)

@@ -2,7 +2,7 @@
 
 Within each batch of trials, every roll is spread evenly over its range (Latin hypercube sampling).
 Trials come in pairs, whose first dice are close and whose later ones are opposites. So if the first
-decides a hit, the damage of the two hits is close to average (antithetic sampling).
+decides a hit, the harm of the two hits is close to average (antithetic sampling).
 
 Two trials of one number roll alike, so that their difference is not down to luck. Dice are matched
 by their order or, in a named scene, by their formula, so that an extra die shifts no others.

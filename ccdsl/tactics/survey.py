@@ -31,6 +31,7 @@ T = TypeVar("T")
 Budget = tuple[object, ...]  # The values of the fields that a creature spends and turns renew.
 Sight = tuple[str | None, int | None]  # A foe's model and health.
 Use = tuple[Form, Label | None]
+Supply = tuple[Label | None, str]  # A figure of one of the doer's things, or of the doer itself.
 LeadUp = tuple["Option | None", ...]  # None stands for waiting until the next turn.
 
 
@@ -345,14 +346,38 @@ class Survey:
             written = ((thing, key) for thing, key, _ in game.journal[mark:])
             return {(it, key): it.data.get(key) for it, key in written if it.me is self.doer}
 
+    def _figures(self, option: Option) -> dict[tuple[Thing, str], object] | None:
+        """Return what a move would do to the figures of the doer and its things."""
+        if (writes := self._own_writes(option, None)) is None:
+            return None
+        others = {LIVE.key, *self.game.ruleset.health_fields}
+        return {
+            (thing, key): value
+            for (thing, key), value in writes.items()
+            if key not in others and isinstance(value, int | dict) and LIVE.of(thing)
+        }
+
     def spend(self, option: Option) -> bool:
-        """Make a move, and keep only what it does to the figures of the doer and its things."""
-        game, writes = self.game, self._own_writes(option, None)
-        for (thing, key), value in (writes or {}).items():
-            is_figure = key != LIVE.key and key not in game.ruleset.health_fields
-            if is_figure and isinstance(value, int | dict) and LIVE.of(thing):
-                game.write(thing, key, value)
-        return writes is not None
+        """Make a move, and keep only what it does to those figures."""
+        figures = self._figures(option)
+        for (thing, key), value in (figures or {}).items():
+            self.game.write(thing, key, value)
+        return figures is not None
+
+    def supplies(self, option: Option) -> list[Supply]:
+        """Return the fields that a move draws on and no turn renews, if it needs no lead-up."""
+        return [
+            (None if thing is self.doer else moves.label(thing), key)
+            for thing, key in (not option.lead_up and self._figures(option)) or ()
+            if key in thing.shape.fields and not (thing is self.doer and key in self.keys)
+        ]
+
+    def is_refused_with(self, option: Option, stock: dict[Supply, object]) -> bool:
+        things = {None: self.doer} | {moves.label(it): it for it in self.doer.family()}
+        with self.rig.undone():
+            for (label, key), value in stock.items():
+                self.game.write(things[label], key, value)
+            return self._figures(option) is None
 
     def _stage(self, option: Option, lead: Thing, is_fallen: bool = False) -> bool:
         """Wound a friend, so that healing has something to show."""
@@ -580,7 +605,7 @@ class Survey:
                 elif thing.me is lead and lead is not doer:
                     effect.on_target.add(thing.shape.id)
                 elif thing.me is doer or thing.is_in_scene:
-                    effect.on_doer.add(thing.shape.id)
+                    effect.on_doer.add(mark_of(thing))
             elif key == TIMER_COUNT.key:
                 found |= not answers
             elif key == LIVE.key:
@@ -596,6 +621,11 @@ class Survey:
             if lead is doer:
                 effect.settings, found = settings, True
         return found
+
+
+def mark_of(thing: Thing) -> str:
+    """The scene may hold things of one shape from several moves, so those go by their names."""
+    return thing.name if thing.is_in_scene else thing.shape.id
 
 
 def _is_repeating(effect: Effect, alike: Effect, move: Move) -> bool:

@@ -101,3 +101,9 @@ def test_regeneration_does_not_hide_the_worth_of_lasting_harm(fight):
 def test_a_song_that_holds_everyone_for_a_while_does_not_win_the_fight(fight):
     party = "add 3 Guard: creature(class: Fighter, level: 7, weapons: [Longsword])"
     assert fight("use castles", party, "add 2 Harpy").wins["heroes"] == 10
+
+
+def test_a_move_that_has_run_out_is_used_again_in_the_next_fight(fight):
+    ana = "add Ana: creature(class: Fighter, level: 2, max_hp: 300, weapons: [Longsword])"
+    report = fight("use fifth", ana, "add Dummy: creature(side: monsters, max_hp: 60)")
+    assert report.tally.held["Ana", "action_surge"] == 10
