@@ -8,7 +8,6 @@ from typing import Any
 import attrs
 
 from ccdsl.engine.things import Thing
-from ccdsl.model.ruleset import BlockDef
 
 EVERYTHING = ""  # An input of every define.
 MODIFIERS = "field "  # An input of those that read a field through its modifiers.
@@ -25,15 +24,26 @@ class Dependencies:
     is_reentrant: bool = False  # It may run while a field that it reads ignores its modifiers.
 
 
+class Verdict(Results):
+    """Not empty for as long as a check that has passed would pass again."""
+
+    def __init__(self) -> None:
+        self.followed: set[str] | None = None  # The functions whose inputs can empty it.
+
+    def hold(self, functions: Iterable[str | None]) -> None:
+        """Note that the check has passed, going by these functions."""
+        if self.followed is not None and self.followed.issuperset(filter(None, functions)):
+            self[None] = None
+
+
 class Dependents(dict[str, tuple[list[Results], list[Results]]]):
     """By input, the results that depend on it: those kept for each creature, and the rest."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.standing: Results = {}  # Emptied whenever a creature may have fallen or changed sides.
-        self.follows_standing = False
-        self.lasting: Results = {}  # Emptied whenever one of the `steady_tests` may have lapsed.
-        self.steady_tests: set[BlockDef] = set()  # The `while` tests whose inputs are all known.
+        self.standing = Verdict()  # Nobody has fallen or changed sides.
+        self.lasting = Verdict()  # No `while` timer has lapsed.
+        self.ranked = Verdict()  # The turn order needs no sorting.
 
     def follow(self, results: Results, inputs: Iterable[str], by_creature: bool) -> None:
         for each in (EVERYTHING, *inputs):

@@ -40,6 +40,7 @@ from ccdsl.names import name_key
 
 WORLD_ID = -1
 _MOST_UNMADE = 500  # Things that were rolled back, and that the stages may still be keeping alive.
+_KEY = itemgetter(1)
 _INDEXED = frozenset((SIDE, LIVE.key, DORMANT.key, NAME.key, BENCHED.key))
 
 T = TypeVar("T")
@@ -259,12 +260,13 @@ class Game:
         del self.journal[mark:]
         while self.harm and self.harm[-1][0] > mark:
             self.harm.pop()
-        if self.memos:
-            self.memos.forget_all(map(itemgetter(1), writes))
+        keys = {*map(_KEY, writes)} if self.memos or starts else set()
+        self.memos.forget_all(keys)
         if starts:  # Most writes then need no undoing one by one.
-            is_noticed = map(self._noticed.__contains__, map(itemgetter(1), writes))
-            self.put_back(list(compress(writes, is_noticed))[::-1])
-            for thing in starts.keys() & map(itemgetter(0), writes):
+            if noticed := self._noticed & keys:
+                is_noticed = map(noticed.__contains__, map(_KEY, writes))
+                self.put_back(list(compress(writes, is_noticed))[::-1])
+            for thing in starts.keys() & {*map(itemgetter(0), writes)}:
                 data, thing.known_family = starts[thing]
                 thing.data.clear()
                 thing.data.update(data)

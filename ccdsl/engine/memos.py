@@ -11,6 +11,7 @@ from collections.abc import Callable, Container
 from typing import Any
 
 from ccdsl.dice import Roll
+from ccdsl.engine.bookkeeping import ORDER, RANK, WATCHES
 from ccdsl.engine.dependents import STANDING, Dependencies, Dependents, Results
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
@@ -24,14 +25,16 @@ def memoise_defines(game: Game) -> None:
     if memos := game.memos:
         return
     wanted = dict(game.memo_inputs())
-    standing = wanted.pop(STANDING, None)
-    memos.follows_standing = standing is not None
-    memos.follow(memos.standing, standing.inputs if standing else (), by_creature=False)
-    tests = {b: name for b, name in game.ruleset.blocks.items() if b.is_test and name in wanted}
-    memos.steady_tests = set(tests)
-    memos.lasting.clear()
-    inputs = {each for name in tests.values() for each in wanted.pop(name).inputs}
-    memos.follow(memos.lasting, inputs, by_creature=False)
+    tests = [name for block, name in game.ruleset.blocks.items() if block.is_test]
+    for verdict, functions, keys in (
+        (memos.standing, [STANDING], []),
+        (memos.lasting, tests, [WATCHES.key]),
+        (memos.ranked, [game.ruleset.turn_order], [ORDER.key, RANK.key]),
+    ):
+        verdict.clear()
+        verdict.followed = wanted.keys() & functions
+        inputs = {each for name in verdict.followed for each in wanted.pop(name).inputs}
+        memos.follow(verdict, (*inputs, *keys), by_creature=False)
     made = {name: _Memo(memos, game.functions[name], each) for name, each in wanted.items()}
     game.link({name: memo.lookup(game.unmodified) for name, memo in made.items()})
 

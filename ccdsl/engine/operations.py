@@ -79,6 +79,7 @@ def namespace(game: Game) -> dict[str, object]:
         "writes": game.journal,
         "harm": game.harm.append,
         "memos": game.memos,
+        "lasting": game.memos.lasting,
         "int": int,
         "CancelAction": CancelAction,
         "Refusal": Refusal,

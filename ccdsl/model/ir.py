@@ -374,6 +374,7 @@ class EventFunction:
     is_renewing: bool = True  # Whether a `once per` rule may be waiting for it.
     is_awaited: bool = True  # Whether an `until` timer may be.
     owned_stages: frozenset[str] | None = None  # Those that things' rules may hook, if known.
+    armed_stages: frozenset[str] = frozenset()  # Those that things' rules hook from the start.
     # By stage, a test for each of the game's own rules, without which it would do nothing.
     gates: tuple[tuple[str, tuple[Expr, ...]], ...] = ()
 

@@ -11,6 +11,7 @@ import attrs
 from ccdsl.compile.units import placed
 from ccdsl.engine.actions import commands, roster, tactics
 from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, TURNS, WATCHES
+from ccdsl.engine.dependents import STANDING
 from ccdsl.engine.game import Game
 from ccdsl.engine.memos import memoise_defines
 from ccdsl.engine.things import Thing
@@ -182,8 +183,7 @@ class Arena:
             message = f"This fight has grown by more than {_MOST_NEWCOMERS:,} creatures."
             raise mistake(message, "Look for creatures that keep summoning others.")
         self._party.watch()
-        if game.memos.follows_standing:
-            game.memos.standing[None] = None
+        game.memos.standing.hold((STANDING,))
         return True
 
     def _is_contested(self) -> bool:

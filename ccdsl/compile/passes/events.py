@@ -46,11 +46,8 @@ def lower_event(ruleset: Ruleset, variant: Variant, function: ir.AnyFunction) ->
 
 def review_timers(span: Span) -> ir.Statement:
     """The operation's own first test is made here too, as a call may need an event's frame."""
-    watches, lasting = index(WORLD, const(WATCHES.key)), dot(local("memos"), "lasting")
-    is_steady = test("in", NONE, lasting), test("is", index(lasting, NONE), watches)
-    return when(
-        span, all_of(watches, negation(all_of(*is_steady))), ir.Do(span, call(timers.review))
-    )
+    is_due = all_of(index(WORLD, const(WATCHES.key)), negation(local("lasting")))
+    return when(span, is_due, ir.Do(span, call(timers.review)))
 
 
 class _Lowering:
@@ -132,7 +129,8 @@ class _Lowering:
         key = subjects[0] if len(subjects) == 1 else ir.Items(UNKNOWN, subjects)
         find, owned = self.store(hooks, index(cache, key)), self.node.owned_stages
         if not (tests := dict(self.node.gates).get(stage)):
-            yield self.when(dot(cache, "armed"), find, self.when(hooks, run(hooks)))
+            is_armed = const(True) if stage in self.node.armed_stages else dot(cache, "armed")
+            yield self.when(is_armed, find, self.when(hooks, run(hooks)))
         elif owned is None or stage in owned:
             has_others = test(">", ir.Call(UNKNOWN, "count", (hooks,)), const(len(tests)))
             yield from (find, self.when(any_of(has_others, *tests), run(hooks)))

@@ -63,6 +63,7 @@ class Specialiser:
         self.is_open = ANY_COMMAND in reached
         self.is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
         self.owned_stages = frozenset(rule.stage for rule in rules if rule.owner)
+        self._armed = frozenset(rule.stage for rule in rules if rule.owner in line_up.shapes)
         calls = [node for node in ir.walk(tuple(functions.values())) if isinstance(node, ir.Call)]
         self._periods, self._endings = _constants(calls, _SPEND, 2), _constants(calls, _ENDED, 0)
         self.functions = list(map(self._informed, functions.values()))
@@ -78,6 +79,7 @@ class Specialiser:
             is_renewing=function.event.key in self._periods,
             is_awaited=function.event.key in self._endings,
             owned_stages=self.owned_stages,
+            armed_stages=self._armed,
         )
 
     def _settled(self, node: ir.Expr) -> ir.Expr:

@@ -27,9 +27,9 @@ class Purity:
                 key = stage.removeprefix(MODIFIERS)
                 read = ir.Read(NONE.type, NONE, const(key))
                 found[reader_of(key)] = self._of(reader_of(key), read, takes_one_thing=True)
-        for block, name in self._ruleset.blocks.items():
-            if block.is_test and (test := self._effects.functions.get(name)):
-                found[name] = self._of(name, test, takes_one_thing=False)
+        tests = (name for block, name in self._ruleset.blocks.items() if block.is_test)
+        for name in self._effects.functions.keys() & {*tests, self._ruleset.turn_order}:
+            found[name] = self._of(name, self._effects.functions[name], takes_one_thing=False)
         standing = tuple(call(member, NONE, const(key)) for key in (OUT, SIDE))
         if not self._effects.may(VOLATILE, standing):
             inputs = self._effects.inputs(standing)
@@ -90,14 +90,14 @@ class Purity:
 
     @cached_property
     def _often_called(self) -> set[str]:
-        """What rules or the turn loop call. Defaults and the like are worked out only once."""
+        """What rules or the engine keep calling. Defaults and the like are worked out only once."""
         ruleset, effects = self._ruleset, self._effects
         fields = {each for shape in ruleset.shapes.values() for each in shape.fields.values()}
         called = [each.function for each in fields if each.resets or each.resets_on]
         called += [it.function for each in fields for it in (each.floor, each.ceiling) if it]
         asked = (call(member, NONE, const(key)) for key in ruleset.fallbacks)
         named = effects.names_in((*effects.functions.values(), *asked))
-        return {*named, *filter(None, (*called, ruleset.turn_order))}
+        return {*named, *filter(None, called)}
 
     @cached_property
     def _unsettled(self) -> set[str]:

@@ -39,6 +39,8 @@ def keep(game: Game, owner: Thing, timer: Timer) -> Timer:
     key = WATCHES if timer.is_watch else TIMERS
     game.spend_steps(len(kept := key.of(owner)) // 10 + 1)
     game.put(owner, key, (*kept, timer))
+    if timer.is_watch:
+        game.memos.lasting.clear()
     if timer.target:
         game.put(timer.target, TIMED_BY, (*owners_of(timer.target), owner))
     remember_if_awaited(game, owner)

@@ -275,7 +275,7 @@ def has_left(thing: Thing | None) -> bool:
 @operation(Effect.ALL)
 def review(game: Game) -> None:
     """End whatever was given `while` something that is no longer so."""
-    if game.memos.lasting.get(None) is game.world.data[WATCHES.key] or WATCHES.key in game.busy:
+    if game.memos.lasting or WATCHES.key in game.busy:
         return
     game.busy.add(WATCHES.key)
     try:
@@ -292,10 +292,8 @@ def review(game: Game) -> None:
                     lapsed, passed = True, None
     finally:
         game.busy.discard(WATCHES.key)
-    if steady := game.memos.steady_tests:
-        watches = WATCHES.of(game.world)
-        if all(w.moment == "until" or (w.deferred and w.deferred[0] in steady) for w in watches):
-            game.memos.lasting[None] = watches
+    tests = (w.deferred[0] for w in WATCHES.of(game.world) if w.deferred and w.moment == "while")
+    game.memos.lasting.hold(game.ruleset.blocks.get(test, "typed") for test in tests)
 
 
 @operation(Effect.READS)

@@ -322,7 +322,8 @@ def _begin_round(game: Game) -> None:
     if "start round" in game.stages or world[_WATCHES]:
         game.functions["start round"](None)
     game.phase = ""
-    _sort(game)
+    if not game.memos.ranked:
+        _sort(game)
     if _MOVES in world:
         moves = world[_MOVES]
         game.unset(game.world, MOVES)
@@ -344,6 +345,8 @@ def _sort(game: Game) -> None:
     if is_reranked or {*order} != {*seated}:
         is_stale = is_reranked or {*(order := tuple(filter(_has_place, order)))} != {*seated}
         game.put(world, ORDER, tuple(sorted(seated, key=_place_of)) if is_stale else order)
+    if not departed and len(game.unbenched()) == len(game.present):
+        game.memos.ranked.hold((game.ruleset.turn_order,))
 
 
 def _place_of(creature: Thing) -> tuple[tuple[int, ...], int]:
