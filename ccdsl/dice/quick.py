@@ -49,6 +49,12 @@ def _table(formula: Formula) -> list[Roll | None]:
     return [None] * outcomes
 
 
+@functools.lru_cache(_MOST_FORMULAS)
+def outcomes(formula: Formula) -> tuple[Roll, ...]:
+    """Return the table from which a quick roller picks evenly, if the formula has one."""
+    return tuple(roll(formula, _Digits(place)) for place in range(len(_table(formula))))
+
+
 def quick_roller(generator: random.Random) -> Callable[..., Roll]:
     """Make a roller that shares its Rolls. What it rolls depends on the generator alone."""
     faces, uniform = RandomFaces(generator), generator.random

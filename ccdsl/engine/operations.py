@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from math import floor
 from types import MethodType
 from typing import Any
 
@@ -81,6 +82,7 @@ def namespace(game: Game) -> dict[str, object]:
         "memos": game.memos,
         "lasting": game.memos.lasting,
         "int": int,
+        "floor": floor,
         "CancelAction": CancelAction,
         "Refusal": Refusal,
         "Setback": (Impossible, CancelAction),

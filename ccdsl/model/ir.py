@@ -220,13 +220,13 @@ class Store(_Statement):
     """The place is a `Local`, `Slot`, `Read` or `Shared`.
 
     With `from_unmodified`, the place reads as unmodified while the value is worked out. A field's
-    write that `is_direct` is known to need no check, and to have nothing to follow it.
+    write that has its `previous` value is known to need no check, and to have nothing to follow it.
     """
 
     place: Expr
     value: Expr
     from_unmodified: bool = False
-    is_direct: bool = False
+    previous: Expr | None = None
 
 
 @attrs.frozen(eq=False)

@@ -151,7 +151,7 @@ class Arena:
     def _play_turns(self, tally: Tally, last_round: int) -> bool:
         """Play until the fight ends, or else return true once something has passed the turn."""
         game, world, is_out = self.game, self.game.world.data, self._is_out
-        steady, goes_on = game.memos.standing, self._goes_on
+        steady, goes_on, journal = game.memos.standing, self._goes_on, game.journal
         for creature in chain((world[_ACTIVE],), turns.each_turn(game, None)):
             if world[_WATCHES]:
                 commands.settle(game)
@@ -159,11 +159,10 @@ class Arena:
                     return True
             if not (steady or goes_on()) or world[_ROUND] > last_round:
                 break
+            game.steps, game.direction = MAX_STEPS, None  # The little that `begin` would change.
             if is_out[creature.shape](creature):
-                game.steps, game.direction = MAX_STEPS, None  # All that `begin` would change.
                 continue
-            turn = creature.data[_TURNS]
-            game.begin()
+            turn, game.settled = creature.data[_TURNS], len(journal)
             refusal = tactics.act(game, creature)
             if not (steady or goes_on()):
                 break  # A refusal after the last enemy fell is not reported.

@@ -38,7 +38,7 @@ _COMPARISONS: dict[str, ast.cmpop] = {
 def _is_literal(value: object) -> TypeGuard[int | str | None]:
     if type(value) is tuple:
         return all(map(_is_literal, value))
-    return value is None or value is ... or type(value) in (int, str, bool)
+    return value is None or value is ... or type(value) in (int, float, str, bool)
 
 
 class Builder:

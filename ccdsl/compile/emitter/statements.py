@@ -38,8 +38,8 @@ def _statement(py: Builder, node: ir.Statement) -> Code:
             return [py.do(emit(node.value))]
         case ir.Store(place=ir.Read() as place, from_unmodified=True) if _has_modifiers(py, place):
             return _store_from_unmodified(py, place, node.value)
-        case ir.Store(place=ir.Read() as place, is_direct=True):
-            return _journalled(py, emit(place.owner), emit(place.key), emit(node.value))
+        case ir.Store(place=ir.Read() as place) if node.previous:
+            return _journalled(py, *map(emit, (place.owner, place.key, node.previous, node.value)))
         case ir.Store():
             return _store(py, node.place, node.value)
         case ir.If():
@@ -144,11 +144,12 @@ def _write(py: Builder, place: ir.Read, value: ast.expr) -> Code:
     return [py.do(py.run("assign", owner, key, value, *[py.constant(True)] * may_harm))]
 
 
-def _journalled(py: Builder, owner: ast.expr, key: ast.expr, value: ast.expr) -> Code:
-    field = partial(py.item, py.attribute(owner, "data"), key)
+def _journalled(
+    py: Builder, owner: ast.expr, key: ast.expr, old: ast.expr, value: ast.expr
+) -> Code:
     code = [
-        py.do(py.call("journal", py.tuple_of([owner, key, field()]))),
-        py.assign(field(), value),
+        py.do(py.call("journal", py.tuple_of([owner, key, old]))),
+        py.assign(py.item(py.attribute(owner, "data"), key), value),
     ]
     if py.memo_inputs is None or (isinstance(key, ast.Constant) and key.value in py.memo_inputs):
         forget = py.call(py.attribute("memos", "forget"), key, py.attribute(owner, "me"))

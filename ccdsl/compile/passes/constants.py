@@ -81,6 +81,12 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
                 are_words or (_is_small(left) and _is_small(right))
             ):
                 return ir.Const(node.type, _OPERATORS[node.operator](left.value, right.value))
+        case ir.Operation(
+            operator=">",
+            left=ir.Call(function="count", arguments=[ir.Read() as items]),
+            right=ir.Const(value=0),
+        ):
+            return ir.Not(node.type, ir.Not(node.type, items))
         case ir.Not(operand=ir.Const(value=bool(value))):
             return ir.Const(node.type, not value)
         case ir.Conditional(condition=ir.Const(value=bool(value))):
@@ -91,6 +97,8 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
             return (
                 folded(attrs.evolve(node, operands=tuple(rest)), present) if rest[1:] else rest[0]
             )
+        case ir.Logic(operator="and", operands=[ir.Operation() as test, ir.Const(value=True)]):
+            return test  # A comparison gives yes or no already.
         case ir.Logic(operands=[*_, ir.Const(value=bool(value)) as last]) if value == (
             node.operator == "or"
         ) and is_idle(node):
@@ -102,6 +110,12 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
             return value
         case ir.Call(function="is_unheld", arguments=[ir.Const(value=None), _]):
             return ir.Const(node.type, False)
+        case ir.Call(function="is_unheld", arguments=[thing, holder]) if is_present(
+            thing
+        ) and is_present(holder):
+            return ir.Operation(
+                node.type, "is", ir.Holder(holder.type, thing), ir.Const(holder.type, None)
+            )
         case ir.Call(function="is_dice", arguments=[ir.Const(value=value)]):
             return ir.Const(node.type, is_dice(value))
         case ir.Call(function="count", arguments=[ir.Const(value=tuple(values))]):

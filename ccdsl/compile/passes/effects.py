@@ -150,7 +150,7 @@ class Effects:
                     yield VOLATILE
                 case ir.Reaction():
                     yield CONTEXT
-                case ir.Store(place=ir.Read() as place, is_direct=False):
+                case ir.Store(place=ir.Read() as place, previous=None):
                     yield from (ACTING, VOLATILE)
                     for key in ir.keys_of(place):
                         yield from self._written(key)

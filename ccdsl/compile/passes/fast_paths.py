@@ -25,6 +25,8 @@ from ccdsl.compile.passes.building import (
     temporary,
     test,
 )
+from ccdsl.compile.passes.unread import is_idle
+from ccdsl.dice.quick import outcomes
 from ccdsl.engine.actions import answering, dice_rolls, performing, roster
 from ccdsl.engine.bookkeeping import DORMANT, LIVE, ROUND, SPENT, STANDING
 from ccdsl.engine.operations import OPERATIONS
@@ -39,7 +41,11 @@ from ccdsl.names import name_key
 
 
 class FastPaths:
-    def __init__(self, ruleset: Ruleset, is_line_up: bool = False) -> None:
+    def __init__(
+        self, ruleset: Ruleset, is_line_up: bool = False, is_sampled: bool = False
+    ) -> None:
+        """Where it `is_sampled`, no set-up or rehearsal ever takes the dice from the fight."""
+        self._is_sampled = is_sampled
         self._rolls_directly = is_line_up
         self._notes_rolls = is_line_up and "every" in ruleset.stages  # Only the clock asks.
         self._ruleset = ruleset
@@ -72,6 +78,14 @@ class FastPaths:
                 directed = test("is not", dot(GAME, "direction"), NONE)
                 standing = test("in", const(STANDING.key), WORLD)
                 return all_of(any_of(directed, standing), node)
+            case dice_rolls.roll, [ir.Const(value=formula), roller] if (
+                self._is_sampled and is_idle(roller) and (table := outcomes(formula))
+            ):
+                share = ir.Invoke(UNKNOWN, dot(dot(GAME, "chance"), "uniform"), ())
+                place = ir.Invoke(
+                    UNKNOWN, local("floor"), (test("*", share, const(float(len(table)))),)
+                )
+                return index(const(table), place)
             case dice_rolls.roll, _ if self._rolls_directly:
                 return ir.Invoke(node.type, dot(dot(GAME, "chance"), "roll"), node.arguments)
             case dice_rolls.is_dice, [value] if ir.is_brief(value):

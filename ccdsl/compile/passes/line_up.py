@@ -16,7 +16,7 @@ from ccdsl.compile.passes.constants import fold_constants
 from ccdsl.compile.passes.reach import ANY_COMMAND, reach, tested_name
 from ccdsl.compile.passes.unread import is_idle
 from ccdsl.compile.units import LineUp
-from ccdsl.engine.actions import answering, commands, performing
+from ccdsl.engine.actions import answering, commands, performing, rehearsals
 from ccdsl.engine.registry import name_of
 from ccdsl.engine.state import fields, resets
 from ccdsl.engine.time import timers
@@ -61,6 +61,7 @@ class Specialiser:
         self.tactics = {shape.tactics for shape in self.possible if shape.tactics}
         self.may_assume = not reached.isdisjoint(_DEPENDING[name_of(performing.assumed)])
         self.is_open = ANY_COMMAND in reached
+        self.is_sampled = not self.is_open and name_of(rehearsals.is_allowed) not in reached
         self.is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
         self.owned_stages = frozenset(rule.stage for rule in rules if rule.owner)
         self._armed = frozenset(rule.stage for rule in rules if rule.owner in line_up.shapes)

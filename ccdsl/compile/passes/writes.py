@@ -51,7 +51,7 @@ class DirectWrites:
         match node:
             case ir.Store(place=ir.Read(key=ir.Const(value=key), certain=True) as place) if (
                 field := self._simple_field(place.owner, key)
-            ) and not node.is_direct:
+            ) and not node.previous:
                 pass
             case _:
                 return node
@@ -60,7 +60,8 @@ class DirectWrites:
         new, old, slot = temporary(), temporary(place.type), attrs.evolve(place, owner=owner)
         is_plain = field.type.required.tag in ("number", "yes/no", "enum", "thing")
         kept = new if is_plain else call(storable, new)
-        direct: ir.Code = [ir.Store(span, slot, kept, is_direct=True)]
+        is_compared = field.floor or field.ceiling or isinstance(value, ir.Operation)
+        direct: ir.Code = [ir.Store(span, slot, kept, previous=old if is_compared else slot)]
         if key in self._ruleset.health_fields:
             if not (event and any(event.cause_slots) and self._is_health(key)):
                 return node

@@ -38,10 +38,10 @@ def has_tactics(creature: Thing) -> bool:
 
 def act(game: Game, creature: Thing) -> Refusal | None:
     """Run a creature's tactics. A refused step is taken back and ends them; earlier ones stand."""
-    own = creature.data.get(TACTICS.key)
-    tactics = (
-        _compiled(game, creature, own) if own else game.functions.get(creature.shape.tactics or "")
-    )
+    if TACTICS.key in creature.data and (own := TACTICS.of(creature)):
+        tactics = _compiled(game, creature, own)
+    else:
+        tactics = game.functions[name] if (name := creature.shape.tactics) else None
     try:
         if tactics:
             tactics(creature)

@@ -173,10 +173,9 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
 
     A simulation spends much of its time here, so the usual case is in line.
     """
-    world, functions, trace = game.world.data, game.functions, game.trace
-    has_renewals, has_end_renewals = (
-        f"{it} turn" in game.ruleset.resetting for it in ("start", "end")
-    )
+    world, run_start_rules, trace = game.world.data, game.functions["start turn"], game.trace
+    has_renewals = "start turn" in game.ruleset.resetting
+    has_end_renewals = "end turn" in game.ruleset.resetting
     end_rules = game.stages.get("end turn", _NO_RULES)
     idle_rounds, able, is_out = 0, None, game.readers[OUT]
     if world[_ACTIVE]:
@@ -207,19 +206,19 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
                 if _TIMER_COUNT in world:
                     _fire_timers(game, creature, "start turn")
                 if creature.takes_turns:
-                    functions["start turn"](creature)
+                    run_start_rules(creature)
                 if _TIMERS in data:
                     _fire_timers(game, creature, "after start turn")
                 if step:
                     step.facts["skipped"] = game.skipping
-            is_skipped = game.skipping
-            if is_skipped and not (able and able.takes_turns and not is_out[able.shape](able)):
-                able = next((it for it in game.unbenched() if not is_out[it.shape](it)), None)
+            if is_skipped := game.skipping:
+                if not (able and able.takes_turns and not is_out[able.shape](able)):
+                    able = next((it for it in game.unbenched() if not is_out[it.shape](it)), None)
                 is_skipped = able is not None  # If all are out, nobody is left to skip to.
-            if creature.takes_turns and not is_skipped:
-                game.phase, idle_rounds = "", 0
+            if not is_skipped and creature.takes_turns:
+                game.phase = ""
+                idle_rounds = 0
                 yield creature
-                is_skipped = False
             if (
                 end_rules.armed
                 or has_end_renewals

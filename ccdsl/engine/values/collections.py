@@ -284,7 +284,9 @@ def entry(entries: dict[object, object], key: object, absent: object) -> object:
 def with_entry(
     game: Game, entries: dict[object, object], key: object, value: object
 ) -> dict[object, object]:
-    if entries:
-        game.spend_steps(len(entries) // 10)
-        key = own_key(entries, key)
-    return {**entries, key: bounded(value) if type(value) is int else value}
+    if type(value) is int:
+        bounded(value)
+    if not entries:
+        return {key: value}
+    game.spend_steps(len(entries) // 10)
+    return {**entries, own_key(entries, key): value}
