@@ -38,6 +38,7 @@ def has_tactics(creature: Thing) -> bool:
 
 def act(game: Game, creature: Thing) -> Refusal | None:
     """Run a creature's tactics. A refused step is taken back and ends them; earlier ones stand."""
+    tactics: Callable[[Thing], object] | None
     if TACTICS.key in creature.data and (own := TACTICS.of(creature)):
         tactics = _compiled(game, creature, own)
     else:
