@@ -73,6 +73,156 @@ LINE_UPS = [
     LineUp("fifth", ("Odo", "Maelis"), ("2 Ogre", "6 Orc"), ("Sleep to Maelis", "Bane to Odo")),
 ]
 
+# These were written after the default tactics, and sized by the careful ones alone. To keep them
+# a fair test, move any that the tactics are then tuned on to the list above.
+HELD_OUT = [
+    LineUp(
+        "caves",
+        (
+            'S: creature(level: 5, armour: 1, exp: ["fighting": 500])',
+            'D: creature(level: 5, exp: ["fighting": 300, "medicine": 500])',
+            'G: creature(level: 5, armour: 2, exp: ["fighting": 350])',
+        ),
+        ('"Flint Crab"', '"Blood Bat"'),
+    ),
+    LineUp(
+        "caves",
+        (
+            'S: creature(level: 10, armour: 1, exp: ["fighting": 500])',
+            'D: creature(level: 10, exp: ["fighting": 500, "medicine": 200])',
+            'G: creature(level: 10, exp: ["fighting": 500])',
+        ),
+        ('"Quill Lizard"', '2 "Cave Bear"'),
+    ),
+    LineUp(
+        "caverns",
+        (
+            (
+                "Z: creature(class: Warlock, destruction: 18, restoration: 16, "
+                'spells: [Firebolt, "Healing Ray"])'
+            ),
+            "Osmund",
+            "Tamsel",
+        ),
+        ('3 "Ridgeback Wolf"', '"Spore Shambler"'),
+        ("Thunder to Z", '"Healing Aura" to Z'),
+    ),
+    LineUp(
+        "caverns",
+        ("Ysolde", "Hildreth", "Osmund"),
+        ('"Grave Wight"', '2 "Cinder Hexer"'),
+        ("Freeze to Ysolde for 99 rounds", "Bind to Ysolde for 99 rounds"),
+    ),
+    LineUp(
+        "castles",
+        (
+            (
+                "N: creature(class: Knight, level: 5, strength: 16, "
+                'weapons: [Longsword], armour: "Mail Shirt")'
+            ),
+            (
+                "R: creature(class: Ranger, level: 5, strength: 14, dexterity: 15, "
+                'weapons: ["Short Bow"], armour: Leather)'
+            ),
+            (
+                "W: creature(class: Wizard, level: 5, intelligence: 16, "
+                'weapons: [Staff], spells: ["Magic Missile", "Lightning Bolt"])'
+            ),
+        ),
+        ("Manticore", "Hobgoblin", "2 Worg"),
+        ("Web to W", "Dagger to N"),
+    ),
+    LineUp(
+        "castles",
+        (
+            (
+                "B: creature(class: Barbarian, level: 3, strength: 16, "
+                "weapons: [Spear], armour: Leather)"
+            ),
+            "K: creature(class: Monk, level: 3, strength: 14)",
+            (
+                "C: creature(class: Cleric, level: 3, wisdom: 16, "
+                'weapons: [Staff], armour: "Mail Shirt")'
+            ),
+        ),
+        ('"Giant Spider"', "4 Gnoll"),
+        ("Longsword to B",),
+    ),
+    LineUp(
+        "darkenfold",
+        (
+            (
+                "P: creature(class: Paladin, level: 4, strength: 16, "
+                'weapons: [Longsword], armour: "Mail Shirt")'
+            ),
+            (
+                "S: creature(class: Assassin, level: 4, dexterity: 16, "
+                'weapons: ["Short Bow"], armour: Leather)'
+            ),
+            (
+                "C: creature(class: Cleric, level: 5, wisdom: 15, "
+                'weapons: [Staff], armour: "Mail Shirt")'
+            ),
+        ),
+        ('"Brown Bear"', "2 Bugbear"),
+        ("Dagger to S", "Sling to C"),
+    ),
+    LineUp(
+        "darkenfold",
+        (
+            (
+                "R: creature(class: Ranger, level: 6, strength: 16, "
+                'weapons: [Longsword], armour: "Mail Shirt")'
+            ),
+            (
+                "N: creature(class: Knight, level: 6, strength: 15, "
+                'weapons: [Spear], armour: "Mail Shirt")'
+            ),
+            (
+                "W: creature(class: Wizard, level: 6, intelligence: 17, "
+                'weapons: [Dagger], spells: ["Acid Arrow", Fireball])'
+            ),
+        ),
+        ('"Hill Giant"', '3 "Wild Boar"'),
+        ("Sleep to W", "Haste to W"),
+    ),
+    LineUp(
+        "fifth",
+        (
+            (
+                "F: creature(class: Fighter, level: 3, strength: 16, constitution: 14, "
+                'weapons: [Greatsword], armour: "Chain Mail")'
+            ),
+            (
+                "G: creature(class: Rogue, level: 3, dexterity: 16, "
+                "weapons: [Shortsword], armour: Leather)"
+            ),
+            (
+                "D: creature(class: Druid, level: 3, wisdom: 16, "
+                'weapons: [Quarterstaff], spells: ["Produce Flame", "Healing Word", Thunderwave])'
+            ),
+        ),
+        ('"Dire Wolf"', "2 Hobgoblin"),
+        ("Entangle to D", "Javelin to F"),
+    ),
+    LineUp(
+        "fifth",
+        (
+            (
+                "L: creature(class: Warlock, level: 5, charisma: 17, "
+                'spells: ["Chill Touch", Shatter])'
+            ),
+            (
+                "R: creature(class: Ranger, level: 5, dexterity: 17, "
+                "weapons: [Longbow], armour: Leather)"
+            ),
+            "Brenna",
+        ),
+        ("Minotaur", "4 Worg"),
+        ('"Hold Person" to L', '"Hunter\'s Mark" to R'),
+    ),
+]
+
 
 def wins(line_up, runs, careful=False, gift=None):
     """Return the share of fights that the heroes win. Their foes always improvise."""
@@ -92,9 +242,10 @@ def wins(line_up, runs, careful=False, gift=None):
 
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 1000
-    for each in LINE_UPS:
+    for each in (*LINE_UPS, *HELD_OUT):
         if each.game in sys.argv[2:] or not sys.argv[2:]:
             default, written = wins(each, count), wins(each, count, careful=True)
+            print("held out: " * (each in HELD_OUT), end="")
             print(f"{each.game}, {' and '.join(each.foes)}: {default:.1%}, careful {written:.1%}")
             for thing in each.gifts:
                 print(f"  with {thing}: {wins(each, count, gift=thing):.1%}", flush=True)
