@@ -77,6 +77,10 @@ class _NoAction(dict[str, Event | None]):
         pass
 
 
+def _first_values(writes: list[Write]) -> dict[tuple[Thing, str], object]:
+    return {(thing, key): old for thing, key, old in reversed(writes)}
+
+
 def too_deep() -> Error:
     hint = "Look for a rule, event or `define` that keeps setting itself off."
     return refusal(f"Events can be nested at most {MAX_DEPTH} deep.", hint)
@@ -262,10 +266,13 @@ class Game:
             self.harm.pop()
         keys = {*map(_KEY, writes)} if self.memos or starts else set()
         self.memos.forget_all(keys)
-        if starts:  # Most writes then need no undoing one by one.
+        if starts:  # Only what an index depends on, and has not come back, is undone one by one.
             if noticed := self._noticed & keys:
                 is_noticed = map(noticed.__contains__, map(_KEY, writes))
-                self.put_back(list(compress(writes, is_noticed))[::-1])
+                before = _first_values(list(compress(writes, is_noticed))).items()
+                self.put_back(
+                    [(t, k, old) for (t, k), old in before if t.data.get(k, ABSENT) != old]
+                )
             for thing in starts.keys() & {*map(itemgetter(0), writes)}:
                 data, thing.known_family = starts[thing]
                 thing.data.clear()
@@ -279,7 +286,7 @@ class Game:
 
     def overwritten(self, mark: int) -> dict[tuple[Thing, str], object]:
         """Return what each place that has been written since a mark held then."""
-        return {(thing, key): old for thing, key, old in reversed(self.journal[mark:])}
+        return _first_values(self.journal[mark:])
 
     def fix_start(self, things: Iterable[Thing]) -> None:
         """Copy the state of all things, for a game that will only ever be rolled back to here."""
