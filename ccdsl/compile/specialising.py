@@ -18,7 +18,9 @@ from ccdsl.packs.loading import Sources
 
 Build = tuple[Unit, frozenset[str]]  # The functions, and the shapes that they allow for.
 
-_SECONDS_A_LETTER = 2e-5  # Of the packs' text: a few times what checking and compiling take.
+# How long fights must take for specialising to pay, by the length of the packs' text.
+_SECONDS_A_LETTER = 6e-6
+_FOR_DEFAULT_TACTICS = 10  # Those can reach most rules, so it costs more and saves less.
 
 
 def line_up_of(game: Game, has_set_up: bool) -> LineUp | None:
@@ -48,11 +50,13 @@ def _shapes_in(game: Game) -> set[str]:
 class Specialisation:
     """Create it with the game as each of the runs to come will find it.
 
-    It specialises once the runs have taken longer than that would, or at once from the cache. If
-    they then bring in something unforeseen, it goes back to the general functions and starts over.
+    It specialises once the runs promise to repay that, or at once from the cache. If they then
+    bring in something unforeseen, it goes back to the general functions until those have earned it.
     """
 
-    def __init__(self, session: Session, has_set_up: bool, options_vary: bool) -> None:
+    def __init__(
+        self, session: Session, has_set_up: bool, options_vary: bool, improvises: bool
+    ) -> None:
         self._session, self._sources = session, session.program.sources
         is_off = session.program.variant != "plain" or not is_on("line-up")
         self._line_up = None if is_off else line_up_of(session.game, has_set_up)
@@ -61,7 +65,10 @@ class Specialisation:
         self._shapes: frozenset[str] | None = None
         self._is_sound = True
         letters = sum(len(file.source.text) for file in self._sources.files)
-        self._cost = self._unearned = _SECONDS_A_LETTER * letters
+        self._cost = self._unearned = (
+            _SECONDS_A_LETTER * letters * (_FOR_DEFAULT_TACTICS if improvises else 1)
+        )
+        self._batches, self._was_abandoned = 0, False
         if self._line_up:
             self._adopt_if_stored()
         self._specialise_if_earned()
@@ -78,18 +85,20 @@ class Specialisation:
                 self._line_up = None
                 self._abandon()
 
-    def accept(self, seconds: float) -> bool:
-        """Count the time of the latest runs. Return false if they have to be run again."""
+    def accept(self, seconds: float, more: float = 0) -> bool:
+        """Count a batch of runs, with `more` like it to come. Return false if it must be rerun."""
         if self._shapes is not None and not self._shapes >= _shapes_in(self._session.game):
             self._abandon()
         is_sound, self._is_sound = self._is_sound, True
         self._unearned -= seconds
-        self._specialise_if_earned()
+        self._batches += 1
+        is_typical = self._batches > 1 and not self._was_abandoned  # The first fills the caches.
+        self._specialise_if_earned(seconds * more * is_typical)
         return is_sound
 
-    def _specialise_if_earned(self) -> None:
+    def _specialise_if_earned(self, seconds_ahead: float = 0) -> None:
         """Of workers that earn it together, one builds it while the others go on fighting."""
-        if self._unearned < 0 and self._line_up and not self.is_in_use:
+        if self._unearned < seconds_ahead and self._line_up and not self.is_in_use:
             is_cached = not any(file.typed for file in self._sources.files)
             with cache.claim("line-ups", self._key()) as is_mine:
                 if not self._adopt_if_stored() and (is_mine or not is_cached):
@@ -124,6 +133,7 @@ class Specialisation:
     def _abandon(self) -> None:
         if self.is_in_use:
             self._shapes, self._is_sound, self._unearned = None, False, self._cost
+            self._was_abandoned = True
             self._session.relink(None)
 
 

@@ -28,7 +28,7 @@ from measuring import (
 import ccdsl
 
 REPEATS = 5
-WARM_UP = {"duel": 10000, "party": 5000, "fifth": 3000}
+WARM_UP = {"duel": 4000, "party": 2000, "fifth": 8000}
 DARKENFOLD = ROOT / "examples" / "darkenfold.play"
 DARKENFOLD_BEFORE = 7.9e-3  # Seconds a fight in version 0.1.0, when the target was set.
 MOST_STANDARD_ERRORS = 4

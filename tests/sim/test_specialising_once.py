@@ -44,6 +44,17 @@ def test_a_worker_fights_on_while_another_builds_and_then_adopts_its_work(monkey
     assert first._specialisation.is_in_use and second._specialisation.is_in_use
 
 
+@pytest.mark.parametrize(("ahead", "is_worth_it"), [(0, False), (10**12, True)])
+def test_a_long_run_is_specialised_before_it_has_taken_long(ahead, is_worth_it, monkeypatch):
+    Path("game.ccd").write_text(GAME)
+    Path("fight.play").write_text(SCRIPT)
+    monkeypatch.setattr(specialising, "_SECONDS_A_LETTER", 1)
+    staging = Staging(read_scenario(Path("fight.play"), (), 1, House()))
+    for _ in range(2):
+        staging.fights("seed", 200, lambda: True, ahead)
+    assert staging._specialisation.is_in_use == is_worth_it
+
+
 def test_a_claim_that_was_left_behind_runs_out(tmp_path):
     with cache.claim("line-ups", "key") as is_mine:
         with cache.claim("line-ups", "key") as is_theirs:

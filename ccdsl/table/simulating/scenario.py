@@ -98,8 +98,8 @@ class Staging:
         finally:
             self._bench.game.rollback(0)
 
-    def fights(self, seed: str, count: int, goes_on: Callable[[], bool]) -> Tally:
-        """Run `count` fights. The result depends only on the seed."""
+    def fights(self, seed: str, count: int, goes_on: Callable[[], bool], ahead: int = 0) -> Tally:
+        """Run `count` fights before about `ahead` more. The result depends only on the seed."""
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
         chance.generator.seed(seed)
         chance.assumed, started = tally.assumed, time.thread_time()
@@ -114,11 +114,12 @@ class Staging:
                     raise
                 game.rollback(0)  # The failure may come from functions that no longer fit.
                 game.interrupted()
-                return self.fights(seed, count, goes_on)
+                return self.fights(seed, count, goes_on, ahead)
             finally:
                 game.rollback(0)
-        if self._specialisation and not self._specialisation.accept(time.thread_time() - started):
-            return self.fights(seed, count, goes_on)
+        seconds = time.thread_time() - started
+        if self._specialisation and not self._specialisation.accept(seconds, ahead / count):
+            return self.fights(seed, count, goes_on, ahead)
         self.measurements.keep()
         return tally
 
@@ -126,7 +127,10 @@ class Staging:
         commands = self.scenario.commands
         if not self._specialisation:
             options_vary = any(isinstance(command, nodes.Option) for command in commands)
-            self._specialisation = Specialisation(self._bench.session, bool(commands), options_vary)
+            improvises = any(map(may_improvise, self._bench.game.unbenched()))
+            self._specialisation = Specialisation(
+                self._bench.session, bool(commands), options_vary, improvises
+            )
         elif commands:
             self._specialisation.check_start()
 

@@ -146,7 +146,8 @@ class Simulator:
 
         def chunk(which: int, first: int, most: int = CHUNK) -> Callable[[], Tally]:
             seed, count = f"{self.seed} {which} {first}", min(most, fights.stop - first)
-            return partial(fight_chunk, scenarios[which], seed, count, measured[which])
+            ahead = (fights.stop - first - count) // self._workers if most == CHUNK else 0
+            return partial(fight_chunk, scenarios[which], seed, count, measured[which], ahead)
 
         chunks = (chunk(it, first) for first in fights[::CHUNK] for it in range(len(scenarios)))
         left = (fights.stop - fights.start) * len(scenarios)
@@ -218,5 +219,7 @@ def _measure(scenario: Scenario, measured: bytes, weighed: bool, entrant: Entran
     return measurements.pickled()
 
 
-def fight_chunk(scenario: Scenario, seed: str, count: int, measured: bytes = b"") -> Tally:
-    return _staging(scenario, measured).fights(seed, count, processes.is_wanted)
+def fight_chunk(
+    scenario: Scenario, seed: str, count: int, measured: bytes = b"", ahead: int = 0
+) -> Tally:
+    return _staging(scenario, measured).fights(seed, count, processes.is_wanted, ahead)
