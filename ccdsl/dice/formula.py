@@ -272,7 +272,7 @@ def labelled(formula: Operand, text: str) -> Formula:
 
 @lru_cache(_CACHE_SIZE)
 def _shared_label(formula: Formula, text: str) -> Formula:
-    """Many weapons have the same dice. As one object, they are found in a cache at once."""
+    """Many things have the same dice. As one object, they are found in a cache at once."""
     return Labelled(*_measure(formula), formula, text)
 
 

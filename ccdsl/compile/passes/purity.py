@@ -8,7 +8,7 @@ from ccdsl.engine.dependents import MODIFIERS, STANDING, Dependencies
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.state.fields import member, reader_of
 from ccdsl.model import ir
-from ccdsl.model.ruleset import OUT, SIDE
+from ccdsl.model.ruleset import OUT, OWN_TURN, SIDE
 
 _LOOKUP, _LOOKUP_BY_TUPLE = 8, 35  # What a lookup costs, in nodes.
 _CALL, _SEARCH = 8, 30
@@ -67,6 +67,7 @@ class Purity:
             inputs.isdisjoint(self._ruleset.health_fields)
             or (is_local and isinstance(code, ir.Function))
         )
+        is_often_changed |= not inputs.isdisjoint(self._turn_state)
         if is_often_changed or not inputs.isdisjoint(self._unsettled):
             return None
         inputs |= {MODIFIERS} if stages else set()
@@ -98,6 +99,12 @@ class Purity:
         asked = (call(member, NONE, const(key)) for key in ruleset.fallbacks)
         named = effects.names_in((*effects.functions.values(), *asked))
         return {*named, *filter(None, called)}
+
+    @cached_property
+    def _turn_state(self) -> set[str]:
+        """The fields that last a turn, and so change about as often as they are read."""
+        fields = (each for shape in self._ruleset.shapes.values() for each in shape.fields.values())
+        return {each.key for each in fields if each.resets in ("turn", OWN_TURN)}
 
     @cached_property
     def _unsettled(self) -> set[str]:
