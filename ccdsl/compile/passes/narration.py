@@ -22,6 +22,12 @@ _AFFECTS_PLAY = Effect.WRITES | Effect.ROLLS | Effect.REFUSES
 _DEEPEST = 8  # Defines that are nested deeper than this are kept without being examined.
 
 
+def _flat(node: ir.Expr) -> list[ir.Expr]:
+    if isinstance(node, ir.Items):
+        return [part for item in node.items for part in _flat(item)]
+    return [] if isinstance(node, ir.Const) else [node]
+
+
 class Silencer:
     def __init__(self, ruleset: Ruleset, known: Mapping[str, ir.Function]) -> None:
         self._members, self._known = ruleset.members, known
@@ -48,7 +54,7 @@ class Silencer:
         empty = ir.Const(node.type, "")
         if not self._matters(node.text):
             return ir.Spoken(node.type, empty)
-        both = ir.Items(node.type, (self._unworded(node.text, ()), empty))
+        both = ir.Items(node.type, (*_flat(self._unworded(node.text, ())), empty))
         return ir.Spoken(node.type, ir.Index(node.type, both, ir.Const(node.type, -1)))
 
     def _unworded(self, node: ir.Expr, within: tuple[str, ...]) -> ir.Expr:

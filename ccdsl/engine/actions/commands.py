@@ -43,7 +43,7 @@ def settle(game: Game) -> None:
         return
     game.doer, game.is_doer_assumed = None, False
     world = game.world.data
-    if world[WATCHES.key]:
+    if world[WATCHES.key] and not game.memos.lasting:
         timers.review(game)
     if (active := world[ACTIVE.key]) is None or not active.takes_turns:
         if not world[ROUND.key]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ccdsl.engine.bookkeeping import LIVE
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.stages import Hook
-from ccdsl.engine.state import fields
-from ccdsl.engine.things import Event, Thing
+from ccdsl.engine.things import LIVE_KEY, Event, Thing
 from ccdsl.engine.trace import Step
 from ccdsl.errors import Impossible
+from ccdsl.model.ruleset import OUT
 
 ACTION = "@action"  # Among an action's steps, its own name and its doer.
 
@@ -102,20 +101,20 @@ def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> ob
     return None
 
 
-def _can_act(game: Game, creature: Thing | None) -> bool:
-    return creature is not None and creature.data[LIVE.key] and not fields.is_out(game, creature)
+def _can_act(game: Game, creature: Thing) -> bool:
+    return creature.data[LIVE_KEY] and not game.readers[OUT][creature.shape](creature)
 
 
 @operation(Effect.ALL)
 def interrupts(game: Game, hooks: tuple[Hook, ...], event: Event, by: Thing | None) -> bool:
     """Run `before` rules. One may cancel the event, or end the action by putting its doer out."""
-    action, doer = game.action_steps.get(ACTION) or ("", None)
-    able = by if by is doer and _can_act(game, by) else None
-    writes = len(game.journal)
+    action, journal = game.action_steps.get(ACTION), game.journal
+    able = by if by and action and by is action[1] and _can_act(game, by) else None
+    writes = len(journal)
     for hook, this in hooks:
         if hook(this, event):
             return True
-        if able and writes != (writes := len(game.journal)) and not _can_act(game, able):
-            game.record("forbidden", reason=f"{able.name}'s `{action}` ends there")
+        if able and writes != (writes := len(journal)) and not _can_act(game, able):
+            game.record("forbidden", reason=f"{able.name}'s `{action and action[0]}` ends there")
             raise CancelAction(None, game.depth)
     return False

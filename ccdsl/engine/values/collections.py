@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NoReturn, TypeVar
 
 from ccdsl.dice import Formula
@@ -177,8 +178,11 @@ def item(items: tuple[T, ...], place: int) -> T:
 
 def position(items: Sequence[object], wanted: object) -> int | None:
     """Return where an item is, preferring that very copy to another of the same thing."""
-    if isinstance(wanted, Thing) and wanted in items:
-        return items.index(wanted)
+    if isinstance(wanted, Thing):
+        if wanted in items:
+            return items.index(wanted)
+        if wanted.takes_turns and all(map(getattr, items, repeat("id"), repeat(1))):
+            return None  # A creature equals nothing else but its original.
     for place, item in enumerate(items):
         if same(item, wanted):
             return place
