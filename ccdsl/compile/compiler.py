@@ -58,21 +58,17 @@ class Pipeline:
     def passes(self) -> list[Pass]:
         ruleset, lower = self._ruleset, partial(lower_event, self._ruleset, self._variant)
         if self._variant != "traced":
-            last = _switched_on(
-                {"writes": DirectWrites(self._effects), "fast-paths": FastPaths(ruleset)}
-            )
+            writes = DirectWrites(self._effects)
+            last = _switched_on({"writes": writes, "fast-paths": FastPaths(ruleset)})
             return [*_switched_on(self.optimiser()), lower, *last]
         inline = Inliner({name: note_arguments(each) for name, each in self._known.items()})
         notes = partial(note_sources, ruleset)
         return [note_arguments, inline, check_sums, notes, lower, FastPaths(ruleset)]
 
     def optimiser(self) -> dict[str, Pass]:
-        purity = self._purity
         passes: dict[str, Pass] = {
             "hooks": HookInliner(self._effects),
-            "defines": Inliner(
-                self._known, lambda name: bool(purity and purity.is_looked_up(name))
-            ),
+            "defines": Inliner(self._known, self._purity.is_looked_up if self._purity else None),
             "sums": check_sums,
             "narration": Silencer(self._ruleset, self._known),
             "constants": fold_constants,
@@ -122,13 +118,8 @@ def compile_line_up(
     modified = (key for key in ruleset.members if f"field {key}" in ruleset.stages)
     kept += filter(None, map(HookInliner(effects).reader, modified)) if is_on("hooks") else ()
     run({} if world.is_open else {"arguments": ConstantArguments(kept)})
-    run(
-        {
-            "writes": DirectWrites(effects, is_line_up=True),
-            "searches": Hoister(()),
-            "limits": drop_limits,
-        }
-    )
+    run({"writes": DirectWrites(effects, is_line_up=True)})
+    run({"searches": Hoister(()), "limits": drop_limits})
     last: dict[str, Pass] = {
         "turns": partial(settle_in_line, world),
         "events": EventInliner(_by_name(kept), world.tactics, sinker),

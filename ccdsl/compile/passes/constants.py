@@ -10,10 +10,10 @@ import attrs
 
 from ccdsl.compile.passes.unread import is_idle
 from ccdsl.engine.actions.dice_rolls import is_dice
-from ccdsl.engine.registry import name_of
-from ccdsl.engine.values.numbers import SMALL, bounded
+from ccdsl.engine.values.numbers import SMALL
 from ccdsl.model import ir
 from ccdsl.model.ruleset import blank
+from ccdsl.model.types import YES_NO
 
 _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
     "+": operator.add,
@@ -43,87 +43,93 @@ def _is_word(node: ir.Expr) -> bool:
     return isinstance(node, ir.Const) and type(node.value) in (str, bool)
 
 
+def _is_present(value: ir.Expr, present: Container[str]) -> bool:
+    return value.name in present if isinstance(value, ir.Local) else type(value) is ir.Record
+
+
+def _is_none(value: ir.Expr) -> ir.Expr:
+    return ir.Operation(YES_NO, "is", value, ir.Const(value.type, None))
+
+
 def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
     """Fold a node whose parts are folded already. The locals in `present` are never none."""
-
-    def is_present(value: ir.Expr) -> bool:
-        return value.name in present if isinstance(value, ir.Local) else type(value) is ir.Record
-
     match node:
-        case ir.Operation(
-            operator="is" | "is not", right=ir.Const(value=None | EllipsisType() as unset)
-        ):
-            if isinstance(node.left, ir.Const) or is_present(node.left):
-                is_blank = isinstance(node.left, ir.Const) and node.left.value is unset
-                return ir.Const(node.type, is_blank == (node.operator == "is"))
+        case ir.Operation():
+            return _folded_operation(node, present)
+        case ir.Logic():
+            return _folded_logic(node, present)
+        case ir.Call():
+            return _folded_call(node, present)
         case ir.Slot(event=ir.Const(value=None)):
             return ir.Const(node.type, blank(node.type))
-        case ir.Slot(maybe_absent=True) if is_present(node.event):
+        case ir.Slot(maybe_absent=True) if _is_present(node.event, present):
             return attrs.evolve(node, maybe_absent=False)
-        case (
-            ir.Logic(operator="or", operands=[first, *_])
-            | ir.Call(function="need", arguments=[first, _])
-        ) if is_present(first):
-            return first
-        case ir.Call(function="same", arguments=[ir.Local(name=one), ir.Local(name=other)]) if (
-            one == other
-        ):
-            return ir.Const(node.type, True)
-        case ir.Call(
-            function="same", arguments=[one, ir.Const(value=None)] | [ir.Const(value=None), one]
-        ):
-            return folded(ir.Operation(node.type, "is", one, ir.Const(one.type, None)), present)
         case ir.Inlined() if any(isinstance(each.value, _COPIED) for each in node.arguments):
             return _with_arguments_in_place(node, present)
-        case ir.Operation(left=ir.Const() as left, right=ir.Const() as right):
-            are_words = node.operator in ("==", "!=") and _is_word(left) and _is_word(right)
-            if node.operator in _OPERATORS and (
-                are_words or (_is_small(left) and _is_small(right))
-            ):
-                return ir.Const(node.type, _OPERATORS[node.operator](left.value, right.value))
-        case ir.Operation(
-            operator=">",
-            left=ir.Call(function="count", arguments=[ir.Read() as items]),
-            right=ir.Const(value=0),
-        ):
-            return ir.Not(node.type, ir.Not(node.type, items))
+        case ir.Inlined(value=ir.Const() | ir.Local() as value, arguments=[]):
+            return value
         case ir.Not(operand=ir.Const(value=bool(value))):
             return ir.Const(node.type, not value)
         case ir.Conditional(condition=ir.Const(value=bool(value))):
             return attrs.evolve(node.chosen if value else node.otherwise, type=node.type)
-        case ir.Logic(operands=[ir.Const(value=bool(value)) as first, *rest]):
-            if value == (node.operator == "or") or not rest:
-                return first
-            return (
-                folded(attrs.evolve(node, operands=tuple(rest)), present) if rest[1:] else rest[0]
-            )
-        case ir.Logic(operator="and", operands=[ir.Operation() as test, ir.Const(value=True)]):
-            return test  # A comparison gives yes or no already.
-        case ir.Logic(operands=[*_, ir.Const(value=bool(value)) as last]) if value == (
-            node.operator == "or"
-        ) and is_idle(node):
-            return last
         case ir.Items(items=items) if all(_is_small(each) or _is_word(each) for each in items):
             constants = (each for each in items if isinstance(each, ir.Const))
             return ir.Const(node.type, tuple(each.value for each in constants))
-        case ir.Inlined(value=ir.Const() | ir.Local() as value, arguments=[]):
+    return node
+
+
+def _folded_operation(node: ir.Operation, present: Container[str]) -> ir.Expr:
+    match node.operator, node.left, node.right:
+        case "is" | "is not", left, ir.Const(value=None | EllipsisType() as unset):
+            if isinstance(left, ir.Const) or _is_present(left, present):
+                is_unset = isinstance(left, ir.Const) and left.value is unset
+                return ir.Const(node.type, is_unset == (node.operator == "is"))
+        case sign, ir.Const() as left, ir.Const() as right if sign in _OPERATORS:
+            are_words = sign in ("==", "!=") and _is_word(left) and _is_word(right)
+            if are_words or (_is_small(left) and _is_small(right)):
+                return ir.Const(node.type, _OPERATORS[sign](left.value, right.value))
+        case ">", ir.Call(function="count", arguments=[ir.Read() as items]), ir.Const(value=0):
+            return ir.Not(node.type, ir.Not(node.type, items))
+    return node
+
+
+def _folded_logic(node: ir.Logic, present: Container[str]) -> ir.Expr:
+    decisive = node.operator == "or"
+    match node.operands:
+        case first, *_ if decisive and _is_present(first, present):
+            return first
+        case ir.Const(value=bool(value)) as first, *rest:
+            if value == decisive or not rest:
+                return first
+            shorter = attrs.evolve(node, operands=tuple(rest))
+            return _folded_logic(shorter, present) if rest[1:] else rest[0]
+        case ir.Operation() as comparison, ir.Const(value=True) if not decisive:
+            return comparison
+        case *_, ir.Const(value=bool(value)) as last if value == decisive and is_idle(node):
+            return last
+    return node
+
+
+def _folded_call(node: ir.Call, present: Container[str]) -> ir.Expr:
+    match node.function, node.arguments:
+        case "need", [value, _] if _is_present(value, present):
             return value
-        case ir.Call(function="is_unheld", arguments=[ir.Const(value=None), _]):
+        case "same", [ir.Local(name=one), ir.Local(name=other)] if one == other:
+            return ir.Const(node.type, True)
+        case "same", [value, ir.Const(value=None)] | [ir.Const(value=None), value]:
+            return folded(_is_none(value), present)
+        case "is_unheld", [ir.Const(value=None), _]:
             return ir.Const(node.type, False)
-        case ir.Call(function="is_unheld", arguments=[thing, holder]) if is_present(
-            thing
-        ) and is_present(holder):
-            return ir.Operation(
-                node.type, "is", ir.Holder(holder.type, thing), ir.Const(holder.type, None)
-            )
-        case ir.Call(function="is_dice", arguments=[ir.Const(value=value)]):
-            return ir.Const(node.type, is_dice(value))
-        case ir.Call(function="count", arguments=[ir.Const(value=tuple(values))]):
+        case "is_unheld", [thing, _] if all(_is_present(it, present) for it in node.arguments):
+            return _is_none(ir.Holder(thing.type, thing))
+        case "is_dice", [ir.Const(value=given)]:
+            return ir.Const(node.type, is_dice(given))
+        case "count", [ir.Const(value=tuple(values))]:
             return ir.Const(node.type, len(values))
-        case ir.Call(function="negate", arguments=[ir.Const() as only]) if _is_small(only):
+        case "negate", [ir.Const() as only] if _is_small(only):
             return ir.Const(node.type, -only.value)
-        case ir.Call(arguments=[only]) if node.function == name_of(bounded) and _is_small(only):
-            return only
+        case "bounded", [value] if _is_small(value):
+            return value
     return node
 
 
@@ -141,9 +147,9 @@ def _with_arguments_in_place(node: ir.Inlined, present: Container[str]) -> ir.Ex
 
 def decided(node: ir.Statement) -> ir.Statement:
     """Drop the branches that constant conditions rule out, and a store to an absent event."""
-    if isinstance(node, ir.Store) and isinstance(node.place, ir.Const):
-        return ir.Do(node.span, node.value)
     match node:
+        case ir.Store(place=ir.Const()):
+            return ir.Do(node.span, node.value)
         case ir.While(condition=ir.Const(value=False)):
             return ir.If(node.span, ())
     if not isinstance(node, ir.If):

@@ -12,9 +12,9 @@ _LARGEST = 40  # Nodes, counting those of the defines that it uses in turn.
 
 class Inliner:
     def __init__(
-        self, known: Mapping[str, ir.Function], is_spared: Callable[[str], bool] = lambda _: False
+        self, known: Mapping[str, ir.Function], is_spared: Callable[[str], bool] | None = None
     ) -> None:
-        self._known, self._is_spared = known, is_spared
+        self._known, self._is_spared = known, is_spared or (lambda _: False)
         self._sizes: dict[str, int] = {}
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:

@@ -31,6 +31,7 @@ from ccdsl.engine.state.fields import storable
 from ccdsl.engine.state.resets import reset_later
 from ccdsl.engine.state.writes import note_harm, report_change
 from ccdsl.engine.values.numbers import SMALL
+from ccdsl.errors import Span
 from ccdsl.model import ir
 from ccdsl.model.ruleset import HEALTH, SIDE, EventDef, FieldDef
 from ccdsl.model.types import NUMBER
@@ -49,42 +50,56 @@ class DirectWrites:
 
     def _statement(self, event: EventDef | None, node: ir.Statement) -> ir.Statement:
         match node:
-            case ir.Store(place=ir.Read(key=ir.Const(value=key), certain=True) as place) if (
-                field := self._simple_field(place.owner, key)
-            ) and not node.previous:
-                pass
-            case _:
-                return node
+            case ir.Store(place=ir.Read(key=ir.Const(value=key), certain=True) as place):
+                field = self._simple_field(place.owner, key)
+                is_harm = key in self._ruleset.health_fields
+                can_blame = event and any(event.cause_slots)
+                if field and (not is_harm or (can_blame and self._is_health(key))):
+                    return self._direct(node, place, field, event if is_harm else None)
+        return node
+
+    def _direct(
+        self, node: ir.Store, place: ir.Read, field: FieldDef, harmful: EventDef | None
+    ) -> ir.Statement:
         span, store, value = node.span, partial(ir.Store, node.span), node.value
         owner = place.owner if isinstance(place.owner, ir.Local) else temporary(place.owner.type)
         new, old, slot = temporary(), temporary(place.type), attrs.evolve(place, owner=owner)
+        code: ir.Code = [] if owner is place.owner else [store(owner, place.owner)]
+        if isinstance(value, ir.Operation) and _is_same(value.left, place) and is_idle(value):
+            code += store(old, slot), store(new, attrs.evolve(value, left=old))
+        else:
+            code += store(new, value), store(old, slot)
         is_plain = field.type.required.tag in ("number", "yes/no", "enum", "thing")
+        is_old_read = field.floor or field.ceiling or isinstance(value, ir.Operation)
         kept = new if is_plain else call(storable, new)
-        is_compared = field.floor or field.ceiling or isinstance(value, ir.Operation)
-        direct: ir.Code = [ir.Store(span, slot, kept, previous=old if is_compared else slot)]
-        if key in self._ruleset.health_fields:
-            if not (event and any(event.cause_slots) and self._is_health(key)):
-                return node
-            blamed = (
-                ir.Slot(NONE.type, EVENT, event, at) if at else NONE for at in event.cause_slots
-            )
+        direct = [
+            ir.Store(span, slot, kept, previous=old if is_old_read else slot),
+            *self._follow_up(span, field, owner, old, new, harmful),
+        ]
+        is_storable = all_of(*self._storable(field, value, old, new))
+        code.append(decided(when(span, is_storable, *direct, otherwise=[store(slot, new)])))
+        return block(span, *code)
+
+    def _follow_up(
+        self,
+        span: Span,
+        field: FieldDef,
+        owner: ir.Expr,
+        old: ir.Expr,
+        new: ir.Expr,
+        harmful: EventDef | None,
+    ) -> Iterator[ir.Statement]:
+        key = const(field.key)
+        if harmful:
+            slots = harmful.cause_slots
+            blamed = (ir.Slot(NONE.type, EVENT, harmful, at) if at else NONE for at in slots)
             harm = ir.Do(span, call(note_harm, *blamed, test("-", old, new)))
             is_counted = [dot(GAME, "counts_harm")] * (not self._is_line_up)
-            direct.append(when(span, all_of(*is_counted, test("<", new, old)), harm))
+            yield when(span, all_of(*is_counted, test("<", new, old)), harm)
         if field.resets:
-            direct.append(ir.Do(span, call(reset_later, const(field.resets), owner, const(key))))
-        report = ir.Do(span, call(report_change, owner, const(key), old))
-        direct.append(decided(when(span, any_of(*self._hooked(key, old, new)), report)))
-        is_storable = all_of(*self._storable(field, value, old, new))
-        choice = decided(when(span, is_storable, *direct, otherwise=[store(slot, new)]))
-        match value:
-            case ir.Operation(left=ir.Read() as left) if _is_same(left, place) and is_idle(value):
-                values = store(old, slot), store(new, attrs.evolve(value, left=old))
-            case _:
-                values = store(new, value), store(old, slot)
-        return block(
-            span, *[store(owner, place.owner)] * (owner is not place.owner), *values, choice
-        )
+            yield ir.Do(span, call(reset_later, const(field.resets), owner, key))
+        report = ir.Do(span, call(report_change, owner, key, old))
+        yield decided(when(span, any_of(*self._hooked(field.key, old, new)), report))
 
     def _storable(
         self, field: FieldDef, value: ir.Expr, old: ir.Expr, new: ir.Expr
