@@ -3,6 +3,7 @@
 The result of a command is the same either way, so the choice may depend on the clock.
 """
 
+from collections.abc import Set
 from functools import lru_cache
 
 import attrs
@@ -23,7 +24,7 @@ _SECONDS_A_LETTER = 6e-6
 _FOR_DEFAULT_TACTICS = 10  # Those can reach most rules, so it costs more and saves less.
 
 
-def line_up_of(game: Game, has_set_up: bool) -> LineUp | None:
+def line_up_of(game: Game, set_up: Set[str] | None) -> LineUp | None:
     """Return none if a timer or tactics were typed at the table, as the packs lack their code."""
     ruleset, world = game.ruleset, game.world.data
     blocks = {timer.deferred[0] for _, timer in schedule.pending(game) if timer.deferred}
@@ -38,7 +39,8 @@ def line_up_of(game: Game, has_set_up: bool) -> LineUp | None:
         tuple(sorted({*_shapes_in(game), *game.originals})),
         tuple(sorted(ruleset.blocks[block] for block in blocks)),
         tuple((slot, value) for slot, value in options if type(value) in (bool, int, str)),
-        has_set_up or bool(schedule.pending(game)) or STANDING.is_set(game.world),
+        set_up is not None or bool(schedule.pending(game)) or STANDING.is_set(game.world),
+        tuple(sorted(set_up or ())),
     )
 
 
@@ -55,11 +57,12 @@ class Specialisation:
     """
 
     def __init__(
-        self, session: Session, has_set_up: bool, options_vary: bool, improvises: bool
+        self, session: Session, set_up: Set[str] | None, options_vary: bool, improvises: bool
     ) -> None:
+        """`set_up` has the names in the commands that come before each run, if there are any."""
         self._session, self._sources = session, session.program.sources
         is_off = session.program.variant != "plain" or not is_on("line-up")
-        self._line_up = None if is_off else line_up_of(session.game, has_set_up)
+        self._line_up = None if is_off else line_up_of(session.game, set_up)
         if self._line_up and options_vary:
             self._line_up = attrs.evolve(self._line_up, options=())
         self._shapes: frozenset[str] | None = None
@@ -80,7 +83,7 @@ class Specialisation:
     def check_start(self) -> None:
         """Call this after each set-up that can vary, since one may set a timer."""
         if assumed := self._line_up:
-            now = line_up_of(self._session.game, has_set_up=True)
+            now = line_up_of(self._session.game, None)
             if not (now and set(now.timers) <= set(assumed.timers)):
                 self._line_up = None
                 self._abandon()

@@ -49,6 +49,7 @@ class LineUp:
     timers: tuple[str, ...]
     options: tuple[tuple[str, object], ...]
     is_open: bool  # Whether it may have a set-up, timers or standing answers to allow for.
+    named: tuple[str, ...] = ()  # Whatever its set-up mentions, which may be shapes or functions.
 
 
 @attrs.define(eq=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
+from ccdsl.check.reads import names_in
 from ccdsl.check.typed import check_command, check_expression
 from ccdsl.compile.compiler import compile_unit
 from ccdsl.compile.program import Session, compile_packs
@@ -24,7 +25,7 @@ from ccdsl.syntax.trees import nodes_in
 Runnable = nodes.Statement | nodes.Option | nodes.Expr
 
 _CACHE_SIZE = 512
-_units: dict[Hashable, tuple[Unit, Type]] = {}
+_units: dict[Hashable, tuple[Unit, Type, frozenset[str]]] = {}
 
 
 class Workbench:
@@ -54,6 +55,7 @@ class Workbench:
         self._seen: tuple[object, object] = (None, None)
         self._functions: dict[Hashable, Callable[[], object]] = {}
         self._types: dict[Span, Type] = {}
+        self.named: set[str] = set()  # All that the commands so far mention, in any branch.
 
     def bind(self, names: Names, values: Sequence[object]) -> None:
         """Bind values to names, as `let` does. They may come from the game that was copied."""
@@ -103,11 +105,12 @@ class Workbench:
         if key not in self._functions:
             if len(self._functions) >= _CACHE_SIZE:
                 self._functions.clear()
-            unit, self._types[node.span] = self._unit(node, key)
+            unit, self._types[node.span], named = self._unit(node, key)
+            self.named |= named
             self._functions[key] = unit.load(game.functions)["command"]
         return self._functions[key]
 
-    def _unit(self, node: Runnable, key: Hashable) -> tuple[Unit, Type]:
+    def _unit(self, node: Runnable, key: Hashable) -> tuple[Unit, Type, frozenset[str]]:
         program = self.session.program
         compiled = _units.get((program, key))
         if compiled is None:
@@ -121,5 +124,6 @@ class Workbench:
             unit = compile_unit(checked.functions, program.ruleset, program.variant)
             function = checked.functions[-1]
             value = ir.returned_by(function) if isinstance(function, ir.Function) else None
-            compiled = _units[program, key] = unit, value.type if value else UNKNOWN
+            named = frozenset(name for each in checked.functions for name in names_in(each))
+            compiled = _units[program, key] = unit, value.type if value else UNKNOWN, named
         return compiled

@@ -1,6 +1,7 @@
 """The optimising passes change nothing but speed: seed for seed, the results are the same."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,11 @@ add Ada: creature(class: Fighter, level: 3, weapons: [Longsword])
 add Bo: creature(class: Cleric, level: 3, weapons: ["Heavy Mace"])
 add 3 Orc
 """
+DUEL = Path(__file__).with_name("duel.ccd").read_text()
+DUELLISTS = "add Ada: Hero(side: red)\nadd Bo: creature(side: blue)\n"
+HAZARDS = dict(
+    re.findall(r"=== (.*)\n((?:.+\n)+)", Path(__file__).with_name("hazards.txt").read_text())
+)
 BELL = """
 kind creature:
   state hp = 12
@@ -95,6 +101,35 @@ def test_inlined_events_behave_as_called_ones(held, outcomes, builds, tmp_path):
     assert plain.toll.after["Ada", "tally"] > 0
     assert plain == optimised == specialised
     assert builds[-1].is_in_use
+
+
+@pytest.mark.parametrize("hazard", HAZARDS)
+def test_hazards_are_allowed_for(hazard, outcomes, builds, tmp_path):
+    pack, _, set_up = HAZARDS[hazard].partition("---\n")
+    script = script_of(tmp_path, set_up or DUELLISTS, DUEL + pack)
+    plain, optimised, specialised = outcomes(fights(script, 12, seed=3))
+    assert plain.runs == 12
+    assert plain == optimised == specialised
+    assert builds[-1].is_in_use
+
+
+def test_a_timer_gives_a_place_to_someone_who_left_long_ago(tmp_path):
+    pack = """creature Imp:
+  tactics: end me
+creature Hero:
+  state pet: creature? = none
+  at start of encounter:
+    summon Imp as imp
+    pet = imp
+  at start of my turn when round == 4:
+    at start of pet's next turn: tally += 1
+"""
+    assert fights(script_of(tmp_path, DUELLISTS, DUEL + pack), 5)().toll.after["Ada", "tally"] == 5
+
+
+def test_a_fight_has_an_order_after_a_set_up_that_finishes_another(tmp_path):
+    text = DUELLISTS + "Ada.might = 1d6\nstart\nfinish\n"
+    assert fights(script_of(tmp_path, text, DUEL + "creature Hero\n"), 5)().wins.total() == 5
 
 
 def test_searches_and_events_do_not_share_temporaries(outcomes, tmp_path):

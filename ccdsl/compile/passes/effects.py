@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from ccdsl.compile.passes.events import HOOKS
 from ccdsl.engine.actions.improvising import improvising
@@ -12,9 +13,19 @@ from ccdsl.engine.bookkeeping import LIVE
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import Effect, name_of
 from ccdsl.engine.state.fields import is_dead, member, reader_of
+from ccdsl.engine.state.holdings import held_copy, holds
+from ccdsl.engine.state.making import make
 from ccdsl.engine.state.originals import catalog, prototype
 from ccdsl.engine.time.timers import has_left
-from ccdsl.engine.values.collections import has_none, missing, need
+from ccdsl.engine.values.collections import (
+    contains,
+    has_none,
+    missing,
+    need,
+    same,
+    same_contents,
+    without,
+)
 from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
 from ccdsl.model.ruleset import DEAD, OUT, SIDE, Ruleset
@@ -37,6 +48,7 @@ EVENT_STAGES = ("forbid", "modify", "before", "instead of", "on")
 
 _SETTING_BACK = {name_of(each) for each in (cancel_action, has_none, missing, need, unmet)}
 _READING_DEPTH = {name_of(each) for each in (assumed, cancel_action, improvising, unmet)}
+_COMPARING = {name_of(each) for each in (contains, held_copy, holds, same, same_contents, without)}
 _STEADY = {name_of(each) for each in (catalog, prototype)}
 _MEMBER, _IS_DEAD, _IS_ALLOWED = name_of(member), name_of(is_dead), name_of(is_allowed)
 
@@ -161,6 +173,8 @@ class Effects:
 
     def _called(self, node: ir.Call) -> Iterator[str]:
         yield from [CONTEXT] * (node.function in _READING_DEPTH)
+        if node.function in _COMPARING and not any(map(ir.is_a_name, node.arguments)):
+            yield from self._stated[node.arguments[-1].type.element.name]
         match node.function, node.arguments:
             case _, [ir.Local(name=hooks), _, *_] if hooks.startswith(HOOKS):
                 yield from (*self._stage(hooks.removeprefix(HOOKS)), *self._member(OUT))
@@ -186,6 +200,19 @@ class Effects:
                 yield from (ACTING, VOLATILE)
             case name, _ if Effect.READS in OPERATIONS[name].effects and name not in _STEADY:
                 yield from (VOLATILE, *self._field(SIDE))  # Some go by sides, which have modifiers.
+
+    @cached_property
+    def _stated(self) -> dict[str, set[str]]:
+        """By kind, the fields that code states, as in `Mark(score: 2)`. Comparing reads those."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for node in ir.walk(tuple(self.functions.values())):
+            match node:
+                case ir.Call(arguments=[ir.Const(value=id), ir.Const(value=keys), _]) if (
+                    node.function == name_of(make) and not self.ruleset.shapes[id].is_creature
+                ):
+                    for kind in self.ruleset.shapes[id].ancestry:
+                        found[kind].update(_INPUT + key for key in keys)
+        return found
 
     def _stage(self, stage: str) -> Iterator[str]:
         if stage in self.ruleset.stages:
@@ -216,9 +243,9 @@ class Effects:
 
     def _written(self, key: str) -> Iterator[str]:
         ruleset = self.ruleset
-        holds = any(key in shape.holdings for shape in ruleset.members.get(key, ()))
+        is_holding = any(key in shape.holdings for shape in ruleset.members.get(key, ()))
         is_followed = key in ruleset.bound_inputs or key in ruleset.modifier_inputs
-        if holds or is_followed or f"change {key}" in ruleset.stages:
+        if is_holding or is_followed or f"change {key}" in ruleset.stages:
             yield from _ANYTHING
         if key in ruleset.health_fields:
             yield from _ANYTHING  # A simulation then works out `health`.

@@ -44,17 +44,24 @@ class FastPaths:
     def __init__(
         self, ruleset: Ruleset, is_line_up: bool = False, is_sampled: bool = False
     ) -> None:
-        """Where it `is_sampled`, no set-up or rehearsal ever takes the dice from the fight."""
+        """Where it `is_sampled`, nearly all dice are the fight's, so tables of them pay."""
         self._is_sampled = is_sampled
         self._rolls_directly = is_line_up
         self._notes_rolls = is_line_up and "every" in ruleset.stages  # Only the clock asks.
         self._ruleset = ruleset
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
-        if self._notes_rolls and name_of(dice_rolls.roll) in ir.calls_in(function.body):
+        if self._must_note(function.body):
             note = ir.Store(function.body[0].span, dot(GAME, "may_differ"), const(True))
             function = attrs.evolve(function, body=(note, *function.body))
-        return ir.rewrite(function, self._expression)
+        fast = ir.rewrite(function, self._expression)
+        match function, fast:
+            case ir.RuleFunction(guards=guards), ir.RuleFunction() if self._must_note(guards):
+                return attrs.evolve(fast, guards=guards)  # They run before the note is made.
+        return fast
+
+    def _must_note(self, code: object) -> bool:
+        return self._notes_rolls and name_of(dice_rolls.roll) in ir.calls_in(code)
 
     def _expression(self, node: ir.Expr) -> ir.Expr:
         if isinstance(node, ir.Call) and node.function in OPERATIONS and (fast := self._fast(node)):
@@ -81,11 +88,12 @@ class FastPaths:
             case dice_rolls.roll, [ir.Const(value=formula), roller] if (
                 self._is_sampled and is_idle(roller) and (table := outcomes(formula))
             ):
-                share = ir.Invoke(UNKNOWN, dot(dot(GAME, "chance"), "uniform"), ())
+                uniform, again = _twice(dot(dot(GAME, "chance"), "uniform"))
+                share = ir.Invoke(UNKNOWN, again, ())
                 place = ir.Invoke(
                     UNKNOWN, local("floor"), (test("*", share, const(float(len(table)))),)
                 )
-                return index(const(table), place)
+                return either(uniform, index(const(table), place), node)  # An original has none.
             case dice_rolls.roll, _ if self._rolls_directly:
                 return ir.Invoke(node.type, dot(dot(GAME, "chance"), "roll"), node.arguments)
             case dice_rolls.is_dice, [value] if ir.is_brief(value):

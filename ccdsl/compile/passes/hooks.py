@@ -11,6 +11,7 @@ import attrs
 from ccdsl.compile.passes.building import (
     SUBJECT,
     all_of,
+    any_of,
     call,
     const,
     dot,
@@ -61,7 +62,9 @@ class HookInliner:
         if not gate or self._effects.may(reader_of(key), gate):
             return None
         stored = ir.Read(UNKNOWN, SUBJECT, const(key), modified=False)
-        applies = all_of(index(local(f"stage {stage}"), SUBJECT), gate)
+        # The conditions might be refused, so they are not tried where the modifier may be ignored.
+        may_hold = any_of(local("unmodified fields"), gate)
+        applies = all_of(index(local(f"stage {stage}"), SUBJECT), may_hold)
         is_idle = all_of(dot(SUBJECT, "takes_turns"), negation(applies))
         value = either(is_idle, stored, call(read, SUBJECT, const(key)))
         span = rule.rule.header

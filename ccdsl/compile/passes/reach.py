@@ -16,6 +16,7 @@ from ccdsl.engine.values import collections
 from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
 from ccdsl.model.ruleset import BUILT_IN_EVENTS, BlockDef, Ruleset, Shape
+from ccdsl.model.types import SCENE_KIND
 
 ANY_COMMAND = name_of(improvising.improvise)  # Once this is reached, any command may be given.
 _NAMING = (name_of(originals.prototype), name_of(making.make))
@@ -59,7 +60,8 @@ def reach(ruleset: Ruleset, functions: Mapping[str, ir.AnyFunction], line_up: Li
 
 
 def _roots(ruleset: Ruleset, line_up: LineUp) -> Iterator[str | None]:
-    yield from (*line_up.shapes, *line_up.timers, ruleset.turn_order, ruleset.round_length)
+    yield from (*line_up.shapes, *line_up.timers, *line_up.named, SCENE_KIND)
+    yield from (ruleset.turn_order, ruleset.round_length)
     yield from (define.function for define in ruleset.fallbacks.values())
     yield from (shared.function for shared in ruleset.shared.values())
     yield ANY_COMMAND if line_up.is_open else None

@@ -100,6 +100,7 @@ def remember_if_awaited(game: Game, creature: Thing) -> None:
     gone = creature is not game.world and not LIVE.of(creature)
     if gone and TIMERS.of(creature) and creature not in departed:
         game.put(game.world, DEPARTED, (*departed, creature))
+        game.memos.ranked.clear()
 
 
 def pending(game: Game) -> list[tuple[Thing, Timer]]:

@@ -146,6 +146,7 @@ def finish(game: Game) -> None:
     game.phase = ""
     game.put(world, ROUND, 0)
     game.put(world, ORDER, ())
+    game.memos.ranked.clear()
     game.unset(world, MOVES)
     timers.run_out(game)
     run_moment(game, "end encounter")

@@ -128,8 +128,9 @@ class Staging:
         if not self._specialisation:
             options_vary = any(isinstance(command, nodes.Option) for command in commands)
             improvises = any(map(may_improvise, self._bench.game.unbenched()))
+            set_up = self._bench.named if commands else None
             self._specialisation = Specialisation(
-                self._bench.session, bool(commands), options_vary, improvises
+                self._bench.session, set_up, options_vary, improvises
             )
         elif commands:
             self._specialisation.check_start()
