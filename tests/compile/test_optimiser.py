@@ -132,6 +132,13 @@ def test_a_fight_has_an_order_after_a_set_up_that_finishes_another(tmp_path):
     assert fights(script_of(tmp_path, text, DUEL + "creature Hero\n"), 5)().wins.total() == 5
 
 
+def test_harm_in_a_refused_step_is_not_counted(tmp_path):
+    pack = 'creature Hero:\n  on knock by me: require no else "It slips."\n'
+    tally = fights(script_of(tmp_path, DUELLISTS, DUEL + pack), 5)()
+    assert tally.refused["Ada", "It slips."] > 0
+    assert list(tally.harm) == [("Bo", None)]
+
+
 def test_searches_and_events_do_not_share_temporaries(outcomes, tmp_path):
     kept = "doer.hp, " * 12  # Each is put in a temporary of its own before the search runs.
     force = f"min({kept}(2 if doer passes luck else 1), count (creatures where it.hp > 0))"
