@@ -201,14 +201,16 @@ class Appraisal:
         left, blow = health(self.game, one), self._foes_threat / len(self._foes)
         if not friend.is_out(one):
             gain = min(change, full_health(self.game, one) - left)
-            saved = _HEALING * gain / (max(left, 0) + gain + blow)
+            saved, absorbed = _HEALING * gain / (max(left, 0) + gain + blow), gain / blow
         elif effect.raised and left <= 0:  # Otherwise it is not for want of health.
             gains = [it for it in map(min(left + 1, 0).__add__, effect.raised) if it > 0]
-            gain = sum(gains) / (len(gains) or 1)
-            saved = (_RAISING + _HEALING * gain / (gain + blow)) * len(gains) / len(effect.raised)
+            gain, chance = sum(gains) / (len(gains) or 1), len(gains) / len(effect.raised)
+            saved = (_RAISING + _HEALING * gain / (gain + blow)) * chance
+            absorbed = (1 + gain / blow) * chance
         else:
             return worth
-        return worth + saved * self._stake(friend) * self._time_left
+        # Healing that makes up for less than one foe's turn is losing the race.
+        return worth + saved * min(absorbed, 1) * self._stake(friend) * self._time_left
 
     def _stake(self, friend: Standing) -> float:
         """Return what a friend is worth: as much of the foes as they are of their own side."""

@@ -35,6 +35,7 @@ _USUAL_FIGHT = 5  # In turns.
 _RARE = 0.15  # What a blow leaves less often than this, as after a fumble, is not weighed.
 _LEAST_THREAT = 0.25  # Beside the average, since even the harmless must fall.
 _PATIENCE = 0.85  # For each turn spent saving up, in which the saver may fall.
+_FLEETING = 0.25  # For harm to a foe who will get up again from it.
 _THRIFT = 0.9  # For a move that costs more than its plain form, and so must do better.
 
 # Whether the move is the turn's first, the options that are ruled out, and then the budget.
@@ -129,6 +130,11 @@ class Playbook:
         """The models who are out once they have no health left."""
         return {it for it in self.routines if self.rig.is_out_at_nothing(self.rig.named[it])}
 
+    @cached_property
+    def _rising(self) -> set[str]:
+        """The models who get up again after they fall, unless something stops them."""
+        return {it for it in self.routines if self.rig.rises(self.rig.named[it])}
+
     def count_plans(self) -> int:
         return sum(len(known.plans) for known in self.measured.values())
 
@@ -197,6 +203,7 @@ class Playbook:
         effects = (effect for option in known.options for effect in option.effects.values())
         for shape in {shape for effect in effects for shape in effect.newcomers}:
             routines[shape] = self.surveyed(Entrant(None, shape, entrant.side)).routine
+        rising = self._rising  # This is measured from the start, and not from the doer's turn.
         with self.rig.turn_of(entrant) as doer:
             if doer and self.rig.others(doer, True):
                 survey = Survey(self.rig, doer, known.keys)
@@ -204,6 +211,9 @@ class Playbook:
                 start = partial(Aftermath, survey, known.routine, routines)
                 usual = start()
                 for option in known.options:
+                    for model in rising.intersection(option.effects) if option.harm else ():
+                        effect, lead = option.effects[model], self.rig.named[model]
+                        effect.is_fleeting = survey.is_fleeting(option, effect, lead)
                     with self.rig.undone():
                         survey.replay(option.lead_up)
                         self._weigh(option, known, start() if option.lead_up else usual)
@@ -356,7 +366,8 @@ class Playbook:
 def _share_taken(effects: dict[str | None, Effect], sight: Sight) -> tuple[Effect, float]:
     """Return a move's effect on a foe, and the mean share of their health that it takes."""
     effect, left = effects.get(sight[0], next(iter(effects.values()))), max(sight[1] or 0, 1)
-    return effect, sum([min(-each, left) for each in effect.changes]) / len(effect.changes) / left
+    taken = sum([min(-each, left) for each in effect.changes]) / len(effect.changes) / left
+    return effect, taken * _FLEETING if effect.is_fleeting else taken
 
 
 def _worth(

@@ -56,6 +56,18 @@ def area_size(game: Game) -> int:
     return max(value, 1) if isinstance(value, int) else _USUAL_AREA
 
 
+def _comparable(value: object, owner: Thing) -> object:
+    """Return a key for a value that a creature has, which its twin's value would share."""
+    match value:
+        case Thing():
+            return "itself" if value is owner else moves.label(value)
+        case dict():
+            return frozenset(_comparable(pair, owner) for pair in value.items())
+        case tuple() | list():
+            return tuple(_comparable(each, owner) for each in value)
+    return value
+
+
 class Entrant(NamedTuple):
     """Who is to be measured: someone in the line-up, or else a newcomer of this shape and side."""
 
@@ -91,12 +103,16 @@ class Rig:
         self.sides = {one: side_of(game, one) for one in self.line_up}
 
     def _figures(self, one: Thing) -> object:
+        """Return all that is declared of a creature and its things, but for its health."""
         pools = [one.shape.fields.get(key) for key in self.game.ruleset.health_fields]
         ignored = {key for pool in pools if pool for key in (pool.key, pool.mirrors) if key}
-        declared = one.shape.fields.values()
-        own = (one.data.get(it.key) for it in declared if ignored.isdisjoint((it.key, it.mirrors)))
-        held = tuple(moves.label(each) for each in one.family()[1:])
-        return one.shape.id, held, tuple(each for each in own if isinstance(each, int | str))
+        values = (
+            thing.data.get(field.key)
+            for thing in one.family()
+            for field in thing.shape.fields.values()
+            if thing is not one or ignored.isdisjoint((field.key, field.mirrors))
+        )
+        return one.shape.id, _comparable((*one.family(), *values), one)
 
     @contextmanager
     def _unfailing(self) -> Iterator[None]:
@@ -186,6 +202,21 @@ class Rig:
             self.dice.begin(None)
             self.set_health(creature, 0)
             return fields.is_out(self.game, creature)
+
+    def gets_up(self, creature: Thing) -> bool:
+        """Tell whether someone is standing after a round in which nobody helps them."""
+        with self.undone():
+            for _ in self.line_up:
+                self.dice.begin(None)
+                if not (fields.is_out(self.game, creature) and self.pass_turn()):
+                    break
+            return not fields.is_out(self.game, creature)
+
+    def rises(self, creature: Thing) -> bool:
+        """Tell whether someone who falls for want of health gets up again unaided."""
+        with self.undone():
+            self.dice.begin(None)
+            return self.fell(creature) and self.gets_up(creature)
 
     def others(self, doer: Thing, are_foes: bool) -> list[Thing]:
         """Return the doer's foes, or its side with itself, the sturdiest first."""

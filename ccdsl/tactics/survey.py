@@ -52,6 +52,7 @@ class Effect:
     newcomers: set[str] = attrs.Factory(set)
     lasting: float = 0  # What it is worth in later turns. See `aftermath`.
     is_once: bool = False  # Whether it heals no more while what it left is still there.
+    is_fleeting: bool = False  # Whether a target that it fells gets up again unaided.
     change: float = 0  # The mean of `changes`.
     offers: dict[str, list[int]] = attrs.Factory(dict)  # The trials in which each came up.
 
@@ -523,6 +524,16 @@ class Survey:
                     self.rig.make(option.move, self.doer, [lead])
                     results.append(0 if fields.is_out(game, lead) else max(health(game, lead), 1))
         return results
+
+    def is_fleeting(self, option: Option, effect: Effect, lead: Thing) -> bool:
+        """Fell a foe with a move at its most harmful, and tell whether they get up again."""
+        rig = self.rig
+        with rig.undone():
+            self.replay(option.lead_up)
+            rig.set_health(lead, 1)
+            rig.dice.begin(effect.changes.index(min(effect.changes)), BATCH)
+            rig.make(option.move, self.doer, rig.targets(option.move, self.doer, lead))
+            return rig.gets_up(lead)
 
     @cached_property
     def _offers(self) -> list[str]:

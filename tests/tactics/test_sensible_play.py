@@ -107,3 +107,52 @@ def test_a_move_that_has_run_out_is_used_again_in_the_next_fight(fight):
     ana = "add Ana: creature(class: Fighter, level: 2, max_hp: 300, weapons: [Longsword])"
     report = fight("use fifth", ana, "add Dummy: creature(side: monsters, max_hp: 60)")
     assert report.tally.held["Ana", "action_surge"] == 10
+
+
+def played(game, who, *lines):
+    """Return what someone does with their first turn."""
+    table = ccdsl.Table(game, seed=1)
+    table.run("\n".join((*lines, "start")))
+    while table.value("active.name") != who:
+        table.run("next")
+    return str(table.run("auto"))
+
+
+def test_a_foe_who_would_get_up_again_is_left_to_those_who_can_keep_it_down():
+    foes = "add Troll(hp: 60)", "add Ogre"
+    assert "attacks Troll" not in played("fifth", "Brenna", "add Brenna", *foes)
+    ana = 'add Ana: creature(class: Wizard, level: 5, intelligence: 18, spells: ["Fire Bolt"])'
+    assert "attacks Troll" in played("fifth", "Ana", ana, *foes)
+
+
+@pytest.mark.parametrize(("who", "deed"), [("Doc", "tries medicine"), ("Gus", "attacks")])
+def test_those_who_differ_only_in_a_map_are_measured_apart(who, deed):
+    lines = (
+        'add Doc: creature(level: 10, exp: ["fighting": 500, "medicine": 500])',
+        'add Gus: creature(level: 10, exp: ["fighting": 500])',
+        'add Ana: creature(level: 10, hp: 0, exp: ["fighting": 500])',
+        'add "Cave Bear"',
+    )
+    assert f"{who} {deed}" in played("caves", who, *lines)
+
+
+def test_those_who_differ_only_in_a_figure_of_a_weapon_are_measured_apart(fight):
+    report = fight(
+        "use castles",
+        "add Ana: creature(class: Fighter, weapons: [Longsword, Dagger])",
+        "add Bo: creature(class: Fighter, weapons: [Longsword, Dagger(damage: 5d6)])",
+        "add Dummy: creature(side: monsters, max_hp: 60)",
+        "tactics for Dummy: stop",
+    )
+    uses = report.tally.held
+    assert uses["Ana", "Longsword"] > uses["Ana", "Dagger"]
+    assert uses["Bo", "Dagger"] > uses["Bo", "Longsword"]
+
+
+def test_a_poor_medic_fights_on_beside_a_wounded_friend():
+    lines = (
+        'add Doc: creature(level: 10, exp: ["fighting": 500, "medicine": 200])',
+        'add Ana: creature(level: 10, hp: 10, exp: ["fighting": 500])',
+        'add 2 "Quill Lizard"',
+    )
+    assert "Doc attacks" in played("caves", "Doc", *lines)
