@@ -55,8 +55,13 @@ def outcomes(formula: Formula) -> tuple[Roll, ...]:
     return tuple(roll(formula, _Digits(place)) for place in range(len(_table(formula))))
 
 
-def quick_roller(generator: random.Random) -> Callable[..., Roll]:
-    """Make a roller that shares its Rolls. What it rolls depends on the generator alone."""
+def quick_roller(
+    generator: random.Random, charge: Callable[[int], None] = lambda _: None
+) -> Callable[..., Roll]:
+    """Make a roller that shares its Rolls. What it rolls depends on the generator alone.
+
+    A roll that has no table may take long, so `charge` is told how many dice it took.
+    """
     faces, uniform = RandomFaces(generator), generator.random
     # Keyed by identity, which is quicker than a hash. Holding the formula stops its id's reuse.
     tables: dict[int, tuple[list[Roll | None], float, Formula]] = {}
@@ -70,7 +75,8 @@ def quick_roller(generator: random.Random) -> Callable[..., Roll]:
             table = _table(formula)
             tables[id(formula)] = table, (size := float(len(table))), formula
         if not size:
-            return roll(formula, faces)
+            charge((rolled := roll(formula, faces)).cost)
+            return rolled
         if (result := table[place := floor(uniform() * size)]) is None:
             result = table[place] = roll(formula, _Digits(place))
         return result

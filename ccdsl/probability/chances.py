@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from ccdsl import dice
@@ -48,13 +48,13 @@ class Explored(Unattended):
 class Sampled(Unattended):
     """Rolls from a generator of its own, which has nothing to do with the table's."""
 
-    def __init__(self, seed: int | str) -> None:
+    def __init__(self, seed: int | str, charge: Callable[[int], None] = lambda _: None) -> None:
         super().__init__()
         self.generator = random.Random(seed)
         self.uniform = self.generator.random
         self.faces = dice.RandomFaces(self.generator)
         # A method around it would cost as much as the roll itself.
-        self.roll = dice.quick_roller(self.generator)  # type: ignore[method-assign]
+        self.roll = dice.quick_roller(self.generator, charge)  # type: ignore[method-assign]
 
     def reroll(self, roll: dice.Roll, which: Which, roller: Thing | None) -> dice.Roll:
         if which == "all":

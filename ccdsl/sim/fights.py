@@ -67,7 +67,7 @@ class Tally:
 class Arena:
     def __init__(self, game: Game, counts_harm: bool = True) -> None:
         self.game = game
-        self.chance = Sampled(0)
+        self.chance = Sampled(0, game.spend_steps)  # Specialised rules count no dice themselves.
         game.counts_harm = counts_harm
         memoise_defines(game)
         self._is_out = game.readers[OUT]

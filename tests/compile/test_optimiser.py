@@ -113,6 +113,13 @@ def test_hazards_are_allowed_for(hazard, outcomes, builds, tmp_path):
     assert builds[-1].is_in_use
 
 
+def test_endless_rolling_is_stopped_when_specialised_too(outcomes, tmp_path):
+    pack = DUEL + "creature Hero:\n  tactics:\n    while hp > 0: tally = 20000d6\n"
+    plain, optimised, specialised = outcomes(fights(script_of(tmp_path, DUELLISTS, pack), 1))
+    assert "steps" in plain
+    assert plain == optimised == specialised
+
+
 def test_a_timer_gives_a_place_to_someone_who_left_long_ago(tmp_path):
     pack = """creature Imp:
   tactics: end me

@@ -85,3 +85,10 @@ def test_what_a_creature_is_given_can_read_a_later_field_that_is_given_too(tmp_p
     rules = "change kind creature:\n  age: number = 1\ncharm Heirloom:\n  state worth = me.age\n"
     table = table_of(tmp_path, rules, "add C: creature(charms: [Heirloom], age: 9)")
     assert (table.value("C.age"), table.value("C.Heirloom.worth")) == (9, 9)
+
+
+def test_a_value_between_crossed_bounds_is_reported_once(tmp_path):
+    rules = "kind creature:\n  oars: number = 3, at least 0, at most max_hull - 17\n"
+    table = table_of(tmp_path, rules.replace("kind", "change kind"), "give Cursed to A")
+    assert table.value("A.oars") == 0
+    assert "oars" not in str(table.run("A.max_hull += 1"))

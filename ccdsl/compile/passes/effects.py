@@ -14,7 +14,6 @@ from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import Effect, name_of
 from ccdsl.engine.state.fields import is_dead, member, reader_of
 from ccdsl.engine.state.holdings import held_copy, holds
-from ccdsl.engine.state.making import make
 from ccdsl.engine.state.originals import catalog, prototype
 from ccdsl.engine.time.timers import has_left
 from ccdsl.engine.values.collections import (
@@ -40,7 +39,7 @@ ACTING = "(acting)"  # Writing, rolling or narrating: whatever must not be done 
 VOLATILE = "(volatile)"  # That, or reading what `inputs` cannot name.
 FOREIGN = "(foreign)"  # Reading beyond the thing given, its holder and what they hold.
 _ANYTHING = (SETBACK, FIRING, HARM, CONTEXT, ACTING, VOLATILE, FOREIGN)
-_INPUT, _READER = "(input) ", reader_of("")
+_INPUT, _COMPARED, _READER = "(input) ", "(compared) ", reader_of("")
 
 _DEEPEST = 10
 
@@ -87,10 +86,17 @@ class Effects:
         hooks = [name for stage in EVENT_STAGES for name in self._stage(f"{stage} {key}")]
         return self._leads_to(effect, [*hooks, *self.names_in(function)])
 
-    def inputs(self, code: object) -> frozenset[str]:
-        """Name the keys that code may read, and the shapes and stages that it may look for."""
+    def inputs(self, code: object) -> tuple[frozenset[str], frozenset[str]]:
+        """Name the keys that code may read, and the shapes and stages that it may look for.
+
+        Then name the fields that it reads only if it meets a described thing, as `Mark(score: 2)`.
+        """
         names = reachable(self.names_in(code), self._links_of)
-        return frozenset(name.removeprefix(_INPUT) for name in names if name.startswith(_INPUT))
+        read, kinds = (
+            frozenset(name.removeprefix(mark) for name in names if name.startswith(mark))
+            for mark in (_INPUT, _COMPARED)
+        )
+        return read, frozenset(key for kind in kinds for key in self._fields_by_kind[kind])
 
     def game_rules(self, stage: str) -> list[ir.AnyFunction | None]:
         """Return the rules of a stage that are outside any thing, in running order."""
@@ -174,7 +180,7 @@ class Effects:
     def _called(self, node: ir.Call) -> Iterator[str]:
         yield from [CONTEXT] * (node.function in _READING_DEPTH)
         if node.function in _COMPARING and not any(map(ir.is_a_name, node.arguments)):
-            yield from self._stated[node.arguments[-1].type.element.name]
+            yield _COMPARED + node.arguments[-1].type.element.name
         match node.function, node.arguments:
             case _, [ir.Local(name=hooks), _, *_] if hooks.startswith(HOOKS):
                 yield from (*self._stage(hooks.removeprefix(HOOKS)), *self._member(OUT))
@@ -202,16 +208,11 @@ class Effects:
                 yield from (VOLATILE, *self._field(SIDE))  # Some go by sides, which have modifiers.
 
     @cached_property
-    def _stated(self) -> dict[str, set[str]]:
-        """By kind, the fields that code states, as in `Mark(score: 2)`. Comparing reads those."""
+    def _fields_by_kind(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = defaultdict(set)
-        for node in ir.walk(tuple(self.functions.values())):
-            match node:
-                case ir.Call(arguments=[ir.Const(value=id), ir.Const(value=keys), _]) if (
-                    node.function == name_of(make) and not self.ruleset.shapes[id].is_creature
-                ):
-                    for kind in self.ruleset.shapes[id].ancestry:
-                        found[kind].update(_INPUT + key for key in keys)
+        for shape in self.ruleset.shapes.values():
+            for kind in () if shape.is_creature else shape.ancestry:
+                found[kind].update(shape.fields)
         return found
 
     def _stage(self, stage: str) -> Iterator[str]:

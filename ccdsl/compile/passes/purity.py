@@ -32,8 +32,9 @@ class Purity:
             found[name] = self._of(name, self._effects.functions[name], takes_one_thing=False)
         standing = tuple(call(member, NONE, const(key)) for key in (OUT, SIDE))
         if not self._effects.may(VOLATILE, standing):
-            inputs = self._effects.inputs(standing)
-            found[STANDING] = Dependencies(inputs) if inputs.isdisjoint(self._unsettled) else None
+            inputs, compared = self._effects.inputs(standing)
+            if inputs.isdisjoint(self._unsettled):
+                found[STANDING] = Dependencies(inputs | compared)
         return {name: each for name, each in found.items() if each}
 
     def is_looked_up(self, name: str) -> bool:
@@ -58,7 +59,7 @@ class Purity:
         effects = self._effects
         if effects.may(VOLATILE, code):
             return None
-        inputs = effects.inputs(code)
+        inputs, compared = effects.inputs(code)
         stages = [each for each in inputs if each.startswith(MODIFIERS)]
         is_reentrant = any(name in self._unmodified_in[stage] for stage in stages)
         is_local = takes_one_thing and not (is_reentrant or effects.may(FOREIGN, code))
@@ -70,7 +71,7 @@ class Purity:
         is_often_changed |= not inputs.isdisjoint(self._turn_state)
         if is_often_changed or not inputs.isdisjoint(self._unsettled):
             return None
-        inputs |= {MODIFIERS} if stages else set()
+        inputs |= compared | ({MODIFIERS} if stages else set())
         return Dependencies(inputs, takes_one_thing, is_local, is_reentrant)
 
     @cached_property

@@ -91,8 +91,14 @@ def review(game: Game, creature: Thing | None, among: Container[str] | None = No
         for key in thing.shape.bounded:
             if (among is not None and key not in among) or thing.data[key] == {}:
                 continue
-            if (allowed := allowed_value(game, thing, thing.shape.fields[key])) != thing.data[key]:
-                assign(game, thing, key, allowed)
+            field, value = thing.shape.fields[key], thing.data[key]
+            if (allowed := allowed_value(game, thing, field)) != value:
+                with fields.unexplained(
+                    game
+                ):  # A floor above the ceiling may leave it where it is.
+                    is_moved = clamping.within(game, thing, field, allowed, value) != value
+                if is_moved:
+                    assign(game, thing, key, allowed)
 
 
 def allowed_value(game: Game, thing: Thing, field: FieldDef) -> Any:
