@@ -126,7 +126,9 @@ def compile_line_up(
         "locals": partial(in_locals, shared),
         "copies": partial(propagate, world.tactics),
         "unread": drop_unread_values,
-        "fast-paths": FastPaths(ruleset, is_line_up=True, is_sampled=world.is_sampled),
+        "fast-paths": FastPaths(
+            ruleset, is_line_up=True, sampled=() if world.is_open else world.tactics
+        ),
     }
     memo_inputs = {key for each in inputs.values() for key in each.inputs}
     unit = compile_with(_switched_on(last), kept, Builder(ruleset, "plain", memo_inputs))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -27,8 +27,6 @@ class Question:
 
 class Chance:
     """Behind this stands a generator, queued faces, a person, or the odds explorer."""
-
-    uniform: Callable[[], float] | None = None  # If set, code may pick from a table of its dice.
 
     def roll(self, formula: Formula, roller: Thing | None) -> Roll:
         raise NotImplementedError

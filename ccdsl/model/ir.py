@@ -334,6 +334,7 @@ class Function:
     nests: bool = False
     may_harm: bool = True  # Whether it may lower someone's health. The optimiser works this out.
     event: EventDef | None = None  # The event that it was lowered from, if any.
+    keeps_data: bool = False  # Whether it reads `this` so often as to keep its data in a local.
 
 
 @attrs.frozen(eq=False)

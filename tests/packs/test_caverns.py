@@ -40,9 +40,10 @@ add Ana: creature(one_handed: 10, weapons: ["Iron Axe"])
 add Grik: creature(class: Warrior, endurance: 2)
 """)
     table.run("dice 9 14  3 4  5 6  7")
-    assert [line for line in table.run("attack Grik by Ana").lines if "retry" not in line] == [
+    assert list(table.run("attack Grik by Ana").lines) == [
         "Ana attacks Grik with Iron Axe: 2d20 (9, 14) + 10 = 33 against 29, hit",
         "Grik tries to save: 2d20 (3, 4) + 2 = 9 against 39, failed",
+        "Roll the save again? Grik says yes",
         "Grik tries again: 2d20 (5, 6) + 2 = 13 against 39, failed",
         "Ana rolls 1d8 (7) = 7",
         "Grik takes 7 damage and has 18 hp",

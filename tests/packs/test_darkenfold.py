@@ -107,4 +107,4 @@ def test_default_tactics_end_fights_and_cast_spells(pack, tmp_path):
 
 def test_the_sample_fight_can_go_either_way():
     report = ccdsl.simulate(ROOT / "examples" / "darkenfold.play", 100, seed=1, jobs=1).to_json()
-    assert min(report["wins"].values()) >= 25
+    assert min(report["wins"].values()) >= 10

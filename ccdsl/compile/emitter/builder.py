@@ -11,9 +11,11 @@ from typing import Any, TypeGuard
 from ccdsl.compile.units import CONSTANTS, Site, Variant
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.errors import Span
+from ccdsl.model.ir import THIS
 from ccdsl.model.ruleset import Ruleset
 
 Code = list[ast.stmt]
+OWN_DATA = "own data"
 
 _LOAD, _STORE = ast.Load(), ast.Store()
 _BINARY: dict[str, ast.operator] = {
@@ -60,6 +62,7 @@ class Builder:
         # These describe the function that is being emitted.
         self.label = ""
         self.noted_span: Span | None = None  # Statements that a pass adds have their parent's.
+        self.keeps_data = False  # Whether it has `this.data` in a local.
         self.calls_out = False  # Whether it calls another compiled function.
         self.stop: Callable[[], ast.stmt] = self.returning  # What `stop` compiles to here.
         self.slot_names: dict[int, str] = {}  # What its modifiers can change.
@@ -97,6 +100,10 @@ class Builder:
 
     def attribute(self, owner: ast.expr | str, name: str) -> ast.expr:
         return ast.Attribute(self._expr(owner), name, _LOAD, **self._at)
+
+    def data_of(self, thing: ast.expr) -> ast.expr:
+        is_kept = self.keeps_data and isinstance(thing, ast.Name) and thing.id == THIS
+        return self.name(OWN_DATA) if is_kept else self.attribute(thing, "data")
 
     def item(self, owner: ast.expr | str, key: ast.expr) -> ast.expr:
         return ast.Subscript(self._expr(owner), key, _LOAD, **self._at)

@@ -134,7 +134,7 @@ def _read(py: Builder, node: ir.Read) -> ast.expr:
         return py.run("member" if modified else "stored", owner, key)
     owner, key = owner_of(py, node), expression(py, node.key)
     if not modified:
-        return py.item(py.attribute(owner, "data"), key)
+        return py.item(py.data_of(owner), key)
     if isinstance(node.key, ir.Const):
         return py.call(fields.reader_of(node.key.value), owner)
     return py.run("read", owner, key)

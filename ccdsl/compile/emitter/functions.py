@@ -2,7 +2,7 @@
 
 import ast
 
-from ccdsl.compile.emitter.builder import Builder, Code
+from ccdsl.compile.emitter.builder import OWN_DATA, Builder, Code
 from ccdsl.compile.emitter.expressions import expression
 from ccdsl.compile.emitter.frames import framed, spend
 from ccdsl.compile.emitter.statements import block
@@ -14,12 +14,14 @@ from ccdsl.model.ruleset import RuleDef
 def emit_function(py: Builder, node: ir.AnyFunction) -> Code:
     assert not isinstance(node, ir.EventFunction), "Events are lowered first."
     py.stop, py.label, py.noted_span = py.returning, node.label, None
+    py.keeps_data = isinstance(node, ir.Function) and node.keeps_data
     if isinstance(node, ir.RuleFunction):
         with py.at(node.rule.header):
             return _rule(py, node)
     with py.at(node.span):
         py.calls_out, py.noted_span = False, node.span if node.event else None
-        body = block(py, node.body)
+        body = [py.assign(OWN_DATA, py.attribute(ir.THIS, "data"))] * py.keeps_data
+        body += block(py, node.body)
         nests = int(node.nests and py.calls_out)
         has_source = ir.THIS in node.parameters and node.may_harm and not node.event
         frame = ir.Frame(node.span, (), steps=nests, has_source=has_source, levels=nests)

@@ -149,7 +149,7 @@ def _journalled(
 ) -> Code:
     code = [
         py.do(py.call("journal", py.tuple_of([owner, key, old]))),
-        py.assign(py.item(py.attribute(owner, "data"), key), value),
+        py.assign(py.item(py.data_of(owner), key), value),
     ]
     if py.memo_inputs is None or (isinstance(key, ast.Constant) and key.value in py.memo_inputs):
         forget = py.call(py.attribute("memos", "forget"), key, py.attribute(owner, "me"))

@@ -5,6 +5,7 @@ that is needed twice is bound to a temporary where it is first evaluated.
 """
 
 import operator
+from collections.abc import Container
 
 import attrs
 
@@ -42,15 +43,16 @@ from ccdsl.names import name_key
 
 class FastPaths:
     def __init__(
-        self, ruleset: Ruleset, is_line_up: bool = False, is_sampled: bool = False
+        self, ruleset: Ruleset, is_line_up: bool = False, sampled: Container[str] = ()
     ) -> None:
-        """Where it `is_sampled`, nearly all dice are the fight's, so tables of them pay."""
-        self._is_sampled = is_sampled
+        """`sampled` has the functions that only ever roll a fight's own dice."""
+        self._sampled, self._is_sampled = sampled, False
         self._rolls_directly = is_line_up
         self._notes_rolls = is_line_up and "every" in ruleset.stages  # Only the clock asks.
         self._ruleset = ruleset
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
+        self._is_sampled = ir.name_of(function) in self._sampled
         if self._must_note(function.body):
             note = ir.Store(function.body[0].span, dot(GAME, "may_differ"), const(True))
             function = attrs.evolve(function, body=(note, *function.body))
@@ -88,12 +90,9 @@ class FastPaths:
             case dice_rolls.roll, [ir.Const(value=formula), roller] if (
                 self._is_sampled and is_idle(roller) and (table := outcomes(formula))
             ):
-                uniform, again = _twice(dot(dot(GAME, "chance"), "uniform"))
-                share = ir.Invoke(UNKNOWN, again, ())
-                place = ir.Invoke(
-                    UNKNOWN, local("floor"), (test("*", share, const(float(len(table)))),)
-                )
-                return either(uniform, index(const(table), place), node)  # An original has none.
+                share = ir.Invoke(UNKNOWN, dot(dot(GAME, "chance"), "uniform"), ())
+                scaled = test("*", share, const(float(len(table))))
+                return index(const(table), ir.Invoke(UNKNOWN, local("floor"), (scaled,)))
             case dice_rolls.roll, _ if self._rolls_directly:
                 return ir.Invoke(node.type, dot(dot(GAME, "chance"), "roll"), node.arguments)
             case dice_rolls.is_dice, [value] if ir.is_brief(value):

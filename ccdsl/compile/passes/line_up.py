@@ -16,7 +16,7 @@ from ccdsl.compile.passes.constants import fold_constants
 from ccdsl.compile.passes.reach import ANY_COMMAND, reach, tested_name
 from ccdsl.compile.passes.unread import is_idle
 from ccdsl.compile.units import LineUp
-from ccdsl.engine.actions import answering, commands, performing, rehearsals
+from ccdsl.engine.actions import answering, commands, performing
 from ccdsl.engine.registry import name_of
 from ccdsl.engine.state import fields, resets
 from ccdsl.engine.time import timers
@@ -61,7 +61,6 @@ class Specialiser:
         self.tactics = {shape.tactics for shape in self.possible if shape.tactics}
         self.may_assume = not reached.isdisjoint(_DEPENDING[name_of(performing.assumed)])
         self.is_open = ANY_COMMAND in reached
-        self.is_sampled = not self.is_open and name_of(rehearsals.is_allowed) not in reached
         self.is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
         self.owned_stages = frozenset(rule.stage for rule in rules if rule.owner)
         self._armed = frozenset(rule.stage for rule in rules if rule.owner in line_up.shapes)
@@ -70,8 +69,8 @@ class Specialiser:
         self.functions = list(map(self._informed, functions.values()))
 
     def _informed(self, function: ir.AnyFunction) -> ir.AnyFunction:
-        if ir.name_of(function) in self.tactics:  # A creature is never the means of harm.
-            return attrs.evolve(function, may_harm=False)
+        if isinstance(function, ir.Function) and function.name in self.tactics:
+            return attrs.evolve(function, may_harm=False, keeps_data=True)  # No means of harm.
         if not isinstance(function, ir.EventFunction):
             return function
         return attrs.evolve(

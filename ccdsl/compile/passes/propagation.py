@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 
 import attrs
 
-from ccdsl.compile.passes.building import const, either, local, negation
+from ccdsl.compile.passes.building import const, either, local, negation, when
 from ccdsl.compile.passes.constants import decided, folded
 from ccdsl.compile.passes.exits import without_exits
 from ccdsl.compile.passes.frames import slot_of_record
@@ -90,7 +90,11 @@ class _Walk:
 
     def block(self, body: Iterable[ir.Statement], known: Known) -> ir.Block:
         """Update `known` to what holds after the block."""
-        return tuple(each for node in body for each in self.statement(node, known))
+        code: ir.Code = []
+        for each in (each for node in body for each in self.statement(node, known)):
+            merged = _merged(code[-1], each) if code else None
+            code[len(code) - bool(merged) :] = [merged or each]
+        return tuple(code)
 
     def statement(self, node: ir.Statement, known: Known) -> ir.Block:
         match node:
@@ -135,6 +139,17 @@ class _Walk:
         known.clear()
         known |= {k: v for k, v in first.items() if all(each.get(k) is v for each in others)}
         return (choice,) if ir.blocks_of(choice)[1:] else ir.blocks_of(choice)[0]
+
+
+def _merged(first: ir.Statement, second: ir.Statement) -> ir.Statement | None:
+    """Join two blocks that depend on one flag, if the first leaves the flag alone."""
+    match first, second:
+        case (
+            ir.If(branches=[(ir.Local(name=flag) as test, one)], otherwise=[]),
+            ir.If(branches=[(ir.Local(name=again), other)], otherwise=[]),
+        ) if flag == again and not ir.mentions(one)[flag]:
+            return when(first.span, test, *one, *other)
+    return None
 
 
 def _key_of(test: ir.Call) -> tuple[str | None, ...]:

@@ -60,10 +60,10 @@ def _modifies_others(game: Game, *values: object) -> bool:
 
 @operation(Effect.ALL)
 def report_change(game: Game, thing: Thing, key: str, was_stored: object) -> None:
-    stage = game.change_stages.get(key)
-    if stage is None or not stage.armed:
+    if (stage := game.change_stages.get(key)) is None or not stage.armed:
         return
-    old, new, stored = was_stored, thing.data[key], thing.data[key]
+    old = was_stored
+    new = stored = thing.data[key]
     if key in game.field_stages:
         old, new = thing.data.get(SEEN[key].key, old), _record_seen(game, thing, key)
     if (hooks := stage[thing]) and (old != new or was_stored != stored):
