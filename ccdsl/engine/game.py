@@ -294,9 +294,6 @@ class Game:
         self._starts = {thing: (dict(thing.data), thing.family()) for thing in things if thing.id}
         self._unreviewed_at_start = frozenset(self.unreviewed)
 
-    def is_at_fixed_start(self) -> bool:
-        return self._starts is not None and not self.journal
-
     def link(self, functions: Mapping[str, Callable[..., Any]]) -> None:
         """Replace functions by others that do the same, while none is running."""
         self.functions.update(functions)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain
 
 import attrs
 
 from ccdsl.compile.units import placed
 from ccdsl.engine.actions import commands, roster, tactics
-from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND, TURNS, WATCHES
+from ccdsl.engine.bookkeeping import ACTIVE, IDS, LIVE, ROUND, TURNS, WATCHES
 from ccdsl.engine.dependents import STANDING
 from ccdsl.engine.game import Game
 from ccdsl.engine.memos import memoise_defines
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
-from ccdsl.errors import Refusal, mistake
+from ccdsl.errors import Error, Refusal, mistake
 from ccdsl.limits import MAX_STEPS
 from ccdsl.model.ruleset import DEAD, MANUAL, OUT
 from ccdsl.probability.chances import Sampled
@@ -74,6 +75,29 @@ class Arena:
         self._party = Party(game, self._is_out)
         self._most_present = 0
         self._opponents: tuple[Thing, Thing, Test, Test, object] | None = None
+
+    def start_for_all(self) -> None:
+        """Start the encounter once for all fights, if that takes no dice and does no harm.
+
+        The game must then be fixed as it stands, and each fight taken back to there.
+        """
+        game = self.game
+        fighters, made = game.unbenched(), IDS.of(game.world)
+        game.chance, game.may_differ = self.chance, False
+        with suppress(Error, RecursionError):  # The first fight will report it.
+            self._party.fix_start(fighters)
+            game.begin()
+            turns.start(game)
+            commands.settle(game)
+            is_alike = (fighters, made, 1) == (
+                game.unbenched(),
+                IDS.of(game.world),
+                ROUND.of(game.world),
+            )
+            if is_alike and self._is_contested() and not (game.may_differ or game.harm):
+                game.journal.clear()
+        game.rollback(0)
+        game.interrupted()
 
     def fight(self, tally: Tally) -> None:
         """Play on from wherever the game stands, and add the result to the tally."""

@@ -51,13 +51,17 @@ class Party:
         self._has_dropped = False
         self._side = ""
         self._supplies: Counter[Supply] = Counter()  # At the start.
-        self._began_at_fixed_start = False
+        self._is_fixed = False
+
+    def fix_start(self, fighters: Sequence[Thing]) -> None:
+        """Take this as the state in which all fights begin."""
+        self._look_over(fighters)
+        self._is_fixed = True
 
     def begin(self, fighters: Sequence[Thing], toll: Toll) -> None:
-        is_fixed = self._game.is_at_fixed_start()
-        if not (is_fixed and self._began_at_fixed_start):
+        if not self._is_fixed:
             self._look_over(fighters)
-        self._began_at_fixed_start, self._has_dropped = is_fixed, False
+        self._has_dropped = False
         toll.sides[self._side] += 1
         for supply, amount in self._supplies.items():
             toll.before[supply] += amount

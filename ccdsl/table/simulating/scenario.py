@@ -11,6 +11,7 @@ import attrs
 from ccdsl import dice
 from ccdsl.compile.program import cache_key
 from ccdsl.compile.specialising import Specialisation
+from ccdsl.compile.units import is_on
 from ccdsl.engine.bookkeeping import DRAWS, SEED
 from ccdsl.engine.chance import Question
 from ccdsl.engine.game import WORLD_ID, Game
@@ -64,8 +65,10 @@ class Staging:
         self.scenario = scenario
         self._bench = Workbench(scenario.sources, scenario.records, scenario.commands)
         writes.settle_start(self._bench.game)
-        self._bench.game.fix_start(self._bench.session.codec.things.values())
         self._arena = Arena(self._bench.game)
+        if not scenario.commands and is_on("turns"):
+            self._arena.start_for_all()
+        self._bench.game.fix_start(self._bench.session.codec.things.values())
         self._set_up_chance = _SetUpChance(self._bench.game, self._arena.chance)
         self._specialisation: Specialisation | None = None
         self.measurements = Measurements(self._line_up, scenario.key())
