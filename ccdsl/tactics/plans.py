@@ -35,8 +35,8 @@ class _Term(NamedTuple):
 
     place: int
     weight: float
-    sequels: Row  # The moves that could follow it.
-    unlocked: Row  # Those that cannot be made without it.
+    sequels: int  # The place of the row of the moves that could follow it.
+    unlocked: int  # Those that cannot be made without it.
 
 
 class Plan:
@@ -70,12 +70,17 @@ class Plan:
         self.answers = Table(self._answer)  # For a plain one, while nobody needs a remedy.
         self.steps: list[Step] = []
         self._terms: list[_Term] = []
+        self._rows: dict[Row, int] = {(): 0}
         self._kept = self._row(next_turn or {})
         self._left: dict[int, Row] = {}  # What each step leaves for the next turn.
         self._falling = falling
 
     def _row(self, weights: Weights) -> Row:
         return tuple(weights.get(option, 0) for option in self._options) if weights else ()
+
+    def _share(self, weights: Weights) -> int:
+        """Return the place of a row among the `_rows`. Most steps allow the same sequels."""
+        return self._rows.setdefault(self._row(weights), len(self._rows))
 
     def add(
         self, step: Step, weight: float, sequels: Weights, unlocked: Weights, next_turn: Weights
@@ -84,16 +89,16 @@ class Plan:
             self._left[len(self.steps)] = self._row(next_turn)
         weight += _SOONER + _PREPARING * step.option.prepares
         place = self._options.index(step.option)
-        self._terms.append(_Term(place, weight, self._row(sequels), self._row(unlocked)))
+        self._terms.append(_Term(place, weight, self._share(sequels), self._share(unlocked)))
         self.steps.append(step)
 
     def best(self, worths: list[float]) -> tuple[float, Step | None]:
         """Rate the rest of the turn that begins with each step, given the options' worths."""
-        rates = []
-        for place, weight, sequels, unlocked in self._terms:
-            if (own := worths[place]) <= TRIFLE:
-                sequels = unlocked
-            rates.append(own * weight + max(map(mul, worths, sequels)) if sequels else own * weight)
+        after = [max(map(mul, worths, row)) if row else 0 for row in self._rows]
+        rates = [
+            (own := worths[place]) * weight + after[sequels if own > TRIFLE else unlocked]
+            for place, weight, sequels, unlocked in self._terms
+        ]
         if self._left:
             kept = max(map(mul, worths, self._kept))
             for place, left in self._left.items():

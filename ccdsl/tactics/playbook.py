@@ -302,11 +302,19 @@ class Playbook:
 
         now = [it for it in self._openings(known, budget) if it.option not in barred]
         now = [it for it in now if is_first or not _ends_turn(it)]
+        allowed = {opening.option for opening in now}
+        if known.routine.move and not known.saves_up:
+            # A move that is worth nothing in itself need be considered only if it allows another.
+            now = [
+                it
+                for it in now
+                if not (it.option.is_idle and allowed >= unbarred(self._sequels(known, it)).keys())
+            ]
         sequels = [unbarred(self._sequels(known, opening)) for opening in now]
         kept = unbarred(self._next_turn(known, budget)) if known.saves_up and now else {}
         later = [unbarred(self._next_turn(known, it.left)) if kept else {} for it in now]
-        allowed = {opening.option: None for opening in now}
-        plan = Plan(dict.fromkeys(chain(allowed, kept, *sequels, *later)), kept, self._falling)
+        options = chain((opening.option for opening in now), kept, *sequels, *later)
+        plan = Plan(dict.fromkeys(options), kept, self._falling)
         for opening, after, then in zip(now, sequels, later, strict=True):
             option = opening.option
             is_final = opening.times == 1 and option.is_idle
@@ -321,6 +329,7 @@ class Playbook:
             each
             for each in ([] if _ends_turn(opening) else self._openings(known, opening.left))
             if each.option is not opening.option
+            and not each.option.is_idle
             and not (_ends_turn(each) or each.option.lead_up[-1:] == (None,))
         )
 
