@@ -17,7 +17,7 @@ class LineUp(NamedTuple):
     game: str
     heroes: tuple[str, ...]
     foes: tuple[str, ...]
-    gifts: tuple[str, ...] = ()  # Each is one more thing for a hero to hold.
+    gifts: tuple[str, ...] = ()  # Each is one more thing to `give` a hero, or a skill to `set`.
 
 
 FIGHTER = (
@@ -71,11 +71,7 @@ LINE_UPS = [
     LineUp("darkenfold", (FIGHTER, ARCHER, CLERIC), ("7 Orc", "Wolf")),
     LineUp("fifth", (RAGER, MONK, PALADIN), ("2 Ogre", "4 Wolf"), ("Dagger to R",)),
     LineUp("fifth", ("Odo", "Maelis"), ("2 Ogre", "6 Orc"), ("Sleep to Maelis", "Bane to Odo")),
-]
-
-# These were written after the default tactics, and sized by the careful ones alone. To keep them
-# a fair test, move any that the tactics are then tuned on to the list above.
-HELD_OUT = [
+    LineUp("fifth", ("Brenna", "Odo", "Pip", "Maelis"), ("2 Troll", "2 Ogre")),
     LineUp(
         "caves",
         (
@@ -106,31 +102,6 @@ HELD_OUT = [
         ),
         ('3 "Ridgeback Wolf"', '"Spore Shambler"'),
         ("Thunder to Z", '"Healing Aura" to Z'),
-    ),
-    LineUp(
-        "caverns",
-        ("Ysolde", "Hildreth", "Osmund"),
-        ('"Grave Wight"', '2 "Cinder Hexer"'),
-        ("Freeze to Ysolde for 99 rounds", "Bind to Ysolde for 99 rounds"),
-    ),
-    LineUp(
-        "castles",
-        (
-            (
-                "N: creature(class: Knight, level: 5, strength: 16, "
-                'weapons: [Longsword], armour: "Mail Shirt")'
-            ),
-            (
-                "R: creature(class: Ranger, level: 5, strength: 14, dexterity: 15, "
-                'weapons: ["Short Bow"], armour: Leather)'
-            ),
-            (
-                "W: creature(class: Wizard, level: 5, intelligence: 16, "
-                'weapons: [Staff], spells: ["Magic Missile", "Lightning Bolt"])'
-            ),
-        ),
-        ("Manticore", "Hobgoblin", "2 Worg"),
-        ("Web to W", "Dagger to N"),
     ),
     LineUp(
         "castles",
@@ -168,25 +139,6 @@ HELD_OUT = [
         ("Dagger to S", "Sling to C"),
     ),
     LineUp(
-        "darkenfold",
-        (
-            (
-                "R: creature(class: Ranger, level: 6, strength: 16, "
-                'weapons: [Longsword], armour: "Mail Shirt")'
-            ),
-            (
-                "N: creature(class: Knight, level: 6, strength: 15, "
-                'weapons: [Spear], armour: "Mail Shirt")'
-            ),
-            (
-                "W: creature(class: Wizard, level: 6, intelligence: 17, "
-                'weapons: [Dagger], spells: ["Acid Arrow", Fireball])'
-            ),
-        ),
-        ('"Hill Giant"', '3 "Wild Boar"'),
-        ("Sleep to W", "Haste to W"),
-    ),
-    LineUp(
         "fifth",
         (
             (
@@ -204,6 +156,123 @@ HELD_OUT = [
         ),
         ('"Dire Wolf"', "2 Hobgoblin"),
         ("Entangle to D", "Javelin to F"),
+    ),
+]
+
+# These were written after the default tactics, and sized by the careful ones alone. To keep them
+# a fair test, move any that the tactics are then tuned on to the list above.
+HELD_OUT = [
+    LineUp(
+        "caves",
+        (
+            'A: creature(level: 15, armour: 2, exp: ["fighting": 700])',
+            'H: creature(level: 15, exp: ["fighting": 400, "medicine": 700])',
+            'T: creature(level: 15, armour: 1, exp: ["fighting": 550, "medicine": 150])',
+        ),
+        ('"Gloom Stalker"', '"Flint Crab"'),
+        ('set A.exp = ["fighting": 700, "medicine": 500]',),
+    ),
+    LineUp(
+        "caverns",
+        (
+            "V: creature(class: Mage, destruction: 26, spells: [Firebolt])",
+            "Corvane",
+            "Ulgar",
+        ),
+        ('"Rust Crawler"', '3 "Bat Swarm"'),
+        ("Fireball to V",),
+    ),
+    LineUp(
+        "castles",
+        (
+            (
+                "P: creature(class: Paladin, level: 6, "
+                'strength: 16, weapons: [Longsword], armour: "Mail Shirt")'
+            ),
+            ("D: creature(class: Druid, level: 6, wisdom: 16, weapons: [Spear], armour: Leather)"),
+            (
+                "W: creature(class: Wizard, level: 6, "
+                'intelligence: 16, weapons: [Staff], spells: ["Magic Missile"])'
+            ),
+        ),
+        ("Minotaur", "4 Gnoll"),
+        ('"Lightning Bolt" to W',),
+    ),
+    LineUp(
+        "darkenfold",
+        (
+            (
+                "F: creature(class: Fighter, level: 5, "
+                'strength: 17, weapons: [Spear], armour: "Mail Shirt")'
+            ),
+            "K: creature(class: Monk, level: 5, strength: 15)",
+            (
+                "W: creature(class: Wizard, level: 5, "
+                'intelligence: 16, weapons: [Staff], spells: ["Magic Missile"])'
+            ),
+        ),
+        ("Owlbear", "3 Hobgoblin"),
+        ("Longsword to F",),
+    ),
+    LineUp(
+        "fifth",
+        (
+            (
+                "B: creature(class: Barbarian, level: 5, "
+                "strength: 18, constitution: 15, weapons: [Greataxe])"
+            ),
+            (
+                "S: creature(class: Sorcerer, level: 5, "
+                'charisma: 17, constitution: 14, spells: ["Ray of Frost", "Scorching Ray"])'
+            ),
+            "Odo",
+        ),
+        ("Ettin", "4 Thug"),
+        ("Shatter to S",),
+    ),
+    LineUp(
+        "caverns",
+        ("Ysolde", "Hildreth", "Osmund"),
+        ('"Grave Wight"', '2 "Cinder Hexer"'),
+        ("Freeze to Ysolde for 99 rounds", "Bind to Ysolde for 99 rounds"),
+    ),
+    LineUp(
+        "castles",
+        (
+            (
+                "N: creature(class: Knight, level: 5, strength: 16, "
+                'weapons: [Longsword], armour: "Mail Shirt")'
+            ),
+            (
+                "R: creature(class: Ranger, level: 5, strength: 14, dexterity: 15, "
+                'weapons: ["Short Bow"], armour: Leather)'
+            ),
+            (
+                "W: creature(class: Wizard, level: 5, intelligence: 16, "
+                'weapons: [Staff], spells: ["Magic Missile", "Lightning Bolt"])'
+            ),
+        ),
+        ("Manticore", "Hobgoblin", "2 Worg"),
+        ("Web to W", "Dagger to N"),
+    ),
+    LineUp(
+        "darkenfold",
+        (
+            (
+                "R: creature(class: Ranger, level: 6, strength: 16, "
+                'weapons: [Longsword], armour: "Mail Shirt")'
+            ),
+            (
+                "N: creature(class: Knight, level: 6, strength: 15, "
+                'weapons: [Spear], armour: "Mail Shirt")'
+            ),
+            (
+                "W: creature(class: Wizard, level: 6, intelligence: 17, "
+                'weapons: [Dagger], spells: ["Acid Arrow", Fireball])'
+            ),
+        ),
+        ('"Hill Giant"', '3 "Wild Boar"'),
+        ("Sleep to W", "Haste to W"),
     ),
     LineUp(
         "fifth",
@@ -231,7 +300,7 @@ def wins(line_up, runs, careful=False, gift=None):
     if careful:
         lines.insert(1, f'use "{CAREFUL.as_posix()}/careful_{rules}.ccd"')
     if gift:
-        lines.append(f"give {gift}")
+        lines.append(gift if gift.startswith("set ") else f"give {gift}")
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "fight.play")
         script.write_text("\n".join(lines) + "\n", "utf-8")
