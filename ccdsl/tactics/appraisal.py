@@ -209,7 +209,7 @@ class Appraisal:
             absorbed = (1 + gain / blow) * chance
         else:
             return worth
-        # Healing that makes up for less than one foe's turn is losing the race.
+        # Healing that makes up for less than one foe's turn cannot keep up with the harm.
         return worth + saved * min(absorbed, 1) * self._stake(friend) * self._time_left
 
     def _stake(self, friend: Standing) -> float:
