@@ -14,7 +14,7 @@ from operator import itemgetter
 from typing import Any
 
 from ccdsl.engine.bookkeeping import DORMANT
-from ccdsl.engine.things import Family, Thing
+from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import RuleDef
 
 Hook = tuple[Callable[..., object], Thing | None]
@@ -53,7 +53,7 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         self._keys: dict[Thing | None, set[Subjects]] = defaultdict(set)  # That each thing is in.
         # The parts that hooks are put together from: the listeners', and a creature's in a slot.
         self._heard: list[_Entry] | None = None
-        self._held: dict[tuple[Family, int], list[_Entry]] = {}
+        self._held: dict[tuple[int, tuple[Thing, ...]], list[_Entry]] = {}
 
     def __missing__(self, key: Subjects) -> tuple[Hook, ...]:
         if len(self) > _MOST_CACHED or len(self._held) > _MOST_CACHED:
@@ -69,11 +69,12 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
             self._keys[subject].add(key)
             if subject.me is subject:
                 family = subject.known_family or subject.family()
-                if (held := self._held.get((family, slot))) is None:
-                    rules, places = family.layout.anchored(self.name, slot)
-                    held = self._held[family, slot] = self._entries(
-                        zip(rules, map(family.__getitem__, places), strict=True)
-                    )
+                rules, places = family.layout.anchored(self.name, slot)
+                if not rules:
+                    continue
+                owners = tuple(map(family.__getitem__, places))
+                if (held := self._held.get((slot, owners))) is None:
+                    held = self._held[slot, owners] = self._entries(zip(rules, owners, strict=True))
                 found += _awake(held) if family.has_rivals else held
             elif (own := subject.shape.anchored.get((self.name, "this", slot))) and (
                 subject.me or subject.is_in_scene
