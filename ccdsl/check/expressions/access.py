@@ -81,6 +81,7 @@ def attribute(scope: Scope, node: nodes.Attr) -> ir.Expr:
         "number": "A roll kept by `let` or `result` has `.faces`, `.natural` and `.text`.",
         "amount": "It has `.total` and `.types`; read one part with brackets.",
         "dice": "Roll them first, with `let`.",
+        "text": "To keep a thing with `let`, name it without quotes, with `_` for each space.",
     }
     what = f"`{node.owner.span.text}` is {describe(scope.ruleset, owner.type)}"
     hint = hints.get(owner.type.tag)

@@ -58,7 +58,7 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
     elif key in ruleset.defines:
         wanted_names = ", ".join(parameter for parameter, _ in ruleset.defines[key].parameters)
         hint = f"Give it what it needs: `{name.text}({wanted_names})`."
-    elif ruleset.shapes[CREATURE_KIND].member(key) and wanted.tag != "enum":
+    elif (key == "name" or ruleset.shapes[CREATURE_KIND].member(key)) and wanted.tag != "enum":
         hint = f"Say whose it is, as in `{someone(scope)}.{name.text}`."
     elif ruleset.kind(key):
         hint = f"`{name.text}` is a kind. Name one of them, or test with `is {name.text}`."
@@ -115,7 +115,8 @@ def _names_in_reach(scope: Scope) -> Iterator[str]:
         yield from _names_in_reach(scope.outer)
     for owner in (scope.this(), scope.subject, *scope.items):
         if owner and owner.type.tag == "thing":
-            yield from member_names(scope.ruleset.shapes[owner.type.name])
+            members = member_names(scope.ruleset.shapes[owner.type.name])
+            yield from (each for each in members if each != "name")  # That one needs its owner.
     yield from (*scope.rule_state, *scope.ruleset.options, *scope.ruleset.defines)
     yield from (*scope.checker.variables, *lookup.BUILT_IN_NAMES)
     yield from (creature.name for creature in scope.checker.present.values())
