@@ -9,7 +9,7 @@ import attrs
 
 from ccdsl.engine.actions.roster import side_of
 from ccdsl.engine.actions.secrecy import players_side
-from ccdsl.engine.bookkeeping import LIVE
+from ccdsl.engine.bookkeeping import GIVER, LIVE
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
@@ -70,7 +70,8 @@ class Party:
         sides = [side_of(self._game, one) for one in fighters]
         side = players_side(self._game)
         self._side = side = side if side in sides else next(iter(sides), side)
-        self._members = [one for one, its in zip(fighters, sides, strict=True) if its == side]
+        members = [one for one, its in zip(fighters, sides, strict=True) if its == side]
+        self._members = [one for one in members if not GIVER.of(one)] or members  # Not summons.
         self._standing = [one for one in self._members if not self._is_out[one.shape](one)]
         self._living = [one for one in self._members if not self._is_dead(one)]
         self._supplies = Counter()

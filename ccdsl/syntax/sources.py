@@ -115,8 +115,11 @@ def _read_bytes(path: Path, name: str, most: int) -> bytes:
 
 def _missing(path: Path, name: str) -> Error:
     # Suggest only files of the same type, so an untrusted script cannot list a folder.
-    others = (each for each in names_in(path.parent) if each.endswith(path.suffix or ".play"))
-    return misnamed(path) or mistake(f"There is no file `{name}`.", suggest(path.name, others))
+    suffix = path.suffix or ".play"
+    others = (each for each in names_in(path.parent) if each.endswith(suffix))
+    return misnamed(path) or mistake(
+        f"There is no file `{name}`.", suggest(path.stem + suffix, others)
+    )
 
 
 def misnamed(path: Path, span: Span | None = None) -> Error | None:

@@ -112,7 +112,7 @@ def simulated_fight(line_up, runs):
 @benchmark("sim: fifth, four against six")
 def fifth_fight():
     """The two play different editions, so the rounds are shown and need not agree."""
-    runs, peer_runs, rounds = 250, 4, {}
+    runs, peer_runs, rounds = 1000, 12, {}
 
     def ours():
         seconds, totals = our_fights(script_of("fifth"), runs)
@@ -133,9 +133,9 @@ def fifth_fight():
 
 @benchmark("sim: Darkenfold's example")
 def darkenfold_fight():
-    ccdsl.simulate(DARKENFOLD, 1000, jobs=1)  # So that its tactics are measured, and cached so.
-    (seconds,) = best_of(3, lambda: our_fights(DARKENFOLD, 250)[0])
-    yield Row("version 0.1.0", seconds / 250, DARKENFOLD_BEFORE, faster=5)
+    ccdsl.simulate(DARKENFOLD, 8000, jobs=1)  # So that it is measured and specialised.
+    (seconds,) = best_of(3, lambda: our_fights(DARKENFOLD, 1000)[0])
+    yield Row("version 0.1.0", seconds / 1000, DARKENFOLD_BEFORE, faster=5)
 
 
 @benchmark("whole: `ccdsl sim`, 1,000 fights of fifth", HERE / "fights" / "fifth.play")

@@ -161,3 +161,32 @@ def test_a_figure_is_in_line_between_half_the_worst_peer_and_half_again_the_best
     Path("lamps.ccd").write_text(kinds + lamps + trial)
     Path("new.ccd").write_text(f'use lamps\nlamp "Old Lamp":\n{stated}')
     assert answer("tune", "new.ccd", "--vary", '"Old Lamp".glow=1..50')["range"] == [6, 29]
+
+
+def test_a_script_may_let_creatures_improvise_before_the_simulation_takes_over():
+    Path("game.ccd").write_text(
+        GAME.replace("  tactics: throw (enemies where not it.out).first\n", "")
+    )
+    Path("fight.play").write_text(
+        "use game\nadd 2 Rat\nadd Ana: creature(life: 9)\nauto vermin\nstart\n"
+    )
+    report = ccdsl.simulate("fight.play", 20, seed=1, jobs=1)
+    assert report.tally.runs == 20
+    assert report.tally.toll.before["Ana", "health"] < 9 * 20  # The rats have had their turns.
+
+
+def test_a_summons_that_ends_is_no_hero_dropping():
+    Path("fight.play").write_text(
+        "use game\nadd Ana: creature(side: heroes, life: 99, pace: 1)\nadd Rat(life: 4)\nstart\n"
+        "call by Ana\n"
+    )
+    call = "creature Pet\naction call(by caller: creature): summon Pet for 1 round\n"
+    Path("game.ccd").write_text(GAME + call)
+    report = ccdsl.simulate("fight.play", 10, seed=1, jobs=1)
+    assert report.tally.outs["Pet"] == 10
+    assert report.tally.toll.dropped == 0
+
+
+def test_a_script_named_without_its_ending_is_suggested_whole():
+    Path("fight_two.play").write_text(SCRIPT)
+    assert "Did you mean `fight.play`?" in cli("sim", "fight").output

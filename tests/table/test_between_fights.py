@@ -110,8 +110,9 @@ def test_a_renamed_creature_keeps_its_timers_and_frees_its_name(table):
     assert table.names()["creature"] == ["Ana", "Bo", "Cy"]
 
 
-def test_a_delayed_turn_starts_and_ends_once(table):
-    table.run("start\ndelay until after Bo")
+@pytest.mark.parametrize("words", ["delay until after", "delay after"])
+def test_a_delayed_turn_starts_and_ends_once(words, table):
+    table.run(f"start\n{words} Bo")
     assert table.value("[Ana.starts, Ana.ends, Bo.starts]") == [1, 0, 1]
     assert table.run("next").lines == ["Ana's turn"]
     table.run("next")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import time
 import uuid
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import attrs
 
@@ -85,35 +87,44 @@ class Staging:
 
     def require_a_fight(self) -> list[tuple[str, str]]:
         """Also return what the fighters have that a simulation cannot play."""
-        try:
-            self._set_up()
+        with self._set_up_once():
             self._arena.require_a_fight(always_begins_so=not self.scenario.commands)
             return self._arena.unplayed()
-        finally:
-            self._bench.game.rollback(0)
 
     def improvisers(self) -> set[str]:
         """Name those who seem to use the default tactics."""
-        self._arena.chance.generator.seed(0)  # The dice with which `require_a_fight` began.
+        with self._set_up_once() as game:
+            return {one.name for one in game.unbenched() if may_improvise(one)}
+
+    @contextmanager
+    def _set_up_once(self) -> Iterator[Game]:
+        """Set up for a look at the line-up, always with the same dice. It may use `auto`."""
+        game = self._bench.game
+        self._arena.chance.generator.seed(0)
+        self._arena.chance.assumed = Counter()
+        game.improviser = Improviser(game, self.measurements.playbook, Counter(), Counter())
         try:
             self._set_up()
-            return {one.name for one in self._bench.game.unbenched() if may_improvise(one)}
+            yield game
         finally:
-            self._bench.game.rollback(0)
+            game.rollback(0)
 
     def fights(self, seed: str, count: int, goes_on: Callable[[], bool], ahead: int = 0) -> Tally:
         """Run `count` fights before about `ahead` more. The result depends only on the seed."""
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
+        # Specialising replaces functions that an improviser keeps, so it must come first.
+        specialisation = self._specialisation = self._specialisation or self._specialise()
         chance.generator.seed(seed)
         chance.assumed, started = tally.assumed, time.thread_time()
         game.improviser = Improviser(game, self.measurements.playbook, tally.held, tally.areas)
         while tally.runs < count and goes_on():
             try:
                 self._set_up()
-                self._specialise()
+                if self.scenario.commands:
+                    specialisation.check_start()
                 self._arena.fight(tally)
             except Exception:
-                if not self._specialisation or self._specialisation.accept(0):
+                if specialisation.accept(0):
                     raise
                 game.rollback(0)  # The failure may come from functions that no longer fit.
                 game.interrupted()
@@ -121,22 +132,18 @@ class Staging:
             finally:
                 game.rollback(0)
         seconds = time.thread_time() - started
-        if self._specialisation and not self._specialisation.accept(seconds, ahead / count):
+        if not specialisation.accept(seconds, ahead / count):
             return self.fights(seed, count, goes_on, ahead)
         self.measurements.keep()
         return tally
 
-    def _specialise(self) -> None:
+    def _specialise(self) -> Specialisation:
         commands = self.scenario.commands
-        if not self._specialisation:
+        with self._set_up_once() as game:
             options_vary = any(isinstance(command, nodes.Option) for command in commands)
-            improvises = any(map(may_improvise, self._bench.game.unbenched()))
+            improvises = any(map(may_improvise, game.unbenched()))
             set_up = self._bench.named if commands else None
-            self._specialisation = Specialisation(
-                self._bench.session, set_up, options_vary, improvises
-            )
-        elif commands:
-            self._specialisation.check_start()
+            return Specialisation(self._bench.session, set_up, options_vary, improvises)
 
     def _set_up(self) -> None:
         game = self._bench.game
