@@ -89,12 +89,9 @@ class Arena:
             game.begin()
             turns.start(game)
             commands.settle(game)
-            is_alike = (fighters, made, 1) == (
-                game.unbenched(),
-                IDS.of(game.world),
-                ROUND.of(game.world),
-            )
-            if is_alike and self._is_contested() and not (game.may_differ or game.harm):
+            is_alike = game.unbenched() == fighters and IDS.of(game.world) == made
+            is_open = ROUND.of(game.world) == 1 and self._is_contested()
+            if is_alike and is_open and not (game.may_differ or game.harm):
                 game.journal.clear()
         game.rollback(0)
         game.interrupted()

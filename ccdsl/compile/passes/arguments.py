@@ -22,11 +22,10 @@ class ConstantArguments:
         if function.name in self._named or function.event.key in BUILT_IN_EVENTS:
             return function
         calls = (call.arguments for call in self._calls.get(function.name, ()))
+        by_parameter = zip(function.parameters, zip(*calls, strict=True), strict=False)
         known = {
             name: first
-            for name, (first, *others) in zip(
-                function.parameters, zip(*calls, strict=True), strict=False
-            )
+            for name, (first, *others) in by_parameter
             if isinstance(first, ir.Const)
             and all(isinstance(each, ir.Const) and each.value is first.value for each in others)
         }

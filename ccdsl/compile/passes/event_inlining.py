@@ -58,7 +58,7 @@ class EventInliner:
                 isinstance(node, ir.Slot) and node.pending and node.of is event for node in nodes
             )
             or any(has_exit(node, ir.Return) for loop in loops for node in loop.body)
-            or self._sinker.count(function.body, event) > _MOST_FRAMES * (1 + event.is_action)
+            or self._sinker.count(function.body, event) > _MOST_FRAMES * _allowance(event)
         )
 
     def _commanded(self, node: ir.Statement) -> ir.Statement:
@@ -88,11 +88,13 @@ class EventInliner:
         function = self._events.get(name) or self._actions[name]
         assert function.event
         body = _in_locals(self._expanded(function).body, name, function.event)
-        return (
-            body
-            if sum(1 for _ in ir.walk(body)) <= _LARGEST * (1 + function.event.is_action)
-            else None
-        )
+        most = _LARGEST * _allowance(function.event)
+        return body if sum(1 for _ in ir.walk(body)) <= most else None
+
+
+def _allowance(event: EventDef) -> int:
+    """An action holds its steps' code too, and stands in few places."""
+    return 2 if event.is_action else 1
 
 
 def _resolved(body: ir.Block, event: EventDef, values: ir.Expr) -> ir.Block:

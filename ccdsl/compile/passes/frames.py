@@ -60,11 +60,9 @@ class FrameSinker:
         match node:
             case ir.Frame(events=[(event, ir.Record() as record)]):
                 body = self._block((*stack, (event, record)), node.body)
-                yield from (
-                    [ir.Frame(node.span, body, levels=0, is_action=True)]
-                    if node.is_action
-                    else body
-                )
+                if node.is_action:  # That much of its frame is needed throughout.
+                    body = (ir.Frame(node.span, body, levels=0, is_action=True),)
+                yield from body
                 return
             case ir.If(branches=[(condition, body), *others]) if stack:
                 rest = self._block(stack, (ir.If(node.span, tuple(others), node.otherwise),))
