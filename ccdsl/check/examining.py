@@ -18,7 +18,7 @@ from ccdsl.check.declarations import contents, events, field_bounds, rules, shap
 from ccdsl.check.declarations.formerly import former_names
 from ccdsl.check.dispatch import new_checker
 from ccdsl.check.expressions import inference
-from ccdsl.check.reads import Reads
+from ccdsl.check.reads import Reads, self_using_shapes
 from ccdsl.check.reporting import in_order, not_caused_by
 from ccdsl.check.scope import ROLLS, Checker, Scope
 from ccdsl.check.statements import blocks, choices, deferred
@@ -252,6 +252,7 @@ def _index(checker: Checker) -> None:
     ruleset.uses = frozenset(checker.limited_rules)
     reads = Reads(ruleset, checker.functions)
     ruleset.health_fields, ruleset.unsettled = reads.fields_behind(HEALTH), reads.unsettled_shapes()
+    ruleset.self_using = self_using_shapes(ruleset, checker.functions)
     for rule in ruleset.all_rules():
         anchors = {*ruleset.stages.get(rule.stage, ()), *(rule.anchor[1:] if rule.anchor else ())}
         ruleset.stages[rule.stage] = tuple(sorted(anchors))

@@ -57,6 +57,27 @@ class Reads:
             yield from names_in(value)
 
 
+def self_using_shapes(ruleset: Ruleset, functions: list[ir.AnyFunction]) -> frozenset[str]:
+    """Name the shapes with a rule that acts with `this`, and is not set off by its own use."""
+    actions = [event for event in ruleset.events.values() if event.is_action]
+    names = {event.key if event.owners else event.function for event in actions}
+
+    def acts_with_this(call: ir.Call) -> bool:
+        if not any(isinstance(it, ir.Local) and it.name == ir.THIS for it in call.arguments):
+            return False
+        named = (it.value for it in call.arguments[:2] if isinstance(it, ir.Const))
+        is_passed_on = call.function in ("perform", "react_with")
+        return not names.isdisjoint(named) if is_passed_on else call.function in names
+
+    return frozenset(
+        owner
+        for each in functions
+        if isinstance(each, ir.RuleFunction) and (owner := each.rule.owner)
+        if not (each.rule.anchor and each.rule.anchor[0] == "this")
+        if any(isinstance(it, ir.Call) and acts_with_this(it) for it in ir.walk(each.body))
+    )
+
+
 def names_in(code: ir.Node) -> Iterator[str]:
     """Yield every name that the code may depend on. Some may be mere text."""
     for part in ir.parts_of(code):

@@ -311,6 +311,7 @@ class Ruleset:
     reassigned: set[tuple[str, int]] = attrs.Factory(set)  # The slots of events that rules change.
     unsettled: set[str] = attrs.Factory(set)  # Shapes whose defaults read the game's state.
     health_fields: frozenset[str] = frozenset()  # Those that `health` is worked out from.
+    self_using: frozenset[str] = frozenset()  # Shapes whose own rules use them, as in a reaction.
     # What the engine needs, to notice that a bound or a modified field has moved.
     bound_inputs: frozenset[str] = frozenset()  # The fields that bounds are worked out from.
     has_unsettled_bounds: bool = False  # Whether one reads beyond its own creature.

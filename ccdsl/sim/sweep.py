@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 import attrs
 
 from ccdsl import text_layout
 from ccdsl.engine.values.texts import wording
 from ccdsl.probability import figures
 from ccdsl.probability.figures import percent
+from ccdsl.sim.fights import Tally
 from ccdsl.sim.report import FightReport
 
 Value = int | bool | str
@@ -51,7 +54,13 @@ class Sweep:
         )
         warned = (each.summary.warnings() for _, each in self.results)
         stopped = ["Interrupted before all the fights were done."] if self.interrupted else []
-        return [key, *next(filter(None, warned), []), *first.notes(), *stopped]
+        reports = [each for _, each in self.results]
+        whole = attrs.evolve(
+            first,
+            tally=reduce(Tally.plus, (each.tally for each in reports)),
+            unplayed=tuple(dict.fromkeys(pair for each in reports for pair in each.unplayed)),
+        )
+        return [key, *next(filter(None, warned), []), *whole.notes(), *stopped]
 
     def lines(self) -> list[str]:
         rows = [[text_layout.shortened(name, 16), *rest] for name, *rest in self.rows()]

@@ -171,10 +171,12 @@ class Improviser:
         """Name what the doer holds that can be aimed at someone, and the actions granted to it.
 
         What comes with another thing, and that the rules never let it use, is taken to be passive.
+        What its own rules use, as in a reaction, is left out because those uses are not counted.
         """
         shapes = dict.fromkeys(each.shape for each in doer.family())
         active = (it for it in doer.family() if it.parent is doer or moves.label(it) in known.tools)
-        tools = {each.shape: each.name for each in active}
+        self_using = self.game.ruleset.self_using
+        tools = {it.shape: it.name for it in active if self_using.isdisjoint(it.shape.ancestry)}
         for form in self._playbook.forms:
             if form.is_granted:
                 yield from (form.name for shape in shapes if form.key in shape.actions)

@@ -37,13 +37,14 @@ _LEAST_THREAT = 0.25  # Beside the average, since even the harmless must fall.
 _PATIENCE = 0.85  # For each turn spent saving up, in which the saver may fall.
 _FLEETING = 0.25  # For harm to a foe who will get up again from it.
 _THRIFT = 0.9  # For a move that costs more than its plain form, and so must do better.
+_SPARING = 0.95  # For a move that uses up something which no turn renews.
 
 # Whether the move is the turn's first, the options that are ruled out, and then the budget.
 PlanKey = tuple[Any, ...]
 
 
 class Opening(NamedTuple):
-    """A move that a budget allows: how often, what is then left, and after how many idle turns."""
+    """A move that a budget allows: how often, what it leaves, and after how many idle turns."""
 
     option: Option
     times: int
@@ -59,6 +60,7 @@ class Opening(NamedTuple):
         move = self.option.move
         times = self.times if self.option.harm and not self.is_free else 1
         thrift = _THRIFT if move.amount or move.offer else 1
+        thrift *= _SPARING if self.option.uses_up else 1
         return times * thrift * _PATIENCE**self.saving / (self.saving + 1)
 
 
@@ -216,6 +218,7 @@ class Playbook:
                         effect.is_fleeting = survey.is_fleeting(option, effect, lead)
                     with self.rig.undone():
                         survey.replay(option.lead_up)
+                        option.uses_up = survey.uses_up(option)
                         self._weigh(option, known, start() if option.lead_up else usual)
         # A move with no target may be worth what it allows next.
         known.options = [it for it in known.options if it.move.aim == "self" or not it.is_idle]
@@ -364,11 +367,12 @@ class Playbook:
             for saving in range(MOST_SAVING + 1 if is_saved_for else 1):
                 if saving:
                     self.rig.wait(survey.doer)
-                times = 0
-                while times < ENDLESS and survey.spend(option):
-                    times += 1
-                if times:
-                    yield Opening(option, times, survey.budget(), saving)
+                lefts = list[Budget]()
+                while len(lefts) < ENDLESS and survey.spend(option):
+                    lefts.append(survey.budget())
+                if lefts:
+                    # Only harm is counted for each repeat, so any other move is paid for once.
+                    yield Opening(option, len(lefts), lefts[-1 if option.harm else 0], saving)
                     return
 
 

@@ -93,6 +93,7 @@ class Option:
     lead_up: LeadUp = ()  # What must come first.
     is_for_fallen: bool = False
     effects: dict[str | None, Effect] = attrs.Factory(dict)  # By the target's model.
+    uses_up: bool = False  # Whether it spends something that no turn renews.
     # Once it is weighed: what its harm to a foe is worth. An outlook adds its worth in later turns,
     # and the marks which show that the foe is already under its effect.
     worths: Table[float] = attrs.field(init=False)
@@ -372,6 +373,18 @@ class Survey:
             for thing, key in (not option.lead_up and self._figures(option)) or ()
             if key in thing.shape.fields and not (thing is self.doer and key in self.keys)
         ]
+
+    def uses_up(self, option: Option) -> bool:
+        """Tell whether a move changes a figure that no turn renews, or is the end of its tool."""
+        for (thing, key), new in (self._own_writes(option, None) or {}).items():
+            if key == LIVE.key and not new and moves.label(thing) == option.move.tool:
+                return True
+            is_renewed = thing is self.doer and key in self.keys
+            is_figure = key in thing.shape.fields and type(new) in (int, dict) and LIVE.of(thing)
+            is_health = key in self.game.ruleset.health_fields
+            if is_figure and not (is_renewed or is_health) and new != thing.data.get(key):
+                return True
+        return False
 
     def is_refused_with(self, option: Option, stock: dict[Supply, object]) -> bool:
         things = {None: self.doer} | {moves.label(it): it for it in self.doer.family()}
