@@ -130,6 +130,16 @@ def things_called(name: str, packs: Checked) -> list[Shape]:
     raise mistake(f"There is nothing called `{name}`.", suggest(name, (it.name for it in things)))
 
 
+def place_of(thing: nodes.Thing, figure: str) -> tuple[Span, str]:
+    """Return where the pack's author would write a figure's value, and what would go before it."""
+    for each in thing.members:
+        if isinstance(each, nodes.Field) and each.name.key == name_key(figure) and each.value:
+            return each.value.span, ""
+    end = len(thing.span.source.text)
+    heading = f"change {thing.kind.span.text} {thing.name.span.text}"
+    return Span(thing.span.source, end, end), f"\n{heading}:\n  {figure}: "
+
+
 def _label(shape: Shape) -> str:
     return f"{shape.kind} {shape.key}"
 

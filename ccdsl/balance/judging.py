@@ -14,7 +14,7 @@ from ccdsl.balance.coverage import Coverage, Unfired
 from ccdsl.balance.homebrew import Homebrew, things_called
 from ccdsl.balance.matches import Match, Matchmaker
 from ccdsl.balance.measuring import Entrant, Laboratory
-from ccdsl.balance.remedies import Remedy, find_remedy, growing_state
+from ccdsl.balance.remedies import find_remedy, growing_state, rating_works
 from ccdsl.balance.standings import Standings
 from ccdsl.balance.trials import Trial, read_trials, trials_of
 from ccdsl.balance.verdicts import Verdict
@@ -198,35 +198,37 @@ class Judge:
     def advise(self, verdicts: list[Verdict]) -> None:
         """Say what to change in each outlier."""
         for place, verdict in enumerate(each for each in verdicts if each.outliers):
-            shape, like = verdict.shape, verdict.likeness
-            growing = verdict.word == "strong" and growing_state(self._homebrew, shape)
-            if like and like.likeness and like.likeness.rating not in (None, like.subject.rating):
-                verdict.advice = f"give it that {like.trial.rated_by}"
-            elif growing:
-                verdict.advice = (
-                    f"its `{growing}` only ever grows, so give that a limit with `at most`"
-                )
-            elif place >= _MOST_REMEDIES:
-                verdict.advice = "judge it alone, with `--only`, for the figure to change"
-            elif self._homebrew.writing_of(shape):
-                verdict.remedy = self._remedy(verdict)
-                none = "no change that was tried to a single figure is enough"
-                verdict.advice = str(verdict.remedy or none)
+            verdict.advice = self._advice(verdict, may_search=place < _MOST_REMEDIES)
 
-    def _remedy(self, verdict: Verdict) -> Remedy | None:
-        shape, excess = verdict.shape, 1 if verdict.word == "strong" else -1
+    def _advice(self, verdict: Verdict, may_search: bool) -> str | None:
+        """A figure is only suggested once the thing has been judged in line with it."""
+        homebrew, shape, excess = (
+            self._homebrew,
+            verdict.shape,
+            1 if verdict.word == "strong" else -1,
+        )
         trials = (it for fights in (False, True) for it in trials_of(shape, self.trials, fights))
         prices = words_in(" ".join(it.compare.value.span.text for it in trials if it.compare))
         probe = partial(self._probe, verdict, excess)
-        return find_remedy(self._homebrew, shape, prices, excess, probe)
+        if (match := verdict.likeness) and match.likeness:
+            rating = match.likeness.rating
+            is_other = rating is not None and rating != match.subject.rating
+            if is_other and rating_works(homebrew, shape, prices, rating or 0, probe):
+                return f"give it that {match.trial.rated_by}"
+        if excess > 0 and (growing := growing_state(homebrew, shape)):
+            return f"its `{growing}` only ever grows, so give that a limit with `at most`"
+        if not may_search:
+            return "judge it alone, with `--only`, for the figure to change"
+        if not homebrew.writing_of(shape):
+            return None
+        verdict.remedy = find_remedy(homebrew, shape, prices, excess, probe)
+        return str(verdict.remedy or "no change that was tried to a single figure is enough")
 
     def _probe(self, verdict: Verdict, excess: int, edited: Homebrew) -> int:
         """Judge the edited thing. One that is no longer of any use has been changed too much."""
         again = Judge(edited, lambda *_: self._tick())
         shape = edited.packs.ruleset.shapes[verdict.shape.id]
-        if not any(match.outlier for match in verdict.matches):
-            again.trials = [trial for trial in again.trials if not trial.fight]
-        elif verdict.standings and verdict.entrant in verdict.standings.idle():
+        if verdict.standings and verdict.entrant in verdict.standings.idle():
             again.trials = [trial for trial in again.trials if trial.fight]
         [new] = again.report("", [shape], is_brief=True).verdicts
         if new.outliers:

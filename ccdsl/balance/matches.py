@@ -14,28 +14,33 @@ import attrs
 from ccdsl.balance.fighting import MEASURE, Fighter, Ring
 from ccdsl.balance.homebrew import Homebrew
 from ccdsl.balance.measuring import Rating
-from ccdsl.balance.standings import STRONG, WEAK, Outlier
+from ccdsl.balance.standings import STRONG, WEAK, Outlier, proportion
 from ccdsl.balance.trials import Trial, trials_of
 from ccdsl.errors import Span
 from ccdsl.model.ruleset import Shape
 from ccdsl.model.types import THING_KIND
-from ccdsl.probability import figures
 
 _FEWEST_PEERS = 4  # That were of use in the fight, before a thing is called an outlier.
 _USUAL_PEERS = 6  # No more are shown, nor tried for a thing that is far beyond them all.
 _FAR = 6  # In times their strength. A game's best can be three times its usual.
 _NEIGHBOURS = 2  # On each side of a creature's place among the ratings.
+_WELL_ABOVE = 2  # In steps among the ratings that the game's creatures have.
+_STRONG_IF_UNDERRATED = 1.2  # Times the best of its rating, if it is like one rated well above.
 
 
 @attrs.frozen
 class Match:
-    """One thing on trial in one fight. For a creature, `likeness` is the nearest in strength."""
+    """One thing on trial in one fight. For a creature, `likeness` is the nearest in strength.
+
+    If that is rated well above it and yet it is in line, `precedent` is the peer that shows so.
+    """
 
     trial: Trial
     subject: Fighter
     peers: list[Fighter]
     outlier: Outlier | None = None
     likeness: Fighter | None = None
+    precedent: Fighter | None = None
 
     @property
     def title(self) -> str:
@@ -97,7 +102,31 @@ class Matchmaker:
             key=lambda each: _distance(each.strength, subject.strength),
             default=None,
         )
-        return Match(self._trial, subject, peers, outlier, like), reached
+        match = Match(self._trial, subject, peers, outlier, like)
+        return match if outlier else self._check_rating(shape, match), reached
+
+    def _check_rating(self, shape: Shape, match: Match) -> Match:
+        """Hold a creature that is like one rated well above it to the best of its own rating.
+
+        One of the game's own may be that best itself, so it is held to the next rating as well.
+        """
+        subject, own, rivals = match.subject, match.subject.rating, self._rivals(shape)
+        if own is None or not match.likeness:
+            return match
+        ratings = {self._own[each] or 0 for each in rivals}
+        above = sorted(it for it in ratings if own < it <= (match.likeness.rating or 0))
+        if len(above) < _WELL_ABOVE:
+            return match
+        near = {own} if own in ratings and not self._homebrew.is_own(shape) else {own, above[0]}
+        peers, outlier, precedent = list[Fighter](), None, None
+        for peer in (self._fighter(it) for it in rivals if self._own[it] in near):
+            peers.append(peer)
+            outlier = self._outlier(subject, peers, _STRONG_IF_UNDERRATED)
+            if peer.counts and not (outlier and outlier.ratio > 1):
+                outlier, precedent = None, peer
+                break
+        peers = list(dict.fromkeys([*match.peers, *peers]))
+        return attrs.evolve(match, peers=peers, outlier=outlier, precedent=precedent)
 
     def _place(self, shape: Shape, subject: Fighter) -> tuple[list[Fighter], Outlier | None]:
         """Try whole ratings of peers, the most alike first, until they show it in line."""
@@ -183,7 +212,9 @@ class Matchmaker:
         near = ranked[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]
         return [*map(self._fighter, [*rivals[:1], *near])]
 
-    def _outlier(self, subject: Fighter, peers: list[Fighter]) -> Outlier | None:
+    def _outlier(
+        self, subject: Fighter, peers: list[Fighter], strong: float = STRONG
+    ) -> Outlier | None:
         """Only a rated thing can be too weak. Others may be meant to do harm."""
         able = sorted((it for it in peers if it.counts), key=lambda it: it.strength)
         if not able:
@@ -193,19 +224,16 @@ class Matchmaker:
         ratio = subject.strength / other.strength if other.strength else math.inf
         if abs(subject.strength - other.strength) <= math.hypot(subject.margin, other.margin):
             return None
-        if ratio < STRONG if is_strong else ratio > WEAK or self._trial.compare is None:
+        if ratio < strong if is_strong else ratio > WEAK or self._trial.compare is None:
             return None
         rated = f" near its {self._trial.rated_by}" if self._trial.compare else ""
         if math.isinf(ratio):
             claim = f"does harm in {self._trial.fight}, where none of its peers{rated} does any"
         else:
-            amount = (
-                f"{figures.decimal(ratio, 1)} times" if is_strong else figures.percent(ratio, 0)
-            )
             extreme = "best" if is_strong else "weakest"
             claim = (
-                f"is about {amount} as strong in {self._trial.fight} as {other.name},"
-                f" the {extreme} of its peers{rated}"
+                f"is {proportion(ratio, is_exact=False)} as strong in {self._trial.fight}"
+                f" as {other.name}, the {extreme} of its peers{rated}"
             )
         names = [each.name for each in able]
         return Outlier(subject.name, MEASURE, ratio, names, f"{subject.name} {claim}.")

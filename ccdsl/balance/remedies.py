@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ccdsl.balance.homebrew import Homebrew
+from ccdsl.balance.homebrew import Homebrew, place_of
+from ccdsl.balance.measuring import Rating
 from ccdsl.errors import Error, Span
 from ccdsl.model.ruleset import Shape
+from ccdsl.names import listing
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 
@@ -31,11 +33,16 @@ class Remedy(NamedTuple):
     field: str | None
     old: str
     new: str
-    line: int
+    lines: tuple[int, ...]  # One for each place that is to change.
 
     def __str__(self) -> str:
-        where = f"its `{self.field}`" if self.field else f"its rules (line {self.line})"
-        return f"change {self.old} to {self.new} in {where}"
+        lines = [str(line) for line in sorted(set(self.lines))]
+        numbered = f"line{'s' * (len(lines) > 1)} {listing(lines, 'and', most=len(lines))}"
+        where = f"its `{self.field}`" if self.field else f"its rules ({numbered})"
+        return f"change {'every ' * (len(self.lines) > 1)}{self.old} to {self.new} in {where}"
+
+    def to_json(self) -> dict[str, object]:
+        return {**self._asdict(), "line": min(self.lines), "lines": sorted(set(self.lines))}
 
 
 def find_remedy(
@@ -65,27 +72,41 @@ def find_remedy(
             best = best if result else middle
         if best is not None:
             old, new = dial.form.format(dial.value), dial.form.format(best)
-            return Remedy(dial.field, old, new, dial.spans[0].line)
+            return Remedy(dial.field, old, new, tuple(span.line for span in dial.spans))
     return None
+
+
+def rating_works(
+    homebrew: Homebrew, shape: Shape, prices: set[str], rating: Rating, probe: Probe
+) -> bool:
+    """Tell whether a thing is in line at another rating, which may alter its other figures."""
+    fields, writing = [it for it in shape.fields if it in prices], homebrew.writing_of(shape)
+    if len(fields) != 1 or not writing:
+        return False
+    span, lead = place_of(writing[-1], fields[0])
+    try:
+        return probe(homebrew.edited([span], f"{lead}{rating}")) == 0
+    except Error:
+        return False
 
 
 def _dials(writing: list[nodes.Thing], prices: set[str]) -> list[Dial]:
     """Put the likeliest first: the numbers in rules, then dice, and then the other fields."""
-    in_rules: defaultdict[tuple[int, str], list[Span]] = defaultdict(list)
-    in_fields = []
+    places: defaultdict[Dial, list[Span]] = defaultdict(list)
     for member in (member for node in writing for member in node.members):
         for value, form, span in _numbers(member):
             if isinstance(member, nodes.Field):
                 # Where a figure is 1 and the thing is too strong, it can only be a cost.
                 is_one = member.value is not None and member.value.span.text == "1"
                 is_price = member.name.key in prices or is_one
-                in_fields.append(Dial(member.name.text, value, (span,), form, is_price))
+                places[Dial(member.name.text, value, (), form, is_price)].append(span)
             else:
-                in_rules[value, form].append(span)
-    dials = [Dial(None, value, tuple(spans), form) for (value, form), spans in in_rules.items()]
-    dials.sort(key=lambda dial: (-len(dial.spans), -dial.value))
+                places[Dial(None, value, (), form)].append(span)
+    dials = [dial._replace(spans=tuple(spans)) for dial, spans in places.items()]
+    in_rules, in_fields = [it for it in dials if not it.field], [it for it in dials if it.field]
+    in_rules.sort(key=lambda dial: (-len(dial.spans), -dial.value))
     in_fields.sort(key=lambda it: (it.form == "{}", it.is_price, it.field in prices, -it.value))
-    return [*dials, *in_fields]
+    return [*in_rules, *in_fields]
 
 
 def _numbers(member: nodes.Node) -> Iterator[tuple[int, str, Span]]:

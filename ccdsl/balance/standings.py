@@ -26,6 +26,7 @@ STRONG, WEAK = 1.5, 0.5  # Times the best peer, and times the worst.
 _FEWEST_PEERS = 2
 _STRONG_BESIDE_ONE = 2  # Times a lone peer of the same rating, which is a less reliable guide.
 _LEAST_GAP = Fraction(1, 20)  # Thrice a chance of 1% is not worth a sentence.
+_VAST = 20  # Beyond this many times, a ratio says more of the small figure than of the large.
 
 
 class Outlier(NamedTuple):
@@ -154,7 +155,6 @@ class Standings:
             return None
         if entrant.unfired and not is_strong:
             return None  # What did not fire may be what makes up for it.
-        about = "" if margin is None else "about "
         ratio = _ratio(pair)
         like = f"{self.kind}{self._likeness(entrant, peers)}"
         if other <= 0:
@@ -162,11 +162,10 @@ class Standings:
         elif not own:
             claim = f"no {measure.name}, and every {like} has some"
         elif is_strong:
-            claim = f"{about}{figures.decimal(ratio, 1)} times the {measure.name} of any {like}"
+            claim = f"{proportion(ratio, margin is None)} the {measure.name} of any {like}"
         else:
-            claim = (
-                f"{about}{figures.percent(ratio, 0)} of the {measure.name} of the weakest {like}"
-            )
+            amount = proportion(ratio, margin is None)
+            claim = f"{amount} of the {measure.name} of the weakest {like}"
         verb = measure.verb if measure.verb and other > 0 else "has"
         names = [peer.name for peer in peers]
         return Outlier(entrant.name, measure.name, ratio, names, f"{entrant.name} {verb} {claim}.")
@@ -253,6 +252,18 @@ class Standings:
             "unmeasured": [each.name for each in self.idle()],
             "assumed": figures.assumptions_json(self.assumed),
         }
+
+
+def proportion(ratio: float, is_exact: bool) -> str:
+    """Word a ratio, such as "about 2.5 times" or "40%", with no more digits than mean anything."""
+    if ratio > _VAST:
+        return f"over {_VAST} times"
+    if ratio < 1 / _VAST:
+        return f"under {figures.percent(1 / _VAST, 0)}"
+    about = "" if is_exact else "about "
+    if ratio < 1:
+        return about + figures.percent(ratio, 0)
+    return f"{about}{figures.decimal(ratio, 1) if is_exact or ratio < 10 else round(ratio)} times"
 
 
 def _json(figure: Figure | None) -> dict[str, object] | None:

@@ -12,15 +12,14 @@ from itertools import groupby, pairwise
 import attrs
 
 from ccdsl import text_layout
-from ccdsl.balance.homebrew import Homebrew
+from ccdsl.balance.homebrew import Homebrew, place_of
 from ccdsl.balance.judging import Judge
 from ccdsl.engine.values.texts import wording
-from ccdsl.errors import Span, mistake
-from ccdsl.names import listing, name_key
+from ccdsl.errors import mistake
+from ccdsl.names import listing
 from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import Request
 from ccdsl.sim.sweep import Value
-from ccdsl.syntax import nodes
 
 _WORDS = {"strong": "too strong", "weak": "too weak"}
 
@@ -76,7 +75,7 @@ def tune_figure(
     homebrew, shape = Homebrew.around(Sources().plus(Request.from_argument(pack)), name)
     if not (writing := homebrew.writing_of(shape)):
         raise mistake(f"This pack neither adds nor changes a thing called `{name}`.")
-    span, lead = _place_of(writing[-1], figure)
+    span, lead = place_of(writing[-1], figure)
     last, are_ordered = len(values) - 1, type(values[0]) is int
     waiting = {0, last // 2, last} if are_ordered else set(range(last + 1))
     verdicts: dict[int, str] = {}
@@ -93,13 +92,3 @@ def tune_figure(
     runs = [list(places) for _, places in alike]
     stretches = [Stretch(values[run[0]], values[run[-1]], verdicts[run[0]]) for run in runs]
     return FigureTuning(shape.name, figure, stretches)
-
-
-def _place_of(thing: nodes.Thing, figure: str) -> tuple[Span, str]:
-    """Return where the pack's author would write a figure's value, and what would go before it."""
-    for each in thing.members:
-        if isinstance(each, nodes.Field) and each.name.key == name_key(figure) and each.value:
-            return each.value.span, ""
-    end = len(thing.span.source.text)
-    heading = f"change {thing.kind.span.text} {thing.name.span.text}"
-    return Span(thing.span.source, end, end), f"\n{heading}:\n  {figure}: "

@@ -68,6 +68,8 @@ class Verdict:
             by = match.trial.rated_by
             rating = f" ({by} {match.likeness.rating})" if by else ""
             clauses.append(f"in strength it is most like {match.likeness.name}{rating}")
+            if (peer := match.precedent) and not self.outliers:
+                clauses[-1] += f", but not far beyond {peer.name} ({by} {peer.rating})"
         if self.advice:
             clauses.append(self.advice)
         return f"{self.thing} {'; '.join(clauses)}."
@@ -98,7 +100,7 @@ class Verdict:
             "verdict": self.word,
             "sentence": self.sentence,
             "outliers": [each.to_json() for each in self.outliers],
-            "change": self.remedy and self.remedy._asdict(),
+            "change": self.remedy and self.remedy.to_json(),
             "most_like": like and like.to_reference(),
             "unfired": [rule._asdict() for rule in self.unfired],
         }
