@@ -14,7 +14,7 @@ from ccdsl.balance.coverage import Coverage, Unfired
 from ccdsl.balance.homebrew import Homebrew, things_called
 from ccdsl.balance.matches import Match, Matchmaker
 from ccdsl.balance.measuring import Entrant, Laboratory
-from ccdsl.balance.remedies import find_remedy, growing_state, rating_works
+from ccdsl.balance.remedies import Probe, find_limit, find_remedy, growing_state, rating_works
 from ccdsl.balance.standings import Standings
 from ccdsl.balance.trials import Trial, read_trials, trials_of
 from ccdsl.balance.verdicts import Verdict
@@ -209,14 +209,20 @@ class Judge:
         )
         trials = (it for fights in (False, True) for it in trials_of(shape, self.trials, fights))
         prices = words_in(" ".join(it.compare.value.span.text for it in trials if it.compare))
-        probe = partial(self._probe, verdict, excess)
+        failed = {match.trial.fight for match in verdict.matches if match.outlier}
+        others = {it.fight for it in trials_of(shape, self.trials, in_fights=True)} - failed
+        probe = Probe(
+            partial(self._excess, verdict, excess, failed),
+            lambda edited: not (others and self._retry(verdict, others, edited).outliers),
+        )
         if (match := verdict.likeness) and match.likeness:
             rating = match.likeness.rating
             is_other = rating is not None and rating != match.subject.rating
             if is_other and rating_works(homebrew, shape, prices, rating or 0, probe):
                 return f"give it that {match.trial.rated_by}"
-        if excess > 0 and (growing := growing_state(homebrew, shape)):
-            return f"its `{growing}` only ever grows, so give that a limit with `at most`"
+        growing = excess > 0 and growing_state(homebrew, shape)
+        if growing and (limit := find_limit(homebrew, shape, growing, probe)):
+            return f"its `{growing}` only ever grows, so {limit}"
         if not may_search:
             return "judge it alone, with `--only`, for the figure to change"
         if not homebrew.writing_of(shape):
@@ -224,13 +230,19 @@ class Judge:
         verdict.remedy = find_remedy(homebrew, shape, prices, excess, probe)
         return str(verdict.remedy or "no change that was tried to a single figure is enough")
 
-    def _probe(self, verdict: Verdict, excess: int, edited: Homebrew) -> int:
-        """Judge the edited thing. One that is no longer of any use has been changed too much."""
-        again = Judge(edited, lambda *_: self._tick())
-        shape = edited.packs.ruleset.shapes[verdict.shape.id]
-        if verdict.standings and verdict.entrant in verdict.standings.idle():
-            again.trials = [trial for trial in again.trials if trial.fight]
-        [new] = again.report("", [shape], is_brief=True).verdicts
+    def _excess(self, verdict: Verdict, old: int, fights: set[str | None], edited: Homebrew) -> int:
+        """A thing that is no longer of any use has been changed too much."""
+        new = self._retry(verdict, fights, edited)
         if new.outliers:
             return 1 if new.word == "strong" else -1
-        return 0 if new.was_compared else -excess
+        return 0 if new.was_compared else -old
+
+    def _retry(self, verdict: Verdict, fights: set[str | None], edited: Homebrew) -> Verdict:
+        """Judge the edited thing in these fights, and in its exact trial if that measured it."""
+        again = Judge(edited, lambda *_: self._tick())
+        is_idle = verdict.standings and verdict.entrant in verdict.standings.idle()
+        again.trials = [
+            it for it in again.trials if it.fight in fights or not (it.fight or is_idle)
+        ]
+        shape = edited.packs.ruleset.shapes[verdict.shape.id]
+        return again.report("", [shape], is_brief=True).verdicts[0]

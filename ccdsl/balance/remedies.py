@@ -16,7 +16,14 @@ from ccdsl.syntax.trees import nodes_in
 
 _MOST_TRIES = 5
 _REACH = 4  # A figure is first tried at this many times its value, or this part of it.
-Probe = Callable[[Homebrew], int]  # Gives 1 for too strong, 0 for in line and -1 for too weak.
+_LIMITS = (5, 2, 1)  # Tried in turn on a state that only grows.
+
+
+class Probe(NamedTuple):
+    """Judges an edited thing. A search uses `excess`, and `holds` confirms what it finds."""
+
+    excess: Callable[[Homebrew], int]  # Where it stood out: 1 too strong, 0 in line, -1 too weak.
+    holds: Callable[[Homebrew], bool]  # Whether it is no outlier in the other fights either.
 
 
 class Dial(NamedTuple):
@@ -48,14 +55,14 @@ class Remedy(NamedTuple):
 def find_remedy(
     homebrew: Homebrew, shape: Shape, prices: set[str], excess: int, probe: Probe
 ) -> Remedy | None:
-    """`excess` is what `probe` gives now, and `prices` are the fields that rate the thing."""
+    """`excess` is what `probe.excess` gives now. `prices` are the fields that rate the thing."""
     tries = _MOST_TRIES
 
     def outcome(dial: Dial, value: int) -> int:
         nonlocal tries
         tries -= 1
         try:
-            return probe(homebrew.edited(dial.spans, dial.form.format(value)))
+            return probe.excess(homebrew.edited(dial.spans, dial.form.format(value)))
         except Error:
             return -excess  # The rules do not allow so great a change.
 
@@ -64,14 +71,16 @@ def find_remedy(
         near, far = dial.value, dial.value * _REACH if is_up else max(dial.value // _REACH, 1)
         if near == far or tries < 2 or (result := outcome(dial, far)) == excess:
             continue
-        best = None if result else far
+        found = [] if result else [far]
         while tries and abs(far - near) > 1:
             middle = (near + far) // 2
             result = outcome(dial, middle)
             near, far = (middle, far) if result == excess else (near, middle)
-            best = best if result else middle
-        if best is not None:
-            old, new = dial.form.format(dial.value), dial.form.format(best)
+            found += [] if result else [middle]
+        for new in map(dial.form.format, reversed(found)):
+            if not probe.holds(homebrew.edited(dial.spans, new)):
+                continue
+            old = dial.form.format(dial.value)
             return Remedy(dial.field, old, new, tuple(span.line for span in dial.spans))
     return None
 
@@ -84,8 +93,24 @@ def rating_works(
     if len(fields) != 1 or not writing:
         return False
     span, lead = place_of(writing[-1], fields[0])
+    return _works(homebrew, span, f"{lead}{rating}", probe)
+
+
+def find_limit(homebrew: Homebrew, shape: Shape, state: str, probe: Probe) -> str | None:
+    """Say what to add to the line of a state that only grows."""
+    for each in (member for node in homebrew.writing_of(shape) for member in node.members):
+        if isinstance(each, nodes.State) and each.name.text == state and each.value:
+            span = each.value.span
+            for bound in (f", at most {limit}" for limit in _LIMITS):
+                if _works(homebrew, span, span.text + bound, probe):
+                    return f"add `{bound}` to line {span.line}"
+    return None
+
+
+def _works(homebrew: Homebrew, span: Span, text: str, probe: Probe) -> bool:
     try:
-        return probe(homebrew.edited([span], f"{lead}{rating}")) == 0
+        edited = homebrew.edited([span], text)
+        return probe.excess(edited) == 0 and probe.holds(edited)
     except Error:
         return False
 
