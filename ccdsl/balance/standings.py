@@ -26,7 +26,7 @@ STRONG, WEAK = 1.5, 0.5  # Times the best peer, and times the worst.
 _FEWEST_PEERS = 2
 _STRONG_BESIDE_ONE = 2  # Times a lone peer of the same rating, which is a less reliable guide.
 _LEAST_GAP = Fraction(1, 20)  # Thrice a chance of 1% is not worth a sentence.
-_VAST = 20  # Beyond this many times, a ratio says more of the small figure than of the large.
+_VAST = 20  # An estimated ratio beyond this is mostly the noise in the smaller figure.
 
 
 class Outlier(NamedTuple):
@@ -256,14 +256,14 @@ class Standings:
 
 def proportion(ratio: float, is_exact: bool) -> str:
     """Word a ratio, such as "about 2.5 times" or "40%", with no more digits than mean anything."""
-    if ratio > _VAST:
+    if ratio > _VAST and not is_exact:
         return f"over {_VAST} times"
-    if ratio < 1 / _VAST:
+    if ratio < 1 / _VAST and not is_exact:
         return f"under {figures.percent(1 / _VAST, 0)}"
     about = "" if is_exact else "about "
     if ratio < 1:
         return about + figures.percent(ratio, 0)
-    return f"{about}{figures.decimal(ratio, 1) if is_exact or ratio < 10 else round(ratio)} times"
+    return f"{about}{figures.decimal(ratio if ratio < 10 else round(ratio), 1)} times"
 
 
 def _json(figure: Figure | None) -> dict[str, object] | None:

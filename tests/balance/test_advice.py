@@ -86,6 +86,7 @@ def test_the_limit_for_a_growing_state_works(verdict_on):
     [
         (1896.5, False, "over 20 times"),
         (12.34, False, "about 12 times"),
+        (1896.6, True, "1897 times"),
         (2.24, True, "2.2 times"),
         (0.4, False, "about 40%"),
         (0.0005, False, "under 5%"),

@@ -111,7 +111,7 @@ def test_an_estimate_is_marked(homebrew):
     assert abs(figure.value - Fraction(33_806)) < 3 * figure.margin
     text = "\n".join(balance_lines(report))
     assert "~33" in text
-    assert "Swarm gives about" in text
+    assert "Swarm gives over 20 times" in text
 
 
 @pytest.mark.parametrize(
