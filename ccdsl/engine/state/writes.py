@@ -93,9 +93,8 @@ def review(game: Game, creature: Thing | None, among: Container[str] | None = No
                 continue
             field, value = thing.shape.fields[key], thing.data[key]
             if (allowed := allowed_value(game, thing, field)) != value:
-                with fields.unexplained(
-                    game
-                ):  # A floor above the ceiling may leave it where it is.
+                # A floor above the ceiling may leave it where it is.
+                with fields.unexplained(game):
                     is_moved = clamping.within(game, thing, field, allowed, value) != value
                 if is_moved:
                     assign(game, thing, key, allowed)
