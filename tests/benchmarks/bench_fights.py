@@ -30,7 +30,7 @@ import ccdsl
 REPEATS = 5
 WARM_UP = {"duel": 4000, "party": 2000, "fifth": 8000}
 DARKENFOLD = ROOT / "examples" / "darkenfold.play"
-DARKENFOLD_BEFORE = 7.9e-3  # Seconds a fight in version 0.1.0, when the target was set.
+DARKENFOLD_BEFORE = 4.6e-3  # Seconds a fight in version 0.1.0, on the machine of docs/speed.md.
 MOST_STANDARD_ERRORS = 4
 
 

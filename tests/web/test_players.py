@@ -97,7 +97,7 @@ def test_a_player_plays_their_character_and_is_sent_nothing_hidden(gm, visit, se
     expect(gm.locator(".log .entry").last).to_contain_text("Ana leaps 17 feet")
     expect(ana.locator(".log .entry").last).to_contain_text("Ana leaps 17 feet")
 
-    everything = "".join(received)
+    everything = "".join(received).replace(ana.url.split("/")[3], "")  # Her key is random letters.
     assert "Ana presses on" in everything
     for hidden in ("Zz", "73915", server.link().split("/")[3]):
         assert hidden not in everything
