@@ -135,3 +135,16 @@ def test_the_strongest_peer_is_not_missed_among_many(tmp_path, pack):
 @pytest.mark.parametrize("name", ["Sump Hydra", "Vault Vampire", "Crypt Lich", "Quarry Troll"])
 def test_a_monster_that_fights_alone_is_not_too_strong_beside_bands(pack, name):
     assert not judge(sources(pack("")), name, advise=False).outliers
+
+
+@pytest.mark.parametrize(
+    ("game", "thing"),
+    [
+        ("caverns", "condition Mine:\n  modify aim by me: bonus += 20"),
+        ("castles", "condition Mine:\n  modify aim by me: bonus += 20"),
+        ("castles", "spell Mine:\n  level: 1\n  casters: [Wizard]\n  gives: Dazed\n  turns: 10"),
+        ("caves", "item Mine:\n  modify me: armour += 20"),
+    ],
+)
+def test_what_an_even_skirmish_would_hide_is_caught(pack, game, thing):
+    assert judge(sources(pack(f"{thing}\n", game)), "Mine", advise=False).word == "strong"
