@@ -81,7 +81,9 @@ class Timer:
     @property
     def second(self) -> int | None:
         """When it is due, if it goes by the clock."""
-        return {"clock": self.due, "time": self.due * 60}.get(self.moment)
+        if self.moment == "time":
+            return self.due * 60
+        return self.due if self.moment == "clock" else None
 
     @property
     def is_watch(self) -> bool:
@@ -148,4 +150,5 @@ WORLD_KEYS = (IDS, ROUND, ROUNDS, TIME, ACTIVE, ORDER, WATCHES)  # Stored from t
 
 def now(world: Thing) -> int:
     """Return the game time in seconds."""
-    return TIME.of(world) * 60 + SECOND.of(world)
+    seconds: int = world.data[TIME.key] * 60 + world.data.get(SECOND.key, 0)
+    return seconds

@@ -8,6 +8,7 @@ restores any earlier point by replaying the journal backwards. The indexes (`pre
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from itertools import compress
 from operator import itemgetter
 from typing import Any, NoReturn, TypeVar
@@ -29,7 +30,7 @@ from ccdsl.engine.bookkeeping import (
 from ccdsl.engine.causes import Harm, RunningCause
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.dependents import EVERYTHING, Dependencies, Dependents
-from ccdsl.engine.stages import Hook, Stage
+from ccdsl.engine.stages import Footprint, Hook, Newcomers, Stage
 from ccdsl.engine.things import Duration, Event, Family, Thing
 from ccdsl.engine.trace import Trace
 from ccdsl.errors import Error, refusal
@@ -127,17 +128,17 @@ class Game:
     watched_fields: list[str] = attrs.field(init=False)
     _holdings: set[str] = attrs.field(init=False)
     _reviewed: set[str] = attrs.field(init=False)  # The keys whose writes call for a review.
-    _followed_stages: set[str] = attrs.field(init=False)
-    _modifiers_chain: bool = attrs.field(init=False)  # Whether one reads a followed field.
     _tracked: set[str] = attrs.field(init=False)  # The keys that `write` has more to do for.
     _noticed: set[str] = attrs.field(init=False)  # The keys that an index depends on.
     # Whose bounds or watched fields may have moved unnoticed. None stands for everyone.
     unreviewed: set[Thing | None] = attrs.Factory(lambda: {None})
     memos: Dependents = attrs.Factory(Dependents)
     _unmade: int = 0
+    _newcomers: Newcomers = attrs.Factory(Newcomers)
     _starts: dict[Thing, tuple[dict[str, object], Family]] | None = None
     _unreviewed_at_start: frozenset[Thing | None] = frozenset()
     shapes_seen: set[Shape] = attrs.Factory(set)
+    _footprint_of: Callable[[Shape], Footprint] = attrs.field(init=False)
 
     # These last no longer than a command.
     running: dict[str, Event | None] = attrs.field(init=False)
@@ -164,7 +165,8 @@ class Game:
         self.world.data = {each.key: each.default for each in WORLD_KEYS} | {SCENERY: ()}
         self.running = dict.fromkeys(ruleset.events)
         self.stages = {
-            name: Stage(name, slots, self.functions) for name, slots in ruleset.stages.items()
+            name: Stage(name, slots, self.functions, self._newcomers)
+            for name, slots in ruleset.stages.items()
         }
         self.field_stages = self._stages_of("field ")
         self.change_stages = self._stages_of("change ")
@@ -172,8 +174,7 @@ class Game:
         self.followed = {SIDE, *self.change_stages, *self.inputs}
         self._holdings = {key for shape in shapes for key in shape.holdings}
         self._noticed = {*self._holdings, *_INDEXED, *ruleset.shared}
-        self._followed_stages = {f"field {key}" for key in ruleset.followed_fields}
-        self._modifiers_chain = not ruleset.modifier_inputs.isdisjoint(ruleset.followed_fields)
+        self._footprint_of = cache(partial(Footprint, stages=self.stages, ruleset=ruleset))
         self._reviewed = {*self.inputs, *(key for shape in shapes for key in shape.bounded)}
         self._reviewed.update(
             each for key in ruleset.followed_fields for each in (key, SEEN[key].key)
@@ -278,11 +279,13 @@ class Game:
                 thing.data.clear()
                 thing.data.update(data)
             self.unreviewed = {*self._unreviewed_at_start}
+            self._newcomers.forget()
         else:
             self.put_back(writes[::-1])
-        self._unmade += made - self.world.data[IDS.key]
-        if self._unmade > _MOST_UNMADE:
-            self.forget_hooks()
+            if not self._starts:
+                self._unmade += made - self.world.data[IDS.key]
+            if self._unmade > _MOST_UNMADE:
+                self.forget_hooks()
 
     def overwritten(self, mark: int) -> dict[tuple[Thing, str], object]:
         """Return what each place that has been written since a mark held then."""
@@ -293,6 +296,7 @@ class Game:
         assert not self.journal
         self._starts = {thing: (dict(thing.data), thing.family()) for thing in things if thing.id}
         self._unreviewed_at_start = frozenset(self.unreviewed)
+        self._newcomers.last_old_id = IDS.of(self.world)
 
     def link(self, functions: Mapping[str, Callable[..., Any]]) -> None:
         """Replace functions by others that do the same, while none is running."""
@@ -344,13 +348,14 @@ class Game:
 
     def reindex(self, moved: Thing) -> None:
         """Update the indexes after a thing has entered or left play."""
-        if moved.me is moved or self.ruleset.any_holding_matters:
+        me = moved.me
+        if me is moved or self.ruleset.any_holding_matters:
             self._review_later(moved, True)
         self.movements += 1
         self._with_rivals = None
-        if (changed := EVERYTHING if moved.me is moved else LIVE.key) in self.memos:
-            self.memos.forget(changed, moved.me)
-        if moved.me is moved:
+        if (changed := EVERYTHING if me is moved else LIVE.key) in self.memos:
+            self.memos.forget(changed, me)
+        if me is moved:
             if is_live := LIVE.of(moved):
                 self.present[name_key(moved.name)] = moved
             else:
@@ -358,19 +363,18 @@ class Game:
             moved.takes_turns = is_live and not BENCHED.is_set(moved)
             self._creatures = self._unbenched = None
             self.foes.clear()
-        for thing in moved.family() if moved.shape.holdings else (moved,):
+        for thing in moved.with_contents() if moved.shape.holdings else (moved,):
             for each in self.memos.keys() & thing.shape.memo_inputs:
-                self.memos.forget(each, moved.me)
-            for rule in thing.shape.rules:
-                stage = self.stages[rule.stage]
-                if rule.stage in self._followed_stages:
-                    self._review_later(thing, rule.anchor is None or self._modifiers_chain)
-                if rule.anchor is None:
-                    stage.listen((rule, thing), thing.in_play)
-                elif rule.anchor[0] == "me":
-                    stage.forget(thing.me)
-                elif self.may_be_dormant:
-                    stage.forget(thing)
+                self.memos.forget(each, me)
+            footprint = self._footprint_of(thing.shape)
+            if footprint.needs_review:
+                self._review_later(thing, footprint.reaches_others)
+            for stage, rule in footprint.unanchored:
+                stage.listen((rule, thing), thing.in_play)
+            for slot in footprint.by_holder:
+                slot.forget(me)
+            for slot in footprint.by_itself if self.may_be_dormant else ():
+                slot.forget(thing)
 
     def arm(self, shape: Shape) -> None:
         if shape in self.shapes_seen:

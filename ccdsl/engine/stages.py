@@ -2,25 +2,28 @@
 
 Most rules are anchored: they apply only when a given role is their own thing (`this`) or its holder
 (`me`). A stage therefore looks only at the things in those roles and at what they hold, adds the
-unanchored rules, sorts the result and caches it. `Game.reindex` invalidates the cache.
+unanchored rules, sorts the result and caches it. Each of those parts is cached too, so that little
+is done again when a thing comes or goes. `Game.reindex` invalidates the caches.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from itertools import repeat
-from operator import itemgetter
+from operator import getitem, itemgetter
 from typing import Any
 
-from ccdsl.engine.bookkeeping import DORMANT
-from ccdsl.engine.things import Thing
-from ccdsl.model.ruleset import RuleDef
+from ccdsl.engine.dependents import MODIFIERS
+from ccdsl.engine.things import DORMANT_KEY, Thing
+from ccdsl.model.ruleset import RuleDef, Ruleset, Shape
 
 Hook = tuple[Callable[..., object], Thing | None]
 BoundRule = tuple[RuleDef, Thing | None]
 Subjects = tuple[Thing | None, ...] | Thing | None  # One alone needs no tuple, which is quicker.
-_Entry = tuple[tuple[int, int, int, int], Hook, BoundRule]  # A hook, after its running order.
+_Entries = tuple[
+    tuple[tuple[int, int, int, int], Hook], ...
+]  # Hooks, each after its running order.
 _ORDER, _HOOK = itemgetter(0), itemgetter(1)
 _MOST_CACHED = 50_000
 
@@ -33,62 +36,54 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
 
     __slots__ = (
         "_heard",
-        "_held",
         "_is_of_a_field",
-        "_keys",
         "anchors",
         "armed",
         "functions",
         "listeners",
         "name",
+        "slots",
     )
 
-    def __init__(self, name: str, anchors: tuple[int, ...], functions: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        name: str,
+        anchors: tuple[int, ...],
+        functions: Mapping[str, Any],
+        newcomers: Newcomers | None = None,
+    ) -> None:
         self.name = name
         self.anchors = anchors
         self.functions = functions
         self.armed = False
         self.listeners: dict[BoundRule, None] = {}  # The rules in play that have no anchor.
+        newcomers = Newcomers() if newcomers is None else newcomers
+        # The stage of a field or a turn has a subject, even if no rule is anchored to it.
+        self.slots = [AnchorSlot(self, index, newcomers) for index in anchors or (0,)]
         self._is_of_a_field = name.startswith(("field ", "change "))
-        self._keys: dict[Thing | None, set[Subjects]] = defaultdict(set)  # That each thing is in.
-        # The parts that hooks are put together from: the listeners', and a creature's in a slot.
-        self._heard: list[_Entry] | None = None
-        self._held: dict[tuple[int, tuple[Thing, ...]], list[_Entry]] = {}
+        self._heard: _Entries | None = None  # The listeners' hooks.
 
     def __missing__(self, key: Subjects) -> tuple[Hook, ...]:
-        if len(self) > _MOST_CACHED or len(self._held) > _MOST_CACHED:
-            self.forget_all()
-        subjects = key if isinstance(key, tuple) else (key,)
-        if self._heard is None:
-            self._heard = _awake(self._entries(self.listeners))
-        is_heard = not self._is_of_a_field or (subjects[0] and subjects[0].shape.is_creature)
-        found = [*self._heard] if is_heard else []
-        for slot, subject in zip(self.anchors, subjects, strict=False):
-            if subject is None:
-                continue
-            self._keys[subject].add(key)
-            if subject.me is subject:
-                family = subject.known_family or subject.family()
-                rules, places = family.layout.anchored(self.name, slot)
-                if not rules:
-                    continue
-                owners = tuple(map(family.__getitem__, places))
-                if (held := self._held.get((slot, owners))) is None:
-                    held = self._held[slot, owners] = self._entries(zip(rules, owners, strict=True))
-                found += _awake(held) if family.has_rivals else held
-            elif (own := subject.shape.anchored.get((self.name, "this", slot))) and (
-                subject.me or subject.is_in_scene
-            ):
-                found += _awake(self._entries(zip(own, repeat(subject))))
-        found.sort(key=_ORDER)
-        hooks = self[key] = tuple(map(_HOOK, found))
+        if len(self) > _MOST_CACHED:
+            self.clear()
+        if (found := self._heard) is None:
+            found = self._heard = self.entries(self.listeners)
+        if isinstance(key, tuple):
+            found = sum(map(getitem, self.slots, key), found)
+        elif self._is_of_a_field and not (key and key.shape.is_creature):
+            found = self.slots[0][key]
+        else:
+            found += self.slots[0][key]
+        hooks = self[key] = tuple(map(_HOOK, sorted(found, key=_ORDER))) if found else ()
         return hooks
 
-    def _entries(self, rules: Iterable[BoundRule]) -> list[_Entry]:
-        return [
-            (running_order(bound), (self.functions[bound[0].function], bound[1]), bound)
-            for bound in rules
-        ]
+    def entries(self, rules: Iterable[BoundRule]) -> _Entries:
+        found = []
+        for bound in rules:
+            rule, this = bound
+            if not (this and DORMANT_KEY in this.data and is_dormant(bound)):
+                found.append((running_order(bound), (self.functions[rule.function], this)))
+        return tuple(found)
 
     def listen(self, bound: BoundRule, is_in_play: bool) -> None:
         """Add or drop a rule that has no anchor, or allow for its thing waking or going dormant."""
@@ -96,30 +91,92 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
             self.listeners[bound] = None
         else:
             self.listeners.pop(bound, None)
-        self._forget_hooks()
-
-    def forget(self, subject: Thing | None) -> None:
-        """Drop the cached hooks of a creature whose holdings have changed."""
-        for key in self._keys.pop(subject, ()):
-            self.pop(key, None)
-
-    def forget_all(self) -> None:
-        self._held.clear()
-        self._forget_hooks()
-
-    def _forget_hooks(self) -> None:
         self.clear()
-        self._keys.clear()
         self._heard = None
 
+    def forget_all(self) -> None:
+        self.clear()
+        self._heard = None
+        for slot in self.slots:
+            slot.clear()
 
-def _awake(entries: list[_Entry]) -> list[_Entry]:
-    return [entry for entry in entries if not is_dormant(entry[2])]
+
+class AnchorSlot(dict[Thing | None, _Entries]):
+    """A cache of the hooks that each thing brings to a stage by being in one of its slots.
+
+    The stage has a key with a thing in this slot only while that thing is a key here.
+    """
+
+    __slots__ = ("_index", "_newcomers", "_stage")
+
+    def __init__(self, stage: Stage, index: int, newcomers: Newcomers) -> None:
+        self._stage, self._index, self._newcomers = stage, index, newcomers
+
+    def __missing__(self, subject: Thing | None) -> _Entries:
+        stage = self._stage
+        found: _Entries = ()
+        if len(self) > _MOST_CACHED:
+            self.clear()
+            stage.clear()
+        if subject:
+            if subject.id > self._newcomers.last_old_id:
+                self._newcomers.append((self, subject))
+            if subject.me is subject:
+                family = subject.known_family or subject.family()
+                rules, places = family.layout.anchored(stage.name, self._index)
+                if rules:
+                    found = stage.entries(zip(rules, map(family.__getitem__, places), strict=True))
+            elif (own := subject.shape.anchored.get((stage.name, "this", self._index))) and (
+                subject.me or subject.is_in_scene
+            ):
+                found = stage.entries(zip(own, repeat(subject)))
+        self[subject] = found
+        return found
+
+    def forget(self, subject: Thing | None) -> None:
+        """Drop the cached hooks of a thing whose rules, or whose holdings, have changed."""
+        if subject in self:
+            del self[subject]
+            if len(self._stage.slots) > 1:
+                self._stage.clear()
+            else:
+                self._stage.pop(subject, None)
+
+
+class Newcomers(list[tuple[AnchorSlot, Thing]]):
+    """Where the things are cached that have been made since a game's fixed start, if it has one."""
+
+    last_old_id = sys.maxsize
+
+    def forget(self) -> None:
+        """Let them go at once. The garbage collector is slow to free what has lived for long."""
+        for slot, thing in self:
+            slot.forget(thing)
+        self.clear()
+
+
+class Footprint:
+    """Where the rules of one shape are indexed, and so what the coming or going of one changes."""
+
+    def __init__(self, shape: Shape, stages: Mapping[str, Stage], ruleset: Ruleset) -> None:
+        followed = {MODIFIERS + key for key in ruleset.followed_fields}
+        modifiers = [rule for rule in shape.rules if rule.stage in followed]
+        self.needs_review = bool(modifiers)  # It may move a bound, or set off `on change` rules.
+        self.reaches_others = not (
+            all(rule.anchor for rule in modifiers)
+            and ruleset.modifier_inputs.isdisjoint(ruleset.followed_fields)
+        )
+        self.unanchored = [(stages[rule.stage], rule) for rule in shape.rules if not rule.anchor]
+        self.by_holder: list[AnchorSlot] = []
+        self.by_itself: list[AnchorSlot] = []
+        for name, word, index in shape.anchored:
+            slot = stages[name].slots[stages[name].anchors.index(index)]
+            (self.by_holder if word == "me" else self.by_itself).append(slot)
 
 
 def is_dormant(bound: BoundRule) -> bool:
     rule, this = bound
-    if this is None or DORMANT.key not in this.data:
+    if this is None or DORMANT_KEY not in this.data:
         return False
     if this.shape.is_creature:  # The rules of its kind are the game's own.
         return rule.owner == this.shape.id != this.shape.kind

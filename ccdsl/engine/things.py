@@ -56,19 +56,24 @@ class Thing:
         """Return this thing and all that it holds, however deep."""
         if self.known_family:
             return self.known_family
-        things = [self]
-        for value in filter(None, map(self.data.get, self.shape.holdings)):
-            for held in things_in(value):
-                if held.parent is self or not self.id:  # Else it is only a reference.
-                    things += held.family() if held.shape.holdings else (held,)
-        family = Family(things)
+        family = Family(self.with_contents())
         if type(self.data) is dict:  # Otherwise its fields are worked out as they are read.
             self.known_family = family
         return family
 
     def with_contents(self) -> Sequence[Thing]:
-        """Return its `family`, without the indexes, which most things are too small to need."""
-        return self.family() if self.shape.holdings else (self,)
+        """Return its `family`, without the indexes, which most things are too small to need.
+
+        A kept family also refers back to its thing, so only the garbage collector can free it.
+        """
+        if self.known_family:
+            return self.known_family
+        things = [self]
+        for value in filter(None, map(self.data.get, self.shape.holdings)):
+            for held in things_in(value):
+                if held.parent is self or not self.id:  # Else it is only a reference.
+                    things += held.with_contents() if held.shape.holdings else (held,)
+        return things
 
     def forget_family(self) -> None:
         self.known_family = None

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import ending, holdings, making, writes
+from ccdsl.engine.state import ending, holdings, writes
 from ccdsl.engine.things import Duration, Thing
 from ccdsl.engine.time import timers
 from ccdsl.errors import refusal
@@ -23,7 +23,7 @@ def scene(game: Game) -> Thing:
 def give_to_scene(
     game: Game, model: Thing, giver: Thing | None, lasting: tuple[Duration, ...] | None
 ) -> None:
-    thing = holdings.with_giver(making.copy(game, model, game.world), giver)
+    thing = holdings.gift(game, model, game.world, giver)
     game.spend_steps(len(game.scenery()) // 10 + 1)
     game.write(game.world, SCENERY, (*game.scenery(), thing))
     game.set_live(thing, True)

@@ -9,11 +9,12 @@ What a thing `grants` is given after it, one by one, so that rules can forbid or
 from __future__ import annotations
 
 from functools import lru_cache
+from operator import attrgetter
 
 from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, GIVER, LIVE, SECOND, SINCE, STATED, TIMED_BY
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.state import ending, holdings, making, schedule, writes
+from ccdsl.engine.state import ending, holdings, schedule, writes
 from ccdsl.engine.things import Duration, Event, Thing, things_in
 from ccdsl.engine.time import timers
 from ccdsl.engine.values.conformance import conforms
@@ -22,6 +23,7 @@ from ccdsl.model.ruleset import GRANTED, STACKING, Shape
 from ccdsl.model.types import CONDITION_KIND
 from ccdsl.names import a_or_an
 
+_SHAPE = attrgetter("shape")
 _home_for = lru_cache(256)(Shape.home_for)
 
 
@@ -34,8 +36,7 @@ def give(
     lasting: tuple[Duration, ...] | None,
     asked: bool,
 ) -> None:
-    item = holdings.with_giver(making.copy(game, model, receiver), giver)
-    fire_give(game, item, receiver, lasting, asked)
+    fire_give(game, holdings.gift(game, model, receiver, giver), receiver, lasting, asked)
 
 
 def fire_give(
@@ -51,25 +52,29 @@ def fire_give(
 @operation(Effect.ALL)
 def carry_out_give(game: Game, event: Event) -> bool:
     item, receiver = event[1], event[2]
-    source = item.parent
-    if source and not LIVE.of(item) and (GRANTED, item) in game.busy:
+    source, is_new = item.parent, not item.data.get(LIVE.key)
+    if source and is_new and (GRANTED, item) in game.busy:
         granted = _held_back(game, item)
         _attached(game, item, GRANTED, (*source.data[GRANTED], item))
-        _grant(game, item, granted)
+        if granted:
+            _grant(game, item, granted)
         return True
-    if source is not receiver or LIVE.of(item):  # A rule has redirected it.
-        item = holdings.with_giver(making.copy(game, item, receiver), GIVER.of(item))
+    if source is not receiver or not is_new:  # A rule has redirected it.
+        item = holdings.gift(game, item, receiver, GIVER.of(item))
     home = _home_for(receiver.shape, item.shape)
     if home is None or not receiver.id:
         kind = game.ruleset.shapes[item.shape.kind].name
         raise refusal(f"{receiver.name} has no place for {a_or_an(kind)}.")
     game.spend_steps(len(held := things_in(receiver.data[home.key])) // 10 + 1)
-    stacking = item.data[STACKING] if CONDITION_KIND in item.shape.ancestry else "separate"
-    earlier = next((thing for thing in held if thing.shape is item.shape), None)
+    earlier, stacking = None, "separate"
+    if item.shape in map(_SHAPE, held):
+        earlier = next(thing for thing in held if thing.shape is item.shape)
+        stacking = item.data[STACKING] if CONDITION_KIND in item.shape.ancestry else stacking
     if earlier and stacking == "keep":
         game.record("kept", thing=earlier, holder=receiver)
         return False
-    lasting, granted = game.givings[-1], _held_back(game, item)
+    lasting, grants = game.givings[-1], GRANTED in item.data
+    granted = _held_back(game, item) if grants else ()
     if earlier and stacking == "refresh":
         if not (lasting and TIMED_BY.is_set(earlier)):  # Permanent outlasts any timer.
             lasting = None
@@ -83,10 +88,12 @@ def carry_out_give(game: Game, event: Event) -> bool:
                 return False
             held = things_in(receiver.data[home.key])
         event[1] = _attached(game, item, home.key, item)
-    game.record("give", thing=event[1], holder=receiver, again=event[1] is earlier)
+    if game.trace:
+        game.record("give", thing=event[1], holder=receiver, again=event[1] is earlier)
     if lasting:
         timers.expire_later(game, event[1], receiver, lasting)
-    _grant(game, event[1], granted)
+    if grants:
+        _grant(game, event[1], granted)
     return True
 
 
@@ -108,7 +115,7 @@ def _grant(game: Game, source: Thing, models: tuple[Thing, ...]) -> None:
             ending.take_copy(game, held, False)
     for model in wanted:
         if source.me and source.in_play:
-            item = holdings.with_giver(making.copy(game, model, source), GIVER.of(source))
+            item = holdings.gift(game, model, source, GIVER.of(source))
             game.busy.add(mark := (GRANTED, item))
             try:
                 fire_give(game, item, source.me, None, False)
@@ -120,7 +127,8 @@ def _run_afterwards(game: Game, name: str, thing: Thing, *roles: object) -> None
     """Run an event's `on` rules alone, for something that no rule can forbid."""
     if (stage := game.stages.get(f"on {name}")) is not None:
         event: Event = [None, thing, thing.me, *roles]
-        game.run_hooks(stage[tuple(event[slot] for slot in stage.anchors)], event)
+        subjects = tuple(map(event.__getitem__, stage.anchors))
+        game.run_hooks(stage[subjects[0] if len(subjects) == 1 else subjects], event)
 
 
 def _granted_by(source: Thing) -> list[Thing]:
@@ -195,19 +203,23 @@ def take(game: Game, wanted: Thing | None, holder: Thing, asked: bool) -> bool:
 
 
 def _without(value: object, thing: Thing) -> object:
-    if isinstance(value, tuple):
-        return tuple(_without(each, thing) for each in value if each is not thing)
-    return None if value is thing else value
+    if not isinstance(value, tuple):
+        return None if value is thing else value
+    if thing in value:
+        place = value.index(thing)
+        return value[:place] + value[place + 1 :]
+    return tuple(_without(each, thing) for each in value)
 
 
 @operation(Effect.ALL)
 def carry_out_take(game: Game, event: Event) -> bool:
     held = event[1]
-    if not (held.id and held.parent and LIVE.of(held)):
+    if not (held.id and held.parent and held.data.get(LIVE.key)):
         return False
     holder, key = held.parent, ending.field_of(held)
     old, of = holder.data[key], holder.shape.fields[key].type
-    back = None if (DISPLACED, held) in game.busy else ending.due_back(held)
+    may_return = DISPLACED.key in held.data and (DISPLACED, held) not in game.busy
+    back = ending.due_back(held) if may_return else None
     if back and conforms(game.ruleset, back, of):
         game.unset(held, DISPLACED)
         game.unset(back, ASIDE)
@@ -215,14 +227,15 @@ def carry_out_take(game: Game, event: Event) -> bool:
         game.set_live(back, True)
     elif of.tag != "thing":  # Otherwise its replacement is about to come.
         game.write(holder, key, _without(old, held))
-    if ASIDE.is_set(held):
+    if ASIDE.key in held.data:
         game.set_live(held, False)  # Its timers go on running.
     else:
         holdings.retire(game, held)
-    game.record("take", thing=held, holder=held.me)
+    if game.trace:
+        game.record("take", thing=held, holder=held.me)
     if back and LIVE.of(back):
         _bring_back(game, back)
     writes.changed(game, holder, key, old)
-    for granted in _granted_by(held):
+    for granted in _granted_by(held) if GRANTED in held.data else ():
         _run_afterwards(game, "take", granted)
     return True

@@ -16,13 +16,10 @@ def end(game: Game, thing: Thing, asked: bool) -> None:
     if thing.shape.is_creature:
         if LIVE.of(thing):
             game.functions["event remove"](thing, asked)
+    elif thing.me and thing.parent and thing.data.get(LIVE.key):
+        take_copy(game, thing, asked)
     elif thing.is_in_scene and LIVE.of(thing):
         _clear_away(game, thing)
-    elif thing.me and thing.parent and LIVE.of(thing):
-        if field_of(thing):
-            take_copy(game, thing, asked)
-        else:
-            end_parked(game, thing)
     elif ASIDE.is_set(thing):
         game.unset(thing, ASIDE)
         schedule.cancel_expiry(game, thing)
@@ -39,8 +36,10 @@ def _clear_away(game: Game, scenery: Thing) -> None:
 
 def take_copy(game: Game, held: Thing, asked: bool) -> bool:
     assert held.parent and held.me
-    is_needed = held.parent.shape.fields[field_of(held)].type.tag == "thing"
-    if is_needed and not due_back(held):
+    if not (key := field_of(held)):
+        end_parked(game, held)
+        return True
+    if held.parent.shape.fields[key].type.tag == "thing" and not due_back(held):
         hint = "Give another in its place."
         raise refusal(f"{held.me.name} cannot do without {held.name}.", hint)
     return game.functions["event take"](held, held.me, asked) is not None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, DORMANT, GIVER, STATED
+from ccdsl.engine.bookkeeping import ASIDE, DISPLACED, DORMANT, GIVER, STATED, TIMED_BY
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, helper, operation
 from ccdsl.engine.state import making, schedule
@@ -20,7 +20,7 @@ def family_of(game: Game, holder: Thing) -> Family:
 
 def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
     """Return this very copy if the holder has it, or else the closest of the same thing."""
-    alike = holder.family().held.get(wanted.shape.id)
+    alike = (holder.known_family or holder.family()).held.get(wanted.shape.id)
     if not alike:
         return None
     game.spend_steps(len(alike))
@@ -133,16 +133,20 @@ def refill(game: Game, holder: Thing, key: str, value: object) -> None:
 
 def retire(game: Game, thing: Thing) -> None:
     """Take a thing out of play, with the timers that would have ended it or anything in it."""
-    for each in thing.with_contents():
+    for each in thing.with_contents() if thing.shape.holdings else (thing,):
         if each is thing or thing.me is not thing:  # A leaver's timers may use its things.
             game.set_live(each, False)
-        schedule.cancel_expiry(game, each)
-        if displaced := DISPLACED.of(each):
+        if TIMED_BY.key in each.data:
+            schedule.cancel_expiry(game, each)
+        if displaced := each.data.get(DISPLACED.key):
             retire(game, displaced)
-    game.unset(thing, ASIDE)
+    game.erase(thing, ASIDE.key)
 
 
-def with_giver(thing: Thing, giver: Thing | None) -> Thing:
-    for each in thing.with_contents() if giver else ():
-        each.data[GIVER.key] = giver
+def gift(game: Game, model: Thing, holder: Thing, giver: Thing | None) -> Thing:
+    """Make a copy for a holder, and note who it is from."""
+    thing = making.copy(game, model, holder)
+    if giver:
+        for each in thing.with_contents() if thing.shape.holdings else (thing,):
+            each.data[GIVER.key] = giver
     return thing

@@ -38,6 +38,9 @@ class _Plan:
             if not (field.function or (field.holds and field.constant) or key in self.unset)
         }
         self.computed = [key for key in fields if key not in self.constants]
+        # What has to be given, for there to be nothing to work out or to copy.
+        self.enough = None if shape.holdings else frozenset(self.computed)
+        self.steps = _STEPS_A_COPY + len(fields) // 2
         self.repeats = any(rule.period for rule in shape.rules)
 
 
@@ -107,6 +110,18 @@ def _adopted(game: Game, holder: Thing, value: object) -> object:
     return held
 
 
+def _worked_out(
+    game: Game, thing: Thing, plan: _Plan, given: dict[str, object]
+) -> dict[str, object]:
+    data = thing.data = _Unfinished(game, thing, plan, given)
+    game.depth += 1
+    try:
+        waiting = data.finish()
+    finally:
+        game.depth -= 1
+    return {LIVE.key: False, **data, **({WAITING.key: waiting} if waiting else {})}
+
+
 def build(
     game: Game,
     shape: Shape,
@@ -115,7 +130,8 @@ def build(
     parent: Thing | None,
     is_original: bool,
 ) -> Thing:
-    game.spend_steps(_STEPS_A_COPY + len(shape.fields) // 2)
+    id, plan = 0, plan_for(shape, is_original)
+    game.spend_steps(plan.steps)
     if game.depth >= MAX_DEPTH or (
         parent and parent.parent and len(parent.holders) + 1 >= MAX_DEPTH
     ):
@@ -123,26 +139,20 @@ def build(
             f"Things can be inside each other at most {MAX_DEPTH} deep.",
             f"Does {name} hold itself? Use `state` to refer to a thing.",
         )
-    id, plan = 0, plan_for(shape, is_original)
     if not is_original:
         game.put(game.world, IDS, id := game.world.data[IDS.key] + 1)
     thing = Thing(id, shape, name, parent)
-    data = thing.data = _Unfinished(game, thing, plan, given)
     game.arm(shape)
-    game.depth += 1
-    try:
-        waiting = data.finish()
-    finally:
-        game.depth -= 1
-    thing.data = {LIVE.key: False, **data}
-    if waiting:
-        thing.data[WAITING.key] = waiting
+    if plan.enough is not None and plan.enough <= given.keys():
+        data = thing.data = {LIVE.key: False, **plan.constants, **given}
+    else:
+        data = thing.data = _worked_out(game, thing, plan, given)
     if plan.repeats:
-        thing.data[SINCE.key] = TIME.of(game.world)
-        thing.data[SECOND.key] = SECOND.of(game.world)
+        data[SINCE.key] = TIME.of(game.world)
+        data[SECOND.key] = SECOND.of(game.world)
     if is_original:
         unset = [k for k, f in shape.fields.items() if data[k] is None and _has_no_blank(f)]
-        thing.data = Original(name, {k: v for k, v in thing.data.items() if k not in unset})
+        thing.data = Original(name, {k: v for k, v in data.items() if k not in unset})
     return thing
 
 
@@ -174,6 +184,6 @@ def copy(game: Game, model: Thing, parent: Thing | None, name: str | None = None
         hint = f"Write `{shape.name}(…)` with a value for each."
         raise refusal(f"{shape.name} needs {needed}.", hint)
     thing = build(game, shape, name or model.name, given, parent, bool(parent and not parent.id))
-    if thing.id:
+    if notes and thing.id:
         thing.data.update(notes)
     return thing

@@ -30,7 +30,7 @@ def add(
     deferred: Deferred | None,
     place: int = 0,
 ) -> Timer:
-    number = TIMER_COUNT.of(game.world) + 1
+    number = game.world.data.get(TIMER_COUNT.key, 0) + 1
     game.put(game.world, TIMER_COUNT, number)
     return keep(game, owner, Timer(number, moment, due, target, deferred, place))
 
@@ -39,11 +39,13 @@ def keep(game: Game, owner: Thing, timer: Timer) -> Timer:
     key = WATCHES if timer.is_watch else TIMERS
     game.spend_steps(len(kept := key.of(owner)) // 10 + 1)
     game.put(owner, key, (*kept, timer))
-    if timer.is_watch:
+    if key is WATCHES:
         game.memos.lasting.clear()
-    if timer.target:
-        game.put(timer.target, TIMED_BY, (*owners_of(timer.target), owner))
-    remember_if_awaited(game, owner)
+    if target := timer.target:
+        owners = owners_of(target) if TIMED_BY.key in target.data else ()
+        game.put(target, TIMED_BY, (*owners, owner))
+    if not (owner.takes_turns or owner is game.world):
+        remember_if_awaited(game, owner)
     return timer
 
 
@@ -76,10 +78,11 @@ def drop(game: Game, owner: Thing, timer: Timer) -> bool:
     rest = tuple([each for each in kept if each is not timer])
     if len(rest) == len(kept):
         return False
-    game.spend_steps(len(kept) // 10)
-    game.put(owner, key, rest)
-    if key is TIMERS and not rest:
-        game.unset(owner, key)
+    if rest or key is WATCHES:
+        game.spend_steps(len(kept) // 10)
+        game.put(owner, key, rest)
+    else:
+        game.erase(owner, key.key)
     if timer.target and owner in (owners := list(owners_of(timer.target))):
         owners.remove(owner)
         game.put_or_unset(timer.target, TIMED_BY, tuple(owners))
@@ -97,8 +100,7 @@ def cancel_expiry(game: Game, target: Thing) -> None:
 def remember_if_awaited(game: Game, creature: Thing) -> None:
     """Keep a removed creature's place in the turn order while it still owns timers."""
     departed = DEPARTED.of(game.world)
-    gone = creature is not game.world and not LIVE.of(creature)
-    if gone and TIMERS.of(creature) and creature not in departed:
+    if not LIVE.of(creature) and TIMERS.of(creature) and creature not in departed:
         game.put(game.world, DEPARTED, (*departed, creature))
         game.memos.ranked.clear()
 

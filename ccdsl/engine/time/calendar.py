@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import operator
+from operator import index
 
 from ccdsl.engine.bookkeeping import (
     ABSENT,
@@ -19,14 +19,16 @@ from ccdsl.engine.bookkeeping import (
 )
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.stages import BoundRule, is_dormant, running_order
+from ccdsl.engine.stages import BoundRule, Stage, is_dormant, running_order
 from ccdsl.engine.state import fields, resets
 from ccdsl.engine.things import Duration
 from ccdsl.engine.time import timers
+from ccdsl.engine.trace import Step
 from ccdsl.errors import refusal
 from ccdsl.model.ruleset import SECONDS
 
-_DAILY = RESETS["day"]
+_DAILY, _DAY = RESETS["day"], SECONDS["day"]
+_DORMANT, _SINCE, _SECOND = DORMANT.key, SINCE.key, SECOND.key
 _UNNARRATED = {"rule", "passed over", "event", "field", "modifier", "change", "shared"}
 
 
@@ -38,7 +40,7 @@ def clock(game: Game) -> int:
 
 @operation(Effect.ALL)
 def wait(game: Game, duration: Duration, together: bool = False) -> None:
-    unit, amount = duration[0], operator.index(duration[1])
+    unit, amount = duration[0], index(duration[1])
     if unit == "rounds" and not ROUND.of(game.world) and (length := timers.round_length(game)):
         unit, amount = "seconds", amount * length
     if unit != "seconds":
@@ -60,20 +62,16 @@ def count_round(game: Game) -> None:
     """Move the clock on by a round, if rounds take time."""
     if not (length := timers.round_length(game)):
         return
-    world, repeating = game.world, game.stages.get("every")
-    game.phase, until = "clock", now(world) + length
-    is_awaited = TIMERS.is_set(world) or WATCHES.of(world) or _DAILY.is_set(world)
-    if is_awaited or (repeating is not None and repeating.listeners):
-        _run_clock(game, until)
-    else:  # A fast path, for simulations.
-        _set_clock(game, until)
+    game.phase = "clock"
+    _run_clock(game, now(game.world) + length)
 
 
 def _set_clock(game: Game, second: int) -> None:
-    if second // 60 != TIME.of(game.world):
-        game.put(game.world, TIME, fields.storable(game, second // 60))
-    if second % 60 != SECOND.of(game.world):
-        game.put(game.world, SECOND, second % 60)
+    world = game.world
+    if second // 60 != world.data[TIME.key]:
+        game.put(world, TIME, fields.storable(game, second // 60))
+    if second % 60 != world.data.get(SECOND.key, 0):
+        game.put(world, SECOND, second % 60)
 
 
 @operation(Effect.WRITES)
@@ -98,16 +96,21 @@ def _run_clock(game: Game, until: int) -> None:
 
     A rule that did nothing would do nothing again, so it is passed over until something changes.
     """
-    world = game.world
+    world, stage = game.world, game.stages.get("every")
     idle: set[BoundRule] = set()
     while (second := now(world)) < until:
-        repeating = _schedule(game, second, until)
-        moments = [until, *(due for bound, due, _ in repeating if bound not in idle)]
-        moments += [t.second for t in TIMERS.of(world) if t.second is not None]
-        midnight = second - second % SECONDS["day"] + SECONDS["day"]
-        moments += [midnight] * bool(_DAILY.of(world))
-        game.spend_steps(len(moments))
-        second = max(min(moments), second + 1)
+        repeating = _schedule(game, stage, second, until) if stage is not None else []
+        midnight = second - second % _DAY + _DAY
+        moments = [midnight] if world.data.get(_DAILY.key) else []
+        for bound, due, _ in repeating:
+            moments += [due] * (bound not in idle)
+        for timer in world.data.get(TIMERS.key, ()):
+            moments += [at] if (at := timer.second) is not None else []
+        if not (repeating or world.data[WATCHES.key] or min(moments, default=until + 1) <= until):
+            _set_clock(game, until)
+            return
+        game.spend_steps(len(moments) + 1)
+        second = max(min([until, *moments]), second + 1)
         _set_clock(game, second)
         if second >= midnight and _DAILY.is_set(world):
             resets.reset(game, "day")
@@ -116,8 +119,10 @@ def _run_clock(game: Game, until: int) -> None:
             if (second - due) % period == 0 and bound not in idle:
                 _repeat(game, bound, idle)
         mark = len(game.journal)
-        timers.fire_on_time(game)
-        timers.review(game)
+        if TIMERS.key in world.data:
+            timers.fire_on_time(game)
+        if world.data[WATCHES.key]:
+            timers.review(game)
         if len(game.journal) > mark:
             idle.clear()
 
@@ -128,13 +133,17 @@ def _repeat(game: Game, bound: BoundRule, idle: set[BoundRule]) -> None:
     mark, told_before = len(game.journal), len(told)
     differed, game.may_differ = game.may_differ, False
     game.run_hooks([(game.functions[bound[0].function], bound[1])], None)
-    timers.review(game)
-    new_steps = (step for top in told[told_before:] for step in top.walk())
-    if _has_changed(game, mark):
+    if game.world.data[WATCHES.key]:
+        timers.review(game)
+    if len(game.journal) > mark and _has_changed(game, mark):
         idle.clear()
-    elif not game.may_differ and all(step.kind in _UNNARRATED for step in new_steps):
+    elif not (game.may_differ or (game.trace and _is_narrated(told[told_before:]))):
         idle.add(bound)
     game.may_differ |= differed
+
+
+def _is_narrated(steps: list[Step]) -> bool:
+    return any(step.kind not in _UNNARRATED for top in steps for step in top.walk())
 
 
 def _has_changed(game: Game, mark: int) -> bool:
@@ -142,19 +151,20 @@ def _has_changed(game: Game, mark: int) -> bool:
     return any(thing.data.get(key, ABSENT) != old for (thing, key), old in before.items())
 
 
-def _schedule(game: Game, second: int, until: int) -> list[tuple[BoundRule, int, int]]:
+def _schedule(
+    game: Game, stage: Stage, second: int, until: int
+) -> list[tuple[BoundRule, int, int]]:
     """Return the `every` rules that are due by `until`, each with its next time and its period."""
-    stage = game.stages.get("every")
-    repeats = []
-    for bound in stage.listeners if stage is not None else ():
-        rule, this = bound
+    repeats, functions, span = [], game.functions, until - second
+    for rule, this in stage.listeners:
         data = this.data if this else {}
-        if DORMANT.key in data and is_dormant(bound):
+        if _DORMANT in data and is_dormant((rule, this)):
             continue
-        period = operator.index(game.functions[rule.period or ""](this))
-        if period < 1:
+        if (period := index(functions[rule.period or ""](this))) < 1:
             raise refusal("`every` needs a time of at least a second.", span=rule.header)
-        since = (data.get(SINCE.key) or 0) * 60 + data.get(SECOND.key, 0)
-        if (due := second + period - (second - since) % period) <= until:
-            repeats.append((bound, due, period))
-    return sorted(repeats, key=lambda repeat: running_order(repeat[0]))
+        since = (data.get(_SINCE) or 0) * 60 + data.get(_SECOND, 0)
+        if (left := (since - second) % period or period) <= span:
+            repeats.append(((rule, this), second + left, period))
+    if len(repeats) > 1:
+        repeats.sort(key=lambda repeat: running_order(repeat[0]))
+    return repeats

@@ -38,6 +38,7 @@ from ccdsl.engine.values.conformance import conforms
 from ccdsl.errors import Error, Refusal, refusal
 
 _COUNTED = ("turns", "rounds", "seconds")
+_BETWEEN_ROUNDS = ("start encounter", "end round", "clock")
 _Ending = tuple[Thing, str, int, Deferred | None]  # A timer's owner, moment, due count and test.
 
 
@@ -50,9 +51,7 @@ def round_length(game: Game) -> int:
 def _place(game: Game, when: Duration, subject: Thing | None) -> tuple[Thing, str, int]:
     """Return the owner, the moment and the due count of a timer with this duration."""
     name, detail = when
-    world, active = game.world, ACTIVE.of(game.world)
-    in_round = bool(ROUND.of(world)) and game.phase not in ("start encounter", "end round", "clock")
-    this_round = ROUNDS.of(world) + (not in_round)
+    world, active = game.world, game.world.data[ACTIVE.key]
     if name == "rounds" and not active and (length := round_length(game)):
         name, detail = "seconds", detail * length
     if name == "seconds":
@@ -64,6 +63,8 @@ def _place(game: Game, when: Duration, subject: Thing | None) -> tuple[Thing, st
     if name == "rounds" and active:
         # When the order comes back to this place, everyone has had that many turns.
         return active, "after start turn", TURNS.of(active) + operator.index(detail)
+    in_round = bool(world.data[ROUND.key]) and game.phase not in _BETWEEN_ROUNDS
+    this_round = world.data[ROUNDS.key] + (not in_round)
     if name in ("turns", "rounds"):
         return world, "end round", this_round + operator.index(detail) - 1
     edge, *following, period = name.split()
@@ -119,14 +120,16 @@ def expire_later(
     game: Game, target: Thing, holder: Thing | None, lasting: Sequence[Duration]
 ) -> None:
     """Set a thing to expire. Of two givings that can be compared, only the longer is kept."""
-    if not LIVE.of(target):
+    if not target.data.get(LIVE.key):
         return
-    if any(unit in _COUNTED and amount <= 0 for unit, amount in lasting):
-        if not TIMED_BY.is_set(target):
-            ending.end(game, target, False)
-        return
+    is_timed = TIMED_BY.key in target.data
+    for unit, amount in lasting:
+        if unit in _COUNTED and amount <= 0:
+            if not is_timed:
+                ending.end(game, target, False)
+            return
     endings = [_ending(game, each, holder) for each in lasting]
-    for group in schedule.combined(schedule.ends_of(target)) if TIMED_BY.is_set(target) else ():
+    for group in schedule.combined(schedule.ends_of(target)) if is_timed else ():
         earlier = [_ending_of(*pair) for pair in group]
         # An earlier `until` may be about to end with the very event that has renewed it.
         if _outlasts(earlier, endings) and all(timer.moment != "until" for _, timer in group):
@@ -200,7 +203,7 @@ def fire(game: Game, owner: Thing, timer: Timer) -> None:
         for its_owner, each in others:
             if each.lead == timer.lead:
                 schedule.drop(game, its_owner, each)
-    if timer.target and TIMED_BY.is_set(timer.target):
+    if timer.target and TIMED_BY.key in timer.target.data:
         return  # Another of its timers has yet to fire.
     trace = game.trace
     outer = trace and trace.enter("timer", timer=timer)
@@ -223,12 +226,12 @@ def fire_due(game: Game, owner: Thing, moment: str, count: int) -> None:
 
 def fire_on_time(game: Game) -> None:
     second = now(game.world)
-    if due := [t for t in TIMERS.of(game.world) if t.second is not None and t.second <= second]:
+    if due := [t for t in TIMERS.of(game.world) if (at := t.second) is not None and at <= second]:
         _fire_all(game, game.world, due)
 
 
 def _fire_all(game: Game, owner: Thing, due: list[Timer]) -> None:
-    for timer in sorted(due, key=_firing_order):
+    for timer in sorted(due, key=_firing_order) if due[1:] else due:
         fire(game, owner, timer)
 
 
