@@ -11,7 +11,6 @@ from ccdsl.engine.actions.roster import side_of
 from ccdsl.engine.actions.secrecy import players_side
 from ccdsl.engine.bookkeeping import GIVER, LIVE
 from ccdsl.engine.game import Game
-from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.engine.values.texts import wording
 from ccdsl.model.ruleset import DEAD, HEALTH, Shape
@@ -44,7 +43,8 @@ class Party:
 
     def __init__(self, game: Game, is_out: Mapping[Shape, Callable[[Thing], bool]]) -> None:
         self._game, self._is_out = game, is_out
-        self._has_resources = RESOURCES in game.ruleset.members
+        defines = ((it, it.defines.get(RESOURCES)) for it in game.ruleset.shapes.values())
+        self._counters = {shape: it.function for shape, it in defines if it and not it.parameters}
         self._members: list[Thing] = []
         self._standing: list[Thing] = []
         self._living: list[Thing] = []
@@ -95,21 +95,17 @@ class Party:
         return bool(self._game.readers[DEAD][creature.shape](creature))
 
     def _count(self, sums: Counter[Supply]) -> None:
-        game = self._game
+        game, counters = self._game, self._counters
         game.begin()
         for one in self._members:
             name = one.name
             if one.shape.member(HEALTH):
-                sums[name, HEALTH] += max(fields.member(game, one, HEALTH) or 0, 0)
-            for thing in one.family() if self._has_resources else ():
-                if RESOURCES in thing.shape.defines:
-                    for label, amount in self._resources(thing).items():
-                        if amount and isinstance(amount, int):
-                            sums[name, wording(label)] += amount
-
-    def _resources(self, thing: Thing) -> Mapping[object, object]:
-        define = thing.shape.defines[RESOURCES]
-        left = {} if define.parameters else self._game.functions[define.function](thing)
-        if isinstance(left, dict):
-            return left
-        return {"resources" if thing.me is thing else thing.name: left}
+                sums[name, HEALTH] += max(game.readers[HEALTH][one.shape](one) or 0, 0)
+            for thing in [it for it in one.family() if it.shape in counters] if counters else ():
+                if not (left := game.functions[counters[thing.shape]](thing)):
+                    continue
+                if not isinstance(left, dict):
+                    left = {"resources" if thing is one else thing.name: left}
+                for label, amount in left.items():
+                    if amount and isinstance(amount, int):
+                        sums[name, wording(label)] += amount

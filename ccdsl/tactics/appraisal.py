@@ -10,22 +10,22 @@ fight than the moves on offer need.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from operator import attrgetter, call, itemgetter
+from collections.abc import Iterator, Sequence
+from operator import attrgetter, call, getitem, itemgetter
 
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import DEAD, FULL_HEALTH, HEALTH, IN_HIDING, OUT
 from ccdsl.tactics.plans import TRIFLE, Plan, Step
 from ccdsl.tactics.rig import full_health, health
-from ccdsl.tactics.survey import Effect, Option, Sight
+from ccdsl.tactics.survey import Effect, Option, Sight, Table
 
 _LATER = 1.5  # Later harm is measured on the unhurt, but will be aimed where it counts most.
 _HEALING = 0.7  # For someone who is about to fall.
 _RAISING = 0.35  # For being back on one's feet at all.
-_THREAT, _RATE, _HEALTH = attrgetter("threat"), itemgetter(0), itemgetter(1)
+_THREAT, _NAME, _HEALTH = attrgetter("threat"), attrgetter("name"), itemgetter(1)
 
-Aims = Iterable[Sequence[Thing]]  # The targets to try, the best first.
+Targets = tuple[Thing, ...]
 
 
 class Standing:
@@ -51,6 +51,7 @@ class Appraisal:
     """One side's view of the fight, which it looks at afresh for each choice."""
 
     _foes: Sequence[Standing] = ()  # Those who can be aimed at.
+    _sights: Sequence[Sight] = ()  # Of each of those.
     _needy: Sequence[Standing] = ()
     _foes_threat = _time_left = 1.0
     _later = 1.0  # What a share of a side is worth, if it is gained in later turns.
@@ -58,41 +59,45 @@ class Appraisal:
     def __init__(self, game: Game, friends: list[Standing], enemies: list[Standing]) -> None:
         self.game, self._friends, self._enemies = game, friends, enemies
         self._creatures = [*map(attrgetter("creature"), enemies)]
-        self._models = [*map(attrgetter("model"), enemies)]
         self._healths = [*map(attrgetter("health"), enemies)]
         self._own_threat: float = sum(map(_THREAT, friends))
-        self._values: dict[Option, list[float]] = {}  # By target.
+        self._rates: dict[Plan, list[Table[int | None, float]]] = {}  # Each enemy's, by health.
+        self._alone: Table[Option, Plan] = Table(lambda option: Plan([option]))
+        self._values: dict[Option, list[float]] = {}  # By target, for all but plain blows.
         self._among: dict[Option, Sequence[Standing]] = {}  # The targets, unless they are foes.
 
-    def choose(self, plan: Plan, me: Standing) -> tuple[Step | None, Aims]:
+    def choose(self, plan: Plan, me: Standing) -> tuple[Step | None, Targets | None]:
         """Return the step that begins the best rest of the turn, if any is worth taking."""
         self._needy = self._look_for_need(plan, me) if plan.heals else ()
         if plan.is_plain and not self._needy:
-            if not plan.blows or not self._enemies:
-                return None, ()
+            if not (tables := self._rates.get(plan) or self._rates_for(plan)):
+                return None, None
             # The choice then depends on one foe alone, so only the likeliest is looked at closely.
-            sights = zip(self._models, map(call, self._healths, self._creatures), strict=True)
-            answers = [*map(plan.answers.__getitem__, sights)]
-            rates = [*map(_RATE, answers)]
-            place = rates.index(max(rates))
-            step, foe = answers[place][1], self._enemies[place]
-            if step and not (foe.is_out(foe.creature) or foe.is_hiding(foe.creature)):
-                return step, self._aims_from(foe, step.option, me)
+            healths = [*map(call, self._healths, self._creatures)]
+            rates = [*map(getitem, tables, healths)]
+            while (rate := max(rates)) > TRIFLE:
+                foe = self._enemies[place := rates.index(rate)]
+                if not (foe.is_out(one := foe.creature) or foe.is_hiding(one)):
+                    step = plan.answers[foe.model, healths[place]][1]
+                    assert step
+                    if step.option.strikes_one:
+                        return step, (one,)
+                    return step, next(self.aims_afresh(step.option, me), None)
+                rates[place] = 0
         step = plan.best(worths)[1] if (worths := self._worths(plan, me)) else None
-        return step, self._aims(step.option) if step else ()
+        return step, next(self._aims(step.option), None) if step else None
 
-    def aims_afresh(self, option: Option, me: Standing) -> Aims:
-        plan = Plan([option])
+    def _rates_for(self, plan: Plan) -> list[Table[int | None, float]]:
+        if plan.blows:
+            self._rates[plan] = [plan.rates[it.model] for it in self._enemies]
+        return self._rates.get(plan, [])
+
+    def aims_afresh(self, option: Option, me: Standing) -> Iterator[Targets]:
+        """Yield all the targets that are worth trying, the best first."""
+        plan = self._alone[option]
         self._needy = self._look_for_need(plan, me) if plan.heals else ()
         self._among[option] = ()
-        return self._aims(option) if self._worths(plan, me) else ()
-
-    def _aims_from(self, foe: Standing, option: Option, me: Standing) -> Iterator[Sequence[Thing]]:
-        if option.move.aim == "foe" and option.move.reach == 1:
-            yield (foe.creature,)
-            yield from (it for it in self.aims_afresh(option, me) if it[0] is not foe.creature)
-        else:
-            yield from [()] if option.move.aim == "self" else self.aims_afresh(option, me)
+        return self._aims(option) if self._worths(plan, me) else iter(())
 
     def targets(self) -> list[Thing]:
         return [it.creature for it in self._standing_foes()]
@@ -111,15 +116,13 @@ class Appraisal:
         foes = self._foes = self._standing_foes()
         if not foes:
             return []
-        sights = [(it.model, it.health(it.creature)) for it in foes]
+        sights = self._sights = [(it.model, it.health(it.creature)) for it in foes]
         self._foes_threat = sum(map(_THREAT, foes))
         to_go = max(sum(filter(None, map(_HEALTH, sights))), len(foes)) / self._own_threat
         self._time_left = min(to_go / 1.5, 1)  # Less than 1 as the foes near their end.
         self._later = _LATER * self._time_left * self._foes_threat
-        values, worths = self._values, []
-        for option in plan.blows:
-            each = values[option] = [*map(option.worths.__getitem__, sights)]
-            worths.append(max(each))
+        by_blow = zip(*map(plan.blow_worths.__getitem__, sights), strict=True)
+        worths: list[float] = [*map(max, by_blow)]
         for option in plan.strikes:
             worths.append(self._strike(option, me, sights))
         for option in plan.buffs:
@@ -128,23 +131,26 @@ class Appraisal:
             return worths + [self._help(option, me, self._needy) for option in plan.remedies]
         return worths + plan.unneeded
 
-    def _aims(self, option: Option) -> Iterator[Sequence[Thing]]:
+    def _aims(self, option: Option) -> Iterator[Targets]:
         move = option.move
         if move.aim == "self":
             yield ()
             return
         if not (among := self._foes if move.aim == "foe" else self._among[option]):
             return
-        values = self._values[option]
+        if option.is_blow:
+            values = [*map(option.worths.__getitem__, self._sights)]
+        else:
+            values = self._values[option]
         if move.reach == 1:
             yield (among[values.index(max(values))].creature,)
         first, *rest = sorted(range(len(among)), key=values.__getitem__, reverse=True)
         useful = [among[it].creature for it in (first, *rest) if it == first or values[it] > TRIFLE]
         if option.spreads:
-            yield useful[: move.reach]
+            yield tuple(useful[: move.reach])
             return
         for one in useful[move.reach == 1 :]:
-            yield [one, *(it for it in useful if it is not one)][: move.reach]
+            yield (one, *(it for it in useful if it is not one))[: move.reach]
 
     def _strike(self, option: Option, me: Standing, sights: list[Sight]) -> float:
         """Appraise a move at foes that does more than harm one of them."""
@@ -189,7 +195,7 @@ class Appraisal:
     def _gain(self, effect: Effect, me: Standing, friend: Standing) -> float:
         """Return what a move does for one of the doer's side."""
         one, change, worth = friend.creature, effect.change, 0.0
-        if effect.lasting and self._is_new(effect, me, friend) and not friend.is_out(one):
+        if effect.lasting and not friend.is_out(one) and self._is_new(effect, me, friend):
             worth = effect.lasting * self._later
         if change < 0:
             # A price in health may rise, so it is paid only from the upper half.
@@ -229,6 +235,4 @@ class Appraisal:
 
     def _is_there(self, marks: set[str], holder: Standing) -> bool:
         missing = marks.difference(holder.creature.family().held)
-        for thing in self.game.scenery():
-            missing.discard(thing.name)
-        return not missing
+        return not missing or missing.issubset(map(_NAME, self.game.scenery()))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import attrs
 
@@ -16,16 +16,19 @@ from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
 from ccdsl.names import name_key, words_in
 from ccdsl.tactics import moves
-from ccdsl.tactics.appraisal import Appraisal, Standing
+from ccdsl.tactics.appraisal import Appraisal, Standing, Targets
 from ccdsl.tactics.footwork import Mover
 from ccdsl.tactics.moves import Label
 from ccdsl.tactics.plans import Plan, Step
-from ccdsl.tactics.playbook import PlanKey, Playbook, Repertoire
+from ccdsl.tactics.playbook import Playbook, Repertoire
 from ccdsl.tactics.rig import Entrant, area_size, side_of
 from ccdsl.tactics.survey import Option
 
 _MOST_MOVES = 30
 _NOTHING = frozenset[Option]()
+_ACTIVE = ACTIVE.key
+
+View = tuple[Appraisal, Standing]  # A creature's side's appraisal, and its own part in that.
 
 
 @attrs.define
@@ -60,7 +63,7 @@ class Improviser:
         # The values of its supplies with which each move has proved to be refused.
         self._shortages: dict[Repertoire, dict[Option, list[list[object]]]] = {}
         self._standings: dict[Thing, Standing] = {}
-        self._views: dict[Thing, tuple[Appraisal, Standing]] = {}
+        self._views: dict[Thing, View] = {}
         self._sides: dict[Thing, str] = {}
         # The engine gives one list of someone's enemies until anyone comes, goes or changes sides.
         self._witness: Thing = game.world
@@ -99,7 +102,7 @@ class Improviser:
     def _fight(self, doer: Thing, kit: _Kit, most: int) -> int:
         """Make the best moves that are allowed. Return how many more the turn has room for."""
         game, world = self.game, self.game.world.data
-        active, barred, made = world[ACTIVE.key], _NOTHING, 0
+        active, barred, made = world[_ACTIVE], _NOTHING, 0
         refused: tuple[Step, ...] = ()
         if short := self._shortages.get(kit.known):
             barred = frozenset([it for it in short if self._stock(doer, kit, it) in short[it]])
@@ -107,7 +110,7 @@ class Improviser:
             if doer.known_family is not kit.family:
                 kit = self._kit(doer, kit)
             known = kit.known
-            key: PlanKey = (not made, barred, *map(doer.data.get, known.keys))
+            key = not made, barred, known.budget_in(doer.data)
             plan = known.plans.get(key) or self._playbook.plan(known, key)
             if made and (not plan.steps or fields.is_out(game, doer)):
                 break
@@ -116,15 +119,17 @@ class Improviser:
             if not (view := self._views.get(doer)):
                 break
             appraisal, me = view
-            step, aims = appraisal.choose(plan, me)
+            step, targets = appraisal.choose(plan, me)
             if not step:
                 if made or not (step := self._last_resort(kit, appraisal, me, plan, refused)):
                     break
-            elif not (step.is_saving or self._make(doer, step.option, kit, aims, False)):
-                barred, refused = barred | {step.option}, (*refused, step)
-                self._note_shortage(doer, kit, step.option)
-                continue
-            if step.ends_turn or world[ACTIVE.key] is not active:
+            elif not step.is_saving:
+                reason = self._make(doer, step.option, kit, targets)
+                if reason is not None and not self._retry(kit, view, step.option, targets, reason):
+                    barred, refused = barred | {step.option}, (*refused, step)
+                    self._note_shortage(doer, kit, step.option)
+                    continue
+            if step.ends_turn or world[_ACTIVE] is not active:
                 return 0
             if step.is_final:
                 barred |= {step.option}
@@ -173,13 +178,14 @@ class Improviser:
         What comes with another thing, and that the rules never let it use, is taken to be passive.
         What its own rules use, as in a reaction, is left out because those uses are not counted.
         """
-        shapes = dict.fromkeys(each.shape for each in doer.family())
+        granted = {key for each in doer.family() for key in each.shape.actions}
         active = (it for it in doer.family() if it.parent is doer or moves.label(it) in known.tools)
         self_using = self.game.ruleset.self_using
         tools = {it.shape: it.name for it in active if self_using.isdisjoint(it.shape.ancestry)}
         for form in self._playbook.forms:
             if form.is_granted:
-                yield from (form.name for shape in shapes if form.key in shape.actions)
+                if form.key in granted:
+                    yield form.name
             elif form.tool_kind and form.is_aimed:
                 yield from (name for shape, name in tools.items() if moves.fits(form, shape))
 
@@ -212,34 +218,36 @@ class Improviser:
     ) -> Step | None:
         """Try each refused move on any target at all, then any move that may free the doer."""
         for step in (*refused, *_escapes(kit.known, plan)):
-            aims = appraisal.aims_afresh(step.option, me)
-            if self._make(me.creature, step.option, kit, aims, True):
-                return step
+            for targets in appraisal.aims_afresh(step.option, me):
+                if self._make(me.creature, step.option, kit, targets) is None:
+                    return step
         return None
 
-    def _make(
-        self,
-        doer: Thing,
-        option: Option,
-        kit: _Kit,
-        aims: Iterable[Sequence[Thing]],
-        is_thorough: bool,
+    def _retry(
+        self, kit: _Kit, view: View, option: Option, tried: Targets | None, reason: str
     ) -> bool:
-        """Try the targets in turn. A reason that comes twice is taken to hold for all of them."""
-        move, tool, reasons = option.move, None, []
-        if move.tool and not (tool := kit.things.get(move.tool)):
-            return False
-        for targets in aims:
-            if (reason := moves.attempt(self.game, move, doer, tool, targets)) is None:
-                for name in option.names:
-                    self.held[kit.name, name] += 1
-                if option.spreads and move.aim == "foe":
-                    self.areas[area_size(self.game)] += 1
-                return True
-            if reason in reasons and not is_thorough:
-                break
-            reasons.append(reason)
+        """Try the other targets in turn. A reason that comes twice is taken to hold for all."""
+        (appraisal, me), reasons = view, {reason}
+        for targets in appraisal.aims_afresh(option, me) if tried else ():
+            if targets != tried:
+                if (again := self._make(me.creature, option, kit, targets)) is None:
+                    return True
+                if again in reasons:
+                    break
+                reasons.add(again)
         return False
+
+    def _make(self, doer: Thing, option: Option, kit: _Kit, targets: Targets | None) -> str | None:
+        """Make a move and count it, or else return the reason why it cannot be made."""
+        move, tool = option.move, None
+        if targets is None or (move.tool and not (tool := kit.things.get(move.tool))):
+            return "It has no target, or is not at hand."
+        if (reason := moves.attempt(self.game, move, doer, tool, targets)) is None:
+            for name in option.names:
+                self.held[kit.name, name] += 1
+            if option.spreads and move.aim == "foe":
+                self.areas[area_size(self.game)] += 1
+        return reason
 
 
 def _escapes(known: Repertoire, plan: Plan) -> Iterator[Step]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
+from functools import partial
 from operator import mul
 from typing import NamedTuple
 
@@ -67,7 +68,11 @@ class Plan:
         self.heals = bool(healing)
         self.heals_others = any(it.move.aim == "friend" for it in healing)
         self.is_plain = not (self.strikes or self.buffs)
-        self.answers = Table(self._answer)  # For a plain one, while nobody needs a remedy.
+        self.blow_worths = Table(self._blow_worths)
+        # For a plain one, while nobody needs a remedy: the best step against a foe and its rate,
+        # and then that rate alone, by model and health.
+        self.answers = Table(self._answer)
+        self.rates = Table(self._rates)
         self.steps: list[Step] = []
         self._terms: list[_Term] = []
         self._rows: dict[Row, int] = {(): 0}
@@ -110,4 +115,13 @@ class Plan:
         model, health = sight
         if model in self._falling and (health or 0) <= 0:
             return 0, None
-        return self.best([option.worths[sight] for option in self.blows] + self.unneeded)
+        return self.best(self.blow_worths[sight] + self.unneeded)
+
+    def _blow_worths(self, sight: Sight) -> list[float]:
+        return [option.worths[sight] for option in self.blows]
+
+    def _rates(self, model: str | None) -> Table[int | None, float]:
+        return Table(partial(self._rate, model))
+
+    def _rate(self, model: str | None, health: int | None) -> float:
+        return self.answers[model, health][0]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import chain
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ _THRIFT = 0.9  # For a move that costs more than its plain form, and so must do 
 _SPARING = 0.95  # For a move that uses up something which no turn renews.
 
 # Whether the move is the turn's first, the options that are ruled out, and then the budget.
-PlanKey = tuple[Any, ...]
+PlanKey = tuple[bool, frozenset[Option], Budget]
 
 
 class Opening(NamedTuple):
@@ -64,7 +65,7 @@ class Opening(NamedTuple):
         return times * thrift * _PATIENCE**self.saving / (self.saving + 1)
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, slots=False)
 class Repertoire:
     entrant: Entrant
     options: list[Option] = attrs.Factory(list)
@@ -79,6 +80,11 @@ class Repertoire:
     plans: dict[PlanKey, Plan] = attrs.Factory(dict)
     supplies: dict[Option, list[Supply]] = attrs.Factory(dict)
     shortages: dict[tuple[Option, str], bool] = attrs.Factory(dict)  # By the stock, as text.
+
+    @cached_property
+    def budget_in(self) -> Callable[[dict[str, Any]], Budget]:
+        """What reads its budget from a creature's data. `itemgetter` makes no shorter tuples."""
+        return itemgetter(*self.keys) if len(self.keys) > 1 else partial(_values, self.keys)
 
 
 class Playbook:
@@ -298,7 +304,7 @@ class Playbook:
             yield Survey(self.rig, doer, known.keys)
 
     def plan(self, known: Repertoire, key: PlanKey) -> Plan:
-        is_first, barred, budget = key[0], key[1], key[2:]
+        is_first, barred, budget = key
 
         def unbarred(weights: Weights) -> Weights:
             return {option: n for option, n in weights.items() if option not in barred}
@@ -374,6 +380,10 @@ class Playbook:
                     # Only harm is counted for each repeat, so any other move is paid for once.
                     yield Opening(option, len(lefts), lefts[-1 if option.harm else 0], saving)
                     return
+
+
+def _values(keys: tuple[str, ...], data: dict[str, Any]) -> Budget:
+    return tuple(map(data.get, keys))
 
 
 def _share_taken(effects: dict[str | None, Effect], sight: Sight) -> tuple[Effect, float]:

@@ -27,6 +27,7 @@ MOST_SAVING = 3  # In turns.
 _MOST_AMOUNT = 9  # The greatest number that is tried in place of a role's default.
 _FEW_TRIALS = 4
 
+K = TypeVar("K")
 T = TypeVar("T")
 Budget = tuple[object, ...]  # The values of the fields that a creature spends and turns renew.
 Sight = tuple[str | None, int | None]  # A foe's model and health.
@@ -74,14 +75,14 @@ class Effect:
         return max(self.changes) > 0 or any(self.raised)
 
 
-class Table(dict[Sight, T]):
+class Table(dict[K, T]):
     """A function's results, each worked out when it is first looked up."""
 
-    def __init__(self, function: Callable[[Sight], T]) -> None:
+    def __init__(self, function: Callable[[K], T]) -> None:
         self._function = function
 
-    def __missing__(self, sight: Sight) -> T:
-        return self.setdefault(sight, self._function(sight))
+    def __missing__(self, key: K) -> T:
+        return self.setdefault(key, self._function(key))
 
 
 @attrs.define(eq=False, slots=False)
@@ -96,8 +97,8 @@ class Option:
     uses_up: bool = False  # Whether it spends something that no turn renews.
     # Once it is weighed: what its harm to a foe is worth. An outlook adds its worth in later turns,
     # and the marks which show that the foe is already under its effect.
-    worths: Table[float] = attrs.field(init=False)
-    outlooks: Table[tuple[float, float, set[str]]] = attrs.field(init=False)
+    worths: Table[Sight, float] = attrs.field(init=False)
+    outlooks: Table[Sight, tuple[float, float, set[str]]] = attrs.field(init=False)
 
     def varied(self, **changes: Any) -> Option:
         return attrs.evolve(self, move=attrs.evolve(self.move, **changes), effects={})
@@ -125,6 +126,10 @@ class Option:
         """Whether it does nothing but harm to one foe."""
         is_more = self.spreads or self.lasts or self.needs or self.usual.spill
         return self.move.aim == "foe" and not (is_more or self.usual.own_loss > 0)
+
+    @cached_property
+    def strikes_one(self) -> bool:
+        return self.move.aim == "foe" and self.move.reach == 1
 
     @cached_property
     def is_buff(self) -> bool:
