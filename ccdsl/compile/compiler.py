@@ -67,7 +67,7 @@ class Pipeline:
 
     def optimiser(self) -> dict[str, Pass]:
         passes: dict[str, Pass] = {
-            "hooks": HookInliner(self._effects),
+            "hooks": HookInliner(self._effects, looks_inside=self._variant != "covered"),
             "defines": Inliner(self._known, self._purity.is_looked_up if self._purity else None),
             "sums": check_sums,
             "narration": Silencer(self._ruleset, self._known),
@@ -78,6 +78,8 @@ class Pipeline:
         }
         if self._variant == "covered":  # Balance asks which statements ran, idle ones too.
             del passes["unread"], passes["parts"]
+        if self._variant == "sampled":
+            del passes["parts"]  # They are for exact odds.
         return passes
 
     def memo_inputs(self) -> Inputs:
@@ -92,10 +94,10 @@ def _switched_on(passes: dict[str, Pass]) -> list[Pass]:
     return [each for name, each in passes.items() if name == "sums" or is_on(name)]
 
 
-def compile_line_up(
-    functions: Sequence[ir.AnyFunction], ruleset: Ruleset, line_up: LineUp
+def compile_for_fights(
+    functions: Sequence[ir.AnyFunction], ruleset: Ruleset, line_up: LineUp | None
 ) -> tuple[Unit, frozenset[str]]:
-    """Compile what a line-up can run, and return it with the shapes that it allows for."""
+    """Compile what a line-up, or else any, can run. Also return the shapes that it allows for."""
     world = Specialiser(ruleset, _by_name(functions), line_up)
     ruleset, kept = world.ruleset, world.functions
 
@@ -103,17 +105,18 @@ def compile_line_up(
         for each_pass in _switched_on(passes):
             kept[:] = map(each_pass, kept)
 
-    pipeline = Pipeline(kept, ruleset, "plain")
+    pipeline = Pipeline(kept, ruleset, "sampled")
     general, inputs = pipeline.optimiser(), pipeline.memo_inputs()
-    del general["parts"]  # They are for exact odds.
     run(general)
     effects = Effects(ruleset, _by_name(kept))
     run({"rolled": RolledSlots(effects), "unread": drop_unread_values})
-    tracked = {node.event for node in ir.walk(tuple(kept)) if isinstance(node, ir.Running)}
-    ruleset = attrs.evolve(ruleset, tracked_events=tracked)
     shared = set(shared_slots(ruleset, kept))
-    sinker = FrameSinker(effects, tracked, shared, shared | set(seen_slots(kept)))
-    kept[:] = (lower_event(ruleset, "plain", each) for each in kept)
+    if line_up:  # Otherwise code that was typed at the table may look at any event.
+        tracked = {node.event for node in ir.walk(tuple(kept)) if isinstance(node, ir.Running)}
+        ruleset = attrs.evolve(ruleset, tracked_events=tracked)
+    seen = shared | set(seen_slots(kept)) if line_up else None
+    sinker = FrameSinker(effects, ruleset.tracked_events, shared, seen)
+    kept[:] = (lower_event(ruleset, "sampled", each) for each in kept)
     kept += moment_functions(effects, world) if is_on("turns") else ()
     modified = (key for key in ruleset.members if f"field {key}" in ruleset.stages)
     kept += filter(None, map(HookInliner(effects).reader, modified)) if is_on("hooks") else ()
@@ -131,7 +134,7 @@ def compile_line_up(
         ),
     }
     memo_inputs = {key for each in inputs.values() for key in each.inputs}
-    unit = compile_with(_switched_on(last), kept, Builder(ruleset, "plain", memo_inputs))
+    unit = compile_with(_switched_on(last), kept, Builder(ruleset, "sampled", memo_inputs))
     unit.inputs = inputs
     return unit, world.shapes
 

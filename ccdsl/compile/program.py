@@ -73,7 +73,7 @@ def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool =
         ruleset, unit = cache.unpickled(stored)
         return Program(sources, ruleset, unit, variant)
     from ccdsl.check.revising import revise
-    from ccdsl.compile.compiler import compile_unit
+    from ccdsl.compile.compiler import compile_for_fights, compile_unit
     from ccdsl.compile.on_demand import OnDemand
 
     if variant == "traced" and (revision := revise(sources)):
@@ -84,7 +84,10 @@ def compile_packs(sources: Sources, variant: Variant = "traced", is_edit: bool =
     if is_edit or (variant == "traced" and not is_cached):
         on_demand = OnDemand(packs.functions, packs.ruleset, variant)
         return Program(sources, packs.ruleset, on_demand, variant)
-    unit = compile_unit(packs.functions, packs.ruleset, variant, is_pack=True)
+    if variant == "sampled":
+        unit, _ = compile_for_fights(packs.functions, packs.ruleset, None)
+    else:
+        unit = compile_unit(packs.functions, packs.ruleset, variant, is_pack=True)
     if is_cached and not packs.excused:  # Errors excused in a save must still be raised elsewhere.
         cache.store("packs", key, cache.pickled((packs.ruleset, unit), variant != "traced"))
     return Program(sources, packs.ruleset, unit, variant)

@@ -9,7 +9,7 @@ from functools import lru_cache
 import attrs
 
 from ccdsl import cache
-from ccdsl.compile.compiler import compile_line_up
+from ccdsl.compile.compiler import compile_for_fights
 from ccdsl.compile.program import Session, cache_key, checked
 from ccdsl.compile.units import LineUp, Unit, is_on, skipped_passes
 from ccdsl.engine.bookkeeping import STANDING, TACTICS
@@ -61,7 +61,7 @@ class Specialisation:
     ) -> None:
         """`set_up` has the names in the commands that come before each run, if there are any."""
         self._session, self._sources = session, session.program.sources
-        is_off = session.program.variant != "plain" or not is_on("line-up")
+        is_off = session.program.variant != "sampled" or not is_on("line-up")
         self._line_up = None if is_off else line_up_of(session.game, set_up)
         if self._line_up and options_vary:
             self._line_up = attrs.evolve(self._line_up, options=())
@@ -143,4 +143,4 @@ class Specialisation:
 @lru_cache(maxsize=8)
 def _build(sources: Sources, line_up: LineUp, skipped: frozenset[str]) -> Build:
     packs = checked(sources)
-    return compile_line_up(packs.functions, packs.ruleset, line_up)
+    return compile_for_fights(packs.functions, packs.ruleset, line_up)

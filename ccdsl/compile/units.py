@@ -20,9 +20,10 @@ from ccdsl.engine.dependents import Dependencies
 from ccdsl.engine.game import too_deep
 from ccdsl.errors import Error, Span
 
-# The four ways to compile the same rules. `traced` records narration in `game.trace`; the others
-# have none. `covered` records which statements run, and `plain` ignores the GM's overrules.
-Variant = Literal["traced", "covered", "silent", "plain"]
+# The ways to compile the same rules. `traced` records narration in `game.trace`; the others have
+# none. `covered` records which statements run, and `plain` ignores the GM's overrules. So does
+# `sampled`, which is for real dice alone, and not for the lazy numbers of exact odds.
+Variant = Literal["traced", "covered", "silent", "plain", "sampled"]
 Site = tuple[Span, str]  # A place, and the rule that it is in.
 Compiled = Callable[..., Any]  # The checker, not Python, knows the types of its values.
 Inputs = dict[str, Dependencies]  # For each define that can be memoised.
@@ -30,6 +31,10 @@ CONSTANTS = "constants"
 
 _NUMBERS = itertools.count()
 _LOADED: WeakValueDictionary[str, Unit] = WeakValueDictionary()
+
+
+def heeds_overrules(variant: Variant) -> bool:
+    return variant not in ("plain", "sampled")
 
 
 def skipped_passes() -> frozenset[str]:

@@ -48,16 +48,19 @@ class _Memo(Results):
 
     def lookup(self, unmodified: Container[object]) -> Function:
         function, dependencies = self._function, self._dependencies
-        if dependencies.takes_one_thing and not dependencies.is_reentrant:
-            return self.__getitem__  # A hit then runs no Python at all.
         unmodified = unmodified if dependencies.is_reentrant else ()
 
-        def memoised(*arguments: object) -> object:
+        def of_one(thing: object) -> object:
+            return function(thing) if unmodified else self[thing]
+
+        def of_several(*arguments: object) -> object:
             if unmodified or Roll in map(type, arguments):  # Equal rolls may differ in their faces.
                 return function(*arguments)
             return self[arguments]
 
-        return memoised
+        if not dependencies.takes_one_thing:
+            return of_several
+        return of_one if dependencies.is_reentrant else self.__getitem__  # That runs no Python.
 
     def __missing__(self, key: Any) -> object:
         if self._by_creature and key and key.takes_turns:

@@ -82,6 +82,7 @@ def namespace(game: Game) -> dict[str, object]:
         "memos": game.memos,
         "lasting": game.memos.lasting,
         "int": int,
+        "getattr": getattr,
         "floor": floor,
         "CancelAction": CancelAction,
         "Refusal": Refusal,

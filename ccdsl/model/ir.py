@@ -361,6 +361,15 @@ class RuleFunction:
 
 
 @attrs.frozen(eq=False)
+class Gate:
+    """A test for each of the game's own rules of a stage, without which it would do nothing."""
+
+    stage: str
+    leading: tuple[Expr, ...]  # For those that run before any thing's rule.
+    trailing: tuple[Expr, ...]
+
+
+@attrs.frozen(eq=False)
 class EventFunction:
     """The fields that have defaults hold what the optimiser has found out."""
 
@@ -376,12 +385,11 @@ class EventFunction:
     is_awaited: bool = True  # Whether an `until` timer may be.
     owned_stages: frozenset[str] | None = None  # Those that things' rules may hook, if known.
     armed_stages: frozenset[str] = frozenset()  # Those that things' rules hook from the start.
-    # By stage, a test for each of the game's own rules, without which it would do nothing.
-    gates: tuple[tuple[str, tuple[Expr, ...]], ...] = ()
+    gates: tuple[Gate, ...] = ()
 
 
 AnyFunction = Function | RuleFunction | EventFunction
-Node = Expr | Statement | Guard | AnyFunction
+Node = Expr | Statement | Guard | Gate | AnyFunction
 
 
 _EXPRESSIONS, _STATEMENTS = frozenset(get_args(Expr)), frozenset(get_args(Statement))

@@ -8,7 +8,7 @@ from ccdsl.check.reads import names_in
 from ccdsl.check.typed import check_command, check_expression
 from ccdsl.compile.compiler import compile_unit
 from ccdsl.compile.program import Session, compile_packs
-from ccdsl.compile.units import Unit, Variant
+from ccdsl.compile.units import Unit, Variant, heeds_overrules
 from ccdsl.engine.bookkeeping import VARIABLES
 from ccdsl.engine.chance import Chance
 from ccdsl.engine.records import Record
@@ -29,21 +29,21 @@ _units: dict[Hashable, tuple[Unit, Type, frozenset[str]]] = {}
 
 
 class Workbench:
-    """`commands` are those to be run. If one overrules, the `plain` variant cannot be used."""
+    """`commands` are those to be run. If one overrules, the variant has to heed that."""
 
     def __init__(
         self,
         sources: Sources,
         records: dict[int, Record],
         commands: Iterable[object] = (),
-        variant: Variant | None = None,
+        variant: Variant = "plain",
         on_demand: bool = False,
     ) -> None:
         overrules = any(
             isinstance(part, nodes.Directed) and part.overrules
             for part in nodes_in(tuple(commands))
         )
-        variant = variant or ("silent" if overrules else "plain")
+        variant = "silent" if overrules and not heeds_overrules(variant) else variant
         program = (
             compile_packs(sources, variant, is_edit=True)
             if on_demand

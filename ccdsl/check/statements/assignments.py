@@ -90,6 +90,9 @@ def place_of(scope: Scope, node: nodes.Expr) -> ir.Expr:
         if place.maybe_absent and not isinstance(place.event, ir.Running):
             hint = f"Copy it first, with `let {slot.name} = {node.span.text}`."
             return scope.report(node.span, "An event that is over cannot be changed.", hint)
+        if scope.in_command:
+            hint = f"Write it in a rule, such as `before {place.of.name}:`."
+            return scope.report(node.span, "A command cannot change an event.", hint)
         if place.of.key in ("take", "add", "remove"):
             hint = "`cancel` it, and do what you want in its place."
             message = f"The roles of `{place.of.name}` cannot be changed."

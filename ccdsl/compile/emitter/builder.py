@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeGuard
 
-from ccdsl.compile.units import CONSTANTS, Site, Variant
+from ccdsl.compile.units import CONSTANTS, Site, Variant, heeds_overrules
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.errors import Span
 from ccdsl.model.ir import THIS
@@ -51,7 +51,7 @@ class Builder:
     ) -> None:
         self.memo_inputs = memo_inputs  # The keys that memoised defines read, if that is known.
         self.ruleset, self.covered = ruleset, variant == "covered"
-        self.traced, self.heeds_overrules = variant == "traced", variant != "plain"
+        self.traced, self.heeds_overrules = variant == "traced", heeds_overrules(variant)
         self.notes_causes = not self.traced and bool(ruleset.health_fields)
         self.sites: list[Site] = []
         self.constants: list[object] = []

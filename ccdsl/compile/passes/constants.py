@@ -26,7 +26,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_COPIED = (ir.Const, ir.Local, ir.Record)
+_ROLLED = ("number", "amount")  # Reading such a role may replace its dice with their total.
 
 
 def fold_constants(function: ir.AnyFunction) -> ir.AnyFunction:
@@ -35,8 +35,12 @@ def fold_constants(function: ir.AnyFunction) -> ir.AnyFunction:
     return ir.rewrite(function, partial(folded, present=() if is_define else (ir.EVENT,)), decided)
 
 
+def folded_test(test: ir.Expr) -> ir.Expr:
+    return folded(ir.rewrite(test, partial(folded, present=())), ())
+
+
 def _is_small(node: ir.Expr) -> bool:
-    return isinstance(node, ir.Const) and type(node.value) is int and abs(node.value) < SMALL
+    return isinstance(node, ir.Const) and type(node.value) is int and abs(node.value) <= SMALL
 
 
 def _is_word(node: ir.Expr) -> bool:
@@ -45,6 +49,15 @@ def _is_word(node: ir.Expr) -> bool:
 
 def _is_present(value: ir.Expr, present: Container[str]) -> bool:
     return value.name in present if isinstance(value, ir.Local) else type(value) is ir.Record
+
+
+def _is_copied(value: ir.Expr) -> bool:
+    """Tell whether an argument can stand in a define's body, which cannot change an event."""
+    if isinstance(value, ir.Slot):
+        return isinstance(value.event, ir.Local) and not (
+            value.pending or value.maybe_absent or value.type.required.tag in _ROLLED
+        )
+    return isinstance(value, ir.Const | ir.Local | ir.Record)
 
 
 def _is_none(value: ir.Expr) -> ir.Expr:
@@ -64,7 +77,7 @@ def folded(node: ir.Expr, present: Container[str]) -> ir.Expr:
             return ir.Const(node.type, blank(node.type))
         case ir.Slot(maybe_absent=True) if _is_present(node.event, present):
             return attrs.evolve(node, maybe_absent=False)
-        case ir.Inlined() if any(isinstance(each.value, _COPIED) for each in node.arguments):
+        case ir.Inlined() if any(_is_copied(each.value) for each in node.arguments):
             return _with_arguments_in_place(node, present)
         case ir.Inlined(value=ir.Const() | ir.Local() as value, arguments=[]):
             return value
@@ -134,7 +147,7 @@ def _folded_call(node: ir.Call, present: Container[str]) -> ir.Expr:
 
 
 def _with_arguments_in_place(node: ir.Inlined, present: Container[str]) -> ir.Expr:
-    copied = {each.name: each.value for each in node.arguments if isinstance(each.value, _COPIED)}
+    copied = {each.name: each.value for each in node.arguments if _is_copied(each.value)}
 
     def substituted(part: ir.Expr) -> ir.Expr:
         if isinstance(part, ir.Local) and part.name in copied:

@@ -70,10 +70,10 @@ class Effects:
         self._clear: dict[str, set[str]] = defaultdict(set)
         self._is_reference: dict[str, bool] = {}  # Whether a field names things held elsewhere.
         self._calls: dict[str, float] = {}
-        self._rules: dict[str, list[str]] = {}
-        for name, each in functions.items():
+        self._rules: dict[str, list[ir.RuleFunction]] = {}
+        for each in functions.values():
             if isinstance(each, ir.RuleFunction):
-                self._rules.setdefault(each.rule.stage, []).append(name)
+                self._rules.setdefault(each.rule.stage, []).append(each)
 
     def may(self, effect: str, code: object) -> bool:
         return self._leads_to(effect, list(self.names_in(code)))
@@ -98,14 +98,13 @@ class Effects:
         )
         return read, frozenset(key for kind in kinds for key in self._fields_by_kind[kind])
 
-    def game_rules(self, stage: str) -> list[ir.AnyFunction | None]:
+    def game_rules(self, stage: str) -> list[ir.RuleFunction]:
         """Return the rules of a stage that are outside any thing, in running order."""
-        rules = (rule for rule in self.ruleset.rules if rule.stage == stage)
-        ordered = sorted(rules, key=lambda rule: (rule.position, rule.sequence))
-        return [self.functions.get(rule.function) for rule in ordered]
+        rules = (each for each in self.rules_of(stage) if not each.rule.owner)
+        return sorted(rules, key=lambda each: (each.rule.position, each.rule.sequence))
 
-    def rules_of(self, stage: str) -> list[ir.AnyFunction]:
-        return [self.functions[name] for name in self._rules.get(stage, ())]
+    def rules_of(self, stage: str) -> list[ir.RuleFunction]:
+        return self._rules.get(stage, [])
 
     def calls_made(self, function: ir.AnyFunction, depth: int = 0) -> float:
         """Count the calls that a define leads to, but for those of loops and of modifiers."""
@@ -217,7 +216,7 @@ class Effects:
 
     def _stage(self, stage: str) -> Iterator[str]:
         if stage in self.ruleset.stages:
-            yield from (_INPUT + stage, *self._rules.get(stage, _ANYTHING))
+            yield from (_INPUT + stage, *([*map(ir.name_of, self.rules_of(stage))] or _ANYTHING))
 
     def _field(self, key: str) -> Iterator[str]:
         yield _INPUT + key

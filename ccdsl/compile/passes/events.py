@@ -21,7 +21,7 @@ from ccdsl.compile.passes.building import (
     when,
 )
 from ccdsl.compile.passes.exits import without_exits
-from ccdsl.compile.units import Variant
+from ccdsl.compile.units import Variant, heeds_overrules
 from ccdsl.engine.actions import dice_rolls, overrules, performing, reactions
 from ccdsl.engine.bookkeeping import RESETS, WATCHES
 from ccdsl.engine.state import holdings, renewals, resets
@@ -115,11 +115,11 @@ class _Lowering:
         return roles[0] if roles and (event.is_action or self.key in BUILT_IN_EVENTS) else None
 
     def overrule(self, operation: Callable[..., object]) -> Statements:
-        if self.variant != "plain":
+        if heeds_overrules(self.variant):
             overrule = self.do(call(operation, const(self.event), EVENT))
             yield self.when(dot(GAME, "direction"), overrule)
 
-    def hooked(self, name: str, run: Callable[[ir.Expr], ir.Statement]) -> Statements:
+    def hooked(self, name: str, run: Callable[[ir.Expr, ir.Expr], ir.Statement]) -> Statements:
         """Run a stage's hooks, if any rule concerns this event. No rule, no code."""
         if (stage := f"{name} {self.key}") not in self.ruleset.stages:
             return
@@ -128,20 +128,34 @@ class _Lowering:
         subjects = tuple(self.slot(slots[anchor - 1]) for anchor in self.ruleset.stages[stage])
         key = subjects[0] if len(subjects) == 1 else ir.Items(UNKNOWN, subjects)
         find, owned = self.store(hooks, index(cache, key)), self.node.owned_stages
-        if not (tests := dict(self.node.gates).get(stage)):
+        if not (gate := next((it for it in self.node.gates if it.stage == stage), None)):
             is_armed = const(True) if stage in self.node.armed_stages else dot(cache, "armed")
-            yield self.when(is_armed, find, self.when(hooks, run(hooks)))
-        elif owned is None or stage in owned:
-            has_others = test(">", ir.Call(UNKNOWN, "count", (hooks,)), const(len(tests)))
-            yield from (find, self.when(any_of(has_others, *tests), run(hooks)))
-        else:
-            yield self.when(any_of(*tests), find, run(hooks))
+            yield self.when(is_armed, find, self.when(hooks, run(hooks, const(0))))
+            return
+        start = local(f"start of {stage}")
+        first: ir.Expr = const(len(gate.leading))
+        for place, condition in reversed(list(enumerate(gate.leading))):
+            first = either(condition, const(place), first)
+        yield self.store(start, first)
+        may_apply = any_of(test("<", start, const(len(gate.leading))), *gate.trailing)
+        if owned is not None and stage not in owned:
+            yield self.when(may_apply, find, run(hooks, start))
+            return
+        count = ir.Call(UNKNOWN, "count", (hooks,))
+        has_others = test(">", count, const(len(gate.leading) + len(gate.trailing)))
+        is_due = any_of(has_others, may_apply) if gate.trailing else test(">", count, start)
+        yield from (find, self.when(is_due, run(hooks, start)))
+
+    def run(self, operation: Callable[..., object], hooks: ir.Expr, start: ir.Expr) -> ir.Do:
+        return self.do(call(operation, hooks, start, EVENT))
 
     def prepare(self) -> Statements:
         """Run `forbid`, roll any dice given for numbers, then run `modify` and `before`."""
 
-        def cancel_if(operation: Callable[..., object], last: ir.Expr, hooks: ir.Expr) -> ir.If:
-            return self.when(call(operation, hooks, EVENT, last), self.cancel)
+        def cancel_if(
+            operation: Callable[..., object], last: ir.Expr, hooks: ir.Expr, start: ir.Expr
+        ) -> ir.If:
+            return self.when(call(operation, hooks, start, EVENT, last), self.cancel)
 
         yield from self.hooked("forbid", partial(cancel_if, performing.forbids, ASKED))
         roller = self.slot(self.by) if self.by else NONE
@@ -149,9 +163,7 @@ class _Lowering:
             is_amount = value.type.required.tag == "amount"
             roll = call(dice_rolls.roll_amount if is_amount else dice_rolls.roll, value, roller)
             yield self.when(call(dice_rolls.is_dice, value), self.store(value, roll))
-        yield from self.hooked(
-            "modify", lambda hooks: self.do(call(modifiers.modify, hooks, EVENT))
-        )
+        yield from self.hooked("modify", partial(self.run, modifiers.modify))
         yield from self.overrule(overrules.overrule_state)
         doer = roller if self.by and self.by is self.doer() else NONE
         yield from self.hooked("before", partial(cancel_if, reactions.interrupts, doer))
@@ -160,8 +172,8 @@ class _Lowering:
         body = without_exits(self.node.body, ir.Stop, local(f"{self.key} goes on"))
         replaced = local(f"{self.key} is replaced")
 
-        def offer(hooks: ir.Expr) -> ir.Store:
-            return self.store(replaced, call(performing.replaces, hooks, EVENT))
+        def offer(hooks: ir.Expr, start: ir.Expr) -> ir.Store:
+            return self.store(replaced, call(performing.replaces, hooks, start, EVENT))
 
         if instead := tuple(self.hooked("instead of", offer)):
             body = (
@@ -185,7 +197,7 @@ class _Lowering:
             yield self.when(is_awaited, self.do(call(resets.renew, key, EVENT)))
         if self.key in self.ruleset.resetting:
             yield self.do(call(renewals.reset_on, key, EVENT))
-        yield from self.hooked("on", lambda hooks: self.do(call(performing.respond, hooks, EVENT)))
+        yield from self.hooked("on", partial(self.run, performing.respond))
         if self.node.is_awaited:
             awaited = call(timers.end_awaiting, self.watches, key, EVENT)
             yield self.when(self.watches, self.do(awaited))

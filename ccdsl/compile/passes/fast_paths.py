@@ -28,8 +28,8 @@ from ccdsl.compile.passes.building import (
 )
 from ccdsl.compile.passes.unread import is_idle
 from ccdsl.dice.quick import outcomes
-from ccdsl.engine.actions import answering, dice_rolls, performing, roster
-from ccdsl.engine.bookkeeping import DORMANT, LIVE, ROUND, SPENT, STANDING
+from ccdsl.engine.actions import answering, dice_rolls, improvising, performing, roster
+from ccdsl.engine.bookkeeping import ACTIVE, DORMANT, LIVE, ROUND, SPENT, STANDING
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.registry import name_of
 from ccdsl.engine.state import fields, holdings, resets, writes
@@ -39,6 +39,10 @@ from ccdsl.model import ir
 from ccdsl.model.ruleset import DEAD, Ruleset
 from ccdsl.model.types import NUMBER, TEXT, UNKNOWN, Type
 from ccdsl.names import name_key
+
+_IS_DIRECTED = any_of(
+    test("is not", dot(GAME, "direction"), NONE), test("in", const(STANDING.key), WORLD)
+)
 
 
 class FastPaths:
@@ -83,10 +87,29 @@ class FastPaths:
                 (one, one_again), (other, other_again) = _twice(left), _twice(right)
                 beaten = test("<" if function is max else ">", one, other)
                 return either(beaten, other_again, one_again)
+            case answering.is_directed, []:
+                return _IS_DIRECTED
             case answering.chose | answering.offer, _:
-                directed = test("is not", dot(GAME, "direction"), NONE)
-                standing = test("in", const(STANDING.key), WORLD)
-                return all_of(any_of(directed, standing), node)
+                return all_of(_IS_DIRECTED, node)
+            case improvising.improvising, []:
+                is_chosen = test("in", const(improvising.IMPROVISING.key), WORLD)
+                return all_of(test("==", dot(GAME, "depth"), const(1)), is_chosen)
+            case turns.active, []:
+                first, again = _twice(index(WORLD, const(ACTIVE.key)))
+                return either(all_of(first, dot(again, "takes_turns")), again, NONE)
+            case numbers.natural_of_roll, [roll]:
+                first, again = _twice(roll)
+                return ir.Invoke(node.type, local("getattr"), (first, const("natural"), again))
+            case collections.need, [value, what]:
+                first, again = _twice(value)
+                return either(test("is", first, NONE), slow(again, what), again)
+            case fields.having, [thing, ir.Const() as key]:
+                first, again = _twice(thing)
+                has_it = test("in", key, dot(dot(first, "shape"), "fields"))
+                return either(has_it, again, slow(again, key))
+            case collections.same_contents, [value, ir.Const(value="") as empty]:
+                first, again = _twice(value)
+                return any_of(test("==", first, empty), slow(again, empty))
             case dice_rolls.roll, [ir.Const(value=formula), roller] if (
                 self._is_sampled and is_idle(roller) and (table := outcomes(formula))
             ):
@@ -232,5 +255,5 @@ def _has_shape(thing: ir.Expr, *names: ir.Expr) -> ir.Expr:
 def _is_exact(items: ir.Expr, value: ir.Expr) -> bool:
     """Tell whether Python's `in` will do, as it does for values that have one spelling."""
     return items.type.inner.tag == value.type.tag == "enum" and (
-        isinstance(items, ir.Const) or isinstance(value, ir.Const | ir.Local)
+        isinstance(items, ir.Const) or is_idle(value)
     )

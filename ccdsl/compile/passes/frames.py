@@ -26,7 +26,7 @@ def slot_of_record(node: ir.Expr) -> ir.Expr:
 
 class FrameSinker:
     def __init__(
-        self, effects: Effects, tracked: Container[str], shared: Slots, seen: Slots
+        self, effects: Effects, tracked: Container[str], shared: Slots, seen: Slots | None
     ) -> None:
         """`shared` has each event's slots that code outside it may change, and `seen` may read."""
         self._effects, self._tracked, self._shared, self._seen = effects, tracked, shared, seen
@@ -116,6 +116,8 @@ class FrameSinker:
         return [*building, node, *reading_back]
 
     def _list_of(self, event: EventDef, record: ir.Record) -> ir.Record:
+        if self._seen is None:
+            return ir.Record(record.type, record.items)
         hidden = {slot.index for slot in event.slots.values() if slot.form != "role"}
         items = (
             NONE if at in hidden and (event.key, at) not in self._seen else each

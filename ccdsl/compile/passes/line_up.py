@@ -11,7 +11,7 @@ from collections.abc import Mapping
 
 import attrs
 
-from ccdsl.compile.passes.building import NONE, test
+from ccdsl.compile.passes.building import NONE, const, test
 from ccdsl.compile.passes.constants import fold_constants
 from ccdsl.compile.passes.reach import ANY_COMMAND, reach, tested_name
 from ccdsl.compile.passes.unread import is_idle
@@ -22,11 +22,11 @@ from ccdsl.engine.state import fields, resets
 from ccdsl.engine.time import timers
 from ccdsl.engine.values import collections
 from ccdsl.model import ir
-from ccdsl.model.ruleset import Ruleset, Shape
+from ccdsl.model.ruleset import DEAD, Ruleset, Shape
 
 _ROUNDS = 2
 _MEMBER, _IS_A, _SPEND = name_of(fields.member), name_of(collections.is_a), name_of(resets.spend)
-_ENDED = name_of(timers.just_ended)
+_ENDED, _IS_DEAD = name_of(timers.just_ended), name_of(fields.is_dead)
 # Each of these answers no, unless one of those beside it has run.
 _DEPENDING = {
     name_of(performing.assumed): {ANY_COMMAND, name_of(performing.assume)},
@@ -38,10 +38,12 @@ class Specialiser:
     """`functions` are those that can run, and `ruleset` has only the stages that they hook."""
 
     def __init__(
-        self, ruleset: Ruleset, functions: Mapping[str, ir.AnyFunction], line_up: LineUp
+        self, ruleset: Ruleset, functions: Mapping[str, ir.AnyFunction], line_up: LineUp | None
     ) -> None:
-        self._events, self._options = ruleset.events, dict(line_up.options)  # No rule can set one.
-        for is_last in (*[False] * _ROUNDS, True):
+        """With no line-up, anything may be there, and any code may have been typed."""
+        self._events, self._line_up = ruleset.events, line_up
+        self._options = dict(line_up.options if line_up else ())  # No rule can set one.
+        for is_last in (*[False] * (_ROUNDS if line_up else 1), True):
             self._reached = reached = reach(ruleset, functions, line_up)
             self.shapes = frozenset(reached & ruleset.shapes.keys())
             self.possible = [shape for id, shape in ruleset.shapes.items() if id in self.shapes]
@@ -61,9 +63,11 @@ class Specialiser:
         self.tactics = {shape.tactics for shape in self.possible if shape.tactics}
         self.may_assume = not reached.isdisjoint(_DEPENDING[name_of(performing.assumed)])
         self.is_open = ANY_COMMAND in reached
-        self.is_watched = any(b.is_test for b, name in ruleset.blocks.items() if name in reached)
+        tests = (name for block, name in ruleset.blocks.items() if block.is_test)
+        self.is_watched = not (line_up and reached.isdisjoint(tests))
         self.owned_stages = frozenset(rule.stage for rule in rules if rule.owner)
-        self._armed = frozenset(rule.stage for rule in rules if rule.owner in line_up.shapes)
+        present = line_up.shapes if line_up else ()
+        self._armed = frozenset(rule.stage for rule in rules if rule.owner in present)
         calls = [node for node in ir.walk(tuple(functions.values())) if isinstance(node, ir.Call)]
         self._periods, self._endings = _constants(calls, _SPEND, 2), _constants(calls, _ENDED, 0)
         self.functions = list(map(self._informed, functions.values()))
@@ -77,7 +81,7 @@ class Specialiser:
             function,
             is_watched=self.is_watched,
             is_renewing=function.event.key in self._periods,
-            is_awaited=function.event.key in self._endings,
+            is_awaited=function.event.key in self._endings or not self._line_up,
             owned_stages=self.owned_stages,
             armed_stages=self._armed,
         )
@@ -91,16 +95,27 @@ class Specialiser:
             case ir.Running() if self._events[node.event].function not in self._reached:
                 return ir.Const(node.type, None)
             case ir.Call(arguments=[owner, ir.Const(value=key), *rest]) if node.function == _MEMBER:
-                defines = (shape.defines.get(key) for shape in self._shapes_of(owner))
-                match [*{define.function if define else None for define in defines}]:
-                    case [str(only)]:
-                        return ir.Call(node.type, only, (owner, *rest), node.span)
+                return self._member(node, owner, key, rest) or node
+            case ir.Call(arguments=[creature]) if node.function == _IS_DEAD:
+                return self._member(node, creature, DEAD, []) or node
             case ir.Call() if self._is_never_so(node) and all(map(is_idle, node.arguments)):
                 return ir.Const(node.type, False)
             case ir.Call(arguments=[thing, ir.Const(value=id)]) if node.function == _IS_A:
                 if (shapes := self._shapes_of(thing)) and all(id in s.ancestry for s in shapes):
                     return attrs.evolve(test("is not", thing, NONE), type=node.type)
         return node
+
+    def _member(
+        self, node: ir.Call, owner: ir.Expr, key: str, rest: list[ir.Expr]
+    ) -> ir.Expr | None:
+        """Read a member directly, if all that the owner may be have one version of it."""
+        shapes = self._shapes_of(owner)
+        if shapes and all(key in it.fields and it.fields[key].type == node.type for it in shapes):
+            return ir.Read(node.type, owner, const(key))
+        match [*{it.defines[key].function if key in it.defines else None for it in shapes}]:
+            case [str(only)]:
+                return ir.Call(node.type, only, (owner, *rest), node.span)
+        return None
 
     def _is_never_so(self, node: ir.Call) -> bool:
         match tested_name(node) or node:

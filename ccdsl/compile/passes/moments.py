@@ -32,13 +32,14 @@ from ccdsl.model.types import UNKNOWN
 
 
 def moment_functions(effects: Effects, line_up: Specialiser) -> Iterator[ir.Function]:
-    """Yield one for each moment at which none of the game's own rules can tell how it is run."""
+    """Yield one for each moment that has rules. Things' rules are left to the engine."""
     for moment in turns.MOMENTS:
-        rules = [each for each in effects.game_rules(moment) if isinstance(each, ir.RuleFunction)]
-        is_told = any(effects.may(each, tuple(rules)) for each in (CONTEXT, FIRING, SETBACK))
-        if not rules or is_told or ir.mentions(tuple(rules))[ir.THIS]:
+        if not (first := next(iter(effects.rules_of(moment)), None)):
             continue
-        span = rules[0].rule.header
+        rules, span = effects.game_rules(moment), first.rule.header
+        is_told = any(effects.may(each, tuple(rules)) for each in (CONTEXT, FIRING, SETBACK))
+        if is_told or ir.mentions(tuple(rules))[ir.THIS]:
+            continue
         body = list(map(_in_line, rules))
         if line_up.is_watched:
             body += [review_timers(span)]
@@ -46,7 +47,7 @@ def moment_functions(effects: Effects, line_up: Specialiser) -> Iterator[ir.Func
             hooks = ir.Call(UNKNOWN, "count", (index(local(f"stage {moment}"), SUBJECT),))
             general = ir.Do(span, call(turns.run_moment, const(moment), SUBJECT))
             body = [when(span, test("==", hooks, const(len(rules))), *body, otherwise=[general])]
-        yield ir.Function(moment, rules[0].label, span, (ir.SUBJECT,), tuple(body))
+        yield ir.Function(moment, first.label, span, (ir.SUBJECT,), tuple(body))
 
 
 def _in_line(rule: ir.RuleFunction) -> ir.Statement:

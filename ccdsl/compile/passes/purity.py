@@ -62,7 +62,7 @@ class Purity:
         inputs, compared = effects.inputs(code)
         stages = [each for each in inputs if each.startswith(MODIFIERS)]
         is_reentrant = any(name in self._unmodified_in[stage] for stage in stages)
-        is_local = takes_one_thing and not (is_reentrant or effects.may(FOREIGN, code))
+        is_local = takes_one_thing and not effects.may(FOREIGN, code)
         # Health changes so often that only what is asked about most is worth keeping.
         is_often_changed = not (
             inputs.isdisjoint(self._ruleset.health_fields)

@@ -33,8 +33,12 @@ _PASSING_ON = {
 }
 
 
-def reach(ruleset: Ruleset, functions: Mapping[str, ir.AnyFunction], line_up: LineUp) -> set[str]:
+def reach(
+    ruleset: Ruleset, functions: Mapping[str, ir.AnyFunction], line_up: LineUp | None
+) -> set[str]:
     """Name the shapes, functions and operations. An action that things grant counts as an event."""
+    if line_up is None:
+        return {*ruleset.shapes, *functions, *OPERATIONS}
 
     def needs(name: str) -> Iterator[str]:
         if name in reached:

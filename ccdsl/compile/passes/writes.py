@@ -24,7 +24,7 @@ from ccdsl.compile.passes.building import (
     test,
     when,
 )
-from ccdsl.compile.passes.constants import decided
+from ccdsl.compile.passes.constants import decided, folded_test
 from ccdsl.compile.passes.effects import ACTING, SETBACK, Effects
 from ccdsl.compile.passes.unread import is_idle
 from ccdsl.engine.state.fields import storable
@@ -54,7 +54,7 @@ class DirectWrites:
                 field = self._simple_field(place.owner, key)
                 is_harm = key in self._ruleset.health_fields
                 can_blame = event and any(event.cause_slots)
-                if field and (not is_harm or (can_blame and self._is_health(key))):
+                if field and (not is_harm or (can_blame and self._is_health(place.owner, key))):
                     return self._direct(node, place, field, event if is_harm else None)
         return node
 
@@ -63,9 +63,19 @@ class DirectWrites:
     ) -> ir.Statement:
         span, store, value = node.span, partial(ir.Store, node.span), node.value
         owner = place.owner if isinstance(place.owner, ir.Local) else temporary(place.owner.type)
-        new, old, slot = temporary(), temporary(place.type), attrs.evolve(place, owner=owner)
+        new: ir.Expr = temporary()
+        old, slot = temporary(place.type), attrs.evolve(place, owner=owner)
         code: ir.Code = [] if owner is place.owner else [store(owner, place.owner)]
-        if isinstance(value, ir.Operation) and _is_same(value.left, place) and is_idle(value):
+        if (
+            self._is_line_up
+            and value.type == field.type == NUMBER
+            and not (_is_whole(value) or isinstance(value, ir.Read))
+        ):
+            value = test("+", value, const(0))  # A roll loses its faces.
+        if isinstance(value, ir.Const):
+            new = value
+            code.append(store(old, slot))
+        elif isinstance(value, ir.Operation) and _is_same(value.left, place) and is_idle(value):
             code += store(old, slot), store(new, attrs.evolve(value, left=old))
         else:
             code += store(new, value), store(old, slot)
@@ -76,7 +86,7 @@ class DirectWrites:
             ir.Store(span, slot, kept, previous=old if is_old_read else slot),
             *self._follow_up(span, field, owner, old, new, harmful),
         ]
-        is_storable = all_of(*self._storable(field, value, old, new))
+        is_storable = folded_test(all_of(*self._storable(field, value, old, new)))
         code.append(decided(when(span, is_storable, *direct, otherwise=[store(slot, new)])))
         return block(span, *code)
 
@@ -111,9 +121,10 @@ class DirectWrites:
             is_stored and not (field.floor or field.ceiling)
         ):
             return
-        is_whole = is_stored or isinstance(value, ir.Operation | ir.Const)
-        if not (is_whole and self._is_line_up and field.type.tag == "number"):
-            yield is_int(new)  # A roll loses its faces.
+        if not (
+            (is_stored or _is_whole(value)) and self._is_line_up and field.type.tag == "number"
+        ):
+            yield is_int(new)
         for bound, sign, limit in ((field.floor, ">=", -SMALL), (field.ceiling, "<=", SMALL)):
             fixed = bound.constant if bound else limit
             yield test(sign, new, old if fixed is None else const(fixed))
@@ -131,9 +142,10 @@ class DirectWrites:
             return None
         return None if f"field {key}" in ruleset.stages else field
 
-    def _is_health(self, key: str) -> bool:
-        """Tell whether `health` is simply this field, for all that have the field."""
-        for shape in self._ruleset.members[key]:
+    def _is_health(self, owner: ir.Expr, key: str) -> bool:
+        """Tell whether `health` is simply this field, for all that the owner may be."""
+        kind = owner.type.required.name
+        for shape in (it for it in self._ruleset.members[key] if kind in it.ancestry):
             define = shape.defines.get(HEALTH) if shape.is_creature else None
             function = self._functions.get(define.function) if define else None
             match ir.returned_by(function if isinstance(function, ir.Function) else None):
@@ -147,7 +159,6 @@ class DirectWrites:
         rules = self._effects.rules_of(stage := f"change {key}")
         yield from [const(True)] * (stage in self._ruleset.stages and not rules)  # In a command.
         for rule in rules:
-            assert isinstance(rule, ir.RuleFunction)
             values = dict(zip(rule.parameters[2:], (old, new, old, new), strict=True))
             guards = itertools.takewhile(self._can_be_skipped, rule.guards)
             tests = [guard.test for guard in guards if _is_about(guard.test, values)]
@@ -155,6 +166,11 @@ class DirectWrites:
 
     def _can_be_skipped(self, guard: ir.Guard) -> bool:
         return not any(self._effects.may(effect, guard) for effect in (ACTING, SETBACK))
+
+
+def _is_whole(value: ir.Expr) -> bool:
+    """Tell whether a number is sure not to be a roll."""
+    return isinstance(value, ir.Operation | ir.Const)
 
 
 def _is_same(one: ir.Expr, other: ir.Expr) -> bool:

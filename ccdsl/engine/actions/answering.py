@@ -62,6 +62,12 @@ def expect_answers(
 
 
 @operation(Effect.READS)
+def is_directed(game: Game) -> bool:
+    """Tell whether any offer can have been taken, by the command or by a standing answer."""
+    return game.direction is not None or STANDING.key in game.world.data
+
+
+@operation(Effect.READS)
 def chose(game: Game, name: str) -> bool:
     return game.direction is not None and name in game.direction.chosen
 

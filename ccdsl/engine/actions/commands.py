@@ -62,7 +62,8 @@ def settle(game: Game) -> None:
 
 def forget_unsettled(game: Game, start: Checkpoint) -> None:
     """Drop what was told and directed since the last `settle`, once that has been rolled back."""
-    take_back(game, start._replace(writes=game.settled, children=game.settled_steps))
+    _, phase, step, _ = start
+    take_back(game, (game.settled, phase, step, game.settled_steps))
     game.direction, game.doer, game.is_doer_assumed = None, None, False
 
 

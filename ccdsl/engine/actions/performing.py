@@ -1,4 +1,7 @@
-"""The parts of running an event that are not compiled into it."""
+"""The parts of running an event that are not compiled into it.
+
+A stage runs its hooks from `start` on. The event has found that the earlier ones do not apply.
+"""
 
 from __future__ import annotations
 
@@ -33,9 +36,9 @@ def assumed(game: Game) -> bool:
 
 
 @operation(Effect.ALL)
-def forbids(game: Game, hooks: tuple[Hook, ...], event: Event, asked: bool) -> bool:
+def forbids(game: Game, hooks: tuple[Hook, ...], start: int, event: Event, asked: bool) -> bool:
     """Apply `forbid` rules: refuse an event that a command asked for, and skip any other."""
-    for hook, this in hooks:
+    for hook, this in hooks[start:]:
         reason: Any = hook(this, event)
         if reason is None or _is_waived(game, reason, asked):
             continue
@@ -52,14 +55,14 @@ def forbids(game: Game, hooks: tuple[Hook, ...], event: Event, asked: bool) -> b
 
 
 @helper(Effect.ALL)
-def replaces(hooks: tuple[Hook, ...], event: Event) -> bool:
+def replaces(hooks: tuple[Hook, ...], start: int, event: Event) -> bool:
     """Run `instead of` rules until one applies, and tell whether one did."""
-    return any(hook(this, event) for hook, this in hooks)
+    return any(hook(this, event) for hook, this in hooks[start:])
 
 
 @helper(Effect.ALL)
-def respond(hooks: tuple[Hook, ...], event: Event) -> None:
-    for hook, this in hooks:
+def respond(hooks: tuple[Hook, ...], start: int, event: Event) -> None:
+    for hook, this in hooks[start:]:
         hook(this, event)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from ccdsl.engine.game import CancelAction, Game
 from ccdsl.engine.registry import Effect, operation
@@ -14,35 +14,28 @@ from ccdsl.model.ruleset import OUT
 
 ACTION = "@action"  # Among an action's steps, its own name and its doer.
 
-
-class Checkpoint(NamedTuple):
-    writes: int
-    step: Step | None
-    children: int
-    phase: str
-
-
-class Reaction(NamedTuple):
-    """Events are not journalled, so the values of those under way are copied here."""
-
-    who: Thing | None
-    start: Checkpoint
-    events: list[tuple[Event, Event]]
-    action_steps: dict[str, Event | None]
+# Both are plain tuples, since fights make a great many of them.
+# The length of the journal, the phase, and the step of the trace with its number of children.
+Checkpoint = tuple[int, str, Step | None, int]
+# Who reacts, and from where. Events are not journalled, so it also has those under way, copies of
+# their values, and the action's steps.
+Reaction = tuple[Thing | None, Checkpoint, list[Event], list[Event], dict[str, Event | None]]
 
 
 @operation(Effect.READS)
 def checkpoint(game: Game) -> Checkpoint:
-    step = game.trace.current if game.trace else None
-    return Checkpoint(len(game.journal), step, len(step.children) if step else 0, game.phase)
+    if trace := game.trace:
+        return len(game.journal), game.phase, trace.current, len(trace.current.children)
+    return len(game.journal), game.phase, None, 0
 
 
 def take_back(game: Game, start: Checkpoint) -> None:
-    game.rollback(start.writes)
-    game.phase = start.phase
-    if game.trace and start.step:
-        game.trace.current = start.step
-        del start.step.children[start.children :]
+    writes, phase, step, children = start
+    game.rollback(writes)
+    game.phase = phase
+    if game.trace and step:
+        game.trace.current = step
+        del step.children[children:]
 
 
 @operation(Effect.READS)
@@ -52,16 +45,17 @@ def begin_reaction(game: Game, who: Thing | None, event: Event | None) -> Reacti
 
 
 def mark(game: Game, who: Thing | None, event: Event | None) -> Reaction:
-    events = [(each, each[:]) for each in filter(None, (event, *game.running.values()))]
-    return Reaction(who, checkpoint(game), events, dict(game.action_steps))
+    events = [*filter(None, (event, *game.running.values()))]
+    return who, checkpoint(game), events, [*map(list.copy, events)], game.action_steps.copy()
 
 
 def restore(game: Game, reaction: Reaction) -> None:
-    take_back(game, reaction.start)
-    for event, values in reaction.events:
+    _, start, events, copies, action_steps = reaction
+    take_back(game, start)
+    for event, values in zip(events, copies, strict=True):
         event[:] = values
     game.action_steps.clear()
-    game.action_steps.update(reaction.action_steps)
+    game.action_steps.update(action_steps)
 
 
 @operation(Effect.ALL)
@@ -79,7 +73,7 @@ def abandon(
     if reaction is None:
         raise cause
     if isinstance(cause, CancelAction):
-        if cause.by is None or cause.by is not reaction.who or cause.depth <= game.depth:
+        if cause.by is None or cause.by is not reaction[0] or cause.depth <= game.depth:
             raise cause
         return
     if may_refuse and cause.depth == game.depth:
@@ -101,20 +95,23 @@ def react_with(game: Game, function: str, by: int | None, *arguments: Any) -> ob
     return None
 
 
-def _can_act(game: Game, creature: Thing) -> bool:
-    return creature.data[LIVE_KEY] and not game.readers[OUT][creature.shape](creature)
-
-
 @operation(Effect.ALL)
-def interrupts(game: Game, hooks: tuple[Hook, ...], event: Event, by: Thing | None) -> bool:
+def interrupts(
+    game: Game, hooks: tuple[Hook, ...], start: int, event: Event, by: Thing | None
+) -> bool:
     """Run `before` rules. One may cancel the event, or end the action by putting its doer out."""
     action, journal = game.action_steps.get(ACTION), game.journal
-    able = by if by and action and by is action[1] and _can_act(game, by) else None
+    able = by if by and action and by is action[1] and by.data[LIVE_KEY] else None
+    if able and (is_out := game.readers[OUT][able.shape])(able):
+        able = None
     writes = len(journal)
-    for hook, this in hooks:
+    for hook, this in hooks[start:]:
         if hook(this, event):
             return True
-        if able and writes != (writes := len(journal)) and not _can_act(game, able):
-            game.record("forbidden", reason=f"{able.name}'s `{action and action[0]}` ends there")
-            raise CancelAction(None, game.depth)
+        if writes != len(journal) and able:
+            if is_out(able) or not able.data[LIVE_KEY]:
+                reason = f"{able.name}'s `{action and action[0]}` ends there"
+                game.record("forbidden", reason=reason)
+                raise CancelAction(None, game.depth)
+            writes = len(journal)
     return False

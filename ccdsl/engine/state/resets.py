@@ -20,9 +20,10 @@ PERIOD_RESETS = {period: RESETS[period] for period in (*PERIODS, OWN_TURN)}
 
 @operation(Effect.WRITES)
 def reset_later(game: Game, period: str, thing: Thing, key: str) -> None:
-    listed = PERIOD_RESETS.get(period) or RESETS[period]
-    if (thing, key) not in (waiting := game.world.data.get(listed.key, ())):
-        game.put(game.world, listed, (*waiting, (thing, key)))
+    world, listed = game.world.data, (PERIOD_RESETS.get(period) or RESETS[period]).key
+    if (place := (thing, key)) not in (waiting := world.get(listed, ())):
+        game.journal.append((game.world, listed, waiting or ABSENT))
+        world[listed] = waiting + (place,)  # noqa: RUF005 (unpacking is slower)
 
 
 def reset(game: Game, *periods: str) -> None:

@@ -26,7 +26,6 @@ from ccdsl.engine.bookkeeping import (
     RESETS,
     ROUND,
     ROUNDS,
-    TIMER_COUNT,
     TIMERS,
     TURNS,
     WATCHES,
@@ -46,10 +45,10 @@ _ACTED, _ACTIVE, _DELAYED, _MOVES, _ORDER = (
     it.key for it in (ACTED, ACTIVE, DELAYED, MOVES, ORDER)
 )
 _RANK, _ROUND, _ROUNDS, _TURNS = (it.key for it in (RANK, ROUND, ROUNDS, TURNS))
-_TIMER_COUNT, _TIMERS, _WATCHES = (it.key for it in (TIMER_COUNT, TIMERS, WATCHES))
+_TIMERS, _WATCHES = TIMERS.key, WATCHES.key
 _TURN_RESETS, _ROUND_RESETS = RESETS["turn"].key, RESETS["round"].key
 _NO_RULES = Stage("", (), {})
-_MOMENT = attrgetter("moment")
+_MOMENT, _TURN_EDGES = attrgetter("moment"), frozenset(("start turn", "end turn"))
 _COUNTS = (_ACTIVE, _ROUND, _ROUNDS)
 
 
@@ -90,7 +89,7 @@ def run_moment(game: Game, moment: str, creature: Thing | None = None) -> None:
     stage = game.stages.get(moment)
     if stage is not None and (hooks := stage[creature]):
         game.run_hooks(hooks, creature)
-    if game.world.data[_WATCHES]:
+    if game.world.data[_WATCHES] and not game.memos.lasting:
         timers.review(game)
 
 
@@ -183,6 +182,8 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
         _end_turn(game, world[_ACTIVE], is_skipped=False)
     while True:
         order, this_round, has_gaps = world[_ORDER], world[_ROUNDS], False
+        if (untimed := world.get(_TIMERS)) and not _TURN_EDGES.isdisjoint(map(_MOMENT, untimed)):
+            untimed = ()  # Otherwise the world's timers can be ignored until they change.
         for creature in order:
             data = creature.data
             if data.get(_ACTED) == this_round:
@@ -204,7 +205,7 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
                 step = trace and creature.takes_turns and trace.add("turn", creature=creature)
                 if has_renewals and (creature.known_family or creature.family()).layout.resetting:
                     renewals.reset_holdings(game, creature, "start turn")
-                if _TIMER_COUNT in world:
+                if _TIMERS in data or (_TIMERS in world and world[_TIMERS] is not untimed):
                     _fire_timers(game, creature, "start turn")
                 if creature.takes_turns:
                     run_start_rules(creature)
@@ -220,12 +221,8 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
                 game.phase = ""
                 idle_rounds = 0
                 yield creature
-            if (
-                end_rules.armed
-                or has_end_renewals
-                or _TIMER_COUNT in world
-                or _TURN_RESETS in world
-            ):
+            is_timed = _TIMERS in data or (_TIMERS in world and world[_TIMERS] is not untimed)
+            if is_timed or end_rules.armed or has_end_renewals or _TURN_RESETS in world:
                 _end_turn(game, creature, is_skipped)
             if has_gaps or order is not world[_ORDER]:
                 break

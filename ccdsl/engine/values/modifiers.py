@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
@@ -23,7 +22,7 @@ from ccdsl.engine.stages import Hook
 from ccdsl.engine.things import Event
 from ccdsl.engine.values.amounts import max_amount, min_amount
 from ccdsl.engine.values.collections import own_key, position, same
-from ccdsl.engine.values.numbers import as_dice, bounded, divide, exactly
+from ccdsl.engine.values.numbers import SMALL, as_dice, bounded, divide, exactly
 from ccdsl.engine.values.texts import wording
 
 Change = tuple[int, int, str, Any]  # Slot, pass, operator, value.
@@ -41,7 +40,7 @@ def fold(value: Any, changes: list[Change]) -> Any:
                 break
             total += operand
         else:
-            return bounded(total)
+            return total if -SMALL < total < SMALL else bounded(total)
     stored = value
     for turn in sorted({change[1] for change in changes}):
         by_operator: dict[str, list[Any]] = {}
@@ -161,13 +160,16 @@ def _fold_list(value: tuple[Any, ...], by_operator: dict[str, list[Any]]) -> tup
 
 
 @operation(Effect.ALL)
-def modify(game: Game, hooks: tuple[Hook, ...], event: Event) -> None:
+def modify(game: Game, hooks: tuple[Hook, ...], start: int, event: Event) -> None:
     """Run an event's modifiers. Each sees the event as it came in."""
     changes: list[Change] = []
-    for hook, this in hooks:
+    for hook, this in hooks[start:]:
         hook(this, event, changes)
-    for slot, own in groupby(sorted(changes, key=_SLOT), _SLOT) if changes else ():
+    by_slot: dict[int, list[Change]] = {}
+    for change in sorted(changes, key=_SLOT) if game.trace else changes:
+        by_slot.setdefault(change[0], []).append(change)
+    for slot, own in by_slot.items():
         old = event[slot]
-        event[slot] = fold(old, list(own))
+        event[slot] = fold(old, own)
         if game.trace:
             game.trace.modified(slot, old, event[slot])

@@ -36,5 +36,5 @@ class TableTactics:
         self._improviser(doer, most)
 
     def _copy(self) -> Game:
-        program = compile_packs(self._session.program.sources, "plain")
+        program = compile_packs(self._session.program.sources, "sampled")
         return Session(program, Chance(), dict(self._session.codec.records)).game

@@ -65,7 +65,7 @@ class Staging:
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self._bench = Workbench(scenario.sources, scenario.records, scenario.commands)
+        self._bench = Workbench(scenario.sources, scenario.records, scenario.commands, "sampled")
         writes.settle_start(self._bench.game)
         self._arena = Arena(self._bench.game)
         if not scenario.commands and is_on("turns"):
@@ -78,7 +78,7 @@ class Staging:
     def _line_up(self) -> Game:
         """Set up a copy for the default tactics to measure, with the same dice in every worker."""
         scenario = self.scenario
-        bench = Workbench(scenario.sources, scenario.records, scenario.commands)
+        bench = Workbench(scenario.sources, scenario.records, scenario.commands, "sampled")
         bench.game.chance = _SetUpChance(bench.game, Sampled(0))
         bench.game.improviser = lambda *_: None
         for command in scenario.commands:
