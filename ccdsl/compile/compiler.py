@@ -121,7 +121,7 @@ def compile_for_fights(
     modified = (key for key in ruleset.members if f"field {key}" in ruleset.stages)
     kept += filter(None, map(HookInliner(effects).reader, modified)) if is_on("hooks") else ()
     run({} if world.is_open else {"arguments": ConstantArguments(kept)})
-    run({"writes": DirectWrites(effects, is_line_up=True)})
+    run({"writes": DirectWrites(effects, is_sampled=True)})
     run({"searches": Hoister(()), "limits": drop_limits})
     last: dict[str, Pass] = {
         "turns": partial(settle_in_line, world),
@@ -129,9 +129,7 @@ def compile_for_fights(
         "locals": partial(in_locals, shared),
         "copies": partial(propagate, world.tactics),
         "unread": drop_unread_values,
-        "fast-paths": FastPaths(
-            ruleset, is_line_up=True, sampled=() if world.is_open else world.tactics
-        ),
+        "fast-paths": FastPaths(ruleset, is_sampled=True, is_line_up=bool(line_up)),
     }
     memo_inputs = {key for each in inputs.values() for key in each.inputs}
     unit = compile_with(_switched_on(last), kept, Builder(ruleset, "sampled", memo_inputs))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -27,6 +27,9 @@ class Question:
 
 class Chance:
     """Behind this stands a generator, queued faces, a person, or the odds explorer."""
+
+    # Given this, optimised code may pick a roll from its own table of a formula's outcomes.
+    uniform: Callable[[], float] | None = None
 
     def roll(self, formula: Formula, roller: Thing | None) -> Roll:
         raise NotImplementedError

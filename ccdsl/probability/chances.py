@@ -51,7 +51,7 @@ class Sampled(Unattended):
     def __init__(self, seed: int | str, charge: Callable[[int], None] = lambda _: None) -> None:
         super().__init__()
         self.generator = random.Random(seed)
-        self.uniform = self.generator.random  # For specialised code, which has tables of its dice.
+        self.uniform = self.generator.random
         self.faces = dice.RandomFaces(self.generator)
         # A method around it would cost as much as the roll itself.
         self.roll = dice.quick_roller(self.generator, charge)  # type: ignore[method-assign]

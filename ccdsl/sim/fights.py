@@ -84,6 +84,9 @@ class Arena:
         game = self.game
         fighters, made = game.unbenched(), IDS.of(game.world)
         game.chance, game.may_differ = self.chance, False
+        dice = (
+            self.chance.generator.getstate()
+        )  # Optimised rules do not note that they have rolled.
         with suppress(Error, RecursionError):  # The first fight will report it.
             self._party.fix_start(fighters)
             game.begin()
@@ -91,7 +94,8 @@ class Arena:
             commands.settle(game)
             is_alike = game.unbenched() == fighters and IDS.of(game.world) == made
             is_open = ROUND.of(game.world) == 1 and self._is_contested()
-            if is_alike and is_open and not (game.may_differ or game.harm):
+            is_certain = self.chance.generator.getstate() == dice and not game.may_differ
+            if is_alike and is_open and is_certain and not game.harm:
                 game.journal.clear()
         game.rollback(0)
         game.interrupted()

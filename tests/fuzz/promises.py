@@ -124,8 +124,8 @@ def step(table, command):
     if error and (node or command == "reload"):
         assert_same(before, after, "a refused command left a mark")
     assert_well_typed(table.game)
-    for variant in ["silent", "plain"][
-        : 0 if node is None else 1 if "overruling" in command else 2
+    for variant in ["silent", "plain", "sampled"][
+        : 0 if node is None else 1 if "overruling" in command else 3
     ]:
         theirs, their_error = by_variant(table.sources, variant, before, node)
         if not AT_A_LIMIT.search(error + their_error):

@@ -5,7 +5,6 @@ that is needed twice is bound to a temporary where it is first evaluated.
 """
 
 import operator
-from collections.abc import Container
 
 import attrs
 
@@ -40,6 +39,7 @@ from ccdsl.model.ruleset import DEAD, Ruleset
 from ccdsl.model.types import NUMBER, TEXT, UNKNOWN, Type
 from ccdsl.names import name_key
 
+_CHANCE = dot(GAME, "chance")
 _IS_DIRECTED = any_of(
     test("is not", dot(GAME, "direction"), NONE), test("in", const(STANDING.key), WORLD)
 )
@@ -47,16 +47,16 @@ _IS_DIRECTED = any_of(
 
 class FastPaths:
     def __init__(
-        self, ruleset: Ruleset, is_line_up: bool = False, sampled: Container[str] = ()
+        self, ruleset: Ruleset, is_sampled: bool = False, is_line_up: bool = False
     ) -> None:
-        """`sampled` has the functions that only ever roll a fight's own dice."""
-        self._sampled, self._is_sampled = sampled, False
-        self._rolls_directly = is_line_up
-        self._notes_rolls = is_line_up and "every" in ruleset.stages  # Only the clock asks.
+        """Only for a line-up is it known that whatever rolls the dice also counts them as steps."""
+        self._is_sampled, self._is_line_up, self._has_tables = is_sampled, is_line_up, False
+        self._notes_rolls = is_sampled and "every" in ruleset.stages  # Only the clock asks.
         self._ruleset = ruleset
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
-        self._is_sampled = ir.name_of(function) in self._sampled
+        is_busy = isinstance(function, ir.Function) and (function.event or function.keeps_data)
+        self._has_tables = self._is_sampled and bool(is_busy)  # They take room in the cache.
         if self._must_note(function.body):
             note = ir.Store(function.body[0].span, dot(GAME, "may_differ"), const(True))
             function = attrs.evolve(function, body=(note, *function.body))
@@ -111,13 +111,15 @@ class FastPaths:
                 first, again = _twice(value)
                 return any_of(test("==", first, empty), slow(again, empty))
             case dice_rolls.roll, [ir.Const(value=formula), roller] if (
-                self._is_sampled and is_idle(roller) and (table := outcomes(formula))
+                self._has_tables and is_idle(roller) and (table := outcomes(formula))
             ):
-                share = ir.Invoke(UNKNOWN, dot(dot(GAME, "chance"), "uniform"), ())
-                scaled = test("*", share, const(float(len(table))))
-                return index(const(table), ir.Invoke(UNKNOWN, local("floor"), (scaled,)))
-            case dice_rolls.roll, _ if self._rolls_directly:
-                return ir.Invoke(node.type, dot(dot(GAME, "chance"), "roll"), node.arguments)
+                uniform, again = _twice(dot(_CHANCE, "uniform"))
+                scaled = test("*", ir.Invoke(UNKNOWN, again, ()), const(float(len(table))))
+                drawn = index(const(table), ir.Invoke(UNKNOWN, local("floor"), (scaled,)))
+                rolled = ir.Invoke(node.type, dot(_CHANCE, "roll"), node.arguments)
+                return either(uniform, drawn, rolled)
+            case dice_rolls.roll, _ if self._is_line_up:
+                return ir.Invoke(node.type, dot(_CHANCE, "roll"), node.arguments)
             case dice_rolls.is_dice, [value] if ir.is_brief(value):
                 return all_of(test("is not", value, NONE), negation(is_int(value)), node)
             case holdings.is_unheld, [thing, holder] if ir.is_brief(thing):

@@ -40,8 +40,8 @@ _PLAIN = (ir.Const, ir.Local, ir.Operation, ir.Logic, ir.Not, ir.Inlined)
 
 
 class DirectWrites:
-    def __init__(self, effects: Effects, is_line_up: bool = False) -> None:
-        self._is_line_up = is_line_up  # Otherwise a number may be one of exact odds' unknowns.
+    def __init__(self, effects: Effects, is_sampled: bool = False) -> None:
+        self._is_sampled = is_sampled  # Otherwise a number may be one of exact odds' unknowns.
         self._effects, self._ruleset, self._functions = effects, effects.ruleset, effects.functions
 
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
@@ -67,7 +67,7 @@ class DirectWrites:
         old, slot = temporary(place.type), attrs.evolve(place, owner=owner)
         code: ir.Code = [] if owner is place.owner else [store(owner, place.owner)]
         if (
-            self._is_line_up
+            self._is_sampled
             and value.type == field.type == NUMBER
             and not (_is_whole(value) or isinstance(value, ir.Read))
         ):
@@ -104,7 +104,7 @@ class DirectWrites:
             slots = harmful.cause_slots
             blamed = (ir.Slot(NONE.type, EVENT, harmful, at) if at else NONE for at in slots)
             harm = ir.Do(span, call(note_harm, *blamed, test("-", old, new)))
-            is_counted = [dot(GAME, "counts_harm")] * (not self._is_line_up)
+            is_counted = [dot(GAME, "counts_harm")] * (not self._is_sampled)
             yield when(span, all_of(*is_counted, test("<", new, old)), harm)
         if field.resets:
             yield ir.Do(span, call(reset_later, const(field.resets), owner, key))
@@ -122,7 +122,7 @@ class DirectWrites:
         ):
             return
         if not (
-            (is_stored or _is_whole(value)) and self._is_line_up and field.type.tag == "number"
+            (is_stored or _is_whole(value)) and self._is_sampled and field.type.tag == "number"
         ):
             yield is_int(new)
         for bound, sign, limit in ((field.floor, ">=", -SMALL), (field.ceiling, "<=", SMALL)):
