@@ -185,8 +185,8 @@ class _Gatherer:
     def read(self, path: Path, id: str, asked_at: Span | None) -> Source:
         if path in self.unsaved:
             return self.unsaved[path]
-        here = Path.cwd().resolve()
-        shown = str(path.relative_to(here)) if id == str(path) and path.is_relative_to(here) else id
+        is_near = id == str(path) and path.is_relative_to(here := Path.cwd().resolve())
+        shown = str(path.relative_to(here)) if is_near else id
         try:
             is_special = os.path.exists(path) and not os.path.isfile(path)
             if is_special or Path(os.path.realpath(path)).suffix.lower() != SUFFIX:

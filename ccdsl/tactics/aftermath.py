@@ -186,8 +186,11 @@ class Aftermath:
     def _turn(self, one: Thing, victim: Thing, sequels: Sequence[Move]) -> float:
         """Return what a blow gains. Its wounds are then undone."""
         game, rig, routine = self.game, self.rig, self._routine(one)
-        victims = (it for it in (victim, *rig.others(one, True)) if not fields.is_out(game, it))
-        target = next((it for it in victims if side_of(game, it) != side_of(game, one)), None)
+
+        def is_foe(it: Thing) -> bool:
+            return not fields.is_out(game, it) and side_of(game, it) != side_of(game, one)
+
+        target = victim if is_foe(victim) else next(filter(is_foe, rig.others(one, True)), None)
         if target is None or fields.is_out(game, one):
             return 0
         before, mark = health(game, target), len(game.journal)

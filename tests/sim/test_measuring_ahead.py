@@ -80,6 +80,17 @@ def test_nothing_is_measured_twice_or_for_those_with_written_tactics(simulated, 
     assert +made == Counter([*surveys, ("weigh", "Ana"), ("weigh", "Bo")])
 
 
+@pytest.mark.parametrize("runs", [1, 120])
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_next_simulation_measures_nothing(tmp_path, monkeypatch, made, runs, jobs):
+    monkeypatch.setenv("CCDSL_CACHE", str(tmp_path / "cache"))
+    Path("fight.play").write_text(SCRIPT)
+    first = ccdsl.simulate("fight.play", runs, seed=1, jobs=jobs)
+    made.clear()
+    assert ccdsl.simulate("fight.play", runs, seed=1, jobs=1) == first
+    assert not +made
+
+
 def test_a_measurement_that_fails_matters_only_if_a_fight_needs_it(simulated, monkeypatch):
     weighed = Playbook.weighed
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Container
+from contextlib import suppress
 
 from ccdsl import cache
 from ccdsl.engine.actions.tactics import has_tactics
@@ -57,16 +58,24 @@ class Measurements:
 
         Everyone is surveyed, since that finds how dangerous they are.
         """
-        rig = self.playbook.rig
+        rig, usable = self.playbook.rig, self.playbook.usable
         names = (it for one, it in rig.model_of.items() if one.name in improvisers or not weighed)
         models = [rig.named[name] for name in dict.fromkeys(names)]
-        models.sort(key=lambda one: -len(one.family()))
+        with suppress(Error, RecursionError):  # As in `make`.
+            holdings = self.playbook.holdings
+            models.sort(key=lambda one: -sum(shape in usable for shape, _ in holdings[one.name]))
         entrants = (Entrant(one.name, one.shape.id, rig.sides[one]) for one in models)
         return [entrant for entrant in entrants if not self._has(entrant, weighed)]
 
     def make(self, entrant: Entrant, weighed: bool) -> None:
         try:
-            (self.playbook.weighed if weighed else self.playbook.surveyed)(entrant)
+            if weighed:
+                known = self.playbook.weighed(entrant)
+                # Every worker will want the plan for a fresh turn.
+                budget = tuple(known.footwork.budget.values())
+                self.playbook.plan(known, (True, frozenset(), budget))
+            else:
+                self.playbook.surveyed(entrant)
         except (Error, RecursionError):
             # It is reported only if a fight needs this measurement. Drop what is half done.
             self.playbook, self._last_merged = Playbook(self._line_up), b""

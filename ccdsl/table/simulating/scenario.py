@@ -134,7 +134,8 @@ class Staging:
         seconds = time.thread_time() - started
         if not specialisation.accept(seconds, ahead / count):
             return self.fights(seed, count, goes_on, ahead)
-        self.measurements.keep()
+        if not ahead:  # Nearly every batch adds a little, which is not worth storing each time.
+            self.measurements.keep()
         return tally
 
     def _specialise(self) -> Specialisation:
