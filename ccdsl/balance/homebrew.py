@@ -38,6 +38,8 @@ class Homebrew:
         ]
         self._nodes: dict[str, nodes.Thing] = {}
         self._new: set[str] = set()
+        rules = (it for it in self._declarations if isinstance(_without_change(it), nodes.Rule))
+        self._named = {word for rule in rules for word in words_in(rule.span.text)}
         self._touched = self._find_touched()
         self._digest = digest or self._digest_of_texts()
 
@@ -66,6 +68,17 @@ class Homebrew:
 
     def is_touched(self, shape: Shape) -> bool:
         return _label(shape) in self._touched
+
+    def is_copy(self, shape: Shape) -> bool:
+        """Tell whether a thing is one of the game's own, with only a new name and text."""
+        writing = self.writing_of(shape)
+        if self.is_own(shape) or len(writing) != 1 or not (like := writing[0].like):
+            return False
+        members = writing[0].members
+        is_bare = all(isinstance(it, nodes.Field) and it.name.key == "text" for it in members)
+        model = self._label_of(writing[0], like)
+        is_plain = model not in self._touched and shape.key not in self._named
+        return is_bare and is_plain
 
     def node_of(self, shape: Shape) -> nodes.Thing | None:
         return self._nodes.get(_label(shape))
@@ -108,15 +121,15 @@ class Homebrew:
     def _find_touched(self) -> set[str]:
         """Return all that the files declare or affect. A rule that names a thing changes it."""
         changed, heirs = set(), defaultdict(list)
-        rules = (it for it in self._declarations if isinstance(_without_change(it), nodes.Rule))
-        named = {word for rule in rules for word in words_in(rule.span.text)}
         for declared in self.packs.merged.each("thing"):
             if isinstance(node := declared.node, nodes.Thing):
                 edits = (it if isinstance(it, nodes.Node) else it.name for it in declared.edits)
                 self._nodes[thing := self._label_of(node)] = node
                 if node.span.source in self.texts:
                     self._new.add(thing)
-                elif node.name.key in named or any(it.span.source in self.texts for it in edits):
+                elif node.name.key in self._named or any(
+                    it.span.source in self.texts for it in edits
+                ):
                     changed.add(thing)
                 elif node.like:
                     heirs[self._label_of(node, node.like)].append(thing)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -59,10 +59,12 @@ class Balance:
         return sentences
 
     def to_json(self) -> dict[str, object]:
+        excused = {each.thing for each in self.verdicts if each.is_standard}
+        trials = (it for part in (self.standings, self.matches) for it in part)
         return {
             "pack": self.pack,
             "verdicts": [each.to_json() for each in self.verdicts],
-            "trials": [it.to_json() for part in (self.standings, self.matches) for it in part],
+            "trials": [each.to_json(excused) for each in trials],
             "without_trial": self.without_trial,
             "unfired": [rule._asdict() for rule in self.unfired],
         }
@@ -127,7 +129,10 @@ class Judge:
         """A thing fights until it is found too strong, though at least once unless `is_brief`."""
         ruleset = self._homebrew.packs.ruleset
         coverage = Coverage(self._homebrew.packs, self._homebrew.texts)
-        verdicts = {shape.id: Verdict(shape) for shape in studied or ruleset.catalog(THING_KIND)}
+        verdicts = {
+            shape.id: Verdict(shape, is_standard=not self._homebrew.is_touched(shape))
+            for shape in studied or ruleset.catalog(THING_KIND)
+        }
         tried = (self._standings(trial, verdicts) for trial in self.trials if not trial.fight)
         standings = list(filter(None, tried))
         reached = {entrant.id: entrant.reached for each in standings for entrant in each.entrants}
@@ -135,7 +140,7 @@ class Judge:
             for entrant in each.studied:
                 verdict = verdicts[entrant.id]
                 verdict.standings, verdict.entrant = each, entrant
-                if entrant.was_tried:
+                if entrant.was_tried and not self._homebrew.is_copy(verdict.shape):
                     entrant.unfired = coverage.unfired_of(verdict.shape, entrant.reached)
         without_trial: dict[str, list[str]] = {}
         for id, verdict in verdicts.items():
@@ -147,7 +152,8 @@ class Judge:
                 verdict.matches.append(match)
                 reached[id] = reached.get(id, set()) | in_fights
             if verdict.matches or (verdict.entrant and verdict.entrant.was_tried):
-                verdict.unfired = coverage.unfired_of(verdict.shape, reached[id])
+                if not self._homebrew.is_copy(verdict.shape):
+                    verdict.unfired = coverage.unfired_of(verdict.shape, reached[id])
             elif not (verdict.entrant or fights):
                 kind = ruleset.shapes[verdict.shape.kind].name
                 without_trial.setdefault(kind, []).append(verdict.thing)
@@ -177,23 +183,35 @@ class Judge:
             return entrant
 
         subjects = {it: laboratory.put_through(it, True) for it in shapes if it.id in studied}
-        singles_out = len(subjects) < len(shapes)
+        singles_out, near = len(subjects) < len(shapes), shapes
         if singles_out and len(shapes) > _MOST_ENTRANTS:
             scoring = {it.id for it, entrant in subjects.items() if entrant.scored(trial)}
-            shapes = _nearest(shapes, scoring, laboratory) if scoring else []
-        has_own = not all(map(homebrew.is_touched, shapes))
-        for shape in dict.fromkeys([*shapes, *subjects]):
-            if shape in subjects or not (has_own and homebrew.is_touched(shape)):
-                work_out = partial(as_peer, shape)
-                entrant = subjects.get(shape) or homebrew.remembered(trial, shape, work_out)
-                entrant.is_studied, entrant.is_own = shape in subjects, homebrew.is_own(shape)
-                entrants.append(entrant)
-                self._tick()
-        entrants.sort(key=lambda entrant: entrant.rating or 0)
-        assumed = sorted(laboratory.assumed)
-        return Standings(
-            trial, laboratory.levels, entrants, laboratory.chances, assumed, singles_out
-        )
+            near = _nearest(shapes, scoring, laboratory) if scoring else []
+        has_own = not all(map(homebrew.is_touched, near))
+
+        def joined_by(group: Iterable[Shape]) -> Standings:
+            for shape in group:
+                if shape in subjects or not (has_own and homebrew.is_touched(shape)):
+                    work_out = partial(as_peer, shape)
+                    entrant = subjects.get(shape) or homebrew.remembered(trial, shape, work_out)
+                    entrant.is_studied, entrant.is_own = shape in subjects, homebrew.is_own(shape)
+                    entrants.append(entrant)
+                    self._tick()
+            ranked = sorted(entrants, key=lambda entrant: entrant.rating or 0)
+            assumed = sorted(laboratory.assumed)
+            return Standings(
+                trial, laboratory.levels, ranked, laboratory.chances, assumed, singles_out
+            )
+
+        standings = joined_by(tried := dict.fromkeys([*near, *subjects]))
+        # Something rated lower may yet show that a thing which stands out is not too strong.
+        rest = {it: laboratory.rating(it) or 0 for it in shapes if it not in tried}
+        for rating in sorted(set(rest.values()), reverse=True):
+            strong = {each.thing for each in standings.outliers if each.ratio > 1}
+            if any(it.name in strong and 0 < rating < (it.rating or 0) for it in subjects.values()):
+                standings = joined_by(it for it in rest if rest[it] == rating)
+        # A fresh copy, as the outliers must be found again once the unfired rules are known.
+        return attrs.evolve(standings)
 
     def advise(self, verdicts: list[Verdict]) -> None:
         """Say what to change in each outlier."""

@@ -6,7 +6,7 @@ import bisect
 import difflib
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property
 
 import attrs
@@ -48,18 +48,20 @@ class Match:
 
     @property
     def ranking(self) -> list[Fighter]:
-        """The subject, and the peers that are nearest to it in strength."""
+        """The subject, the peers that are nearest to it in strength, and the next stronger."""
         own, able = self.subject, (each for each in self.peers if each.counts)
         near = sorted(able, key=lambda each: _distance(each.strength, own.strength))
-        fought = [] if own.obstacle else [own, *near[:_USUAL_PEERS]]
+        stronger = [each for each in near if each.strength > own.strength][:1]
+        shown = dict.fromkeys([*stronger, *near])
+        fought = [] if own.obstacle else [own, *itertools.islice(shown, _USUAL_PEERS)]
         return sorted(fought, key=lambda each: -each.strength)
 
     @property
     def is_judged(self) -> bool:
         return self.subject.counts and any(peer.counts for peer in self.peers)
 
-    def to_json(self) -> dict[str, object]:
-        like = self.likeness
+    def to_json(self, excused: Container[str] = ()) -> dict[str, object]:
+        like, outlier = self.likeness, None if self.subject.name in excused else self.outlier
         return {
             "kind": self.trial.kind.name,
             "fight": self.trial.fight,
@@ -70,7 +72,7 @@ class Match:
                 {**each.to_json(), "studied": each is self.subject, "unfired": []}
                 for each in (self.subject, *self.peers)
             ],
-            "outliers": [self.outlier.to_json()] if self.outlier else [],
+            "outliers": [outlier.to_json()] if outlier else [],
             "unmeasured": [] if self.is_judged else [self.subject.name],
             "assumed": [],
             "most_like": like and like.to_reference(),

@@ -14,7 +14,7 @@ from ccdsl.names import listing
 from ccdsl.syntax import nodes
 from ccdsl.syntax.trees import nodes_in
 
-_MOST_TRIES = 5
+_MOST_TRIES = 6
 _REACH = 4  # A figure is first tried at this many times its value, or this part of it.
 _LIMITS = (5, 2, 1)  # Tried in turn on a state that only grows.
 
@@ -69,7 +69,13 @@ def find_remedy(
     for dial in _dials(homebrew.writing_of(shape), prices):
         is_up = dial.is_price == (excess > 0)
         near, far = dial.value, dial.value * _REACH if is_up else max(dial.value // _REACH, 1)
-        if near == far or tries < 2 or (result := outcome(dial, far)) == excess:
+        if near == far or tries < 2:
+            continue
+        result = outcome(dial, far)
+        if result == excess and not is_up and far > 1:
+            near, far = far, 1
+            result = outcome(dial, far)
+        if result == excess:
             continue
         found = [] if result else [far]
         while tries and abs(far - near) > 1:

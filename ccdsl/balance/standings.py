@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Container
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -121,9 +122,20 @@ class Standings:
         found: dict[object, Outlier] = {}
         for entrant in self.studied:
             for measure in self.trial.measures:
-                if outlier := self._outlier(entrant, measure):
+                outlier = self._outlier(entrant, measure)
+                if outlier and not (outlier.ratio > 1 and self._is_matched_below(entrant, measure)):
                     found.setdefault((entrant.name, *entrant.figures[measure.name]), outlier)
         return list(found.values())
+
+    def _is_matched_below(self, entrant: Entrant, measure: Measure) -> bool:
+        """A thing that would be in line at a lower rating is not too strong at its own.
+
+        What is rated 0 or less may simply have no price, so it is left out.
+        """
+        if not (self.singles_out and measure.verb) or measure.name in entrant.boundless:
+            return False
+        lower = (it for it in self._eligible if 0 < (it.rating or 0) < (entrant.rating or 0))
+        return any(_ratio(_shared(entrant, each, measure)) < STRONG for each in lower)
 
     def _outlier(self, entrant: Entrant, measure: Measure) -> Outlier | None:
         """Also compare with equal ratings alone, as a higher-rated peer can hide an outlier."""
@@ -131,7 +143,7 @@ class Standings:
         if measure.name in entrant.boundless and self.singles_out:
             if any(measure.name in peer.boundless for peer in peers):
                 return None
-            sentence = f"{entrant.name} has no limit to its {measure.name}, which divides by 0."
+            sentence = f"{entrant.name} has no limit to its {measure.name}."
             return Outlier(entrant.name, measure.name, math.inf, [p.name for p in peers], sentence)
         outlier = self._among(peers, entrant, measure)
         if outlier or not (self.singles_out and measure.verb):
@@ -230,7 +242,7 @@ class Standings:
             notes.append(f"For whatever else the rules of {all_of(ruled)} do, try `ccdsl sim`.")
         return notes
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self, excused: Container[str] = ()) -> dict[str, object]:
         return {
             "kind": self.kind,
             "fight": None,
@@ -248,7 +260,7 @@ class Standings:
                 }
                 for each in self.entrants
             ],
-            "outliers": [each.to_json() for each in self.outliers],
+            "outliers": [each.to_json() for each in self.outliers if each.thing not in excused],
             "unmeasured": [each.name for each in self.idle()],
             "assumed": figures.assumptions_json(self.assumed),
         }

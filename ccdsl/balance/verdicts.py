@@ -20,9 +20,13 @@ Word = Literal["strong", "weak", "in line", "not judged"]
 
 @attrs.define
 class Verdict:
-    """`unfired` has the rules that neither its trial nor its fights set off."""
+    """`unfired` has the rules that neither its trial nor its fights set off.
+
+    One of the game's own things, unchanged, `is_standard`: it is in line however it stands out.
+    """
 
     shape: Shape
+    is_standard: bool = False
     standings: Standings | None = None
     entrant: Entrant | None = None
     matches: list[Match] = attrs.Factory(list)
@@ -36,6 +40,10 @@ class Verdict:
 
     @property
     def outliers(self) -> list[Outlier]:
+        return [] if self.is_standard else self.extremes
+
+    @property
+    def extremes(self) -> list[Outlier]:
         """Those in which it is too strong come first, and among them the furthest."""
         in_trial = self.standings.outliers if self.standings else []
         found = [each for each in in_trial if each.thing == self.thing]
@@ -50,7 +58,8 @@ class Verdict:
     def word(self) -> Word:
         if outliers := self.outliers:
             return "strong" if outliers[0].ratio > 1 else "weak"
-        return "in line" if self.was_compared and not self.unfired else "not judged"
+        is_measured = self.was_compared and not self.unfired
+        return "in line" if is_measured or self.is_standard else "not judged"
 
     @property
     def was_compared(self) -> bool:
@@ -68,16 +77,20 @@ class Verdict:
             by = match.trial.rated_by
             rating = f" ({by} {match.likeness.rating})" if by else ""
             clauses.append(f"in strength it is most like {match.likeness.name}{rating}")
-            if (peer := match.precedent) and not self.outliers:
+            if (peer := match.precedent) and not self.extremes:
                 clauses[-1] += f", but not far beyond {peer.name} ({by} {peer.rating})"
         if self.advice:
             clauses.append(self.advice)
         return f"{self.thing} {'; '.join(clauses)}."
 
     def _finding(self) -> str:
-        if outliers := self.outliers:
-            claim = outliers[0].sentence.removeprefix(self.thing).removesuffix(".")
+        if extremes := self.extremes:
+            claim = extremes[0].sentence.removeprefix(self.thing).removesuffix(".")
+            if self.is_standard:
+                return f"is one of the game's own, and so in line, though it{claim}"
             return f"is too {self.word}: it{claim}"
+        if self.is_standard:
+            return "is one of the game's own, and so in line"
         if self.word == "in line":
             return "is in line with the game's own"
         if self.was_compared:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 import jinja2
+from markupsafe import Markup, escape
 
 from ccdsl.probability import charts
 
@@ -16,4 +19,10 @@ def rendered(template: str, **values: object) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    environment.filters["prose"] = _prose
     return environment.get_template(template, globals={"plot": charts}).render(values)
+
+
+def _prose(text: str) -> Markup:
+    """Set what is between backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))

@@ -46,13 +46,22 @@ class Summary:
         return figures.share(self.tally.wins[self.side], self.tally.runs)
 
     @property
-    def drops(self) -> Estimate:
+    def is_played_out(self) -> bool:
+        """If so, what the fight cost is unknown, since counting begins where the script ends."""
+        return self.tally.began["over"] * 2 > self.tally.runs
+
+    @property
+    def drops(self) -> Estimate | None:
+        if self.is_played_out:
+            return None
         return figures.share(self.tally.toll.dropped, self.tally.runs)
 
     @property
     def deaths(self) -> Estimate | None:
-        """None if the game does not say who is dead."""
-        return figures.share(self.tally.toll.died, self.tally.runs) if self.tally.deaths else None
+        """Also none if the game does not say who is dead."""
+        if self.is_played_out or not self.tally.deaths:
+            return None
+        return figures.share(self.tally.toll.died, self.tally.runs)
 
     @property
     def health_left(self) -> float | None:
@@ -62,17 +71,17 @@ class Summary:
             sum(amount for (_, what), amount in sums.items() if what == HEALTH)
             for sums in (toll.before, toll.after)
         )
-        return after / before if before else None
+        return after / before if before and not self.is_played_out else None
 
     @property
     def difficulty(self) -> str:
-        if self.tally.began["over"] * 2 > self.tally.runs:
+        if self.is_played_out:
             return "played out"
         if self.tally.stalled * 2 > self.tally.runs:
             return "stalemate"
-        died = self.deaths.mean if self.deaths else 0
+        dropped, died = (each.mean if each else 0 for each in (self.drops, self.deaths))
         for word, wins, drops, deaths in _DIFFICULTIES:
-            if self.wins.mean < wins or self.drops.mean > drops or died > deaths:
+            if self.wins.mean < wins or dropped > drops or died > deaths:
                 return word
         return "trivial" if (self.health_left or 0) >= _TRIVIAL_HEALTH else "easy"
 
@@ -80,7 +89,7 @@ class Summary:
         toll, runs = self.tally.toll, self.tally.runs
         return [
             Left(*supply, toll.before[supply] / runs, toll.after[supply] / runs)
-            for supply in {**toll.before, **toll.after}
+            for supply in ({} if self.is_played_out else {**toll.before, **toll.after})
         ]
 
     def sentence(self) -> str:
@@ -101,6 +110,8 @@ class Summary:
 
     def sentences(self) -> list[str]:
         """All but the first."""
+        if not self.drops:
+            return []
         chance = f"The chance that any of them drops is {percent(self.drops.mean, 0)}"
         chance += f", and that any dies, {percent(self.deaths.mean, 0)}." if self.deaths else "."
         sentences = [chance]
@@ -131,7 +142,7 @@ class Summary:
             "summary": self.sentence(),
             "difficulty": self.difficulty,
             "side": self.side,
-            "any_drops": self.drops.to_json(),
+            "any_drops": self.drops and self.drops.to_json(),
             "any_dies": self.deaths and self.deaths.to_json(),
             "health_left": self.health_left,
             "left": [each._asdict() for each in self.left()],

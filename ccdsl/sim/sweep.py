@@ -31,7 +31,7 @@ class Sweep:
         rows = [[self.name, "", "fights", "win", "±", "drop", "death", "health"]]
         for value, report in self.results:
             summary = report.summary
-            deaths, health = summary.deaths, summary.health_left
+            health = summary.health_left
             rows.append(
                 [
                     wording(value),
@@ -39,8 +39,7 @@ class Sweep:
                     f"{report.runs:,}",
                     percent(summary.wins.mean, 0),
                     f"{summary.wins.margin * 100:.0f}",
-                    percent(summary.drops.mean, 0),
-                    percent(deaths.mean, 0) if deaths else "-",
+                    *(percent(it.mean, 0) if it else "-" for it in (summary.drops, summary.deaths)),
                     "-" if health is None else f"{health:.0%}",
                 ]
             )

@@ -94,3 +94,21 @@ def test_the_limit_for_a_growing_state_works(verdict_on):
 )
 def test_ratios_are_worded_plainly(ratio, is_exact, words):
     assert proportion(ratio, is_exact) == words
+
+
+@pytest.mark.parametrize(("level", "word"), [(1, "strong"), (4, "in line"), (6, "in line")])
+def test_a_higher_rating_does_not_make_a_thing_too_strong(verdict_on, level, word):
+    spell = f"spell Mine:\n  level: {level}\n  casters: [Wizard]\n  damage: 6d8\n"
+    assert verdict_on(spell, "castles").word == word
+
+
+def test_a_figure_is_found_that_is_far_below_the_one_written(verdict_on):
+    cure = 'spell Mine like "Cure Light Wounds":\n  healing: 10d8\n'
+    assert verdict_on(cure, "castles", advise=True).remedy.new == "1d8"
+
+
+def test_a_plain_copy_is_in_line_though_a_rule_of_the_original_never_fires(verdict_on):
+    assert (
+        verdict_on('class Mine like Fighter:\n  text: "A soldier."\n', "castles").word == "in line"
+    )
+    assert verdict_on("class Mine like Fighter:\n  hit_die: 8\n", "castles").word == "not judged"

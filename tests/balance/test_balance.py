@@ -219,7 +219,7 @@ def test_a_spell_that_strikes_every_foe_stands_out(tmp_path, game, fields, amoun
 
 def test_something_for_nothing_stands_out(homebrew):
     assert verdicts(homebrew("lamp Moon:\n  glow: 1d3\n  oil: 0")) == [
-        "Moon has no limit to its light, which divides by 0."
+        "Moon has no limit to its light."
     ]
 
 

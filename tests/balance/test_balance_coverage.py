@@ -98,4 +98,4 @@ def test_a_house_rule_that_never_fired_is_in_every_form_of_the_report(report):
     found = report("rule Dark:\n  on snuff: bearer.light -= 1")
     assert found.to_json()["unfired"] == [{"rule": "Dark: on snuff", "place": "mine.ccd:5"}]
     assert "`Dark: on snuff`" in "\n".join(balance_lines(found))
-    assert "`Dark: on snuff`" in balance_page(found)
+    assert "<code>Dark: on snuff</code>" in balance_page(found)

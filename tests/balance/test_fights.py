@@ -134,7 +134,7 @@ def test_the_strongest_peer_is_not_missed_among_many(tmp_path, pack):
 
 @pytest.mark.parametrize("name", ["Sump Hydra", "Vault Vampire", "Crypt Lich", "Quarry Troll"])
 def test_a_monster_that_fights_alone_is_not_too_strong_beside_bands(pack, name):
-    assert not judge(sources(pack("")), name, advise=False).outliers
+    assert not judge(sources(pack("")), name, advise=False).extremes
 
 
 @pytest.mark.parametrize(
@@ -148,3 +148,19 @@ def test_a_monster_that_fights_alone_is_not_too_strong_beside_bands(pack, name):
 )
 def test_what_an_even_skirmish_would_hide_is_caught(pack, game, thing):
     assert judge(sources(pack(f"{thing}\n", game)), "Mine", advise=False).word == "strong"
+
+
+def test_one_of_the_games_own_is_never_caught_but_is_said_to_stand_out():
+    data = balance("caverns", only="Ulgar").to_json()
+    [verdict] = data["verdicts"]
+    assert (verdict["verdict"], verdict["outliers"]) == ("in line", [])
+    assert "though it is about" in verdict["sentence"]
+    assert not any(trial["outliers"] for trial in data["trials"])
+
+
+def test_the_peer_that_shows_a_thing_in_line_is_listed(tmp_path, pack):
+    near = "".join(f"blade Mine{n} like Blunt:\n  edge: 3\n" for n in range(7))
+    (tmp_path / "duel.ccd").write_text(DUEL.replace("edge: 12", "edge: 60") + near)
+    path = pack("blade Mine like Blunt:\n  edge: 6\n", '"duel.ccd"')
+    [match] = judge(sources(path), "Mine", advise=False).matches
+    assert [each.name for each in match.ranking[:2]] == ["Keen", "Mine"]

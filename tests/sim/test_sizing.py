@@ -98,7 +98,9 @@ def test_a_save_is_fought_while_it_is_open_and_left_as_it_was():
 
 def test_a_script_that_plays_the_fight_out_is_warned_of():
     Path("fight.play").write_text(SCRIPT + "throw Ana by Rat1\n" * 30)
-    assert "already played the fight out" in answer("sim", "fight.play")["warnings"][0]
+    report = answer("sim", "fight.play")
+    assert "already played the fight out" in report["warnings"][0]
+    assert (report["any_drops"], report["health_left"], report["left"]) == (None, None, [])
 
 
 @pytest.mark.parametrize(
@@ -190,3 +192,12 @@ def test_a_summons_that_ends_is_no_hero_dropping():
 def test_a_script_named_without_its_ending_is_suggested_whole():
     Path("fight_two.play").write_text(SCRIPT)
     assert "Did you mean `fight.play`?" in cli("sim", "fight").output
+
+
+def test_a_creatures_figure_is_varied_by_following_the_hint():
+    hint = " ".join(cli("sim", "fight.play", "--vary", "Rat.life=2,3").output.split())
+    assert "`let life = 2`" in hint
+    assert "`life: life`" in hint
+    Path("fight.play").write_text("let life = 2\n" + SCRIPT.replace("Rat", "Rat(life: life)"))
+    first, second = answer("sim", "fight.play", "--vary", "life=1,5", "--runs", "50")["results"]
+    assert first["wins"]["vermin"] < second["wins"]["vermin"]

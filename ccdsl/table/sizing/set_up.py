@@ -56,7 +56,11 @@ class Setting:
         options = table.game.ruleset.options
         if not self._has_let() and name_key(self.name) not in options:
             known = [f"`{name}`" for name in (*self._lets, *(o.name for o in options.values()))]
-            hint = f"Put `let {self.name} = 1` in the script, and use that name below it."
+            owner, _, figure = self.name.rpartition(".")
+            name = "_".join(figure.split())
+            use = f"write `{name}: {name}` in the brackets of the `add`. Then vary `{name}`"
+            hint = f"Put `let {name} = {wording(self.value)}` in the script, and "
+            hint += f"{use if owner else 'use that name below it'}."
             hint += f" Or vary {listing(known, 'or')}." if known else ""
             raise mistake(f"There is no `let` or option called `{self.name}` to vary.", hint)
 
