@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from operator import itemgetter
 
 import attrs
 
@@ -17,7 +18,7 @@ from ccdsl.dice.parts import minimum, operands_of, pools_in
 from ccdsl.names import listing, name_key
 
 Label = str | None
-_UNTYPED = (None,)
+_UNTYPED, _LABEL = (None,), itemgetter(0)
 
 
 @attrs.frozen
@@ -32,7 +33,7 @@ class Amount:
 
     @property
     def types(self) -> tuple[str, ...]:
-        return tuple(label for label, _ in self.parts if label)
+        return tuple(filter(None, map(_LABEL, self.parts)))
 
     def part(self, label: str) -> int:
         return dict(self.parts).get(label, 0)

@@ -168,7 +168,7 @@ class Negated(Formula):
     operand: Formula
 
 
-@attrs.frozen(repr=False)
+@attrs.frozen(repr=False, cache_hash=True)
 class Labelled(Formula):
     operand: Formula
     label: str

@@ -100,7 +100,8 @@ class HookInliner:
         )
 
     def _is_repeatable(self, test: ir.Expr) -> bool:
-        return not (ir.mentions(test)[ir.THIS] or self._effects.may(ACTING, test))
+        is_slow = any(isinstance(node, ir.Each) for node in ir.walk(test))  # To do twice.
+        return not (is_slow or ir.mentions(test)[ir.THIS] or self._effects.may(ACTING, test))
 
 
 def _terms(condition: ir.Expr, span: Span, label: str) -> list[ir.Expr]:

@@ -50,7 +50,11 @@ def settle(game: Game) -> None:
             resets.reset(game, "turn", "round", OWN_TURN)
         elif not LIVE.of(active) if active else game.present:
             turns.pass_turn(game)
-    if game.has_dormancy_tests or game.watched_fields or game.ruleset.has_unsettled_bounds:
+    if (
+        (game.watched_fields and (game.unreviewed or game.ruleset.has_unsettled_modifiers))
+        or (game.has_dormancy_tests and game.with_rivals())
+        or game.ruleset.has_unsettled_bounds
+    ):
         writes.settle(game)
     if game.trace:
         if game.direction:

@@ -7,13 +7,14 @@ event. A reset visits only that list, so it costs nothing for what was never tou
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ccdsl.engine.bookkeeping import ABSENT, ASIDE, LIVE, RESETS, SPENT
 from ccdsl.engine.game import Game
 from ccdsl.engine.registry import Effect, operation
 from ccdsl.engine.state.fields import storable
 from ccdsl.engine.things import Event, Thing, things_in
-from ccdsl.model.ruleset import OWN_TURN, PERIODS
+from ccdsl.model.ruleset import OWN_TURN, PERIODS, Ruleset
 
 PERIOD_RESETS = {period: RESETS[period] for period in (*PERIODS, OWN_TURN)}
 
@@ -58,15 +59,20 @@ def spend(game: Game, this: Thing | None, rule: str, period: str, event: Event |
         reset_later(game, period, this or game.world, spent.key)
 
 
+@lru_cache(256)
+def _parties(ruleset: Ruleset, name: str) -> list[list[int]]:
+    """Return the slots of an event's creatures: who it is done `to`, its subject, then all."""
+    roles = ruleset.events[name].roles
+    slots = {it.preposition: it.index for it in roles if ruleset.is_creature(it.type.element)}
+    return [*([slots[word]] for word in ("to", None) if word in slots), [*slots.values()]]
+
+
 def happened_to(game: Game, name: str, event: Event) -> Sequence[Thing]:
     """Return the creatures that an event happened to. With none, it happened to everyone."""
-    shapes, roles = game.ruleset.shapes, game.ruleset.events[name].roles
-    parties = {
-        role.preposition: things_in(event[role.index])
-        for role in roles
-        if role.type.element.tag == "thing" and shapes[role.type.element.name].is_creature
-    }
-    return parties.get("to") or parties.get(None) or [c for all_ in parties.values() for c in all_]
+    for slots in _parties(game.ruleset, name):
+        if creatures := [one for slot in slots for one in things_in(event[slot])]:
+            return creatures
+    return ()
 
 
 @operation(Effect.READS | Effect.WRITES)

@@ -26,13 +26,13 @@ from ccdsl.engine.bookkeeping import (
     RESETS,
     ROUND,
     ROUNDS,
+    TIMER_COUNT,
     TIMERS,
     TURNS,
     WATCHES,
 )
 from ccdsl.engine.game import Game, Write
 from ccdsl.engine.registry import Effect, operation
-from ccdsl.engine.stages import Stage
 from ccdsl.engine.state import fields, renewals, resets
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import calendar, timers
@@ -45,10 +45,10 @@ _ACTED, _ACTIVE, _DELAYED, _MOVES, _ORDER = (
     it.key for it in (ACTED, ACTIVE, DELAYED, MOVES, ORDER)
 )
 _RANK, _ROUND, _ROUNDS, _TURNS = (it.key for it in (RANK, ROUND, ROUNDS, TURNS))
-_TIMERS, _WATCHES = TIMERS.key, WATCHES.key
+_TIMER_COUNT, _TIMERS, _WATCHES = (it.key for it in (TIMER_COUNT, TIMERS, WATCHES))
 _TURN_RESETS, _ROUND_RESETS = RESETS["turn"].key, RESETS["round"].key
-_NO_RULES = Stage("", (), {})
 _MOMENT, _TURN_EDGES = attrgetter("moment"), frozenset(("start turn", "end turn"))
+_WHOLE = frozenset((int,))
 _COUNTS = (_ACTIVE, _ROUND, _ROUNDS)
 
 
@@ -174,9 +174,8 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
     A simulation spends much of its time here, so the usual case is in line.
     """
     world, run_start_rules, trace = game.world.data, game.functions["start turn"], game.trace
-    has_renewals = "start turn" in game.ruleset.resetting
-    has_end_renewals = "end turn" in game.ruleset.resetting
-    end_rules = game.stages.get("end turn", _NO_RULES)
+    has_renewals, lasting = "start turn" in game.ruleset.resetting, game.memos.lasting
+    has_end_renewals, end_rules = "end turn" in game.ruleset.resetting, game.stages.get("end turn")
     idle_rounds, able, is_out = 0, None, game.readers[OUT]
     if world[_ACTIVE]:
         _end_turn(game, world[_ACTIVE], is_skipped=False)
@@ -205,7 +204,7 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
                 step = trace and creature.takes_turns and trace.add("turn", creature=creature)
                 if has_renewals and (creature.known_family or creature.family()).layout.resetting:
                     renewals.reset_holdings(game, creature, "start turn")
-                if _TIMERS in data or (_TIMERS in world and world[_TIMERS] is not untimed):
+                if _TIMER_COUNT in world and (_TIMERS in data or world.get(_TIMERS) is not untimed):
                     _fire_timers(game, creature, "start turn")
                 if creature.takes_turns:
                     run_start_rules(creature)
@@ -221,8 +220,19 @@ def each_turn(game: Game, journal: list[Write] | None) -> Iterator[Thing]:
                 game.phase = ""
                 idle_rounds = 0
                 yield creature
-            is_timed = _TIMERS in data or (_TIMERS in world and world[_TIMERS] is not untimed)
-            if is_timed or end_rules.armed or has_end_renewals or _TURN_RESETS in world:
+            if (
+                _TURN_RESETS in world
+                or has_end_renewals
+                or (end_rules is not None and end_rules.armed and end_rules[creature])
+                or (
+                    _TIMER_COUNT in world
+                    and (
+                        _TIMERS in data
+                        or world.get(_TIMERS) is not untimed
+                        or (world[_WATCHES] and not lasting)
+                    )
+                )
+            ):
                 _end_turn(game, creature, is_skipped)
             if has_gaps or order is not world[_ORDER]:
                 break
@@ -265,8 +275,9 @@ def _has_place(creature: Thing) -> bool:
 
 def _fire_timers(game: Game, creature: Thing, moment: str) -> None:
     for owner in (creature, game.world):
-        if _TIMERS in owner.data and moment in map(_MOMENT, owner.data[_TIMERS]):
-            timers.fire_due(game, owner, moment, owner.data.get(_TURNS, 0))
+        data = owner.data
+        if _TIMERS in data and moment in map(_MOMENT, data[_TIMERS]):
+            timers.fire_due(game, owner, moment, data.get(_TURNS, 0))
 
 
 @operation(Effect.ALL)
@@ -356,7 +367,7 @@ def _rank(game: Game, creatures: Iterable[Thing]) -> bool:
     for creature in creatures:
         rank = ranking(creature) if ranking else ()
         if rank != creature.data.get(_RANK, ()):
-            is_plain = {*map(type, rank)} == {int}
+            is_plain = _WHOLE.issuperset(map(type, rank))
             game.put(
                 creature,
                 RANK,
