@@ -59,7 +59,7 @@ def spend(game: Game, this: Thing | None, rule: str, period: str, event: Event |
         reset_later(game, period, this or game.world, spent.key)
 
 
-@lru_cache(256)
+@lru_cache(16)
 def _parties(ruleset: Ruleset, name: str) -> list[list[int]]:
     """Return the slots of an event's creatures: who it is done `to`, its subject, then all."""
     roles = ruleset.events[name].roles
