@@ -15,12 +15,10 @@ from ccdsl.model.types import CONDITION_KIND
 class Layout:
     def __init__(self, shapes: tuple[Shape, ...]) -> None:
         self._shapes = shapes
-        self.held_ids = [shape.id for shape in shapes[1:]]
-        places: dict[Shape, list[int]] = {}
+        # Where the things are that the first one holds, by the id of their shape.
+        self.held: dict[str, list[int]] = {}
         for place, shape in enumerate(shapes[1:], 1):
-            places.setdefault(shape, []).append(place)
-        # Where the things are that are held more than once.
-        self.repeated = {shape: found for shape, found in places.items() if found[1:]}
+            self.held.setdefault(shape.id, []).append(place)
         self._anchored: dict[tuple[str, int], tuple[list[RuleDef], list[int]]] = {}
 
     def anchored(self, stage: str, slot: int) -> tuple[list[RuleDef], list[int]]:
@@ -46,7 +44,8 @@ class Layout:
     @cached_property
     def has_rivals(self) -> bool:
         """Whether any of them could make another dormant."""
-        has_copies = any(CONDITION_KIND in shape.ancestry for shape in self.repeated)
+        repeated = (self._shapes[places[0]] for places in self.held.values() if places[1:])
+        has_copies = any(CONDITION_KIND in shape.ancestry for shape in repeated)
         return has_copies or any(shape.suppresses for shape in self._shapes)
 
 

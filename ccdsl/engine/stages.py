@@ -36,6 +36,7 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
 
     __slots__ = (
         "_heard",
+        "_heard_hooks",
         "_is_of_a_field",
         "anchors",
         "armed",
@@ -61,20 +62,23 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         # The stage of a field or a turn has a subject, even if no rule is anchored to it.
         self.slots = [AnchorSlot(self, index, newcomers) for index in anchors or (0,)]
         self._is_of_a_field = name.startswith(("field ", "change "))
-        self._heard: _Entries | None = None  # The listeners' hooks.
+        self._heard: _Entries | None = None  # Those of the listeners.
+        self._heard_hooks: tuple[Hook, ...] = ()
 
     def __missing__(self, key: Subjects) -> tuple[Hook, ...]:
         if len(self) > _MOST_CACHED:
             self.clear()
-        if (found := self._heard) is None:
-            found = self._heard = self.entries(self.listeners)
+        if (heard := self._heard) is None:
+            heard = self._heard = self.entries(self.listeners)
+            self._heard_hooks = _in_order(heard)
         if isinstance(key, tuple):
-            found = sum(map(getitem, self.slots, key), found)
+            found = sum(map(getitem, self.slots, key), heard)
         elif self._is_of_a_field and not (key and key.shape.is_creature):
             found = self.slots[0][key]
         else:
-            found += self.slots[0][key]
-        hooks = self[key] = tuple(map(_HOOK, sorted(found, key=_ORDER))) if found else ()
+            found = heard + self.slots[0][key]
+        # Adding an empty tuple gives back the same tuple, and most subjects add nothing.
+        hooks = self[key] = self._heard_hooks if found is heard else _in_order(found)
         return hooks
 
     def entries(self, rules: Iterable[BoundRule]) -> _Entries:
@@ -99,6 +103,10 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         self._heard = None
         for slot in self.slots:
             slot.clear()
+
+
+def _in_order(entries: _Entries) -> tuple[Hook, ...]:
+    return tuple(map(_HOOK, sorted(entries, key=_ORDER) if entries[1:] else entries))
 
 
 class AnchorSlot(dict[Thing | None, _Entries]):

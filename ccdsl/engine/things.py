@@ -113,16 +113,14 @@ class Family(tuple[Thing, ...]):
 
     def __init__(self, things: Sequence[Thing]) -> None:
         self.layout = layout = layout_of(tuple(map(_SHAPE, things)))
-        # What the first one holds, by the id of its shape.
-        self.held: dict[str, Sequence[Thing]] = dict(
-            zip(layout.held_ids, zip(things[1:]), strict=True)
-        )
-        for shape, places in layout.repeated.items():
-            self.held[shape.id] = tuple(map(things.__getitem__, places))
+        self.held = layout.held
         # Whether any of them is dormant or could make another so.
         self.has_rivals = layout.has_rivals or any(
             map(contains, map(_DATA, things), repeat(DORMANT_KEY))
         )
+
+    def copies_of(self, shape_id: str) -> list[Thing]:
+        return [*map(self.__getitem__, self.held.get(shape_id, ()))]
 
 
 def things_in(value: object) -> Sequence[Thing]:

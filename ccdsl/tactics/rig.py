@@ -232,7 +232,7 @@ class Rig:
 
     def _tool(self, doer: Thing, wanted: Label) -> Thing | None:
         """A `repertoire` can be slow to work out, so the originals in it are remembered."""
-        for each in doer.family().held.get(wanted[0], ()):
+        for each in doer.family().copies_of(wanted[0]):
             if each.name == wanted[1]:
                 return each
         if wanted in self._originals:

@@ -178,12 +178,11 @@ class FastPaths:
             case holdings.holds, [who, ir.Call(arguments=[shape]) as name] if ir.is_a_name(name):
                 first, again = _twice(who)
                 found = ir.Invoke(UNKNOWN, dot(again, "family"), ())
-                family = any_of(dot(first, "known_family"), found)
-                held, held_again = _twice(dot(family, "held"))
-                copy = index(index(held_again, shape), const(0))
+                family, things = _twice(any_of(dot(first, "known_family"), found))
+                copy = index(things, index(index(dot(things, "held"), shape), const(0)))
                 awake = ir.Not(node.type, test("in", const(DORMANT.key), dot(copy, "data")))
                 counts = any_of(awake, slow(again, name))
-                return all_of(test("in", shape, held), counts)
+                return all_of(test("in", shape, dot(family, "held")), counts)
             case collections.item, [items, place]:
                 (all_, all_again), (at, at_again) = _twice(items), _twice(place)
                 size = ir.Call(UNKNOWN, "count", (all_,))

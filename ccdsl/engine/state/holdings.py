@@ -20,14 +20,15 @@ def family_of(game: Game, holder: Thing) -> Family:
 
 def find_held(game: Game, holder: Thing, wanted: Thing) -> Thing | None:
     """Return this very copy if the holder has it, or else the closest of the same thing."""
-    alike = (holder.known_family or holder.family()).held.get(wanted.shape.id)
-    if not alike:
+    family = holder.known_family or holder.family()
+    if not (places := family.held.get(wanted.shape.id)):
         return None
-    game.spend_steps(len(alike))
+    if len(places) == 1:
+        own = family[places[0]]
+        return own if own is wanted or same(own, wanted) else None
+    game.spend_steps(len(alike := family.copies_of(wanted.shape.id)))
     if wanted in alike:
         return wanted
-    if len(alike) == 1:
-        return alike[0] if same(alike[0], wanted) else None
     matching = (copy for copy in alike if same(copy, wanted))
     return max(matching, key=lambda copy: (agrees(copy, wanted), _rank(copy)), default=None)
 

@@ -53,7 +53,7 @@ def _modifies_others(game: Game, *values: object) -> bool:
         rule.anchor is None and rule.stage in stages
         for value in values
         for held in things_in(value)
-        for thing in held.family()
+        for thing in held.with_contents()
         for rule in thing.shape.rules
     )
 
@@ -142,7 +142,7 @@ def admit(game: Game, newcomer: Thing) -> None:
     """Clamp a newcomer's fields to their bounds, without running `on change` rules."""
     if game.may_be_dormant and newcomer.me is newcomer:
         dormancy.update(game, newcomer)
-    for thing in newcomer.family():
+    for thing in newcomer.with_contents():
         for key in thing.shape.bounded:
             make_room(game, thing, thing.shape.fields[key])
         for key in thing.shape.bounded:
