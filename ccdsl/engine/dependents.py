@@ -8,10 +8,12 @@ from typing import Any
 import attrs
 
 from ccdsl.engine.things import Thing
+from ccdsl.model.ruleset import Shape
 
 EVERYTHING = ""  # An input of every define.
 MODIFIERS = "field "  # An input of those that read a field through its modifiers.
 STANDING = "who is standing"  # Stands among the defines for `out` and `side` together.
+DEFAULT = "fixed "  # Before the name of a default that is the same for every new copy.
 
 Results = dict[Any, object]
 
@@ -44,6 +46,8 @@ class Dependents(dict[str, tuple[list[Results], list[Results]]]):
         self.standing = Verdict()  # Nobody has fallen or changed sides.
         self.lasting = Verdict()  # No `while` timer has lapsed.
         self.ranked = Verdict()  # The turn order needs no sorting.
+        self.fixed_defaults: set[str] = set()
+        self.fresh: dict[Shape, Any] = {}  # A new copy's data, if all its defaults are fixed.
 
     def follow(self, results: Results, inputs: Iterable[str], by_creature: bool) -> None:
         for each in (EVERYTHING, *inputs):

@@ -12,7 +12,7 @@ from typing import Any
 
 from ccdsl.dice import Roll
 from ccdsl.engine.bookkeeping import ORDER, RANK, WATCHES
-from ccdsl.engine.dependents import STANDING, Dependencies, Dependents, Results
+from ccdsl.engine.dependents import DEFAULT, STANDING, Dependencies, Dependents, Results
 from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 
@@ -35,6 +35,10 @@ def memoise_defines(game: Game) -> None:
         verdict.followed = wanted.keys() & functions
         inputs = {each for name in verdict.followed for each in wanted.pop(name).inputs}
         memos.follow(verdict, (*inputs, *keys), by_creature=False)
+    for name in [name for name in wanted if name.startswith(DEFAULT)]:
+        memos.fixed_defaults.add(name.removeprefix(DEFAULT))
+        del wanted[name]
+    memos.follow(memos.fresh, (), by_creature=False)
     made = {name: _Memo(memos, game.functions[name], each) for name, each in wanted.items()}
     game.link({name: memo.lookup(game.unmodified) for name, memo in made.items()})
 

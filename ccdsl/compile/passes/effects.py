@@ -38,6 +38,7 @@ CONTEXT = "(context)"  # Looking at the depth, or at whatever events are under w
 ACTING = "(acting)"  # Writing, rolling or narrating: whatever must not be done twice.
 VOLATILE = "(volatile)"  # That, or reading what `inputs` cannot name.
 FOREIGN = "(foreign)"  # Reading beyond the thing given, its holder and what they hold.
+HOLDER = "@holder"  # Among the `inputs` of code that asks who holds a thing.
 _ANYTHING = (SETBACK, FIRING, HARM, CONTEXT, ACTING, VOLATILE, FOREIGN)
 _INPUT, _COMPARED, _READER = "(input) ", "(compared) ", reader_of("")
 
@@ -163,6 +164,8 @@ class Effects:
                 case ir.Shared(variable=variable):
                     yield from filter(None, (_INPUT + variable.slot, variable.function))
                     yield from [FOREIGN] * (not variable.is_option)
+                case ir.Holder():
+                    yield _INPUT + HOLDER
                 case ir.Slot() | ir.Running() | ir.Overruled():
                     yield VOLATILE
                 case ir.Reaction():

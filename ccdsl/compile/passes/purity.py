@@ -3,8 +3,8 @@
 from functools import cache, cached_property
 
 from ccdsl.compile.passes.building import NONE, call, const
-from ccdsl.compile.passes.effects import FOREIGN, VOLATILE, Effects
-from ccdsl.engine.dependents import MODIFIERS, STANDING, Dependencies
+from ccdsl.compile.passes.effects import FOREIGN, HOLDER, VOLATILE, Effects
+from ccdsl.engine.dependents import DEFAULT, MODIFIERS, STANDING, Dependencies
 from ccdsl.engine.operations import OPERATIONS
 from ccdsl.engine.state.fields import member, reader_of
 from ccdsl.model import ir
@@ -35,6 +35,10 @@ class Purity:
             inputs, compared = self._effects.inputs(standing)
             if inputs.isdisjoint(self._unsettled):
                 found[STANDING] = Dependencies(inputs | compared)
+        copied = (it for it in self._ruleset.shapes.values() if not it.holdings)
+        for default in {field.function for it in copied for field in it.fields.values()}:
+            if default and self._is_fixed(default, self._unsettled | {HOLDER}):
+                found[DEFAULT + default] = Dependencies(frozenset())
         return {name: each for name, each in found.items() if each}
 
     def is_looked_up(self, name: str) -> bool:
@@ -111,7 +115,26 @@ class Purity:
     def _unsettled(self) -> set[str]:
         """The fields of originals that go by the state of the game."""
         shapes = map(self._ruleset.shapes.__getitem__, self._ruleset.unsettled)
-        return {key for shape in shapes for key, field in shape.fields.items() if field.function}
+        defaults = {(key, it.function) for shape in shapes for key, it in shape.fields.items()}
+        found: set[str] = set()
+        while more := {
+            key
+            for key, name in defaults
+            if name and key not in found and not self._is_fixed(name, found)
+        }:
+            found |= more
+        return found
+
+    def _is_fixed(self, default: str, changeable: set[str]) -> bool:
+        """Tell whether a default goes by nothing but options, and inputs other than these."""
+        code = ir.Call(NONE.type, default, ())
+        if self._effects.may(VOLATILE, code):
+            return False
+        inputs = frozenset.union(*self._effects.inputs(code))
+        shared = map(self._ruleset.shared.__getitem__, inputs & self._ruleset.shared.keys())
+        return inputs.isdisjoint(changeable) and all(
+            each.is_option and each.type.element.tag != "thing" for each in shared
+        )
 
 
 def _cost(node: ir.Expr) -> int:

@@ -17,6 +17,7 @@ from ccdsl.engine.things import Original, Thing
 from ccdsl.errors import Refusal, refusal
 from ccdsl.limits import MAX_DEPTH
 from ccdsl.model.ruleset import SECRET, FieldDef, Shape, blank
+from ccdsl.model.types import Type
 from ccdsl.names import listing
 
 _STEPS_A_COPY = 8
@@ -40,8 +41,18 @@ class _Plan:
         self.computed = [key for key in fields if key not in self.constants]
         # What has to be given, for there to be nothing to work out or to copy.
         self.enough = None if shape.holdings else frozenset(self.computed)
+        computed = [fields[key] for key in self.computed]
+        is_own = is_original or shape.holdings or any(_may_hold(f.type, shape) for f in computed)
+        # The defaults that have to be fixed, for each new copy to start like the last.
+        self.defaults = None if is_own else {field.function for field in computed}
         self.steps = _STEPS_A_COPY + len(fields) // 2
         self.repeats = any(rule.period for rule in shape.rules)
+
+
+def _may_hold(of: Type | None, shape: Shape) -> bool:
+    if of is None or of.tag == "thing":
+        return of is not None and of.name in shape.ancestry
+    return _may_hold(of.item, shape) or _may_hold(of.key, shape)
 
 
 plan_for = lru_cache(1024)(_Plan)
@@ -113,13 +124,22 @@ def _adopted(game: Game, holder: Thing, value: object) -> object:
 def _worked_out(
     game: Game, thing: Thing, plan: _Plan, given: dict[str, object]
 ) -> dict[str, object]:
+    memos, shape = game.memos, thing.shape
+    is_alike = not given and plan.defaults is not None and thing.name == shape.name
+    if is_alike and shape in memos.fresh:
+        return dict(memos.fresh[shape])
     data = thing.data = _Unfinished(game, thing, plan, given)
     game.depth += 1
     try:
         waiting = data.finish()
     finally:
         game.depth -= 1
-    return {LIVE.key: False, **data, **({WAITING.key: waiting} if waiting else {})}
+    finished = {LIVE.key: False, **data}
+    if waiting:
+        finished[WAITING.key] = waiting
+    elif is_alike and memos.fixed_defaults.issuperset(plan.defaults or ()):
+        memos.fresh[shape] = finished.copy()
+    return finished
 
 
 def build(
