@@ -14,6 +14,7 @@ from ccdsl.engine.bookkeeping import ACTIVE, TACTICS
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
+from ccdsl.model.types import CONDITION_KIND
 from ccdsl.names import name_key, words_in
 from ccdsl.tactics import moves
 from ccdsl.tactics.appraisal import Appraisal, Standing, Targets
@@ -160,7 +161,8 @@ class Improviser:
             )
             things, model = {moves.label(it): it for it in at_hand}, playbook.model_of(doer)
             gained = tuple(sorted(things.keys() - (playbook.holdings[model] if model else set())))
-            known = playbook.weighed(Entrant(model, doer.shape.id, side_of(game, doer), gained))
+            side, shed = side_of(game, doer), playbook.escaped(doer, model)
+            known = playbook.weighed(Entrant(model, doer.shape.id, side, gained, shed))
             own = TACTICS.of(doer)
             written = words_in(own[0].text if own else doer.shape.tactics_text)
             listed = (
@@ -177,8 +179,10 @@ class Improviser:
 
         What comes with another thing, and that the rules never let it use, is taken to be passive.
         What its own rules use, as in a reaction, is left out because those uses are not counted.
+        So is an action that a condition grants, such as an escape.
         """
-        granted = {key for each in doer.family() for key in each.shape.actions}
+        lasting = (it for it in doer.family() if CONDITION_KIND not in it.shape.ancestry)
+        granted = {key for each in lasting for key in each.shape.actions}
         active = (it for it in doer.family() if it.parent is doer or moves.label(it) in known.tools)
         self_using = self.game.ruleset.self_using
         tools = {it.shape: it.name for it in active if self_using.isdisjoint(it.shape.ancestry)}

@@ -19,7 +19,7 @@ from ccdsl.tactics.aftermath import Aftermath, Routine
 from ccdsl.tactics.footwork import LONGEST_WALK, Footwork, Mover
 from ccdsl.tactics.moves import Form, Label
 from ccdsl.tactics.plans import Plan, Step, Weights
-from ccdsl.tactics.rig import Entrant, Rig
+from ccdsl.tactics.rig import Affliction, Entrant, Rig, conditions_of
 from ccdsl.tactics.survey import (
     ENDLESS,
     MOST_SAVING,
@@ -157,18 +157,52 @@ class Playbook:
 
     def surveyed(self, entrant: Entrant) -> Repertoire:
         if entrant not in self.measured:
-            known = Repertoire(entrant)
-            with self.rig.turn_of(entrant) as doer:
-                if doer:
-                    survey = Survey(self.rig, doer)
-                    known.options = [it for it in survey.options(self.forms) if it.effects]
-                    known.tools = {it.move.tool for it in known.options if it.move.form.is_aimed}
-                    known.keys, known.saves_up = survey.keys, survey.saves_up()
-                    routine = known.routine = self._routine(survey, known)
-                    budget = dict(zip(survey.keys, survey.budget(), strict=True))
-                    known.footwork = Footwork(routine.move, routine.threat, budget)
-            self.measured[entrant] = known
+            self.measured[entrant] = self._unhindered(self._repertoire(entrant))
         return self.measured[entrant]
+
+    def _repertoire(self, entrant: Entrant) -> Repertoire:
+        known = Repertoire(entrant)
+        with self.rig.turn_of(entrant) as doer:
+            if doer:
+                survey = Survey(self.rig, doer)
+                known.options = [it for it in survey.options(self.forms) if it.effects]
+                known.tools = {it.move.tool for it in known.options if it.move.form.is_aimed}
+                known.keys, known.saves_up = survey.keys, survey.saves_up()
+                routine = known.routine = self._routine(survey, known)
+                budget = dict(zip(survey.keys, survey.budget(), strict=True))
+                known.footwork = Footwork(routine.move, routine.threat, budget)
+        return known
+
+    def _unhindered(self, known: Repertoire) -> Repertoire:
+        """Measure again without the conditions that hide a move, since those may soon end.
+
+        The foes' are shed only if nothing harms them, or a ward against one spell would be ignored.
+        """
+        entrant, passive = known.entrant, self._conditions[False]
+        own = [it for it in passive if it[0] == entrant.name]
+        theirs = [it for it in passive if self.rig.sides[self.rig.named[it[0]]] != entrant.side]
+        for shed in (own, own + theirs if theirs else []):
+            if shed:
+                freed = self._repertoire(entrant._replace(shed=(*entrant.shed, *shed)))
+                known = freed if _useful(freed) - _useful(known) else known
+            if known.routine.move:
+                break
+        return known
+
+    @cached_property
+    def _conditions(self) -> dict[bool, list[Affliction]]:
+        """Those in the line-up, by whether they bring a move, such as an escape."""
+        found: dict[bool, list[Affliction]] = {False: [], True: []}
+        for name, one in self.rig.named.items():
+            for condition in conditions_of(one):
+                brought = (each.shape.id for each in condition.with_contents())
+                found[not self.usable.isdisjoint(brought)].append((name, moves.label(condition)))
+        return found
+
+    def escaped(self, creature: Thing, model: str | None) -> tuple[Affliction, ...]:
+        """Return the conditions that brought its model a move, and that it no longer has."""
+        began = [each for each in self._conditions[True] if each[0] == model]
+        return tuple(it for it in began if it[1] not in map(moves.label, conditions_of(creature)))
 
     def _routine(self, survey: Survey, known: Repertoire) -> Routine:
         """The threat is taken over several turns, since the strongest move may soon run out."""
@@ -212,7 +246,7 @@ class Playbook:
         for shape in {shape for effect in effects for shape in effect.newcomers}:
             routines[shape] = self.surveyed(Entrant(None, shape, entrant.side)).routine
         rising = self._rising  # This is measured from the start, and not from the doer's turn.
-        with self.rig.turn_of(entrant) as doer:
+        with self.rig.turn_of(known.entrant) as doer:
             if doer and self.rig.others(doer, True):
                 survey = Survey(self.rig, doer, known.keys)
                 self._find_manoeuvres(survey, known)
@@ -384,6 +418,14 @@ class Playbook:
 
 def _values(keys: tuple[str, ...], data: dict[str, Any]) -> Budget:
     return tuple(map(data.get, keys))
+
+
+def _useful(known: Repertoire) -> set[tuple[str, Label | None, str]]:
+    return {
+        (option.move.form.key, option.move.tool, option.move.aim)
+        for option in known.options
+        if option.harm or option.heals or any(each.traced for each in option.effects.values())
+    }
 
 
 def _share_taken(effects: dict[str | None, Effect], sight: Sight) -> tuple[Effect, float]:

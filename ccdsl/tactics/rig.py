@@ -14,11 +14,12 @@ from ccdsl.engine.actions import commands, improvising, roster, transfers
 from ccdsl.engine.bookkeeping import ACTIVE, LIVE, ROUND
 from ccdsl.engine.game import CancelAction, Direction, Game
 from ccdsl.engine.memos import memoise_defines
-from ccdsl.engine.state import fields, making, originals, writes
+from ccdsl.engine.state import ending, fields, making, originals, writes
 from ccdsl.engine.things import Thing
 from ccdsl.engine.time import turns
 from ccdsl.errors import Refusal
 from ccdsl.model.ruleset import FULL_HEALTH, HEALTH
+from ccdsl.model.types import CONDITION_KIND
 from ccdsl.tactics import moves
 from ccdsl.tactics.moves import Label, Move
 from ccdsl.tactics.spread_dice import SpreadDice
@@ -50,6 +51,11 @@ def side_of(game: Game, creature: Thing) -> str:
     return side
 
 
+def conditions_of(creature: Thing) -> list[Thing]:
+    own = (each for each in creature.family() if each.parent is creature)
+    return [each for each in own if CONDITION_KIND in each.shape.ancestry]
+
+
 def area_size(game: Game) -> int:
     option = game.ruleset.options.get(FOES_IN_AREA)
     value = fields.shared(game, option) if option else None
@@ -68,6 +74,9 @@ def _comparable(value: object, owner: Thing) -> object:
     return value
 
 
+Affliction = tuple[str, Label]  # A condition in the line-up, and the name of its holder.
+
+
 class Entrant(NamedTuple):
     """Who is to be measured: someone in the line-up, or else a newcomer of this shape and side."""
 
@@ -75,6 +84,7 @@ class Entrant(NamedTuple):
     shape: str
     side: str
     gained: tuple[Label, ...] = ()  # The things that it has come to hold since.
+    shed: tuple[Affliction, ...] = ()  # The conditions that it is measured without.
 
 
 class Rig:
@@ -148,6 +158,11 @@ class Rig:
 
     def _enter(self, entrant: Entrant) -> Thing | None:
         game = self.game
+        for holder, wanted in entrant.shed:
+            for condition in conditions_of(self.named[holder]):
+                if moves.label(condition) == wanted:
+                    with self._unfailing():
+                        ending.end(game, condition, False)
         doer = self.named.get(entrant.name or "")
         if doer is None:
             with self._unfailing():
