@@ -19,7 +19,7 @@ from ccdsl.tactics.aftermath import Aftermath, Routine
 from ccdsl.tactics.footwork import LONGEST_WALK, Footwork, Mover
 from ccdsl.tactics.moves import Form, Label
 from ccdsl.tactics.plans import Plan, Step, Weights
-from ccdsl.tactics.rig import Affliction, Entrant, Rig, conditions_of
+from ccdsl.tactics.rig import Entrant, HeldCondition, Rig, conditions_of
 from ccdsl.tactics.survey import (
     ENDLESS,
     MOST_SAVING,
@@ -176,7 +176,7 @@ class Playbook:
     def _unhindered(self, known: Repertoire) -> Repertoire:
         """Measure again without the conditions that hide a move, since those may soon end.
 
-        The foes' are shed only if nothing harms them, or a ward against one spell would be ignored.
+        The foes' are shed only if nothing harms them, or a ward against one move would be ignored.
         """
         entrant, passive = known.entrant, self._conditions[False]
         own = [it for it in passive if it[0] == entrant.name]
@@ -190,16 +190,16 @@ class Playbook:
         return known
 
     @cached_property
-    def _conditions(self) -> dict[bool, list[Affliction]]:
+    def _conditions(self) -> dict[bool, list[HeldCondition]]:
         """Those in the line-up, by whether they bring a move, such as an escape."""
-        found: dict[bool, list[Affliction]] = {False: [], True: []}
+        found: dict[bool, list[HeldCondition]] = {False: [], True: []}
         for name, one in self.rig.named.items():
             for condition in conditions_of(one):
                 brought = (each.shape.id for each in condition.with_contents())
                 found[not self.usable.isdisjoint(brought)].append((name, moves.label(condition)))
         return found
 
-    def escaped(self, creature: Thing, model: str | None) -> tuple[Affliction, ...]:
+    def escaped(self, creature: Thing, model: str | None) -> tuple[HeldCondition, ...]:
         """Return the conditions that brought its model a move, and that it no longer has."""
         began = [each for each in self._conditions[True] if each[0] == model]
         return tuple(it for it in began if it[1] not in map(moves.label, conditions_of(creature)))

@@ -74,7 +74,7 @@ def _comparable(value: object, owner: Thing) -> object:
     return value
 
 
-Affliction = tuple[str, Label]  # A condition in the line-up, and the name of its holder.
+HeldCondition = tuple[str, Label]  # A condition in the line-up, and the name of its holder.
 
 
 class Entrant(NamedTuple):
@@ -84,7 +84,7 @@ class Entrant(NamedTuple):
     shape: str
     side: str
     gained: tuple[Label, ...] = ()  # The things that it has come to hold since.
-    shed: tuple[Affliction, ...] = ()  # The conditions that it is measured without.
+    shed: tuple[HeldCondition, ...] = ()  # The conditions that it is measured without.
 
 
 class Rig:
