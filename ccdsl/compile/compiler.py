@@ -125,7 +125,7 @@ def compile_for_fights(
     run({"searches": Hoister(()), "limits": drop_limits})
     last: dict[str, Pass] = {
         "turns": partial(settle_in_line, world),
-        "events": EventInliner(_by_name(kept), world.tactics, sinker),
+        "events": EventInliner(_by_name(kept), world, sinker),
         "locals": partial(in_locals, shared),
         "copies": partial(propagate, world.tactics),
         "unread": drop_unread_values,

@@ -45,6 +45,7 @@ class Dependents(dict[str, tuple[list[Results], list[Results]]]):
         super().__init__()
         self.standing = Verdict()  # Nobody has fallen or changed sides.
         self.lasting = Verdict()  # No `while` timer has lapsed.
+        self.unawaited = Verdict()  # There is no `until` timer.
         self.ranked = Verdict()  # The turn order needs no sorting.
         self.fixed_defaults: set[str] = set()
         self.fresh: dict[Shape, Any] = {}  # A new copy's data, if all its defaults are fixed.

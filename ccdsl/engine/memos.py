@@ -29,6 +29,7 @@ def memoise_defines(game: Game) -> None:
     for verdict, functions, keys in (
         (memos.standing, [STANDING], []),
         (memos.lasting, tests, [WATCHES.key]),
+        (memos.unawaited, [], [WATCHES.key]),
         (memos.ranked, [game.ruleset.turn_order], [ORDER.key, RANK.key]),
     ):
         verdict.clear()

@@ -81,6 +81,7 @@ def namespace(game: Game) -> dict[str, object]:
         "harm": game.harm.append,
         "memos": game.memos,
         "lasting": game.memos.lasting,
+        "unawaited": game.memos.unawaited,
         "int": int,
         "getattr": getattr,
         "floor": floor,

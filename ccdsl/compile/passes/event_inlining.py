@@ -1,11 +1,11 @@
-"""Inline the events that tactics and other events set off, with their values in locals.
+"""Inline the events that tactics, common rules and other events set off, with their values in locals.
 
 An inlined event has no list of values: `ir.Record` stands for one, and names its locals. Whatever
 asks for the innermost such event under way gets that record. `frames` then builds the real list
 where something outside needs it. This is sound only for a line-up, in which every rule is known.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from functools import cache, partial
 
 import attrs
@@ -16,20 +16,22 @@ from ccdsl.compile.passes.events import ASKED
 from ccdsl.compile.passes.exits import has_exit, without_exits
 from ccdsl.compile.passes.frames import FrameSinker
 from ccdsl.compile.passes.hoisting import Hoister
+from ccdsl.compile.passes.line_up import Specialiser
 from ccdsl.model import ir
 from ccdsl.model.graphs import reachable
-from ccdsl.model.ruleset import EventDef
+from ccdsl.model.ruleset import EventDef, RuleDef
 from ccdsl.model.types import UNKNOWN
 
 _LARGEST = 3000  # Nodes, counting those of the events that it sets off in turn.
+_LARGEST_IN_A_RULE = 700  # There are many rules, and each copy takes time to compile.
 _MOST_FRAMES = 4  # With more places that need its frame, an event does better to keep it.
 
 
 class EventInliner:
     def __init__(
-        self, functions: Mapping[str, ir.AnyFunction], tactics: Container[str], sinker: FrameSinker
+        self, functions: Mapping[str, ir.AnyFunction], world: Specialiser, sinker: FrameSinker
     ) -> None:
-        self._tactics, self._sinker = tactics, sinker
+        self._tactics, self._shapes, self._sinker = world.tactics, world.ruleset.shapes, sinker
         events = {n: f for n, f in functions.items() if isinstance(f, ir.Function) and f.event}
         calls = {name: ir.calls_in(each) & events.keys() for name, each in events.items()}
         # A copy of an event within itself would share its locals.
@@ -43,10 +45,17 @@ class EventInliner:
         if ir.name_of(function) in self._tactics:
             function = ir.rewrite(function, lambda node: node, self._commanded)
             return self._sinker(fold_constants(function))
+        if isinstance(function, ir.RuleFunction) and self._is_common(function.rule):
+            called = ir.calls_in(function.body) & self._events.keys()
+            if called and all(_size(self._body(name)) <= _LARGEST_IN_A_RULE for name in called):
+                return self._sinker(fold_constants(self._expanded(function)))
         if not (isinstance(function, ir.Function) and function.event):
             return function
         body = _resolved(self._expanded(function).body, function.event, EVENT)
         return self._sinker(fold_constants(attrs.evolve(function, body=body)))
+
+    def _is_common(self, rule: RuleDef) -> bool:
+        return not rule.owner or self._shapes[rule.owner].is_kind
 
     def _is_simple(self, function: ir.Function) -> bool:
         nodes, event = list(ir.walk(function)), function.event
@@ -89,7 +98,11 @@ class EventInliner:
         assert function.event
         body = _in_locals(self._expanded(function).body, name, function.event)
         most = _LARGEST * _allowance(function.event)
-        return body if sum(1 for _ in ir.walk(body)) <= most else None
+        return body if _size(body) <= most else None
+
+
+def _size(body: ir.Block | None) -> int:
+    return sum(1 for _ in ir.walk(body))
 
 
 def _allowance(event: EventDef) -> int:

@@ -200,7 +200,7 @@ class _Lowering:
         yield from self.hooked("on", partial(self.run, performing.respond))
         if self.node.is_awaited:
             awaited = call(timers.end_awaiting, self.watches, key, EVENT)
-            yield self.when(self.watches, self.do(awaited))
+            yield self.when(all_of(self.watches, negation(local("unawaited"))), self.do(awaited))
         yield from self.trace("conclude", EVENT)
 
     def finish(self) -> Statements:

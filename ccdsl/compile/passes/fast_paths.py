@@ -15,6 +15,7 @@ from ccdsl.compile.passes.building import (
     WRITES,
     all_of,
     any_of,
+    call,
     const,
     dot,
     either,
@@ -72,6 +73,9 @@ class FastPaths:
     def _expression(self, node: ir.Expr) -> ir.Expr:
         if isinstance(node, ir.Call) and node.function in OPERATIONS and (fast := self._fast(node)):
             return ir.Inlined(node.type, fast, node.span)
+        if isinstance(node, ir.Read) and not node.certain and isinstance(node.key, ir.Const):
+            owner = self._expression(call(fields.having, node.owner, node.key))
+            return attrs.evolve(node, owner=owner, certain=True)
         return node
 
     def _fast(self, node: ir.Call) -> ir.Expr | None:
@@ -200,7 +204,7 @@ class FastPaths:
                 version = index(local(f"versions of {name}"), dot(first, "shape"))
                 return ir.Invoke(node.type, version, (again, *rest))
             case collections.entry, [entries, key, ir.Const() as absent] if (
-                key.type.tag == "enum" and entries.type.key == key.type
+                key.type.tag in ("enum", "number") and entries.type.key == key.type
             ):
                 return ir.Invoke(node.type, dot(entries, "get"), (key, absent))
             case collections.entry, [entries, key, absent] if ir.is_brief(key):

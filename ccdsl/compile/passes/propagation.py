@@ -33,10 +33,8 @@ _COPIED = (ir.Const, ir.Local, ir.Record, ir.Conditional)
 
 
 def propagate(tactics: Container[str], function: ir.AnyFunction) -> ir.AnyFunction:
-    if not isinstance(function, ir.Function):
-        return function
-    present = {ir.THIS} if function.name in tactics else set()
-    if event := function.event:
+    present = {ir.THIS} if ir.name_of(function) in tactics else set()
+    if isinstance(function, ir.Function) and (event := function.event):
         roles = (role for role in event.roles if role.type.tag == "thing" and not role.has_default)
         present = {ir.EVENT, *(ir.role_name(role.index) for role in roles)}
     known: Known = {(_PRESENT, name): _presence(name) for name in present}

@@ -41,6 +41,7 @@ def keep(game: Game, owner: Thing, timer: Timer) -> Timer:
     game.put(owner, key, (*kept, timer))
     if key is WATCHES:
         game.memos.lasting.clear()
+        game.memos.unawaited.clear()
     if target := timer.target:
         owners = owners_of(target) if TIMED_BY.key in target.data else ()
         game.put(target, TIMED_BY, (*owners, owner))

@@ -312,6 +312,8 @@ def end_awaiting(game: Game, watches: tuple[Timer, ...], name: str, event: Event
             game.just_ended = {name: event}
             if _is_met(game, watch):
                 fire(game, game.world, watch)
+    if all(watch.moment != "until" for watch in WATCHES.of(game.world)):
+        game.memos.unawaited.hold(())
 
 
 @operation(Effect.ALL)
