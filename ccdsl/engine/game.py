@@ -117,6 +117,7 @@ class Game:
     # Whether anything has existed that can make things dormant, and do so at any time.
     may_be_dormant: bool = False
     has_dormancy_tests: bool = False
+    may_modify_others: bool = False  # Has anything existed that `Footprint.modifies_others`?
     originals: dict[str, Thing] = attrs.Factory(dict)
     catalogs: dict[str, tuple[Thing, ...]] = attrs.Factory(dict)
     watch_tests: dict[int, tuple[Timer, Callable[..., object]]] = attrs.Factory(dict)  # By number.
@@ -138,7 +139,7 @@ class Game:
     _starts: dict[Thing, tuple[dict[str, object], Family]] | None = None
     _unreviewed_at_start: frozenset[Thing | None] = frozenset()
     shapes_seen: set[Shape] = attrs.Factory(set)
-    _footprint_of: Callable[[Shape], Footprint] = attrs.field(init=False)
+    footprint_of: Callable[[Shape], Footprint] = attrs.field(init=False)
 
     # These last no longer than a command.
     running: dict[str, Event | None] = attrs.field(init=False)
@@ -174,7 +175,7 @@ class Game:
         self.followed = {SIDE, *self.change_stages, *self.inputs}
         self._holdings = {key for shape in shapes for key in shape.holdings}
         self._noticed = {*self._holdings, *_INDEXED, *ruleset.shared}
-        self._footprint_of = cache(partial(Footprint, stages=self.stages, ruleset=ruleset))
+        self.footprint_of = cache(partial(Footprint, stages=self.stages, ruleset=ruleset))
         self._reviewed = {*self.inputs, *(key for shape in shapes for key in shape.bounded)}
         self._reviewed.update(
             each for key in ruleset.followed_fields for each in (key, SEEN[key].key)
@@ -364,9 +365,9 @@ class Game:
             self._creatures = self._unbenched = None
             self.foes.clear()
         for thing in moved.with_contents() if moved.shape.holdings else (moved,):
-            for each in self.memos.keys() & thing.shape.memo_inputs:
+            footprint = self.footprint_of(thing.shape)
+            for each in self.memos.keys() & footprint.memo_inputs:
                 self.memos.forget(each, me)
-            footprint = self._footprint_of(thing.shape)
             if footprint.needs_review:
                 self._review_later(thing, footprint.reaches_others)
             for stage, rule in footprint.unanchored:
@@ -380,6 +381,7 @@ class Game:
         if shape in self.shapes_seen:
             return
         self.shapes_seen.add(shape)
+        self.may_modify_others |= self.footprint_of(shape).modifies_others
         if shape.has_dormancy_test:
             self.may_be_dormant = self.has_dormancy_tests = True
         elif GRANTED in shape.fields:

@@ -6,7 +6,7 @@ index is worked out once for a list, and gives positions in it.
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from ccdsl.model.ruleset import FieldDef, RuleDef, Shape
 from ccdsl.model.types import CONDITION_KIND
@@ -19,6 +19,15 @@ class Layout:
         self.held: dict[str, list[int]] = {}
         for place, shape in enumerate(shapes[1:], 1):
             self.held.setdefault(shape.id, []).append(place)
+        repeated = (shapes[places[0]] for places in self.held.values() if places[1:])
+        has_copies = any(CONDITION_KIND in shape.ancestry for shape in repeated)
+        # Whether any of them could make another dormant.
+        self.has_rivals = has_copies or any(shape.suppresses for shape in shapes)
+        self.resetting: dict[str, list[tuple[FieldDef, int]]] = {}  # Fields, by what they reset on.
+        for place, shape in enumerate(shapes):
+            for occasion, keys in shape.resetting.items():
+                fields = self.resetting.setdefault(occasion, [])
+                fields += [(shape.fields[key], place) for key in keys]
         self._anchored: dict[tuple[str, int], tuple[list[RuleDef], list[int]]] = {}
 
     def anchored(self, stage: str, slot: int) -> tuple[list[RuleDef], list[int]]:
@@ -31,22 +40,6 @@ class Layout:
                 places += [place] * len(own)
             found = self._anchored[stage, slot] = rules, places
         return found
-
-    @cached_property
-    def resetting(self) -> dict[str, list[tuple[FieldDef, int]]]:
-        """Their fields, by what those reset on."""
-        found: dict[str, list[tuple[FieldDef, int]]] = {}
-        for place, shape in enumerate(self._shapes):
-            for occasion, keys in shape.resetting.items():
-                found.setdefault(occasion, []).extend((shape.fields[key], place) for key in keys)
-        return found
-
-    @cached_property
-    def has_rivals(self) -> bool:
-        """Whether any of them could make another dormant."""
-        repeated = (self._shapes[places[0]] for places in self.held.values() if places[1:])
-        has_copies = any(CONDITION_KIND in shape.ancestry for shape in repeated)
-        return has_copies or any(shape.suppresses for shape in self._shapes)
 
 
 layout_of = lru_cache(1024)(Layout)

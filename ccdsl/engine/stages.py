@@ -170,10 +170,10 @@ class Footprint:
         followed = {MODIFIERS + key for key in ruleset.followed_fields}
         modifiers = [rule for rule in shape.rules if rule.stage in followed]
         self.needs_review = bool(modifiers)  # It may move a bound, or set off `on change` rules.
-        self.reaches_others = not (
-            all(rule.anchor for rule in modifiers)
-            and ruleset.modifier_inputs.isdisjoint(ruleset.followed_fields)
-        )
+        self.modifies_others = not all(rule.anchor for rule in modifiers)
+        is_chained = not ruleset.modifier_inputs.isdisjoint(ruleset.followed_fields)
+        self.reaches_others = self.modifies_others or is_chained
+        self.memo_inputs = frozenset((shape.id, *(rule.stage for rule in shape.rules)))
         self.unanchored = [(stages[rule.stage], rule) for rule in shape.rules if not rule.anchor]
         self.by_holder: list[AnchorSlot] = []
         self.by_itself: list[AnchorSlot] = []

@@ -108,10 +108,13 @@ class Thing:
         return self.parent is not None and self.parent.id < 0
 
 
-class Family(tuple[Thing, ...]):
-    """A thing, then all that it holds."""
+class Family(list[Thing]):
+    """A thing, then all that it holds. It never changes, but a tuple could have no slots."""
+
+    __slots__ = ("has_rivals", "held", "layout")
 
     def __init__(self, things: Sequence[Thing]) -> None:
+        self.extend(things)
         self.layout = layout = layout_of(tuple(map(_SHAPE, things)))
         self.held = layout.held
         # Whether any of them is dormant or could make another so.

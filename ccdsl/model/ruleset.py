@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Literal
 
 import attrs
@@ -238,11 +237,6 @@ class Shape(Entry):
     def has_dormancy_test(self) -> bool:
         """Whether having one can switch off some thing's rules at any time."""
         return bool(self.suppresses) or POTENCY in self.fields or POTENCY in self.defines
-
-    @cached_property
-    def memo_inputs(self) -> frozenset[str]:
-        """What a define may depend on, if the coming or going of one matters to it."""
-        return frozenset((self.id, *(rule.stage for rule in self.rules)))
 
     @property
     def description(self) -> str:

@@ -1,4 +1,4 @@
-"""Inline the events that tactics, common rules and other events set off, with their values in locals.
+"""Inline the events that tactics, common rules and events set off, with their values in locals.
 
 An inlined event has no list of values: `ir.Record` stands for one, and names its locals. Whatever
 asks for the innermost such event under way gets that record. `frames` then builds the real list

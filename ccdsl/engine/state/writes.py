@@ -48,13 +48,11 @@ def changed(game: Game, thing: Thing, key: str, old: object) -> None:
 
 def _modifies_others(game: Game, *values: object) -> bool:
     """Tell whether any of these things, or what they hold, may modify others' followed fields."""
-    stages = {f"field {key}" for key in game.watched_fields}
-    return bool(stages) and any(
-        rule.anchor is None and rule.stage in stages
+    return game.may_modify_others and any(
+        game.footprint_of(thing.shape).modifies_others
         for value in values
         for held in things_in(value)
         for thing in held.with_contents()
-        for rule in thing.shape.rules
     )
 
 
