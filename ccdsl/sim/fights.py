@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 
@@ -29,7 +29,6 @@ _MOST_NEWCOMERS = 1000
 _MOST_REASONS = 100  # A reason may quote numbers, and so be different every time.
 _OTHER_REASONS = ("", "other reasons")
 _ACTIVE, _ROUND, _TURNS, _WATCHES = (each.key for each in (ACTIVE, ROUND, TURNS, WATCHES))
-Test = Callable[[Thing], bool]
 
 
 @attrs.define
@@ -74,7 +73,6 @@ class Arena:
         self._is_out = game.readers[OUT]
         self._party = Party(game, self._is_out)
         self._most_present = 0
-        self._opponents: tuple[Thing, Thing, Test, Test, object] | None = None
 
     def start_for_all(self) -> None:
         """Start the encounter once for all fights, if that takes no dice and does no harm.
@@ -84,9 +82,8 @@ class Arena:
         game = self.game
         fighters, made = game.unbenched(), IDS.of(game.world)
         game.chance, game.may_differ = self.chance, False
-        dice = (
-            self.chance.generator.getstate()
-        )  # Optimised rules do not note that they have rolled.
+        # Optimised rules do not note that they have rolled.
+        dice = self.chance.generator.getstate()
         with suppress(Error, RecursionError):  # The first fight will report it.
             self._party.fix_start(fighters)
             game.begin()
@@ -103,7 +100,7 @@ class Arena:
     def fight(self, tally: Tally) -> None:
         """Play on from wherever the game stands, and add the result to the tally."""
         game, world = self.game, self.game.world.data
-        game.chance, self._opponents = self.chance, None
+        game.chance = self.chance
         game.harm.clear()
         game.memos.standing.clear()
         fighters, rounds = game.unbenched(), max(world[_ROUND] - 1, 0)
@@ -211,23 +208,14 @@ class Arena:
         return True
 
     def _is_contested(self) -> bool:
-        """Tell whether two sides stand. The pair found last time is tried first."""
-        if self._opponents:
-            one, other, is_out, other_is_out, foes = self._opponents
-            if self.game.foes.get(one) is foes and not (is_out(one) or other_is_out(other)):
-                return True
-        game = self.game
-        self._opponents, standing = None, None
-        for creature in game.unbenched():
-            side = roster.side_of(game, creature)
-            is_out = self._is_out[creature.shape]
-            if not (standing and side == standing[1]) and not is_out(creature):
-                if standing:
-                    # The same list of enemies is given until someone comes, goes or changes sides.
-                    one, foes = standing[0], roster.enemies(game, standing[0])
-                    self._opponents = one, creature, self._is_out[one.shape], is_out, foes
-                    return True
-                standing = creature, side
+        """Tell whether two sides stand."""
+        is_out = self._is_out
+        for creature in self.game.unbenched():
+            if not is_out[creature.shape](creature):
+                for foe in roster.enemies(self.game, creature):
+                    if not is_out[foe.shape](foe):
+                        return True
+                break
         return False
 
     def unplayed(self) -> list[tuple[str, str]]:

@@ -158,7 +158,7 @@ class DirectWrites:
         """For each rule, give those of its conditions that look at the two values alone."""
         rules = self._effects.rules_of(stage := f"change {key}")
         yield from [const(True)] * (stage in self._ruleset.stages and not rules)  # In a command.
-        for rule in rules:
+        for rule in (it for it in rules if it.body or not all(is_idle(g.test) for g in it.guards)):
             values = dict(zip(rule.parameters[2:], (old, new, old, new), strict=True))
             guards = itertools.takewhile(self._can_be_skipped, rule.guards)
             tests = [guard.test for guard in guards if _is_about(guard.test, values)]
