@@ -98,6 +98,15 @@ def compile_for_fights(
     functions: Sequence[ir.AnyFunction], ruleset: Ruleset, line_up: LineUp | None
 ) -> tuple[Unit, frozenset[str]]:
     """Compile what a line-up, or else any, can run. Also return the shapes that it allows for."""
+    try:
+        return _compile_together(functions, ruleset, line_up)
+    except (SyntaxError, RecursionError):  # Inlined, it nests deeper than Python allows.
+        return compile_unit(functions, ruleset, "sampled", is_pack=True), frozenset(ruleset.shapes)
+
+
+def _compile_together(
+    functions: Sequence[ir.AnyFunction], ruleset: Ruleset, line_up: LineUp | None
+) -> tuple[Unit, frozenset[str]]:
     world = Specialiser(ruleset, _by_name(functions), line_up)
     ruleset, kept = world.ruleset, world.functions
 

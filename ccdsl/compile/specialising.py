@@ -117,11 +117,7 @@ class Specialisation:
     def _specialise(self, line_up: LineUp, is_cached: bool) -> None:
         shapes = {*line_up.shapes, *_shapes_in(self._session.game)}
         grown = attrs.evolve(line_up, shapes=tuple(sorted(shapes)))
-        try:
-            build = _build(self._sources, grown, skipped_passes())
-        except (SyntaxError, RecursionError):  # Inlined, it nests deeper than Python allows.
-            self._line_up = None
-            return
+        build = _build(self._sources, grown, skipped_passes())
         if is_cached and not checked(self._sources).excused:
             cache.store("line-ups", self._key(), cache.pickled(build, interning=True))
         self._adopt(build)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from fuzz import cases
+from fuzz import cases, random_rules
 from fuzz.promises import AT_A_LIMIT
 from fuzz.values import PEOPLE
 
@@ -134,6 +134,30 @@ creature Hero:
     assert fights(script_of(tmp_path, DUELLISTS, DUEL + pack), 5)().toll.after["Ada", "tally"] == 5
 
 
+@pytest.mark.parametrize("moment", ["start", "end"])
+def test_an_until_is_heeded_after_a_time_with_none(moment, tmp_path):
+    """Ada's own knock would end it, but is taken back. So Bo's does, in round 2."""
+    pack = f"""condition Calm
+condition Dozing:
+  on take this when round == 2: me.tally += 1
+action feint(by doer: creature):
+  knock enemies_of(doer).first by doer
+  require round != 2 else "It slips."
+define enemies_of(who: creature) = creatures where it != who
+creature Hero:
+  at start of encounter: give Calm to me while hp > -50
+  at {moment} of my turn when round == 2: give Dozing to me until knock anyone
+  tactics: feint
+"""
+    assert fights(script_of(tmp_path, DUELLISTS, DUEL + pack), 5)().toll.after["Ada", "tally"] == 5
+
+
+def test_a_timer_for_whichever_turn_is_next_outlasts_the_round(tmp_path):
+    pack = "rule Later:\n  at end of round when round == 1:\n"
+    pack += "    at end of turn: creatures.first.tally += round\ncreature Hero\n"
+    assert fights(script_of(tmp_path, DUELLISTS, DUEL + pack), 5)().toll.after["Ada", "tally"] == 10
+
+
 def test_a_fight_has_an_order_after_a_set_up_that_finishes_another(tmp_path):
     text = DUELLISTS + "Ada.might = 1d6\nstart\nfinish\n"
     assert fights(script_of(tmp_path, text, DUEL + "creature Hero\n"), 5)().wins.total() == 5
@@ -144,6 +168,16 @@ def test_harm_in_a_refused_step_is_not_counted(tmp_path):
     tally = fights(script_of(tmp_path, DUELLISTS, DUEL + pack), 5)()
     assert tally.refused["Ada", "It slips."] > 0
     assert list(tally.harm) == [("Bo", None)]
+
+
+def test_events_too_deep_to_inline_are_called(outcomes, tmp_path):
+    loops = "".join(f"{'  ' * depth}for each x{depth} in [who]:\n" for depth in range(1, 13))
+    pack = "creature Hero:\n  on knock by me: outer\n"
+    for name, innermost in (("inner", "who.tally += 1"), ("outer", "inner")):
+        pack += f"event {name}(by who: creature):\n{loops}{'  ' * 13}{innermost}\n"
+    plain, optimised, specialised = outcomes(fights(script_of(tmp_path, DUELLISTS, DUEL + pack), 2))
+    assert plain.toll.after["Ada", "tally"] > 0
+    assert plain == optimised == specialised
 
 
 def test_searches_and_events_do_not_share_temporaries(outcomes, tmp_path):
@@ -166,6 +200,15 @@ def test_generated_packs_fight_alike(seed, outcomes, tmp_path):
     results = outcomes(fights(script, 2, seed))
     if not any(isinstance(each, str) and AT_A_LIMIT.search(each) for each in results):
         assert results[0] == results[1] == results[2]
+
+
+@pytest.mark.parametrize("seed", range(2, 21))
+def test_random_rules_fight_alike(seed, outcomes, tmp_path):
+    pack = random_rules.pack(generator := random.Random(seed))
+    script = script_of(tmp_path, random_rules.set_up(generator), pack)
+    plain, optimised, specialised = outcomes(fights(script, 6, seed))
+    assert plain.runs == 6
+    assert plain == optimised == specialised
 
 
 @pytest.mark.parametrize(

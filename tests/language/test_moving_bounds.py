@@ -81,6 +81,12 @@ def test_the_rest_of_an_action_sees_the_new_value(tmp_path):
     assert table_of(tmp_path, "", "mark by A").value("A.seen") == 15
 
 
+def test_the_rest_of_an_action_sees_what_a_gift_did_to_a_bystander(tmp_path):
+    rules = FOG + "action blur(other: creature, by boat: creature):\n"
+    rules += "  give Fog to boat\n  boat.seen = other.hull\n"
+    assert table_of(tmp_path, rules, "blur B by A").value("A.seen") == 16
+
+
 def test_what_a_creature_is_given_can_read_a_later_field_that_is_given_too(tmp_path):
     rules = "change kind creature:\n  age: number = 1\ncharm Heirloom:\n  state worth = me.age\n"
     table = table_of(tmp_path, rules, "add C: creature(charms: [Heirloom], age: 9)")

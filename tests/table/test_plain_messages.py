@@ -34,6 +34,10 @@ def test_a_bad_header_is_one_mistake(header):
     assert len(mistakes(f"item Wand:\n{rules}")) == 1
 
 
+def test_a_command_cannot_change_an_event():
+    assert mistakes("attack.ds = 3") == ["A command cannot change an event."]
+
+
 def test_a_choice_is_told_by_its_answer():
     lines = Table("castles", seed=1).run("make character Bo choosing people: Gnome").lines
     assert "The GM chooses Gnome" in lines and "the gold goes? The GM says yes" in str(lines)

@@ -55,6 +55,8 @@ def unknown_name(scope: Scope, name: nodes.Name, want: Type | None) -> ir.Expr:
         hint = f"Say whose it is, as in `{whose}.{name.span.text}`."
     elif key == "it":
         hint = "`it` is for `where`, and for rules about `anyone`."
+    elif key == "anyone":
+        hint = "That word is only for the header of a rule. Name a creature here."
     elif key in ruleset.defines:
         wanted_names = ", ".join(parameter for parameter, _ in ruleset.defines[key].parameters)
         hint = f"Give it what it needs: `{name.text}({wanted_names})`."
