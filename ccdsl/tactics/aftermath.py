@@ -57,7 +57,7 @@ class Aftermath:
         self.rig, self.game, self.doer = rig, rig.game, doer
         self._survey, self._own, self._routines = survey, own, routines
         self._side = side_of(rig.game, doer)
-        self._foes, self._friends = rig.others(doer, True), rig.others(doer, False)
+        self._foes, self._friends = rig.others(doer, True), rig.others(doer, False) or [doer]
         self._rates = {doer: 1 / full_health(self.game, doer)}  # What a point of health is worth.
         for members, sign in ((self._friends, 1), (self._foes, -1)):
             total = sum(full_health(self.game, one) for one in members)
@@ -74,12 +74,13 @@ class Aftermath:
         """Return a share of a side's health, if it takes effect. It allows the `sequels`."""
         gains, number = list[float](), 0
         stakes = effect.chance * (option.move.reach if option.spreads else 1)
+        kept = self._chance_kept(option, effect, lead)
         with self.rig.undone():
             # The target is wounded, so that any health that comes back does so in both cases.
             self.rig.set_health(lead, -(-full_health(self.game, lead) * 2 // 3))
             for trial in itertools.cycle(effect.traced):
                 self.rig.dice.begin(trial, BATCH)
-                gain, rounds = self._trial(option, effect, lead, number, sequels)
+                gain, rounds = self._trial(option, effect, lead, number, sequels, kept)
                 gains.append(gain)
                 batch, number = number // _SPREAD, number + max(rounds, 1)
                 if number // _SPREAD > batch:
@@ -90,8 +91,45 @@ class Aftermath:
         # The best of many moves would otherwise often be merely the luckiest.
         return max(mean - _CAUTION * error - _NEGLIGIBLE, 0) if mean > 0 else mean
 
+    def _chance_kept(self, option: Option, effect: Effect, lead: Thing) -> float:
+        """Return the chance that what a move leaves on the doer outlasts a round of foes' blows.
+
+        They all go for the doer if it is the most dangerous for its health, and else take shares.
+        """
+        rig, game, doer = self.rig, self.game, self.doer
+        if not effect.on_doer or (effect.harm and not option.spreads and not effect.on_target):
+            return 1  # What a plain blow leaves on the doer meets the foe's blows in its trials.
+        prey = max(self._friends, key=lambda it: self._routine(it).threat / full_health(game, it))
+        is_prey = rig.model_of.get(prey) == rig.model_of.get(doer)
+        attackers = self._foes[:: 1 if is_prey else len(self._friends)]
+        lost = 0
+        for number, trial in zip(range(BATCH), itertools.cycle(effect.traced)):
+            with rig.undone():
+                rig.dice.begin(trial, BATCH)
+                rig.make(option.move, doer, rig.targets(option.move, doer, lead))
+                lost += any(self._ends(effect, attackers, number) for _ in rig.line_up[1:])
+        return 1 - lost / BATCH
+
+    def _ends(self, effect: Effect, attackers: Sequence[Thing], number: int) -> bool:
+        """Play the next turn, and tell whether its blows take a move's mark off the doer."""
+        rig, doer = self.rig, self.doer
+        foe = ACTIVE.of(self.game.world) if rig.pass_turn() else None
+        if not (foe and foe in attackers and (routine := self._routine(foe)).move):
+            return False
+        marks = effect.on_doer & doer.family().held.keys()
+        rig.dice.begin(number, BATCH, foe.name)
+        for _ in range(routine.times):
+            rig.make(routine.move, foe, [] if routine.move.aim == "self" else [doer])
+        return not marks <= doer.family().held.keys()
+
     def _trial(
-        self, option: Option, effect: Effect, lead: Thing, number: int, sequels: Sequence[Move]
+        self,
+        option: Option,
+        effect: Effect,
+        lead: Thing,
+        number: int,
+        sequels: Sequence[Move],
+        kept: float,
     ) -> tuple[float, int]:
         """Return the gain, and for how many rounds it was followed. `number` picks their dice."""
         game, rig = self.game, self.rig
@@ -105,7 +143,8 @@ class Aftermath:
             later = list(self._while_it_lasts(effect, scene, number, sequels))
         usual = self._baseline(scene, number, left, len(later))
         pairs = enumerate(zip(later, usual[1:], strict=False))
-        gain = sum((changed - plain) * _DISCOUNT**lap for lap, (changed, plain) in pairs)
+        gain = sum((changed - plain) * (_DISCOUNT * kept) ** lap for lap, (changed, plain) in pairs)
+        gain *= (1 + kept) / 2  # It may be lost at any point of the first round.
         return gain + cover + at_once - usual[0], len(later)
 
     def _baseline(self, scene: _Scene, number: int, left: Budget, rounds: int) -> list[float]:
@@ -156,9 +195,12 @@ class Aftermath:
                 doer: (lead, 1),
                 ally: (lead, 1),
             }
-        foe = max(self._foes, key=threat)
-        drawn = sum(map(threat, self._foes)) / harm(foe) / max(len(self._friends), 1)
-        return {doer: (self._foes[0], 1), lead: (self._foes[0], 1), foe: (lead, drawn * _DEFENCE)}
+        # Each of its share of the foes strikes, since a guard may be used up by the first.
+        share = max(len(self._foes) // len(self._friends), 1)
+        foes = sorted(self._foes, key=threat, reverse=True)[:share]
+        drawn = sum(map(threat, self._foes)) / sum(map(harm, foes)) / len(self._friends)
+        blows = dict.fromkeys(foes, (lead, drawn * _DEFENCE))
+        return {doer: (self._foes[0], 1), lead: (self._foes[0], 1), **blows}
 
     def _balance(self) -> float:
         return sum(max(vigour(self.game, one), 0) * rate for one, rate in self._rates.items())

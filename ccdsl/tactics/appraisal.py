@@ -187,7 +187,8 @@ class Appraisal:
         """Sum up what a move does to its best targets, to bystanders and to the doer."""
         self._values[option], best, usual = values, max(values), option.usual
         if option.spreads and best > 0:
-            best = sum(filter(TRIFLE.__lt__, sorted(values)[-option.move.reach :]))
+            others = sorted(values)[-option.move.reach : -1]
+            best += sum(filter(TRIFLE.__lt__, others)) * option.falloff
         if usual.spill and (usual.spill < 0 or len(self._foes) > 1):
             best += usual.spill * _LATER * self._foes_threat
         return best - self._risk(me, usual.own_loss) if usual.own_loss > 0 else best

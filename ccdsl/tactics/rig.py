@@ -161,8 +161,7 @@ class Rig:
         for holder, wanted in entrant.shed:
             for condition in conditions_of(self.named[holder]):
                 if moves.label(condition) == wanted:
-                    with self._unfailing():
-                        ending.end(game, condition, False)
+                    self.end(condition)
         doer = self.named.get(entrant.name or "")
         if doer is None:
             with self._unfailing():
@@ -175,6 +174,10 @@ class Rig:
                     item = making.copy(game, originals.prototype(game, shape), doer, name)
                     transfers.fire_give(game, item, doer, None, asked=False)
         return doer if doer and LIVE.of(doer) else None
+
+    def end(self, condition: Thing) -> None:
+        with self._unfailing():
+            ending.end(self.game, condition, False)
 
     def pass_turn(self) -> bool:
         before = len(self.game.journal)

@@ -16,7 +16,7 @@ from ccdsl.engine.things import Thing
 from ccdsl.tactics import moves
 from ccdsl.tactics.footwork import LONGEST_WALK
 from ccdsl.tactics.moves import Aim, Form, Label, Move
-from ccdsl.tactics.rig import Rig, area_size, full_health, health, side_of, vigour
+from ccdsl.tactics.rig import Rig, area_size, conditions_of, full_health, health, side_of, vigour
 
 BATCH = 10
 _MOST_TRIALS = 40
@@ -26,6 +26,7 @@ MOST_SAVING = 3  # In turns.
 
 _MOST_AMOUNT = 9  # The greatest number that is tried in place of a role's default.
 _FEW_TRIALS = 4
+_EVEN = 0.6  # A falloff above this may be luck.
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -45,6 +46,7 @@ class Effect:
     own_loss: float = 0
     spill: float = 0  # The harm to other foes, less that to friends, as shares of their sides.
     spreads: bool = False  # Whether it does anything to the targets after the first.
+    falloff: float = 1  # What it does to a later target, beside a first who is just alike.
     traced: list[int] = attrs.Factory(list)  # The trials in which it left something behind.
     on_target: set[str] = attrs.Factory(set)  # The shapes that it leaves there.
     on_doer: set[str] = attrs.Factory(set)
@@ -166,6 +168,10 @@ class Option:
     def is_idle(self) -> bool:
         effects = self.effects.values()
         return not any(it.harm or it.heals or it.lasting > 0 or it.spill > 0 for it in effects)
+
+    @cached_property
+    def falloff(self) -> float:
+        return min(each.falloff for each in self.effects.values())
 
     @cached_property
     def spreads(self) -> bool:
@@ -575,6 +581,9 @@ class Survey:
         ]
         caught_others, ever_stood = set[bool](), False  # Whether the first target stood, each time.
         landed: list[int] = []
+        full, model = full_health(game, lead), rig.model_of.get(lead)
+        twins = [it for it in targets[1:] if rig.model_of[it] == model]
+        twins_change = twins_marked = 0
         for trial in range(_MOST_TRIALS):
             with rig.undone():
                 mark = len(game.journal)
@@ -588,8 +597,11 @@ class Survey:
                 changes = {
                     it: vigour(game, it) - was for it, was in before.items() if it in touched
                 }
+                if changes.get(lead, 0) < 0 and full_health(game, lead) < full:
+                    changes[lead] = self._vigour_once_over(lead, mark) - before[lead]
                 effect.changes.append(changes.pop(lead, 0))
                 effect.own_loss -= 0 if doer in targets else changes.pop(doer, 0)
+                twins_change += sum(changes.get(it, 0) for it in twins)
                 is_standing = not fields.is_out(game, lead)
                 ever_stood |= is_standing
                 for one, change in changes.items():
@@ -603,6 +615,9 @@ class Survey:
                     effect.traced.append(trial)
                     if not effect.on_target.isdisjoint(lead.family().held):
                         landed.append(trial)
+                twins_marked += sum(
+                    not effect.on_target.isdisjoint(it.family().held) for it in twins
+                )
                 if alike and _is_repeating(effect, alike, move):
                     return attrs.evolve(alike)
                 if not rig.dice.has_rolled or _is_settled(effect):
@@ -611,9 +626,23 @@ class Survey:
         effect.spreads = ever_stood in caught_others
         effect.traced = landed or effect.traced  # The doer may concentrate, though the foe resists.
         effect.change = fmean(effect.changes)
+        if twins and (effect.harm or landed):
+            falloff = (
+                twins_change / sum(effect.changes) if effect.harm else twins_marked / len(landed)
+            )
+            falloff /= len(twins)
+            effect.falloff = max(falloff, 0) if falloff < _EVEN else 1
         effect.own_loss /= len(effect.changes)
         effect.spill /= len(effect.changes)
         return effect
+
+    def _vigour_once_over(self, lead: Thing, mark: int) -> int:
+        """End the conditions given since `mark`. A change of shape only sets health aside."""
+        given = {thing for thing, key, _ in self.game.journal[mark:] if key == LIVE.key}
+        with self.rig.undone():
+            for condition in (it for it in conditions_of(lead) if it in given):
+                self.rig.end(condition)
+            return vigour(self.game, lead)
 
     def _note_traces(self, effect: Effect, mark: int, lead: Thing) -> bool:
         """Tell whether a move has changed anything besides health and what it costs."""

@@ -156,3 +156,44 @@ def test_a_poor_medic_fights_on_beside_a_wounded_friend():
         'add 2 "Quill Lizard"',
     )
     assert "Doc attacks" in played("caves", "Doc", *lines)
+
+
+def wizard(spells, level=7):
+    scores = "intelligence: 18, dexterity: 14, constitution: 14"
+    return f"add Wiz: creature(class: Wizard, level: {level}, {scores}, spells: [{spells}])"
+
+
+@pytest.mark.parametrize("spell", ["Web", "Slow", "Polymorph"])
+def test_what_a_blow_would_end_is_not_cast_by_someone_whom_all_attack(fight, spell):
+    party = wizard(f'"Scorching Ray", {spell}'), "add Brenna", "add Pip"
+    assert ("Wiz", spell) in fight("use fifth", *party, "add 2 Ettin", "add Ogre").unused
+
+
+def test_it_is_still_cast_when_it_pays(fight):
+    party = wizard('"Fire Bolt", Web'), "add Brenna", "add Pip"
+    report = fight("use fifth", *party, 'add "Stone Giant"', "add 2 Ogre")
+    assert ("Wiz", "Web") not in report.unused
+
+
+@pytest.mark.parametrize("spell", ["False Life", "Sleep"])
+def test_what_one_foe_uses_up_is_not_counted_against_them_all(fight, spell):
+    report = fight("use fifth", wizard(f'Fireball, "{spell}"', 5), "add 4 Orc", runs=20)
+    assert report.tally.held["Wiz", "Fireball"] > 2 * report.tally.held["Wiz", spell]
+
+
+def test_a_caster_with_no_list_uses_the_class_list(fight):
+    report = fight("use fifth", "add Wy: creature(class: Warlock, charisma: 16)", "add Zombie")
+    assert ("Wy", "Eldritch Blast") in report.tally.harm
+
+
+def test_someone_whom_their_own_turn_would_kill_can_be_measured(fight):
+    doom = "condition Doom:\n  at start of my turn when round == 1: damage 99 to me"
+    ana = "add Ana: creature(weapons: [Longsword], dexterity: 18)"
+    lines = "use darkenfold", doom, ana, "add Orc", "start", "give Doom to Ana", "next", "next"
+    assert fight(*lines).runs == 10
+
+
+def test_a_bound_mage_does_not_struggle_with_actions_kept_for_spells(fight):
+    mage = "add Ilse: creature(class: Mage, spells: [Firebolt])"
+    lines = "use caverns", mage, 'add "Straw Dummy"(side: monsters)', "start", "next", "next"
+    assert not fight(*lines, "give Bound(score: 200) to Ilse", runs=2).tally.refused
