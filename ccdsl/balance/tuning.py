@@ -16,7 +16,7 @@ from ccdsl.balance.homebrew import Homebrew, place_of
 from ccdsl.balance.judging import Judge
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import mistake
-from ccdsl.names import listing
+from ccdsl.names import listing, name_key, suggest
 from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import Request
 from ccdsl.sim.sweep import Value
@@ -75,6 +75,10 @@ def tune_figure(
     homebrew, shape = Homebrew.around(Sources().plus(Request.from_argument(pack)), name)
     if not (writing := homebrew.writing_of(shape)):
         raise mistake(f"This pack neither adds nor changes a thing called `{name}`.")
+    if name_key(figure) not in shape.fields:
+        names = [each.name for each in shape.fields.values()]
+        known = f"It has {listing((f'`{each}`' for each in names), 'and')}."
+        raise mistake(f"{shape.name} has no `{figure}`.", suggest(figure, names, known))
     span, lead = place_of(writing[-1], figure)
     last, are_ordered = len(values) - 1, type(values[0]) is int
     waiting = {0, last // 2, last} if are_ordered else set(range(last + 1))

@@ -164,3 +164,36 @@ def test_the_peer_that_shows_a_thing_in_line_is_listed(tmp_path, pack):
     path = pack("blade Mine like Blunt:\n  edge: 6\n", '"duel.ccd"')
     [match] = judge(sources(path), "Mine", advise=False).matches
     assert [each.name for each in match.ranking[:2]] == ["Keen", "Mine"]
+
+
+def test_a_stun_that_leaves_its_side_almost_unhurt_is_caught_despite_the_margin(pack):
+    daze = BROKEN.partition("item Ring")[0].replace("ds: 20", "ds: 30")
+    assert balance(pack(daze)).verdicts[0].word == "strong"
+
+
+@pytest.mark.parametrize(
+    ("game", "original", "condition"),
+    [
+        ("caverns", '"Iron Shortsword"', "Stunned"),
+        ("castles", "Longsword", "Held"),
+        ("fifth", "Longsword", "Paralyzed"),
+    ],
+)
+def test_a_weapon_whose_every_hit_costs_a_turn_is_caught(pack, game, original, condition):
+    numb = f"weapon Numb like {original}:\n  on hit: give {condition} to target for 1 turns\n"
+    assert balance(pack(numb, game)).verdicts[0].word == "strong"
+
+
+def test_a_harmful_condition_is_judged_on_a_foe(pack):
+    harms = {"Doom": "30", "Itch": "1d4"}
+    text = "".join(
+        f"condition {name}:\n  at start of my turn: damage {harm} to me\n"
+        for name, harm in harms.items()
+    )
+    assert [each.word for each in balance(pack(text)).verdicts] == ["strong", "in line"]
+
+
+def test_tuning_a_figure_that_is_not_there_names_those_that_are(pack):
+    with pytest.raises(ccdsl.Error, match="Daze has no `cost`") as caught:
+        tune_figure(str(pack(BROKEN)), "Daze.cost", [1, 2], lambda _: None)
+    assert "`ap`" in caught.value.diagnostics[0].hint
