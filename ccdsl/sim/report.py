@@ -146,7 +146,8 @@ class FightReport:
         if left := [f"{name}'s {thing}" for name, thing in self.unplayed]:
             notes.append(f"Left to the GM, and so not played in full: {all_of(left)}.")
         if tally.stalled:
-            notes.append(f"{tally.stalled:,} fights were called a draw after {MOST_ROUNDS} rounds.")
+            stalled = f"{tally.stalled:,} {'fight was' if tally.stalled == 1 else 'fights were'}"
+            notes.append(f"{stalled} called a draw after {MOST_ROUNDS} rounds.")
         return notes
 
     def heading(self) -> str:

@@ -86,7 +86,7 @@ def tuned(
         if not reports:
             raise
         interrupted = True
-    best = _nearest(_wins(reports), target)
+    best = _nearest(reports, target)
     tried = [(values[place], reports[place]) for place in sorted(reports)]
     return Tuning(target, values[best], reports[best], Sweep(name, tried, interrupted))
 
@@ -95,15 +95,24 @@ def _wins(reports: dict[int, FightReport]) -> dict[int, Estimate]:
     return {place: reports[place].summary.wins for place in sorted(reports)}
 
 
-def _nearest(wins: dict[int, Estimate], target: float) -> int:
-    """Of values that do equally well, prefer the one at which the result begins to change."""
+def _nearest(reports: dict[int, FightReport], target: float) -> int:
+    """Of values that do equally well, prefer the one at which the result begins to change.
+
+    If it never does, the health that is left shows which comes closest to changing it.
+    """
+    wins = _wins(reports)
     edges = {place for a, b in pairwise(wins) if wins[a].mean != wins[b].mean for place in (a, b)}
-    return min(wins, key=lambda place: (abs(wins[place].mean - target), place not in edges))
+
+    def distance(place: int) -> tuple[float, bool, float]:
+        excess, health = wins[place].mean - target, reports[place].summary.health_left or 0
+        return abs(excess), place not in edges, health * excess
+
+    return min(wins, key=distance)
 
 
 def _next_place(reports: dict[int, FightReport], target: float, most: int) -> int | None:
     wins = _wins(reports)
-    best = _nearest(wins, target)
+    best = _nearest(reports, target)
     miss = abs(wins[best].mean - target)
     if miss <= _NEGLIGIBLE and 0 < wins[best].mean < 1:
         return best if reports[best].runs < most else None

@@ -201,3 +201,15 @@ def test_a_creatures_figure_is_varied_by_following_the_hint():
     Path("fight.play").write_text("let life = 2\n" + SCRIPT.replace("Rat", "Rat(life: life)"))
     first, second = answer("sim", "fight.play", "--vary", "life=1,5", "--runs", "50")["results"]
     assert first["wins"]["vermin"] < second["wins"]["vermin"]
+
+
+def test_if_every_value_always_wins_the_nearest_is_the_one_that_costs_most():
+    Path("easy.play").write_text("use fifth\nlet n = 1\nadd Brenna\nadd n Kobold\n")
+    found = answer("tune", "easy.play", "--vary", "n=1..3", "--wins", "50", "--runs", "50")
+    assert (found["value"], found["near"]) == (3, False)
+
+
+def test_a_save_may_be_named_without_its_ending():
+    Path("keep.play").write_text(SCRIPT + "save as night\n")
+    assert cli("run", "keep.play").exit_code == 0
+    assert answer("sim", "night", "--runs", "5")["runs"] == 5

@@ -78,6 +78,8 @@ def read_scenario(
 
     Whenever the script sets an option that the `house` sets, the house's line is run after it.
     """
+    if not os.path.exists(script) and os.path.isfile(named := save_to_load(script)):
+        script = named
     is_saved, base = is_save(script), script.absolute().parent
     text = whole(syntax.text_source(script.name, "")) if is_saved else read_script(script)
 
