@@ -40,6 +40,7 @@ class Routine:
     times: int = 0
     harm: float = 0  # Of a turn of those.
     threat: float = 0  # The harm of a usual turn, in which it uses all that it has.
+    harms: Mapping[str | None, float] = attrs.Factory(dict)  # Of one blow, by the victim's model.
 
 
 class _Scene(NamedTuple):
@@ -92,16 +93,13 @@ class Aftermath:
         return max(mean - _CAUTION * error - _NEGLIGIBLE, 0) if mean > 0 else mean
 
     def _chance_kept(self, option: Option, effect: Effect, lead: Thing) -> float:
-        """Return the chance that what a move leaves on the doer outlasts a round of foes' blows.
-
-        They all go for the doer if it is the most dangerous for its health, and else take shares.
-        """
-        rig, game, doer = self.rig, self.game, self.doer
-        if not effect.on_doer or (effect.harm and not option.spreads and not effect.on_target):
-            return 1  # What a plain blow leaves on the doer meets the foe's blows in its trials.
-        prey = max(self._friends, key=lambda it: self._routine(it).threat / full_health(game, it))
-        is_prey = rig.model_of.get(prey) == rig.model_of.get(doer)
-        attackers = self._foes[:: 1 if is_prey else len(self._friends)]
+        """Return the chance that what a move leaves on the doer outlasts a round of blows."""
+        rig, doer = self.rig, self.doer
+        is_plain_blow = effect.harm and not (option.spreads or effect.on_target)
+        if lead is doer or is_plain_blow or not effect.on_doer:
+            return 1  # The doer is already struck in the trials of such a move.
+        if not (attackers := [foe for foe in self._foes if self._prey_of(foe) is doer]):
+            return 1
         lost = 0
         for number, trial in zip(range(BATCH), itertools.cycle(effect.traced)):
             with rig.undone():
@@ -109,6 +107,16 @@ class Aftermath:
                 rig.make(option.move, doer, rig.targets(option.move, doer, lead))
                 lost += any(self._ends(effect, attackers, number) for _ in rig.line_up[1:])
         return 1 - lost / BATCH
+
+    def _prey_of(self, foe: Thing) -> Thing:
+        """Return whom a foe will strike first, as `appraisal` would choose."""
+        harms = self._routine(foe).harms
+
+        def worth(one: Thing) -> float:
+            share = harms.get(self.rig.model_of.get(one), 0) / full_health(self.game, one)
+            return share * self._routine(one).threat
+
+        return max(self._friends, key=worth)
 
     def _ends(self, effect: Effect, attackers: Sequence[Thing], number: int) -> bool:
         """Play the next turn, and tell whether its blows take a move's mark off the doer."""
@@ -199,7 +207,11 @@ class Aftermath:
         share = max(len(self._foes) // len(self._friends), 1)
         foes = sorted(self._foes, key=threat, reverse=True)[:share]
         drawn = sum(map(threat, self._foes)) / sum(map(harm, foes)) / len(self._friends)
-        blows = dict.fromkeys(foes, (lead, drawn * _DEFENCE))
+        # Health only buys time, which is worth less to a side that does harm more slowly.
+        ours = sum(map(threat, self._friends)) * -self._rates[self._foes[0]]
+        theirs = sum(map(threat, self._foes)) * self._rates[doer]
+        pace = ours / theirs if ours < theirs else 1
+        blows = dict.fromkeys(foes, (lead, drawn * _DEFENCE * pace))
         return {doer: (self._foes[0], 1), lead: (self._foes[0], 1), **blows}
 
     def _balance(self) -> float:

@@ -225,7 +225,8 @@ class Playbook:
                 total += next((harm for harm, _, option in rated if survey.spend(option)), 0)
         steady = (each for each in rated if self._never_runs_out(survey, each[2], fresh))
         _, times, option = next(steady, rated[0])
-        return Routine(option.move, times, option.harm * times, total / _USUAL_FIGHT)
+        harms = {model: effect.harm for model, effect in option.effects.items()}
+        return Routine(option.move, times, option.harm * times, total / _USUAL_FIGHT, harms)
 
     def _never_runs_out(self, survey: Survey, option: Option, fresh: Budget) -> bool:
         with self.rig.undone():

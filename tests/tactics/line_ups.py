@@ -157,6 +157,22 @@ LINE_UPS = [
         ('"Dire Wolf"', "2 Hobgoblin"),
         ("Entangle to D", "Javelin to F"),
     ),
+    LineUp(
+        "fifth",
+        (
+            (
+                "B: creature(class: Barbarian, level: 5, "
+                "strength: 18, constitution: 15, weapons: [Greataxe])"
+            ),
+            (
+                "S: creature(class: Sorcerer, level: 5, "
+                'charisma: 17, constitution: 14, spells: ["Ray of Frost", "Scorching Ray"])'
+            ),
+            "Odo",
+        ),
+        ("Ettin", "4 Thug"),
+        ("Shatter to S",),
+    ),
 ]
 
 # These were written after the default tactics, and sized by the careful ones alone. To keep them
@@ -213,22 +229,6 @@ HELD_OUT = [
         ),
         ("Owlbear", "3 Hobgoblin"),
         ("Longsword to F",),
-    ),
-    LineUp(
-        "fifth",
-        (
-            (
-                "B: creature(class: Barbarian, level: 5, "
-                "strength: 18, constitution: 15, weapons: [Greataxe])"
-            ),
-            (
-                "S: creature(class: Sorcerer, level: 5, "
-                'charisma: 17, constitution: 14, spells: ["Ray of Frost", "Scorching Ray"])'
-            ),
-            "Odo",
-        ),
-        ("Ettin", "4 Thug"),
-        ("Shatter to S",),
     ),
     LineUp(
         "caverns",

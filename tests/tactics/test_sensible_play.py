@@ -197,3 +197,16 @@ def test_a_bound_mage_does_not_struggle_with_actions_kept_for_spells(fight):
     mage = "add Ilse: creature(class: Mage, spells: [Firebolt])"
     lines = "use caverns", mage, 'add "Straw Dummy"(side: monsters)', "start", "next", "next"
     assert not fight(*lines, "give Bound(score: 200) to Ilse", runs=2).tally.refused
+
+
+def test_someone_whom_the_foes_pass_over_still_concentrates(fight):
+    party = wizard('"Scorching Ray"', 5), "add Brenna", "add Odo"
+    report = fight("use fifth", *party, "add Ettin", "add 4 Thug")
+    assert ("Odo", "Spirit Guardians") not in report.unused
+
+
+def test_a_guard_is_raised_in_an_even_fight_but_not_in_place_of_the_only_hope(fight):
+    pair = wizard('"Scorching Ray", "Mirror Image"', 5), "add Brenna"
+    assert ("Wiz", "Mirror Image") not in fight("use fifth", *pair, "add 4 Bugbear").unused
+    alone = fight("use fifth", wizard('Fireball, "Mirror Image"', 5), "add 4 Orc")
+    assert alone.tally.held["Wiz", "Fireball"] > 2 * alone.tally.held["Wiz", "Mirror Image"]
