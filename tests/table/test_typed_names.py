@@ -86,3 +86,11 @@ def test_add_takes_all_before_the_colon_as_the_name(table, name):
     table.run(f"add {name}: creature(hp: 9)\ndamage 4 to {name}\nadd 2 {name}: creature")
     assert table.value("creatures where it.hp == 5") == [name]
     assert table.value("creatures")[-1] == f"{name}2"
+
+
+@pytest.mark.parametrize("opening", ["tactics for Ana", "at start of round"])
+def test_a_quoted_name_in_a_block_passes_over_a_define_that_does_not_fit(opening):
+    table = ccdsl.Table("caverns")
+    table.run("define bound = 3\nadd Ana: creature\nadd Bo: creature(side: monsters)")
+    table.run(f'{opening}: give "Bound" to Bo\nstart\nauto')
+    assert table.value("Bo has Bound")

@@ -11,7 +11,7 @@ from ccdsl.check.expressions import arithmetic, inference, lists, lookup, member
 from ccdsl.check.scope import FIRES, ROLLS, Scope, constant
 from ccdsl.errors import Span
 from ccdsl.model import ir
-from ccdsl.model.ruleset import SECRET, DefineDef, Shape, blank
+from ccdsl.model.ruleset import SECRET, DefineDef, EventDef, Ruleset, Shape, blank
 from ccdsl.model.types import (
     DICE,
     FRACTION,
@@ -198,12 +198,19 @@ def _field_by_name(scope: Scope, owner: ir.Expr, node: nodes.Expr) -> ir.Expr:
 
 def call(scope: Scope, node: nodes.Call, want: Type | None) -> ir.Expr:
     ruleset, key = scope.ruleset, node.name.key
-    if node.owner or (scope.shape and key in scope.shape.defines):
+    is_thing = not node.owner and node.arguments and scope.things_named(node.name)
+
+    def defined(by: Shape | EventDef | Ruleset | None) -> DefineDef | None:
+        """One that takes no values yields to a thing of the same name."""
+        define = by.defines.get(key) if by else None
+        return define if define and (define.parameters or not is_thing) else None
+
+    if node.owner or defined(scope.shape):
         return _method(scope, node)
-    if scope.event and (define := scope.event.defines.get(key)):
+    if define := defined(scope.event):
         arguments = (scope.own_event(), *_arguments(scope, node, define))
         return members.call_define(scope, define, arguments, node.name.span)
-    if define := ruleset.defines.get(key):
+    if define := defined(ruleset):
         return members.call_define(scope, define, _arguments(scope, node, define), node.name.span)
     if key in _NUMBER_FUNCTIONS:
         return _built_in(scope, node, want)
@@ -253,7 +260,10 @@ def _arguments(scope: Scope, node: nodes.Call, define: DefineDef) -> tuple[ir.Ex
     }
     if len(node.arguments) != len(names) or set(given) != set(names):
         usage = f"Write `{define.name}({', '.join(names)})`."
-        scope.report(node.span, f"`{define.name}` needs {len(names)} in its brackets.", usage)
+        if names:
+            scope.report(node.span, f"`{define.name}` needs {len(names)} in its brackets.", usage)
+        else:
+            scope.report(node.span, f"`{define.name}` takes no brackets.", "Remove them.")
         return (ir.MISTAKE,) * len(names)
     return tuple(inference.check(scope, given[name], of) for name, of in define.parameters)
 

@@ -71,10 +71,9 @@ def text(scope: Scope, node: nodes.Text, want: Type | None) -> ir.Expr:
     if name is None:
         return _joined(scope, node, shown)
     if wanted.tag in ("thing", "enum"):
-        is_timer = scope.outer or scope.checker.is_saved_timer
-        captured = lookup.variable(scope, name) if is_timer else None
-        found = captured or lookup.named_value(scope, name, want)
-        return _fitting(scope, name, found, want)
+        if scope.outer or scope.checker.is_saved_timer:  # What a timer captured is a variable.
+            return bare_name(scope, name, want)
+        return _fitting(scope, name, lookup.named_value(scope, name, want), want)
     return constant(name_key(name.text), SIDE) if wanted == SIDE else constant(name.text, TEXT)
 
 
