@@ -166,7 +166,7 @@ class Matchmaker:
             if other.id != shape.id
             and (
                 self._trial.kind.id != THING_KIND
-                or shape.kind in other.ancestry
+                or shape.kind == other.kind
                 or other.id not in known
             )
         ]

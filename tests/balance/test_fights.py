@@ -197,3 +197,9 @@ def test_tuning_a_figure_that_is_not_there_names_those_that_are(pack):
     with pytest.raises(ccdsl.Error, match="Daze has no `cost`") as caught:
         tune_figure(str(pack(BROKEN)), "Daze.cost", [1, 2], lambda _: None)
     assert "`ap`" in caught.value.diagnostics[0].hint
+
+
+def test_a_ring_is_tried_on_top_of_armour_and_not_beside_potions(pack):
+    report = balance(pack("item Band:\n  modify me: ac += 6\n", "fifth"))
+    assert report.verdicts[0].word == "strong"
+    assert "Potion" not in str(report)
