@@ -98,8 +98,14 @@ class Outliner:
             hint = f"The kinds are {kinds}. Is a `use` line or a `kind {name.text}:` missing?"
             hint = hint if noun == "kind" else "Check its spelling, or `use` its pack."
             message = f"There is no {noun} called `{name.text}`."
-            removal = self.checker.ruleset.removed.get(name.key)
-            self.checker.report(name.span, message, removal or suggest(name.text, known, hint))
+            hint = suggest(name.text, known) or hint
+            namesakes = (each.node for k, each in declared.items() if k[1] == name.key)
+            other = next((it for it in namesakes if isinstance(it, nodes.Thing)), None)
+            if other and noun != "kind":
+                hint = f"It is of another kind, so begin this line with `{other.kind.span.text}`."
+            self.checker.report(
+                name.span, message, self.checker.ruleset.removed.get(name.key, hint)
+            )
             return None
         if key in self.started and key not in self.done:
             hint = "Base one of them on something else."
