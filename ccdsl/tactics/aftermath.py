@@ -75,7 +75,7 @@ class Aftermath:
         """Return a share of a side's health, if it takes effect. It allows the `sequels`."""
         gains, number = list[float](), 0
         stakes = effect.chance * (option.move.reach if option.spreads else 1)
-        kept = self._chance_kept(option, effect, lead)
+        kept = self._chance_kept(option, effect, lead, bool(sequels))
         with self.rig.undone():
             # The target is wounded, so that any health that comes back does so in both cases.
             self.rig.set_health(lead, -(-full_health(self.game, lead) * 2 // 3))
@@ -92,10 +92,10 @@ class Aftermath:
         # The best of many moves would otherwise often be merely the luckiest.
         return max(mean - _CAUTION * error - _NEGLIGIBLE, 0) if mean > 0 else mean
 
-    def _chance_kept(self, option: Option, effect: Effect, lead: Thing) -> float:
+    def _chance_kept(self, option: Option, effect: Effect, lead: Thing, has_sequels: bool) -> float:
         """Return the chance that what a move leaves on the doer outlasts a round of blows."""
         rig, doer = self.rig, self.doer
-        is_plain_blow = effect.harm and not (option.spreads or effect.on_target)
+        is_plain_blow = effect.harm and not (option.spreads or effect.on_target or has_sequels)
         if lead is doer or is_plain_blow or not effect.on_doer:
             return 1  # The doer is already struck in the trials of such a move.
         if not (attackers := [foe for foe in self._foes if self._prey_of(foe) is doer]):
@@ -119,7 +119,7 @@ class Aftermath:
         return max(self._friends, key=worth)
 
     def _ends(self, effect: Effect, attackers: Sequence[Thing], number: int) -> bool:
-        """Play the next turn, and tell whether its blows take a move's mark off the doer."""
+        """Play the next turn, and tell whether its blows fell the doer or end a move's effect."""
         rig, doer = self.rig, self.doer
         foe = ACTIVE.of(self.game.world) if rig.pass_turn() else None
         if not (foe and foe in attackers and (routine := self._routine(foe)).move):
@@ -128,7 +128,7 @@ class Aftermath:
         rig.dice.begin(number, BATCH, foe.name)
         for _ in range(routine.times):
             rig.make(routine.move, foe, [] if routine.move.aim == "self" else [doer])
-        return not marks <= doer.family().held.keys()
+        return fields.is_out(self.game, doer) or not marks <= doer.family().held.keys()
 
     def _trial(
         self,

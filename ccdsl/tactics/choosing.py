@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import attrs
 
 from ccdsl.engine.actions import roster
 from ccdsl.engine.actions.secrecy import is_secret, players_side
 from ccdsl.engine.actions.tactics import is_automatic
-from ccdsl.engine.bookkeeping import ACTIVE, TACTICS
+from ccdsl.engine.bookkeeping import ACTIVE, ALWAYS, TACTICS
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
@@ -178,8 +179,8 @@ class Improviser:
         """Name what the doer holds that can be aimed at someone, and the actions granted to it.
 
         What comes with another thing, and that the rules never let it use, is taken to be passive.
-        What its own rules use, as in a reaction, is left out because those uses are not counted.
-        So is an action that a condition grants, such as an escape.
+        What its own rules use is for `count_reactions`. An action that a condition grants, such as
+        an escape, is left out.
         """
         lasting = (it for it in doer.family() if CONDITION_KIND not in it.shape.ancestry)
         granted = {key for each in lasting for key in each.shape.actions}
@@ -192,6 +193,17 @@ class Improviser:
                     yield form.name
             elif form.tool_kind and form.is_aimed:
                 yield from (name for shape, name in tools.items() if moves.fits(form, shape))
+
+    def count_reactions(self, answers: Counter[tuple[str, str]]) -> None:
+        """Count the things that ask whether to use themselves, by how often anyone said yes."""
+        ruleset, world = self.game.ruleset, self.game.world
+        choices = chain.from_iterable(ruleset.choices.values())
+        asked = [it for it in choices if it.form == "may" and it.owner in ruleset.self_using]
+        for doer, kit in self._kits.items():
+            for thing in kit.usable:
+                names = {it.name for it in asked if it.owner in thing.shape.ancestry}
+                if names and names.isdisjoint((*ALWAYS.of(doer), *ALWAYS.of(world))):
+                    self.held[kit.name, thing.name] += sum(answers[it, "yes"] for it in names)
 
     def _take_sides(self, doer: Thing) -> None:
         """Give each side its appraisal. Where secrets count, that is done for every move."""

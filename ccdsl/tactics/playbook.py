@@ -268,9 +268,12 @@ class Playbook:
             for one, model in self.rig.model_of.items()
             if self.rig.sides[one] == entrant.side
         )
+        foes = sum(side != entrant.side for side in self.rig.sides.values())
         for option in known.options:
+            # Those in an area are struck, on average, once half of the others have fallen.
+            pressure = own_threat * 2 / (foes + 1) if option.spreads else own_threat
             option.worths = Table(partial(_worth, option.effects, self._threats))
-            option.outlooks = Table(partial(_outlook, option.effects, self._threats, own_threat))
+            option.outlooks = Table(partial(_outlook, option.effects, self._threats, pressure))
         known.is_weighed = True
         return known
 
@@ -445,12 +448,12 @@ def _worth(
 def _outlook(
     effects: dict[str | None, Effect],
     threats: dict[str | None, float],
-    own_threat: float,
+    pressure: float,
     sight: Sight,
 ) -> tuple[float, float, set[str]]:
-    """A lasting effect is worth less on a foe who is about to fall anyway."""
+    """A lasting effect is worth less on a foe who will soon fall to the harm of each round."""
     effect, taken = _share_taken(effects, sight)
-    lives_on = (1 - taken) * min(max(sight[1] or 0, 0) / max(own_threat, 1), 1)
+    lives_on = (1 - taken) * min(max(sight[1] or 0, 0) / max(pressure, 1), 1)
     return taken * threats[sight[0]], effect.lasting * lives_on, effect.on_target
 
 

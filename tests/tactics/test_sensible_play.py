@@ -210,3 +210,22 @@ def test_a_guard_is_raised_in_an_even_fight_but_not_in_place_of_the_only_hope(fi
     assert ("Wiz", "Mirror Image") not in fight("use fifth", *pair, "add 4 Bugbear").unused
     alone = fight("use fifth", wizard('Fireball, "Mirror Image"', 5), "add 4 Orc")
     assert alone.tally.held["Wiz", "Fireball"] > 2 * alone.tally.held["Wiz", "Mirror Image"]
+
+
+def test_a_crowd_is_controlled_though_any_one_of_them_could_be_felled(fight):
+    party = (
+        "add 2 F: creature(class: Fighter, level: 7, strength: 16, weapons: [Longsword])",
+        'add W: creature(class: Wizard, level: 9, spells: ["Magic Missile", Confusion])',
+    )
+    assert fight("use darkenfold", *party, "add 6 Bugbear").tally.held["W", "Confusion"] >= 5
+
+
+def test_a_move_for_later_turns_is_worth_less_to_someone_about_to_fall(fight):
+    party = wizard('"Fire Bolt", "Scorching Ray", "Spiritual Weapon"', 9), "add Brenna"
+    held = fight("use fifth", *party, "add Owlbear", "add 4 Bugbear").tally.held
+    assert held["Wiz", "Scorching Ray"] > held["Wiz", "Spiritual Weapon"]
+
+
+def test_a_reaction_is_unused_only_if_it_never_fires(fight):
+    lines = "use fifth", wizard('"Fire Bolt", Shield, Counterspell', 5), "add 2 Orc"
+    assert {"Shield", "Counterspell"} & {it for _, it in fight(*lines).unused} == {"Counterspell"}

@@ -116,7 +116,8 @@ class Staging:
         specialisation = self._specialisation = self._specialisation or self._specialise()
         chance.generator.seed(seed)
         chance.assumed, started = tally.assumed, time.thread_time()
-        game.improviser = Improviser(game, self.measurements.playbook, tally.held, tally.areas)
+        improviser = Improviser(game, self.measurements.playbook, tally.held, tally.areas)
+        game.improviser = improviser
         while tally.runs < count and goes_on():
             try:
                 self._set_up()
@@ -131,6 +132,7 @@ class Staging:
                 return self.fights(seed, count, goes_on, ahead)
             finally:
                 game.rollback(0)
+        improviser.count_reactions(tally.assumed)
         seconds = time.thread_time() - started
         if not specialisation.accept(seconds, ahead / count):
             return self.fights(seed, count, goes_on, ahead)
