@@ -160,7 +160,9 @@ class Appraisal:
         later = self._later
         if option.marks:
             values = [
-                now if marks and marks <= foe.creature.family().held.keys() else now + then * later
+                now
+                if marks and marks <= foe.creature.family().held.keys()
+                else min(now + then * later, foe.threat)  # Nothing is better than felling them.
                 for (now, then, marks), foe in zip(outlooks, self._foes, strict=True)
             ]
         elif option.lasts and self._is_new(usual, me, me):
