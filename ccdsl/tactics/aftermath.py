@@ -17,9 +17,9 @@ import attrs
 from ccdsl.engine.bookkeeping import ACTIVE, ORDER, ROUNDS
 from ccdsl.engine.state import fields
 from ccdsl.engine.things import Thing
-from ccdsl.tactics.moves import Move
-from ccdsl.tactics.rig import full_health, health, side_of, vigour
-from ccdsl.tactics.survey import BATCH, Budget, Effect, Option, Survey, mark_of
+from ccdsl.tactics.moves import Form, Move
+from ccdsl.tactics.rig import conditions_of, full_health, health, side_of, vigour
+from ccdsl.tactics.survey import BATCH, ENDLESS, Budget, Effect, Option, Survey, mark_of
 
 ROUNDS_AHEAD = 3
 _DISCOUNT = 0.8  # For each round, since the fight or the effect may end first.
@@ -29,6 +29,7 @@ _CLOSE_ENOUGH = 0.25  # The standard error, beside the mean or what the doer's u
 _CAUTION = 0.5  # In standard errors.
 _NEGLIGIBLE = 0.001
 _DEFENCE = 0.6  # Foes may turn from someone who is well guarded to someone who is not.
+_NEARLY = 0.8  # A first wound can make this good a target the best.
 _SHIELDING = 0.4  # What a newcomer's health is worth, beside that of the side itself.
 
 
@@ -48,15 +49,19 @@ class _Scene(NamedTuple):
 
     lead: Thing
     is_on_doer: bool
+    caught: int  # How many it would be aimed at in a fight.
 
 
 class Aftermath:
     """`routines` are by model, and for newcomers by shape. Used during the doer's turn."""
 
-    def __init__(self, survey: Survey, own: Routine, routines: Mapping[str, Routine]) -> None:
+    def __init__(
+        self, survey: Survey, own: Routine, routines: Mapping[str, Routine], forms: Sequence[Form]
+    ) -> None:
         rig, doer = survey.rig, survey.doer
         self.rig, self.game, self.doer = rig, rig.game, doer
         self._survey, self._own, self._routines = survey, own, routines
+        self._forms = [form for form in forms if form.is_granted and not form.needs_target]
         self._side = side_of(rig.game, doer)
         self._foes, self._friends = rig.others(doer, True), rig.others(doer, False) or [doer]
         self._rates = {doer: 1 / full_health(self.game, doer)}  # What a point of health is worth.
@@ -96,35 +101,36 @@ class Aftermath:
         """Return the chance that what a move leaves on the doer outlasts a round of blows."""
         rig, doer = self.rig, self.doer
         is_plain_blow = effect.harm and not (option.spreads or effect.on_target or has_sequels)
-        if lead is doer or is_plain_blow or not effect.on_doer:
-            return 1  # The doer is already struck in the trials of such a move.
-        if not (attackers := [foe for foe in self._foes if self._prey_of(foe) is doer]):
+        attackers = [foe for foe in self._foes if self._preys_on(foe, doer)]
+        if is_plain_blow or not (effect.on_doer and attackers):
             return 1
+        # The trials of a move on oneself show what blows do to it, but let nobody fall.
+        marks = set[str]() if lead is doer else effect.on_doer
         lost = 0
         for number, trial in zip(range(BATCH), itertools.cycle(effect.traced)):
             with rig.undone():
                 rig.dice.begin(trial, BATCH)
                 rig.make(option.move, doer, rig.targets(option.move, doer, lead))
-                lost += any(self._ends(effect, attackers, number) for _ in rig.line_up[1:])
+                lost += any(self._ends(marks, attackers, number) for _ in rig.line_up[1:])
         return 1 - lost / BATCH
 
-    def _prey_of(self, foe: Thing) -> Thing:
-        """Return whom a foe will strike first, as `appraisal` would choose."""
+    def _preys_on(self, foe: Thing, friend: Thing) -> bool:
+        """Tell whether a foe is likely to strike someone first, as `appraisal` would choose."""
         harms = self._routine(foe).harms
 
         def worth(one: Thing) -> float:
             share = harms.get(self.rig.model_of.get(one), 0) / full_health(self.game, one)
             return share * self._routine(one).threat
 
-        return max(self._friends, key=worth)
+        return worth(friend) >= _NEARLY * max(map(worth, self._friends))
 
-    def _ends(self, effect: Effect, attackers: Sequence[Thing], number: int) -> bool:
+    def _ends(self, marks: set[str], attackers: Sequence[Thing], number: int) -> bool:
         """Play the next turn, and tell whether its blows fell the doer or end a move's effect."""
         rig, doer = self.rig, self.doer
         foe = ACTIVE.of(self.game.world) if rig.pass_turn() else None
         if not (foe and foe in attackers and (routine := self._routine(foe)).move):
             return False
-        marks = effect.on_doer & doer.family().held.keys()
+        marks = marks & doer.family().held.keys()
         rig.dice.begin(number, BATCH, foe.name)
         for _ in range(routine.times):
             rig.make(routine.move, foe, [] if routine.move.aim == "self" else [doer])
@@ -141,7 +147,8 @@ class Aftermath:
     ) -> tuple[float, int]:
         """Return the gain, and for how many rounds it was followed. `number` picks their dice."""
         game, rig = self.game, self.rig
-        scene = _Scene(lead, bool(effect.harm and effect.on_doer and not effect.on_target))
+        is_on_doer = bool(effect.harm and effect.on_doer and not effect.on_target)
+        scene = _Scene(lead, is_on_doer, option.move.reach if option.spreads else 1)
         with rig.undone():
             before, present = health(game, lead), game.creatures()
             rig.make(option.move, self.doer, [] if option.lead is None else [lead])
@@ -167,7 +174,8 @@ class Aftermath:
 
     def _rest_of_turn(self, scene: _Scene, number: int) -> float:
         self.rig.dice.begin(number, _SPREAD, "at once")
-        return self._turn(self.doer, self._exchanges(scene)[self.doer][0], ())
+        victim, weight = self._exchanges(scene)[self.doer]
+        return weight * self._turn(self.doer, victim, ())
 
     def _cover(self, earlier: Sequence[Thing]) -> float:
         joined = (one for one in self.game.creatures() if one not in earlier)
@@ -198,11 +206,9 @@ class Aftermath:
         if lead in self._foes:
             ally = max((one for one in self._friends if one is not doer), key=harm, default=doer)
             victim = doer if scene.is_on_doer else ally
-            return {
-                lead: (victim, max(threat(lead) / harm(lead), 1)),
-                doer: (lead, 1),
-                ally: (lead, 1),
-            }
+            # The side's blows are shared among all whom the move catches.
+            blows = dict.fromkeys((doer, ally), (lead, 1 / scene.caught))
+            return {lead: (victim, max(threat(lead) / harm(lead), 1)), **blows}
         # Each of its share of the foes strikes, since a guard may be used up by the first.
         share = max(len(self._foes) // len(self._friends), 1)
         foes = sorted(self._foes, key=threat, reverse=True)[:share]
@@ -211,6 +217,8 @@ class Aftermath:
         ours = sum(map(threat, self._friends)) * -self._rates[self._foes[0]]
         theirs = sum(map(threat, self._foes)) * self._rates[doer]
         pace = ours / theirs if ours < theirs else 1
+        if not self._preys_on(foes[0], lead):  # It will be struck once it has to fight on alone.
+            pace *= threat(lead) / max(sum(map(threat, self._friends)), 1)
         blows = dict.fromkeys(foes, (lead, drawn * _DEFENCE * pace))
         return {doer: (self._foes[0], 1), lead: (self._foes[0], 1), **blows}
 
@@ -237,6 +245,12 @@ class Aftermath:
                 yield gain + balance - earlier
                 lap, gain = lap + 1, 0
 
+    def _struggles(self, one: Thing) -> bool:
+        """Have a foe who cannot strike take an action that a condition grants, as an escape."""
+        granted = {key for each in conditions_of(one) for key in each.shape.actions}
+        escapes = (Move(form, None, "self") for form in self._forms if form.key in granted)
+        return one in self._foes and any(self.rig.make(move, one, []) for move in escapes)
+
     def _turn(self, one: Thing, victim: Thing, sequels: Sequence[Move]) -> float:
         """Return what a blow gains. Its wounds are then undone."""
         game, rig, routine = self.game, self.rig, self._routine(one)
@@ -249,7 +263,10 @@ class Aftermath:
             return 0
         before, mark = health(game, target), len(game.journal)
         for move in (*sequels, *([routine.move] * routine.times if routine.move else ())):
-            rig.make(move, one, [] if move.aim == "self" else [target])
+            for _ in range(ENDLESS):
+                targets = [] if move.aim == "self" else [target]
+                if rig.make(move, one, targets) or not self._struggles(one):
+                    break
         gain = (max(vigour(game, target), 0) - max(before, 0)) * self._rates[target]
         if fields.is_out(game, target):
             game.rollback(mark)

@@ -251,7 +251,7 @@ class Playbook:
             if doer and self.rig.others(doer, True):
                 survey = Survey(self.rig, doer, known.keys)
                 self._find_manoeuvres(survey, known)
-                start = partial(Aftermath, survey, known.routine, routines)
+                start = partial(Aftermath, survey, known.routine, routines, self.forms)
                 usual = start()
                 for option in known.options:
                     for model in rising.intersection(option.effects) if option.harm else ():
