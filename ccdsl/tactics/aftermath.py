@@ -24,7 +24,7 @@ from ccdsl.tactics.survey import BATCH, ENDLESS, Budget, Effect, Option, Survey,
 ROUNDS_AHEAD = 3
 _DISCOUNT = 0.8  # For each round, since the fight or the effect may end first.
 _SPREAD = 10  # The dice are spread evenly over this many rounds, whichever trials those are in.
-_MOST_ROUNDS = 20
+_MOST_ROUNDS = 40
 _CLOSE_ENOUGH = 0.25  # The standard error, beside the mean or what the doer's usual turn gains.
 _CAUTION = 0.5  # In standard errors.
 _NEGLIGIBLE = 0.001

@@ -20,7 +20,7 @@ from ccdsl.tactics.plans import TRIFLE, Plan, Step
 from ccdsl.tactics.rig import full_health, health
 from ccdsl.tactics.survey import Effect, Option, Sight, Table
 
-_LATER = 1.5  # Later harm is measured on the unhurt, but will be aimed where it counts most.
+_LATER = 1.3  # Later harm is measured on the unhurt, but will be aimed where it counts most.
 _HEALING = 0.7  # For someone who is about to fall.
 _RAISING = 0.35  # For being back on one's feet at all.
 _THREAT, _NAME, _HEALTH = attrgetter("threat"), attrgetter("name"), itemgetter(1)
@@ -142,9 +142,12 @@ class Appraisal:
             values = [*map(option.worths.__getitem__, self._sights)]
         else:
             values = self._values[option]
+        places = range(len(among))
+        if option.prepares and move.aim == "foe":
+            places = places[::-1]  # Of foes who are alike, the first will soon be felled anyway.
         if move.reach == 1:
-            yield (among[values.index(max(values))].creature,)
-        first, *rest = sorted(range(len(among)), key=values.__getitem__, reverse=True)
+            yield (among[max(places, key=values.__getitem__)].creature,)
+        first, *rest = sorted(places, key=values.__getitem__, reverse=True)
         useful = [among[it].creature for it in (first, *rest) if it == first or values[it] > TRIFLE]
         if option.spreads:
             yield tuple(useful[: move.reach])

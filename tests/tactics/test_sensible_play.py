@@ -229,3 +229,26 @@ def test_a_move_for_later_turns_is_worth_less_to_someone_about_to_fall(fight):
 def test_a_reaction_is_unused_only_if_it_never_fires(fight):
     lines = "use fifth", wizard('"Fire Bolt", Shield, Counterspell', 5), "add 2 Orc"
     assert {"Shield", "Counterspell"} & {it for _, it in fight(*lines).unused} == {"Counterspell"}
+
+
+def test_a_bind_is_not_counted_on_against_a_foe_who_soon_struggles_free(fight):
+    skills = "destruction: 28, conjuration: 28, max_hp: 20, spell_slots: 2"
+    mage = f"add W: creature(class: Mage, {skills}, spells: [Firebolt, Bind])"
+    assert ("W", "Bind") in fight("use caverns", mage, 'add 2 "Ridgeback Wolf"').unused
+
+
+RAGER = (
+    "add R: creature("
+    "class: Barbarian, level: 9, strength: 17, constitution: 15, weapons: [Greataxe])"
+)
+
+
+def test_the_blows_that_an_area_helps_are_counted_once(fight):
+    scores = "wisdom: 17, constitution: 14, dexterity: 14"
+    druid = f'add D: creature(class: Druid, level: 9, {scores}, spells: ["Guiding Bolt", Web])'
+    assert ("D", "Web") in fight("use fifth", druid, RAGER, "add 7 Ghoul").unused
+
+
+def test_a_guard_is_not_raised_by_someone_who_will_fall_at_once(fight):
+    party = wizard('Fireball, "Fire Shield"', 9), RAGER, "add Brenna"
+    assert ("Wiz", "Fire Shield") in fight("use fifth", *party, "add 16 Wolf").unused
