@@ -252,3 +252,8 @@ def test_the_blows_that_an_area_helps_are_counted_once(fight):
 def test_a_guard_is_not_raised_by_someone_who_will_fall_at_once(fight):
     party = wizard('Fireball, "Fire Shield"', 9), RAGER, "add Brenna"
     assert ("Wiz", "Fire Shield") in fight("use fifth", *party, "add 16 Wolf").unused
+
+
+def test_a_foe_who_is_tripped_is_expected_to_stand_up(fight):
+    party = wizard('"Scorching Ray", Grease', 9), RAGER
+    assert fight("use fifth", *party, "add 5 Ogre").tally.held["Wiz", "Grease"] < 3
