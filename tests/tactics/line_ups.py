@@ -283,7 +283,7 @@ HELD_OUT = [
             ),
             (
                 "R: creature(class: Ranger, level: 5, dexterity: 17, "
-                "weapons: [Longbow], armour: Leather)"
+                'weapons: [Longbow], armour: Leather, spells: ["Cure Wounds"])'
             ),
             "Brenna",
         ),
