@@ -21,9 +21,8 @@ from ccdsl.model.ruleset import RuleDef, Ruleset, Shape
 Hook = tuple[Callable[..., object], Thing | None]
 BoundRule = tuple[RuleDef, Thing | None]
 Subjects = tuple[Thing | None, ...] | Thing | None  # One alone needs no tuple, which is quicker.
-_Entries = tuple[
-    tuple[tuple[int, int, int, int], Hook], ...
-]  # Hooks, each after its running order.
+# Hooks, each after its running order.
+_Entries = tuple[tuple[tuple[int, int, int, int], Hook], ...]
 _ORDER, _HOOK = itemgetter(0), itemgetter(1)
 _MOST_CACHED = 50_000
 
@@ -51,14 +50,13 @@ class Stage(dict[Subjects, tuple[Hook, ...]]):
         name: str,
         anchors: tuple[int, ...],
         functions: Mapping[str, Any],
-        newcomers: Newcomers | None = None,
+        newcomers: Newcomers,
     ) -> None:
         self.name = name
         self.anchors = anchors
         self.functions = functions
         self.armed = False
         self.listeners: dict[BoundRule, None] = {}  # The rules in play that have no anchor.
-        newcomers = Newcomers() if newcomers is None else newcomers
         # The stage of a field or a turn has a subject, even if no rule is anchored to it.
         self.slots = [AnchorSlot(self, index, newcomers) for index in anchors or (0,)]
         self._is_of_a_field = name.startswith(("field ", "change "))

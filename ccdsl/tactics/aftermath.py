@@ -101,8 +101,9 @@ class Aftermath:
         """Return the chance that what a move leaves on the doer outlasts a round of blows."""
         rig, doer = self.rig, self.doer
         is_plain_blow = effect.harm and not (option.spreads or effect.on_target or has_sequels)
-        attackers = [foe for foe in self._foes if self._preys_on(foe, doer)]
-        if is_plain_blow or not (effect.on_doer and attackers):
+        if is_plain_blow or not effect.on_doer:
+            return 1
+        if not (attackers := [foe for foe in self._foes if self._preys_on(foe, doer)]):
             return 1
         # The trials of a move on oneself show what blows do to it, but let nobody fall.
         marks = set[str]() if lead is doer else effect.on_doer
@@ -247,9 +248,11 @@ class Aftermath:
 
     def _struggles(self, one: Thing) -> bool:
         """Have a foe who cannot strike take an action that a condition grants, as an escape."""
+        if one not in self._foes:
+            return False
         granted = {key for each in conditions_of(one) for key in each.shape.actions}
         escapes = (Move(form, None, "self") for form in self._forms if form.key in granted)
-        return one in self._foes and any(self.rig.make(move, one, []) for move in escapes)
+        return any(self.rig.make(move, one, []) for move in escapes)
 
     def _turn(self, one: Thing, victim: Thing, sequels: Sequence[Move]) -> float:
         """Return what a blow gains. Its wounds are then undone."""
@@ -263,8 +266,8 @@ class Aftermath:
             return 0
         before, mark = health(game, target), len(game.journal)
         for move in (*sequels, *([routine.move] * routine.times if routine.move else ())):
+            targets = [] if move.aim == "self" else [target]
             for _ in range(ENDLESS):
-                targets = [] if move.aim == "self" else [target]
                 if rig.make(move, one, targets) or not self._struggles(one):
                     break
         gain = (max(vigour(game, target), 0) - max(before, 0)) * self._rates[target]

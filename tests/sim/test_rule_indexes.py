@@ -7,11 +7,16 @@ import pytest
 import ccdsl
 from ccdsl.engine.things import Thing
 
-GAME = """
+ARENA = """
 kind creature:
   state hp = 3
   define out = hp <= 0
 event strike(to target: creature, by doer: creature): target.hp -= 1
+creature Ogre:
+  side: monsters
+  tactics: strike to enemies.first by me
+"""
+GAME = """
 condition Warded:
   forbid strike {whom}: "it is warded"
 condition Keen:
@@ -21,14 +26,11 @@ creature Knight:
     if round == 2: give Warded to me
     if round == 4: take Warded from me
     if round == 5: give Warded to enemies.first
-creature Ogre:
-  side: monsters
-  tactics: strike to enemies.first by me
 """
 
 
 def script_for(folder, game, line_up):
-    (folder / "rules.ccd").write_text(game)
+    (folder / "rules.ccd").write_text(ARENA + game)
     script = folder / "fight.play"
     script.write_text(f'use "rules.ccd"\n{line_up}\n')
     return script
@@ -42,18 +44,11 @@ def test_a_ward_stops_just_the_strikes_made_while_it_is_held(tmp_path, whom, oth
 
 
 LASTING = """
-kind creature:
-  state hp = 3
-  define out = hp <= 0
-event strike(to target: creature, by doer: creature): target.hp -= 1
 condition Sore:
   on strike to me: me.hp -= 1
   on give this: me.hp -= 0
 creature Knight:
   tactics: if round == 2: give Sore to me
-creature Ogre:
-  side: monsters
-  tactics: strike to enemies.first by me
 """
 
 

@@ -249,7 +249,11 @@ def _method(scope: Scope, node: nodes.Call) -> ir.Expr:
         if isinstance(entries[0], DefineDef):
             arguments = _arguments(scope, node, entries[0])
             return members.member(scope, owner, node.name, arguments) or ir.MISTAKE
-    return scope.report(node.name.span, f"`{node.name.text}` takes no brackets.", "Remove them.")
+    return _takes_no_brackets(scope, node.name.text, node.name.span)
+
+
+def _takes_no_brackets(scope: Scope, name: str, span: Span) -> ir.Expr:
+    return scope.report(span, f"`{name}` takes no brackets.", "Remove them.")
 
 
 def _arguments(scope: Scope, node: nodes.Call, define: DefineDef) -> tuple[ir.Expr, ...]:
@@ -259,11 +263,11 @@ def _arguments(scope: Scope, node: nodes.Call, define: DefineDef) -> tuple[ir.Ex
         for place, argument in enumerate(node.arguments[: len(names)])
     }
     if len(node.arguments) != len(names) or set(given) != set(names):
-        usage = f"Write `{define.name}({', '.join(names)})`."
         if names:
+            usage = f"Write `{define.name}({', '.join(names)})`."
             scope.report(node.span, f"`{define.name}` needs {len(names)} in its brackets.", usage)
         else:
-            scope.report(node.span, f"`{define.name}` takes no brackets.", "Remove them.")
+            _takes_no_brackets(scope, define.name, node.span)
         return (ir.MISTAKE,) * len(names)
     return tuple(inference.check(scope, given[name], of) for name, of in define.parameters)
 

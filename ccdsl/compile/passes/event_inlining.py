@@ -2,7 +2,7 @@
 
 An inlined event has no list of values: `ir.Record` stands for one, and names its locals. Whatever
 asks for the innermost such event under way gets that record. `frames` then builds the real list
-where something outside needs it. This is sound only for a line-up, in which every rule is known.
+where something outside needs it. This is sound only where every rule is known.
 """
 
 from collections.abc import Mapping

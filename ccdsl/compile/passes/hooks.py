@@ -41,10 +41,10 @@ class HookInliner:
     def __call__(self, function: ir.AnyFunction) -> ir.AnyFunction:
         if not isinstance(function, ir.EventFunction):
             return function
-        gates = map(self.gate, (f"{name} {function.event.key}" for name in EVENT_STAGES))
+        gates = map(self._gate, (f"{name} {function.event.key}" for name in EVENT_STAGES))
         return attrs.evolve(function, gates=tuple(filter(None, gates)))
 
-    def gate(self, stage: str) -> ir.Gate | None:
+    def _gate(self, stage: str) -> ir.Gate | None:
         rules = self._effects.game_rules(stage)
         tests = tuple(self._test(rule) or const(True) for rule in rules)
         owned = (it.rule.position for it in self._effects.rules_of(stage) if it.rule.owner)

@@ -1,4 +1,4 @@
-"""Check the limits on steps and numbers only where a line-up's code could run away.
+"""Check the limits on steps and numbers only where a fight's code could run away.
 
 A sum is still checked when a field takes it, and inside a loop. Steps are still counted by events,
 and by every loop but the simplest over creatures.

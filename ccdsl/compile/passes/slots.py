@@ -1,4 +1,4 @@
-"""Who can change an event's values in a line-up, and who can see them before they are rolled."""
+"""Who can change an event's values in a fight, and who can see them before they are rolled."""
 
 from collections.abc import Container, Iterator, Sequence
 from functools import partial

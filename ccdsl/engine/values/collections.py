@@ -195,8 +195,7 @@ def contains(game: Game, items: tuple[object, ...], wanted: object) -> bool:
         return False
     if isinstance(wanted, _COMPOUND):  # Anything else is compared at no extra cost.
         weighed(game, items)
-    game.steps -= len(items)  # Whatever is looping over this checks the limit.
-    return wanted in items or position(items, wanted) is not None
+    return wanted in counted(game, items) or position(items, wanted) is not None
 
 
 @operation(Effect.REFUSES)
