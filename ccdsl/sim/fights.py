@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain
 
@@ -30,6 +30,8 @@ _MOST_REASONS = 100  # A reason may quote numbers, and so be different every tim
 _OTHER_REASONS = ("", "other reasons")
 _ACTIVE, _ROUND, _TURNS, _WATCHES = (each.key for each in (ACTIVE, ROUND, TURNS, WATCHES))
 
+Act = Callable[[Game, Thing], Refusal | None]
+
 
 @attrs.define
 class Tally:
@@ -50,6 +52,7 @@ class Tally:
     refused: Counter[tuple[str, str]] = attrs.Factory(Counter)
     assumed: Counter[tuple[str, str]] = attrs.Factory(Counter)
     held: Counter[tuple[str, str]] = attrs.Factory(Counter)  # Improvised uses, by holder and thing.
+    held_back: Counter[tuple[str, str]] = attrs.Factory(Counter)  # Those found to cost their side.
     areas: Counter[int] = attrs.Factory(Counter)  # Moves at several foes, by the most they catch.
 
     def plus(self, other: Tally) -> Tally:
@@ -97,7 +100,7 @@ class Arena:
         game.rollback(0)
         game.interrupted()
 
-    def fight(self, tally: Tally) -> None:
+    def fight(self, tally: Tally, act: Act = tactics.act) -> None:
         """Play on from wherever the game stands, and add the result to the tally."""
         game, world = self.game, self.game.world.data
         game.chance = self.chance
@@ -111,7 +114,7 @@ class Arena:
                 tally.began["over"] += 1
             elif rounds:
                 tally.began["under way"] += 1
-            self._play(tally, rounds + MOST_ROUNDS)
+            self._play(tally, act, rounds + MOST_ROUNDS)
             self._party.end(tally.toll)
         except (Refusal, RecursionError) as failure:
             game.interrupted()
@@ -156,7 +159,7 @@ class Arena:
                 tally.losses[side, fate] += 0
                 tally.losses_squares[side, fate] += 0
 
-    def _play(self, tally: Tally, last_round: int) -> None:
+    def _play(self, tally: Tally, act: Act, last_round: int) -> None:
         game = self.game
         if not ROUND.of(game.world):
             game.begin()
@@ -164,13 +167,13 @@ class Arena:
             commands.settle(game)
         turns.remember_turns(game)
         try:
-            while self._play_turns(tally, last_round):
+            while self._play_turns(tally, act, last_round):
                 pass
         except Refusal:
             if ROUND.of(game.world) <= last_round:
                 raise  # Otherwise every turn was being skipped, which is a draw.
 
-    def _play_turns(self, tally: Tally, last_round: int) -> bool:
+    def _play_turns(self, tally: Tally, act: Act, last_round: int) -> bool:
         """Play until the fight ends, or else return true once something has passed the turn."""
         game, world, is_out = self.game, self.game.world.data, self._is_out
         steady, goes_on, journal = game.memos.standing, self._goes_on, game.journal
@@ -185,7 +188,7 @@ class Arena:
             if is_out[creature.shape](creature):
                 continue
             turn, game.settled = creature.data[_TURNS], len(journal)
-            refusal = tactics.act(game, creature)
+            refusal = act(game, creature)
             if not (steady or goes_on()):
                 break  # A refusal after the last enemy fell is not reported.
             if refusal:

@@ -64,6 +64,11 @@ class FightReport:
         return sorted(pair for pair in idle if pair[1] not in struck)
 
     @property
+    def held_back(self) -> list[tuple[str, str]]:
+        """Those whose side did better without them when the fight was rehearsed."""
+        return sorted(pair for pair in self.tally.held_back if not self.tally.held[pair])
+
+    @property
     def summary(self) -> Summary:
         return Summary(self.tally, self.rounds.mean)
 
@@ -110,6 +115,7 @@ class FightReport:
             ],
             "manual": [{"creature": name, "thing": thing} for name, thing in self.unplayed],
             "unused": [{"creature": name, "thing": thing} for name, thing in self.unused],
+            "held_back": [{"creature": name, "thing": thing} for name, thing in self.held_back],
             "foes_in_area": max(tally.areas, default=None),
             "exact": False,
             "seed": self.seed,
@@ -141,7 +147,9 @@ class FightReport:
             notes.append(
                 f"An area is taken to catch up to {max(tally.areas)} foes, and no friends."
             )
-        if unused := [f"{name}'s {thing}" for name, thing in self.unused]:
+        if kept := [f"{name}'s {thing}" for name, thing in self.held_back]:
+            notes.append(f"Held back, as trial fights went better without: {all_of(kept)}.")
+        if unused := [f"{it[0]}'s {it[1]}" for it in self.unused if it not in tally.held_back]:
             notes.append(f"Held but never used when improvising: {all_of(unused)}.")
         if left := [f"{name}'s {thing}" for name, thing in self.unplayed]:
             notes.append(f"Left to the GM, and so not played in full: {all_of(left)}.")

@@ -18,7 +18,7 @@ from ccdsl.engine.things import Thing
 from ccdsl.model.ruleset import DEAD, FULL_HEALTH, HEALTH, IN_HIDING, OUT
 from ccdsl.tactics.plans import TRIFLE, Plan, Step
 from ccdsl.tactics.rig import full_health, health
-from ccdsl.tactics.survey import Effect, Option, Sight, Table
+from ccdsl.tactics.survey import Effect, Option, Sight, Sort, Table
 
 _LATER = 1.3  # Later harm is measured on the unhurt, but will be aimed where it counts most.
 _HEALING = 0.7  # For someone who is about to fall.
@@ -31,8 +31,8 @@ Targets = tuple[Thing, ...]
 class Standing:
     """A creature, the one that it was measured as, and the functions that read its state."""
 
-    def __init__(self, game: Game, creature: Thing, model: str | None, threat: float) -> None:
-        self.creature, self.model, self.threat = creature, model, threat
+    def __init__(self, game: Game, creature: Thing, sort: Sort) -> None:
+        self.creature, self.sort, (self.model, self.threat) = creature, sort, sort
         self.is_out, self.is_dead, self.is_hiding, self.health, self.full_health = (
             game.readers[key][creature.shape] for key in (OUT, DEAD, IN_HIDING, HEALTH, FULL_HEALTH)
         )
@@ -78,7 +78,7 @@ class Appraisal:
             while (rate := max(rates)) > TRIFLE:
                 foe = self._enemies[place := rates.index(rate)]
                 if not (foe.is_out(one := foe.creature) or foe.is_hiding(one)):
-                    step = plan.answers[foe.model, healths[place]][1]
+                    step = plan.answers[foe.sort, healths[place]][1]
                     assert step
                     if step.option.strikes_one:
                         return step, (one,)
@@ -89,7 +89,7 @@ class Appraisal:
 
     def _rates_for(self, plan: Plan) -> list[Table[int | None, float]]:
         if plan.blows:
-            self._rates[plan] = [plan.rates[it.model] for it in self._enemies]
+            self._rates[plan] = [plan.rates[it.sort] for it in self._enemies]
         return self._rates.get(plan, [])
 
     def aims_afresh(self, option: Option, me: Standing) -> Iterator[Targets]:
@@ -116,7 +116,7 @@ class Appraisal:
         foes = self._foes = self._standing_foes()
         if not foes:
             return []
-        sights = self._sights = [(it.model, it.health(it.creature)) for it in foes]
+        sights = self._sights = [(it.sort, it.health(it.creature)) for it in foes]
         self._foes_threat = sum(map(_THREAT, foes))
         to_go = max(sum(filter(None, map(_HEALTH, sights))), len(foes)) / self._own_threat
         self._time_left = min(to_go / 1.5, 1)  # Less than 1 as the foes near their end.

@@ -10,7 +10,7 @@ import attrs
 
 from ccdsl.engine.actions import roster
 from ccdsl.engine.actions.secrecy import is_secret, players_side
-from ccdsl.engine.actions.tactics import is_automatic
+from ccdsl.engine.actions.tactics import has_tactics, is_automatic
 from ccdsl.engine.bookkeeping import ACTIVE, ALWAYS, TACTICS
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import fields
@@ -27,10 +27,11 @@ from ccdsl.tactics.rig import Entrant, area_size, side_of
 from ccdsl.tactics.survey import Option
 
 _MOST_MOVES = 30
-_NOTHING = frozenset[Option]()
 _ACTIVE = ACTIVE.key
 
 View = tuple[Appraisal, Standing]  # A creature's side's appraisal, and its own part in that.
+Holding = tuple[str, str]  # The names of a holder and a thing.
+HeldBack = frozenset[Holding]
 
 
 @attrs.define
@@ -42,6 +43,7 @@ class _Kit:
     usable: list[Thing]  # Those of them that it holds.
     name: str  # What its uses are counted under.
     holders: dict[Label | None, Thing]  # Of its supplies: itself, and all that it began with.
+    barred: frozenset[Option]  # What it holds back.
     family: object = None  # All that it held when last looked at.
 
 
@@ -55,12 +57,13 @@ class Improviser:
         self,
         game: Game,
         playbook: Playbook,
-        held: Counter[tuple[str, str]],
+        held: Counter[Holding],
         areas: Counter[int],
+        held_back: HeldBack = frozenset(),
         heeds_secrets: bool = False,
     ) -> None:
         self.game, self._playbook, self._heeds_secrets = game, playbook, heeds_secrets
-        self.held, self.areas = held, areas
+        self.held, self.areas, self._held_back = held, areas, held_back
         self._kits: dict[Thing, _Kit] = {}
         # The values of its supplies with which each move has proved to be refused.
         self._shortages: dict[Repertoire, dict[Option, list[list[object]]]] = {}
@@ -104,13 +107,14 @@ class Improviser:
     def _fight(self, doer: Thing, kit: _Kit, most: int) -> int:
         """Make the best moves that are allowed. Return how many more the turn has room for."""
         game, world = self.game, self.game.world.data
-        active, barred, made = world[_ACTIVE], _NOTHING, 0
+        active, barred, made = world[_ACTIVE], kit.barred, 0
         refused: tuple[Step, ...] = ()
         if short := self._shortages.get(kit.known):
-            barred = frozenset([it for it in short if self._stock(doer, kit, it) in short[it]])
+            barred = barred.union([it for it in short if self._stock(doer, kit, it) in short[it]])
         while made < most:
             if doer.known_family is not kit.family:
                 kit = self._kit(doer, kit)
+                barred |= kit.barred
             known = kit.known
             key = not made, barred, known.budget_in(doer.data)
             plan = known.plans.get(key) or self._playbook.plan(known, key)
@@ -164,16 +168,19 @@ class Improviser:
             gained = tuple(sorted(things.keys() - (playbook.holdings[model] if model else set())))
             side, shed = side_of(game, doer), playbook.escaped(doer, model)
             known = playbook.weighed(Entrant(model, doer.shape.id, side, gained, shed))
-            own = TACTICS.of(doer)
-            written = words_in(own[0].text if own else doer.shape.tactics_text)
+            written = words_in(_written_tactics(doer))
             listed = (
                 name for name in self._worth_listing(doer, known) if name_key(name) not in written
             )
-            self.held.update({(_name(doer), name): 0 for name in listed})
+            self.held.update({(holder_name(doer), name): 0 for name in listed})
             holders = {None: doer} | {moves.label(it): it for it in doer.family()}
-            kit = self._kits[doer] = _Kit(known, things, usable, _name(doer), holders)
+            barred = known.named(self._kept_by(doer))
+            kit = self._kits[doer] = _Kit(known, things, usable, holder_name(doer), holders, barred)
         kit.family = doer.family()
         return kit
+
+    def _kept_by(self, holder: Thing) -> frozenset[str]:
+        return frozenset(thing for name, thing in self._held_back if name == holder_name(holder))
 
     def _worth_listing(self, doer: Thing, known: Repertoire) -> Iterator[str]:
         """Name what the doer holds that can be aimed at someone, and the actions granted to it.
@@ -214,7 +221,8 @@ class Improviser:
             if sides == self._sides:
                 return
         standings = self._standings = {
-            one: earlier.get(one) or Standing(game, one, *self._playbook.sort_of(one))
+            one: earlier.get(one)
+            or Standing(game, one, self._playbook.sort_of(one, self._kept_by(one)))
             for one in sides
         }
         self._kits = {one: kit for one, kit in self._kits.items() if one in sides}
@@ -266,6 +274,16 @@ class Improviser:
         return reason
 
 
+def may_improvise(creature: Thing) -> bool:
+    written = _written_tactics(creature)
+    return "improvise" in words_in(written) if written else has_tactics(creature)
+
+
+def _written_tactics(creature: Thing) -> str:
+    own = TACTICS.of(creature)
+    return own[0].text if own else creature.shape.tactics_text
+
+
 def _escapes(known: Repertoire, plan: Plan) -> Iterator[Step]:
     """Yield the moves that may let someone strike, who has no way to at present."""
     if not known.routine.move:
@@ -277,5 +295,6 @@ def _escapes(known: Repertoire, plan: Plan) -> Iterator[Step]:
                 yield step
 
 
-def _name(creature: Thing) -> str:
+def holder_name(creature: Thing) -> str:
+    """Monsters of one sort are counted together."""
     return creature.name if creature.shape.is_kind else creature.shape.name

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ccdsl.tactics.survey import Option, Sight, Table
+from ccdsl.tactics.survey import Option, Sight, Sort, Table
 
 TRIFLE = 1e-6
 _CARRIED = 0.5  # What a gain in the next turn is worth, beside one in this.
@@ -70,7 +70,7 @@ class Plan:
         self.is_plain = not (self.strikes or self.buffs)
         self.blow_worths = Table(self._blow_worths)
         # For a plain one, while nobody needs a remedy: the best step against a foe and its rate,
-        # and then that rate alone, by model and health.
+        # and then that rate alone, by sort and health.
         self.answers = Table(self._answer)
         self.rates = Table(self._rates)
         self.steps: list[Step] = []
@@ -112,7 +112,7 @@ class Plan:
         return best, self.steps[rates.index(best)] if best > TRIFLE else None
 
     def _answer(self, sight: Sight) -> tuple[float, Step | None]:
-        model, health = sight
+        (model, _), health = sight
         if model in self._falling and (health or 0) <= 0:
             return 0, None
         return self.best(self.blow_worths[sight] + self.unneeded)
@@ -120,8 +120,8 @@ class Plan:
     def _blow_worths(self, sight: Sight) -> list[float]:
         return [option.worths[sight] for option in self.blows]
 
-    def _rates(self, model: str | None) -> Table[int | None, float]:
-        return Table(partial(self._rate, model))
+    def _rates(self, sort: Sort) -> Table[int | None, float]:
+        return Table(partial(self._rate, sort))
 
-    def _rate(self, model: str | None, health: int | None) -> float:
-        return self.answers[model, health][0]
+    def _rate(self, sort: Sort, health: int | None) -> float:
+        return self.answers[sort, health][0]

@@ -27,6 +27,7 @@ from ccdsl.tactics.survey import (
     Effect,
     Option,
     Sight,
+    Sort,
     Supply,
     Survey,
     Table,
@@ -80,6 +81,26 @@ class Repertoire:
     plans: dict[PlanKey, Plan] = attrs.Factory(dict)
     supplies: dict[Option, list[Supply]] = attrs.Factory(dict)
     shortages: dict[tuple[Option, str], bool] = attrs.Factory(dict)  # By the stock, as text.
+    threats: dict[frozenset[str], float] = attrs.Factory(dict)  # By the names that it holds back.
+
+    def named(self, names: frozenset[str]) -> frozenset[Option]:
+        return frozenset(it for it in self.options if not names.isdisjoint(it.names))
+
+    @cached_property
+    def dispensable(self) -> list[str]:
+        """Name what it might do better without. That is not its usual blow, or its only one."""
+        blows = [it for it in self.options if it.harm]
+        usual = {name for it in blows if it.move is self.routine.move for name in it.names}
+        others = {name for it in blows for name in it.names} - usual
+        useful = (it for it in self.options if not it.is_idle)
+        return sorted(
+            {
+                name
+                for option in useful
+                for name in option.names
+                if name not in usual or (others and (option.uses_up or not option.is_blow))
+            }
+        )
 
     @cached_property
     def budget_in(self) -> Callable[[dict[str, Any]], Budget]:
@@ -119,12 +140,11 @@ class Playbook:
 
     @cached_property
     def routines(self) -> dict[str, Routine]:
-        return {
-            it: self._surveyed_as(self.rig.named[it]).routine for it in self.rig.model_of.values()
-        }
+        models = self.rig.model_of.items()
+        return {model: self.surveyed(self.entrant(one)).routine for one, model in models}
 
-    def _surveyed_as(self, one: Thing) -> Repertoire:
-        return self.surveyed(Entrant(self.rig.model_of[one], one.shape.id, self.rig.sides[one]))
+    def entrant(self, one: Thing) -> Entrant:
+        return Entrant(self.rig.model_of[one], one.shape.id, self.rig.sides[one])
 
     @cached_property
     def _threats(self) -> dict[str | None, float]:
@@ -151,9 +171,19 @@ class Playbook:
         same = self.rig.named.get(creature.name)
         return self.rig.model_of[same] if same and same.shape.id == creature.shape.id else None
 
-    def sort_of(self, creature: Thing) -> tuple[str | None, float]:
+    def sort_of(self, creature: Thing, held_back: frozenset[str]) -> Sort:
+        """What it holds back is no part of its threat."""
         model = self.model_of(creature)
-        return model, self._threats[model]
+        if model is None or held_back.isdisjoint(self.routines[model].feared):
+            return model, self._threats[model]
+        known = self.weighed(self.entrant(self.rig.named[model]))
+        if held_back not in known.threats:
+            barred = known.named(held_back)
+            with self._survey(known) as survey:
+                left = [it for it in known.options if it not in barred]
+                known.threats[held_back] = self._routine(survey, left).threat
+        usual = self._threats[None]
+        return model, max(known.threats[held_back], usual * _LEAST_THREAT)
 
     def surveyed(self, entrant: Entrant) -> Repertoire:
         if entrant not in self.measured:
@@ -168,7 +198,7 @@ class Playbook:
                 known.options = [it for it in survey.options(self.forms) if it.effects]
                 known.tools = {it.move.tool for it in known.options if it.move.form.is_aimed}
                 known.keys, known.saves_up = survey.keys, survey.saves_up()
-                routine = known.routine = self._routine(survey, known)
+                routine = known.routine = self._routine(survey, known.options)
                 budget = dict(zip(survey.keys, survey.budget(), strict=True))
                 known.footwork = Footwork(routine.move, routine.threat, budget)
         return known
@@ -204,10 +234,10 @@ class Playbook:
         began = [each for each in self._conditions[True] if each[0] == model]
         return tuple(it for it in began if it[1] not in map(moves.label, conditions_of(creature)))
 
-    def _routine(self, survey: Survey, known: Repertoire) -> Routine:
+    def _routine(self, survey: Survey, options: list[Option]) -> Routine:
         """The threat is taken over several turns, since the strongest move may soon run out."""
         rated, fresh = [], survey.budget()
-        for option in known.options:
+        for option in options:
             is_walked_to = any(option.lead_up) and all(it.may_move for it in option.lead_up if it)
             if option.harm and not option.move.offer and (is_walked_to or not option.lead_up):
                 for opening in self._opening(survey, option, fresh):
@@ -217,16 +247,19 @@ class Playbook:
         if not rated:
             return Routine()
         rated.sort(key=lambda each: -each[0])
-        total = 0.0
+        total, feared = 0.0, set[str]()
         with self.rig.undone():
             survey.replay(rated[0][2].lead_up)
             for _ in range(_USUAL_FIGHT):
                 survey.set_budget(fresh)
-                total += next((harm for harm, _, option in rated if survey.spend(option)), 0)
+                if best := next((each for each in rated if survey.spend(each[2])), None):
+                    total += best[0]
+                    feared.update(best[2].names)
         steady = (each for each in rated if self._never_runs_out(survey, each[2], fresh))
         _, times, option = next(steady, rated[0])
         harms = {model: effect.harm for model, effect in option.effects.items()}
-        return Routine(option.move, times, option.harm * times, total / _USUAL_FIGHT, harms)
+        threat = total / _USUAL_FIGHT
+        return Routine(option.move, times, option.harm * times, threat, harms, frozenset(feared))
 
     def _never_runs_out(self, survey: Survey, option: Option, fresh: Budget) -> bool:
         with self.rig.undone():
@@ -272,8 +305,8 @@ class Playbook:
         for option in known.options:
             # Those in an area are struck, on average, once half of the others have fallen.
             pressure = own_threat * 2 / (foes + 1) if option.spreads else own_threat
-            option.worths = Table(partial(_worth, option.effects, self._threats))
-            option.outlooks = Table(partial(_outlook, option.effects, self._threats, pressure))
+            option.worths = Table(partial(_worth, option.effects))
+            option.outlooks = Table(partial(_outlook, option.effects, pressure))
         known.is_weighed = True
         return known
 
@@ -284,7 +317,8 @@ class Playbook:
         rig, doer = self.rig, survey.doer
         me = Mover(rig.game, doer, known.footwork)
         foes = [
-            Mover(rig.game, it, self._surveyed_as(it).footwork) for it in rig.others(doer, True)
+            Mover(rig.game, it, self.surveyed(self.entrant(it)).footwork)
+            for it in rig.others(doer, True)
         ]
 
         def reaches() -> list[tuple[bool, bool]]:
@@ -434,27 +468,25 @@ def _useful(known: Repertoire) -> set[tuple[str, Label | None, str]]:
 
 def _share_taken(effects: dict[str | None, Effect], sight: Sight) -> tuple[Effect, float]:
     """Return a move's effect on a foe, and the mean share of their health that it takes."""
-    effect, left = effects.get(sight[0], next(iter(effects.values()))), max(sight[1] or 0, 1)
+    (model, _), health = sight
+    effect, left = effects.get(model, next(iter(effects.values()))), max(health or 0, 1)
     taken = sum([min(-each, left) for each in effect.changes]) / len(effect.changes) / left
     return effect, taken * _FLEETING if effect.is_fleeting else taken
 
 
-def _worth(
-    effects: dict[str | None, Effect], threats: dict[str | None, float], sight: Sight
-) -> float:
-    return _share_taken(effects, sight)[1] * threats[sight[0]]
+def _worth(effects: dict[str | None, Effect], sight: Sight) -> float:
+    (_, threat), _ = sight
+    return _share_taken(effects, sight)[1] * threat
 
 
 def _outlook(
-    effects: dict[str | None, Effect],
-    threats: dict[str | None, float],
-    pressure: float,
-    sight: Sight,
+    effects: dict[str | None, Effect], pressure: float, sight: Sight
 ) -> tuple[float, float, set[str]]:
     """A lasting effect is worth less on a foe who will soon fall to the harm of each round."""
+    (_, threat), health = sight
     effect, taken = _share_taken(effects, sight)
-    lives_on = (1 - taken) * min(max(sight[1] or 0, 0) / max(pressure, 1), 1)
-    return taken * threats[sight[0]], effect.lasting * lives_on, effect.on_target
+    lives_on = (1 - taken) * min(max(health or 0, 0) / max(pressure, 1), 1)
+    return taken * threat, effect.lasting * lives_on, effect.on_target
 
 
 def _ends_turn(opening: Opening) -> bool:

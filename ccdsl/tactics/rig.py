@@ -46,6 +46,13 @@ def full_health(game: Game, creature: Thing) -> int:
     return max(value if isinstance(value, int) else health(game, creature), 1)
 
 
+def health_left(game: Game, creatures: Sequence[Thing]) -> float:
+    """Return the share of their full health that they have between them."""
+    game.begin()
+    left = sum(max(vigour(game, one), 0) for one in creatures if one.in_play)
+    return left / max(sum(full_health(game, one) for one in creatures), 1)
+
+
 def side_of(game: Game, creature: Thing) -> str:
     side: str = fields.read(game, creature, "side")
     return side

@@ -7,24 +7,17 @@ that are made ahead of the fights only save time: a fight makes whichever it fin
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Container
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager, suppress
 
 from ccdsl import cache
-from ccdsl.engine.actions.tactics import has_tactics
-from ccdsl.engine.bookkeeping import TACTICS
 from ccdsl.engine.game import Game
-from ccdsl.engine.things import Thing
 from ccdsl.errors import Error
-from ccdsl.names import words_in
-from ccdsl.tactics.playbook import Playbook, Repertoire
+from ccdsl.sim.fights import Arena
+from ccdsl.sim.rehearsal import Rehearsal
+from ccdsl.tactics.choosing import HeldBack
+from ccdsl.tactics.playbook import Playbook
 from ccdsl.tactics.rig import Entrant
-
-
-def may_improvise(creature: Thing) -> bool:
-    own = TACTICS.of(creature)
-    written = own[0].text if own else creature.shape.tactics_text
-    return "improvise" in words_in(written) if written else has_tactics(creature)
 
 
 class Measurements:
@@ -33,17 +26,19 @@ class Measurements:
     def __init__(self, line_up: Callable[[], Game], key: str) -> None:
         self._line_up, self._key = line_up, key
         self.playbook, self._last_merged = Playbook(line_up), b""
+        self.held_back: HeldBack | None = None  # Until the fight has been rehearsed.
         self.merge(cache.load("tactics", key) or b"")
         self._plans_kept = self.playbook.count_plans()
 
     def pickled(self) -> bytes:
-        return pickle.dumps(self.playbook.measured)
+        return pickle.dumps((self.playbook.measured, self.held_back))
 
     def merge(self, pickled: bytes) -> None:
         """Take whatever another process has measured further."""
         if pickled and pickled != self._last_merged:
             self._last_merged = pickled
-            theirs: dict[Entrant, Repertoire] = pickle.loads(pickled)
+            theirs, held_back = pickle.loads(pickled)
+            self.held_back = self.held_back if held_back is None else held_back
             for entrant, known in theirs.items():
                 if not self._has(entrant, known.is_weighed):
                     self.playbook.measured[entrant] = known
@@ -61,14 +56,14 @@ class Measurements:
         rig, usable = self.playbook.rig, self.playbook.usable
         names = (it for one, it in rig.model_of.items() if one.name in improvisers or not weighed)
         models = [rig.named[name] for name in dict.fromkeys(names)]
-        with suppress(Error, RecursionError):  # As in `make`.
+        with suppress(Error, RecursionError):  # As in `_unfailing`.
             holdings = self.playbook.holdings
             models.sort(key=lambda one: -sum(shape in usable for shape, _ in holdings[one.name]))
-        entrants = (Entrant(one.name, one.shape.id, rig.sides[one]) for one in models)
+        entrants = map(self.playbook.entrant, models)
         return [entrant for entrant in entrants if not self._has(entrant, weighed)]
 
     def make(self, entrant: Entrant, weighed: bool) -> None:
-        try:
+        with self._unfailing():
             if weighed:
                 known = self.playbook.weighed(entrant)
                 # Every worker will want the plan for a fresh turn.
@@ -76,8 +71,18 @@ class Measurements:
                 self.playbook.plan(known, (True, frozenset(), budget))
             else:
                 self.playbook.surveyed(entrant)
+
+    def rehearse(self, arena: Arena, set_up: Callable[[], object]) -> None:
+        self.held_back = HeldBack()
+        with self._unfailing():
+            self.held_back = Rehearsal(arena, self.playbook, set_up).held_back()
+
+    @contextmanager
+    def _unfailing(self) -> Iterator[None]:
+        """An error is reported only if a fight meets it too. What is half done is dropped."""
+        try:
+            yield
         except (Error, RecursionError):
-            # It is reported only if a fight needs this measurement. Drop what is half done.
             self.playbook, self._last_merged = Playbook(self._line_up), b""
 
     def _has(self, entrant: Entrant, weighed: bool) -> bool:

@@ -25,8 +25,8 @@ from ccdsl.probability.workbench import Workbench
 from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax import nodes
 from ccdsl.table.running.table_chance import TableChance
-from ccdsl.table.simulating.measurements import Measurements, may_improvise
-from ccdsl.tactics.choosing import Improviser
+from ccdsl.table.simulating.measurements import Measurements
+from ccdsl.tactics.choosing import HeldBack, Improviser, may_improvise
 
 
 @attrs.frozen
@@ -96,6 +96,12 @@ class Staging:
         with self._set_up_once() as game:
             return {one.name for one in game.unbenched() if may_improvise(one)}
 
+    def held_back(self) -> HeldBack:
+        """The rehearsal must come before the fights, which may specialise the rules."""
+        if self.measurements.held_back is None and self.improvisers():
+            self.measurements.rehearse(self._arena, self._set_up)
+        return self.measurements.held_back or HeldBack()
+
     @contextmanager
     def _set_up_once(self) -> Iterator[Game]:
         """Set up for a look at the line-up, always with the same dice. It may use `auto`."""
@@ -112,11 +118,15 @@ class Staging:
     def fights(self, seed: str, count: int, goes_on: Callable[[], bool], ahead: int = 0) -> Tally:
         """Run `count` fights before about `ahead` more. The result depends only on the seed."""
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
+        held_back = self.held_back()
         # Specialising replaces functions that an improviser keeps, so it must come first.
         specialisation = self._specialisation = self._specialisation or self._specialise()
         chance.generator.seed(seed)
         chance.assumed, started = tally.assumed, time.thread_time()
-        improviser = Improviser(game, self.measurements.playbook, tally.held, tally.areas)
+        improviser = Improviser(
+            game, self.measurements.playbook, tally.held, tally.areas, held_back
+        )
+        tally.held_back.update(held_back)
         game.improviser = improviser
         while tally.runs < count and goes_on():
             try:

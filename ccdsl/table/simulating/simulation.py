@@ -142,7 +142,7 @@ class Simulator:
         self, scenarios: Sequence[Scenario], fights: range
     ) -> Generator[Tally, None, None]:
         """Yield a chunk's tally for each scenario in turn."""
-        measured = list(map(self._measured, scenarios))
+        measured = self._rehearsed(scenarios, list(map(self._measured, scenarios)))
 
         def chunk(which: int, first: int, most: int = CHUNK) -> Callable[[], Tally]:
             seed, count = f"{self.seed} {which} {first}", min(most, fights.stop - first)
@@ -175,6 +175,20 @@ class Simulator:
                 for result in results:
                     measurements.merge(result)
         return measurements.pickled()
+
+    def _rehearsed(self, scenarios: Sequence[Scenario], measured: list[bytes]) -> list[bytes]:
+        """Rehearse each scenario once, side by side if there are workers."""
+        if self._workers == 1:
+            return measured
+        tasks = [partial(_rehearse, *each) for each in zip(scenarios, measured, strict=True)]
+        done: list[bytes] = []
+        while tasks and (len(scenarios) == 1 or not self._executor):
+            done.append(self._sampled(tasks.pop(0), len(tasks)))
+        with closing(self._shared(tasks)) as results:
+            done += results
+        for scenario, result in zip(scenarios, done, strict=True):
+            _staging(scenario, result)
+        return done
 
     def _sampled(self, task: Callable[[], Result], more: float) -> Result:
         """Do a task in this process, and start workers if `more` like it would take long."""
@@ -217,6 +231,12 @@ def _measure(scenario: Scenario, measured: bytes, weighed: bool, entrant: Entran
     measurements = _staging(scenario, measured).measurements
     measurements.make(entrant, weighed)
     return measurements.pickled()
+
+
+def _rehearse(scenario: Scenario, measured: bytes) -> bytes:
+    staging = _staging(scenario, measured)
+    staging.held_back()
+    return staging.measurements.pickled()
 
 
 def fight_chunk(
