@@ -53,6 +53,6 @@ def test_workers_hold_back_the_same(tmp_path):
 def test_auto_holds_it_back_too():
     table = ccdsl.Table("fifth", seed=1)
     table.run(WIZARD.removeprefix("use fifth\n") + "give Grease to Ilse\nauto all creatures")
-    told = table.run("start").text
+    told = str(table.run("start"))
     assert "Magic Missile" in told
     assert "Grease" not in told
