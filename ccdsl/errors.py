@@ -30,7 +30,7 @@ class Source:
 class Span:
     """The characters `source.text[start:end]`."""
 
-    source: Source
+    source: Source = attrs.field(hash=False)  # Balance hashes a span for each statement run.
     start: int
     end: int
 

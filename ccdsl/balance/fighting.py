@@ -7,6 +7,7 @@ seed for every thing, so a copy scores just what its original does.
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from statistics import fmean, stdev
 from typing import NamedTuple
@@ -47,6 +48,13 @@ class Fighter(NamedTuple):
     @property
     def counts(self) -> bool:
         return not (self.obstacle or self.is_unused)
+
+    def differs_from(self, other: Fighter) -> bool:
+        """Compare on a log scale. A side that is seldom hurt has a wide margin only upwards."""
+        if not (self.strength and other.strength):
+            return abs(self.strength - other.strength) > self.margin + other.margin
+        margin = math.hypot(self.margin / self.strength, other.margin / other.strength)
+        return abs(math.log(self.strength / other.strength)) > margin
 
     def cells(self) -> list[str]:
         strength = f"{self.strength:.3g} ± {self.margin:.2g}"

@@ -19,6 +19,7 @@ from ccdsl.model.graphs import reachable
 from ccdsl.model.ruleset import Shape
 from ccdsl.model.types import THING_KIND
 from ccdsl.names import name_key, suggest, words_in
+from ccdsl.packs.declared import Key, Removal, key_of
 from ccdsl.packs.loading import Sources, is_bundled, parsed
 from ccdsl.syntax import nodes
 
@@ -37,6 +38,7 @@ class Homebrew:
             for node in parsed(file.source)[0]
         ]
         self._nodes: dict[str, nodes.Thing] = {}
+        self._edits: dict[str, list[nodes.Member | Removal]] = {}
         self._new: set[str] = set()
         rules = (it for it in self._declarations if isinstance(_without_change(it), nodes.Rule))
         self._named = {word for rule in rules for word in words_in(rule.span.text)}
@@ -83,6 +85,27 @@ class Homebrew:
     def node_of(self, shape: Shape) -> nodes.Thing | None:
         return self._nodes.get(_label(shape))
 
+    def members_of(self, shape: Shape) -> list[nodes.Member]:
+        """Return a thing's lines as all changes leave them, with those of what it is `like`."""
+        members: dict[Key, nodes.Member] = {}
+        for label in reversed(self._lineage(_label(shape))):
+            for edit in self._edits[label]:
+                if isinstance(edit, Removal):
+                    members.pop(edit.key, None)
+                else:
+                    members[key_of(edit)] = edit
+        return list(members.values())
+
+    def model_of(self, shape: Shape) -> Shape | None:
+        """Find the game's own, unchanged thing that this is `like`, directly or through others."""
+        shapes = {_label(it): it for it in self.packs.ruleset.catalog(shape.kind)}
+        models = map(shapes.get, self._lineage(_label(shape)))
+        return next((it for it in models if it and not self.is_touched(it)), None)
+
+    def game_alone(self) -> Homebrew:
+        files = tuple(it for it in self.sources.files if it.source not in self.texts)
+        return Homebrew(attrs.evolve(self.sources, files=files), set())
+
     def writing_of(self, shape: Shape) -> list[nodes.Thing]:
         """Return what these files say of a thing: its declaration, and their changes to it."""
         written = (_without_change(node) for node in self._declarations)
@@ -114,6 +137,11 @@ class Homebrew:
         texts = repr([(each.name, each.text) for each in files])
         return hashlib.blake2b(texts.encode(errors="surrogatepass")).hexdigest()
 
+    def _lineage(self, label: str) -> list[str]:
+        if not (node := self._nodes.get(label)):
+            return []
+        return [label, *(self._lineage(self._label_of(node, node.like)) if node.like else ())]
+
     def _label_of(self, node: nodes.Thing, name: nodes.Name | None = None) -> str:
         kind = self.packs.ruleset.kind(node.kind.key)
         return f"{kind and kind.id} {(name or node.name).key}"
@@ -125,6 +153,7 @@ class Homebrew:
             if isinstance(node := declared.node, nodes.Thing):
                 edits = (it if isinstance(it, nodes.Node) else it.name for it in declared.edits)
                 self._nodes[thing := self._label_of(node)] = node
+                self._edits[thing] = declared.edits
                 if node.span.source in self.texts:
                     self._new.add(thing)
                 elif node.name.key in self._named or any(

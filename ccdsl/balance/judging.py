@@ -11,6 +11,7 @@ from pathlib import Path
 import attrs
 
 from ccdsl.balance.coverage import Coverage, Unfired
+from ccdsl.balance.discounts import Bargain, restored
 from ccdsl.balance.homebrew import Homebrew, things_called
 from ccdsl.balance.matches import Match, Matchmaker
 from ccdsl.balance.measuring import Entrant, Laboratory
@@ -19,7 +20,7 @@ from ccdsl.balance.standings import Standings
 from ccdsl.balance.trials import Trial, read_trials, trials_of
 from ccdsl.balance.verdicts import Verdict
 from ccdsl.errors import Span, mistake
-from ccdsl.model.ruleset import Shape
+from ccdsl.model.ruleset import Ruleset, Shape
 from ccdsl.model.types import THING_KIND
 from ccdsl.names import words_in
 from ccdsl.packs.loading import Sources
@@ -61,10 +62,11 @@ class Balance:
     def to_json(self) -> dict[str, object]:
         excused = {each.thing for each in self.verdicts if each.is_standard}
         trials = (it for part in (self.standings, self.matches) for it in part)
+        discounts = (it.discount.to_json() for it in self.verdicts if it.discount)
         return {
             "pack": self.pack,
             "verdicts": [each.to_json() for each in self.verdicts],
-            "trials": [each.to_json(excused) for each in trials],
+            "trials": [*(each.to_json(excused) for each in trials), *discounts],
             "without_trial": self.without_trial,
             "unfired": [rule._asdict() for rule in self.unfired],
         }
@@ -145,12 +147,8 @@ class Judge:
         without_trial: dict[str, list[str]] = {}
         for id, verdict in verdicts.items():
             fights = trials_of(verdict.shape, self.trials, in_fights=True)
-            for trial in fights if studied else ():
-                if verdict.word == "strong" and (is_brief or verdict.matches):
-                    break
-                match, in_fights = self._matchmaker(trial).match(verdict.shape)
-                verdict.matches.append(match)
-                reached[id] = reached.get(id, set()) | in_fights
+            if studied:
+                reached[id] = reached.get(id, set()) | self._try_further(verdict, fights, is_brief)
             if verdict.matches or (verdict.entrant and verdict.entrant.was_tried):
                 if not self._homebrew.is_copy(verdict.shape):
                     verdict.unfired = coverage.unfired_of(verdict.shape, reached[id])
@@ -163,19 +161,46 @@ class Judge:
         judged = list(verdicts.values()) if studied else []
         return Balance(title, judged, standings, without_trial, unfired)
 
+    def _try_further(self, verdict: Verdict, fights: list[Trial], is_brief: bool) -> set[Span]:
+        """Set a thing beside its original, and have it fight. Return the statements reached."""
+        shape, reached = verdict.shape, set[Span]()
+        bargain = Bargain(self._homebrew, shape, self.trials)
+        verdict.discount = bargain.as_copy(verdict.is_placed)
+        # A creature is still to be told which of the game's own it is most like.
+        is_brief = is_brief or bool(verdict.discount and not shape.is_creature)
+        for trial in fights:
+            if verdict.word == "strong" and (is_brief or verdict.matches):
+                break
+            match, in_fights = self._matchmaker(trial).match(shape)
+            verdict.matches.append(match)
+            reached |= in_fights
+        if verdict.was_compared and not (verdict.discount or verdict.is_placed):
+            verdict.discount = bargain.as_copy(is_of_use=True)
+            if not (verdict.discount or verdict.word == "strong" or shape.is_creature):
+                verdict.discount = bargain.in_fights()
+        return reached
+
     def _matchmaker(self, trial: Trial) -> Matchmaker:
         if trial not in self._matchmakers:
             self._matchmakers[trial] = Matchmaker(self._homebrew, trial, self.trials, self._tick)
         return self._matchmakers[trial]
 
+    def _entering(self, trial: Trial, ruleset: Ruleset) -> list[Shape]:
+        of_kind = ruleset.catalog(trial.kind.id)
+        return [it for it in of_kind if trial in trials_of(it, self.trials, in_fights=False)]
+
     def _standings(self, trial: Trial, studied: Container[str]) -> Standings | None:
         """Put all the things of a trial's kind through it, if any of them is studied."""
         homebrew, entrants = self._homebrew, list[Entrant]()
-        of_kind = homebrew.packs.ruleset.catalog(trial.kind.id)
-        shapes = [it for it in of_kind if trial in trials_of(it, self.trials, in_fights=False)]
+        known = homebrew.packs.ruleset
+        shapes = self._entering(trial, known)
         if not any(shape.id in studied for shape in shapes):
             return None
         laboratory = Laboratory(homebrew.sources, trial)
+        entering = self._entering(trial, laboratory.game.ruleset)
+        yardsticks = [it for it in entering if it.id not in known.shapes]
+        if yardsticks and not any(homebrew.is_touched(it) for it in shapes if it.id in studied):
+            return None  # They are a measure for homebrew, and not for the game's own.
 
         def as_peer(shape: Shape) -> Entrant:
             entrant = laboratory.put_through(shape, is_studied=False)
@@ -183,10 +208,13 @@ class Judge:
             return entrant
 
         subjects = {it: laboratory.put_through(it, True) for it in shapes if it.id in studied}
-        singles_out, near = len(subjects) < len(shapes), shapes
-        if singles_out and len(shapes) > _MOST_ENTRANTS:
-            scoring = {it.id for it, entrant in subjects.items() if entrant.scored(trial)}
-            near = _nearest(shapes, scoring, laboratory) if scoring else []
+        near = shapes + yardsticks
+        singles_out = len(subjects) < len(near)
+        scoring = {it.id for it, entrant in subjects.items() if entrant.scored(trial)}
+        if singles_out and not scoring:
+            near = []
+        elif singles_out and len(shapes) > _MOST_ENTRANTS:
+            near = _nearest(near, scoring, laboratory)
         has_own = not all(map(homebrew.is_touched, near))
 
         def joined_by(group: Iterable[Shape]) -> Standings:
@@ -200,7 +228,13 @@ class Judge:
             ranked = sorted(entrants, key=lambda entrant: entrant.rating or 0)
             assumed = sorted(laboratory.assumed)
             return Standings(
-                trial, laboratory.levels, ranked, laboratory.chances, assumed, singles_out
+                trial,
+                laboratory.levels,
+                ranked,
+                laboratory.chances,
+                assumed,
+                singles_out,
+                bool(yardsticks),
             )
 
         standings = joined_by(tried := dict.fromkeys([*near, *subjects]))
@@ -215,8 +249,10 @@ class Judge:
 
     def advise(self, verdicts: list[Verdict]) -> None:
         """Say what to change in each outlier."""
-        for place, verdict in enumerate(each for each in verdicts if each.outliers):
-            verdict.advice = self._advice(verdict, may_search=place < _MOST_REMEDIES)
+        searches = 0
+        for verdict in (each for each in verdicts if each.outliers):
+            searches += not (verdict.discount and verdict.discount.is_exact)
+            verdict.advice = self._advice(verdict, may_search=searches <= _MOST_REMEDIES)
 
     def _advice(self, verdict: Verdict, may_search: bool) -> str | None:
         """A figure is only suggested once the thing has been judged in line with it."""
@@ -227,12 +263,19 @@ class Judge:
         )
         trials = (it for fights in (False, True) for it in trials_of(shape, self.trials, fights))
         prices = words_in(" ".join(it.compare.value.span.text for it in trials if it.compare))
-        failed = {match.trial.fight for match in verdict.matches if match.outlier}
+        failed = {
+            match.trial.fight for match in verdict.matches if match.outlier or verdict.discount
+        }
         others = {it.fight for it in trials_of(shape, self.trials, in_fights=True)} - failed
         probe = Probe(
             partial(self._excess, verdict, excess, failed),
             lambda edited: not (others and self._retry(verdict, others, edited).outliers),
         )
+        if (discount := verdict.discount) and (
+            discount.is_exact or probe.passes(restored(homebrew, shape, discount.cuts))
+        ):
+            verdict.remedy = discount.cuts[0].remedy
+            return ", and ".join(str(cut.remedy) for cut in discount.cuts)
         if (match := verdict.likeness) and match.likeness:
             rating = match.likeness.rating
             is_other = rating is not None and rating != match.subject.rating

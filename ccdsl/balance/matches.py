@@ -224,7 +224,7 @@ class Matchmaker:
         is_strong = subject.strength > able[-1].strength
         other = able[-1] if is_strong else able[0]
         ratio = subject.strength / other.strength if other.strength else math.inf
-        if not _differ(subject, other):
+        if not subject.differs_from(other):
             return None
         if ratio < strong if is_strong else ratio > WEAK or self._trial.compare is None:
             return None
@@ -239,14 +239,6 @@ class Matchmaker:
             )
         names = [each.name for each in able]
         return Outlier(subject.name, MEASURE, ratio, names, f"{subject.name} {claim}.")
-
-
-def _differ(one: Fighter, other: Fighter) -> bool:
-    """Compare on a log scale. A side that is seldom hurt has a wide margin, but only upwards."""
-    if not (one.strength and other.strength):
-        return abs(one.strength - other.strength) > one.margin + other.margin
-    margin = math.hypot(one.margin / one.strength, other.margin / other.strength)
-    return abs(math.log(one.strength / other.strength)) > margin
 
 
 def _distance(one: float, other: float) -> float:

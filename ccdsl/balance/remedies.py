@@ -25,6 +25,9 @@ class Probe(NamedTuple):
     excess: Callable[[Homebrew], int]  # Where it stood out: 1 too strong, 0 in line, -1 too weak.
     holds: Callable[[Homebrew], bool]  # Whether it is no outlier in the other fights either.
 
+    def passes(self, edited: Homebrew) -> bool:
+        return self.excess(edited) == 0 and self.holds(edited)
+
 
 class Dial(NamedTuple):
     """A number in a thing's text, wherever it stands. Dice have their other half in `form`."""
@@ -78,7 +81,7 @@ def find_remedy(
         if result == excess:
             continue
         found = [] if result else [far]
-        while tries and abs(far - near) > 1:
+        while tries and abs(far - near) > max(min(far, near) // _REACH if found else 0, 1):
             middle = (near + far) // 2
             result = outcome(dial, middle)
             near, far = (middle, far) if result == excess else (near, middle)
@@ -115,8 +118,7 @@ def find_limit(homebrew: Homebrew, shape: Shape, state: str, probe: Probe) -> st
 
 def _works(homebrew: Homebrew, span: Span, text: str, probe: Probe) -> bool:
     try:
-        edited = homebrew.edited([span], text)
-        return probe.excess(edited) == 0 and probe.holds(edited)
+        return probe.passes(homebrew.edited([span], text))
     except Error:
         return False
 

@@ -49,6 +49,7 @@ class Standings:
     chances: set[str]
     assumed: list[tuple[str, str]]
     singles_out: bool  # Whether some things are on trial among others, rather than all alike.
+    has_yardstick: bool  # That stands for the most that a thing should do, so none is too weak.
 
     @property
     def kind(self) -> str:
@@ -165,6 +166,8 @@ class Standings:
         least = max(margin or 0, _LEAST_GAP if measure.name in self.chances else 0)
         if not (is_strong or _ratio(pair) <= WEAK) or abs(own - other) <= least:
             return None
+        if self.has_yardstick and not is_strong:
+            return None
         if entrant.unfired and not is_strong:
             return None  # What did not fire may be what makes up for it.
         ratio = _ratio(pair)
@@ -199,7 +202,7 @@ class Standings:
         """Say something of every thing on trial that cannot simply be read from the figures."""
         outliers, idle = self.outliers, [entrant.name for entrant in self.idle()]
         verdicts = [outlier.sentence for outlier in outliers]
-        partial = [each for each in self.studied if each.unfired]
+        partial = [each for each in self.studied if each.unfired and each.name not in idle]
         spoken_of = {*idle, *(each.name for each in partial), *(each.thing for each in outliers)}
         rest = [each for each in self.studied if each.was_tried and each.name not in spoken_of]
         usual = [each.name for each in rest if self.has_peers(each)]

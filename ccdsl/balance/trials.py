@@ -20,6 +20,7 @@ SUBJECT = "subject"
 _EXAMPLES = {
     "vary": "vary practice over [0, 10, 20]",
     "compare": "compare by weight: subject.weight",
+    "discount": "discount price: 50",
     "measure": 'measure "light an hour" it gives: Room.light per Ana.hours',
 }
 
@@ -33,6 +34,7 @@ class Trial:
     fight: str | None = None
     vary: nodes.Vary | None = None
     compare: nodes.CompareBy | None = None
+    discounts: dict[str, int] = attrs.Factory(dict)  # By field, the percentage that is too much.
     declarations: list[Source] = attrs.Factory(list)
     steps: list[nodes.Statement | nodes.Option | Measure] = attrs.Factory(list)
 
@@ -52,9 +54,21 @@ def trials_of(shape: Shape, trials: Sequence[Trial], in_fights: bool) -> list[Tr
     return next(filter(None, by_kind), [])
 
 
+def discounts_of(shape: Shape, trials: Sequence[Trial]) -> dict[str, int]:
+    """A `discount` holds for all things of its trial's kind. The nearest kind's comes first."""
+    of_kinds = (it for kind in reversed(shape.ancestry) for it in trials if it.kind.id == kind)
+    return {
+        key: most for it in of_kinds for key, most in it.discounts.items() if key in shape.fields
+    }
+
+
 def read_trials(packs: Checked) -> list[Trial]:
     declared = (each.node for each in packs.merged.each("trial"))
-    return [_read_trial(node, packs.ruleset) for node in declared if isinstance(node, nodes.Trial)]
+    trials = [_read_trial(it, packs.ruleset) for it in declared if isinstance(it, nodes.Trial)]
+    alike: dict[str, Source] = {}  # Trials that declare the same then share one compiled game.
+    for trial in trials:
+        trial.declarations = [alike.setdefault(it.text.strip(), it) for it in trial.declarations]
+    return trials
 
 
 def _read_trial(node: nodes.Trial, ruleset: Ruleset) -> Trial:
@@ -69,7 +83,7 @@ def _read_trial(node: nodes.Trial, ruleset: Ruleset) -> Trial:
     mistakes: list[Diagnostic] = []
     for line in syntax.split_commands(node.lines):
         try:
-            _read_line(trial, line, names)
+            _read_line(trial, line, names, ruleset)
         except Error as error:
             mistakes += error.diagnostics
     if mistakes:
@@ -80,7 +94,7 @@ def _read_trial(node: nodes.Trial, ruleset: Ruleset) -> Trial:
     return trial
 
 
-def _read_line(trial: Trial, line: Span, names: Container[str]) -> None:
+def _read_line(trial: Trial, line: Span, names: Container[str], ruleset: Ruleset) -> None:
     word = line.text.split()[0].lower()
     match node := parse_trial_line(line, names):
         case Measure() | nodes.Vary() if trial.fight:
@@ -94,6 +108,8 @@ def _read_line(trial: Trial, line: Span, names: Container[str]) -> None:
             trial.vary = node
         case nodes.CompareBy() if not trial.compare:
             trial.compare = node
+        case nodes.Discount():
+            trial.discounts[node.name.key] = _percentage(trial, node, ruleset)
         case nodes.Vary() | nodes.CompareBy():
             raise mistake(f"A trial has only one `{word}` line.", "Keep one of them.", line)
         case _ if word not in _EXAMPLES or word in names:
@@ -101,6 +117,18 @@ def _read_line(trial: Trial, line: Span, names: Container[str]) -> None:
         case _:
             hint = f"It is written like `{_EXAMPLES[word]}`."
             raise mistake(f"This `{word}` line cannot be read.", hint, line)
+
+
+def _percentage(trial: Trial, node: nodes.Discount, ruleset: Ruleset) -> int:
+    shapes = (it for it in ruleset.shapes.values() if trial.kind.id in it.ancestry)
+    fields = {key: field.name for shape in shapes for key, field in shape.fields.items()}
+    if node.name.key not in fields:
+        message = f"No {trial.kind.name} has a `{node.name.text}`."
+        raise mistake(message, suggest(node.name.text, fields.values()), node.name.span)
+    if not (isinstance(node.value, nodes.Number) and 0 < node.value.value <= 100):
+        hint = f"`{_EXAMPLES['discount']}` catches a copy at half the price or less."
+        raise mistake("A discount is a percentage, from 1 to 100.", hint, node.value.span)
+    return node.value.value
 
 
 def _read_command(trial: Trial, line: Span, names: Container[str]) -> None:

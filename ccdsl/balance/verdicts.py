@@ -8,6 +8,7 @@ from typing import Literal
 import attrs
 
 from ccdsl.balance.coverage import Unfired
+from ccdsl.balance.discounts import Discount
 from ccdsl.balance.matches import Match
 from ccdsl.balance.measuring import Entrant
 from ccdsl.balance.remedies import Remedy
@@ -30,6 +31,7 @@ class Verdict:
     standings: Standings | None = None
     entrant: Entrant | None = None
     matches: list[Match] = attrs.Factory(list)
+    discount: Discount | None = None
     unfired: list[Unfired] = attrs.Factory(list)
     remedy: Remedy | None = None
     advice: str | None = None
@@ -44,7 +46,7 @@ class Verdict:
 
     @property
     def extremes(self) -> list[Outlier]:
-        """Those in which it is too strong come first, and among them the furthest."""
+        """A discount comes first, then those in which it is too strong, from the furthest."""
         in_trial = self.standings.outliers if self.standings else []
         found = [each for each in in_trial if each.thing == self.thing]
         if self.standings and any(match.is_judged for match in self.matches):
@@ -52,19 +54,24 @@ class Verdict:
             deeds = {each.name for each in self.standings.trial.measures if each.verb}
             found = [each for each in found if each.ratio > 1 or each.measure in deeds]
         found += [match.outlier for match in self.matches if match.outlier]
-        return sorted(found, key=lambda it: (it.ratio < 1, -abs(math.log(it.ratio or 1e-9))))
+        found.sort(key=lambda it: (it.ratio < 1, -abs(math.log(it.ratio or 1e-9))))
+        return [self.discount.outlier, *found] if self.discount and self.discount.outlier else found
 
     @property
     def word(self) -> Word:
         if outliers := self.outliers:
             return "strong" if outliers[0].ratio > 1 else "weak"
-        is_measured = self.was_compared and not self.unfired
+        is_measured = self.was_compared and not (self.unfired or self.discount)
         return "in line" if is_measured or self.is_standard else "not judged"
 
     @property
+    def is_placed(self) -> bool:
+        """Whether an exact trial set it among peers."""
+        return bool(self.standings and self.entrant and self.standings.has_peers(self.entrant))
+
+    @property
     def was_compared(self) -> bool:
-        is_placed = self.standings and self.entrant and self.standings.has_peers(self.entrant)
-        return bool(is_placed) or any(match.is_judged for match in self.matches)
+        return self.is_placed or any(match.is_judged for match in self.matches)
 
     @property
     def likeness(self) -> Match | None:
@@ -93,6 +100,11 @@ class Verdict:
             return "is one of the game's own, and so in line"
         if self.word == "in line":
             return "is in line with the game's own"
+        if self.discount:
+            return (
+                f"is not judged, as the fights cannot tell whether it does less than the game's"
+                f" {self.discount.original}, yet {self.discount.costs}"
+            )
         if self.was_compared:
             rules = all_of([str(rule) for rule in self.unfired])
             return f"is not judged as a whole, as nothing set off {rules}, but the rest is in line"

@@ -1013,6 +1013,14 @@ class CompareBy(Node):
 
 
 @_node
+class Discount(Node):
+    """`discount price: 50`, in a trial."""
+
+    name: Name
+    value: Expr
+
+
+@_node
 class Measure(Node):
     """The mean of `value`, over the mean of `per`. One with a `verb` is something a thing does."""
 

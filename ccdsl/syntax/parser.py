@@ -101,7 +101,7 @@ def parse_ending(span: Span, names: Container[str] = ()) -> n.Until | n.Expr:
 
 
 def parse_trial_line(span: Span, names: Container[str]) -> n.Node | None:
-    """Return None unless the line reads as `vary`, `compare` or `measure` up to its value."""
+    """Return None unless the line reads as one of a trial's own, up to its value."""
     # With the keyword's own terminal, `a per b` here would clash with the type `number per text`.
     tokens = [
         token.read_as("_PER", *token.terminals) if '"per"' in token.terminals else token

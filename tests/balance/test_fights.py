@@ -184,13 +184,26 @@ def test_a_weapon_whose_every_hit_costs_a_turn_is_caught(pack, game, original, c
     assert balance(pack(numb, game)).verdicts[0].word == "strong"
 
 
-def test_a_harmful_condition_is_judged_on_a_foe(pack):
-    harms = {"Doom": "30", "Itch": "1d4"}
-    text = "".join(
-        f"condition {name}:\n  at start of my turn: damage {harm} to me\n"
-        for name, harm in harms.items()
-    )
-    assert [each.word for each in balance(pack(text)).verdicts] == ["strong", "in line"]
+@pytest.mark.parametrize("game", ["caverns", "caves", "castles", "darkenfold", "fifth"])
+def test_a_condition_that_deals_great_damage_is_caught(pack, game):
+    path = pack("condition Doom:\n  at start of my turn: damage 30 to me\n", game)
+    assert judge(sources(path), "Doom", advise=False).word == "strong"
+
+
+def test_a_slight_harm_is_judged_on_a_foe_and_is_not_too_weak(pack):
+    path = pack("condition Itch:\n  at start of my turn: damage 1 to me\n", "caves")
+    verdict = judge(sources(path), "Itch", advise=False)
+    assert verdict.word == "in line"
+    assert verdict.matches[-1].trial.fight == "a fight with a cursed brute"
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ["modify me: armour += 20", "modify damage to me: amount *= 10", "modify me: armour -= 20"],
+)
+def test_a_condition_that_decides_a_fight_in_caves_is_caught(pack, rule):
+    path = pack(f"condition Mine:\n  {rule}\n", "caves")
+    assert judge(sources(path), "Mine", advise=False).word == "strong"
 
 
 def test_tuning_a_figure_that_is_not_there_names_those_that_are(pack):
