@@ -113,12 +113,14 @@ class Game:
     _unbenched: tuple[Thing, ...] | None = ()
     _with_rivals: list[Thing] | None = None
     foes: dict[Thing, tuple[Thing, ...]] = attrs.Factory(dict)  # Each one's, once asked for.
+    friends: dict[Thing, tuple[Thing, ...]] = attrs.Factory(dict)
     movements: int = 0  # Goes up when a thing comes, goes or is renamed, to key a cache.
     # Whether anything has existed that can make things dormant, and do so at any time.
     may_be_dormant: bool = False
     has_dormancy_tests: bool = False
     may_modify_others: bool = False  # Has anything existed that `Footprint.modifies_others`?
     originals: dict[str, Thing] = attrs.Factory(dict)
+    original_creatures: list[Thing] = attrs.Factory(list)  # Without any, `is` compares creatures.
     catalogs: dict[str, tuple[Thing, ...]] = attrs.Factory(dict)
     watch_tests: dict[int, tuple[Timer, Callable[..., object]]] = attrs.Factory(dict)  # By number.
     stages: dict[str, Stage] = attrs.field(init=False)
@@ -224,7 +226,11 @@ class Game:
             if key in self._holdings:
                 self._forget_family(thing)
             elif key == SIDE:
-                self.foes.clear()
+                self.forget_sides()
+
+    def forget_sides(self) -> None:
+        self.foes.clear()
+        self.friends.clear()
 
     def _review_later(self, thing: Thing, may_reach_others: bool) -> None:
         self.unreviewed.update((thing.me, None) if may_reach_others else (thing.me,))
@@ -363,7 +369,7 @@ class Game:
                 self.forget_name(moved)
             moved.takes_turns = is_live and not BENCHED.is_set(moved)
             self._creatures = self._unbenched = None
-            self.foes.clear()
+            self.forget_sides()
         for thing in moved.with_contents() if moved.shape.holdings else (moved,):
             footprint = self.footprint_of(thing.shape)
             for each in self.memos.keys() & footprint.memo_inputs:

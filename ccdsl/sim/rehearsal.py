@@ -21,7 +21,7 @@ from ccdsl.engine.things import Thing
 from ccdsl.errors import Refusal
 from ccdsl.sim.fights import Arena, Tally
 from ccdsl.tactics.choosing import HeldBack, Holding, Improviser, holder_name, may_improvise
-from ccdsl.tactics.playbook import Playbook
+from ccdsl.tactics.playbook import Playbook, Repertoire
 from ccdsl.tactics.rig import health_left, side_of
 
 _BATCH = 16
@@ -30,16 +30,9 @@ _MOST_TURNS = 30_000  # In all, after which nothing more is held back.
 _LONGEST_TEST = 10_000  # In turns. Great battles vary less than skirmishes.
 _VICTORY = 0.5  # What a win adds to a side's lead.
 # A cost of about 0.12 in a side's lead is 10 points of its chance to win a close fight.
-_TRIFLING, _BEARABLE = 0.03, 0.08
+_TRIFLING, _BEARABLE = 0.04, 0.08
 _ERRORS = 2  # How many standard errors make a result sure enough to stop at.
 _SAFE_LEAD = 4  # In standard deviations. A side that leads by this much wins nearly always.
-
-
-class _Stake(NamedTuple):
-    """The side that holds something, and whether its foes strike the holder sooner for that."""
-
-    side: str
-    is_feared: bool
 
 
 class _Result(NamedTuple):
@@ -59,48 +52,63 @@ class Rehearsal:
         self._number = self._turns = 0
 
     def held_back(self, sides: Container[str] | None = None) -> HeldBack:
-        """Try going without each thing in turn. One may come into use once another is gone."""
-        held_back, untried, playbook = HeldBack(), {}, self._playbook
+        """Try going without each thing in turn. Its holder may then use the others more."""
+        held_back, stakes, playbook = HeldBack(), dict[Holding, Repertoire](), self._playbook
         for one, side in playbook.rig.sides.items():
             if may_improvise(one) and (sides is None or side in sides):
                 known = playbook.weighed(playbook.entrant(one))
-                for name in known.dispensable:
-                    untried[holder_name(one), name] = _Stake(side, name in known.routine.feared)
-        while holding := self._next(held_back, untried):
-            if self._costs(holding, untried.pop(holding), held_back):
+                stakes |= {(holder_name(one), name): known for name in known.dispensable}
+        tried = set[Holding]()
+        while holding := self._next(
+            held_back, {it: stakes[it] for it in stakes if it not in tried}
+        ):
+            if self._costs(holding, stakes[holding], held_back):
                 held_back |= {holding}
+                tried = {it for it in tried if it[0] != holding[0]} | held_back
+            tried.add(holding)
         return held_back
 
-    def _next(self, held_back: HeldBack, untried: dict[Holding, _Stake]) -> Holding | None:
+    def _is_feared(self, holding: Holding, known: Repertoire, held_back: HeldBack) -> bool:
+        """Tell whether foes strike its holder the sooner for it."""
+        names = frozenset(thing for holder, thing in held_back if holder == holding[0])
+        return holding[1] in self._playbook.danger(known, names).names
+
+    def _next(self, held_back: HeldBack, untried: dict[Holding, Repertoire]) -> Holding | None:
         """Return what is most used, or else feared, among the sides that might lose."""
         if not untried or self._turns > _MOST_TURNS:
             return None
         results = [self._result(held_back, number) for number in range(_BATCH)]
         uses = Counter(holding for result in results for holding in result.used)
         for holding in sorted(untried, key=lambda it: -uses[it]):
-            leads = [result.leads.get(untried[holding].side, 0) for result in results]
+            leads = [result.leads.get(untried[holding].entrant.side, 0) for result in results]
             is_safe = fmean(leads) > _SAFE_LEAD * stdev(leads)
-            if (uses[holding] or untried[holding].is_feared) and not is_safe:
+            if not is_safe and (
+                uses[holding] or self._is_feared(holding, untried[holding], held_back)
+            ):
                 return holding
         return None
 
-    def _costs(self, holding: Holding, stake: _Stake, held_back: HeldBack) -> bool:
+    def _costs(self, holding: Holding, known: Repertoire, held_back: HeldBack) -> bool:
         costs, last_turn = list[float](), self._turns + _LONGEST_TEST
-        for cost in self._differences(holding, stake, held_back):
+        for cost in self._differences(holding, known, held_back):
             costs.append(cost)
             if not len(costs) % _BATCH:
                 mean, error = fmean(costs), stdev(costs) / sqrt(len(costs))
-                is_bearable = mean + _ERRORS * error < _BEARABLE
-                if is_bearable or mean - _ERRORS * error > 0 or self._turns > last_turn:
+                if mean + _ERRORS * error < _BEARABLE:
+                    return False
+                if mean - _ERRORS * error > 0 or self._turns > last_turn:
                     break
         return mean > _TRIFLING
 
-    def _differences(self, holding: Holding, stake: _Stake, held_back: HeldBack) -> Iterator[float]:
+    def _differences(
+        self, holding: Holding, known: Repertoire, held_back: HeldBack
+    ) -> Iterator[float]:
+        side, is_feared = known.entrant.side, self._is_feared(holding, known, held_back)
         for number in range(_MOST_PAIRS):
             usual = without = self._result(held_back, number)
-            if stake.is_feared or holding in usual.used:
+            if is_feared or holding in usual.used:
                 without = self._result(held_back | {holding}, number)
-            yield without.leads.get(stake.side, 0) - usual.leads.get(stake.side, 0)
+            yield without.leads.get(side, 0) - usual.leads.get(side, 0)
 
     def _result(self, held_back: HeldBack, number: int) -> _Result:
         if (held_back, number) not in self._results:

@@ -42,7 +42,7 @@ class Routine:
     harm: float = 0  # Of a turn of those.
     threat: float = 0  # The harm of a usual turn, in which it uses all that it has.
     harms: Mapping[str | None, float] = attrs.Factory(dict)  # Of one blow, by the victim's model.
-    feared: frozenset[str] = frozenset()  # The names of what makes up its threat.
+    names: frozenset[str] = frozenset()  # Of what makes up its threat.
 
 
 class _Scene(NamedTuple):

@@ -1,8 +1,9 @@
 """What a measured move is worth as the fight stands, in units of threat.
 
-A creature's threat is the harm that it does in a usual turn. Taking a fraction of a foe's remaining
-health is worth that fraction of their threat, so the dangerous and the nearly fallen are struck
-first. Whatever was measured as a share of a side is worth that share of all the foes' threat.
+A creature's threat is the harm that it does in a usual turn, and its danger adds what it heals and
+hinders. Taking a fraction of a foe's remaining health is worth that fraction of their danger, so
+the dangerous and the nearly fallen are struck first. Whatever was measured as a share of a side is
+worth that share of all the foes' threat.
 
 This runs for every move of every fight, so it looks up all that it can, and reads no more of the
 fight than the moves on offer need.
@@ -31,8 +32,9 @@ Targets = tuple[Thing, ...]
 class Standing:
     """A creature, the one that it was measured as, and the functions that read its state."""
 
-    def __init__(self, game: Game, creature: Thing, sort: Sort) -> None:
-        self.creature, self.sort, (self.model, self.threat) = creature, sort, sort
+    def __init__(self, game: Game, creature: Thing, sort: Sort, threat: float) -> None:
+        self.creature, self.threat = creature, threat
+        self.model, self.danger = self.sort = sort
         self.is_out, self.is_dead, self.is_hiding, self.health, self.full_health = (
             game.readers[key][creature.shape] for key in (OUT, DEAD, IN_HIDING, HEALTH, FULL_HEALTH)
         )
@@ -165,7 +167,7 @@ class Appraisal:
             values = [
                 now
                 if marks and marks <= foe.creature.family().held.keys()
-                else min(now + then * later, foe.threat)  # Nothing is better than felling them.
+                else min(now + then * later, foe.danger)  # Nothing is better than felling them.
                 for (now, then, marks), foe in zip(outlooks, self._foes, strict=True)
             ]
         elif option.lasts and self._is_new(usual, me, me):

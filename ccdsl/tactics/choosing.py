@@ -222,7 +222,7 @@ class Improviser:
                 return
         standings = self._standings = {
             one: earlier.get(one)
-            or Standing(game, one, self._playbook.sort_of(one, self._kept_by(one)))
+            or Standing(game, one, *self._playbook.sort_of(one, self._kept_by(one)))
             for one in sides
         }
         self._kits = {one: kit for one, kit in self._kits.items() if one in sides}
@@ -296,5 +296,5 @@ def _escapes(known: Repertoire, plan: Plan) -> Iterator[Step]:
 
 
 def holder_name(creature: Thing) -> str:
-    """Monsters of one sort are counted together."""
+    """Copies of one declared creature are counted together."""
     return creature.name if creature.shape.is_kind else creature.shape.name

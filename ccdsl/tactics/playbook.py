@@ -19,7 +19,7 @@ from ccdsl.tactics.aftermath import Aftermath, Routine
 from ccdsl.tactics.footwork import LONGEST_WALK, Footwork, Mover
 from ccdsl.tactics.moves import Form, Label
 from ccdsl.tactics.plans import Plan, Step, Weights
-from ccdsl.tactics.rig import Entrant, HeldCondition, Rig, conditions_of
+from ccdsl.tactics.rig import Entrant, HeldCondition, Rig, conditions_of, full_health
 from ccdsl.tactics.survey import (
     ENDLESS,
     MOST_SAVING,
@@ -66,6 +66,13 @@ class Opening(NamedTuple):
         return times * thrift * _PATIENCE**self.saving / (self.saving + 1)
 
 
+class Danger(NamedTuple):
+    """What a creature's usual turn costs its foes, as harm, and the names of what does that."""
+
+    amount: float
+    names: frozenset[str]
+
+
 @attrs.define(eq=False, slots=False)
 class Repertoire:
     entrant: Entrant
@@ -81,7 +88,7 @@ class Repertoire:
     plans: dict[PlanKey, Plan] = attrs.Factory(dict)
     supplies: dict[Option, list[Supply]] = attrs.Factory(dict)
     shortages: dict[tuple[Option, str], bool] = attrs.Factory(dict)  # By the stock, as text.
-    threats: dict[frozenset[str], float] = attrs.Factory(dict)  # By the names that it holds back.
+    dangers: dict[frozenset[str], Danger] = attrs.Factory(dict)  # By the names that it holds back.
 
     def named(self, names: frozenset[str]) -> frozenset[Option]:
         return frozenset(it for it in self.options if not names.isdisjoint(it.names))
@@ -171,19 +178,27 @@ class Playbook:
         same = self.rig.named.get(creature.name)
         return self.rig.model_of[same] if same and same.shape.id == creature.shape.id else None
 
-    def sort_of(self, creature: Thing, held_back: frozenset[str]) -> Sort:
-        """What it holds back is no part of its threat."""
-        model = self.model_of(creature)
-        if model is None or held_back.isdisjoint(self.routines[model].feared):
-            return model, self._threats[model]
-        known = self.weighed(self.entrant(self.rig.named[model]))
-        if held_back not in known.threats:
-            barred = known.named(held_back)
-            with self._survey(known) as survey:
-                left = [it for it in known.options if it not in barred]
-                known.threats[held_back] = self._routine(survey, left).threat
-        usual = self._threats[None]
-        return model, max(known.threats[held_back], usual * _LEAST_THREAT)
+    def sort_of(self, creature: Thing, held_back: frozenset[str]) -> tuple[Sort, float]:
+        """Also return its threat."""
+        if (model := self.model_of(creature)) is None:
+            return (None, self._threats[None]), self._threats[None]
+        danger = self.danger(self.weighed(self.entrant(self.rig.named[model])), held_back)
+        least = self._threats[None] * _LEAST_THREAT
+        return (model, max(danger.amount, least)), self._threats[model]
+
+    def danger(self, known: Repertoire, held_back: frozenset[str] = frozenset()) -> Danger:
+        """Add to its threat what it heals and hinders. What it holds back does not count."""
+        if held_back not in known.dangers:
+            barred, routine, support = known.named(held_back), known.routine, Danger(0, frozenset())
+            left = [it for it in known.options if it not in barred]
+            helpful = [it for it in left if it.move.aim != "self" and (it.lasts or it.heals)]
+            if helpful or not held_back.isdisjoint(routine.names):
+                with self._survey(known) as survey:
+                    support = _support(survey, helpful)
+                    routine = self._routine(survey, left) if barred else routine
+            amount, names = routine.threat + support.amount, routine.names | support.names
+            known.dangers[held_back] = Danger(amount, names)
+        return known.dangers[held_back]
 
     def surveyed(self, entrant: Entrant) -> Repertoire:
         if entrant not in self.measured:
@@ -247,19 +262,19 @@ class Playbook:
         if not rated:
             return Routine()
         rated.sort(key=lambda each: -each[0])
-        total, feared = 0.0, set[str]()
+        total, names = 0.0, set[str]()
         with self.rig.undone():
             survey.replay(rated[0][2].lead_up)
             for _ in range(_USUAL_FIGHT):
                 survey.set_budget(fresh)
                 if best := next((each for each in rated if survey.spend(each[2])), None):
                     total += best[0]
-                    feared.update(best[2].names)
+                    names.update(best[2].names)
         steady = (each for each in rated if self._never_runs_out(survey, each[2], fresh))
         _, times, option = next(steady, rated[0])
         harms = {model: effect.harm for model, effect in option.effects.items()}
         threat = total / _USUAL_FIGHT
-        return Routine(option.move, times, option.harm * times, threat, harms, frozenset(feared))
+        return Routine(option.move, times, option.harm * times, threat, harms, frozenset(names))
 
     def _never_runs_out(self, survey: Survey, option: Option, fresh: Budget) -> bool:
         with self.rig.undone():
@@ -454,6 +469,25 @@ class Playbook:
                     return
 
 
+def _support(survey: Survey, options: list[Option]) -> Danger:
+    """Make the most helpful move in each of several turns. The doer keeps up only one of a kind."""
+    foes = sum(full_health(survey.game, one) for one in survey.rig.others(survey.doer, True))
+    worths, fresh, total, names = {}, survey.budget(), 0.0, set[str]()
+    for option in (it for it in options if not it.lead_up):
+        effects, caught = option.effects.values(), option.move.reach if option.spreads else 1
+        healing = max(it.change for it in effects) if option.move.aim == "friend" else 0
+        worths[option] = (max(it.lasting for it in effects) * foes + max(healing, 0)) * caught
+    ranked = sorted(filter(lambda it: worths[it] > 0, worths), key=lambda it: -worths[it])
+    with survey.rig.undone():
+        for _ in range(_USUAL_FIGHT):
+            survey.set_budget(fresh)
+            if best := next(filter(survey.spend, ranked), None):
+                total += worths[best]
+                names.update(best.names)
+                ranked = [it for it in ranked if it.usual.on_doer.isdisjoint(best.usual.on_doer)]
+    return Danger(total / _USUAL_FIGHT, frozenset(names))
+
+
 def _values(keys: tuple[str, ...], data: dict[str, Any]) -> Budget:
     return tuple(map(data.get, keys))
 
@@ -475,18 +509,18 @@ def _share_taken(effects: dict[str | None, Effect], sight: Sight) -> tuple[Effec
 
 
 def _worth(effects: dict[str | None, Effect], sight: Sight) -> float:
-    (_, threat), _ = sight
-    return _share_taken(effects, sight)[1] * threat
+    (_, danger), _ = sight
+    return _share_taken(effects, sight)[1] * danger
 
 
 def _outlook(
     effects: dict[str | None, Effect], pressure: float, sight: Sight
 ) -> tuple[float, float, set[str]]:
     """A lasting effect is worth less on a foe who will soon fall to the harm of each round."""
-    (_, threat), health = sight
+    (_, danger), health = sight
     effect, taken = _share_taken(effects, sight)
     lives_on = (1 - taken) * min(max(health or 0, 0) / max(pressure, 1), 1)
-    return taken * threat, effect.lasting * lives_on, effect.on_target
+    return taken * danger, effect.lasting * lives_on, effect.on_target
 
 
 def _ends_turn(opening: Opening) -> bool:

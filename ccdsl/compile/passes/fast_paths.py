@@ -228,9 +228,12 @@ class FastPaths:
                 left.type.required.tag == right.type.required.tag == "thing"
             ):
                 (one, one_again), (other, other_again) = _twice(left), _twice(right)
-                given = [test("is not", each, NONE) for each in (one_again, other_again)]
+                given: list[ir.Expr] = [
+                    test("is not", each, NONE) for each in (one_again, other_again)
+                ]
                 alike: ir.Expr = test("is", dot(one_again, "shape"), dot(other_again, "shape"))
                 if self._ruleset.is_creature(left.type.required):  # Equal only to its original.
+                    given.insert(0, local("original creatures"))
                     alike = negation(all_of(dot(one_again, "id"), dot(other_again, "id")))
                 equal = all_of(*given, alike, slow(one_again, other_again))
                 return any_of(test("is", one, other), equal)

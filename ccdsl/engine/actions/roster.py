@@ -37,8 +37,12 @@ def side_of(game: Game, creature: Thing) -> str:
 
 @operation(Effect.READS)
 def allies(game: Game, me: Thing) -> tuple[Thing, ...]:
-    others = {me, *enemies(game, me)}
-    return tuple(filterfalse(others.__contains__, game.unbenched()))
+    if (friends := game.friends.get(me)) is None:
+        others = {me, *enemies(game, me)}
+        friends = tuple(filterfalse(others.__contains__, game.unbenched()))
+        if me in game.foes:
+            game.friends[me] = friends
+    return friends
 
 
 @operation(Effect.READS)

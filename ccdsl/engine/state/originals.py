@@ -69,6 +69,8 @@ def prototype(game: Game, shape_id: str) -> Thing:
         shape = game.ruleset.shapes[shape_id]
         original = game.originals[shape_id] = Thing(0, shape, shape.name)
         original.data = _Declared(game, shape)
+        if shape.is_creature:
+            game.original_creatures.append(original)
     return game.originals[shape_id]
 
 

@@ -27,7 +27,7 @@ from ccdsl.model.ruleset import HEALTH, SIDE, FieldDef, SharedDef
 def changed(game: Game, thing: Thing, key: str, old: object) -> None:
     """Follow up a write to a field."""
     if key == SIDE:
-        game.foes.clear()
+        game.forget_sides()
     if key in game.inputs:
         game.unreviewed.update((None, thing.me))
     elif key not in thing.shape.holdings:

@@ -7,7 +7,7 @@ that are made ahead of the fights only save time: a fight makes whichever it fin
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ccdsl import cache
@@ -48,14 +48,13 @@ class Measurements:
             self._plans_kept = plans
             cache.store("tactics", self._key, self.pickled())
 
-    def missing(self, improvisers: Container[str], weighed: bool) -> list[Entrant]:
+    def missing(self, weighed: bool) -> list[Entrant]:
         """List who is yet to be surveyed, or else weighed, with the likely slowest first.
 
-        Everyone is surveyed, since that finds how dangerous they are.
+        Those with written tactics count too, since it finds how dangerous they are.
         """
         rig, usable = self.playbook.rig, self.playbook.usable
-        names = (it for one, it in rig.model_of.items() if one.name in improvisers or not weighed)
-        models = [rig.named[name] for name in dict.fromkeys(names)]
+        models = [rig.named[name] for name in dict.fromkeys(rig.model_of.values())]
         with suppress(Error, RecursionError):  # As in `_unfailing`.
             holdings = self.playbook.holdings
             models.sort(key=lambda one: -sum(shape in usable for shape, _ in holdings[one.name]))
@@ -66,6 +65,7 @@ class Measurements:
         with self._unfailing():
             if weighed:
                 known = self.playbook.weighed(entrant)
+                self.playbook.danger(known)
                 # Every worker will want the plan for a fresh turn.
                 budget = tuple(known.footwork.budget.values())
                 self.playbook.plan(known, (True, frozenset(), budget))

@@ -91,14 +91,14 @@ class Staging:
             self._arena.require_a_fight(always_begins_so=not self.scenario.commands)
             return self._arena.unplayed()
 
-    def improvisers(self) -> set[str]:
-        """Name those who seem to use the default tactics."""
+    def improvises(self) -> bool:
+        """Tell whether anyone seems to use the default tactics."""
         with self._set_up_once() as game:
-            return {one.name for one in game.unbenched() if may_improvise(one)}
+            return any(map(may_improvise, game.unbenched()))
 
     def held_back(self) -> HeldBack:
         """The rehearsal must come before the fights, which may specialise the rules."""
-        if self.measurements.held_back is None and self.improvisers():
+        if self.measurements.held_back is None and self.improvises():
             self.measurements.rehearse(self._arena, self._set_up)
         return self.measurements.held_back or HeldBack()
 
@@ -152,9 +152,9 @@ class Staging:
 
     def _specialise(self) -> Specialisation:
         commands = self.scenario.commands
-        with self._set_up_once() as game:
+        improvises = self.improvises()
+        with self._set_up_once():
             options_vary = any(isinstance(command, nodes.Option) for command in commands)
-            improvises = any(map(may_improvise, game.unbenched()))
             set_up = self._bench.named if commands else None
             return Specialisation(self._bench.session, set_up, options_vary, improvises)
 

@@ -165,9 +165,9 @@ class Simulator:
         if self._workers == 1:
             return b""
         staging = _staging(scenario)
-        measurements, improvisers = staging.measurements, staging.improvisers()
-        for weighed in (False, True) if improvisers else ():
-            waiting = measurements.missing(improvisers, weighed)
+        measurements = staging.measurements
+        for weighed in (False, True) if staging.improvises() else ():
+            waiting = measurements.missing(weighed)
             while waiting and not self._executor:
                 self._sampled(partial(measurements.make, waiting.pop(), weighed), len(waiting))
             measure = partial(_measure, scenario, measurements.pickled(), weighed)
