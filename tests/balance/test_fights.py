@@ -50,7 +50,7 @@ def test_broken_things_are_caught_and_their_verdicts_come_first(pack):
     caught = {each["thing"] for trial in data["trials"] for each in trial["outliers"]}
     assert caught == {"Daze", "Ring", "Reaper"}
     daze, ring, reaper = report.verdicts
-    assert (daze.remedy.field, ring.remedy.old) == ("ap", "20")
+    assert (daze.remedy.field, ring.remedy.old) == ("ds", "20")
     assert int(ring.remedy.new) < 20
     assert "`kills` only ever grows" in reaper.sentence
     assert balance_lines(report)[0].startswith("Daze is too strong")

@@ -73,11 +73,11 @@ def test_the_result_is_that_of_one_job(simulated, more):
     assert simulated(more, jobs=2) == alone
 
 
-def test_nothing_is_measured_twice_or_for_those_with_written_tactics(simulated, made):
+def test_nothing_is_measured_twice(simulated, made):
     with ThreadPoolExecutor(3) as threads:
         simulated("tactics for Cy: swing Ana", jobs=3, executor=threads)
-    surveys = [("survey", name) for name in ("Ana", "Bo", "Cy")]
-    assert +made == Counter([*surveys, ("weigh", "Ana"), ("weigh", "Bo")])
+    names = "Ana", "Bo", "Cy"
+    assert +made == Counter((step, name) for step in ("survey", "weigh") for name in names)
 
 
 @pytest.mark.parametrize("runs", [1, 120])
@@ -92,14 +92,14 @@ def test_the_next_simulation_measures_nothing(tmp_path, monkeypatch, made, runs,
 
 
 def test_a_measurement_that_fails_matters_only_if_a_fight_needs_it(simulated, monkeypatch):
-    weighed = Playbook.weighed
+    plan = Playbook.plan
 
-    def weigh(playbook, entrant):
-        if entrant.name == "Cy":
+    def failing(playbook, known, key):
+        if known.entrant.name == "Cy":
             raise ccdsl.errors.mistake("Cy cannot be measured.")
-        return weighed(playbook, entrant)
+        return plan(playbook, known, key)
 
-    monkeypatch.setattr(Playbook, "weighed", weigh)
+    monkeypatch.setattr(Playbook, "plan", failing)
     before_cy_acts = "Ana.might = 50\nBo.side = left"
     with ThreadPoolExecutor(2) as threads:
         assert simulated(before_cy_acts, jobs=2, executor=threads).wins["left"] == 150

@@ -7,16 +7,43 @@ add Ilse: creature(class: Wizard, level: 3, intelligence: 17, constitution: 14, 
   spells: ["Magic Missile", "Fire Bolt"])
 add 3 Skeleton
 """
-ILLUSIONIST = """use castles
-add Ilse: creature(class: Illusionist, level: 7, intelligence: 16, weapons: [Staff],
-  spells: ["Colour Spray"])
-add Bron: creature(class: Barbarian, level: 7, strength: 16, weapons: [Spear])
-add Wren: creature(class: Ranger, level: 7, dexterity: 16, weapons: ["Short Bow"], armour: Leather)
-add 10 Gnoll
+GAME = """
+kind creature:
+  life: number = 10
+  might: number = 0
+  tricks: list of trick
+  state moves = 1 resets at start of my turn
+  define health = life
+  define out = life <= 0
+kind trick:
+  harm: number = 0
+  cure: number = 0
+  charges: number = 1
+trick Flare:
+  harm: 90
+trick Salve:
+  cure: 9
+  charges: 9
+turn order: highest might
+action swing(target: creature, by doer: creature):
+  require doer.moves > 0 else "No moves are left."
+  doer.moves -= 1
+  if 1d6 > 2: target.life -= 1 + doer.might
+action play(tool: trick, on target: creature, by doer: creature):
+  require doer.moves > 0 and tool.charges > 0 else "It cannot be played now."
+  doer.moves -= 1
+  tool.charges -= 1
+  target.life += tool.cure - tool.harm
+"""
+CELLAR = """use "game.ccd"
+add Tor: creature(side: heroes, life: 24, might: 11)
+add Ilse: creature(side: heroes, life: 8, might: 1)
+add 11 Rat: creature(side: rats, life: 2)
 """
 
 
 def fight(tmp_path, script, runs=200, jobs=1):
+    (tmp_path / "game.ccd").write_text(GAME)
     (tmp_path / "fight.play").write_text(script)
     return ccdsl.simulate(tmp_path / "fight.play", runs, seed=1, jobs=jobs)
 
@@ -31,10 +58,20 @@ def test_a_spell_that_costs_the_fight_is_held_back_and_named(tmp_path):
     assert notes.count("Grease") == 1
 
 
-def test_a_spell_that_is_held_back_draws_no_blows(tmp_path):
-    plain, gifted = (fight(tmp_path, ILLUSIONIST + it) for it in ("", 'give "Dark Chaos" to Ilse'))
-    assert gifted.held_back == [("Ilse", "Dark Chaos")]
-    assert gifted.wins["heroes"] >= plain.wins["heroes"] - 10
+def test_what_is_held_back_draws_no_blows(tmp_path):
+    """The flare fells no more rats than a swing, but they would all turn on its frail holder."""
+    plain, gifted = (fight(tmp_path, CELLAR + it) for it in ("", "give Flare to Ilse"))
+    assert 40 < plain.wins["heroes"] < 190
+    assert gifted.held_back == [("Ilse", "Flare")]
+    assert gifted.wins == plain.wins
+
+
+def test_foes_go_for_a_healer_even_under_written_tactics(tmp_path):
+    medic = CELLAR + "give Salve to Ilse\ntactics for Ilse: play Salve on Tor"
+    idle = CELLAR + "tactics for Ilse: stop"
+    few = "add 11", "add 6"
+    assert fight(tmp_path, idle.replace(*few), runs=20).tally.outs["Ilse"] < 6
+    assert fight(tmp_path, medic.replace(*few), runs=20).tally.outs["Ilse"] > 10
 
 
 def test_a_spell_that_pays_is_still_cast(tmp_path):

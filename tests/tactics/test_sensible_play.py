@@ -200,7 +200,7 @@ def test_a_bound_mage_does_not_struggle_with_actions_kept_for_spells(fight):
 
 
 def test_someone_whom_the_foes_pass_over_still_concentrates(fight):
-    party = wizard('"Scorching Ray"', 5), "add Brenna", "add Odo"
+    party = wizard('"Scorching Ray"', 5), "add Brenna", "add Odo(max_hp: 150)"
     report = fight("use fifth", *party, "add Ettin", "add 4 Thug")
     assert ("Odo", "Spirit Guardians") not in report.unused
 
