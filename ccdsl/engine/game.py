@@ -120,7 +120,7 @@ class Game:
     has_dormancy_tests: bool = False
     may_modify_others: bool = False  # Has anything existed that `Footprint.modifies_others`?
     originals: dict[str, Thing] = attrs.Factory(dict)
-    original_creatures: list[Thing] = attrs.Factory(list)  # Without any, `is` compares creatures.
+    has_original_creature: bool = False  # Until then, a creature equals only itself.
     catalogs: dict[str, tuple[Thing, ...]] = attrs.Factory(dict)
     watch_tests: dict[int, tuple[Timer, Callable[..., object]]] = attrs.Factory(dict)  # By number.
     stages: dict[str, Stage] = attrs.field(init=False)

@@ -74,7 +74,6 @@ def namespace(game: Game) -> dict[str, object]:
         "world": game.world.data,
         "running": game.running,
         "cause": game.cause,
-        "original creatures": game.original_creatures,
         "busy": game.busy,
         "unmodified fields": game.unmodified,
         "journal": game.journal.append,

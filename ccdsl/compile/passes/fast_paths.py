@@ -233,7 +233,7 @@ class FastPaths:
                 ]
                 alike: ir.Expr = test("is", dot(one_again, "shape"), dot(other_again, "shape"))
                 if self._ruleset.is_creature(left.type.required):  # Equal only to its original.
-                    given.insert(0, local("original creatures"))
+                    given.insert(0, dot(GAME, "has_original_creature"))
                     alike = negation(all_of(dot(one_again, "id"), dot(other_again, "id")))
                 equal = all_of(*given, alike, slow(one_again, other_again))
                 return any_of(test("is", one, other), equal)

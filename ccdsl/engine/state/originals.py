@@ -69,8 +69,7 @@ def prototype(game: Game, shape_id: str) -> Thing:
         shape = game.ruleset.shapes[shape_id]
         original = game.originals[shape_id] = Thing(0, shape, shape.name)
         original.data = _Declared(game, shape)
-        if shape.is_creature:
-            game.original_creatures.append(original)
+        game.has_original_creature |= shape.is_creature
     return game.originals[shape_id]
 
 
