@@ -209,3 +209,10 @@ def test_auto_for_all_creatures_covers_those_who_come_later(table):
     assert any(line.startswith("Fox pelts") for line in table.run("next").lines)
     table.run("auto off")
     assert not any("pelts" in line for line in table.run("next\n" * 8).lines)
+
+
+@pytest.mark.parametrize("everyone", ["all", "everyone", "all creatures"])
+def test_everyone_can_be_handed_over_in_a_word(everyone):
+    table = Table("caverns", seed=1)
+    table.run(f'add Hildreth\nadd Imp: "Tunnel Imp"\nauto {everyone}\nstart')
+    assert table.value("Hildreth.out or Imp.out")

@@ -10,6 +10,8 @@ from ccdsl.model.ruleset import GROUPS
 from ccdsl.model.types import CREATURE_KIND, NUMBER
 from ccdsl.syntax import nodes
 
+_EVERYONE = ("creatures", "all", "everyone")
+
 
 def advance(node: nodes.Advance) -> ir.Code:
     if node.word not in ("start", "next"):
@@ -20,7 +22,7 @@ def advance(node: nodes.Advance) -> ir.Code:
 def automate(scope: Scope, node: nodes.Automate) -> ir.Code:
     who, on = node.group, constant(node.on)
     name = who.side if isinstance(who, nodes.Everyone) else inference.as_name(who)
-    if name and name.key == "creatures":
+    if name and name.key in _EVERYONE and name.key not in scope.checker.present:
         return [scope.do(node.span, "automate_everyone", on)]
     if name and name.key not in GROUPS:
         is_known = name.key in scope.checker.present or lookup.variable(scope.trial(), name)
