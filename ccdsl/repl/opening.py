@@ -20,7 +20,7 @@ from ccdsl.repl.loop import LEAVING, Loop
 from ccdsl.repl.reading import BareTerminal, Pipe, Reader
 from ccdsl.repl.screen import Screen, is_dumb, short_path
 from ccdsl.saves import savefile
-from ccdsl.table.commands import ProgressBar
+from ccdsl.table.running.table_tactics import ProgressBar
 from ccdsl.table.table import Table
 from ccdsl.text_layout import Line
 

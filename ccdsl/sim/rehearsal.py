@@ -2,7 +2,8 @@
 
 A move is measured alone and only a few rounds ahead. That can miss how it takes the slot of a
 better one, or draws the foes' blows. So whole fights are played with each thing and without it,
-and one that costs its side is held back. Each turn has its own dice, which are the same in both
+and one that costs its side is held back. An opener, which is never chosen on its measure, is
+tried the other way about. Each turn has its own dice, which are the same in both
 fights of a pair, so that few pairs are needed.
 """
 
@@ -20,7 +21,7 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Refusal
 from ccdsl.sim.fights import Arena, Tally
-from ccdsl.tactics.choosing import HeldBack, Holding, Improviser, holder_name, may_improvise
+from ccdsl.tactics.choosing import Holding, Improviser, Overrides, holder_name, may_improvise
 from ccdsl.tactics.playbook import Playbook, Repertoire
 from ccdsl.tactics.rig import health_left, side_of
 
@@ -47,50 +48,51 @@ class Rehearsal:
         self, arena: Arena, playbook: Playbook, set_up: Callable[[], object] = lambda: None
     ) -> None:
         self._arena, self._playbook, self._set_up = arena, playbook, set_up
-        self._results: dict[tuple[HeldBack, int], _Result] = {}
-        self._improvisers: dict[HeldBack, Improviser] = {}
+        self._results: dict[tuple[Overrides, int], _Result] = {}
+        self._improvisers: dict[Overrides, Improviser] = {}
         self._number = self._turns = 0
 
-    def held_back(self, sides: Container[str] | None = None) -> HeldBack:
+    def overrides(self, sides: Container[str] | None = None) -> Overrides:
         """Try going without each thing in turn. Its holder may then use the others more."""
-        held_back, stakes, playbook = HeldBack(), dict[Holding, Repertoire](), self._playbook
+        overrides, stakes, playbook = Overrides(), dict[Holding, Repertoire](), self._playbook
         for one, side in playbook.rig.sides.items():
             if may_improvise(one) and (sides is None or side in sides):
                 known = playbook.weighed(playbook.entrant(one))
-                stakes |= {(holder_name(one), name): known for name in known.dispensable}
+                stakes |= {(holder_name(one), name): known for name in known.doubtful}
         tried = set[Holding]()
         while holding := self._next(
-            held_back, {it: stakes[it] for it in stakes if it not in tried}
+            overrides, {it: stakes[it] for it in stakes if it not in tried}
         ):
-            if self._costs(holding, stakes[holding], held_back):
-                held_back |= {holding}
-                tried = {it for it in tried if it[0] != holding[0]} | held_back
+            if self._costs(holding, stakes[holding], overrides):
+                overrides |= {holding}
+                tried = {it for it in tried if it[0] != holding[0]} | overrides
             tried.add(holding)
-        return held_back
+        return overrides
 
-    def _is_feared(self, holding: Holding, known: Repertoire, held_back: HeldBack) -> bool:
-        """Tell whether foes strike its holder the sooner for it."""
-        names = frozenset(thing for holder, thing in held_back if holder == holding[0])
-        return holding[1] in self._playbook.danger(known, names).names
+    def _tells_unused(self, holding: Holding, known: Repertoire, overrides: Overrides) -> bool:
+        """Tell whether it is an opener, or foes strike its holder the sooner for it."""
+        names = frozenset(thing for holder, thing in overrides if holder == holding[0])
+        opening = (name for opener in known.openers for name in opener.names)
+        return holding[1] in (*opening, *self._playbook.danger(known, names).names)
 
-    def _next(self, held_back: HeldBack, untried: dict[Holding, Repertoire]) -> Holding | None:
-        """Return what is most used, or else feared, among the sides that might lose."""
+    def _next(self, overrides: Overrides, untried: dict[Holding, Repertoire]) -> Holding | None:
+        """Return what is most used, or else tells unused, among the sides that might lose."""
         if not untried or self._turns > _MOST_TURNS:
             return None
-        results = [self._result(held_back, number) for number in range(_BATCH)]
+        results = [self._result(overrides, number) for number in range(_BATCH)]
         uses = Counter(holding for result in results for holding in result.used)
         for holding in sorted(untried, key=lambda it: -uses[it]):
             leads = [result.leads.get(untried[holding].entrant.side, 0) for result in results]
             is_safe = fmean(leads) > _SAFE_LEAD * stdev(leads)
             if not is_safe and (
-                uses[holding] or self._is_feared(holding, untried[holding], held_back)
+                uses[holding] or self._tells_unused(holding, untried[holding], overrides)
             ):
                 return holding
         return None
 
-    def _costs(self, holding: Holding, known: Repertoire, held_back: HeldBack) -> bool:
+    def _costs(self, holding: Holding, known: Repertoire, overrides: Overrides) -> bool:
         costs, last_turn = list[float](), self._turns + _LONGEST_TEST
-        for cost in self._differences(holding, known, held_back):
+        for cost in self._differences(holding, known, overrides):
             costs.append(cost)
             if not len(costs) % _BATCH:
                 mean, error = fmean(costs), stdev(costs) / sqrt(len(costs))
@@ -101,29 +103,29 @@ class Rehearsal:
         return mean > _TRIFLING
 
     def _differences(
-        self, holding: Holding, known: Repertoire, held_back: HeldBack
+        self, holding: Holding, known: Repertoire, overrides: Overrides
     ) -> Iterator[float]:
-        side, is_feared = known.entrant.side, self._is_feared(holding, known, held_back)
+        side, tells_unused = known.entrant.side, self._tells_unused(holding, known, overrides)
         for number in range(_MOST_PAIRS):
-            usual = without = self._result(held_back, number)
-            if is_feared or holding in usual.used:
-                without = self._result(held_back | {holding}, number)
+            usual = without = self._result(overrides, number)
+            if tells_unused or holding in usual.used:
+                without = self._result(overrides | {holding}, number)
             yield without.leads.get(side, 0) - usual.leads.get(side, 0)
 
-    def _result(self, held_back: HeldBack, number: int) -> _Result:
-        if (held_back, number) not in self._results:
+    def _result(self, overrides: Overrides, number: int) -> _Result:
+        if (overrides, number) not in self._results:
             try:
-                self._results[held_back, number] = self._fight(held_back, number)
+                self._results[overrides, number] = self._fight(overrides, number)
             finally:
                 self._arena.game.rollback(0)
-        return self._results[held_back, number]
+        return self._results[overrides, number]
 
-    def _fight(self, held_back: HeldBack, number: int) -> _Result:
+    def _fight(self, overrides: Overrides, number: int) -> _Result:
         arena, game, self._number = self._arena, self._arena.game, number
-        if held_back not in self._improvisers:
-            new = Improviser(game, self._playbook, Counter(), Counter(), held_back)
-            self._improvisers[held_back] = new
-        improviser = game.improviser = self._improvisers[held_back]
+        if overrides not in self._improvisers:
+            new = Improviser(game, self._playbook, Counter(), Counter(), overrides)
+            self._improvisers[overrides] = new
+        improviser = game.improviser = self._improvisers[overrides]
         arena.chance.generator.seed(number)
         self._set_up()
         improviser.held.clear()

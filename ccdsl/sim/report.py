@@ -66,7 +66,7 @@ class FightReport:
     @property
     def held_back(self) -> list[tuple[str, str]]:
         """Those whose side did better without them when the fight was rehearsed."""
-        return sorted(pair for pair in self.tally.held_back if not self.tally.held[pair])
+        return [pair for pair in self.unused if pair in self.tally.held_back]
 
     @property
     def summary(self) -> Summary:

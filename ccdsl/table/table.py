@@ -6,7 +6,7 @@ import os
 import random
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +29,6 @@ from ccdsl.table import players_view, sheets
 from ccdsl.table.commands import (
     COMMANDS,
     Call,
-    ProgressBar,
     TableCommand,
     as_table_command,
     command_for,
@@ -42,6 +41,7 @@ from ccdsl.table.running.resuming import resume
 from ccdsl.table.running.runner import Attempt, Runner
 from ccdsl.table.running.scripts import RunningScript
 from ccdsl.table.running.stored_game import Play
+from ccdsl.table.running.table_tactics import ProgressBar, no_progress_bar
 from ccdsl.table.telling.audience import Audience
 from ccdsl.table.telling.narrator import narrate
 from ccdsl.text_layout import Line
@@ -102,7 +102,7 @@ class Table:
                 as_path("pack", pack)
         self.asks, self.files = asks, files
         self.jobs: int | None = 1  # How many processes `sim` may use. None is one for each core.
-        self.progress_bar: ProgressBar = lambda label: nullcontext(lambda done, total: None)
+        self.progress_bar: ProgressBar = no_progress_bar
         self._is_confined = False  # Whether the commands under way are untrusted.
         self.is_untouched = False  # Whether it is only a script's set-up, which `load` may drop.
         self.runner, self.last = Runner(), Outcome()
@@ -331,6 +331,7 @@ class Table:
             self.game.spend_steps(_STEPS_PER_QUERY + _STEPS_PER_LINE * len(outcome.lines))
             self.game.record("told", outcome=outcome)
 
+        self.play.tactics.progress_bar = self.progress_bar
         self.last.extend(self.runner.run(self.play, attempt, ask_table))
         if attempt.paused:
             self._attempt = attempt

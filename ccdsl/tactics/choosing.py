@@ -31,7 +31,8 @@ _ACTIVE = ACTIVE.key
 
 View = tuple[Appraisal, Standing]  # A creature's side's appraisal, and its own part in that.
 Holding = tuple[str, str]  # The names of a holder and a thing.
-HeldBack = frozenset[Holding]
+# What is not used as it measures: an opener is used at once, and anything else is held back.
+Overrides = frozenset[Holding]
 
 
 @attrs.define
@@ -44,6 +45,7 @@ class _Kit:
     name: str  # What its uses are counted under.
     holders: dict[Label | None, Thing]  # Of its supplies: itself, and all that it began with.
     barred: frozenset[Option]  # What it holds back.
+    openers: list[Option]  # What it begins with.
     family: object = None  # All that it held when last looked at.
 
 
@@ -59,11 +61,12 @@ class Improviser:
         playbook: Playbook,
         held: Counter[Holding],
         areas: Counter[int],
-        held_back: HeldBack = frozenset(),
+        overrides: Overrides = frozenset(),
         heeds_secrets: bool = False,
     ) -> None:
         self.game, self._playbook, self._heeds_secrets = game, playbook, heeds_secrets
-        self.held, self.areas, self._held_back = held, areas, held_back
+        self.held, self.areas, self._overrides = held, areas, overrides
+        self.held_back = set[Holding]()
         self._kits: dict[Thing, _Kit] = {}
         # The values of its supplies with which each move has proved to be refused.
         self._shortages: dict[Repertoire, dict[Option, list[list[object]]]] = {}
@@ -94,7 +97,11 @@ class Improviser:
             me, targets = Mover(game, doer, footwork), self._views[doer][0].targets()
             kits = (self._kits.get(it) or self._kit(it, None) for it in targets)
             foes = [Mover(game, it, k.known.footwork) for it, k in zip(targets, kits, strict=True)]
-            chosen = (is_first and me.closing(targets)) or me.withdrawal(foes, is_first)
+            coming = [it for it in foes if may_improvise(it.creature)]
+            closing = is_first and me.closing(targets)
+            if closing and me.is_awaiting(foes, coming, roster.allies(game, doer)):
+                break
+            chosen = closing or me.withdrawal(foes, is_first)
             before = [doer.data[key] for key in footwork.budget]
             if not chosen or moves.attempt(game, chosen[0], doer, None, chosen[1]) is not None:
                 break
@@ -109,6 +116,9 @@ class Improviser:
         game, world = self.game, self.game.world.data
         active, barred, made = world[_ACTIVE], kit.barred, 0
         refused: tuple[Step, ...] = ()
+        for opener in kit.openers:
+            if made < most and not opener.usual.on_doer <= doer.family().held.keys():
+                made += self._make(doer, opener, kit, ()) is None
         if short := self._shortages.get(kit.known):
             barred = barred.union([it for it in short if self._stock(doer, kit, it) in short[it]])
         while made < most:
@@ -174,13 +184,16 @@ class Improviser:
             )
             self.held.update({(holder_name(doer), name): 0 for name in listed})
             holders = {None: doer} | {moves.label(it): it for it in doer.family()}
-            barred = known.named(self._kept_by(doer))
-            kit = self._kits[doer] = _Kit(known, things, usable, holder_name(doer), holders, barred)
+            name, overridden = holder_name(doer), known.named(self._overridden(doer))
+            openers = [it for it in known.openers if it in overridden]
+            barred = overridden.difference(openers)
+            self.held_back.update((name, thing) for it in barred for thing in it.names)
+            kit = self._kits[doer] = _Kit(known, things, usable, name, holders, barred, openers)
         kit.family = doer.family()
         return kit
 
-    def _kept_by(self, holder: Thing) -> frozenset[str]:
-        return frozenset(thing for name, thing in self._held_back if name == holder_name(holder))
+    def _overridden(self, holder: Thing) -> frozenset[str]:
+        return frozenset(thing for name, thing in self._overrides if name == holder_name(holder))
 
     def _worth_listing(self, doer: Thing, known: Repertoire) -> Iterator[str]:
         """Name what the doer holds that can be aimed at someone, and the actions granted to it.
@@ -222,7 +235,7 @@ class Improviser:
                 return
         standings = self._standings = {
             one: earlier.get(one)
-            or Standing(game, one, *self._playbook.sort_of(one, self._kept_by(one)))
+            or Standing(game, one, *self._playbook.sort_of(one, self._overridden(one)))
             for one in sides
         }
         self._kits = {one: kit for one, kit in self._kits.items() if one in sides}

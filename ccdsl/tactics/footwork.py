@@ -15,12 +15,14 @@ from ccdsl.engine.actions.rehearsals import objection
 from ccdsl.engine.bookkeeping import ACTIVE
 from ccdsl.engine.chance import Diceless
 from ccdsl.engine.game import Game
+from ccdsl.engine.state.fields import is_out
 from ccdsl.engine.things import Thing
 from ccdsl.tactics import moves
 from ccdsl.tactics.moves import Move
 
 LONGEST_WALK = 12  # In manoeuvres.
 _DANGERS = (1, 1, 0.5, 0.25)  # From a foe who needs this many manoeuvres to strike.
+_STEPS_AHEAD = 2
 
 Manoeuvre = tuple[Move, Sequence[Thing]]
 
@@ -77,12 +79,27 @@ class Mover:
                 best, most = manoeuvre, count - 1
         return best
 
+    def is_awaiting(
+        self, foes: Sequence[Mover], coming: Sequence[Mover], friends: Sequence[Thing]
+    ) -> bool:
+        """Tell whether nobody is under attack yet, and a foe must walk into its reach to strike."""
+        able = [it for it in (self.creature, *friends) if not is_out(self.game, it)]
+        is_quiet = not any(foe.reaches(one) for foe in foes for one in able)
+        return is_quiet and any(map(self._outreaches, coming))
+
+    def _outreaches(self, foe: Mover) -> bool:
+        for manoeuvre in foe._manoeuvres([self.creature]):
+            if steps := foe.walk(manoeuvre, partial(foe.reaches, self.creature), LONGEST_WALK):
+                return bool(foe.walk(manoeuvre, partial(self.reaches, foe.creature), steps - 1))
+        return False
+
     def withdrawal(self, foes: Sequence[Mover], is_costly: bool) -> Manoeuvre | None:
         """Return the manoeuvre that most lessens its danger, and from which it can still strike.
 
-        One that `is_costly` may take the place of a blow, and so must put a foe far behind.
+        One that `is_costly` may take the place of a blow, and so must put a foe far behind. Any
+        other need only be a start, since a foe's steps may be longer than its own.
         """
-        targets, outcomes = [it.creature for it in foes], list[tuple[float, Manoeuvre]]()
+        targets, outcomes = [it.creature for it in foes], list[tuple[list[float], Manoeuvre]]()
 
         def danger() -> float:
             needs = [(it.footwork.threat, it._steps_to(self.creature)) for it in foes]
@@ -91,14 +108,17 @@ class Mover:
         def rehearse(manoeuvre: Manoeuvre) -> None:
             moves.make(self.game, manoeuvre[0], self.creature, None, manoeuvre[1])
             if any(map(self.reaches, targets)):
-                outcomes.append((danger(), manoeuvre))
+                outcomes.append((dangers := [danger()], manoeuvre))
+                for _ in range(0 if is_costly else _STEPS_AHEAD):
+                    self._make_afresh(manoeuvre, None)
+                    dangers.append(danger())
 
         if not (now := danger()):
             return None
         for manoeuvre in self._manoeuvres(targets):
             self._try(partial(rehearse, manoeuvre))
-        least, best = min(outcomes, key=lambda each: each[0], default=(now, None))
-        return best if least < now else None
+        better = (each for each in outcomes if each[0] < [now] * len(each[0]))
+        return min(better, key=lambda each: each[0], default=(None, None))[1]
 
     def _try(self, command: Callable[[], None]) -> None:
         """Rehearse a command, and let the rehearsals within it go as deep as they would outside."""

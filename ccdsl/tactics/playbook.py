@@ -79,6 +79,8 @@ class Repertoire:
     options: list[Option] = attrs.Factory(list)
     tools: set[Label | None] = attrs.Factory(set)  # All that the rules let it aim at someone.
     keys: tuple[str, ...] = ()
+    # Moves that give it new things to use, as a change of shape does. Their worth is not measured.
+    openers: list[Option] = attrs.Factory(list)
     routine: Routine = attrs.Factory(Routine)
     footwork: Footwork = attrs.Factory(Footwork)
     is_weighed: bool = False
@@ -94,12 +96,12 @@ class Repertoire:
         return frozenset(it for it in self.options if not names.isdisjoint(it.names))
 
     @cached_property
-    def dispensable(self) -> list[str]:
-        """Name what it might do better without. That is not its usual blow, or its only one."""
+    def doubtful(self) -> list[str]:
+        """Name its openers, and what it might do better without: not its usual or only blow."""
         blows = [it for it in self.options if it.harm]
         usual = {name for it in blows if it.move is self.routine.move for name in it.names}
         others = {name for it in blows for name in it.names} - usual
-        useful = (it for it in self.options if not it.is_idle)
+        useful = (it for it in self.options if not it.is_idle or it in self.openers)
         return sorted(
             {
                 name
@@ -311,6 +313,7 @@ class Playbook:
                         self._weigh(option, known, start() if option.lead_up else usual)
         # A move with no target may be worth what it allows next.
         known.options = [it for it in known.options if it.move.aim == "self" or not it.is_idle]
+        known.openers = [it for it in known.options if self._is_opener(it)]
         own_threat = sum(
             self._threats[model]
             for one, model in self.rig.model_of.items()
@@ -324,6 +327,13 @@ class Playbook:
             option.outlooks = Table(partial(_outlook, option.effects, pressure))
         known.is_weighed = True
         return known
+
+    def _is_opener(self, option: Option) -> bool:
+        if option.move.aim != "self" or option.lead_up or option.usual.lasting > 0:
+            return False
+        tools = {form.tool_kind for form in self.forms if form.is_aimed}
+        shapes = map(self.rig.game.ruleset.shapes.get, option.usual.on_doer)
+        return any(shape and not tools.isdisjoint(shape.ancestry) for shape in shapes)
 
     def _find_manoeuvres(self, survey: Survey, known: Repertoire) -> None:
         """Hand over to its footwork the moves which change who can strike whom."""
@@ -356,6 +366,8 @@ class Playbook:
         """Play out the most dangerous target, and scale the others by their threat and chance."""
         least = _RARE if option.harm else 0
         marked = {model: it for model, it in option.effects.items() if it.chance > least}
+        if option.move.aim == "foe":  # The doer may concentrate on a foe whom it cannot affect.
+            marked = {model: it for model, it in marked.items() if it.on_target} or marked
         if not marked or option.is_for_fallen:
             return
         threats = self._threats

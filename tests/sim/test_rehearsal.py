@@ -93,3 +93,18 @@ def test_auto_holds_it_back_too():
     told = str(table.run("start"))
     assert "Magic Missile" in told
     assert "Grease" not in told
+
+
+def test_a_change_of_shape_opens_the_fight_when_that_pays(tmp_path):
+    druid = 'use fifth\nadd Fern: creature(class: Druid, level: 4, spells: ["Produce Flame"])\n'
+    report = fight(tmp_path, druid + "add Orc\n", runs=50)
+    plain = fight(tmp_path, druid + 'add Orc\ntake "Wild Shape" from Fern\n', runs=50)
+    assert report.tally.held["Fern", "wild_shape"] >= 40
+    assert report.wins["heroes"] > plain.wins["heroes"] + 10
+
+
+def test_what_written_tactics_use_is_not_said_to_be_held_back(tmp_path):
+    written = "tactics for Ilse:\n  if round == 9: play Flare on enemies.first\n  improvise"
+    report = fight(tmp_path, f"{CELLAR}give Flare to Ilse\n{written}", runs=1)
+    assert ("Ilse", "Flare") in report.tally.held_back
+    assert report.held_back == []

@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import pytest
 
 from ccdsl import Error, Table
@@ -216,3 +218,22 @@ def test_everyone_can_be_handed_over_in_a_word(everyone):
     table = Table("caverns", seed=1)
     table.run(f'add Hildreth\nadd Imp: "Tunnel Imp"\nauto {everyone}\nstart')
     assert table.value("Hildreth.out or Imp.out")
+
+
+def test_tactics_may_name_a_declared_thing_where_a_text_is_wanted():
+    table = Table("fifth", seed=1)
+    table.run("add Fern: creature(class: Druid, level: 2)\nadd Orc\ntactics for Orc: stop")
+    table.run("tactics for Fern: wild_shape Wolf\nstart\nauto\nauto")
+    assert table.value("Fern.speed") == 40
+
+
+def test_the_wait_for_the_first_improvised_turn_is_shown():
+    table, labels = Table("caverns", seed=1), []
+
+    @contextmanager
+    def bar(label):
+        yield lambda done, total: labels.append(label)
+
+    table.progress_bar = bar
+    table.run('add Hildreth\nadd Imp: "Tunnel Imp"\nstart\nauto')
+    assert set(labels) == {"Weighing up the moves"}

@@ -68,6 +68,7 @@ action retreat(foe: creature, by doer: creature):
 """
 
 
+BOWSHOT = 'rule Range: forbid strike when abs(doer.place - target.place) > 8: "Too far"\n'
 NOT_FRIENDS = 'rule Loyalty: forbid strike when target.side == doer.side: "That is a friend"'
 
 
@@ -148,3 +149,21 @@ def test_a_simulated_archer_does_better_for_being_faster(tmp_path):
 
     assert wins(0) < 10
     assert wins(1) > 16
+
+
+def test_an_archer_lets_a_faster_swordsman_come_and_then_backs_away(table):
+    field = DISTANCE.replace(", at least 0, at most 9", "") + BOWSHOT
+    game = table(field, one("Ana", "us", "Bow"), one("Foe", "them", "Sword", "place: 13, speed: 3"))
+    places = []
+    for _ in range(4):
+        play(game, 2)
+        places.append(game.value("Ana.place"))
+    assert places == [0, 0, -1, -2]
+
+
+def test_an_archer_goes_after_a_foe_who_will_not_come(table):
+    field = DISTANCE + BOWSHOT
+    game = table(field, one("Ana", "us", "Bow"), one("Foe", "them", "Sword", "place: 9"))
+    game.run("tactics for Foe: stop")
+    play(game, 12)
+    game.run("expect Foe.hp < 60")

@@ -257,3 +257,16 @@ def test_a_guard_is_not_raised_by_someone_who_will_fall_at_once(fight):
 def test_a_foe_who_is_tripped_is_expected_to_stand_up(fight):
     party = wizard('"Scorching Ray", Grease', 9), RAGER
     assert fight("use fifth", *party, "add 5 Ogre").tally.held["Wiz", "Grease"] < 3
+
+
+def test_a_spell_is_not_cast_at_those_whom_it_cannot_affect(fight):
+    party = wizard('"Hold Person", "Fire Bolt"', 5), "add 2 Brenna", "set Wiz.max_hp = 900"
+    foes = "add 2 Ogre", "add Orc(strength: 30, attacks: 4, max_hp: 60)"
+    lines = "use fifth", *party, "set Wiz.hp = 900", *foes
+    assert fight(*lines).tally.held["Wiz", "Hold Person"] > 0
+    assert (
+        fight(*lines, "set Orc.initiative = 99", "tactics for Orc: die me").tally.held[
+            "Wiz", "Hold Person"
+        ]
+        == 0
+    )

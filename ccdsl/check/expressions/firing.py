@@ -224,6 +224,8 @@ def _given(scope: Scope, slot: SlotDef, node: nodes.Expr) -> ir.Expr:
     if isinstance(node, nodes.Var) and is_word and not lookup.variable(scope, node.name):
         return constant(node.name.text, TEXT)  # At the table a word needs no quotes.
     value = inference.infer(scope, node, slot.type)
+    if slot.type.required == TEXT and (shape := lookup.named_shape(scope, value)):
+        return constant(shape.name, TEXT)
     if slot.takes_dice and value.type.required.tag == "dice":
         return convert(scope, value, parted("dice", slot.type.required), node.span)
     return convert(scope, require_in_play(scope, value, node.span), slot.type, node.span)

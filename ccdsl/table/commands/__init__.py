@@ -7,7 +7,6 @@ which keeps the odds explorer and the like out of start-up.
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
@@ -23,11 +22,10 @@ from ccdsl.syntax import nodes
 from ccdsl.table.outcome import Outcome
 from ccdsl.table.running.runner import Runner
 from ccdsl.table.running.stored_game import Play
+from ccdsl.table.running.table_tactics import ProgressBar
 from ccdsl.text_layout import Line
 
 TableCommand = nodes.Housekeeping | nodes.Odds | nodes.Why
-# Given a label, it yields a function to call with the amount done and the total.
-ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
 
 class Host(Protocol):

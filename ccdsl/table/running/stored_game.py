@@ -101,7 +101,7 @@ class Play:
 
     def adopt(self, session: Session) -> None:
         self.session, self.chance.game = session, session.game
-        session.game.improviser = TableTactics(session)
+        self.tactics = session.game.improviser = TableTactics(session)
         self._compiled: dict[object, Compiled] = {}
 
     def compiled(self, node: nodes.Statement | nodes.Option) -> Compiled:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from ccdsl.compile.program import Session, compile_packs
@@ -17,6 +19,13 @@ if TYPE_CHECKING:
     from ccdsl.tactics.choosing import Improviser
     from ccdsl.tactics.playbook import Playbook
 
+# Given a label, it yields a function to call with the amount done and the total, if that is known.
+ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int | None], None]]]
+
+
+def no_progress_bar(label: str) -> AbstractContextManager[Callable[[int, int | None], None]]:
+    return nullcontext(lambda done, total: None)
+
 
 class TableTactics:
     """Measures once in an encounter, and again if the GM adds or renames someone.
@@ -26,6 +35,7 @@ class TableTactics:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.progress_bar: ProgressBar = no_progress_bar
         self._playbook: Playbook | None = None
         self._improvisers: dict[str, Improviser] = {}  # By side.
         self._encounter = 0
@@ -39,24 +49,28 @@ class TableTactics:
             self._playbook, self._improvisers = None, {}
             self._encounter, self._line_up = encounter, line_up
         if (side := side_of(game, doer)) not in self._improvisers:
-            self._improvisers[side] = self._improviser(side)
+            with self.progress_bar("Weighing up the moves") as show:
+                self._improvisers[side] = self._improviser(side, lambda: show(0, None))
         self._improvisers[side](doer, most)
 
-    def _improviser(self, side: str) -> Improviser:
+    def _improviser(self, side: str, tick: Callable[[], None]) -> Improviser:
         # The prompt opens sooner without these.
         from ccdsl.sim.fights import Arena
         from ccdsl.sim.rehearsal import Rehearsal
-        from ccdsl.tactics.choosing import HeldBack, Improviser
+        from ccdsl.tactics.choosing import Improviser, Overrides
         from ccdsl.tactics.playbook import Playbook
 
         playbook = self._playbook or Playbook(self._copy)
         try:
-            held_back = Rehearsal(Arena(self._copy()), playbook).held_back({side})
+            for one in playbook.rig.line_up:
+                tick()
+                playbook.weighed(playbook.entrant(one))
+            overrides = Rehearsal(Arena(self._copy()), playbook, tick).overrides({side})
         except (Error, RecursionError):  # It is reported if the real fight meets it too.
-            playbook, held_back = Playbook(self._copy), HeldBack()
+            playbook, overrides = Playbook(self._copy), Overrides()
         self._playbook = playbook
         game = self._session.game
-        return Improviser(game, playbook, Counter(), Counter(), held_back, heeds_secrets=True)
+        return Improviser(game, playbook, Counter(), Counter(), overrides, heeds_secrets=True)
 
     def _copy(self) -> Game:
         program = compile_packs(self._session.program.sources, "sampled")

@@ -15,7 +15,7 @@ from ccdsl.engine.game import Game
 from ccdsl.errors import Error
 from ccdsl.sim.fights import Arena
 from ccdsl.sim.rehearsal import Rehearsal
-from ccdsl.tactics.choosing import HeldBack
+from ccdsl.tactics.choosing import Overrides
 from ccdsl.tactics.playbook import Playbook
 from ccdsl.tactics.rig import Entrant
 
@@ -26,19 +26,19 @@ class Measurements:
     def __init__(self, line_up: Callable[[], Game], key: str) -> None:
         self._line_up, self._key = line_up, key
         self.playbook, self._last_merged = Playbook(line_up), b""
-        self.held_back: HeldBack | None = None  # Until the fight has been rehearsed.
+        self.overrides: Overrides | None = None  # Until the fight has been rehearsed.
         self.merge(cache.load("tactics", key) or b"")
         self._plans_kept = self.playbook.count_plans()
 
     def pickled(self) -> bytes:
-        return pickle.dumps((self.playbook.measured, self.held_back))
+        return pickle.dumps((self.playbook.measured, self.overrides))
 
     def merge(self, pickled: bytes) -> None:
         """Take whatever another process has measured further."""
         if pickled and pickled != self._last_merged:
             self._last_merged = pickled
-            theirs, held_back = pickle.loads(pickled)
-            self.held_back = self.held_back if held_back is None else held_back
+            theirs, overrides = pickle.loads(pickled)
+            self.overrides = self.overrides if overrides is None else overrides
             for entrant, known in theirs.items():
                 if not self._has(entrant, known.is_weighed):
                     self.playbook.measured[entrant] = known
@@ -73,9 +73,9 @@ class Measurements:
                 self.playbook.surveyed(entrant)
 
     def rehearse(self, arena: Arena, set_up: Callable[[], object]) -> None:
-        self.held_back = HeldBack()
+        self.overrides = Overrides()
         with self._unfailing():
-            self.held_back = Rehearsal(arena, self.playbook, set_up).held_back()
+            self.overrides = Rehearsal(arena, self.playbook, set_up).overrides()
 
     @contextmanager
     def _unfailing(self) -> Iterator[None]:

@@ -26,7 +26,7 @@ from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax import nodes
 from ccdsl.table.running.table_chance import TableChance
 from ccdsl.table.simulating.measurements import Measurements
-from ccdsl.tactics.choosing import HeldBack, Improviser, may_improvise
+from ccdsl.tactics.choosing import Improviser, Overrides, may_improvise
 
 
 @attrs.frozen
@@ -96,11 +96,11 @@ class Staging:
         with self._set_up_once() as game:
             return any(map(may_improvise, game.unbenched()))
 
-    def held_back(self) -> HeldBack:
+    def overrides(self) -> Overrides:
         """The rehearsal must come before the fights, which may specialise the rules."""
-        if self.measurements.held_back is None and self.improvises():
+        if self.measurements.overrides is None and self.improvises():
             self.measurements.rehearse(self._arena, self._set_up)
-        return self.measurements.held_back or HeldBack()
+        return self.measurements.overrides or Overrides()
 
     @contextmanager
     def _set_up_once(self) -> Iterator[Game]:
@@ -118,15 +118,14 @@ class Staging:
     def fights(self, seed: str, count: int, goes_on: Callable[[], bool], ahead: int = 0) -> Tally:
         """Run `count` fights before about `ahead` more. The result depends only on the seed."""
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
-        held_back = self.held_back()
+        overrides = self.overrides()
         # Specialising replaces functions that an improviser keeps, so it must come first.
         specialisation = self._specialisation = self._specialisation or self._specialise()
         chance.generator.seed(seed)
         chance.assumed, started = tally.assumed, time.thread_time()
         improviser = Improviser(
-            game, self.measurements.playbook, tally.held, tally.areas, held_back
+            game, self.measurements.playbook, tally.held, tally.areas, overrides
         )
-        tally.held_back.update(held_back)
         game.improviser = improviser
         while tally.runs < count and goes_on():
             try:
@@ -143,6 +142,7 @@ class Staging:
             finally:
                 game.rollback(0)
         improviser.count_reactions(tally.assumed)
+        tally.held_back.update(improviser.held_back)
         seconds = time.thread_time() - started
         if not specialisation.accept(seconds, ahead / count):
             return self.fights(seed, count, goes_on, ahead)

@@ -235,7 +235,7 @@ def _measure(scenario: Scenario, measured: bytes, weighed: bool, entrant: Entran
 
 def _rehearse(scenario: Scenario, measured: bytes) -> bytes:
     staging = _staging(scenario, measured)
-    staging.held_back()
+    staging.overrides()
     return staging.measurements.pickled()
 
 
