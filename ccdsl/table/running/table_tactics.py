@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ccdsl.compile.program import Session, compile_packs
@@ -18,6 +19,8 @@ from ccdsl.errors import Error
 if TYPE_CHECKING:
     from ccdsl.tactics.choosing import Improviser
     from ccdsl.tactics.playbook import Playbook
+
+_MOST_TURNS = 3000  # To rehearse. The table is waiting, so only what is plain to see is found.
 
 # Given a label, it yields a function to call with the amount done and the total, if that is known.
 ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int | None], None]]]
@@ -56,6 +59,7 @@ class TableTactics:
     def _improviser(self, side: str, tick: Callable[[], None]) -> Improviser:
         # The prompt opens sooner without these.
         from ccdsl.sim.fights import Arena
+        from ccdsl.sim.paired_fights import PairedFights
         from ccdsl.sim.rehearsal import Rehearsal
         from ccdsl.tactics.choosing import Improviser, Overrides
         from ccdsl.tactics.playbook import Playbook
@@ -65,7 +69,9 @@ class TableTactics:
             for one in playbook.rig.line_up:
                 tick()
                 playbook.weighed(playbook.entrant(one))
-            overrides = Rehearsal(Arena(self._copy()), playbook, tick).overrides({side})
+            fights = PairedFights(Arena(self._copy()), playbook, tick)
+            rehearsal = Rehearsal(playbook, partial(map, fights.play), _MOST_TURNS)
+            overrides = rehearsal.overrides({side})
         except (Error, RecursionError):  # It is reported if the real fight meets it too.
             playbook, overrides = Playbook(self._copy), Overrides()
         self._playbook = playbook

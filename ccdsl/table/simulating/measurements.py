@@ -13,11 +13,12 @@ from contextlib import contextmanager, suppress
 from ccdsl import cache
 from ccdsl.engine.game import Game
 from ccdsl.errors import Error
-from ccdsl.sim.fights import Arena
-from ccdsl.sim.rehearsal import Rehearsal
+from ccdsl.sim.rehearsal import Play, Rehearsal
 from ccdsl.tactics.choosing import Overrides
 from ccdsl.tactics.playbook import Playbook
 from ccdsl.tactics.rig import Entrant
+
+_FAILURES = Error, RecursionError  # These are reported only if a real fight meets them too.
 
 
 class Measurements:
@@ -55,14 +56,14 @@ class Measurements:
         """
         rig, usable = self.playbook.rig, self.playbook.usable
         models = [rig.named[name] for name in dict.fromkeys(rig.model_of.values())]
-        with suppress(Error, RecursionError):  # As in `_unfailing`.
+        with suppress(*_FAILURES):
             holdings = self.playbook.holdings
             models.sort(key=lambda one: -sum(shape in usable for shape, _ in holdings[one.name]))
         entrants = map(self.playbook.entrant, models)
         return [entrant for entrant in entrants if not self._has(entrant, weighed)]
 
     def make(self, entrant: Entrant, weighed: bool) -> None:
-        with self._unfailing():
+        with suppress(*_FAILURES), self.in_use():
             if weighed:
                 known = self.playbook.weighed(entrant)
                 self.playbook.danger(known)
@@ -72,18 +73,22 @@ class Measurements:
             else:
                 self.playbook.surveyed(entrant)
 
-    def rehearse(self, arena: Arena, set_up: Callable[[], object]) -> None:
-        self.overrides = Overrides()
-        with self._unfailing():
-            self.overrides = Rehearsal(arena, self.playbook, set_up).overrides()
+    def rehearse(self, play: Play) -> Overrides:
+        if self.overrides is None:
+            found = Overrides()
+            with suppress(*_FAILURES), self.in_use():
+                found = Rehearsal(self.playbook, play).overrides()
+            self.overrides = found
+        return self.overrides
 
     @contextmanager
-    def _unfailing(self) -> Iterator[None]:
-        """An error is reported only if a fight meets it too. What is half done is dropped."""
+    def in_use(self) -> Iterator[None]:
+        """After an error, what is half done is dropped."""
         try:
             yield
-        except (Error, RecursionError):
+        except _FAILURES:
             self.playbook, self._last_merged = Playbook(self._line_up), b""
+            raise
 
     def _has(self, entrant: Entrant, weighed: bool) -> bool:
         known = self.playbook.measured.get(entrant)

@@ -7,6 +7,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import attrs
 
@@ -23,6 +24,7 @@ from ccdsl.packs.loading import Sources
 from ccdsl.probability.chances import Sampled
 from ccdsl.probability.workbench import Workbench
 from ccdsl.sim.fights import Arena, Tally
+from ccdsl.sim.paired_fights import PairedFights, Result, Series
 from ccdsl.syntax import nodes
 from ccdsl.table.running.table_chance import TableChance
 from ccdsl.table.simulating.measurements import Measurements
@@ -96,11 +98,10 @@ class Staging:
         with self._set_up_once() as game:
             return any(map(may_improvise, game.unbenched()))
 
-    def overrides(self) -> Overrides:
-        """The rehearsal must come before the fights, which may specialise the rules."""
-        if self.measurements.overrides is None and self.improvises():
-            self.measurements.rehearse(self._arena, self._set_up)
-        return self.measurements.overrides or Overrides()
+    def rehearse(self, series: Series) -> list[Result]:
+        """This must come before any `fights`, which may specialise the rules."""
+        with self.measurements.in_use():
+            return PairedFights(self._arena, self.measurements.playbook, self._set_up).play(series)
 
     @contextmanager
     def _set_up_once(self) -> Iterator[Game]:
@@ -118,7 +119,9 @@ class Staging:
     def fights(self, seed: str, count: int, goes_on: Callable[[], bool], ahead: int = 0) -> Tally:
         """Run `count` fights before about `ahead` more. The result depends only on the seed."""
         game, chance, tally = self._bench.game, self._arena.chance, Tally()
-        overrides = self.overrides()
+        if self.measurements.overrides is None and not self.improvises():
+            self.measurements.overrides = Overrides()
+        overrides = self.measurements.rehearse(partial(map, self.rehearse))
         # Specialising replaces functions that an improviser keeps, so it must come first.
         specialisation = self._specialisation = self._specialisation or self._specialise()
         chance.generator.seed(seed)

@@ -25,7 +25,9 @@ import attrs
 
 from ccdsl.arguments import require, require_seed, wrong_type
 from ccdsl.errors import mistake
+from ccdsl.sim import paired_fights
 from ccdsl.sim.fights import Tally
+from ccdsl.sim.paired_fights import Series
 from ccdsl.sim.report import FightReport
 from ccdsl.table.running.stored_game import Play
 from ccdsl.table.simulating import processes
@@ -142,7 +144,7 @@ class Simulator:
         self, scenarios: Sequence[Scenario], fights: range
     ) -> Generator[Tally, None, None]:
         """Yield a chunk's tally for each scenario in turn."""
-        measured = self._rehearsed(scenarios, list(map(self._measured, scenarios)))
+        measured = list(map(self._measured, scenarios))
 
         def chunk(which: int, first: int, most: int = CHUNK) -> Callable[[], Tally]:
             seed, count = f"{self.seed} {which} {first}", min(most, fights.stop - first)
@@ -161,12 +163,12 @@ class Simulator:
         yield from self._shared(chunks)
 
     def _measured(self, scenario: Scenario) -> bytes:
-        """Measure for the default tactics beforehand, or else each worker would do all of it."""
-        if self._workers == 1:
-            return b""
+        """Measure and rehearse for the default tactics first, or each worker would do all of it."""
         staging = _staging(scenario)
+        if not staging.improvises():
+            return b""
         measurements = staging.measurements
-        for weighed in (False, True) if staging.improvises() else ():
+        for weighed in (False, True) if self._workers > 1 else ():
             waiting = measurements.missing(weighed)
             while waiting and not self._executor:
                 self._sampled(partial(measurements.make, waiting.pop(), weighed), len(waiting))
@@ -174,21 +176,16 @@ class Simulator:
             with closing(self._shared(partial(measure, each) for each in waiting)) as results:
                 for result in results:
                     measurements.merge(result)
+        measurements.rehearse(partial(self._rehearsed, scenario, measurements.pickled()))
         return measurements.pickled()
 
-    def _rehearsed(self, scenarios: Sequence[Scenario], measured: list[bytes]) -> list[bytes]:
-        """Rehearse each scenario once, side by side if there are workers."""
-        if self._workers == 1:
-            return measured
-        tasks = [partial(_rehearse, *each) for each in zip(scenarios, measured, strict=True)]
-        done: list[bytes] = []
-        while tasks and (len(scenarios) == 1 or not self._executor):
-            done.append(self._sampled(tasks.pop(0), len(tasks)))
-        with closing(self._shared(tasks)) as results:
-            done += results
-        for scenario, result in zip(scenarios, done, strict=True):
-            _staging(scenario, result)
-        return done
+    def _rehearsed(
+        self, scenario: Scenario, measured: bytes, waiting: list[Series]
+    ) -> list[list[paired_fights.Result]]:
+        tasks, done = deque(partial(_rehearse, scenario, measured, it) for it in waiting), []
+        while tasks and not self._executor:
+            done.append(self._sampled(tasks.popleft(), len(tasks)))
+        return [*done, *self._shared(tasks)]
 
     def _sampled(self, task: Callable[[], Result], more: float) -> Result:
         """Do a task in this process, and start workers if `more` like it would take long."""
@@ -233,10 +230,8 @@ def _measure(scenario: Scenario, measured: bytes, weighed: bool, entrant: Entran
     return measurements.pickled()
 
 
-def _rehearse(scenario: Scenario, measured: bytes) -> bytes:
-    staging = _staging(scenario, measured)
-    staging.overrides()
-    return staging.measurements.pickled()
+def _rehearse(scenario: Scenario, measured: bytes, series: Series) -> list[paired_fights.Result]:
+    return _staging(scenario, measured).rehearse(series)
 
 
 def fight_chunk(
