@@ -14,7 +14,9 @@ from typing import NamedTuple
 
 from ccdsl.balance.measuring import Rating, TrialBench, rating_json
 from ccdsl.balance.trials import Trial
+from ccdsl.engine.actions.secrecy import players_side
 from ccdsl.engine.game import Game
+from ccdsl.engine.state import originals
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.model.ruleset import Shape
@@ -104,6 +106,13 @@ class Ring(TrialBench):
             self.game.rollback(0)
         results = (*_strength(bouts), wins / len(bouts), len(bouts), is_unused)
         return Fighter(shape.name, rating, *results), set(self.session.reached)
+
+    def is_hero(self, shape: Shape) -> bool:
+        """Tell whether a thing is a creature that is written for the players' side."""
+        game = self.game
+        return shape.is_creature and (
+            side_of(game, originals.prototype(game, shape.id)) == players_side(game)
+        )
 
     def _line_up(self, shape: Shape) -> Game:
         bench = TrialBench(self._sources, self.trial)

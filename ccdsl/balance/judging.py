@@ -17,7 +17,7 @@ from ccdsl.balance.matches import Match, Matchmaker
 from ccdsl.balance.measuring import Entrant, Laboratory
 from ccdsl.balance.remedies import Probe, find_limit, find_remedy, growing_state, rating_works
 from ccdsl.balance.standings import Standings
-from ccdsl.balance.trials import Trial, read_trials, trials_of
+from ccdsl.balance.trials import Trial, discounts_of, read_trials, trials_of
 from ccdsl.balance.verdicts import Verdict
 from ccdsl.errors import Span, mistake
 from ccdsl.model.ruleset import Ruleset, Shape
@@ -174,6 +174,10 @@ class Judge:
             match, in_fights = self._matchmaker(trial).match(shape)
             verdict.matches.append(match)
             reached |= in_fights
+        # A fight that refuses a thing is not meant for it, unless none will take it.
+        verdict.matches = [
+            it for it in verdict.matches if not it.subject.obstacle
+        ] or verdict.matches
         if verdict.was_compared and not (verdict.discount or verdict.is_placed):
             verdict.discount = bargain.as_copy(is_of_use=True)
             if not (verdict.discount or verdict.word == "strong" or shape.is_creature):
@@ -263,13 +267,11 @@ class Judge:
         )
         trials = (it for fights in (False, True) for it in trials_of(shape, self.trials, fights))
         prices = words_in(" ".join(it.compare.value.span.text for it in trials if it.compare))
-        failed = {
-            match.trial.fight for match in verdict.matches if match.outlier or verdict.discount
-        }
+        failed = {it.trial.fight for it in verdict.matches if it.outlier or verdict.discount}
         others = {it.fight for it in trials_of(shape, self.trials, in_fights=True)} - failed
         probe = Probe(
             partial(self._excess, verdict, excess, failed),
-            lambda edited: not (others and self._retry(verdict, others, edited).outliers),
+            lambda edited: not (others and self._retry(verdict, others, edited).is_suspect),
         )
         if (discount := verdict.discount) and (
             discount.is_exact or probe.passes(restored(homebrew, shape, discount.cuts))
@@ -288,14 +290,15 @@ class Judge:
             return "judge it alone, with `--only`, for the figure to change"
         if not homebrew.writing_of(shape):
             return None
-        verdict.remedy = find_remedy(homebrew, shape, prices, excess, probe)
+        costs = set(discounts_of(shape, self.trials))
+        verdict.remedy = find_remedy(homebrew, shape, prices, costs, excess, probe)
         return str(verdict.remedy or "no change that was tried to a single figure is enough")
 
     def _excess(self, verdict: Verdict, old: int, fights: set[str | None], edited: Homebrew) -> int:
         """A thing that is no longer of any use has been changed too much."""
         new = self._retry(verdict, fights, edited)
-        if new.outliers:
-            return 1 if new.word == "strong" else -1
+        if new.is_suspect:
+            return -1 if new.word == "weak" else 1
         return 0 if new.was_compared else -old
 
     def _retry(self, verdict: Verdict, fights: set[str | None], edited: Homebrew) -> Verdict:

@@ -6,7 +6,7 @@ import bisect
 import difflib
 import itertools
 import math
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
 
 import attrs
@@ -21,7 +21,8 @@ from ccdsl.model.ruleset import Shape
 from ccdsl.model.types import THING_KIND
 
 _FEWEST_PEERS = 4  # That were of use in the fight, before a thing is called an outlier.
-_USUAL_PEERS = 6  # No more are shown, nor tried for a thing that is far beyond them all.
+_USUAL_PEERS = 6  # No more are shown, nor tried for an unrated thing far beyond them all.
+_MOST_PEERS = 25  # After so many, no more that are rated lower are tried.
 _FAR = 6  # In times their strength. A game's best can be three times its usual.
 _NEIGHBOURS = 2  # On each side of a creature's place among the ratings.
 _WELL_ABOVE = 2  # In steps among the ratings that the game's creatures have.
@@ -33,12 +34,14 @@ class Match:
     """One thing on trial in one fight. For a creature, `likeness` is the nearest in strength.
 
     If that is rated well above it and yet it is in line, `precedent` is the peer that shows so.
+    A `suspicion` is what would make it an outlier, but for the margin.
     """
 
     trial: Trial
     subject: Fighter
     peers: list[Fighter]
     outlier: Outlier | None = None
+    suspicion: Outlier | None = None
     likeness: Fighter | None = None
     precedent: Fighter | None = None
 
@@ -95,55 +98,108 @@ class Matchmaker:
         self._tick()
         if not subject.counts:
             return Match(self._trial, subject, []), reached
-        peers, outlier = self._place(shape, subject)
+        match = self._too_strong(subject, self._precedents(shape, subject.rating), STRONG)
+        if not (match.outlier or match.suspicion):
+            match = self._too_weak(shape, match)
         if not shape.is_creature:
-            return Match(self._trial, subject, peers, outlier), reached
-        peers = list(dict.fromkeys([*peers, *self._near_in_strength(shape, subject)]))
+            return match, reached
+        peers = list(dict.fromkeys([*match.peers, *self._near_in_strength(shape, subject)]))
         like = min(
             (each for each in peers if each.counts),
             key=lambda each: _distance(each.strength, subject.strength),
             default=None,
         )
-        match = Match(self._trial, subject, peers, outlier, like)
-        return match if outlier else self._check_rating(shape, match), reached
+        match = attrs.evolve(match, peers=peers, likeness=like)
+        return match if match.outlier else self._check_rating(shape, match), reached
 
     def _check_rating(self, shape: Shape, match: Match) -> Match:
-        """Hold a creature that is like one rated well above it to the best of its own rating.
+        """Hold a creature that is like one rated well above it closer to its precedents.
 
-        One of the game's own may be that best itself, so it is held to the next rating as well.
+        One of the game's own may be the best of them itself, so the next rating counts as well.
         """
-        subject, own, rivals = match.subject, match.subject.rating, self._rivals(shape)
+        subject, own = match.subject, match.subject.rating
         if own is None or not match.likeness:
             return match
-        ratings = {self._own[each] or 0 for each in rivals}
+        ratings = {self._own[each] or 0 for each in self._rivals(shape)}
         above = sorted(it for it in ratings if own < it <= (match.likeness.rating or 0))
         if len(above) < _WELL_ABOVE:
             return match
-        near = {own} if own in ratings and not self._homebrew.is_own(shape) else {own, above[0]}
-        peers, outlier, precedent = list[Fighter](), None, None
-        for peer in (self._fighter(it) for it in rivals if self._own[it] in near):
-            peers.append(peer)
-            outlier = self._outlier(subject, peers, _STRONG_IF_UNDERRATED)
-            if peer.counts and not (outlier and outlier.ratio > 1):
-                outlier, precedent = None, peer
-                break
-        peers = list(dict.fromkeys([*match.peers, *peers]))
-        return attrs.evolve(match, peers=peers, outlier=outlier, precedent=precedent)
+        precedents = self._precedents(shape, above[0] if self._homebrew.is_own(shape) else own)
+        closer = self._too_strong(subject, precedents, _STRONG_IF_UNDERRATED)
+        peers = list(dict.fromkeys([*match.peers, *closer.peers]))
+        if closer.outlier:
+            return attrs.evolve(match, peers=peers, outlier=closer.outlier, suspicion=None)
+        best = max(closer.peers, key=lambda each: each.counts * each.strength, default=None)
+        return attrs.evolve(match, peers=peers, precedent=best)
 
-    def _place(self, shape: Shape, subject: Fighter) -> tuple[list[Fighter], Outlier | None]:
-        """Try whole ratings of peers, the most alike first, until they show it in line."""
-        peers: list[Fighter] = []
-        for group in self._by_rating(shape, subject.rating):
-            for peer in group:
-                peers.append(self._fighter(peer))
-                able, outlier = sum(each.counts for each in peers), self._outlier(subject, peers)
-                if able and not outlier:
-                    return peers, None
-                if outlier and able >= _USUAL_PEERS and not 1 / _FAR < outlier.ratio < _FAR:
-                    break
-            if sum(each.counts for each in peers) >= _FEWEST_PEERS:
+    def _too_strong(self, subject: Fighter, precedents: Iterable[Fighter], bar: float) -> Match:
+        """Try precedents until one shows that it is less than `bar` times as strong."""
+        peers, able = list[Fighter](), list[Fighter]()
+        for peer in precedents:
+            peers.append(peer)
+            if not peer.counts:
+                continue
+            able.append(peer)
+            ratio = min(_ratio(subject, each) for each in able)
+            if ratio < bar:
+                return Match(self._trial, subject, peers)
+            if self._trial.compare is None and len(able) >= _USUAL_PEERS and ratio >= _FAR:
                 break
-        return peers, self._outlier(subject, peers)
+        if not able:
+            return Match(self._trial, subject, peers)
+        best = max(able, key=lambda each: each.strength)
+        outlier = self._outlier(subject, best, able)
+        if subject.differs_from(best):
+            return Match(self._trial, subject, peers, outlier)
+        return Match(self._trial, subject, peers, suspicion=outlier)
+
+    def _too_weak(self, shape: Shape, match: Match) -> Match:
+        """An unrated thing may be meant to do harm, and a yardstick says nothing of the least."""
+        subject, peers, able = match.subject, match.peers, list[Fighter]()
+        if self._trial.compare is None or any(map(self._is_yardstick, self._own)):
+            return match
+        for group in self._by_rating(shape, subject.rating):
+            for peer in map(self._fighter, group):
+                peers = list(dict.fromkeys([*peers, peer]))
+                if not peer.counts or (subject.strength and not peer.strength):
+                    continue  # A harmless thing, such as a practice dummy, sets no floor.
+                if _ratio(subject, peer) > WEAK or not subject.differs_from(peer):
+                    return attrs.evolve(match, peers=peers)
+                able.append(peer)
+            if len(able) >= _FEWEST_PEERS:
+                break
+        weakest = min(able, key=lambda each: each.strength, default=None)
+        outlier = weakest and self._outlier(subject, weakest, able)
+        return attrs.evolve(match, peers=peers, outlier=outlier)
+
+    def _precedents(self, shape: Shape, rating: Rating | None) -> Iterator[Fighter]:
+        """Yield the peers that could show a thing not to be too strong, the likeliest first.
+
+        They are those of the nearest rating and all below it, so a dearer thing only has more.
+        Higher ratings make up for too few. What is rated below 0 has no price to go by.
+        """
+        own, tried, able = rating or 0, 0, list[Shape]()
+        higher: list[list[Shape]] = []
+        for group in self._by_rating(shape, rating):
+            theirs = self._own[group[0]] or 0
+            if theirs > own and able:
+                higher.append(group)
+                continue
+            is_nearest = not able
+            for peer in group if theirs >= min(own, 0) else ():
+                if tried >= _MOST_PEERS and len(able) >= _FEWEST_PEERS and not is_nearest:
+                    return
+                yield (fighter := self._fighter(peer))
+                tried += not fighter.obstacle
+                able += [peer] if fighter.counts else []
+        for group in higher:
+            if len(able) >= _FEWEST_PEERS or any(map(self._is_yardstick, able)):
+                return
+            yield from map(self._fighter, group)
+            able += [peer for peer in group if self._fighter(peer).counts]
+
+    def _is_yardstick(self, shape: Shape) -> bool:
+        return shape.id not in self._homebrew.packs.ruleset.shapes
 
     @cached_property
     def _own(self) -> dict[Shape, Rating | None]:
@@ -158,17 +214,18 @@ class Matchmaker:
         return {shape: self._ring.rating(shape) for shape in own or shapes}
 
     def _rivals(self, shape: Shape) -> list[Shape]:
-        """A trial of any `thing` compares only within a kind, and with what it declares itself."""
-        known, homebrew = self._homebrew.packs.ruleset.shapes, self._homebrew
+        """A trial of any `thing` compares only within a kind, and with what it declares itself.
+
+        The players' characters are rated on a scale of their own, so they are no peers for a foe.
+        """
+        homebrew, is_hero = self._homebrew, self._ring.is_hero
+        is_any_kind = self._trial.kind.id == THING_KIND
         rivals = [
             other
             for other in self._own
             if other.id != shape.id
-            and (
-                self._trial.kind.id != THING_KIND
-                or shape.kind == other.kind
-                or other.id not in known
-            )
+            and (not is_any_kind or shape.kind == other.kind or self._is_yardstick(other))
+            and (not is_hero(other) or is_hero(shape))
         ]
         node = homebrew.node_of(shape)
 
@@ -183,14 +240,14 @@ class Matchmaker:
         return sorted(rivals, key=unlikeness)
 
     def _by_rating(self, shape: Shape, rating: Rating | None) -> Iterator[list[Shape]]:
-        """Yield those of the same rating, then of the next above and below, and so on."""
-        rivals, own = self._rivals(shape), rating or 0
-        ratings = sorted({own, *(self._own[each] or 0 for each in rivals)})
+        """Yield the peers of each rating, from the nearest. Of two as near, the higher is first."""
+        own = rating or 0
 
-        def steps(other: Shape) -> int:
-            return abs(ratings.index(self._own[other] or 0) - ratings.index(own))
+        def nearness(other: Shape) -> tuple[Rating, Rating]:
+            theirs = self._own[other] or 0
+            return max(theirs - own, own - theirs), -theirs
 
-        for _, group in itertools.groupby(sorted(rivals, key=steps), steps):
+        for _, group in itertools.groupby(sorted(self._rivals(shape), key=nearness), nearness):
             yield list(group)
 
     def _fighter(self, shape: Shape) -> Fighter:
@@ -214,31 +271,25 @@ class Matchmaker:
         near = ranked[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]
         return [*map(self._fighter, [*rivals[:1], *near])]
 
-    def _outlier(
-        self, subject: Fighter, peers: list[Fighter], strong: float = STRONG
-    ) -> Outlier | None:
-        """Only a rated thing can be too weak. Others may be meant to do harm."""
-        able = sorted((it for it in peers if it.counts), key=lambda it: it.strength)
-        if not able:
-            return None
-        is_strong = subject.strength > able[-1].strength
-        other = able[-1] if is_strong else able[0]
-        ratio = subject.strength / other.strength if other.strength else math.inf
-        if not subject.differs_from(other):
-            return None
-        if ratio < strong if is_strong else ratio > WEAK or self._trial.compare is None:
-            return None
+    def _outlier(self, subject: Fighter, other: Fighter, able: list[Fighter]) -> Outlier:
+        ratio = _ratio(subject, other)
         rated = f" near its {self._trial.rated_by}" if self._trial.compare else ""
         if math.isinf(ratio):
             claim = f"does harm in {self._trial.fight}, where none of its peers{rated} does any"
         else:
-            extreme = "best" if is_strong else "weakest"
+            extreme = "best" if ratio > 1 else "weakest"
             claim = (
                 f"is {proportion(ratio, is_exact=False)} as strong in {self._trial.fight}"
                 f" as {other.name}, the {extreme} of its peers{rated}"
             )
-        names = [each.name for each in able]
+        names = [each.name for each in sorted(able, key=lambda each: each.strength)]
         return Outlier(subject.name, MEASURE, ratio, names, f"{subject.name} {claim}.")
+
+
+def _ratio(one: Fighter, other: Fighter) -> float:
+    if not other.strength:
+        return math.inf if one.strength else 1
+    return one.strength / other.strength
 
 
 def _distance(one: float, other: float) -> float:

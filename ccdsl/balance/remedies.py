@@ -56,40 +56,52 @@ class Remedy(NamedTuple):
 
 
 def find_remedy(
-    homebrew: Homebrew, shape: Shape, prices: set[str], excess: int, probe: Probe
+    homebrew: Homebrew, shape: Shape, prices: set[str], costs: set[str], excess: int, probe: Probe
 ) -> Remedy | None:
-    """`excess` is what `probe.excess` gives now. `prices` are the fields that rate the thing."""
+    """`excess` is what `probe.excess` gives now.
+
+    `prices` are the fields that rate the thing, and `costs` those that have a `discount`.
+    """
     tries = _MOST_TRIES
 
-    def outcome(dial: Dial, value: int) -> int:
+    def edited(dial: Dial, value: int) -> Homebrew:
+        return homebrew.edited(dial.spans, dial.form.format(value))
+
+    def outcome(dial: Dial, value: int, is_thorough: bool) -> int:
         nonlocal tries
         tries -= 1
         try:
-            return probe.excess(homebrew.edited(dial.spans, dial.form.format(value)))
+            result = probe.excess(changed := edited(dial, value))
+            return excess if is_thorough and not (result or probe.holds(changed)) else result
         except Error:
             return -excess  # The rules do not allow so great a change.
 
-    for dial in _dials(homebrew.writing_of(shape), prices):
-        is_up = dial.is_price == (excess > 0)
-        near, far = dial.value, dial.value * _REACH if is_up else max(dial.value // _REACH, 1)
-        if near == far or tries < 2:
-            continue
-        result = outcome(dial, far)
-        if result == excess and not is_up and far > 1:
-            near, far = far, 1
-            result = outcome(dial, far)
-        if result == excess:
-            continue
+    def search(dial: Dial, near: int, far: int, is_thorough: bool) -> int | None:
+        """Find a value that works, by halves. Unless thorough, try the other fights only last."""
+        if (result := outcome(dial, far, is_thorough)) == excess:
+            return None
         found = [] if result else [far]
         while tries and abs(far - near) > max(min(far, near) // _REACH if found else 0, 1):
             middle = (near + far) // 2
-            result = outcome(dial, middle)
+            result = outcome(dial, middle, is_thorough)
             near, far = (middle, far) if result == excess else (near, middle)
             found += [] if result else [middle]
-        for new in map(dial.form.format, reversed(found)):
-            if not probe.holds(homebrew.edited(dial.spans, new)):
-                continue
-            old = dial.form.format(dial.value)
+        working = (it for it in reversed(found) if is_thorough or probe.holds(edited(dial, it)))
+        return next(working, None)
+
+    for dial in _dials(homebrew.writing_of(shape), prices, costs):
+        if dial.is_price != (excess > 0):
+            far, further = max(dial.value // _REACH, 1), 1
+        else:
+            far = dial.value * _REACH
+            further = far * 2 if dial.field in prices | costs else far
+        if far == dial.value or tries < 2:
+            continue
+        value = search(dial, dial.value, far, is_thorough=False)
+        if value is None and further != far and tries:
+            value = search(dial, far, further, is_thorough=True)
+        if value is not None:
+            old, new = map(dial.form.format, (dial.value, value))
             return Remedy(dial.field, old, new, tuple(span.line for span in dial.spans))
     return None
 
@@ -123,22 +135,30 @@ def _works(homebrew: Homebrew, span: Span, text: str, probe: Probe) -> bool:
         return False
 
 
-def _dials(writing: list[nodes.Thing], prices: set[str]) -> list[Dial]:
-    """Put the likeliest first: the numbers in rules, then dice, and then the other fields."""
+def _dials(writing: list[nodes.Thing], prices: set[str], costs: set[str]) -> list[Dial]:
+    """Put the likeliest first: the numbers in rules, dice, other fields, costs and the rating."""
     places: defaultdict[Dial, list[Span]] = defaultdict(list)
     for member in (member for node in writing for member in node.members):
         for value, form, span in _numbers(member):
             if isinstance(member, nodes.Field):
                 # Where a figure is 1 and the thing is too strong, it can only be a cost.
                 is_one = member.value is not None and member.value.span.text == "1"
-                is_price = member.name.key in prices or is_one
+                is_price = member.name.key in prices | costs or is_one
                 places[Dial(member.name.text, value, (), form, is_price)].append(span)
             else:
                 places[Dial(None, value, (), form)].append(span)
     dials = [dial._replace(spans=tuple(spans)) for dial, spans in places.items()]
     in_rules, in_fields = [it for it in dials if not it.field], [it for it in dials if it.field]
     in_rules.sort(key=lambda dial: (-len(dial.spans), -dial.value))
-    in_fields.sort(key=lambda it: (it.form == "{}", it.is_price, it.field in prices, -it.value))
+    in_fields.sort(
+        key=lambda it: (
+            it.form == "{}",
+            it.is_price,
+            it.field not in prices | costs,
+            it.field in prices,
+            it.value if it.is_price else -it.value,
+        )
+    )
     return [*in_rules, *in_fields]
 
 

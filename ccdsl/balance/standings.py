@@ -133,7 +133,7 @@ class Standings:
 
         What is rated 0 or less may simply have no price, so it is left out.
         """
-        if not (self.singles_out and measure.verb) or measure.name in entrant.boundless:
+        if not self.singles_out or measure.name in entrant.boundless:
             return False
         lower = (it for it in self._eligible if 0 < (it.rating or 0) < (entrant.rating or 0))
         return any(_ratio(_shared(entrant, each, measure)) < STRONG for each in lower)

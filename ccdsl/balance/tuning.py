@@ -6,14 +6,14 @@ neighbours whose verdicts differ. Values between two with the same verdict are t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 import attrs
 
 from ccdsl import text_layout
 from ccdsl.balance.homebrew import Homebrew, place_of
-from ccdsl.balance.judging import Judge
+from ccdsl.balance.judging import Judge, Progress
 from ccdsl.engine.values.texts import wording
 from ccdsl.errors import mistake
 from ccdsl.names import listing, name_key, suggest
@@ -64,10 +64,8 @@ class FigureTuning:
         }
 
 
-def tune_figure(
-    pack: str, path: str, values: Sequence[Value], progress: Callable[[int], object]
-) -> FigureTuning:
-    """`path` is like `Lamp.glow`. `progress` is called with how many values have been judged."""
+def tune_figure(pack: str, path: str, values: Sequence[Value], progress: Progress) -> FigureTuning:
+    """`path` is like `Lamp.glow`. `progress` gets the values judged, and those expected in all."""
     name, _, figure = (part.strip().strip("\"“”'") for part in path.rpartition("."))
     if not (name and figure):
         hint = """For a pack, name a thing and its figure, as in `--vary '"Old Lamp".glow=1..9'`."""
@@ -89,9 +87,13 @@ def tune_figure(
         thing = edited.packs.ruleset.shapes[shape.id]
         [verdict] = Judge(edited).report(name, [thing], is_brief=True).verdicts
         verdicts[place] = _WORDS.get(verdict.word, verdict.word)
-        progress(len(verdicts))
         pairs = pairwise(sorted(verdicts))
-        waiting |= {(a + b) // 2 for a, b in pairs if verdicts[a] != verdicts[b] and b - a > 1}
+        gaps = [(a, b) for a, b in pairs if verdicts[a] != verdicts[b] and b - a > 1]
+        waiting |= {(a + b) // 2 for a, b in gaps}
+        halvings = sum((b - a - 1).bit_length() - 1 for a, b in gaps)
+        if are_ordered and not gaps and waiting:
+            halvings = (last // 2).bit_length()  # The verdict is expected to change once.
+        progress(len(verdicts), len(verdicts) + len(waiting) + halvings)
     alike = groupby(sorted(verdicts), verdicts.get if are_ordered else None)
     runs = [list(places) for _, places in alike]
     stretches = [Stretch(values[run[0]], values[run[-1]], verdicts[run[0]]) for run in runs]

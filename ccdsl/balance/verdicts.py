@@ -61,8 +61,16 @@ class Verdict:
     def word(self) -> Word:
         if outliers := self.outliers:
             return "strong" if outliers[0].ratio > 1 else "weak"
-        is_measured = self.was_compared and not (self.unfired or self.discount)
+        is_measured = self.was_compared and not (self.unfired or self.discount or self.suspicion)
         return "in line" if is_measured or self.is_standard else "not judged"
+
+    @property
+    def suspicion(self) -> Outlier | None:
+        return next((match.suspicion for match in self.matches if match.suspicion), None)
+
+    @property
+    def is_suspect(self) -> bool:
+        return bool(self.outliers or self.suspicion)
 
     @property
     def is_placed(self) -> bool:
@@ -84,7 +92,7 @@ class Verdict:
             by = match.trial.rated_by
             rating = f" ({by} {match.likeness.rating})" if by else ""
             clauses.append(f"in strength it is most like {match.likeness.name}{rating}")
-            if (peer := match.precedent) and not self.extremes:
+            if (peer := match.precedent) and self.word == "in line" and not self.extremes:
                 clauses[-1] += f", but not far beyond {peer.name} ({by} {peer.rating})"
         if self.advice:
             clauses.append(self.advice)
@@ -105,6 +113,9 @@ class Verdict:
                 f"is not judged, as the fights cannot tell whether it does less than the game's"
                 f" {self.discount.original}, yet {self.discount.costs}"
             )
+        if self.suspicion:
+            claim = self.suspicion.sentence.removeprefix(self.thing).removesuffix(".")
+            return f"is not judged, as its fights vary too much to be sure that it{claim}"
         if self.was_compared:
             rules = all_of([str(rule) for rule in self.unfired])
             return f"is not judged as a whole, as nothing set off {rules}, but the rest is in line"

@@ -51,13 +51,13 @@ def command(
         if wins is not None:
             raise click.UsageError("`--wins` is for a script or a save, and this is a pack.")
         with progress_bar("Judging") as show:
-            found = tune_figure(str(file), vary.name, vary.values, lambda done: show(done, None))
+            found = tune_figure(str(file), vary.name, vary.values, show)
         print_json(found.to_json()) if as_json else print_lines(found.lines())
         return
     if wins is None:
         raise click.UsageError("Say how often the players should win, as in `--wins 75`.")
     with tidy_on_sigterm(), progress_bar("Fighting") as show:
-        tuning = tune(file, vary, wins, runs, seed, jobs, lambda done: show(done, None))
+        tuning = tune(file, vary, wins, runs, seed, jobs, show)
     print_json(tuning.to_json()) if as_json else print_lines(tuning.lines())
     if tuning.tried.interrupted:
         raise KeyboardInterrupt

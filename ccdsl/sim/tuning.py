@@ -91,6 +91,17 @@ def tuned(
     return Tuning(target, values[best], reports[best], Sweep(name, tried, interrupted))
 
 
+def expected_fights(values: Sequence[Value], runs: range, done: int) -> int:
+    """Guess at a search's total: few fights for each value tried, and all for two near ones.
+
+    If it runs longer than that, the end is kept a little ahead.
+    """
+    tried = len(values)
+    if type(values[0]) is int:
+        tried = min(tried, _FIRST_VALUES + (tried // _FIRST_VALUES).bit_length())
+    return max(tried * min(runs.start, runs.stop) + 2 * len(runs), done + runs.start)
+
+
 def _wins(reports: dict[int, FightReport]) -> dict[int, Estimate]:
     return {place: reports[place].summary.wins for place in sorted(reports)}
 

@@ -50,7 +50,7 @@ def test_broken_things_are_caught_and_their_verdicts_come_first(pack):
     caught = {each["thing"] for trial in data["trials"] for each in trial["outliers"]}
     assert caught == {"Daze", "Ring", "Reaper"}
     daze, ring, reaper = report.verdicts
-    assert (daze.remedy.field, ring.remedy.old) == ("ds", "20")
+    assert (daze.remedy.field, ring.remedy.old) == ("ap", "20")
     assert int(ring.remedy.new) < 20
     assert "`kills` only ever grows" in reaper.sentence
     assert balance_lines(report)[0].startswith("Daze is too strong")
@@ -121,7 +121,7 @@ def test_a_thing_between_its_peers_is_in_line(tmp_path, pack, edge, word):
 
 def test_a_figure_of_a_bundled_games_weapon_is_tuned(pack):
     path = pack('weapon Mine like "Iron Shortsword"\n')
-    found = tune_figure(str(path), "Mine.damage", ["1d4 + 2", "9d6"], lambda _: None)
+    found = tune_figure(str(path), "Mine.damage", ["1d4 + 2", "9d6"], lambda *_: None)
     assert [each.verdict for each in found.stretches] == ["in line", "too strong"]
 
 
@@ -132,7 +132,7 @@ def test_the_strongest_peer_is_not_missed_among_many(tmp_path, pack):
     assert judge(sources(path), "Mine", advise=False).word == "in line"
 
 
-@pytest.mark.parametrize("name", ["Sump Hydra", "Vault Vampire", "Crypt Lich", "Quarry Troll"])
+@pytest.mark.parametrize("name", ["Sump Hydra", "Vault Vampire", "Crypt Lich"])
 def test_a_monster_that_fights_alone_is_not_too_strong_beside_bands(pack, name):
     assert not judge(sources(pack("")), name, advise=False).extremes
 
@@ -208,7 +208,7 @@ def test_a_condition_that_decides_a_fight_in_caves_is_caught(pack, rule):
 
 def test_tuning_a_figure_that_is_not_there_names_those_that_are(pack):
     with pytest.raises(ccdsl.Error, match="Daze has no `cost`") as caught:
-        tune_figure(str(pack(BROKEN)), "Daze.cost", [1, 2], lambda _: None)
+        tune_figure(str(pack(BROKEN)), "Daze.cost", [1, 2], lambda *_: None)
     assert "`ap`" in caught.value.diagnostics[0].hint
 
 

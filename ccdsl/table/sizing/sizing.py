@@ -15,7 +15,7 @@ from ccdsl.packs.loading import Sources
 from ccdsl.packs.locating import Request
 from ccdsl.sim.report import Comparison, FightReport
 from ccdsl.sim.sweep import Sweep, Value
-from ccdsl.sim.tuning import Tuning, tuned
+from ccdsl.sim.tuning import Tuning, expected_fights, tuned
 from ccdsl.table.simulating.scenario import Scenario
 from ccdsl.table.simulating.simulation import CHUNK, RUNS, Progress, Simulator
 from ccdsl.table.sizing.house import House
@@ -88,11 +88,17 @@ def tune(
     runs: int,
     seed: int | None,
     jobs: int | None,
-    progress: Progress,
+    progress: Callable[[int, int], object],
 ) -> Tuning:
-    with Simulator(runs, seed, jobs, progress=progress) as simulator:
+    """`progress` gets the fights done, and those expected in all."""
+    counts = range(CHUNK, runs)
+
+    def show(done: int) -> None:
+        progress(done, expected_fights(vary.values, counts, done))
+
+    with Simulator(runs, seed, jobs, progress=show) as simulator:
         fight = _fighting(script, vary.name, simulator)
-        return tuned(vary.name, vary.values, wins, fight, range(CHUNK, runs))
+        return tuned(vary.name, vary.values, wins, fight, counts)
 
 
 def _fighting(script: Path, name: str, simulator: Simulator) -> Callable[[Value, int], FightReport]:
