@@ -42,6 +42,11 @@ def test_a_copy_of_a_harmless_creature_is_in_line(pack):
     assert verdict_on(pack('creature Mine like "Straw Dummy"')).word == "in line"
 
 
+def test_a_hero_far_below_the_games_own_is_not_judged(pack):
+    path = pack("creature Mine like Pip:\n  level: 1\n  max_hp: 200", "fifth")
+    assert verdict_on(path).word == "not judged"
+
+
 def calling(game, rating, creature):
     if game == "castles":
         lines = f"level: {rating}\n  casters: [Druid]\n  rounds_per_level: 1\n  summons: {creature}"
