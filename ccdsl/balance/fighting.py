@@ -107,7 +107,7 @@ class Ring(TrialBench):
         results = (*_strength(bouts), wins / len(bouts), len(bouts), is_unused)
         return Fighter(shape.name, rating, *results), set(self.session.reached)
 
-    def is_hero(self, shape: Shape) -> bool:
+    def is_player(self, shape: Shape) -> bool:
         """Tell whether a thing is a creature that is written for the players' side."""
         game = self.game
         return shape.is_creature and (

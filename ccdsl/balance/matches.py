@@ -218,14 +218,14 @@ class Matchmaker:
 
         The players' characters are rated on a scale of their own, so they are no peers for a foe.
         """
-        homebrew, is_hero = self._homebrew, self._ring.is_hero
+        homebrew, is_player = self._homebrew, self._ring.is_player
         is_any_kind = self._trial.kind.id == THING_KIND
         rivals = [
             other
             for other in self._own
             if other.id != shape.id
             and (not is_any_kind or shape.kind == other.kind or self._is_yardstick(other))
-            and (not is_hero(other) or is_hero(shape))
+            and (not is_player(other) or is_player(shape))
         ]
         node = homebrew.node_of(shape)
 
