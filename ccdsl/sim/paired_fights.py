@@ -12,7 +12,7 @@ from ccdsl.engine.game import Game
 from ccdsl.engine.things import Thing
 from ccdsl.errors import Refusal
 from ccdsl.sim.fights import Arena, Tally
-from ccdsl.tactics.choosing import Holding, Improviser, Overrides
+from ccdsl.tactics.choosing import Holding, Improviser, Overrides, holder_name
 from ccdsl.tactics.playbook import Playbook
 from ccdsl.tactics.rig import health_left, side_of
 
@@ -26,7 +26,8 @@ class Series(NamedTuple):
 
 class Result(NamedTuple):
     leads: dict[str, float]  # The share of its health that each side keeps, less its foes' share.
-    used: set[Holding]
+    used: set[Holding]  # When improvising.
+    harmful: set[Holding]  # What did harm, by any tactics.
     turns: int
 
 
@@ -43,24 +44,25 @@ class PairedFights:
         for number in series.numbers:
             self._number, self._turns = number, 0
             try:
-                leads = self._leads()
+                results.append(self._fight(held))
             finally:
                 game.rollback(0)
-            results.append(Result(leads, set(+held), self._turns))
-            held.clear()
         return results
 
-    def _leads(self) -> dict[str, float]:
+    def _fight(self, held: Counter[Holding]) -> Result:
         arena, game, tally, leads = self._arena, self._arena.game, Tally(), {}
         arena.chance.generator.seed(self._number)
         self._set_up()
+        held.clear()
         sides = {one: side_of(game, one) for one in game.unbenched()}
         arena.fight(tally, self._act)
         for side in set(sides.values()):
             own = [one for one in sides if sides[one] == side]
             lead = health_left(game, own) - health_left(game, [*sides.keys() - own])
             leads[side] = lead + _VICTORY * tally.wins[side]
-        return leads
+        names = {one.name: holder_name(one) for one in sides}
+        harmful = {(names[by], means) for by, means in tally.harm if by in names and by and means}
+        return Result(leads, set(+held), harmful, self._turns)
 
     def _act(self, game: Game, creature: Thing) -> Refusal | None:
         self._turns += 1

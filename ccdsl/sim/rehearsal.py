@@ -15,7 +15,7 @@ from math import sqrt
 from statistics import fmean, stdev
 
 from ccdsl.sim.paired_fights import Result, Series
-from ccdsl.tactics.choosing import Holding, Overrides, holder_name, may_improvise
+from ccdsl.tactics.choosing import Holding, Overrides, holder_name, is_mentioned, may_improvise
 from ccdsl.tactics.playbook import Playbook, Repertoire
 
 Play = Callable[[list[Series]], Iterable[list[Result]]]
@@ -47,7 +47,8 @@ class Rehearsal:
         for one, side in playbook.rig.sides.items():
             if may_improvise(one) and (sides is None or side in sides):
                 known = playbook.weighed(playbook.entrant(one))
-                self._holders |= {(holder_name(one), name): known for name in known.doubtful}
+                names = (name for name in known.doubtful if not is_mentioned(one, name))
+                self._holders |= {(holder_name(one), name): known for name in names}
         while holding := self._next([it for it in self._holders if it not in tried]):
             tried.add(holding)
             if self._pays(holding):
@@ -61,7 +62,11 @@ class Rehearsal:
             return None
         results = self._fought(self._overrides, range(_BATCH))
         uses = Counter(holding for result in results for holding in result.used)
-        for holding in sorted(untried, key=lambda it: -uses[it]):
+        # Written tactics may use a thing that is held back, so it must not seem to be given up.
+        improvisers = {holder for holder, _ in uses}
+        written = {it for result in results for it in result.harmful if not uses[it]}
+        left = (it for it in untried if it[0] in improvisers and it not in written)
+        for holding in sorted(left, key=lambda it: -uses[it]):
             leads = [self._lead(holding, result) for result in results]
             is_safe = fmean(leads) > _SAFE_LEAD * stdev(leads)
             if not is_safe and (uses[holding] or self._matters_unused(holding)):

@@ -178,9 +178,8 @@ class Improviser:
             gained = tuple(sorted(things.keys() - (playbook.holdings[model] if model else set())))
             side, shed = side_of(game, doer), playbook.escaped(doer, model)
             known = playbook.weighed(Entrant(model, doer.shape.id, side, gained, shed))
-            written = words_in(_written_tactics(doer))
             listed = (
-                name for name in self._worth_listing(doer, known) if name_key(name) not in written
+                name for name in self._worth_listing(doer, known) if not is_mentioned(doer, name)
             )
             self.held.update({(holder_name(doer), name): 0 for name in listed})
             holders = {None: doer} | {moves.label(it): it for it in doer.family()}
@@ -290,6 +289,11 @@ class Improviser:
 def may_improvise(creature: Thing) -> bool:
     written = _written_tactics(creature)
     return "improvise" in words_in(written) if written else has_tactics(creature)
+
+
+def is_mentioned(creature: Thing, name: str) -> bool:
+    """Tell whether its written tactics name a thing."""
+    return name_key(name) in words_in(_written_tactics(creature))
 
 
 def _written_tactics(creature: Thing) -> str:

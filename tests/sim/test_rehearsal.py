@@ -1,5 +1,7 @@
 """What measures well but costs its side the fight is held back, in `sim` and `auto` alike."""
 
+import pytest
+
 import ccdsl
 
 WIZARD = """use fifth
@@ -103,8 +105,14 @@ def test_a_change_of_shape_opens_the_fight_when_that_pays(tmp_path):
     assert report.wins["heroes"] > plain.wins["heroes"] + 10
 
 
-def test_what_written_tactics_use_is_not_said_to_be_held_back(tmp_path):
-    written = "tactics for Ilse:\n  if round == 9: play Flare on enemies.first\n  improvise"
-    report = fight(tmp_path, f"{CELLAR}give Flare to Ilse\n{written}", runs=1)
-    assert ("Ilse", "Flare") in report.tally.held_back
-    assert report.held_back == []
+@pytest.mark.parametrize(
+    "line",
+    [
+        "if round == 9: play Flare on enemies.first\n  improvise",
+        "if round == 1: play tricks.first on enemies.first\n  improvise",
+        "if round == 9: improvise",
+    ],
+)
+def test_what_written_tactics_may_use_cannot_be_hidden_from_the_foes(tmp_path, line):
+    script = f"{CELLAR}give Flare to Ilse\ntactics for Ilse:\n  {line}"
+    assert not fight(tmp_path, script, runs=1).tally.held_back
