@@ -82,7 +82,7 @@ class Mover:
     def is_awaiting(
         self, foes: Sequence[Mover], coming: Sequence[Mover], friends: Sequence[Thing]
     ) -> bool:
-        """Tell whether no foe can strike anyone yet, and a foe must walk into its reach to strike."""
+        """Tell whether no foe can strike anyone yet, and one must first walk into its reach."""
         able = [it for it in (self.creature, *friends) if not is_out(self.game, it)]
         is_quiet = not any(foe.reaches(one) for foe in foes for one in able)
         return is_quiet and any(map(self._outreaches, coming))
