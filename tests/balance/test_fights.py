@@ -31,15 +31,6 @@ weapon Reaper like "Iron Shortsword":
 """
 
 
-@pytest.fixture
-def pack(tmp_path):
-    def write(text, game="caverns"):
-        (tmp_path / "mine.ccd").write_text(f"use {game}\n{text}")
-        return tmp_path / "mine.ccd"
-
-    return write
-
-
 def sources(path):
     return Sources().plus(Request.from_argument(path))
 

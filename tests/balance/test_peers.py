@@ -19,15 +19,6 @@ DAZE = """spell Mine:
 """
 
 
-@pytest.fixture
-def pack(tmp_path):
-    def write(text, game="caverns"):
-        (tmp_path / "mine.ccd").write_text(f"use {game}\n{text}\n")
-        return tmp_path / "mine.ccd"
-
-    return write
-
-
 def verdict_on(path, advise=False):
     return judge(Sources().plus(Request.from_argument(path)), "Mine", advise)
 
