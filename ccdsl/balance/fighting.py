@@ -17,7 +17,6 @@ from ccdsl.balance.trials import Trial
 from ccdsl.engine.actions.secrecy import players_side
 from ccdsl.engine.game import Game
 from ccdsl.engine.state import originals
-from ccdsl.engine.things import Thing
 from ccdsl.errors import Refusal, Span, mistake
 from ccdsl.model.ruleset import Shape
 from ccdsl.packs.loading import Sources
@@ -27,7 +26,7 @@ from ccdsl.sim.fights import Arena, Tally
 from ccdsl.syntax.nodes import Measure
 from ccdsl.tactics.choosing import Improviser
 from ccdsl.tactics.playbook import Playbook
-from ccdsl.tactics.rig import full_health, side_of, vigour
+from ccdsl.tactics.rig import health_left, side_of
 
 MEASURE = "strength in a fight"
 _BATCH = 10  # Fights that share a set-up, with whatever that rolled.
@@ -131,11 +130,17 @@ class Ring(TrialBench):
             raise mistake("A fight needs at least two sides.", hint, self.trial.span)
         side = next(iter(sides.values()))
         teams = [[it for it in sides if (sides[it] == side) == is_own] for is_own in (False, True)]
-        before, mark, won = [_health(game, it) for it in teams], len(game.journal), tally.wins[side]
+        before, mark, won = (
+            [health_left(game, it) for it in teams],
+            len(game.journal),
+            tally.wins[side],
+        )
         for _ in range(_BATCH):
             self._arena.chance.generator.seed(tally.runs)
             self._arena.fight(tally)
-            dealt, taken = (was - _health(game, it) for was, it in zip(before, teams, strict=True))
+            dealt, taken = (
+                was - health_left(game, it) for was, it in zip(before, teams, strict=True)
+            )
             bouts.append((max(dealt, 0), max(taken, 0)))
             game.rollback(mark)
         return tally.wins[side] - won
@@ -147,12 +152,6 @@ def _set_up(bench: TrialBench, shape: Shape, number: int) -> None:
     for step in bench.trial.steps:
         if not isinstance(step, Measure):
             bench.run(step)
-
-
-def _health(game: Game, creatures: list[Thing]) -> float:
-    game.begin()
-    left = sum(max(vigour(game, one), 0) for one in creatures if one.in_play)
-    return left / sum(full_health(game, one) for one in creatures)
 
 
 def _strength(bouts: list[Bout]) -> tuple[float, float]:
